@@ -1,0 +1,105 @@
+//! Times the real binary on large homes: `cargo bench --bench audit [-- FILTER]`.
+//!
+//! The homes (over 1 GB) are made once, under `target/tmp/bench`. Delete that folder after changing a generator.
+
+#[path = "../builder/mod.rs"]
+mod builder;
+mod homes;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use anyhow::{Result, ensure};
+
+use homes::Planted;
+
+const REPEATS: usize = 5;
+
+struct Fixture {
+    folder: &'static str,
+    generate: fn(&Path) -> Result<Planted>,
+}
+
+const RUNS_100K: Fixture = Fixture { folder: "runs-100k", generate: |root| homes::agent_runs(root, 100_000, 50) };
+const RUNS_10K: Fixture = Fixture { folder: "runs-10k", generate: |root| homes::agent_runs(root, 10_000, 50) };
+const OUTPUTS: Fixture = Fixture { folder: "outputs", generate: |root| homes::output_files(root, 50_000) };
+const LOGS: Fixture = Fixture { folder: "logs", generate: |root| homes::logs(root, 20) };
+const JOBS: Fixture = Fixture { folder: "jobs", generate: |root| homes::many_jobs(root, 1000) };
+
+const FULL_AUDIT: &str = "audit --since all";
+const SWEEP: &str = "tune --since all --metric failed --above 0 --vary for=1..40 --vary recover=1..25";
+
+const CASES: [(&str, Fixture, &str); 7] = [
+    ("100k runs, full", RUNS_100K, FULL_AUDIT),
+    ("100k runs, last 24 h", RUNS_100K, "audit --since 24h"),
+    ("10k runs, full", RUNS_10K, FULL_AUDIT),
+    ("50k outputs, no database", OUTPUTS, FULL_AUDIT),
+    ("20 MB of logs", LOGS, FULL_AUDIT),
+    ("1,000 jobs", JOBS, FULL_AUDIT),
+    ("tune, 1,000 settings on 10k runs", RUNS_10K, SWEEP),
+];
+
+struct Measurement {
+    wall: Duration,
+    peak_kibibytes: Option<u64>,
+}
+
+fn main() -> Result<()> {
+    // Cargo passes `--bench` as well.
+    let filter = env::args().skip(1).find(|argument| !argument.starts_with("--")).unwrap_or_default();
+    println!("| Case | Median seconds | Peak MB |\n|---|--:|--:|");
+    for (name, fixture, arguments) in CASES.iter().filter(|(name, ..)| name.contains(&filter)) {
+        let (home, end) = fixture.prepare()?;
+        let mut command = Command::new(env!("CARGO_BIN_EXE_cronaudit"));
+        command.args(arguments.split(' ')).args(["--no-archive", "--now", &end, "--source"]).arg(home);
+        let mut measurements = (0..REPEATS).map(|_| measure(&mut command)).collect::<Result<Vec<_>>>()?;
+        measurements.sort_by_key(|measurement| measurement.wall);
+        let peak = measurements.iter().filter_map(|measurement| measurement.peak_kibibytes).max();
+        let megabytes = peak.map_or("n/a".to_owned(), |kibibytes| (kibibytes * 1024 / 1_000_000).to_string());
+        println!("| {name} | {:.2} | {megabytes} |", measurements[REPEATS / 2].wall.as_secs_f64());
+    }
+    Ok(())
+}
+
+impl Fixture {
+    /// The home and its present. The latter is saved last, so a home that was left half made is made again.
+    fn prepare(&self) -> Result<(PathBuf, String)> {
+        let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench").join(self.folder);
+        let end_file = home.with_extension("end");
+        if !end_file.exists() || !home.exists() {
+            if home.exists() {
+                fs::remove_dir_all(&home)?;
+            }
+            let Planted { runs, failed, silent, tools_failed, end } = (self.generate)(&home)?;
+            eprintln!(
+                "made {}: {runs} runs, {failed} failed, {silent} silent, {tools_failed} did no work",
+                self.folder
+            );
+            fs::write(&end_file, end.to_rfc3339())?;
+        }
+        Ok((home, fs::read_to_string(end_file)?))
+    }
+}
+
+fn measure(command: &mut Command) -> Result<Measurement> {
+    let start = Instant::now();
+    let mut child = command.stdout(Stdio::null()).spawn()?;
+    let pid = child.id();
+    let watcher = thread::spawn(move || watch_peak_memory(pid));
+    let status = child.wait()?;
+    let wall = start.elapsed();
+    ensure!(status.success(), "{command:?} ended with {status}");
+    Ok(Measurement { wall, peak_kibibytes: watcher.join().ok().flatten() })
+}
+
+/// Follows Linux's high-water mark until the process ends, so only growth in its last 5 ms can be missed.
+fn watch_peak_memory(pid: u32) -> Option<u64> {
+    let high_water_mark = || {
+        let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+        let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.trim_end_matches("kB");
+        kibibytes.trim().parse().ok()
+    };
+    std::iter::from_fn(high_water_mark).inspect(|_| thread::sleep(Duration::from_millis(5))).last()
+}

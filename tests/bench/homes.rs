@@ -29,7 +29,7 @@ pub struct Planted {
 /// Hourly agent jobs in `state.db` and a ledger that keeps every row, at about 8 KB a run.
 pub fn agent_runs(root: &Path, runs: usize, jobs: usize) -> Result<Planted> {
     let home = Home::new(Era::V0_21).only(&[Store::Config, Store::Jobs, Store::Heartbeat]).keep_everything();
-    let mut planter = Planter::new(home, jobs, 1050);
+    let mut planter = Planter::new(home, jobs, 1150);
     while planter.planted.runs < runs {
         planter.plant(BATCH.min(runs - planter.planted.runs));
         planter.home.spill(root)?;

@@ -1,0 +1,94 @@
+//! What each store held, and how far back.
+
+use serde::Serialize;
+
+use super::Time;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum StoreKind {
+    Jobs,
+    Ledger,
+    Sessions,
+    Outputs,
+    Deliveries,
+    Usage,
+    Logs,
+    Heartbeat,
+    Settings,
+    Archive,
+    Table,
+    /// A path that could not even be recognised.
+    Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Condition {
+    Read,
+    Absent,
+    /// Unreadable, in whole or in part.
+    Damaged,
+}
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    pub kind: StoreKind,
+    /// Relative to the source.
+    pub path: String,
+    pub condition: Condition,
+    pub records: usize,
+    /// Rows, lines or files that could not be read.
+    pub skipped: usize,
+    pub oldest: Option<Time>,
+    pub newest: Option<Time>,
+    /// For a database: whether its write-ahead log lay beside it.
+    pub wal: Option<bool>,
+    /// The damage, or the first few of the skipped items, each with its cause.
+    pub problems: Vec<String>,
+    /// For a store that is nearly full: the seconds of history that it holds before it prunes.
+    pub retention: Option<f64>,
+}
+
+impl Store {
+    const PROBLEMS_NAMED: usize = 5;
+
+    pub fn new(kind: StoreKind, path: impl Into<String>) -> Store {
+        Store {
+            kind,
+            path: path.into(),
+            condition: Condition::Read,
+            records: 0,
+            skipped: 0,
+            oldest: None,
+            newest: None,
+            wal: None,
+            problems: Vec::new(),
+            retention: None,
+        }
+    }
+
+    /// Counts one record.
+    pub fn saw(&mut self, at: Time) {
+        self.records += 1;
+        self.oldest = Some(self.oldest.map_or(at, |oldest| oldest.min(at)));
+        self.newest = self.newest.max(Some(at));
+    }
+
+    /// Counts one item that could not be read.
+    pub fn skip(&mut self, problem: impl Into<String>) {
+        self.skipped += 1;
+        if self.problems.len() < Self::PROBLEMS_NAMED {
+            self.problems.push(problem.into());
+        }
+    }
+
+    pub fn damage(&mut self, problem: impl Into<String>) {
+        if self.condition != Condition::Damaged {
+            self.condition = Condition::Damaged;
+            self.problems.insert(0, problem.into());
+        }
+    }
+}

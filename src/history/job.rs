@@ -1,0 +1,117 @@
+//! A job: its definition as last seen, and its runs.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{Kind, Origin, Quote, Run, Schedule, Span, Time};
+
+#[derive(Debug)]
+pub struct Job {
+    /// An index into `History::profiles`.
+    pub profile: usize,
+    pub id: Arc<str>,
+    pub name: String,
+    pub kind: Kind,
+    pub prompt: String,
+    pub state: JobState,
+    pub schedule: Schedule,
+    /// Where the definition stands.
+    pub definition: Option<Origin>,
+    /// Where its messages go; empty if unknown or nowhere.
+    pub targets: Vec<String>,
+    /// False if it only keeps its output on disk.
+    pub owes_messages: bool,
+    pub created_at: Option<Time>,
+    /// When it stopped being due, for a job that is not active.
+    pub stopped_at: Option<Time>,
+    /// The slot that the scheduler itself is waiting for.
+    pub next_run_at: Option<Time>,
+    /// From here on, no other schedule is known and every run left a record that we hold. `None`: gaps prove nothing.
+    pub complete_from: Option<Time>,
+    /// The first run that names the present schedule as its own.
+    pub schedule_seen_at: Option<Time>,
+    /// Where a gap proves nothing: a known pause, or records lost.
+    pub excused: Vec<Span>,
+    pub tally: Option<Tally>,
+    /// The scheduler's own word that slots had no run: the first slot, when it noticed, and the record.
+    pub admitted_misses: Vec<(Span, Quote)>,
+    /// The scheduler's own word that it dropped a slot because a run was still going.
+    pub dropped_slots: Vec<(Time, Quote)>,
+    /// What else the scheduler says about the job, such as its own incidents.
+    pub remarks: Vec<Quote>,
+    /// Oldest first.
+    pub runs: Vec<Run>,
+    /// Older runs exist and were not read, as the window did not need them.
+    pub has_earlier_runs: bool,
+    /// Runs exist after the audit's present.
+    pub has_later_runs: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum JobState {
+    Active,
+    Paused,
+    /// The scheduler itself stopped it, after a fault.
+    Suspended,
+    /// It ran as often as it was meant to.
+    Completed,
+    /// Deleted in the usual way.
+    Removed,
+    /// No longer defined, with no sign of an orderly deletion.
+    Gone,
+    /// No list of jobs was read.
+    Unknown,
+}
+
+/// The scheduler's own count of a job's runs, beside ours.
+#[derive(Clone, Debug)]
+pub struct Tally {
+    /// Counted runs that no store holds.
+    pub unheld: u64,
+    /// The oldest run that a store holds.
+    pub first_held: Option<Time>,
+    /// A store that has not been pruned reaches back to the job's creation.
+    pub whole_life: bool,
+    /// The scheduler's latest run, if no store holds it though one should.
+    pub unheld_latest: Option<Time>,
+    pub quote: Quote,
+}
+
+impl Job {
+    /// A job known only by its runs.
+    pub fn new(profile: usize, id: Arc<str>, kind: Kind) -> Job {
+        Job {
+            profile,
+            name: id.to_string(),
+            id,
+            kind,
+            prompt: String::new(),
+            state: JobState::Unknown,
+            schedule: Schedule::Unknown,
+            definition: None,
+            targets: Vec::new(),
+            owes_messages: true,
+            created_at: None,
+            stopped_at: None,
+            next_run_at: None,
+            complete_from: None,
+            schedule_seen_at: None,
+            excused: Vec::new(),
+            tally: None,
+            admitted_misses: Vec::new(),
+            dropped_slots: Vec::new(),
+            remarks: Vec::new(),
+            runs: Vec::new(),
+            has_earlier_runs: false,
+            has_later_runs: false,
+        }
+    }
+
+    /// Whether it is known that no further run is due.
+    pub fn is_retired(&self) -> bool {
+        !matches!(self.state, JobState::Active | JobState::Unknown)
+    }
+}

@@ -1,0 +1,102 @@
+//! The model: what every scheduler's records are turned into. It touches no file and no clock.
+
+mod coverage;
+mod event;
+mod job;
+mod origin;
+mod quantile;
+mod run;
+mod schedule;
+mod time;
+mod tool;
+mod zone;
+
+pub use coverage::{Condition, Store, StoreKind};
+pub use event::{Event, EventKind};
+pub use job::{Job, JobState, Tally};
+pub use origin::{Origin, Quote, Table};
+pub use quantile::{median, quantile};
+pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Silence, Trigger, Usage};
+pub use schedule::Schedule;
+pub use time::{DAY, HOUR, MINUTE, Span, Time};
+pub use tool::{CallOutcome, Prelude, Role, ToolCall, Transcript};
+pub use zone::{Zone, ZoneBasis};
+
+/// Everything that was read, from every source.
+#[derive(Debug, Default)]
+pub struct History {
+    pub profiles: Vec<Profile>,
+    pub jobs: Vec<Job>,
+}
+
+/// One scheduler's territory: a profile of a home, or a table of runs.
+#[derive(Debug)]
+pub struct Profile {
+    /// The source, as the user named it.
+    pub home: String,
+    pub name: String,
+    /// Where schedules are read.
+    pub zone: Zone,
+    pub zone_basis: ZoneBasis,
+    pub stores: Vec<Store>,
+    /// Oldest first.
+    pub events: Vec<Event>,
+    /// The scheduler's last sign of life.
+    pub heartbeat: Option<(Time, Origin)>,
+    /// Set for an export, which says nothing about the time after it.
+    pub covered_until: Option<Time>,
+    /// What the reader of a report should know about this source.
+    pub caveats: Vec<String>,
+}
+
+impl Profile {
+    pub fn new(home: &str, name: &str, zone: Zone, zone_basis: ZoneBasis) -> Profile {
+        let (home, name) = (home.to_owned(), name.to_owned());
+        let (stores, events, caveats) = (Vec::new(), Vec::new(), Vec::new());
+        Profile { home, name, zone, zone_basis, stores, events, heartbeat: None, covered_until: None, caveats }
+    }
+}
+
+impl History {
+    /// Adds another source's profiles and jobs.
+    pub fn append(&mut self, mut other: History) {
+        for job in &mut other.jobs {
+            job.profile += self.profiles.len();
+        }
+        self.profiles.append(&mut other.profiles);
+        self.jobs.append(&mut other.jobs);
+    }
+
+    pub fn profile_of(&self, job: &Job) -> &Profile {
+        &self.profiles[job.profile]
+    }
+
+    pub fn stores(&self) -> impl Iterator<Item = (&Profile, &Store)> {
+        self.profiles.iter().flat_map(|profile| profile.stores.iter().map(move |store| (profile, store)))
+    }
+
+    /// The time of the newest record.
+    pub fn latest(&self) -> Option<Time> {
+        let runs = self.jobs.iter().flat_map(|job| &job.runs).map(Run::last_seen);
+        let others = self.profiles.iter().flat_map(|profile| {
+            let heartbeat = profile.heartbeat.as_ref().map(|(at, _)| *at);
+            heartbeat.into_iter().chain(profile.events.last().map(|event| event.at))
+        });
+        runs.chain(others).max()
+    }
+
+    /// Forgets what began after `now`.
+    pub fn hide_after(&mut self, now: Time) {
+        for job in &mut self.jobs {
+            let known = job.runs.partition_point(|run| run.at <= now);
+            if known < job.runs.len() {
+                job.runs.truncate(known);
+                job.has_later_runs = true;
+            }
+        }
+        self.jobs.retain(|job| !job.runs.is_empty() || job.created_at.is_none_or(|created| created <= now));
+        for profile in &mut self.profiles {
+            profile.events.retain(|event| event.at <= now);
+        }
+    }
+}

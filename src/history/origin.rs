@@ -1,0 +1,86 @@
+//! Where a fact was read: a file, and a line or a row in it.
+
+use std::fmt;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Origin {
+    /// Relative to the source.
+    pub file: Arc<str>,
+    place: Place,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Place {
+    Whole,
+    Line(u64),
+    Number(Table, i64),
+    Key(Table, Arc<str>),
+}
+
+/// What a row belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Table {
+    Executions,
+    CronIncidents,
+    Sessions,
+    Messages,
+    Deliveries,
+    Jobs,
+}
+
+impl Origin {
+    pub fn file(file: &Arc<str>) -> Origin {
+        Origin { file: file.clone(), place: Place::Whole }
+    }
+
+    pub fn line(file: &Arc<str>, line: u64) -> Origin {
+        Origin { file: file.clone(), place: Place::Line(line) }
+    }
+
+    pub fn row(file: &Arc<str>, table: Table, id: i64) -> Origin {
+        Origin { file: file.clone(), place: Place::Number(table, id) }
+    }
+
+    pub fn keyed(file: &Arc<str>, table: Table, key: &Arc<str>) -> Origin {
+        Origin { file: file.clone(), place: Place::Key(table, key.clone()) }
+    }
+
+    pub fn line_number(&self) -> Option<u64> {
+        match self.place {
+            Place::Line(line) => Some(line),
+            _ => None,
+        }
+    }
+
+    /// The table and the row's id.
+    pub fn row_id(&self) -> Option<(Table, String)> {
+        match &self.place {
+            Place::Number(table, id) => Some((*table, id.to_string())),
+            Place::Key(table, key) => Some((*table, key.to_string())),
+            Place::Whole | Place::Line(_) => None,
+        }
+    }
+
+    pub fn quote(&self, text: impl Into<String>) -> Quote {
+        Quote { text: text.into(), origin: self.clone() }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.line_number(), self.row_id()) {
+            (Some(line), _) => write!(f, "{}:{line}", self.file),
+            (_, Some((table, id))) => write!(f, "{} {table}[{id}]", self.file),
+            _ => f.write_str(&self.file),
+        }
+    }
+}
+
+/// What a record says, and where: the unit of evidence.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Quote {
+    pub text: String,
+    pub origin: Origin,
+}

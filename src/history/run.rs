@@ -1,0 +1,235 @@
+//! One run, joined from whichever stores hold it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Origin, Prelude, Quote, Time, ToolCall, Transcript};
+
+#[derive(Debug)]
+pub struct Run {
+    pub id: Arc<str>,
+    pub execution_id: Option<Arc<str>>,
+    pub session_id: Option<Arc<str>>,
+    pub output_file: Option<Arc<str>>,
+    /// The record that `outcome` and the times come from.
+    pub origin: Origin,
+    pub kind: Kind,
+    pub trigger: Trigger,
+    /// The earliest time at which it is known to have been under way. Windows and ordering use this.
+    pub at: Time,
+    /// The slot that it served, where a store says so.
+    pub scheduled_at: Option<Time>,
+    pub claimed_at: Option<Time>,
+    pub started_at: Option<Time>,
+    pub finished_at: Option<Time>,
+    /// The job's schedule at the time, as the run recorded it.
+    pub schedule: Option<Arc<str>>,
+    /// The scheduler's word, unchanged.
+    pub status: Option<Arc<str>>,
+    pub outcome: Outcome,
+    pub error: Option<Box<Quote>>,
+    pub response: Option<Response>,
+    pub silence: Option<Silence>,
+    pub transcript: Option<Transcript>,
+    /// The scheduler's word on how the session ended, unchanged.
+    pub end_reason: Option<Arc<str>>,
+    /// Whether that word vouches for the run; `None` if it says nothing either way.
+    pub session_completed: Option<bool>,
+    pub prelude: Option<Box<Prelude>>,
+    /// The agent ran out of turns.
+    pub turn_limit: Option<Box<Quote>>,
+    pub delivery: Delivery,
+    pub delivery_proof: Option<Box<Quote>>,
+    /// The scheduler's word on delivery, unchanged.
+    pub delivery_outcome: Option<Arc<str>>,
+    pub model: Option<Arc<str>>,
+    /// Equal for runs that were given the same instructions.
+    pub prompt_digest: Option<u32>,
+    pub usage: Usage,
+    /// Two records that contradict each other.
+    pub contradiction: Option<Box<[Quote; 2]>>,
+    /// What is wrong with the file that the job is expected to write.
+    pub artifact_fault: Option<Box<Quote>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    Agent,
+    Script,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Trigger {
+    Schedule,
+    Manual,
+    Retry,
+    /// Something else than the clock, such as new data.
+    Event,
+    Unknown,
+}
+
+/// What the scheduler's records say became of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Success,
+    Failure,
+    /// Its owner died or shut down.
+    Interrupted,
+    InFlight,
+    Skipped,
+    Unrecognised,
+}
+
+#[derive(Debug)]
+pub struct Response {
+    pub text: String,
+    pub origin: Origin,
+    pub defect: Option<Defect>,
+}
+
+/// Why a response is not an answer that the job wrote.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Defect {
+    /// Blank, or a stand-in for a blank.
+    Placeholder,
+    /// The runtime's own failure text, or a failure marker that it did not honour.
+    RuntimeError,
+    ToolMarkup,
+    /// It ends where the model's output limit cut it.
+    CutOff,
+    /// A silence marker that the scheduler did not recognise, and sent.
+    LeakedMarker,
+}
+
+/// Why a successful run sent nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Silence {
+    /// The response asked for it.
+    Marker,
+    /// The response only quotes the marker, and the scheduler took that for a request.
+    QuotedMarker,
+    NoOutput,
+    /// A pre-run check found nothing to do.
+    Gate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Delivery {
+    Delivered,
+    Failed,
+    Queued,
+    Suppressed,
+    NotOwed,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Usage {
+    /// Prompt tokens, those served from a cache included.
+    pub input_tokens: Option<u32>,
+    pub output_tokens: Option<u32>,
+    /// US dollars.
+    pub cost: Option<f64>,
+}
+
+impl Usage {
+    pub fn tokens(self) -> Option<u64> {
+        let total = u64::from(self.input_tokens.unwrap_or(0)) + u64::from(self.output_tokens.unwrap_or(0));
+        self.input_tokens.or(self.output_tokens).map(|_| total)
+    }
+}
+
+impl Run {
+    /// A run of which only this much is known.
+    pub fn new(id: Arc<str>, origin: Origin, kind: Kind, at: Time, outcome: Outcome) -> Run {
+        Run {
+            id,
+            execution_id: None,
+            session_id: None,
+            output_file: None,
+            origin,
+            kind,
+            trigger: Trigger::Unknown,
+            at,
+            scheduled_at: None,
+            claimed_at: None,
+            started_at: None,
+            finished_at: None,
+            schedule: None,
+            status: None,
+            outcome,
+            error: None,
+            response: None,
+            silence: None,
+            transcript: None,
+            end_reason: None,
+            session_completed: None,
+            prelude: None,
+            turn_limit: None,
+            delivery: Delivery::Unknown,
+            delivery_proof: None,
+            delivery_outcome: None,
+            model: None,
+            prompt_digest: None,
+            usage: Usage::default(),
+            contradiction: None,
+            artifact_fault: None,
+        }
+    }
+
+    /// The latest time on its records.
+    pub fn last_seen(&self) -> Time {
+        self.finished_at.or(self.started_at).map_or(self.at, |last| last.max(self.at))
+    }
+
+    /// When the work ended. An interrupted run's `finished_at` may be the time that somebody noticed.
+    pub fn ended_at(&self) -> Option<Time> {
+        self.finished_at.filter(|_| !matches!(self.outcome, Outcome::Interrupted | Outcome::InFlight))
+    }
+
+    /// When it was set going, unless only its end is known.
+    pub fn began_at(&self) -> Option<Time> {
+        self.claimed_at.or(self.started_at)
+    }
+
+    pub fn duration(&self) -> Option<f64> {
+        Some(self.ended_at()?.since(self.started_at?)).filter(|seconds| *seconds >= 0.0)
+    }
+
+    /// Whether it ended before any work, because there was none to do.
+    pub fn was_gated(&self) -> bool {
+        self.silence == Some(Silence::Gate) || (self.silence == Some(Silence::NoOutput) && self.kind == Kind::Agent)
+    }
+
+    /// Whether a message of it went out: by the record or, with none, because it had something to say.
+    pub fn reached_somebody(&self) -> bool {
+        let had_something_to_say = self.outcome == Outcome::Success && self.silence.is_none();
+        self.delivery == Delivery::Delivered || (self.delivery == Delivery::Unknown && had_something_to_say)
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        self.response.as_ref().map(|response| response.text.as_str())
+    }
+
+    pub fn calls(&self) -> &[ToolCall] {
+        self.transcript.as_ref().map_or(&[], |transcript| &transcript.calls)
+    }
+
+    /// What the scheduler's own record says, as evidence.
+    pub fn status_quote(&self) -> Quote {
+        self.origin.quote(match (&self.status, self.outcome) {
+            (Some(status), _) => format!("status {status}"),
+            (None, Outcome::Success) => "recorded as a success".to_owned(),
+            (None, Outcome::Failure) => "recorded as a failure".to_owned(),
+            (None, Outcome::InFlight) => "no end recorded".to_owned(),
+            (None, _) => "no status recorded".to_owned(),
+        })
+    }
+}

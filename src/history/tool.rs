@@ -1,0 +1,108 @@
+//! What is kept of an agent's session: the outcome of each tool call, never the conversation.
+//!
+//! The archive stores these types as they serialise. Add fields with defaults; rename and remove none.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Origin, Quote, Table};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transcript {
+    pub file: Arc<str>,
+    /// In order, a sub-agent's after the call that started it.
+    pub calls: Vec<ToolCall>,
+    pub messages: u32,
+    /// The id of its last message.
+    pub last_row: i64,
+}
+
+impl Transcript {
+    pub fn origin(&self, row: i64) -> Origin {
+        Origin::row(&self.file, Table::Messages, row)
+    }
+
+    /// A call and what came of it, as evidence.
+    pub fn quote(&self, call: &ToolCall) -> Quote {
+        let result = call.error.as_deref().map_or_else(|| call.outcome.to_string(), str::to_owned);
+        self.origin(call.row).quote(format!("{} → {result}", call.label()))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub tool: Arc<str>,
+    /// What it was aimed at: the start of its command, path, address or query.
+    pub subject: Box<str>,
+    /// Equal for calls with the same arguments.
+    pub digest: u32,
+    pub role: Role,
+    pub outcome: CallOutcome,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<Box<str>>,
+    /// The agent saw only a part of the result.
+    #[serde(default)]
+    pub truncated: bool,
+    /// A sub-agent made it.
+    #[serde(default)]
+    pub delegated: bool,
+    /// The message that holds its result, else the one that asked for it.
+    pub row: i64,
+}
+
+impl ToolCall {
+    pub fn failed(&self) -> bool {
+        matches!(self.outcome, CallOutcome::Failed | CallOutcome::Blocked | CallOutcome::NoSuchTool)
+    }
+
+    pub fn worked(&self) -> bool {
+        self.outcome == CallOutcome::Ok
+    }
+
+    pub fn label(&self) -> String {
+        match self.subject.is_empty() {
+            true => self.tool.to_string(),
+            false => format!("{} `{}`", self.tool, crate::text::excerpt(&self.subject, 70)),
+        }
+    }
+}
+
+/// What a call is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Role {
+    /// Gets something from outside.
+    Fetch,
+    /// Runs a program or changes something outside.
+    Act,
+    /// Reads or tidies local files.
+    Inspect,
+    /// Writes a local file.
+    Write,
+    /// Plans, notes, the date: neither its success nor its failure tells about the task.
+    Bookkeeping,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum CallOutcome {
+    Ok,
+    Failed,
+    /// Refused, or left waiting for an approval that nobody can give.
+    Blocked,
+    NoSuchTool,
+    /// No result survives.
+    Unknown,
+}
+
+/// What the scheduler prepared for the agent before its first turn.
+#[derive(Clone, Debug, Default)]
+pub struct Prelude {
+    pub script_error: Option<Quote>,
+    pub missing_skills: Option<Quote>,
+    /// A script or another job supplied data, so the agent may need no tool.
+    pub fed: bool,
+}

@@ -1,0 +1,29 @@
+//! Every bound on input, in one place. `docs/limits.md` says what happens past each.
+
+const KIB: usize = 1024;
+const MIB: usize = 1024 * KIB;
+
+/// One value in a database, such as a message.
+pub const MESSAGE_BYTES: usize = 32 * MIB;
+/// A file that is read whole: an output file, `jobs.json`, a config.
+pub const FILE_BYTES: usize = 32 * MIB;
+/// A table of runs.
+pub const TABLE_BYTES: usize = 128 * MIB;
+/// One line of a log or of `usage_audit.jsonl`.
+pub const LINE_BYTES: usize = MIB;
+/// The stores unpacked from one backup zip.
+pub const UNPACKED_BYTES: u64 = 16 * 1024 * MIB as u64;
+/// How much larger than the zip itself its stores may be.
+pub const UNPACKED_RATIO: u64 = 300;
+/// What is kept of a final response.
+pub const RESPONSE_BYTES: usize = 64 * KIB;
+/// What is kept of a scheduler's error.
+pub const ERROR_BYTES: usize = 4 * KIB;
+/// What is kept of a tool's error.
+pub const TOOL_ERROR_BYTES: usize = 600;
+/// A compiled regular expression from the config.
+pub const PATTERN_BYTES: usize = 4 * MIB;
+/// Slots listed for one gap between two runs of a job.
+pub const SLOTS_PER_GAP: usize = 10_000;
+/// Sessions behind one run: compression children and sub-agents.
+pub const SESSIONS_PER_RUN: usize = 1_000;

@@ -1,0 +1,114 @@
+//! Small tools for text that every layer needs.
+
+mod duration;
+mod secrets;
+
+use std::borrow::Cow;
+
+use regex::Regex;
+
+pub use duration::{parse_duration, show_duration};
+pub use secrets::masked;
+
+/// Compiles a pattern that is part of the program. Its tests would fail on a mistake.
+#[expect(clippy::expect_used, reason = "no input reaches this")]
+pub fn built_in(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("a built-in pattern is valid")
+}
+
+/// At most the first `bytes` bytes.
+pub fn head(text: &str, bytes: usize) -> &str {
+    text.get(..text.floor_char_boundary(bytes)).unwrap_or(text)
+}
+
+/// At most the last `bytes` bytes.
+pub fn tail(text: &str, bytes: usize) -> &str {
+    text.get(text.ceil_char_boundary(text.len().saturating_sub(bytes))..).unwrap_or(text)
+}
+
+/// Keeps both ends of a long text: errors and silence markers tend to stand last.
+pub fn keep_ends(text: &str, bytes: usize) -> String {
+    match text.len() <= bytes {
+        true => text.to_owned(),
+        false => format!("{}\n…\n{}", head(text, bytes / 2), tail(text, (bytes / 2).saturating_sub(5))),
+    }
+}
+
+/// One line of at most `chars` characters.
+pub fn excerpt(text: &str, chars: usize) -> String {
+    let mut words = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let mut line: String = words.by_ref().take(chars).collect();
+    if words.next().is_some() {
+        line.pop();
+        line.push('…');
+    }
+    line
+}
+
+/// `1 run`, `2 runs`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A hint that names the closest candidate, or nothing if none is close.
+pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    let word = head(word, 200).to_lowercase();
+    let likeness = |candidate: &str| strsim::jaro_winkler(&word, &head(candidate, 200).to_lowercase());
+    let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
+    let best = scored.filter(|(score, _)| *score > 0.7).max_by(|a, b| a.0.total_cmp(&b.0));
+    best.map_or_else(String::new, |(_, nearest)| format!("; did you mean `{nearest}`?"))
+}
+
+/// Text from a file that a person saved: UTF-8, UTF-16 with a byte-order mark, else GBK.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let unmarked = if std::str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::GB18030 };
+    unmarked.decode(bytes).0
+}
+
+/// Text from bytes that a program wrote as UTF-8, however badly.
+pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode_with_bom_removal(bytes).0
+}
+
+/// A short digest that is the same in every release and on every machine.
+pub fn digest(bytes: &[u8]) -> u32 {
+    crc32fast::hash(bytes)
+}
+
+/// Six hex digits that name a thing for people to type.
+pub fn short_id(text: &str) -> String {
+    use sha2::Digest;
+    sha2::Sha256::digest(text).iter().take(3).map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Settings for a property test: seeded, unless `CRONAUDIT_FUZZ_SEED` asks for other cases.
+#[cfg(test)]
+pub fn seeded_cases(cases: u32) -> proptest::test_runner::Config {
+    let number = |name| std::env::var(name).ok().and_then(|value| value.parse::<u32>().ok());
+    proptest::test_runner::Config {
+        cases: number("CRONAUDIT_FUZZ_CASES").unwrap_or(cases),
+        rng_seed: proptest::test_runner::RngSeed::Fixed(number("CRONAUDIT_FUZZ_SEED").unwrap_or(1).into()),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cuts_between_characters() {
+        assert_eq!((head("数据源", 4), tail("数据源", 4)), ("数", "源"));
+        assert_eq!(excerpt(" one\n two  three", 9), "one two …");
+        assert_eq!(excerpt("one two", 7), "one two");
+        assert!(keep_ends(&format!("{}end", "é".repeat(100)), 40).ends_with("end"));
+    }
+
+    #[test]
+    fn decodes_what_editors_save() {
+        assert_eq!(decode(b"\xef\xbb\xbfjob"), "job");
+        assert_eq!(decode(b"\xff\xfej\0o\0b\0"), "job");
+        assert_eq!(decode(b"\xb1\xb8\xb7\xdd"), "备份");
+    }
+}

@@ -1,0 +1,2 @@
+-- How many records the archive holds.
+SELECT count(*) FROM records;

@@ -1,0 +1,2 @@
+-- Every session's start, from its index.
+SELECT rowid, started_at FROM sessions;

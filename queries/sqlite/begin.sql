@@ -1,0 +1,2 @@
+-- One snapshot for a batch of reads. It ends when the connection closes.
+BEGIN DEFERRED;

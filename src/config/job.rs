@@ -1,0 +1,107 @@
+//! `[[job]]` entries, and what they add up to for one job.
+
+use std::str::FromStr;
+
+use serde::Deserialize;
+
+use super::{Config, Duration, JobPattern, Parsed, Pattern, Veto};
+use crate::checks::Check;
+use crate::history::{Job, Schedule};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct JobEntry {
+    #[serde(rename = "match")]
+    pub pattern: JobPattern,
+    #[serde(default)]
+    expected: Vec<Pattern>,
+    #[serde(default)]
+    expected_tool_errors: Vec<Pattern>,
+    veto: Option<Veto>,
+    max_silence: Option<Duration>,
+    #[serde(default)]
+    ignore: Vec<Parsed<&'static Check>>,
+    #[serde(default)]
+    expect: Expect,
+    schedule: Option<Parsed<Readable>>,
+}
+
+/// What a job's answer must hold.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Expect {
+    pub contains: Vec<String>,
+    pub min_length: Option<usize>,
+    pub max_length: Option<usize>,
+    pub json_keys: Vec<String>,
+    pub tools: Vec<String>,
+    pub max_tokens: Option<u64>,
+    pub artifact: Option<String>,
+}
+
+/// The settings in force for one job.
+#[derive(Debug)]
+pub struct JobRules {
+    pub keywords: Option<Pattern>,
+    pub expected: Vec<Pattern>,
+    pub expected_tool_errors: Vec<Pattern>,
+    pub veto: Veto,
+    /// The job's own limit, in seconds.
+    pub max_silence: Option<f64>,
+    pub ignore: Vec<&'static Check>,
+    pub expect: Expect,
+    /// For a job whose source records none.
+    pub schedule: Option<Schedule>,
+}
+
+impl Config {
+    /// Later entries win per key; lists append.
+    pub fn rules_for(&self, job: &Job) -> JobRules {
+        let mut rules = JobRules {
+            keywords: self.keywords.words.clone(),
+            expected: self.keywords.expected.clone(),
+            expected_tool_errors: Vec::new(),
+            veto: self.keywords.veto,
+            max_silence: None,
+            ignore: Vec::new(),
+            expect: Expect::default(),
+            schedule: None,
+        };
+        for entry in self.job.iter().filter(|entry| entry.pattern.matches(job)) {
+            rules.expected.extend_from_slice(&entry.expected);
+            rules.expected_tool_errors.extend_from_slice(&entry.expected_tool_errors);
+            rules.veto = entry.veto.unwrap_or(rules.veto);
+            rules.max_silence = entry.max_silence.map(|limit| limit.0).or(rules.max_silence);
+            rules.ignore.extend(entry.ignore.iter().map(|check| check.0));
+            rules.expect.add(&entry.expect);
+            rules.schedule = entry.schedule.as_ref().map(|schedule| schedule.0.0.clone()).or(rules.schedule);
+        }
+        rules
+    }
+}
+
+impl Expect {
+    fn add(&mut self, later: &Expect) {
+        self.contains.extend_from_slice(&later.contains);
+        self.json_keys.extend_from_slice(&later.json_keys);
+        self.tools.extend_from_slice(&later.tools);
+        self.min_length = later.min_length.or(self.min_length);
+        self.max_length = later.max_length.or(self.max_length);
+        self.max_tokens = later.max_tokens.or(self.max_tokens);
+        self.artifact = later.artifact.clone().or(self.artifact.take());
+    }
+}
+
+#[derive(Debug)]
+struct Readable(Schedule);
+
+impl FromStr for Readable {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Readable, String> {
+        match Schedule::parse(text) {
+            Schedule::Unreadable(_) => Err(format!("`{text}` is not a schedule such as `0 9 * * *` or `every 30m`")),
+            schedule => Ok(Readable(schedule)),
+        }
+    }
+}

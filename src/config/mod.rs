@@ -1,0 +1,118 @@
+//! `cronaudit.toml`: parsed strictly, and resolved into the rules for each job.
+
+mod job;
+mod values;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, anyhow};
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+pub use job::{Expect, JobEntry, JobRules};
+pub use values::{Duration, JobPattern, Parsed, Pattern};
+
+use crate::checks::PhraseKind;
+use crate::history::Zone;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The zone of times that carry none, where the source does not tell.
+    pub source_timezone: Option<Parsed<Zone>>,
+    pub keywords: Keywords,
+    /// Additions to the built-in phrase lists.
+    pub phrases: BTreeMap<PhraseKind, Vec<String>>,
+    pub job: Vec<JobEntry>,
+    pub ack: Vec<Ack>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Keywords {
+    #[serde(deserialize_with = "values::any_of_words")]
+    pub words: Option<Pattern>,
+    pub veto: Veto,
+    /// The whitelist.
+    pub expected: Vec<Pattern>,
+}
+
+impl Default for Keywords {
+    fn default() -> Keywords {
+        let words = crate::text::built_in("(?i-u:error|exception|traceback)|失败|❌");
+        Keywords { words: Some(Pattern(words)), veto: Veto::Always, expected: Vec::new() }
+    }
+}
+
+/// When a session that ended well overrules a keyword.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Veto {
+    Always,
+    Long,
+    Never,
+}
+
+impl Veto {
+    pub const ALL: [Veto; 3] = [Veto::Always, Veto::Long, Veto::Never];
+}
+
+/// Quiets one cause up to and including a day.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ack {
+    pub cause: String,
+    #[serde(deserialize_with = "values::date")]
+    pub until: NaiveDate,
+}
+
+impl Config {
+    /// Parses the text of the file `name`. An error gives the line and, for a misspelt key, the nearest valid one.
+    pub fn parse(text: &str, name: &str) -> Result<Config> {
+        toml::from_str(text).map_err(|error| {
+            let before = error.span().map_or("", |span| crate::text::head(text, span.start));
+            let line = before.matches('\n').count();
+            let shown = crate::text::excerpt(text.lines().nth(line).unwrap_or_default(), 120);
+            anyhow!("{name}, line {}: {}\n    {shown}", line + 1, with_hint(error.message()))
+        })
+    }
+}
+
+/// serde lists the valid names in backticks, after the unknown one.
+fn with_hint(message: &str) -> String {
+    let mut names = message.split('`').skip(1).step_by(2);
+    match names.next() {
+        Some(unknown) if message.starts_with("unknown ") => {
+            format!("{}{}", message.replacen("field", "key", 1), crate::text::did_you_mean(unknown, names))
+        }
+        _ => message.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error(text: &str) -> String {
+        Config::parse(text, "cronaudit.toml").unwrap_err().to_string()
+    }
+
+    #[test]
+    fn mistakes_are_named_with_their_line() {
+        let misspelt = error("# mine\n[[job]]\nmatch = \"a\"\nmax_silense = \"1d\"\n");
+        assert!(misspelt.contains("line 4") && misspelt.contains("did you mean `max_silence`?"), "{misspelt}");
+        assert!(error("[[job]]\nmatch = \"a\"\nignore = [\"stale-outptu\"]").contains("`stale-output`"));
+        assert!(error("[[job]]\nmatch = \"a\"\nmax_silence = \"soon\"").contains("not a duration"));
+        assert!(error("source_timezone = \"Europe/Berln\"").contains("Europe/Berlin"));
+        assert!(error("[keywords]\nexpected = [\"(a{1000}){1000}\"]").contains("size limit"));
+    }
+
+    #[test]
+    fn dates_may_be_quoted() {
+        for until in ["2027-01-15", "\"2027-01-15\""] {
+            let config = Config::parse(&format!("[[ack]]\ncause = \"a\"\nuntil = {until}"), "").unwrap();
+            assert_eq!(config.ack[0].until.to_string(), "2027-01-15");
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Adds a home's records to its archive, in one transaction: all of a pass is kept, or none of it.
+
+use std::borrow::Borrow;
+use std::fs::{DirBuilder, OpenOptions};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use rusqlite::{Connection, OpenFlags, OptionalExtension, TransactionBehavior, params};
+
+use super::identity::{KnownJobs, Owner};
+use super::{Refusal, Stamp, read};
+use crate::history::{Span, Time};
+use crate::source::hermes::HomeRecords;
+use crate::source::hermes::keyed::{Record, RecordKind};
+use crate::source::hermes::records::*;
+use crate::source::sqlite::sql;
+
+/// How long to wait for another `cronaudit archive`.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+pub struct Pass<'a> {
+    pub home: &'a Path,
+    pub jobs: &'a KnownJobs,
+    pub window: Span,
+    /// Records older than this are pruned, and not added.
+    pub keep_from: Option<Time>,
+    pub now: Time,
+}
+
+#[derive(Debug, Default)]
+pub struct Changes {
+    pub added: usize,
+    pub updated: usize,
+    pub pruned: usize,
+    pub held: i64,
+}
+
+pub fn write(path: &Path, records: &HomeRecords, pass: &Pass) -> Result<Changes> {
+    // Opening a foreign file for writing could already change it. Any other trouble shows again below.
+    if let Some(refusal) = read::vet(path, pass.home, pass.jobs).err().filter(|error| error.is::<Refusal>()) {
+        return Err(refusal);
+    }
+    create_privately(path)?;
+    let mut db =
+        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    db.busy_timeout(PATIENCE)?;
+    db.execute_batch(sql!("archive/settings"))?;
+    let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    if !Stamp::read(&transaction)?.is_an_archive()? {
+        transaction.execute_batch(sql!("archive/schema"))?;
+    }
+    Owner::read(&transaction)?.iter().try_for_each(|owner| owner.ensure_is(pass.home, pass.jobs))?;
+    let mut writer = Writer { db: &transaction, pass, changes: Changes::default() };
+    for profile in &records.profiles {
+        let (name, records) = (profile.name.as_str(), &profile.records);
+        // Of a borrowed root, only what it holds of this home's jobs.
+        let only = profile.borrowed.then_some(pass.jobs);
+        writer.store::<JobEntry>(name, &records.jobs, only)?;
+        writer.store::<Execution>(name, &records.executions, only)?;
+        writer.store::<Session>(name, &records.sessions, only)?;
+        writer.store::<Output>(name, &records.outputs, only)?;
+        writer.store::<Sending>(name, &records.sends, only)?;
+        writer.store::<UsageLine>(name, &records.usage, only)?;
+        writer.store::<LogLine>(name, &records.lines, only)?;
+        writer.store::<IncidentRow>(name, &records.incidents, only)?;
+        writer.store::<Heartbeat>(name, &records.heartbeats, only)?;
+    }
+    let mut changes = writer.changes;
+    for (id, created_at) in pass.jobs {
+        transaction.execute(sql!("archive/store_job"), params![&**id, created_at.map(Time::micros)])?;
+    }
+    transaction.execute(sql!("archive/store_home"), params![pass.home.to_string_lossy(), pass.now.micros()])?;
+    if let Some(keep_from) = pass.keep_from {
+        changes.pruned = transaction.execute(sql!("archive/prune"), [keep_from.micros()])?;
+    }
+    changes.held = transaction.query_row(sql!("archive/count"), [], |row| row.get(0))?;
+    transaction.commit()?;
+    Ok(changes)
+}
+
+/// SQLite gives its journal the mode of the database.
+fn create_privately(path: &Path) -> std::io::Result<()> {
+    let (mut folders, mut file) = (DirBuilder::new(), OpenOptions::new());
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+        folders.mode(0o700);
+        file.mode(0o600);
+        if path.metadata().is_ok_and(|made| made.is_file() && made.len() == 0) {
+            std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o600))?;
+        }
+    }
+    path.parent().map_or(Ok(()), |parent| folders.recursive(true).create(parent))?;
+    file.append(true).create(true).open(path).map(drop)
+}
+
+struct Writer<'a> {
+    db: &'a Connection,
+    pass: &'a Pass<'a>,
+    changes: Changes,
+}
+
+impl Writer<'_> {
+    fn store<R: Record>(&mut self, profile: &str, records: &[impl Borrow<R>], only: Option<&KnownJobs>) -> Result<()> {
+        let kind: &str = R::KIND.into();
+        let (mut stored, mut store) =
+            (self.db.prepare(sql!("archive/stored"))?, self.db.prepare(sql!("archive/store"))?);
+        for record in records.iter().map(Borrow::borrow) {
+            let (job, at) = record.place();
+            let slack = R::KIND.slack();
+            let in_window = self.pass.window.overlaps(at.minus(slack), Some(at.plus(slack)));
+            let wanted = R::KIND == RecordKind::Job || (in_window && self.pass.keep_from.is_none_or(|from| at >= from));
+            if !wanted || only.is_some_and(|jobs| job.is_none_or(|job| !jobs.contains_key(job))) {
+                continue;
+            }
+            let (key, progress) = (record.key(), record.progress());
+            let held = stored.query_row(params![kind, profile, key], |row| row.get::<_, i64>(0));
+            match held.optional()? {
+                Some(held) if held >= progress => continue,
+                Some(_) => self.changes.updated += 1,
+                None => self.changes.added += 1,
+            }
+            store.execute(params![kind, profile, key, job, at.micros(), progress, serde_json::to_string(record)?])?;
+        }
+        Ok(())
+    }
+}

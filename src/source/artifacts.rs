@@ -1,0 +1,49 @@
+//! Looks at the files that jobs are expected to write.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::config::Config;
+use crate::history::{History, Origin, Outcome, Run};
+
+/// File systems round their times.
+const SLACK: f64 = 2.0;
+
+/// Notes a fault on the latest run for each path. `~` is the user's folder; a relative path starts at the home.
+pub fn observe(history: &mut History, config: &Config, home: &Path, user_folder: Option<&Path>) {
+    for job in &mut history.jobs {
+        let Some(template) = config.rules_for(job).expect.artifact else { continue };
+        let zone = history.profiles[job.profile].zone;
+        let mut seen = HashSet::new();
+        // A failed run may have spoilt the file of the good run before it, so it too takes its path.
+        for run in job.runs.iter_mut().rev().filter(|run| run.outcome != Outcome::Skipped && !run.was_gated()) {
+            let name = template.replace("{date}", &zone.date(run.at).to_string());
+            let path: PathBuf = match (name.strip_prefix("~/"), user_folder) {
+                (Some(rest), Some(user_folder)) => user_folder.join(rest),
+                _ => home.join(&name),
+            };
+            if seen.insert(path.clone()) {
+                let file: Arc<str> = path.display().to_string().into();
+                run.artifact_fault =
+                    fault(&path, run).map(|fault| Box::new(Origin::file(&file).quote(format!("{name} {fault}"))));
+            }
+        }
+    }
+}
+
+fn fault(path: &Path, run: &Run) -> Option<&'static str> {
+    let metadata = match std::fs::metadata(path) {
+        Ok(metadata) => metadata,
+        // Where we may not look, we cannot tell.
+        Err(error) => return super::files::is_missing(&error).then_some("does not exist"),
+    };
+    let modified = crate::history::Time::from(chrono::DateTime::<chrono::Utc>::from(metadata.modified().ok()?));
+    // A run known only by its end began some time before.
+    let start = run.began_at().unwrap_or(run.at.minus(crate::history::HOUR));
+    if metadata.len() == 0 {
+        Some("is empty")
+    } else {
+        (modified.plus(SLACK) < start).then_some("is older than the run")
+    }
+}

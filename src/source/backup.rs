@@ -1,0 +1,63 @@
+//! Unpacks the stores of a `hermes backup` zip, and nothing else: it also holds credentials.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::{Result, ensure};
+use regex::Regex;
+
+use super::scratch::Scratch;
+use crate::limits;
+
+pub const MAGIC: &[u8] = b"PK\x03\x04";
+
+/// The group is the path inside the home. No part of it can be `..`, a root or a drive.
+static STORE: LazyLock<Regex> = LazyLock::new(|| {
+    crate::text::built_in(
+        r"(?x)^(?:\.?hermes/)?(
+            (?:profiles/[A-Za-z0-9][A-Za-z0-9_.-]*/)? (?:state-snapshots/[A-Za-z0-9][A-Za-z0-9_.-]*/)?
+            (?: config\.yaml | state\.db(?:-wal)? | logs/(?:agent|errors|gateway)\.log(?:\.[0-9]+)?
+              | cron/(?: jobs\.json | usage_audit\.jsonl | ticker_[a-z_]+ | (?:executions|deliveries)\.db(?:-wal)?
+                       | output/[^./\\:][^/\\:]*/[0-9_-]+\.md )))$",
+    )
+});
+
+pub struct Unpacked {
+    pub folder: Scratch,
+    /// Entries that could not be unpacked, each with its cause.
+    pub problems: Vec<String>,
+}
+
+pub fn unpack(path: &Path) -> Result<Unpacked> {
+    let file = super::files::open(path)?;
+    let limit = (file.metadata()?.len().saturating_mul(limits::UNPACKED_RATIO)).clamp(1 << 28, limits::UNPACKED_BYTES);
+    let mut zip = zip::ZipArchive::new(std::io::BufReader::new(file))?;
+    let mut wanted: Vec<(usize, PathBuf, u64)> = Vec::new();
+    for index in 0..zip.len() {
+        let entry = zip.by_index_raw(index)?;
+        let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
+        if let Some(inside) = STORE.captures(&name).and_then(|found| found.get(1)).filter(|_| !entry.is_symlink()) {
+            wanted.push((index, inside.as_str().into(), entry.size()));
+        }
+    }
+    let total = wanted.iter().fold(0, |total: u64, (_, _, size)| total.saturating_add(*size));
+    ensure!(total <= limit, "its stores unpack to {} MiB, over the limit of {} MiB", total >> 20, limit >> 20);
+    let mut unpacked = Unpacked { folder: Scratch::new()?, problems: Vec::new() };
+    for (index, name, size) in wanted {
+        let target = unpacked.folder.path().join(&name);
+        let mut extract = || -> Result<()> {
+            std::fs::create_dir_all(target.parent().unwrap_or(&target))?;
+            // One byte more than it declares: the checksum is verified at the end, and a lie about the size shows.
+            let written = std::io::copy(&mut zip.by_index(index)?.take(size + 1), &mut File::create(&target)?)?;
+            ensure!(written == size, "its size is not the declared one");
+            Ok(())
+        };
+        if let Err(error) = extract() {
+            let _ = std::fs::remove_file(&target);
+            unpacked.problems.push(format!("{}: {error}", name.display()));
+        }
+    }
+    Ok(unpacked)
+}

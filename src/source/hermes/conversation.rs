@@ -1,0 +1,227 @@
+//! Boils a session's messages down to its prompt's facts, its tool outcomes and its final answer.
+
+use std::borrow::Cow;
+
+use rusqlite::Row;
+use serde_json::Value;
+
+use super::records::{Answer, PromptFacts};
+use super::stores::{Reading, Words};
+use super::tool_call::{self, Request};
+use super::tool_result::ToolResult;
+use super::{markers, prompt};
+use crate::history::{CallOutcome, MINUTE, Time, ToolCall};
+use crate::limits;
+use crate::source::sqlite::Cells;
+
+const SUBJECT_BYTES: usize = 160;
+/// How far back a result or a copy is matched with its call.
+const CALLS_SEARCHED: usize = 1_000;
+
+/// A row of `messages`, reduced as it is read.
+pub struct Message {
+    id: i64,
+    at: Option<Time>,
+    /// Archived by in-place compaction, which may also have inserted it again.
+    compacted: bool,
+    said: Said,
+}
+
+enum Said {
+    Prompt(PromptFacts),
+    /// Hermes speaking as the user.
+    Notice,
+    TurnLimit,
+    Calls(Vec<Request>),
+    Result {
+        call_id: String,
+        tool: Option<String>,
+        result: ToolResult,
+    },
+    Text(Answer),
+    Other,
+}
+
+impl Message {
+    /// From a row of `queries/hermes/messages.sql`; `None` for a message that was undone.
+    pub fn read(row: &Row, reading: Reading) -> Option<Message> {
+        let (id, compacted) = (row.integer(0)?, row.integer(7) == Some(0));
+        if compacted && row.integer(8) == Some(0) {
+            return None;
+        }
+        let content = row.text(2).map(plain_text).unwrap_or_default();
+        let said = match row.text(1).as_deref() {
+            Some("tool") => {
+                let result = ToolResult::parse(&content);
+                let tool = row.text(5).filter(|_| result.outcome != CallOutcome::Ok).map(Cow::into_owned);
+                Said::Result { call_id: row.text(3).unwrap_or_default().into_owned(), tool, result }
+            }
+            _ if markers::is_compaction_summary(&content) && row.text(4).is_none() => Said::Notice,
+            Some("user") if content.starts_with(markers::TURN_LIMIT_NOTICE) => Said::TurnLimit,
+            Some("user") if content.starts_with("[System: ") => Said::Notice,
+            Some("user") => Said::Prompt(prompt::facts(&content, id, reading)),
+            Some("assistant") => match row.text(4).map(|calls| tool_call::requests(&calls)) {
+                Some(None) => Said::Calls(Vec::new()),
+                Some(Some(requests)) if !requests.is_empty() => Said::Calls(requests),
+                _ => {
+                    let finish = row.text(6).unwrap_or_default();
+                    Said::Text(Answer {
+                        text: reading.keep(&content, limits::RESPONSE_BYTES),
+                        row: id,
+                        cut: matches!(&*finish, "length" | "incomplete" | "content_filter"),
+                        failed_turn: matches!(&*finish, "error" | "agent_error")
+                            || row.text(9).as_deref() == Some("failed_turn"),
+                    })
+                }
+            },
+            _ => Said::Other,
+        };
+        Some(Message { id, at: row.number(10).and_then(Time::from_epoch), compacted, said })
+    }
+}
+
+/// Multimodal content is a NUL, `json:` and a list of parts.
+fn plain_text(content: Cow<'_, str>) -> Cow<'_, str> {
+    let Some(json) = content.strip_prefix("\0json:") else { return content };
+    match serde_json::from_str(json) {
+        Ok(Value::Array(parts)) => {
+            let texts = parts.iter().map(|part| part.as_str().or(part["text"].as_str()).unwrap_or("[image]"));
+            texts.collect::<Vec<_>>().join("\n").into()
+        }
+        Ok(Value::String(text)) => text.into(),
+        _ => json.to_owned().into(),
+    }
+}
+
+/// A run's conversation, which may continue through several sessions.
+#[derive(Default)]
+pub struct Conversation {
+    pub prompt: Option<PromptFacts>,
+    pub calls: Vec<ToolCall>,
+    pub answer: Option<Answer>,
+    pub turn_limit_row: Option<i64>,
+    pub messages: u32,
+    pub last_row: i64,
+    pub last_at: Option<Time>,
+    /// Beside `calls`: each one's id and whole subject, and whether a copy of it may follow.
+    asked: Vec<Asked>,
+}
+
+struct Asked {
+    id: String,
+    subject: String,
+    answered: bool,
+    may_repeat: bool,
+}
+
+impl Conversation {
+    /// Adds one session's messages, up to the end of the run.
+    pub fn add(&mut self, mut messages: Vec<Message>, ended_at: Option<Time>, words: &mut Words, reading: Reading) {
+        messages.sort_unstable_by_key(|message| message.id);
+        // A compression child starts with copies of its parent's last rows.
+        self.asked.iter_mut().for_each(|asked| asked.may_repeat = true);
+        for message in messages {
+            if self.is_later_chat(&message, ended_at) {
+                break;
+            }
+            self.messages += 1;
+            self.last_row = message.id;
+            self.last_at = self.last_at.max(message.at);
+            let earlier = self.answer.take();
+            match message.said {
+                Said::Prompt(facts) => drop(self.prompt.get_or_insert(facts)),
+                Said::Notice => self.answer = earlier.filter(|answer| answer.cut),
+                Said::Other => self.answer = earlier,
+                Said::TurnLimit => self.turn_limit_row = Some(message.id),
+                Said::Calls(requests) => {
+                    for request in requests {
+                        self.ask(request, message.id, message.compacted, words, reading);
+                    }
+                }
+                Said::Result { call_id, tool, result } => {
+                    self.settle(&call_id, tool, result, message.id, words, reading)
+                }
+                Said::Text(mut answer) => {
+                    // An answer that was cut goes on in the next message.
+                    if let Some(start) = earlier.filter(|earlier| earlier.cut) {
+                        answer.text =
+                            crate::text::keep_ends(&format!("{}\n{}", start.text, answer.text), limits::RESPONSE_BYTES);
+                    }
+                    self.answer = Some(answer);
+                }
+            }
+        }
+    }
+
+    /// People reply in a cron session, and a reply can reopen it.
+    fn is_later_chat(&self, message: &Message, ended_at: Option<Time>) -> bool {
+        let after = |moment: Option<Time>, seconds: f64| {
+            message.at.zip(moment).is_some_and(|(at, moment)| at.since(moment) > seconds)
+        };
+        let replies = matches!(message.said, Said::Prompt(_)) && self.answer.is_some() && after(self.last_at, MINUTE);
+        replies || after(ended_at, 2.0)
+    }
+
+    fn ask(&mut self, request: Request, row: i64, compacted: bool, words: &mut Words, reading: Reading) {
+        let Request { id, tool, subject, digest } = request;
+        // Some providers number their calls anew in each turn, so an id alone proves no copy.
+        let mut earlier = self.asked.iter_mut().zip(&self.calls).rev().take(CALLS_SEARCHED);
+        if let Some((asked, _)) = earlier.find(|(asked, call)| {
+            asked.may_repeat && asked.id == id && *call.tool == tool && (call.digest == digest || id.len() > 12)
+        }) {
+            asked.may_repeat = compacted;
+            return;
+        }
+        self.calls.push(ToolCall {
+            role: tool_call::role(&tool, &subject),
+            tool: words.get(&tool),
+            subject: crate::text::head(
+                &reading.keep(crate::text::head(&subject, 8 * SUBJECT_BYTES), usize::MAX),
+                SUBJECT_BYTES,
+            )
+            .into(),
+            digest,
+            outcome: CallOutcome::Unknown,
+            error: None,
+            truncated: false,
+            delegated: false,
+            row,
+        });
+        self.asked.push(Asked { id, subject, answered: false, may_repeat: compacted });
+    }
+
+    fn settle(
+        &mut self,
+        id: &str,
+        tool: Option<String>,
+        result: ToolResult,
+        row: i64,
+        words: &mut Words,
+        reading: Reading,
+    ) {
+        let recent = || self.asked.iter().enumerate().rev().take(CALLS_SEARCHED);
+        let waiting =
+            recent().find(|(_, asked)| !asked.answered && (asked.id == id || asked.id.is_empty() || id.is_empty()));
+        let place = match (waiting, tool) {
+            (Some((place, _)), _) => place,
+            // A result whose call was unreadable still counts; a second copy of one does not.
+            (None, tool) if recent().all(|(_, asked)| asked.id != id) => {
+                let request = Request {
+                    id: id.to_owned(),
+                    tool: tool.unwrap_or_else(|| "tool".into()),
+                    subject: String::new(),
+                    digest: 0,
+                };
+                self.ask(request, row, false, words, reading);
+                self.calls.len().saturating_sub(1)
+            }
+            (None, _) => return,
+        };
+        if let (Some(asked), Some(call)) = (self.asked.get_mut(place), self.calls.get_mut(place)) {
+            let result = result.in_light_of(&asked.subject);
+            asked.answered = true;
+            (call.outcome, call.truncated, call.row) = (result.outcome, result.truncated, row);
+            call.error = result.error.map(|error| reading.keep(&error, limits::TOOL_ERROR_BYTES).into());
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Parses an output file. Its prompt can quote any heading, and even whole earlier documents.
+
+use std::borrow::Cow;
+
+use super::prompt;
+use super::records::{Document, Ending, PromptFacts};
+use super::stores::Reading;
+use crate::limits;
+
+#[derive(Debug, PartialEq)]
+pub enum Unreadable {
+    /// A note that Hermes leaves about a job that never ran.
+    NotARun,
+    Malformed(&'static str),
+}
+
+pub fn parse(text: &str, reading: Reading) -> Result<Document, Unreadable> {
+    let text: Cow<str> = if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() };
+    let mut document = Document {
+        job_name: None,
+        schedule: None,
+        is_script: false,
+        framed: false,
+        prompt: PromptFacts::default(),
+        ending: Ending::NoOutput,
+        text: String::new(),
+        line: 1,
+    };
+    if text.trim().is_empty() {
+        return Ok(document);
+    }
+    if text.starts_with("# Cron job removed") {
+        return Err(Unreadable::NotARun);
+    }
+    let titled = text.strip_prefix("# Cron Job: ").ok_or(Unreadable::Malformed("it has no `# Cron Job:` title"))?;
+    let (title, rest) = titled.split_once('\n').unwrap_or((titled, ""));
+    let failed = title.strip_suffix(" (FAILED)");
+    document.job_name = Some(reading.keep_error(failed.unwrap_or(title)));
+    // A default name is the start of the prompt, and can span lines.
+    let rest = crate::text::head(rest, 400).find("**Job ID:**").and_then(|at| rest.get(at..)).unwrap_or(rest);
+    let (header, body) = Header::split(rest);
+    document.schedule = header.field("Schedule").map(Into::into);
+    document.is_script = header.field("Mode").is_some_and(|mode| mode.starts_with("no_agent"));
+    let status = header.field("Status").unwrap_or_default();
+    let line_of = |part: &str| {
+        let before = crate::text::head(&text, (part.as_ptr() as usize).saturating_sub(text.as_ptr() as usize));
+        memchr::memchr_iter(b'\n', before.as_bytes()).count() as u64 + 1
+    };
+    let (ending, part) = if let Some(sections) = body.strip_prefix("## Prompt\n") {
+        let frame = header.field("Prompt Characters").and_then(|count| count.parse().ok());
+        document.framed = frame.is_some();
+        let (prompt, ending, part) = split_sections(sections, frame, failed.is_some())?;
+        document.prompt = prompt::facts(prompt, line_of(prompt) as i64, reading);
+        (ending, part)
+    } else if status.starts_with("silent (empty") {
+        (Ending::NoOutput, "")
+    } else if status.starts_with("silent")
+        || status.starts_with("no_change")
+        || body.starts_with("Script gate returned")
+    {
+        (Ending::Gate, "")
+    } else if failed.is_some()
+        || status.contains("failed")
+        || status.starts_with("BLOCKED")
+        || body.starts_with("Error")
+    {
+        let reason = ["**Scanner result:**", "**Reason:**"].iter().find_map(|label| body.split_once(label));
+        (Ending::Failed, reason.map_or(body, |(_, reason)| reason))
+    } else if let Some(output) = body.strip_prefix("---") {
+        (Ending::Answered, output)
+    } else {
+        return Err(Unreadable::Malformed("it has neither a response nor a status that we know"));
+    };
+    let part = part.trim();
+    document.ending = ending;
+    document.line = if part.is_empty() { 1 } else { line_of(part) };
+    document.text = match ending {
+        Ending::Failed if part.is_empty() => status.to_owned(),
+        Ending::Failed => reading.keep_error(part),
+        _ => reading.keep(part, limits::RESPONSE_BYTES),
+    };
+    Ok(document)
+}
+
+/// The `**Name:** value` lines at the top.
+struct Header<'a>(&'a str);
+
+impl<'a> Header<'a> {
+    fn split(text: &'a str) -> (Header<'a>, &'a str) {
+        const FIELDS: [&str; 6] = ["Job ID:", "Run Time:", "Schedule:", "Mode:", "Status:", "Prompt Characters:"];
+        let is_field =
+            |line: &str| line.strip_prefix("**").is_some_and(|rest| FIELDS.iter().any(|f| rest.starts_with(f)));
+        let lines = text.split_inclusive('\n').take_while(|line| line.trim().is_empty() || is_field(line));
+        let (header, body) = text.split_at_checked(lines.map(str::len).sum()).unwrap_or((text, ""));
+        (Header(header), body)
+    }
+
+    fn field(&self, name: &str) -> Option<&'a str> {
+        self.0.lines().find_map(|line| Some(line.strip_prefix("**")?.strip_prefix(name)?.strip_prefix(":**")?.trim()))
+    }
+}
+
+/// The prompt, and the response or the error after it.
+fn split_sections(sections: &str, frame: Option<usize>, failed: bool) -> Result<(&str, Ending, &str), Unreadable> {
+    const RESPONSE: &str = "\n## Response\n";
+    let sections = sections.strip_prefix('\n').unwrap_or(sections);
+    if failed {
+        let (prompt, error) = sections.rsplit_once("\n## Error\n").unwrap_or((sections, ""));
+        return Ok((prompt, Ending::Failed, prompt::fenced(error)));
+    }
+    let by_frame = frame.and_then(|chars| {
+        let (prompt, rest) = sections.split_at_checked(sections.char_indices().nth(chars)?.0)?;
+        let (between, response) = rest.split_once(RESPONSE)?;
+        between.trim().starts_with("**Response Characters:**").then_some((prompt, response))
+    });
+    let by_heading =
+        || sections.rsplit_once(RESPONSE).or_else(|| Some((sections.strip_suffix(RESPONSE.trim_end())?, "")));
+    let (prompt, response) =
+        by_frame.or_else(by_heading).ok_or(Unreadable::Malformed("it ends before its response"))?;
+    Ok((prompt, Ending::Answered, response))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const TOP: &str = "# Cron Job: Tides\n\n**Job ID:** ab\n**Run Time:** 2026-03-01 08:00:00\n";
+
+    fn read(body: &str) -> Result<(Ending, String, u64), Unreadable> {
+        parse(&format!("{TOP}{body}"), Reading::for_tests()).map(|found| (found.ending, found.text, found.line))
+    }
+
+    #[test]
+    fn reads_each_kind_of_document() {
+        let script = "**Mode:** no_agent (script)\n";
+        assert_eq!(
+            read(&format!("{script}\n---\n\n**Status:** failed\n")),
+            Ok((Ending::Answered, "**Status:** failed".into(), 9))
+        );
+        assert_eq!(
+            read(&format!("{script}**Status:** script failed\n\nexit 2")),
+            Ok((Ending::Failed, "exit 2".into(), 8))
+        );
+        assert_eq!(read(&format!("{script}**Status:** silent (wakeAgent=false)\n")).unwrap().0, Ending::Gate);
+        assert_eq!(read("**Status:** BLOCKED\n\nNo.\n\n**Scanner result:** odd\n").unwrap().1, "odd");
+        assert_eq!(read("**Mode:** monitor\n**Status:** monitor source failed\n").unwrap().0, Ending::Failed);
+        assert!(matches!(read("\n## Prompt\n\nCut he"), Err(Unreadable::Malformed(_))));
+    }
+
+    proptest! {
+        #![proptest_config(crate::text::seeded_cases(300))]
+
+        #[test]
+        fn frames_find_the_response_among_any_headings(
+            prompt in "([a-z潮 ]{1,9}|\n|\n## Response\n|\n## Error\n){1,8}",
+            response in "([a-z潮]{1,9}|\n\n|\n## Response\n){0,6}[a-z]",
+        ) {
+            let (asked, said) = (prompt.chars().count(), response.chars().count());
+            let body = format!(
+                "**Prompt Characters:** {asked}\n## Prompt\n\n{prompt}\n\n**Response Characters:** {said}\n## Response\n\n{response}\n"
+            );
+            prop_assert_eq!(read(&body).unwrap().1, response.trim());
+        }
+
+        #[test]
+        fn any_document_is_read_or_refused(
+            body in "(\\PC{0,12}|\r?\n|## Prompt\n|\n## Response\n|---|```\n|\\*\\*(Status|Mode|Prompt Characters):\\*\\* [0-9a-z]{0,3}\n){0,12}"
+        ) {
+            if let Ok((_, _, line)) = read(&body) {
+                prop_assert!(line as usize <= TOP.lines().count() + body.lines().count() + 1);
+            }
+        }
+    }
+}

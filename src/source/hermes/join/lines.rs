@@ -1,0 +1,107 @@
+//! Dates a profile's log lines, and hands each to its job or to the scheduler's own timeline.
+
+use std::collections::HashMap;
+
+use super::Site;
+use super::draft::Drafts;
+use super::owners::JobRecords;
+use crate::history::{Event, EventKind, MINUTE, Origin, Time, Zone};
+use crate::source::hermes::records::{LogEvent, LogLine};
+use crate::source::hermes::zones::{self, Anchored, Fallbacks};
+
+type Jobs = [(JobRecords, Drafts)];
+
+/// Returns the scheduler's events and the zone of the log.
+pub fn distribute(lines: Vec<LogLine>, jobs: &mut Jobs, site: &Site, fallbacks: Fallbacks) -> (Vec<Event>, Zone) {
+    if lines.is_empty() {
+        return (Vec::new(), site.zone);
+    }
+    let owners = owners(&lines, jobs, site);
+    let zone = infer_zone(&lines, &owners, jobs, [site.zone, fallbacks.system, Zone::UTC]);
+    let mut events: Vec<Event> = Vec::new();
+    let mut previous = Time::MIN;
+    for (line, owner) in lines.into_iter().zip(owners) {
+        // In the repeated hour of autumn, a line that would lie well before the last one is from the second pass.
+        let first = zone.instant(line.wall);
+        let second = zone
+            .instants(line.wall)
+            .latest()
+            .filter(|second| previous.since(first) > MINUTE && second.plus(MINUTE) > previous);
+        let at = second.unwrap_or(first);
+        previous = at;
+        let kind = match line.event {
+            LogEvent::SchedulerStarted => Some(EventKind::Started),
+            LogEvent::SchedulerStopped => Some(EventKind::Stopped),
+            LogEvent::Error => Some(EventKind::Error { crashed: false }),
+            LogEvent::Crash => Some(EventKind::Error { crashed: true }),
+            LogEvent::TurnServed => Some(EventKind::Served),
+            _ => None,
+        };
+        match (kind, owner) {
+            (Some(kind), _) => {
+                events.push(Event { at, kind, quote: Origin::line(&line.file, line.line).quote(line.text) })
+            }
+            (None, Some(owner)) => jobs[owner].0.lines.push((at, line)),
+            (None, None) => {}
+        }
+    }
+    jobs.iter_mut().for_each(|(records, _)| records.lines.sort_by_key(|(at, _)| *at));
+    events.sort_by_key(|event| event.at);
+    // The gateway and its ticker each announce one start.
+    let mut last_start = Time::MIN;
+    events.retain(|event| match event.kind {
+        EventKind::Started => event.at.since(std::mem::replace(&mut last_start, event.at)) > MINUTE,
+        EventKind::Stopped => {
+            last_start = Time::MIN;
+            true
+        }
+        _ => true,
+    });
+    (events, zone)
+}
+
+/// For each line, its job's place in `jobs`. A name that two jobs share names neither.
+fn owners(lines: &[LogLine], jobs: &Jobs, site: &Site) -> Vec<Option<usize>> {
+    let mut by_id: HashMap<&str, usize> = HashMap::new();
+    for (place, (records, _)) in jobs.iter().enumerate() {
+        if records.profile == site.index || !by_id.contains_key(&*records.id) {
+            by_id.insert(&records.id, place);
+        }
+    }
+    let listed = jobs.iter().enumerate().filter(|(_, (records, _))| records.profile == site.index).flat_map(
+        |(place, (records, _))| records.entries.iter().filter_map(move |entry| Some((entry.name.as_deref()?, place))),
+    );
+    let logged =
+        lines.iter().filter_map(|line| Some((line.job_name.as_deref()?, *by_id.get(line.job_id.as_deref()?)?)));
+    let mut by_name: HashMap<&str, Option<usize>> = HashMap::new();
+    for (name, place) in listed.chain(logged) {
+        by_name.entry(name).and_modify(|known| *known = known.filter(|known| *known == place)).or_insert(Some(place));
+    }
+    let owner = |line: &LogLine| match (line.job_id.as_deref(), line.job_name.as_deref()) {
+        (Some(id), _) => by_id.get(id).copied(),
+        (None, Some(name)) => by_name.get(name).copied().unwrap_or_else(|| by_id.get(name).copied()),
+        (None, None) => None,
+    };
+    lines.iter().map(owner).collect()
+}
+
+fn infer_zone(lines: &[LogLine], owners: &[Option<usize>], jobs: &Jobs, likely: [Zone; 3]) -> Zone {
+    let instants = |(_, drafts): &(JobRecords, Drafts)| {
+        let of_drafts = drafts
+            .0
+            .iter()
+            .flat_map(|draft| [Some(draft.from), draft.end, draft.session.as_ref().map(|s| s.started_at)]);
+        let mut instants: Vec<Time> = of_drafts.flatten().collect();
+        instants.sort_unstable();
+        instants
+    };
+    let instants: Vec<Vec<Time>> = jobs.iter().map(instants).collect();
+    let timed = lines
+        .iter()
+        .zip(owners)
+        .filter(|(line, _)| !matches!(line.event, LogEvent::SlotMissed | LogEvent::SlotDropped));
+    let anchored = timed.filter_map(|(line, owner)| {
+        Some(Anchored { wall: line.wall.and_utc().into(), instants: &instants[(*owner)?] })
+    });
+    zones::log_zone(&anchored.collect::<Vec<_>>(), likely)
+}

@@ -1,0 +1,142 @@
+//! Joins a home's records into jobs and runs. Outside the unified runtime they share only a job id and a time.
+
+mod delivery;
+mod draft;
+mod job;
+mod lines;
+mod owners;
+mod run;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use self::draft::Drafts;
+use self::owners::JobRecords;
+use super::records::Sending;
+use super::zones::{self, Fallbacks};
+use super::{HomeRecords, ProfileRecords};
+use crate::history::{Condition, History, Origin, Profile, Store, StoreKind, Time, Zone, ZoneBasis};
+
+/// What the join of one job needs to know about its profile.
+pub struct Site {
+    index: usize,
+    zone: Zone,
+    /// Every offset from UTC that its records were written in.
+    offsets: Vec<i32>,
+    /// The last record that was written in another zone than today's.
+    moved_at: Option<Time>,
+    /// `jobs.json` was read, so a job that is not in it is gone.
+    lists_jobs: bool,
+    keeps_outputs: bool,
+    /// The oldest row of a ledger that has never been pruned.
+    ledger_start: Option<Time>,
+    /// The ledger, the sessions or the output files hold runs.
+    records_runs: bool,
+}
+
+pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
+    let HomeRecords { profiles: mut read, floors } = home;
+    read.iter_mut().filter(|profile| profile.has_copies).for_each(|profile| profile.records.keep_one_of_each());
+    let (sites, bases) = sites(&read, fallbacks);
+    let all_sends = read.iter_mut().flat_map(|profile| std::mem::take(&mut profile.records.sends));
+    let sends: HashMap<Arc<str>, Sending> = all_sends.map(|send| (send.execution_id.clone(), send)).collect();
+
+    let by_job = owners::sort_by_job(&mut read);
+    let mut jobs: Vec<(JobRecords, Drafts)> = by_job
+        .into_par_iter()
+        .map(|mut records| {
+            let drafts = Drafts::match_up(&mut records, &sites);
+            (records, drafts)
+        })
+        .collect();
+    let mut profiles = Vec::new();
+    for ((profile, site), zone_basis) in read.into_iter().zip(&sites).zip(bases) {
+        let ProfileRecords { name, borrowed, mut stores, records, .. } = profile;
+        let (events, log_zone) = lines::distribute(records.lines, &mut jobs, site, fallbacks);
+        for store in &mut stores {
+            leave_the_wall_clock(store, site.zone, log_zone);
+        }
+        let heartbeat = records.heartbeats.into_iter().max_by_key(|heartbeat| heartbeat.at);
+        let mut caveats = Vec::new();
+        if zone_basis == ZoneBasis::Assumed && site.records_runs {
+            caveats.push(format!(
+                "No record names a zone, so times are read in {}; set source_timezone if that is wrong.",
+                site.zone
+            ));
+        }
+        if let Some(error) = heartbeat.as_ref().and_then(|heartbeat| heartbeat.error.as_ref()) {
+            caveats.push(format!("The scheduler's last tick raised an error: {error}"));
+        }
+        let heartbeat = heartbeat.map(|heartbeat| (heartbeat.at, Origin::file(&heartbeat.file)));
+        let profile =
+            Profile { stores, events, heartbeat, caveats, ..Profile::new(label, &name, site.zone, zone_basis) };
+        profiles.push((borrowed, profile));
+    }
+    jobs.retain(|(records, _)| !profiles[records.profile].0);
+    let jobs = jobs.into_par_iter().filter_map(|(records, drafts)| {
+        let site = &sites[records.profile];
+        job::build(records, drafts, site, &sends, &floors)
+    });
+    let mut history = History { profiles: Vec::new(), jobs: jobs.collect() };
+    // A borrowed root is no profile of the report; its stores count as the first profile's.
+    let mut places = Vec::new();
+    for (borrowed, profile) in profiles {
+        places.push(history.profiles.len());
+        match history.profiles.first_mut().filter(|_| borrowed) {
+            Some(first) => first.stores.extend(profile.stores.into_iter().filter(|s| s.condition != Condition::Absent)),
+            None => history.profiles.push(profile),
+        }
+    }
+    history.jobs.iter_mut().for_each(|job| job.profile = places[job.profile]);
+    history
+}
+
+fn sites(profiles: &[ProfileRecords], fallbacks: Fallbacks) -> (Vec<Site>, Vec<ZoneBasis>) {
+    let samples: Vec<_> = profiles.iter().map(|profile| zones::offset_samples(&profile.records)).collect();
+    let site = |(index, profile): (usize, &ProfileRecords)| {
+        // A profile with no offset of its own most likely shares another's.
+        let shared =
+            || samples.iter().find(|samples| !samples.is_empty()).filter(|_| profile.configured_zone.is_none());
+        let samples = if samples[index].is_empty() { shared().unwrap_or(&samples[index]) } else { &samples[index] };
+        let (zone, basis) = zones::home_zone(profile.configured_zone, samples, fallbacks);
+        let mut offsets: Vec<i32> = samples.iter().map(|(_, offset)| *offset).collect();
+        offsets.sort_unstable();
+        offsets.dedup();
+        // The live store of each kind comes before its snapshots.
+        let live = |kind| {
+            let store = profile.stores.iter().find(|store| store.kind == kind);
+            store.filter(|store| store.condition == Condition::Read && !store.path.contains("state-snapshots/"))
+        };
+        let holds_runs = |store: &Store| {
+            matches!(store.kind, StoreKind::Ledger | StoreKind::Sessions | StoreKind::Outputs) && store.records > 0
+        };
+        let site = Site {
+            index,
+            zone,
+            offsets,
+            moved_at: samples.iter().rfind(|(at, offset)| zone.offset_at(*at) != *offset).map(|(at, _)| *at),
+            lists_jobs: live(StoreKind::Jobs).is_some(),
+            keeps_outputs: live(StoreKind::Outputs).is_some(),
+            ledger_start: live(StoreKind::Ledger)
+                .filter(|ledger| ledger.retention.is_none())
+                .and_then(|ledger| ledger.oldest),
+            records_runs: profile.stores.iter().any(holds_runs),
+        };
+        (site, basis)
+    };
+    profiles.iter().enumerate().map(site).unzip()
+}
+
+/// File names and log lines were dated as if they were in UTC.
+fn leave_the_wall_clock(store: &mut Store, home: Zone, logs: Zone) {
+    let zone = match store.kind {
+        StoreKind::Outputs => home,
+        StoreKind::Logs => logs,
+        _ => return,
+    };
+    for time in [&mut store.oldest, &mut store.newest].into_iter().flatten() {
+        *time = zone.instant(time.utc().naive_utc());
+    }
+}

@@ -1,0 +1,291 @@
+//! Turns the records of one run into what they add up to.
+
+use std::sync::Arc;
+
+use super::delivery;
+use super::draft::Draft;
+use crate::history::*;
+use crate::source::hermes::keyed::archived;
+use crate::source::hermes::markers::{self, Era, Marker};
+use crate::source::hermes::records::*;
+use crate::source::hermes::stores::outputs::file_name;
+
+/// What the join of one run needs to know about its job.
+pub struct Setting<'a> {
+    pub kind: Kind,
+    /// Whether its messages go anywhere, if its definition is known.
+    pub has_targets: Option<bool>,
+    pub incidents: &'a [IncidentRow],
+}
+
+pub fn build(mut draft: Draft, send: Option<&Sending>, job: &Setting) -> Option<Run> {
+    let mut run = identify(&draft, job)?;
+    let failure = failure(&draft, job);
+    decide_outcome(&mut run, &draft, failure);
+    if let Some(((delivery, proof), contradiction)) = delivery::recorded(&draft, send) {
+        run.contradiction = contradiction.map(|other| Box::new([proof.clone(), other])).or(run.contradiction.take());
+        (run.delivery, run.delivery_proof) = (delivery, Some(Box::new(proof)));
+    }
+    add_session_facts(&mut run, &mut draft);
+    run.response = response(&mut draft, run.kind);
+    if let Some(response) = run.response.as_ref().filter(|response| markers::says_turn_limit(&response.text)) {
+        run.turn_limit.get_or_insert_with(|| Box::new(response.origin.quote(&*response.text)));
+    }
+    credit_an_arrived_report(&mut run, &draft, send);
+    if run.outcome == Outcome::Success {
+        decide_silence(&mut run, &draft, job);
+    }
+    run.delivery = match run.delivery {
+        Delivery::Unknown | Delivery::Suppressed if job.has_targets == Some(false) => Delivery::NotOwed,
+        Delivery::Unknown if run.silence.is_some() => Delivery::Suppressed,
+        recorded => recorded,
+    };
+    Some(run)
+}
+
+fn output_origin(output: &Output, line: u64) -> Origin {
+    Origin::line(&if output.is_archived { archived(&output.file) } else { output.file.clone() }, line)
+}
+
+/// Its ids and times, each from the best store that has it.
+fn identify(draft: &Draft, job: &Setting) -> Option<Run> {
+    let (row, session, output) =
+        (draft.execution.as_deref(), draft.session.as_deref(), draft.output.as_ref().map(|(o, _)| &**o));
+    let execution_id = row.map(|row| &row.id).or(session.and_then(|s| s.admission.as_ref()).map(|a| &a.execution_id));
+    let origin = (row.map(|row| Origin::keyed(&row.file, Table::Executions, &row.id)))
+        .or_else(|| output.map(|output| output_origin(output, 1)))
+        .or_else(|| session.map(|session| Origin::keyed(&session.file, Table::Sessions, &session.id)))
+        .or_else(|| draft.lines.first().map(|(_, line)| Origin::line(&line.file, line.line)))
+        .or_else(|| draft.usage.as_ref().map(|usage| Origin::line(&usage.file, usage.line)))
+        .or_else(|| draft.entries.last().map(|entry| Origin::keyed(&entry.file, Table::Jobs, &entry.id)))?;
+    let id = execution_id.or(session.map(|session| &session.id)).or(output.map(|output| &output.file)).cloned();
+    let kind = match (session, output) {
+        (Some(_), _) => Kind::Agent,
+        (None, Some(output)) if output.document.job_name.is_some() => output.document.kind(),
+        _ => job.kind,
+    };
+    let started_at = match row {
+        Some(row) => row.started_at,
+        None => (session.map(|session| session.started_at))
+            .or(draft.line(LogEvent::RunStarted).map(|(at, _)| *at))
+            .or(draft.usage.as_ref().and_then(|usage| Some(usage.at.minus(usage.seconds?)))),
+    };
+    let at = row.map(|row| row.claimed_at).into_iter().chain(started_at).fold(draft.from, Time::min);
+    // The caller names a run that has no id of its own.
+    let mut run = Run::new(id.unwrap_or_default(), origin, kind, at, Outcome::Success);
+    run.execution_id = execution_id.cloned();
+    run.session_id = session.map(|session| session.id.clone());
+    run.output_file = output.map(|output| output.file.clone());
+    run.schedule = output.and_then(|output| output.document.schedule.clone());
+    (run.started_at, run.finished_at) = (started_at, row.map_or(draft.end, |row| row.finished_at));
+    if let Some(row) = row {
+        (run.claimed_at, run.scheduled_at) = (Some(row.claimed_at), row.scheduled_at);
+        (run.status, run.delivery_outcome) = (Some(row.status.clone()), row.delivery_outcome.clone());
+        run.trigger = if row.source.as_deref() == Some("direct") { Trigger::Manual } else { Trigger::Schedule };
+    } else if run.id.is_empty() {
+        run.status = draft.entries.last().and_then(|entry| entry.last_status.as_deref()).map(Arc::from);
+    }
+    Some(run)
+}
+
+/// A failure that some store other than the ledger recorded.
+fn failure(draft: &Draft, job: &Setting) -> Option<Quote> {
+    let output = draft.output.as_ref().map(|(output, _)| &**output);
+    let in_output = output.and_then(|output| {
+        let document = &output.document;
+        let declared = document.framed && document.text.lines().next().map(str::trim_end) == Some(markers::FAILURE);
+        (document.ending == Ending::Failed || declared)
+            .then(|| output_origin(output, document.line).quote(&*document.text))
+    });
+    let in_usage = || {
+        draft.usage.as_ref().and_then(|usage| Some(Origin::line(&usage.file, usage.line).quote(usage.error.as_ref()?)))
+    };
+    // A log line is tied to its run by a name and an inferred zone, which two other stores outweigh.
+    let in_log = || {
+        let (_, line) = draft.line(LogEvent::RunFailed).filter(|_| draft.execution.is_none() || output.is_none())?;
+        let error = line.text.split_once("' failed: ").map_or(&*line.text, |(_, error)| error);
+        Some(Origin::line(&line.file, line.line).quote(error))
+    };
+    let in_job_list = || {
+        let entry = draft
+            .entries
+            .iter()
+            .find(|entry| matches!(entry.last_status.as_deref(), Some("error" | "blocked_config")))?;
+        Some(
+            Origin::keyed(&entry.file, Table::Jobs, &entry.id)
+                .quote(entry.last_error.as_deref().unwrap_or("last_status error")),
+        )
+    };
+    let in_incidents = || {
+        let name = output
+            .filter(|_| draft.execution.is_none() && !job.incidents.is_empty())
+            .map(|output| file_name(output.stamp));
+        let incident = job.incidents.iter().find(|incident| name.is_some() && incident.output_name == name)?;
+        Some(Origin::keyed(&incident.file, Table::CronIncidents, &incident.id).quote(&*incident.error))
+    };
+    let in_session = || {
+        let session = draft.session.as_ref().filter(|_| draft.execution.is_none() && output.is_none())?;
+        let answer = session.answer.as_ref().filter(|answer| answer.failed_turn)?;
+        Some(Origin::row(&session.file, Table::Messages, answer.row).quote(&*answer.text))
+    };
+    in_output.or_else(in_usage).or_else(in_log).or_else(in_job_list).or_else(in_incidents).or_else(in_session)
+}
+
+fn decide_outcome(run: &mut Run, draft: &Draft, elsewhere: Option<Quote>) {
+    // The archive may have caught in flight a row that was pruned before its end was seen.
+    let outdated = draft.output.is_some() && run.finished_at.is_none() && run.origin.file.starts_with(&*archived(""));
+    let row = draft.execution.as_ref().filter(|_| !outdated);
+    run.finished_at = run.finished_at.or(draft.output.as_ref().map(|(_, at)| *at).filter(|_| outdated));
+    run.outcome = match row.map(|row| &*row.status) {
+        Some("completed") => Outcome::Success,
+        Some("failed") => Outcome::Failure,
+        Some("claimed" | "running") => Outcome::InFlight,
+        Some("unknown") => Outcome::Interrupted,
+        Some("cancelled") => Outcome::Skipped,
+        Some(_) => Outcome::Unrecognised,
+        None => without_a_ledger(run, draft),
+    };
+    if let Some(error) = elsewhere.as_ref().filter(|_| run.outcome == Outcome::Success || row.is_none()) {
+        run.contradiction = row.map(|_| Box::new([error.clone(), run.status_quote()]));
+        run.outcome = Outcome::Failure;
+    }
+    let in_row = row.and_then(|row| row.error.as_ref()).map(|error| run.origin.quote(error));
+    run.error = in_row.or(elsewhere).filter(|_| run.outcome != Outcome::Success).map(Box::new);
+    if let Some(error) = run.error.as_ref().filter(|_| run.outcome == Outcome::Failure) {
+        let opens = |starts: &[&str]| {
+            starts.iter().any(|start| error.text.trim_start_matches("RuntimeError: ").starts_with(start))
+        };
+        if opens(&["Interrupted by gateway shutdown", "Interrupted by shutdown"]) {
+            run.outcome = Outcome::Interrupted;
+        } else if opens(&["Fire claim lost", "Fire claim was not acquired", "Dispatch claim rejected"]) {
+            run.outcome = Outcome::Skipped;
+        }
+    }
+}
+
+fn without_a_ledger(run: &Run, draft: &Draft) -> Outcome {
+    match (&draft.session, run.status.as_deref()) {
+        _ if draft.output.is_some() => Outcome::Success,
+        (Some(session), _) if session.end_reason.as_deref() == Some("startup_orphan_reap") => Outcome::Interrupted,
+        _ if draft.end.is_none() => Outcome::InFlight,
+        // An empty session is a closed gate as well as a refusal.
+        (Some(session), _) if session.transcript.is_none() && draft.lines.is_empty() && draft.usage.is_none() => {
+            match session.admission.as_ref().and_then(|admission| admission.outcome.as_deref()) {
+                Some("completed") => Outcome::Success,
+                Some("failed") => Outcome::Failure,
+                _ => Outcome::Unrecognised,
+            }
+        }
+        (_, None | Some("ok" | "delivery_failed" | "delivery_queued")) => Outcome::Success,
+        _ => Outcome::Unrecognised,
+    }
+}
+
+fn add_session_facts(run: &mut Run, draft: &mut Draft) {
+    let mut prompt = None;
+    if let Some(session) = &mut draft.session {
+        let message = |row| Origin::row(&session.file, Table::Messages, row);
+        (run.model, run.usage, run.end_reason) = (session.model.clone(), session.usage, session.end_reason.clone());
+        run.turn_limit = session.turn_limit_row.map(|row| Box::new(message(row).quote(markers::TURN_LIMIT_NOTICE)));
+        run.session_completed = match session.end_reason.as_deref() {
+            Some("cron_complete") => Some(true),
+            Some("cron_incomplete_no_output") => Some(false),
+            _ => None,
+        };
+        run.transcript = session.transcript.take();
+        prompt = session.prompt.digest.map(|_| (&session.prompt, message(session.prompt.place)));
+    }
+    let in_output = draft
+        .output
+        .as_ref()
+        .map(|(output, _)| (&output.document.prompt, output_origin(output, output.document.prompt.place as u64)));
+    if let Some((facts, origin)) = prompt.or(in_output) {
+        let quote = |text: &Option<Box<str>>| text.as_deref().map(|text| origin.quote(text));
+        let prelude = Prelude {
+            script_error: quote(&facts.script_error),
+            missing_skills: quote(&facts.missing_skills),
+            fed: facts.fed,
+        };
+        run.prompt_digest = facts.digest;
+        run.prelude = (prelude.fed || prelude.script_error.is_some() || prelude.missing_skills.is_some())
+            .then(|| Box::new(prelude));
+    }
+    if let Some(line) = &draft.usage {
+        run.model = run.model.take().or(line.model.clone());
+        if run.usage.tokens().is_none() {
+            run.usage = Usage { cost: run.usage.cost, ..line.usage };
+        }
+    }
+    if let Some((_, line)) = draft.line(LogEvent::TurnLimit) {
+        run.turn_limit.get_or_insert_with(|| Box::new(Origin::line(&line.file, line.line).quote(&*line.text)));
+    }
+}
+
+/// The output file has the text that Hermes judged and sent, unless the answer itself holds the heading it is split at.
+fn response(draft: &mut Draft, kind: Kind) -> Option<Response> {
+    let answer = draft.session.as_mut().and_then(|session| Some((session.answer.take()?, &session.file)));
+    let cut = answer.as_ref().is_some_and(|(answer, _)| answer.cut);
+    let ambiguous = |output: &Output| {
+        !output.document.framed && answer.as_ref().is_some_and(|(answer, _)| answer.text.contains("## Response\n"))
+    };
+    let (text, origin) = match &mut draft.output {
+        Some((output, _)) if output.document.ending == Ending::Answered && !ambiguous(output) => {
+            (std::mem::take(&mut output.document.text), output_origin(output, output.document.line))
+        }
+        _ => answer.map(|(answer, file)| (answer.text, Origin::row(file, Table::Messages, answer.row)))?,
+    };
+    let defect = if kind == Kind::Agent { markers::defect(&text).or(cut.then_some(Defect::CutOff)) } else { None };
+    Some(Response { text, origin, defect })
+}
+
+fn credit_an_arrived_report(run: &mut Run, draft: &Draft, send: Option<&Sending>) {
+    let is_a_report = send.map_or(draft.output.is_some(), |send| !send.for_failure) && run.response.is_some();
+    if let Some(proof) = run.delivery_proof.as_deref().filter(|_| run.delivery == Delivery::Delivered && is_a_report)
+        && matches!(run.outcome, Outcome::Interrupted | Outcome::InFlight)
+    {
+        let record = run.error.take().map_or_else(|| run.status_quote(), |error| *error);
+        run.contradiction = Some(Box::new([record, proof.clone()]));
+        run.outcome = Outcome::Success;
+        run.finished_at =
+            send.and_then(|send| send.finished_at).or(draft.output.as_ref().map(|(_, at)| *at)).or(run.finished_at);
+    }
+}
+
+fn era(draft: &Draft) -> Era {
+    let framed = draft.output.as_ref().is_some_and(|(output, _)| output.document.framed);
+    match (&draft.execution, &draft.session) {
+        _ if framed || draft.usage.is_some() => Era::Loose,
+        (Some(row), _) if row.delivery_outcome.is_some() => Era::Loose,
+        (Some(_), _) => Era::Exact,
+        (None, Some(session)) if session.old_schema => Era::Anywhere,
+        _ => Era::Unknown,
+    }
+}
+
+/// A record of what was sent outranks any rule about markers.
+fn decide_silence(run: &mut Run, draft: &Draft, job: &Setting) {
+    let sent = matches!(run.delivery, Delivery::Delivered | Delivery::Failed | Delivery::Queued);
+    let withheld = draft.line(LogEvent::Silent).is_some()
+        || (run.delivery == Delivery::Suppressed && job.has_targets == Some(true));
+    let recorded = (sent || withheld).then_some(!sent).or(draft.usage.as_ref().and_then(|usage| usage.silent));
+    let Some(response) = &mut run.response else {
+        run.silence = match draft.output.as_ref().map(|(output, _)| output.document.ending) {
+            Some(Ending::NoOutput) => Some(Silence::NoOutput),
+            Some(Ending::Gate) => Some(Silence::Gate),
+            _ if run.end_reason.as_deref() == Some("cron_suppressed") => Some(Silence::Gate),
+            _ if recorded != Some(true) => None,
+            _ if run.kind == Kind::Script => Some(Silence::NoOutput),
+            _ => Some(Silence::Marker),
+        };
+        return;
+    };
+    let Some(marker) = Marker::of(&response.text) else {
+        run.silence = (run.kind == Kind::Script && response.text.is_empty()).then_some(Silence::NoOutput);
+        return;
+    };
+    if recorded.unwrap_or_else(|| marker.silences(&response.text, era(draft))) {
+        run.silence = Some(if marker == Marker::Quoted { Silence::QuotedMarker } else { Silence::Marker });
+    } else if marker != Marker::Quoted && job.has_targets != Some(false) {
+        response.defect.get_or_insert(Defect::LeakedMarker);
+    }
+}

@@ -1,0 +1,148 @@
+//! The fixed strings that Hermes writes or honours, and how each era reads a silence marker.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::history::Defect;
+use crate::text::{built_in, head, tail};
+
+pub const TURN_LIMIT_NOTICE: &str = "You've reached the maximum number of tool-calling iterations";
+pub const FAILURE: &str = "[CRON_FAILURE]";
+const SILENT: &str = "[SILENT]";
+
+/// Which rule for silence was in force.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Era {
+    /// Up to 0.17: the marker counts anywhere.
+    Anywhere,
+    /// 0.18 and 0.19: it must open the response, or be its first or last line.
+    Exact,
+    /// Later: also translated, or wrapped in punctuation.
+    Loose,
+    Unknown,
+}
+
+/// How a response holds a silence marker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marker {
+    Exact,
+    /// In the right place, translated or wrapped in punctuation.
+    Loose,
+    /// At the end of the last line of prose: meant as a marker, honoured only up to 0.17.
+    Trailing,
+    /// Somewhere inside a report.
+    Quoted,
+    /// Nothing but an attempt at a marker that no era honours.
+    Broken,
+}
+
+impl Marker {
+    pub fn of(response: &str) -> Option<Marker> {
+        static ANYWHERE: LazyLock<Regex> = LazyLock::new(|| built_in(r"(?i-u:silent|no[_ ]+reply)|静默|沉默"));
+        const TOKENS: [&str; 4] = [SILENT, "SILENT", "NO_REPLY", "NO REPLY"];
+        const TRANSLATED: [&str; 4] = ["[静默]", "静默", "[沉默]", "沉默"];
+        if !ANYWHERE.is_match(response) {
+            return None;
+        }
+        let text = response.trim().to_uppercase();
+        let edges = [text.lines().next(), text.lines().next_back()]
+            .map(|line| crate::text::excerpt(line.unwrap_or_default(), 65));
+        let bare = |line: &str| line.trim_matches(|c: char| !c.is_alphanumeric() && !matches!(c, '[' | ']')).to_owned();
+        let is_token = |line: &str| TOKENS.contains(&line) || TRANSLATED.contains(&line);
+        if text.starts_with(SILENT) || edges.iter().any(|line| TOKENS.contains(&line.as_str())) {
+            Some(Marker::Exact)
+        } else if edges.iter().any(|line| is_token(&bare(line)))
+            || text.starts_with("[静默]")
+            || text.starts_with("[沉默]")
+        {
+            Some(Marker::Loose)
+        } else if bare(tail(&text, 64)).ends_with(SILENT) {
+            Some(Marker::Trailing)
+        } else if text.contains(SILENT) {
+            Some(Marker::Quoted)
+        } else {
+            is_token(text.trim_matches(|c: char| !c.is_alphanumeric())).then_some(Marker::Broken)
+        }
+    }
+
+    /// Whether the scheduler of an era sent nothing for this response.
+    pub fn silences(self, response: &str, era: Era) -> bool {
+        match (era, self) {
+            (Era::Anywhere, _) => response.to_uppercase().contains(SILENT),
+            (_, Marker::Exact) | (Era::Loose | Era::Unknown, Marker::Loose) | (Era::Unknown, Marker::Trailing) => true,
+            _ => false,
+        }
+    }
+}
+
+pub fn is_compaction_summary(content: &str) -> bool {
+    content.starts_with("[CONTEXT COMPACTION") || content.starts_with("[CONTEXT SUMMARY]")
+}
+
+pub fn says_turn_limit(response: &str) -> bool {
+    response.starts_with("I reached the iteration limit") || response.starts_with("I reached the maximum iterations")
+}
+
+/// Why an agent's response is not its own answer, if it is not.
+pub fn defect(response: &str) -> Option<Defect> {
+    static RUNTIME: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r"(?x)^(?:[*`]*\[CRON_FAILURE\] | (?:[⚠️❌⛔]+\x20*)?(?:
+                No\x20reply: | I\x20apologize,\x20but\x20I\x20encountered | I\x20stopped\x20retrying\x20
+              | I\x20reached\x20the\x20(?:iteration\x20limit\x20and|maximum\x20iterations\x20\()
+              | Your\x20request\x20was\x20not\x20processed | This\x20turn\x20did\x20not\x20complete
+              | API\x20(?:call|request)\x20failed | Invalid\x20API\x20response | Operation\x20interrupted
+              | (?:Error:\x20)?(?:Error\x20code:|HTTP)\x20[45][0-9][0-9](?::|\x20-) | Provider\x20(?:authentication|returned)
+              | Context\x20length\x20exceeded | Request\x20payload\x20too\x20large | \*\*Thinking\x20Budget\x20Exhausted
+              | Response\x20(?:remained\x20)?truncated | Model\x20generated\x20invalid\x20tool\x20call
+              | Rate\x20limited\x20after | Billing\x20or\x20credits\x20exhausted | \[CONTEXT\x20(?:COMPACTION|SUMMARY) ))",
+        )
+    });
+    static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r#"(?xm)^\x20*(?: <(?:[a-z]+:)?(?:tool_calls?|function_calls?|tool_use|tool_code|invoke\x20name=|function=)
+              | <[|｜]+\x20?(?:tool|DSML|python_tag|channel) | \[TOOL_CALLS?\]
+              | \A\{\s*"(?:name|tool)":\s*"[a-z_]+",\s*"(?:arguments|parameters)" )"#,
+        )
+    });
+    let hollow = || !response.chars().any(|c| !c.is_whitespace() && !matches!(c, '.' | '…' | '-' | '\u{200b}'));
+    if matches!(response, "(No response generated)" | "(empty)") || hollow() {
+        Some(Defect::Placeholder)
+    } else if RUNTIME.is_match(response) {
+        Some(Defect::RuntimeError)
+    } else {
+        // Markup shown in a code fence, or deep in a report, is being written about.
+        let markup = MARKUP.find(head(response, 800))?;
+        head(response, markup.start()).matches("```").count().is_multiple_of(2).then_some(Defect::ToolMarkup)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_era_reads_markers_its_own_way() {
+        for (response, silent) in [
+            ("[silent] nothing new", [true, true, true]),
+            ("A report.\n\nNO  REPLY", [false, true, true]),
+            ("**[SILENT]**", [true, false, true]),
+            ("【静默】", [false, false, true]),
+            ("All calm. [SILENT]", [true, false, false]),
+            ("One bot said [SILENT] twice.", [true, false, false]),
+            ("[SILENT", [false, false, false]),
+        ] {
+            let marker = Marker::of(response).unwrap();
+            let eras = [Era::Anywhere, Era::Exact, Era::Loose];
+            assert_eq!(eras.map(|era| marker.silences(response, era)), silent, "{response}");
+        }
+        assert_eq!(Marker::of("The server was silent all night."), None);
+    }
+
+    #[test]
+    fn markup_in_a_fence_is_a_topic() {
+        assert_eq!(defect("Checking.\n<tool_call>{}</tool_call>"), Some(Defect::ToolMarkup));
+        assert_eq!(defect("The format is:\n```\n<tool_call>{}</tool_call>\n```"), None);
+    }
+}

@@ -1,0 +1,23 @@
+//! Hermes Agent: its stores, its markers and its eras, none of which is known outside `source`.
+
+mod command;
+mod conversation;
+mod document;
+mod home;
+mod join;
+pub mod keyed;
+pub mod layout;
+mod log_line;
+mod markers;
+mod prompt;
+pub mod records;
+mod session;
+mod stores;
+mod tool_call;
+mod tool_result;
+mod zones;
+
+pub use home::{HomeRecords, OpenHome, ProfileRecords};
+pub use join::join;
+pub use stores::Reading;
+pub use zones::Fallbacks;

@@ -1,0 +1,275 @@
+//! What each store says, one record at a time and before any join.
+//!
+//! The archive stores these types as they serialise. Add fields with defaults; rename and remove none.
+
+use std::sync::Arc;
+
+use chrono::NaiveDateTime;
+use serde::{Deserialize, Serialize};
+
+use crate::history::{Kind, Time, Transcript, Usage};
+
+/// One profile's records. The large ones are boxed so that the join frees each as it goes.
+#[derive(Default)]
+#[expect(clippy::vec_box)]
+pub struct Records {
+    pub jobs: Vec<JobEntry>,
+    pub executions: Vec<Box<Execution>>,
+    pub sessions: Vec<Box<Session>>,
+    pub outputs: Vec<Box<Output>>,
+    pub sends: Vec<Sending>,
+    pub usage: Vec<UsageLine>,
+    pub lines: Vec<LogLine>,
+    pub incidents: Vec<IncidentRow>,
+    pub heartbeats: Vec<Heartbeat>,
+}
+
+/// A job's entry in `jobs.json` at one moment.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct JobEntry {
+    pub file: Arc<str>,
+    pub id: Arc<str>,
+    /// When the file was last written.
+    pub seen_at: Time,
+    /// It stands in `jobs.json` now.
+    #[serde(skip)]
+    pub is_current: bool,
+    pub name: Option<String>,
+    /// Its start only.
+    pub prompt: String,
+    pub schedule: When,
+    pub schedule_display: Option<String>,
+    pub timezone: Option<String>,
+    pub no_agent: bool,
+    pub has_script: bool,
+    pub enabled: bool,
+    pub state: Option<String>,
+    pub paused_at: Option<Time>,
+    pub paused_reason: Option<String>,
+    pub created_at: Option<Time>,
+    pub next_run_at: Option<Time>,
+    pub last_run_at: Option<Time>,
+    /// An instant on the entry, with the offset from UTC that it was written in.
+    pub offset: Option<(Time, i32)>,
+    pub times: Option<u64>,
+    pub completed: Option<u64>,
+    pub last_status: Option<String>,
+    pub last_error: Option<String>,
+    pub last_delivery_error: Option<String>,
+    /// Empty for `local`.
+    pub targets: Vec<String>,
+    /// The end of a hold on the job while its provider's quota is spent.
+    pub held_until: Option<Time>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum When {
+    Cron(String),
+    Minutes(f64),
+    Once(Option<Time>),
+    /// Any other spelling.
+    Text(String),
+}
+
+/// A row of the ledger.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Execution {
+    pub file: Arc<str>,
+    pub id: Arc<str>,
+    pub job_id: Arc<str>,
+    pub source: Option<Arc<str>>,
+    pub status: Arc<str>,
+    pub claimed_at: Time,
+    /// Seconds east of UTC, as `claimed_at` was written.
+    pub offset: Option<i32>,
+    pub started_at: Option<Time>,
+    pub finished_at: Option<Time>,
+    pub scheduled_at: Option<Time>,
+    pub error: Option<String>,
+    pub delivery_outcome: Option<Arc<str>>,
+}
+
+/// A run's session, with its compression children and sub-agents folded in.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Session {
+    pub file: Arc<str>,
+    pub id: Arc<str>,
+    pub job_id: Arc<str>,
+    pub admission: Option<Box<Admission>>,
+    pub profile_name: Option<Arc<str>>,
+    /// From the title: often the only name left of a deleted job.
+    pub job_name: Option<Arc<str>>,
+    pub model: Option<Arc<str>>,
+    pub started_at: Time,
+    /// Seconds east of UTC, as the wall clock in the id shows.
+    pub offset: Option<i32>,
+    pub ended_at: Option<Time>,
+    pub last_message_at: Option<Time>,
+    pub end_reason: Option<Arc<str>>,
+    /// The database has the shape of 0.17 or older.
+    pub old_schema: bool,
+    pub usage: Usage,
+    pub prompt: PromptFacts,
+    /// `None` if no message survives.
+    pub transcript: Option<Transcript>,
+    pub answer: Option<Answer>,
+    /// The message that tells the agent that it is out of turns.
+    pub turn_limit_row: Option<i64>,
+}
+
+/// The unified runtime's link from a session to its execution.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Admission {
+    pub execution_id: Arc<str>,
+    pub outcome: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Answer {
+    pub text: String,
+    pub row: i64,
+    /// The model's output limit ended it.
+    pub cut: bool,
+    /// Hermes wrote it, to close a turn that failed.
+    pub failed_turn: bool,
+}
+
+/// What the assembled prompt tells; the prompt itself is not kept.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct PromptFacts {
+    pub script_error: Option<Box<str>>,
+    pub missing_skills: Option<Box<str>>,
+    pub fed: bool,
+    /// Of the job's own instructions.
+    pub digest: Option<u32>,
+    /// The message, or the line of an output file, that these facts stand in.
+    pub place: i64,
+}
+
+/// An output file.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Output {
+    pub file: Arc<str>,
+    pub job_id: Arc<str>,
+    /// The end of the run, on the home's wall clock.
+    pub stamp: NaiveDateTime,
+    /// Read from the archive; the file may be gone.
+    #[serde(skip)]
+    pub is_archived: bool,
+    pub document: Document,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Document {
+    pub job_name: Option<String>,
+    pub schedule: Option<Arc<str>>,
+    pub is_script: bool,
+    /// It states the lengths of its sections, as the newest builds do.
+    pub framed: bool,
+    pub prompt: PromptFacts,
+    pub ending: Ending,
+    /// The response, or the error.
+    pub text: String,
+    /// The line on which `text` starts.
+    pub line: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Answered,
+    Failed,
+    NoOutput,
+    Gate,
+}
+
+impl Document {
+    pub fn kind(&self) -> Kind {
+        if self.is_script { Kind::Script } else { Kind::Agent }
+    }
+}
+
+/// A row of the delivery queue.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Sending {
+    pub file: Arc<str>,
+    pub execution_id: Arc<str>,
+    pub status: String,
+    /// It carries a failure notice, not a report.
+    pub for_failure: bool,
+    /// `None` once only its tombstone is left.
+    pub created_at: Option<Time>,
+    pub finished_at: Option<Time>,
+    pub error: Option<String>,
+}
+
+/// A line of `usage_audit.jsonl`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct UsageLine {
+    pub file: Arc<str>,
+    pub line: u64,
+    pub job_id: Arc<str>,
+    pub at: Time,
+    pub seconds: Option<f64>,
+    pub usage: Usage,
+    pub model: Option<Arc<str>>,
+    pub silent: Option<bool>,
+    pub error: Option<String>,
+}
+
+/// A log record that some check uses.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LogLine {
+    pub file: Arc<str>,
+    pub line: u64,
+    /// On the wall clock of a zone that the log does not name.
+    pub wall: NaiveDateTime,
+    pub event: LogEvent,
+    pub job_id: Option<Arc<str>>,
+    pub job_name: Option<String>,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum LogEvent {
+    RunStarted,
+    RunReturned,
+    RunFailed,
+    TurnLimit,
+    Silent,
+    Delivered,
+    NotDelivered,
+    NowhereToSend,
+    SlotMissed,
+    SlotDropped,
+    SchedulerStarted,
+    SchedulerStopped,
+    Error,
+    Crash,
+    TurnServed,
+}
+
+/// A row of `cron_incidents`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct IncidentRow {
+    pub file: Arc<str>,
+    pub id: Arc<str>,
+    pub job_id: Arc<str>,
+    pub state: String,
+    pub first_seen_at: Time,
+    pub last_seen_at: Time,
+    /// The name of the output file of its latest run.
+    pub output_name: Option<String>,
+    pub error: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Heartbeat {
+    pub file: Arc<str>,
+    pub at: Time,
+    /// The ticker's last error, if its last tick raised one.
+    pub error: Option<String>,
+}

@@ -1,0 +1,248 @@
+//! Reads one run's session, through its compression children and sub-agents.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use rusqlite::{Connection, OptionalExtension, Row, Statement};
+
+use super::conversation::{Conversation, Message};
+use super::records::{Admission, Session};
+use super::stores::sessions::{Shape, is_local};
+use super::stores::{Reading, Words, wall_clock};
+use super::tool_call::DELEGATE;
+use crate::history::{Role, Time, ToolCall, Transcript, Usage};
+use crate::limits;
+use crate::source::sqlite::Cells;
+
+/// The job and the wall clock in `cron_<job>_<YYYYMMDD>_<HHMMSS>`. A job's id can hold `_`.
+pub fn legacy_id(id: &str) -> Option<(&str, &str)> {
+    let rest = id.strip_prefix("cron_")?;
+    let (job, stamp) = rest.split_at_checked(rest.len().checked_sub(16)?)?;
+    let shape = stamp.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
+    (!job.is_empty() && shape.eq(*b"_00000000_000000")).then_some((job, stamp))
+}
+
+/// A row of `sessions`.
+struct Header {
+    id: Arc<str>,
+    is_sub_agent: bool,
+    model: Option<Arc<str>>,
+    started_at: Option<Time>,
+    ended_at: Option<Time>,
+    end_reason: Option<Arc<str>>,
+    job_name: Option<Arc<str>>,
+    profile_name: Option<Arc<str>>,
+    usage: Usage,
+}
+
+impl Header {
+    fn read(row: &Row, words: &mut Words, reading: Reading) -> Header {
+        let tokens = |columns: &[usize]| {
+            let total: f64 = columns.iter().filter_map(|column| row.number(*column)).sum();
+            (total > 0.0).then_some(total as u32)
+        };
+        let cost = |column| row.number(column).filter(|cost| *cost > 0.0);
+        let title = row.text(6);
+        let job_name =
+            title.as_deref().and_then(|title| title.rsplit_once(" · ")).map(|(name, _)| reading.keep_error(name));
+        let mut word = |column| row.text(column).map(|text| words.get(&text));
+        Header {
+            id: row.text(0).unwrap_or_default().into(),
+            is_sub_agent: row.text(1).as_deref() == Some("subagent")
+                || row.text(3).is_some_and(|config| config.contains("_delegate_from")),
+            model: word(2),
+            started_at: row.number(14).and_then(Time::from_epoch),
+            ended_at: row.number(4).and_then(Time::from_epoch),
+            end_reason: word(5),
+            profile_name: word(13),
+            job_name: job_name.map(|name| words.get(&name)),
+            usage: Usage {
+                input_tokens: tokens(&[7, 8, 9]),
+                output_tokens: tokens(&[10]),
+                cost: cost(11).or(cost(12)),
+            },
+        }
+    }
+
+    fn ended_by(&self, reason: &str) -> bool {
+        self.end_reason.as_deref() == Some(reason)
+    }
+
+    /// Whether it began after the other one ended, give or take the moment that the hand-over takes.
+    fn follows(&self, other: &Header) -> bool {
+        self.started_at.zip(other.ended_at).is_some_and(|(start, end)| start.since(end) > -2.0)
+    }
+}
+
+pub struct SessionReader<'a> {
+    headers: Statement<'a>,
+    messages: Statement<'a>,
+    shape: &'a Shape,
+    file: Arc<str>,
+    words: Words,
+    reading: Reading<'a>,
+    /// Sessions that could not be read, each with its cause.
+    pub faults: Vec<(String, rusqlite::Error)>,
+}
+
+/// Everything behind one run, gathered on the walk down from its first session.
+#[derive(Default)]
+struct Family {
+    /// Row ids, so that a cycle of parents ends.
+    seen: HashSet<i64>,
+    usage: Usage,
+    sub_agents: Vec<Header>,
+}
+
+impl<'a> SessionReader<'a> {
+    pub fn new(
+        db: &'a Connection,
+        shape: &'a Shape,
+        file: &str,
+        words: Words,
+        reading: Reading<'a>,
+    ) -> rusqlite::Result<Self> {
+        let (headers, messages) = (db.prepare(&shape.session_statement)?, db.prepare(&shape.message_statement)?);
+        Ok(SessionReader { headers, messages, shape, file: file.into(), words, reading, faults: Vec::new() })
+    }
+
+    /// `None` if the session has been pruned meanwhile, or cannot be read.
+    pub fn run(
+        &mut self,
+        row_id: i64,
+        job: &str,
+        admission: Option<&Admission>,
+    ) -> rusqlite::Result<Option<Box<Session>>> {
+        let first = match self.header(row_id) {
+            Err(error) if is_local(&error) => {
+                self.faults.push((format!("in row {row_id}"), error));
+                None
+            }
+            other => other?,
+        };
+        let Some((started_at, first)) = first.and_then(|first| Some((first.started_at?, first))) else {
+            return Ok(None);
+        };
+        let stamp = legacy_id(&first.id).and_then(|(_, stamp)| wall_clock(stamp));
+        let mut session = Box::new(Session {
+            file: self.file.clone(),
+            id: first.id.clone(),
+            job_id: self.words.get(job),
+            admission: admission.cloned().map(Box::new),
+            profile_name: first.profile_name.clone(),
+            job_name: first.job_name.clone(),
+            model: first.model.clone(),
+            started_at,
+            offset: stamp.and_then(|stamp| offset_between(stamp.and_utc().into(), started_at)),
+            ended_at: first.ended_at,
+            last_message_at: None,
+            end_reason: first.end_reason.clone(),
+            old_schema: self.shape.old_schema,
+            usage: first.usage,
+            prompt: Default::default(),
+            transcript: None,
+            answer: None,
+            turn_limit_row: None,
+        });
+        match self.fill(&mut session, first, row_id) {
+            Err(error) if is_local(&error) => self.faults.push((session.id.to_string(), error)),
+            other => other?,
+        }
+        Ok(Some(session))
+    }
+
+    fn fill(&mut self, session: &mut Session, first: Header, row_id: i64) -> rusqlite::Result<()> {
+        let mut family = Family::default();
+        if self.shape.children.contains_key(&*first.id) {
+            family.seen.insert(row_id);
+        }
+        let (mut conversation, last) = self.chain(first, &mut family)?;
+        let mut delegated: Vec<ToolCall> = Vec::new();
+        while let Some(sub_agent) = family.sub_agents.pop() {
+            let calls = self.chain(sub_agent, &mut family)?.0.calls;
+            delegated.extend(calls.into_iter().map(|call| ToolCall { delegated: true, ..call }));
+        }
+        let mut calls = std::mem::take(&mut conversation.calls);
+        if delegated.iter().any(|call| call.role != Role::Bookkeeping) {
+            // "Completed" says only that the sub-agent wrote a summary; its own calls say how it fared.
+            calls
+                .iter_mut()
+                .filter(|call| &*call.tool == DELEGATE && call.worked())
+                .for_each(|call| call.role = Role::Bookkeeping);
+            calls.append(&mut delegated);
+            calls.sort_by_key(|call| call.row);
+        }
+        calls.shrink_to_fit();
+        // Up to 0.17 nothing closes a compression child; its answer then marks the end.
+        let answered_at = conversation.last_at.filter(|_| last.id != session.id && conversation.answer.is_some());
+        session.ended_at = last.ended_at.or(answered_at);
+        session.last_message_at = conversation.last_at;
+        session.usage = family.usage;
+        session.prompt = conversation.prompt.unwrap_or_default();
+        session.answer = conversation.answer;
+        session.turn_limit_row = conversation.turn_limit_row;
+        session.job_name = session.job_name.take().or(last.job_name);
+        session.end_reason = last.end_reason.or(session.end_reason.take());
+        session.transcript = (conversation.messages > 0).then(|| Transcript {
+            file: self.file.clone(),
+            calls,
+            messages: conversation.messages,
+            last_row: conversation.last_row,
+        });
+        Ok(())
+    }
+
+    /// Follows one conversation through its compressions, and returns it with its last session.
+    fn chain(&mut self, mut current: Header, family: &mut Family) -> rusqlite::Result<(Conversation, Header)> {
+        let mut conversation = Conversation::default();
+        loop {
+            let mut messages = Vec::new();
+            let mut rows = self.messages.query([&*current.id])?;
+            while let Some(row) = rows.next()? {
+                messages.extend(Message::read(row, self.reading));
+            }
+            drop(rows);
+            conversation.add(messages, current.ended_at, &mut self.words, self.reading);
+            family.add_usage(current.usage);
+            let mut successor = None;
+            for child in self.shape.children.get(&*current.id).into_iter().flatten() {
+                if family.seen.len() >= limits::SESSIONS_PER_RUN || !family.seen.insert(*child) {
+                    continue;
+                }
+                match self.header(*child)? {
+                    Some(child) if child.is_sub_agent || !child.follows(&current) => family.sub_agents.push(child),
+                    Some(child) if current.ended_by("compression") => successor = successor.or(Some(child)),
+                    // A person's branch of the finished session.
+                    _ => {}
+                }
+            }
+            match successor {
+                Some(next) => current = next,
+                None => return Ok((conversation, current)),
+            }
+        }
+    }
+
+    fn header(&mut self, row_id: i64) -> rusqlite::Result<Option<Header>> {
+        self.headers.query_row([row_id], |row| Ok(Header::read(row, &mut self.words, self.reading))).optional()
+    }
+}
+
+impl Family {
+    fn add_usage(&mut self, more: Usage) {
+        let sum = |a: Option<u32>, b: Option<u32>| a.into_iter().chain(b).reduce(u32::saturating_add);
+        self.usage = Usage {
+            input_tokens: sum(self.usage.input_tokens, more.input_tokens),
+            output_tokens: sum(self.usage.output_tokens, more.output_tokens),
+            cost: self.usage.cost.into_iter().chain(more.cost).reduce(|a, b| a + b),
+        };
+    }
+}
+
+/// The zone offset that makes a wall-clock stamp, read as UTC, lie just before an instant.
+fn offset_between(stamp: Time, instant: Time) -> Option<i32> {
+    let ahead = stamp.since(instant);
+    let offset = (ahead / 900.0).round() * 900.0;
+    (offset.abs() <= crate::source::reach::ZONE_SLACK && (-120.0..2.0).contains(&(ahead - offset)))
+        .then_some(offset as i32)
+}

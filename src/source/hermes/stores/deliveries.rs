@@ -1,0 +1,49 @@
+//! `cron/deliveries.db`: the queue of messages to send.
+
+use rusqlite::Row;
+
+use super::{Reading, open_database};
+use crate::history::{Store, StoreKind};
+use crate::source::hermes::layout::Spot;
+use crate::source::hermes::records::Sending;
+use crate::source::sqlite::{Cells, columns, each_row, fit, sql};
+
+pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<Sending>) {
+    let (mut store, db) = open_database(spot, StoreKind::Deliveries);
+    let parse = |row: &Row| {
+        Some(Sending {
+            file: spot.name.clone(),
+            execution_id: row.text(0)?.into(),
+            status: row.text(1)?.into_owned(),
+            created_at: row.text(2).and_then(|text| reading.time(&text)),
+            error: row.text(3).map(|error| reading.keep_error(&error)),
+            for_failure: row.integer(4) == Some(1),
+            finished_at: row.text(5).and_then(|text| reading.time(&text)),
+        })
+    };
+    let tables =
+        [("deliveries", sql!("hermes/deliveries")), ("delivery_tombstones", sql!("hermes/delivery_tombstones"))];
+    let rows = db.map_or(Ok(Vec::new()), |db| {
+        db.read(|db| {
+            let mut rows = Vec::new();
+            for (table, statement) in tables {
+                let columns = columns(db, table)?;
+                if !columns.is_empty() {
+                    each_row(db, &fit(statement, &columns), |row| rows.push(parse(row)))?;
+                }
+            }
+            Ok(rows)
+        })
+    });
+    let rows = rows.unwrap_or_else(|error| {
+        store.damage(error.to_string());
+        Vec::new()
+    });
+    for row in &rows {
+        match row.as_ref().and_then(|send| send.created_at.or(send.finished_at)) {
+            Some(at) => store.saw(at),
+            None => store.skip("a row lacks its execution, its status or its time"),
+        }
+    }
+    (store, rows.into_iter().flatten().collect())
+}

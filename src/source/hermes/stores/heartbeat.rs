@@ -1,0 +1,35 @@
+//! The ticker's signs of life.
+
+use super::{Reading, note_failure};
+use crate::history::{Store, StoreKind, Time};
+use crate::source::files;
+use crate::source::hermes::layout::Spot;
+use crate::source::hermes::records::Heartbeat;
+
+pub fn read(cron: &Spot, reading: Reading) -> (Store, Option<Heartbeat>) {
+    let text = |spot: &Spot| files::read(&spot.path, 1 << 20).map(|bytes| crate::text::lossy(&bytes).into_owned());
+    let beat = cron.join("ticker_heartbeat");
+    let mut store = Store::new(StoreKind::Heartbeat, &*beat.name);
+    let at = match text(&beat) {
+        Err(error) => {
+            note_failure(&mut store, &error);
+            None
+        }
+        Ok(text) => epoch(&text).or_else(|| {
+            store.skip("it does not start with a time");
+            None
+        }),
+    };
+    let last_success = || epoch(&text(&cron.join("ticker_last_success")).ok()?);
+    let heartbeat = at.or_else(last_success).map(|at| {
+        store.saw(at);
+        let error = text(&cron.join("ticker_last_error")).ok();
+        let error = error.and_then(|text| Some(reading.keep_error(text.split_once('\n')?.1)));
+        Heartbeat { file: beat.name, at, error }
+    });
+    (store, heartbeat)
+}
+
+fn epoch(text: &str) -> Option<Time> {
+    Time::from_epoch(text.split_whitespace().next()?.parse().ok()?)
+}

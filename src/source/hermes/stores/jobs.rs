@@ -1,0 +1,121 @@
+//! `cron/jobs.json`, in each shape that Hermes tolerates.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use super::{Reading, note_failure};
+use crate::history::{Store, StoreKind, Time};
+use crate::source::files;
+use crate::source::hermes::layout::Spot;
+use crate::source::hermes::records::{JobEntry, When};
+
+pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<JobEntry>) {
+    let mut store = Store::new(StoreKind::Jobs, &*spot.name);
+    let mut entries = Vec::new();
+    match files::read(&spot.path, crate::limits::FILE_BYTES) {
+        Err(error) => note_failure(&mut store, &error),
+        Ok(bytes) => match parse(&crate::text::decode(&bytes), spot, reading, &mut store) {
+            Ok(found) => entries = found,
+            Err(error) => store.damage(format!("{error:#}")),
+        },
+    }
+    store.records = entries.len();
+    (store, entries)
+}
+
+fn parse(text: &str, spot: &Spot, reading: Reading, store: &mut Store) -> Result<Vec<JobEntry>> {
+    let mended = || serde_json::from_str(&mend(text));
+    let document: Value =
+        serde_json::from_str(text).or_else(|error| mended().map_err(|_| error)).context("not JSON")?;
+    let listed: Vec<(Option<&str>, &Value)> = match document.get("jobs").unwrap_or(&document) {
+        Value::Array(jobs) => jobs.iter().map(|job| (None, job)).collect(),
+        Value::Object(jobs) => jobs.iter().map(|(id, job)| (Some(id.as_str()), job)).collect(),
+        _ => anyhow::bail!("it holds no list of jobs"),
+    };
+    let mut entries: Vec<JobEntry> = Vec::new();
+    for (number, (key, job)) in listed.into_iter().enumerate() {
+        let id = [&job["id"], &job["job_id"]].into_iter().find_map(word).or(key.map(str::to_owned));
+        match id.filter(|_| job.is_object()) {
+            Some(id) => entries.push(entry(id.into(), job, spot, reading)),
+            None => store.skip(format!("entry {} is not a job with an id", number + 1)),
+        }
+    }
+    let times = entries.iter().flat_map(|entry| [entry.last_run_at, entry.paused_at, entry.created_at]);
+    let written = document["updated_at"].as_str().and_then(|text| reading.time(text)).or_else(|| times.flatten().max());
+    store.newest = written;
+    entries.iter_mut().for_each(|entry| entry.seen_at = written.unwrap_or(Time::MIN));
+    Ok(entries)
+}
+
+/// Python reads what JSON forbids: raw tabs and line ends in strings, and numbers that are none.
+fn mend(text: &str) -> String {
+    let spaced = text.replace(|c: char| c < ' ', " ");
+    crate::text::built_in(r"(: *)(?:-?Infinity|NaN)( *[,}])").replace_all(&spaced, "${1}null${2}").into_owned()
+}
+
+fn entry(id: Arc<str>, job: &Value, spot: &Spot, reading: Reading) -> JobEntry {
+    let time = |key: &str| reading.time(job[key].as_str()?);
+    let kept = |key: &str| word(&job[key]).map(|text| reading.keep_error(&text));
+    let offset = |key: &str| reading.stamp(job[key].as_str()?).and_then(|(at, offset)| Some((at, offset?)));
+    JobEntry {
+        file: spot.name.clone(),
+        id,
+        seen_at: Time::MIN,
+        is_current: !spot.is_snapshot,
+        name: kept("name"),
+        prompt: crate::text::head(&kept("prompt").unwrap_or_default(), 400).to_owned(),
+        schedule: schedule(&job["schedule"], reading),
+        schedule_display: word(&job["schedule_display"]).or_else(|| word(&job["schedule"]["display"])),
+        timezone: word(&job["timezone"]),
+        no_agent: job["no_agent"] == true,
+        has_script: ["script", "monitor_script", "monitor_url"].iter().any(|key| word(&job[key]).is_some()),
+        enabled: job["enabled"] != false && job["enabled"] != 0,
+        state: word(&job["state"]),
+        paused_at: time("paused_at"),
+        paused_reason: kept("paused_reason"),
+        created_at: time("created_at"),
+        next_run_at: time("next_run_at"),
+        last_run_at: time("last_run_at"),
+        offset: offset("last_run_at").or_else(|| offset("created_at")),
+        times: job["repeat"]["times"].as_u64(),
+        completed: job["repeat"]["completed"].as_u64(),
+        last_status: word(&job["last_status"]),
+        last_error: kept("last_error"),
+        last_delivery_error: kept("last_delivery_error"),
+        targets: targets(job).iter().map(|target| reading.keep(target, 200)).collect(),
+        held_until: time("quota_hold_until"),
+    }
+}
+
+fn word(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+fn schedule(schedule: &Value, reading: Reading) -> When {
+    let minutes = word(&schedule["minutes"]).and_then(|minutes| minutes.parse::<f64>().ok());
+    match (schedule["kind"].as_str(), word(&schedule["expr"]), minutes.filter(|m| m.is_finite() && *m >= 1.0)) {
+        (Some("cron"), Some(expression), _) => When::Cron(expression),
+        (Some("interval"), _, Some(minutes)) => When::Minutes(minutes),
+        (Some("once"), ..) => When::Once(schedule["run_at"].as_str().and_then(|text| reading.time(text))),
+        _ => When::Text(word(schedule).unwrap_or_default()),
+    }
+}
+
+fn targets(job: &Value) -> Vec<String> {
+    let listed = match &job["deliver"] {
+        Value::Array(targets) => targets.iter().filter_map(word).collect::<Vec<_>>().join(","),
+        single => word(single).unwrap_or_default(),
+    };
+    let origin = word(&job["origin"]["platform"]).zip(word(&job["origin"]["chat_id"]));
+    let resolve = |target: &str| match &origin {
+        Some((platform, chat)) if target == "origin" => format!("{platform}:{chat}"),
+        _ => target.to_owned(),
+    };
+    listed.split(',').map(str::trim).filter(|target| !matches!(*target, "" | "local")).map(resolve).collect()
+}

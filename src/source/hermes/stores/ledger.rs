@@ -1,0 +1,145 @@
+//! `cron/executions.db`: the scheduler's ledger, and its own incidents.
+
+use rayon::prelude::*;
+use rusqlite::{Connection, Row};
+
+use super::{Reading, Words, open_database};
+use crate::history::{Store, StoreKind};
+use crate::source::hermes::layout::Spot;
+use crate::source::hermes::records::{Execution, IncidentRow};
+use crate::source::reach::{Floors, Index};
+use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, each_row_by_id, fit, is_corruption, sql};
+
+/// Hermes keeps so many finished rows, across all jobs.
+const KEPT_ROWS: usize = 1_000;
+
+pub struct Ledger<'a> {
+    spot: &'a Spot,
+    db: Option<LiveDb>,
+    pub store: Store,
+    pub index: Index<i64>,
+    statement: String,
+    pub incidents: Vec<IncidentRow>,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn open(spot: &'a Spot, reading: Reading) -> Ledger<'a> {
+        let (store, db) = open_database(spot, StoreKind::Ledger);
+        let empty = || Ledger {
+            spot,
+            db: None,
+            store: store.clone(),
+            index: Index::new(0.0),
+            statement: String::new(),
+            incidents: Vec::new(),
+        };
+        match db.as_ref().map(|db| db.read(|db| empty().indexed(db, reading))) {
+            None => empty(),
+            Some(Ok(ledger)) => Ledger { db, ..ledger },
+            Some(Err(error)) => {
+                let mut ledger = empty();
+                ledger.store.damage(error.to_string());
+                ledger
+            }
+        }
+    }
+
+    fn indexed(mut self, db: &Connection, reading: Reading) -> rusqlite::Result<Self> {
+        let present = columns(db, "executions")?;
+        if present.is_empty() {
+            self.store.damage("it has no table `executions`");
+            return Ok(self);
+        }
+        self.statement = fit(sql!("hermes/executions"), &present);
+        let scan = each_row(db, sql!("hermes/execution_index"), |row| {
+            let id = row.integer(0).unwrap_or_default();
+            match (row.text(1), row.text(2).and_then(|text| reading.time(&text))) {
+                (Some(job), Some(at)) => {
+                    self.store.saw(at);
+                    self.index.add(&job, at, id);
+                }
+                _ => self.store.skip(format!("row {id} of executions has no job or no readable claimed_at")),
+            }
+        });
+        let present = columns(db, "cron_incidents")?;
+        let incidents = match present.is_empty() {
+            true => Ok(()),
+            false => {
+                each_row(db, &fit(sql!("hermes/incidents"), &present), |row| match incident(row, self.spot, reading) {
+                    Some(incident) => self.incidents.push(incident),
+                    None => self.store.skip("a row of cron_incidents lacks its job, state or times"),
+                })
+            }
+        };
+        match scan.and(incidents) {
+            Err(error) if !is_corruption(&error) => return Err(error),
+            Err(error) => self.store.damage(error.to_string()),
+            Ok(()) => {}
+        }
+        let nearly_full = (KEPT_ROWS * 9 / 10..KEPT_ROWS * 11 / 10).contains(&self.store.records);
+        let span = self.store.newest.zip(self.store.oldest).map(|(newest, oldest)| newest.since(oldest));
+        self.store.retention = span.filter(|_| nearly_full && !self.spot.is_snapshot);
+        Ok(self)
+    }
+
+    #[expect(clippy::vec_box, reason = "as `Records` holds them")]
+    pub fn load(&mut self, floors: &Floors, reading: Reading) -> Vec<Box<Execution>> {
+        let Some(db) = &self.db else { return Vec::new() };
+        let mut ids: Vec<i64> = self.index.wanted(floors).map(|(_, id)| *id).collect();
+        ids.sort_unstable();
+        let read_batch = |ids: &[i64]| {
+            db.read(|db| {
+                let (mut rows, mut words) = (Vec::with_capacity(ids.len()), Words::default());
+                each_row_by_id(db, &self.statement, ids, |row| {
+                    rows.push(execution(row, self.spot, &mut words, reading))
+                })?;
+                Ok(rows)
+            })
+        };
+        let batches: Vec<_> = ids.par_chunks(BATCH).map(read_batch).collect();
+        let mut executions = Vec::with_capacity(ids.len());
+        for batch in batches {
+            for row in batch.inspect_err(|error| self.store.damage(error.to_string())).unwrap_or_default() {
+                match row {
+                    // A snapshot cannot know how its runs in flight ended.
+                    Some(row) if self.spot.is_snapshot && row.finished_at.is_none() => {}
+                    Some(row) => executions.push(row),
+                    None => self.store.skip("a row of executions has no id or no status"),
+                }
+            }
+        }
+        executions
+    }
+}
+
+fn execution(row: &Row, spot: &Spot, words: &mut Words, reading: Reading) -> Option<Box<Execution>> {
+    let time = |column| reading.time(&row.text(column)?);
+    let (claimed_at, offset) = reading.stamp(&row.text(2)?)?;
+    Some(Box::new(Execution {
+        file: words.get(&spot.name),
+        id: row.text(0)?.into(),
+        job_id: words.get(&row.text(1)?),
+        claimed_at,
+        offset,
+        started_at: time(3),
+        finished_at: time(4),
+        error: row.text(5).map(|error| reading.keep_error(&error)),
+        source: row.text(6).map(|source| words.get(&source)),
+        delivery_outcome: row.text(7).map(|outcome| words.get(&outcome)),
+        scheduled_at: time(8),
+        status: words.get(&row.text(9)?),
+    }))
+}
+
+fn incident(row: &Row, spot: &Spot, reading: Reading) -> Option<IncidentRow> {
+    Some(IncidentRow {
+        file: spot.name.clone(),
+        id: row.text(0)?.into(),
+        job_id: row.text(1)?.into(),
+        state: row.text(2)?.into_owned(),
+        first_seen_at: reading.time(&row.text(3)?)?,
+        output_name: row.text(4).and_then(|path| path.rsplit(['/', '\\']).next().map(str::to_owned)),
+        error: reading.keep_error(&row.text(5).unwrap_or_default()),
+        last_seen_at: reading.time(&row.text(6)?)?,
+    })
+}

@@ -1,0 +1,46 @@
+//! `logs/`, with its rotations.
+
+use rayon::prelude::*;
+
+use super::{Reading, note_failure};
+use crate::history::{Condition, Store, StoreKind};
+use crate::source::files;
+use crate::source::hermes::keyed::keep_one_of_each;
+use crate::source::hermes::layout::Spot;
+use crate::source::hermes::log_line::LogParser;
+use crate::source::hermes::records::LogLine;
+
+/// The store's times are on the wall clock until the log's zone is known.
+pub fn read(folder: &Spot, reading: Reading) -> (Store, Vec<LogLine>) {
+    let mut store = Store::new(StoreKind::Logs, &*folder.name);
+    let mut names = files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default();
+    names.retain(|name| is_log(name));
+    if names.is_empty() && store.condition == Condition::Read {
+        store.condition = Condition::Absent;
+    }
+    let read_one = |name: &String| {
+        let spot = folder.join(name);
+        let mut parser = LogParser::new(spot.name, reading);
+        let result = files::each_line(&spot.path, |number, line| parser.feed(number, line));
+        (parser.finish(), result)
+    };
+    let mut lines = Vec::new();
+    for (name, (log, result)) in names.iter().zip(names.par_iter().map(read_one).collect::<Vec<_>>()) {
+        match result {
+            Err(error) if !files::is_missing(&error) => store.damage(format!("{name}: {error}")),
+            _ if log.first.is_none() && log.strays > 0 => store.skip(format!("{name}: no line starts with a time")),
+            _ => {}
+        }
+        log.first.into_iter().chain(log.last).for_each(|wall| store.saw(wall.and_utc().into()));
+        lines.extend(log.lines);
+    }
+    // errors.log and gateway.log repeat lines of agent.log.
+    keep_one_of_each::<LogLine, _>(&mut lines);
+    store.records = lines.len();
+    (store, lines)
+}
+
+fn is_log(name: &str) -> bool {
+    let rotation = ["agent.log", "errors.log", "gateway.log"].iter().find_map(|log| name.strip_prefix(log));
+    rotation.is_some_and(|rest| rest.is_empty() || rest.strip_prefix('.').is_some_and(|n| n.parse::<u32>().is_ok()))
+}

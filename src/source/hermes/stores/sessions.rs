@@ -1,0 +1,162 @@
+//! `state.db`: finds the sessions of cron runs without reading any other.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rusqlite::{Connection, ErrorCode};
+
+use super::{Reading, Words, open_database, settings::Settings};
+use crate::history::{DAY, Store, StoreKind, Time};
+use crate::source::hermes::layout::Spot;
+use crate::source::hermes::records::{Admission, Session};
+use crate::source::hermes::session::{SessionReader, legacy_id};
+use crate::source::reach::{Floors, Index};
+use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, fit, is_corruption, sql};
+
+pub struct Sessions<'a> {
+    spot: &'a Spot,
+    db: Option<LiveDb>,
+    pub store: Store,
+    /// The first session of each run, by row id.
+    pub index: Index<i64>,
+    admissions: HashMap<i64, Admission>,
+    shape: Shape,
+}
+
+/// What this database's era has, and which sessions descend from which.
+#[derive(Default)]
+pub struct Shape {
+    pub session_statement: String,
+    pub message_statement: String,
+    pub old_schema: bool,
+    pub children: HashMap<String, Vec<i64>>,
+}
+
+impl<'a> Sessions<'a> {
+    pub fn open(spot: &'a Spot, settings: &Settings) -> Sessions<'a> {
+        let (store, db) = open_database(spot, StoreKind::Sessions);
+        let empty = || Sessions {
+            spot,
+            db: None,
+            store: store.clone(),
+            index: Index::new(0.0),
+            admissions: HashMap::new(),
+            shape: Shape::default(),
+        };
+        match db.as_ref().map(|db| db.read(|db| empty().indexed(db, settings))) {
+            None => empty(),
+            Some(Ok(sessions)) => Sessions { db, ..sessions },
+            Some(Err(error)) => {
+                let mut sessions = empty();
+                sessions.store.damage(error.to_string());
+                sessions
+            }
+        }
+    }
+
+    fn indexed(mut self, db: &Connection, settings: &Settings) -> rusqlite::Result<Self> {
+        let (of_sessions, of_messages) = (columns(db, "sessions")?, columns(db, "messages")?);
+        if of_sessions.is_empty() || of_messages.is_empty() {
+            self.store.damage("it lacks the table `sessions` or `messages`");
+            return Ok(self);
+        }
+        let has = |columns: &[String], name: &str| columns.iter().any(|column| column == name);
+        self.shape.session_statement = fit(sql!("hermes/session"), &of_sessions);
+        self.shape.message_statement = fit(sql!("hermes/messages"), &of_messages);
+        self.shape.old_schema = !has(&of_messages, "compacted");
+        if has(&of_sessions, "parent_session_id") {
+            each_row(db, sql!("hermes/session_parents"), |row| {
+                self.shape
+                    .children
+                    .entry(row.text(1).unwrap_or_default().into_owned())
+                    .or_default()
+                    .extend(row.integer(0));
+            })?;
+        }
+        let mut starts: Vec<(i64, Option<Time>)> = Vec::new();
+        each_row(db, sql!("hermes/session_starts"), |row| {
+            starts.extend(row.integer(0).map(|id| (id, row.number(1).and_then(Time::from_epoch))));
+        })?;
+        starts.sort_unstable_by_key(|(id, _)| *id);
+        let mut admitted = admissions(db)?;
+        each_row(db, sql!("hermes/session_ids"), |row| {
+            let (Some(row_id), Some(id)) = (row.integer(0), row.text(1)) else { return };
+            let admission = if admitted.is_empty() { None } else { admitted.remove(&*id) };
+            let job = admission.as_ref().map(|(job, _)| job.as_str());
+            let Some(job) = job.or_else(|| legacy_id(&id).map(|(job, _)| job)) else { return };
+            match starts.binary_search_by_key(&row_id, |(id, _)| *id).ok().and_then(|place| starts[place].1) {
+                Some(at) => {
+                    self.store.saw(at);
+                    self.index.add(job, at, row_id);
+                    self.admissions.extend(admission.map(|(_, admission)| (row_id, admission)));
+                }
+                None => self.store.skip(format!("session {id} has no readable start")),
+            }
+        })?;
+        // Pruning is on by default in the builds that also record the last activity.
+        let prunes = settings.prunes_sessions.unwrap_or_else(|| has(&of_sessions, "last_activity_at"));
+        let kept = settings.session_days.unwrap_or(90.0) * DAY;
+        let held = self.store.newest.zip(self.store.oldest).map_or(0.0, |(newest, oldest)| newest.since(oldest));
+        self.store.retention = (prunes && !self.spot.is_snapshot && held > 0.9 * kept).then_some(kept);
+        Ok(self)
+    }
+
+    #[expect(clippy::vec_box, reason = "as `Records` holds them")]
+    pub fn load(&mut self, floors: &Floors, reading: Reading) -> Vec<Box<Session>> {
+        let Some(db) = &self.db else { return Vec::new() };
+        let mut wanted: Vec<(i64, &Arc<str>)> = self.index.wanted(floors).map(|(job, id)| (*id, job)).collect();
+        wanted.sort_unstable_by_key(|(id, _)| *id);
+        (reading.progress)(0, wanted.len());
+        let read_batch = |batch: &[(i64, &Arc<str>)]| {
+            let result = db.read(|db| {
+                let mut reader = SessionReader::new(db, &self.shape, &self.spot.name, Words::default(), reading)?;
+                let sessions = batch.iter().map(|(id, job)| reader.run(*id, job, self.admissions.get(id)));
+                Ok((sessions.collect::<rusqlite::Result<Vec<_>>>()?, reader.faults))
+            });
+            (reading.progress)(batch.len(), 0);
+            result
+        };
+        let batches: Vec<_> = wanted.par_chunks(BATCH / 2).map(read_batch).collect();
+        let mut sessions = Vec::with_capacity(wanted.len());
+        for batch in batches {
+            let (read, faults) = batch.inspect_err(|error| self.store.damage(error.to_string())).unwrap_or_default();
+            for (session, error) in faults {
+                match error.sqlite_error_code() {
+                    Some(ErrorCode::TooBig) => {
+                        let limit = crate::limits::MESSAGE_BYTES >> 20;
+                        self.store.skip(format!("session {session} has a message over the limit of {limit} MiB"));
+                    }
+                    _ => {
+                        self.store.skip(format!("session {session}: {error}"));
+                        self.store.damage("a part of it is malformed, so this report is incomplete");
+                    }
+                }
+            }
+            // A snapshot cannot know how its open sessions ended.
+            sessions.extend(read.into_iter().flatten().filter(|s| !self.spot.is_snapshot || s.ended_at.is_some()));
+        }
+        sessions
+    }
+}
+
+/// An error that costs one session only.
+pub fn is_local(error: &rusqlite::Error) -> bool {
+    is_corruption(error) || error.sqlite_error_code() == Some(ErrorCode::TooBig)
+}
+
+/// By session id: the job, and the link to the execution.
+fn admissions(db: &Connection) -> rusqlite::Result<HashMap<String, (String, Admission)>> {
+    let (mut admitted, present) = (HashMap::new(), columns(db, "session_admissions")?);
+    if !present.is_empty() {
+        each_row(db, &fit(sql!("hermes/admissions"), &present), |row| {
+            let request = row.text(0).unwrap_or_default();
+            let parts = request.strip_prefix("cron:").and_then(|rest| rest.rsplit_once(':'));
+            if let (Some((job, execution)), Some(session)) = (parts, row.text(2)) {
+                let admission = Admission { execution_id: execution.into(), outcome: row.text(1).map(Into::into) };
+                admitted.insert(session.into_owned(), (job.to_owned(), admission));
+            }
+        })?;
+    }
+    Ok(admitted)
+}

@@ -1,0 +1,63 @@
+//! `cron/usage_audit.jsonl`: one line for each run that built an agent.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+
+use super::{Reading, Words, note_failure};
+use crate::history::{Store, StoreKind, Usage};
+use crate::source::files;
+use crate::source::hermes::layout::Spot;
+use crate::source::hermes::records::UsageLine;
+use crate::source::reach::Floors;
+
+#[derive(Deserialize)]
+struct Line<'a> {
+    #[serde(borrow)]
+    ts: Cow<'a, str>,
+    #[serde(borrow)]
+    job_id: Cow<'a, str>,
+    prompt_tokens: Option<f64>,
+    completion_tokens: Option<f64>,
+    response_silent: Option<bool>,
+    model: Option<String>,
+    duration_ms: Option<f64>,
+    error: Option<String>,
+}
+
+pub fn read(spot: &Spot, floors: &Floors, reading: Reading) -> (Store, Vec<UsageLine>) {
+    let mut store = Store::new(StoreKind::Usage, &*spot.name);
+    let (mut lines, mut words) = (Vec::new(), Words::default());
+    let result = files::each_line(&spot.path, |number, text| {
+        if text.trim().is_empty() {
+            return;
+        }
+        let parsed = serde_json::from_str::<Line>(text).ok().and_then(|line| Some((reading.time(&line.ts)?, line)));
+        let Some((at, line)) = parsed else {
+            return store.skip(format!("line {number} is not a usage record"));
+        };
+        store.saw(at);
+        if at >= floors.of(&line.job_id) {
+            let tokens = |count: Option<f64>| count.map(|count| count as u32);
+            lines.push(UsageLine {
+                file: spot.name.clone(),
+                line: number,
+                job_id: words.get(&line.job_id),
+                at,
+                seconds: line.duration_ms.map(|millis| millis / 1e3).filter(|seconds| *seconds >= 0.0),
+                usage: Usage {
+                    input_tokens: tokens(line.prompt_tokens),
+                    output_tokens: tokens(line.completion_tokens),
+                    cost: None,
+                },
+                model: line.model.map(|model| words.get(&model)),
+                silent: line.response_silent,
+                error: line.error.filter(|error| !error.is_empty()).map(|error| reading.keep_error(&error)),
+            });
+        }
+    });
+    if let Err(error) = result {
+        note_failure(&mut store, &error);
+    }
+    (store, lines)
+}

@@ -1,0 +1,248 @@
+//! Reads what came of a tool call, in each shape that Hermes's tools answer in.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::command;
+use super::tool_call::unquoted;
+use crate::history::CallOutcome;
+use crate::text::{built_in, head};
+
+/// Output beyond this is data that happens to hold an error, not the error itself.
+const SHORT_OUTPUT: usize = 3_000;
+/// No tool cuts a result shorter than this.
+const SHORTEST_CUT: usize = 1_000;
+
+/// A result, read without knowing the call.
+#[derive(Debug, PartialEq)]
+pub struct ToolResult {
+    pub outcome: CallOutcome,
+    pub error: Option<String>,
+    pub truncated: bool,
+    /// Set where the outcome rests on a command's exit code or output, which only the command can explain.
+    exit_code: Option<i64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Fields<'a> {
+    #[serde(borrow)]
+    error: Option<&'a RawValue>,
+    success: Option<&'a RawValue>,
+    #[serde(rename = "isError")]
+    is_error: Option<&'a RawValue>,
+    status: Option<&'a RawValue>,
+    message: Option<&'a RawValue>,
+    output: Option<&'a RawValue>,
+    exit_code: Option<&'a RawValue>,
+    exit_code_meaning: Option<&'a RawValue>,
+    stdout_truncated: Option<&'a RawValue>,
+    results: Option<&'a RawValue>,
+}
+
+impl ToolResult {
+    fn new(outcome: CallOutcome, error: Option<&str>) -> ToolResult {
+        ToolResult { outcome, error: error.map(str::to_owned), truncated: false, exit_code: None }
+    }
+
+    pub fn parse(content: &str) -> ToolResult {
+        let payload = unwrapped(content.trim_start());
+        let mut result = match fields(payload) {
+            Some(fields) => from_fields(&fields),
+            None => from_text(payload),
+        };
+        result.truncated |= content.len() > SHORTEST_CUT && cut_marker(content);
+        result
+    }
+
+    /// Clears a failure that is the command's way of answering, or a log's way of showing another's fault.
+    pub fn in_light_of(mut self, command: &str) -> ToolResult {
+        let harmless = match self.exit_code {
+            Some(0) => !command.is_empty() && command::reads_a_log(command),
+            Some(code) => command::exit_is_an_answer(command, code, self.error.as_deref().unwrap_or_default()),
+            None => false,
+        };
+        if harmless {
+            (self.outcome, self.error) = (CallOutcome::Ok, None);
+        }
+        self
+    }
+}
+
+/// Web and MCP results come inside a tag, after a paragraph of warning.
+fn unwrapped(content: &str) -> &str {
+    let inside = content.strip_prefix("<untrusted_tool_result").and_then(|rest| rest.split_once("\n\n"));
+    inside.map_or(content, |(_, payload)| payload.trim_start())
+}
+
+/// The first JSON object; Hermes may append notes to it.
+fn fields(payload: &str) -> Option<Fields<'_>> {
+    payload.starts_with('{').then(|| Fields::deserialize(&mut serde_json::Deserializer::from_str(payload)).ok())?
+}
+
+fn cut_marker(content: &str) -> bool {
+    static MARKER: LazyLock<memchr::memmem::Finder> =
+        LazyLock::new(|| memchr::memmem::Finder::new("[OUTPUT TRUNCATED - "));
+    MARKER.find(content.as_bytes()).is_some()
+        || crate::text::tail(content, 300).contains("[Truncated: tool response was ")
+}
+
+fn from_text(text: &str) -> ToolResult {
+    const CLEARED: [&str; 2] = ["[Old tool output cleared", "[Duplicate tool output"];
+    const FAILED: [&str; 4] =
+        ["Error executing tool", "Error: ", "[Tool execution cancelled", "[Tool execution skipped"];
+    let opens = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
+    if text.starts_with("Tool '") && head(text, 200).contains("' does not exist") {
+        ToolResult::new(CallOutcome::NoSuchTool, text.split(" Available tools:").next())
+    } else if opens(&FAILED) {
+        ToolResult::new(CallOutcome::Failed, Some(text))
+    } else if opens(&CLEARED) {
+        ToolResult::new(CallOutcome::Unknown, None)
+    } else if opens(&["<persisted-output>", "[Truncated: tool response was "]) {
+        let metadata = text.split_once("<tool-result-metadata>").and_then(|(_, rest)| fields(rest.trim_start()));
+        ToolResult { truncated: true, ..from_fields(&metadata.unwrap_or_default()) }
+    } else {
+        ToolResult::new(CallOutcome::Ok, None)
+    }
+}
+
+fn from_fields(fields: &Fields) -> ToolResult {
+    let is = |field: Option<&RawValue>, value: &str| field.is_some_and(|field| field.get() == value);
+    let (error, status) = (said(fields.error), said(fields.status).unwrap_or_default());
+    let code = fields.exit_code.and_then(|code| code.get().parse::<i64>().ok());
+    let mut result = if matches!(&*status, "blocked" | "disabled" | "pending_approval" | "approval_required")
+        || error.as_ref().is_some_and(|error| error.starts_with("BLOCKED"))
+    {
+        ToolResult::new(CallOutcome::Blocked, Some(&error.unwrap_or_else(|| format!("not run: {status}").into())))
+    } else if error.is_some() && !is(fields.success, "true") {
+        let unknown = error.as_ref().is_some_and(|error| error.starts_with("Unknown tool"));
+        ToolResult::new(if unknown { CallOutcome::NoSuchTool } else { CallOutcome::Failed }, error.as_deref())
+    } else if let Some(code) = code.filter(|code| *code != 0) {
+        from_exit_code(code, fields)
+    } else if is(fields.success, "false")
+        || is(fields.is_error, "true")
+        || matches!(&*status, "error" | "timeout" | "interrupted" | "failed")
+    {
+        let detail = said(fields.message).or_else(|| said(fields.output)).unwrap_or_else(|| status.clone());
+        ToolResult::new(CallOutcome::Failed, Some(&*detail).filter(|detail| !detail.is_empty()))
+    } else if let Some(output) = fields.output.filter(|output| opens_with_its_own_error(output)) {
+        ToolResult { exit_code: Some(0), ..ToolResult::new(CallOutcome::Failed, Some(&unquoted(output))) }
+    } else {
+        fields.results.and_then(all_parts_failed).unwrap_or(ToolResult::new(CallOutcome::Ok, None))
+    };
+    result.truncated = is(fields.stdout_truncated, "true");
+    result
+}
+
+/// A field that says something.
+fn said(field: Option<&RawValue>) -> Option<Cow<'_, str>> {
+    field.map(unquoted).filter(|text| !matches!(text.trim(), "" | "false" | "0" | "[]" | "{}"))
+}
+
+fn from_exit_code(code: i64, fields: &Fields) -> ToolResult {
+    let meaning = said(fields.exit_code_meaning).unwrap_or_default();
+    if meaning.contains("not an error") || meaning.contains("No matches") {
+        return ToolResult::new(CallOutcome::Ok, None);
+    }
+    let error = match said(fields.output) {
+        Some(output) => format!("exit {code}: {}", output.trim()),
+        None => format!("exit {code}: {meaning}").trim_end_matches([':', ' ']).to_owned(),
+    };
+    ToolResult { exit_code: Some(code), ..ToolResult::new(CallOutcome::Failed, Some(&error)) }
+}
+
+fn opens_with_its_own_error(output: &RawValue) -> bool {
+    static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r#"(?xi-u)^"(?:\\n|\x20)*(?:\[?(?:error|fatal|failed)\]?:?\x20|[a-z0-9_./-]{1,40}:\x20){0,3}(?:
+                Traceback\x20\(most\x20recent | \([0-9]+\)\x20(?:failed|could|recv|operation|connect|ssl|the\x20requested|empty)
+              | [a-z0-9_.]*(?:proxy|connect|connection|url|ssl|timeout)(?:refused|reset)?error | <urlopen\x20error
+              | https?connectionpool | connection\x20(?:refused|reset|timed\x20out) | connect\x20(?:to\x20host|econn)
+              | (?:could\x20not|couldn't|failed\x20to|unable\x20to)\x20(?:connect|resolve|access\x20'http)
+              | getaddrinfo | network\x20is\x20unreachable | command\x20not\x20found )"#,
+        )
+    });
+    output.get().len() <= SHORT_OUTPUT && OPENING.is_match(output.get())
+}
+
+/// A batch of pages or of sub-agents fails when every part does.
+fn all_parts_failed(results: &RawValue) -> Option<ToolResult> {
+    let parts: Vec<&RawValue> = serde_json::from_str(results.get()).ok()?;
+    let failure = |part: &&RawValue| {
+        let part = fields(part.get())?;
+        let status =
+            said(part.status).filter(|status| matches!(&**status, "failed" | "error" | "interrupted" | "timeout"));
+        said(part.error).or(status).map(Cow::into_owned)
+    };
+    let errors: Vec<String> = parts.iter().map(failure).collect::<Option<_>>()?;
+    Some(ToolResult::new(CallOutcome::Failed, Some(errors.first()?)))
+}
+
+#[cfg(test)]
+mod tests {
+    use CallOutcome::*;
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    fn shell(command: &str, output: &str, code: i64) -> CallOutcome {
+        let content = json!({"output": output, "exit_code": code, "error": null}).to_string();
+        ToolResult::parse(&content).in_light_of(command).outcome
+    }
+
+    #[test]
+    fn an_exit_code_is_not_the_whole_story() {
+        let trace = "Traceback (most recent call last):\n  File \"a.py\"\nKeyError: 1";
+        assert_eq!(shell("python3 a.py | tail", trace, 0), Failed);
+        assert_eq!(shell("tail -n 3 worker.err", trace, 0), Ok);
+        assert_eq!(shell("docker logs web", "ConnectionError: refused", 0), Ok);
+        assert_eq!(shell("curl x | head", "curl: (6) Could not resolve host: x", 0), Failed);
+        assert_eq!(shell("./count", "3 ConnectionError lines", 0), Ok);
+        assert_eq!(shell("grep x a", "", 1), Ok);
+        assert_eq!(shell("./sync", "", 1), Failed);
+    }
+
+    #[test]
+    fn reads_each_shape() {
+        let wrapped = |payload: &str| {
+            format!("<untrusted_tool_result source=\"w\">\nBeware.\n\n{payload}\n</untrusted_tool_result>")
+        };
+        for (content, outcome) in [
+            (r#"{"error": "no such page"} [Tool loop warning: x]"#.to_owned(), Failed),
+            (r#"{"success": false}"#.to_owned(), Failed),
+            (r#"{"status": "pending_approval", "error": "", "exit_code": -1}"#.to_owned(), Blocked),
+            (r#"{"status": "timeout", "output": ""}"#.to_owned(), Failed),
+            (r#"{"content": "error", "truncated": true}"#.to_owned(), Ok),
+            (wrapped(r#"{"results": [{"error": "403"}, {"error": "404"}]}"#), Failed),
+            (wrapped(r#"{"results": [{"error": "403"}, {"error": null}]}"#), Ok),
+            (wrapped(r#"{"results": []}"#), Ok),
+            ("Tool 'x' does not exist. Available tools: y".to_owned(), NoSuchTool),
+            ("Error executing tool 'x': boom".to_owned(), Failed),
+        ] {
+            let result = ToolResult::parse(&content);
+            assert_eq!((result.outcome, result.truncated), (outcome, false), "{content}");
+        }
+        let spilled =
+            ToolResult::parse("<persisted-output>\n<tool-result-metadata>{\"exit_code\": 2}</tool-result-metadata>");
+        assert_eq!((spilled.outcome, spilled.truncated), (Failed, true));
+    }
+
+    proptest! {
+        #![proptest_config(crate::text::seeded_cases(300))]
+
+        #[test]
+        fn only_failures_carry_an_error(
+            content in r#"(<persisted-output>|<untrusted_tool_result>\n\n)?\{("(error|output|status|exit_code|results|success)": ?(null|false|-?[0-9]{1,20}|"\PC{0,9}"|\[\{"error":"x"\}\]|\[{1,200}),?){0,4}\}?\PC{0,9}"#,
+            command in "(grep |cat |\\PC{0,6}|[|;<>&(]{1,2}| ){0,8}",
+        ) {
+            command::role(&command);
+            let result = ToolResult::parse(&content).in_light_of(&command);
+            prop_assert!(result.error.is_none() || result.outcome != Ok);
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Works out the two zones that a home does not always name: its own, and that of its logs.
+
+use super::records::Records;
+use crate::history::{Time, Zone, ZoneBasis};
+use crate::source::reach::ZONE_SLACK;
+
+/// What stands in when the source does not tell.
+#[derive(Clone, Copy, Debug)]
+pub struct Fallbacks {
+    /// The config's `source_timezone`.
+    pub stated: Option<Zone>,
+    pub system: Zone,
+}
+
+impl Fallbacks {
+    pub fn zone(self) -> (Zone, ZoneBasis) {
+        self.stated.map_or((self.system, ZoneBasis::Assumed), |zone| (zone, ZoneBasis::Stated))
+    }
+}
+
+/// Instants with the offset that they were written in: oldest first, and about one a day.
+pub fn offset_samples(records: &Records) -> Vec<(Time, i32)> {
+    let executions = records.executions.iter().filter_map(|row| Some((row.claimed_at, row.offset?)));
+    let sessions = records.sessions.iter().filter_map(|session| Some((session.started_at, session.offset?)));
+    let mut samples: Vec<(Time, i32)> = Vec::new();
+    let same_day = |a: &(Time, i32), b: &(Time, i32)| a.1 == b.1 && a.0.since(b.0).abs() < crate::history::DAY;
+    for sample in executions.chain(sessions).chain(records.jobs.iter().filter_map(|entry| entry.offset)) {
+        if !samples.last().is_some_and(|last| same_day(last, &sample)) {
+            samples.push(sample);
+        }
+    }
+    samples.sort_unstable();
+    samples
+}
+
+/// The environment can override the configured zone, so the newest record has the last word.
+pub fn home_zone(configured: Option<Zone>, samples: &[(Time, i32)], fallbacks: Fallbacks) -> (Zone, ZoneBasis) {
+    let fits = |zone: &Zone, samples: &[(Time, i32)]| samples.iter().all(|(at, offset)| zone.offset_at(*at) == *offset);
+    let newest = samples.last().map_or(&[][..], std::slice::from_ref);
+    if let Some(zone) = configured.filter(|zone| fits(zone, newest)) {
+        return (zone, ZoneBasis::Configured);
+    }
+    let Some((_, offset)) = samples.last() else { return fallbacks.zone() };
+    let (local, fixed) = (fallbacks.stated.into_iter().chain([fallbacks.system]), Zone::fixed(*offset));
+    let mut candidates = local.clone().chain([fixed]).chain(named_zones());
+    let moved = || local.clone().find(|zone| fits(zone, newest)).unwrap_or(fixed);
+    (candidates.find(|zone| fits(zone, samples)).unwrap_or_else(moved), ZoneBasis::Inferred)
+}
+
+fn named_zones() -> impl Iterator<Item = Zone> {
+    chrono_tz::TZ_VARIANTS.into_iter().map(Zone::Named)
+}
+
+/// A log line's wall clock, read as UTC, with the sorted instants of which one should be its own.
+pub struct Anchored<'a> {
+    pub wall: Time,
+    pub instants: &'a [Time],
+}
+
+impl Anchored<'_> {
+    /// Near 1 for a line within a second of an instant. A busy job has a run near any time, so closeness counts.
+    fn score(&self, offset: i32) -> f64 {
+        let at = self.wall.minus(f64::from(offset));
+        let after = self.instants.partition_point(|instant| *instant < at);
+        let near = self.instants.iter().skip(after.saturating_sub(1)).take(2).map(|instant| instant.since(at).abs());
+        near.filter(|gap| *gap < 90.0).map(|gap| 1.0 / (1.0 + gap)).fold(0.0, f64::max)
+    }
+}
+
+/// The zone under which the lines fall on their runs; of nearly equal ones, the first in `likely`.
+pub fn log_zone(lines: &[Anchored], likely: [Zone; 3]) -> Zone {
+    const SAMPLED: usize = 200;
+    let in_reach = |line: &&Anchored| line.instants.first().is_some_and(|first| line.wall.plus(ZONE_SLACK) >= *first);
+    let lines: Vec<&Anchored> = lines.iter().filter(in_reach).collect();
+    let lines: Vec<&Anchored> = lines.iter().step_by(lines.len() / SAMPLED + 1).copied().collect();
+    let total = |zone: Zone| lines.iter().map(|line| line.score(zone.offset_at(line.wall))).sum::<f64>();
+    let quarter_hours = || (-48..=56).map(|quarters| quarters * 900);
+    let best_of = |zones: &mut dyn Iterator<Item = Zone>| {
+        zones
+            .map(|zone| (total(zone), zone))
+            .fold((0.0, likely[0]), |best, next| if next.0 > best.0 { next } else { best })
+    };
+    let mut best = best_of(&mut likely.into_iter().chain(quarter_hours().map(Zone::fixed)));
+    let attainable: f64 =
+        lines.iter().map(|line| quarter_hours().map(|offset| line.score(offset)).fold(0.0, f64::max)).sum();
+    if best.0 < 0.9 * attainable {
+        // The clocks may have changed in a zone that is none of the likely ones.
+        best = best_of(&mut std::iter::once(best.1).chain(named_zones()));
+    }
+    likely.into_iter().find(|zone| total(*zone) >= 0.9 * best.0).unwrap_or(best.1)
+}

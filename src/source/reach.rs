@@ -1,0 +1,112 @@
+//! Decides how far back to read each job, from indexes that cost little to load.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use crate::history::{HOUR, Time};
+
+/// How far a wall-clock time, read as UTC, can be from the instant that it means.
+pub const ZONE_SLACK: f64 = 14.0 * HOUR;
+
+/// How much history a command needs.
+#[derive(Clone, Debug)]
+pub struct Depth {
+    /// Everything from here on.
+    pub since: Time,
+    /// And so many runs of each job before that.
+    pub lookback: usize,
+    /// Jobs, by id, of which everything is needed.
+    pub whole: HashSet<Arc<str>>,
+}
+
+/// One store's records by job: the time of each, and what to fetch it by.
+pub struct Index<K> {
+    jobs: HashMap<Arc<str>, Vec<(Time, K)>>,
+    /// How far those times may be off.
+    slack: f64,
+}
+
+impl<K> Index<K> {
+    pub fn new(slack: f64) -> Index<K> {
+        Index { jobs: HashMap::new(), slack }
+    }
+
+    pub fn add(&mut self, job: &str, at: Time, key: K) {
+        match self.jobs.get_mut(job) {
+            Some(records) => records.push((at, key)),
+            None => drop(self.jobs.insert(job.into(), vec![(at, key)])),
+        }
+    }
+
+    pub fn jobs(&self) -> impl Iterator<Item = (&Arc<str>, &[(Time, K)])> {
+        self.jobs.iter().map(|(job, records)| (job, records.as_slice()))
+    }
+
+    /// The records that may lie at or above their job's floor.
+    pub fn wanted<'a>(&'a self, floors: &'a Floors) -> impl Iterator<Item = (&'a Arc<str>, &'a K)> {
+        self.jobs().flat_map(move |(job, records)| {
+            let floor = floors.of(job).minus(self.slack);
+            records.iter().filter(move |(at, _)| *at >= floor).map(move |(_, key)| (job, key))
+        })
+    }
+}
+
+/// For each job, the time before which nothing is read.
+#[derive(Default)]
+pub struct Floors {
+    floors: HashMap<Arc<str>, Time>,
+    unread: HashMap<Arc<str>, Unread>,
+}
+
+/// The runs of a job that lie below its floor.
+#[derive(Clone, Copy)]
+pub struct Unread {
+    pub count: usize,
+    pub oldest: Time,
+}
+
+impl Floors {
+    /// Lowers each job's floor until it takes in enough of this store.
+    pub fn fit<K>(&mut self, index: &Index<K>, depth: &Depth) {
+        for (job, records) in index.jobs() {
+            let times = records.iter().map(|(at, _)| *at);
+            let mut earlier: Vec<Time> = times.filter(|at| at.plus(index.slack) < depth.since).collect();
+            let needed = match earlier.len() {
+                _ if depth.since == Time::MIN || depth.whole.contains(job) => Time::MIN,
+                0 => depth.since.minus(2.0 * index.slack),
+                held => {
+                    earlier.select_nth_unstable(held.saturating_sub(depth.lookback).min(held - 1)).1.minus(index.slack)
+                }
+            };
+            // The other records of that run lie a little earlier.
+            let floor = self.floors.entry(job.clone()).or_insert(Time::MAX);
+            *floor = needed.minus(HOUR).min(*floor);
+        }
+    }
+
+    /// Notes what this store holds below the floors. Call it once every store has been fitted.
+    pub fn count_unread<K>(&mut self, index: &Index<K>) {
+        for (job, records) in index.jobs() {
+            let floor = self.of(job);
+            let below = records.iter().map(|(at, _)| *at).filter(|at| at.minus(index.slack) < floor);
+            if let Some(oldest) = below.clone().min().filter(|oldest| oldest.plus(index.slack) < floor) {
+                let unread = self.unread.entry(job.clone()).or_insert(Unread { count: 0, oldest });
+                *unread = Unread { count: unread.count.max(below.count()), oldest: unread.oldest.min(oldest) };
+            }
+        }
+    }
+
+    /// `Time::MIN` for a job that is read whole.
+    pub fn of(&self, job: &str) -> Time {
+        self.floors.get(job).copied().unwrap_or(Time::MIN)
+    }
+
+    /// Lifts the floor of each job that has nothing below it, so that no record of it is dropped.
+    pub fn settle(&mut self) {
+        self.floors.retain(|job, _| self.unread.contains_key(job));
+    }
+
+    pub fn unread(&self, job: &str) -> Option<Unread> {
+        self.unread.get(job).copied()
+    }
+}

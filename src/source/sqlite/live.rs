@@ -1,0 +1,163 @@
+//! Opens a database so that no file is created or changed, no committed row is missed and no write is made to fail.
+//! `docs/safety.md` has the reasons for each step.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::thread::sleep;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use rusqlite::limits::Limit;
+use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
+
+use super::lock::{self, Lock};
+use super::{MAGIC, sql};
+use crate::source::files;
+use crate::source::scratch::Scratch;
+
+pub const PAUSE: Duration = Duration::from_millis(5);
+const ATTEMPTS: usize = 40;
+
+pub struct LiveDb {
+    path: PathBuf,
+    /// Stays open to the end: closing any descriptor of the file would drop SQLite's locks on it.
+    file: File,
+    /// In WAL mode, with the reader lock held.
+    guarded: bool,
+    /// A private copy, made when the original needs a recovery that would write to it.
+    copy: Mutex<Option<Scratch>>,
+    /// Whether a write-ahead log lay beside it.
+    pub had_wal: bool,
+}
+
+impl LiveDb {
+    /// `None` for a file of no bytes, which to SQLite is an empty database.
+    pub fn open(path: &Path) -> Result<Option<LiveDb>> {
+        let path = path.canonicalize()?;
+        let file = files::open(&path)?;
+        let mut header = Vec::new();
+        (&file).take(100).read_to_end(&mut header)?;
+        if header.is_empty() {
+            return Ok(None);
+        }
+        ensure!(header.starts_with(MAGIC) || MAGIC.starts_with(&header), "not a SQLite database");
+        let Some(&[high, low, version]) = header.get(16..19).filter(|_| header.len() == 100) else {
+            bail!("cut short: it has only {} bytes", header.len());
+        };
+        // SQLite reads a file that lacks the end of a page without complaint, and wrongly.
+        let page = if (high, low) == (0, 1) { 65_536 } else { u64::from(u16::from_be_bytes([high, low])) };
+        let whole = || file.metadata().is_ok_and(|metadata| metadata.len().is_multiple_of(page));
+        ensure!(whole() || after_a_pause(whole), "cut short: its length is not a whole number of pages");
+        let guarded = version == 2 && lock::share(&file)? == Lock::Held;
+        ensure!(version != 2 || guarded || lock::is_ours(&file), "on this system only its owner can read it safely");
+        let had_wal = sibling(&path, "-wal").exists();
+        Ok(Some(LiveDb { path, file, guarded, copy: Mutex::new(None), had_wal }))
+    }
+
+    /// Runs `work` on one snapshot. It runs again if that snapshot proves unsafe, so it must have no side effect.
+    pub fn read<T>(&self, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        let (wal, shm) = (sibling(&self.path, "-wal"), sibling(&self.path, "-shm"));
+        let mut last_error = None;
+        for _ in 0..ATTEMPTS {
+            if let Some(copy) = self.copy_path() {
+                return Ok(snapshot(Connection::open(copy)?, &work)?);
+            }
+            let result = if !self.guarded {
+                self.attempt("mode=ro", &work)
+            } else if !wal.exists() {
+                let result = self.attempt("immutable=1", &work);
+                if wal.exists() {
+                    continue;
+                }
+                result
+            } else if shm.exists() || after_a_pause(|| shm.exists()) {
+                self.attempt("mode=ro&readonly_shm=1", &work)
+            } else {
+                self.make_copy("-wal", || !shm.exists())?;
+                continue;
+            };
+            match result {
+                Ok(value) => return Ok(value),
+                Err(error) if needs_rollback(&error) => self.make_copy("-journal", || true)?,
+                Err(error) if is_passing(&error) => last_error = Some(error),
+                Err(error) => return Err(error.into()),
+            }
+            sleep(PAUSE);
+        }
+        Err(last_error.map_or_else(|| anyhow::anyhow!("it kept changing while it was read"), Into::into))
+    }
+
+    fn attempt<T>(&self, mode: &str, work: &impl Fn(&Connection) -> rusqlite::Result<T>) -> rusqlite::Result<T> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let path = self.path.as_os_str().as_encoded_bytes();
+        let path = percent_encoding::percent_encode(path, percent_encoding::NON_ALPHANUMERIC);
+        snapshot(Connection::open_with_flags(format!("file:{path}?{mode}"), flags)?, work)
+    }
+
+    fn copy_path(&self) -> Option<PathBuf> {
+        self.copy.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(|folder| folder.path().join("db"))
+    }
+
+    /// Copies the database with its log or journal, and keeps the copy if the original was `still_idle`.
+    fn make_copy(&self, suffix: &str, still_idle: impl Fn() -> bool) -> Result<()> {
+        let mut copy = self.copy.lock().unwrap_or_else(PoisonError::into_inner);
+        if copy.is_some() {
+            return Ok(());
+        }
+        // In journal mode the lock stops every commit, so it is held for the copy alone.
+        let brief = if self.guarded { None } else { Some(files::open(&self.path)?) };
+        brief.as_ref().map(lock::share).transpose()?;
+        let folder = Scratch::new()?;
+        let mut original = &self.file;
+        original.rewind()?;
+        std::io::copy(&mut original, &mut File::create(folder.path().join("db"))?)?;
+        match files::open(&sibling(&self.path, suffix)) {
+            Ok(mut log) => std::io::copy(&mut log, &mut File::create(folder.path().join(format!("db{suffix}")))?)?,
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(()),
+            Err(error) => bail!("its {suffix} file: {error}"),
+        };
+        *copy = still_idle().then_some(folder);
+        Ok(())
+    }
+}
+
+fn snapshot<T>(db: Connection, work: &impl Fn(&Connection) -> rusqlite::Result<T>) -> rusqlite::Result<T> {
+    db.set_limit(Limit::SQLITE_LIMIT_LENGTH, crate::limits::MESSAGE_BYTES as i32)?;
+    db.busy_timeout(Duration::from_millis(500))?;
+    db.execute_batch(sql!("sqlite/begin"))?;
+    db.query_row(sql!("sqlite/probe"), [], |_| Ok(()))?;
+    work(&db)
+}
+
+fn sibling(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+fn after_a_pause(holds: impl Fn() -> bool) -> bool {
+    (0..3).any(|_| {
+        sleep(PAUSE);
+        holds()
+    })
+}
+
+fn needs_rollback(error: &rusqlite::Error) -> bool {
+    error.sqlite_error().is_some_and(|error| error.extended_code.get() == ffi::SQLITE_READONLY_ROLLBACK)
+}
+
+/// What a reader meets while a writer opens, commits or closes.
+fn is_passing(error: &rusqlite::Error) -> bool {
+    use ErrorCode::*;
+    matches!(
+        error.sqlite_error_code(),
+        Some(DatabaseBusy | DatabaseLocked | ReadOnly | CannotOpen | FileLockingProtocolFailed | SystemIoFailure)
+    )
+}
+
+/// A broken page: other parts of the file may still read.
+pub fn is_corruption(error: &rusqlite::Error) -> bool {
+    error.sqlite_error_code() == Some(ErrorCode::DatabaseCorrupt)
+}

@@ -1,0 +1,63 @@
+//! Reading SQLite files that another process owns.
+
+mod cells;
+mod live;
+mod lock;
+
+use rusqlite::{Connection, Row};
+
+pub use cells::Cells;
+pub use live::{LiveDb, is_corruption};
+
+/// The text of a file under `queries/`.
+macro_rules! sql {
+    ($name:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/queries/", $name, ".sql"))
+    };
+}
+pub(crate) use sql;
+
+pub const MAGIC: &[u8] = b"SQLite format 3\0";
+
+/// Rows read in one transaction: few enough that no writer or checkpoint waits long.
+pub const BATCH: usize = 1_000;
+
+/// Empty if there is no such table.
+pub fn columns(db: &Connection, table: &str) -> rusqlite::Result<Vec<String>> {
+    db.prepare(sql!("sqlite/columns"))?.query_map([table], |row| row.get(0))?.collect()
+}
+
+/// Fits a statement to an era: each column marked `-- optional` that the table lacks becomes NULL.
+pub fn fit(statement: &str, columns: &[String]) -> String {
+    let lines = statement.lines().map(|line| match line.trim().strip_suffix(", -- optional") {
+        Some(name) if !columns.iter().any(|column| column == name) => "NULL,",
+        _ => line,
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+pub fn each_row(db: &Connection, statement: &str, mut visit: impl FnMut(&Row)) -> rusqlite::Result<()> {
+    let mut statement = db.prepare(statement)?;
+    let mut rows = statement.query([])?;
+    while let Some(row) = rows.next()? {
+        visit(row);
+    }
+    Ok(())
+}
+
+/// Visits the rows with these ascending ids, through a statement that takes a first and a last id.
+pub fn each_row_by_id(
+    db: &Connection,
+    statement: &str,
+    ids: &[i64],
+    mut visit: impl FnMut(&Row),
+) -> rusqlite::Result<()> {
+    let mut statement = db.prepare(statement)?;
+    for stretch in ids.chunk_by(|a, b| a.checked_add(1) == Some(*b)) {
+        let mut rows = statement.query([stretch.first(), stretch.last()])?;
+        while let Some(row) = rows.next()? {
+            visit(row);
+        }
+    }
+    Ok(())
+}

@@ -1,1 +1,5 @@
-fn main(){}
+//! The `cronaudit` command.
+
+fn main() -> std::process::ExitCode {
+    cronaudit::main()
+}

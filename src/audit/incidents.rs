@@ -1,0 +1,169 @@
+//! One cause is one incident, however many runs and jobs it hits.
+
+use super::standing::was_deleted;
+use super::{Audit, Judged};
+use crate::checks::{Cause, Finding, RunKey};
+use crate::history::{JobState, Time};
+
+#[derive(Debug)]
+pub struct Incident {
+    pub id: String,
+    pub cause: Cause,
+    /// Indexes into `History::jobs`.
+    pub jobs: Vec<usize>,
+    /// Its bad runs, oldest first. Empty for missed slots.
+    pub runs: Vec<RunKey>,
+    lead: Lead,
+    /// Its first bad run or missed slot.
+    pub from: Time,
+    /// The run that ended it: the next good one, or the first with another cause. `None` while it lasts.
+    pub to: Option<Time>,
+    pub open: bool,
+    pub acknowledged: bool,
+    /// The last good run before it, of the job that it hit first.
+    pub last_good: Option<RunKey>,
+}
+
+#[derive(Debug)]
+enum Lead {
+    Run(RunKey),
+    Finding(usize),
+}
+
+impl Incident {
+    /// The finding that stands for it: that of its latest run, or of its missed slots.
+    pub fn finding<'a>(&self, audit: &'a Audit) -> Option<&'a Finding> {
+        match self.lead {
+            Lead::Run(key) => audit.run(key).judgement.decisive(),
+            Lead::Finding(index) => audit.findings.get(index),
+        }
+    }
+
+    /// Where it stands in one of its jobs: from that job's first bad run.
+    pub fn start_in(&self, job: usize, audit: &Audit) -> Time {
+        self.runs.iter().find(|key| key.job == job).map_or(self.from, |key| audit.run(*key).run.at)
+    }
+}
+
+pub fn find(audit: &Audit) -> Vec<Incident> {
+    let of_runs = (0..audit.history.jobs.len()).flat_map(|job| stretches(audit, job));
+    let of_slots = audit.findings.iter().enumerate().filter(|(_, finding)| finding.check.is_about_missed_slots());
+    let mut parts: Vec<Incident> =
+        of_runs.chain(of_slots.map(|(index, finding)| of_missed_slots(audit, index, finding))).collect();
+    let home = |incident: &Incident| {
+        incident.jobs.first().map(|job| &audit.history.profile_of(&audit.history.jobs[*job]).home)
+    };
+    parts.sort_by(|a, b| (home(a), &a.cause.id, a.from).cmp(&(home(b), &b.cause.id, b.from)));
+    let mut incidents: Vec<Incident> = Vec::new();
+    for part in parts {
+        let joins = |last: &&mut Incident| {
+            last.cause.id == part.cause.id && home(last) == home(&part) && last.to.is_none_or(|to| part.from < to)
+        };
+        match incidents.last_mut().filter(joins) {
+            Some(incident) => incident.absorb(part),
+            None => incidents.push(part),
+        }
+    }
+    for incident in &mut incidents {
+        let first_job = incident.jobs.first().map(|job| &audit.history.jobs[*job]);
+        let name =
+            first_job.map(|job| format!("{} {}", audit.history.profile_of(job).name, job.id)).unwrap_or_default();
+        incident.id = format!(
+            "inc-{}",
+            crate::text::short_id(&format!("{} {name} {}", incident.cause.id, incident.from.micros()))
+        );
+        incident.jobs.sort_unstable();
+        incident.jobs.dedup();
+        incident.runs.sort_by_key(|key| audit.run(*key).run.at);
+        if let Some(latest) = incident.runs.last() {
+            incident.lead = Lead::Run(*latest);
+        }
+        incident.acknowledged = audit.acks.cover(&incident.cause);
+    }
+    incidents.sort_by(|a, b| (a.from, &a.id).cmp(&(b.from, &b.id)));
+    incidents
+}
+
+impl Incident {
+    fn absorb(&mut self, later: Incident) {
+        self.jobs.extend(later.jobs);
+        self.runs.extend(later.runs);
+        self.to = self.to.zip(later.to).map(|(a, b)| a.max(b));
+        self.open |= later.open;
+    }
+}
+
+/// One job's bad runs: between two good ones, one stretch for each cause.
+fn stretches(audit: &Audit, job: usize) -> Vec<Incident> {
+    let mut found: Vec<Incident> = Vec::new();
+    // The stretches from here on have seen no good run.
+    let mut streak = 0;
+    let (mut current, mut last_good): (Option<usize>, _) = (None, None);
+    for judged in audit.runs_of(job) {
+        let cause = judged.judgement.cause();
+        if cause.is_none() && !judged.verdict.is_good() {
+            continue;
+        }
+        if let Some(current) = current.take() {
+            found[current].to = Some(judged.run.last_seen().max(found[current].from));
+        }
+        let Some(cause) = cause else {
+            (streak, last_good) = (found.len(), Some(judged.key));
+            continue;
+        };
+        const CAUSES_REMEMBERED: usize = 20;
+        let earlier =
+            (streak..found.len()).rev().take(CAUSES_REMEMBERED).find(|place| found[*place].cause.id == cause.id);
+        let place = earlier.unwrap_or_else(|| {
+            found.push(begin(judged, cause, last_good));
+            found.len() - 1
+        });
+        found[place].runs.push(judged.key);
+        current = Some(place);
+    }
+    let definition = &audit.history.jobs[job];
+    if let Some(incident) = current.map(|current| &mut found[current]) {
+        incident.open = !was_deleted(definition);
+        // No good run will come to a job that is no longer due, so its incident ages out of the window.
+        let ages = definition.is_retired() && definition.state != JobState::Suspended;
+        incident.to = incident.runs.last().filter(|_| ages).map(|key| audit.run(*key).run.last_seen());
+    }
+    found
+}
+
+fn begin(judged: Judged, cause: &Cause, last_good: Option<RunKey>) -> Incident {
+    Incident {
+        id: String::new(),
+        cause: cause.clone(),
+        jobs: vec![judged.key.job],
+        runs: Vec::new(),
+        lead: Lead::Run(judged.key),
+        from: judged.run.at,
+        to: None,
+        open: false,
+        acknowledged: false,
+        last_good,
+    }
+}
+
+fn of_missed_slots(audit: &Audit, index: usize, finding: &Finding) -> Incident {
+    let good_before =
+        |job: &usize| audit.runs_of(*job).rfind(|judged| judged.run.at < finding.from && judged.verdict.is_good());
+    Incident {
+        id: String::new(),
+        cause: finding.cause.clone(),
+        jobs: finding.jobs.clone(),
+        runs: Vec::new(),
+        lead: Lead::Finding(index),
+        from: finding.from,
+        to: finding.to,
+        open: finding.open,
+        acknowledged: false,
+        last_good: finding
+            .jobs
+            .iter()
+            .filter_map(good_before)
+            .max_by_key(|judged| judged.run.at)
+            .map(|judged| judged.key),
+    }
+}

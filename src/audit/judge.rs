@@ -1,0 +1,123 @@
+//! Runs the checks on each run of a job, and turns their findings into verdicts.
+
+use rayon::prelude::*;
+
+use crate::checks::*;
+use crate::config::JobRules;
+use crate::history::{HOUR, Job, Outcome, Run, Time};
+
+/// A run in flight is taken for dead after this long, and this many times its job's median.
+const DEAD_AFTER: (f64, f64) = (2.0 * HOUR, 3.0);
+
+/// Habits rest on the verdicts that earlier runs got by themselves, so no verdict depends on more than a baseline.
+pub fn job(index: usize, job: &Job, rules: &JobRules, phrases: &Phrases, now: Time) -> Vec<Judgement> {
+    let view = |run: usize| RunView::new(job, &job.runs[run], rules, phrases, recorded(job, run, now), now);
+    let by_itself = |run: usize| {
+        let view = view(run);
+        let keywords = view.keywords().under(rules.veto, view.run);
+        let (findings, ignored) = (Vec::new(), Vec::new());
+        let mut judgement =
+            Judgement { verdict: view.recorded, confidence: Confidence::Certain, keywords, findings, ignored };
+        apply(&mut judgement, &view, RunKey { job: index, run }, |rule| match (rule, view.recorded) {
+            (_, Verdict::Running | Verdict::Skipped) => None,
+            (Rule::AnyRun(check), _) | (Rule::Success(check), Verdict::Ok) => check(&view),
+            _ => None,
+        });
+        judgement
+    };
+    let mut judgements: Vec<Judgement> = (0..job.runs.len()).into_par_iter().with_min_len(256).map(by_itself).collect();
+    let verdicts: Vec<Verdict> = judgements.iter().map(|judgement| judgement.verdict).collect();
+    for (run, judgement) in
+        judgements.iter_mut().enumerate().filter(|(run, _)| job.runs[*run].outcome == Outcome::Success)
+    {
+        let (view, habit) = (view(run), Habit::before(run, &job.runs, &verdicts));
+        apply(judgement, &view, RunKey { job: index, run }, |rule| match rule {
+            Rule::Habit(check) => check(&view, &habit),
+            _ => None,
+        });
+    }
+    judgements
+}
+
+/// The verdict that the scheduler's record alone gives.
+fn recorded(job: &Job, index: usize, now: Time) -> Verdict {
+    let run = &job.runs[index];
+    match run.outcome {
+        Outcome::Success => Verdict::Ok,
+        Outcome::Failure => Verdict::Failed,
+        Outcome::Interrupted => Verdict::Interrupted,
+        Outcome::Skipped => Verdict::Skipped,
+        Outcome::Unrecognised => Verdict::Unrecognised,
+        Outcome::InFlight => {
+            let earlier =
+                job.runs[..index].iter().rev().take(BASELINE_RUNS).filter(|run| run.outcome == Outcome::Success);
+            let mut durations: Vec<f64> = earlier.filter_map(Run::duration).collect();
+            let usual = crate::history::median(&mut durations).unwrap_or(0.0);
+            let age = now.since(run.started_at.unwrap_or(run.at));
+            if age > DEAD_AFTER.0.max(DEAD_AFTER.1 * usual) { Verdict::Interrupted } else { Verdict::Running }
+        }
+    }
+}
+
+fn apply(judgement: &mut Judgement, view: &RunView, key: RunKey, try_rule: impl Fn(Rule) -> Option<Hit>) {
+    for check in Check::all() {
+        let Some(hit) = try_rule(check.rule) else { continue };
+        // Ignoring `run-failed` quiets the finding; the scheduler's record still stands.
+        if view.rules.ignore.contains(check) {
+            judgement.ignored.push(check);
+            continue;
+        }
+        // Of equal findings, the one that quotes an error says most about the cause.
+        let place = judgement.findings.partition_point(|found| {
+            let ours = (hit.effect, hit.confidence);
+            (found.effect, found.confidence) < ours
+                || ((found.effect, found.confidence) == ours && !matches!(hit.fault, Fault::Error(..)))
+        });
+        judgement.findings.insert(place, finding(check, hit, view, key));
+    }
+    (judgement.verdict, judgement.confidence) = conclude(view, judgement.decisive());
+}
+
+fn finding(check: &'static Check, hit: Hit, view: &RunView, key: RunKey) -> Finding {
+    Finding {
+        check,
+        effect: hit.effect,
+        severity: hit.effect.severity(),
+        confidence: hit.confidence,
+        jobs: vec![key.job],
+        run: Some(key),
+        from: view.run.at,
+        to: Some(view.run.last_seen()),
+        cause: Cause::of(&hit.fault, check, view.job),
+        message: hit.message,
+        evidence: hit.evidence,
+        open: false,
+        acknowledged: false,
+    }
+}
+
+fn conclude(view: &RunView, decisive: Option<&Finding>) -> (Verdict, Confidence) {
+    let run = view.run;
+    match (view.recorded, decisive) {
+        (Verdict::Ok, Some(finding)) => {
+            let verdict = match finding.effect {
+                Effect::MessageLost => Verdict::Undelivered,
+                Effect::Degraded => Verdict::Degraded,
+                _ => Verdict::SilentSuccess,
+            };
+            (verdict, finding.confidence)
+        }
+        (Verdict::Ok, None) => {
+            let confidence = match () {
+                _ if Need::Response.is_lacking_in(run) => Confidence::Unverified,
+                _ if Need::ToolResults.is_lacking_in(run) && run.response.is_none() => Confidence::Unverified,
+                _ if Need::ToolResults.is_lacking_in(run) => Confidence::Likely,
+                _ => Confidence::Certain,
+            };
+            (if run.silence.is_some() { Verdict::Quiet } else { Verdict::Ok }, confidence)
+        }
+        (Verdict::Unrecognised | Verdict::Running, _) => (view.recorded, Confidence::Unverified),
+        (Verdict::Interrupted, _) if run.outcome == Outcome::InFlight => (view.recorded, Confidence::Likely),
+        (recorded, _) => (recorded, Confidence::Certain),
+    }
+}

@@ -1,0 +1,190 @@
+//! What a check reports.
+
+use serde::Serialize;
+
+use super::{Check, Confidence, Words};
+use crate::history::{Job, Quote, Time};
+
+/// A run's place: indexes into `History::jobs` and that job's `runs`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RunKey {
+    pub job: usize,
+    pub run: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+/// What a finding does to its run's verdict, the weightiest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// The scheduler's own record already decided the verdict.
+    Recorded,
+    WorkLost,
+    MessageLost,
+    Degraded,
+    Note,
+}
+
+impl Effect {
+    pub fn severity(self) -> Severity {
+        match self {
+            Effect::Recorded | Effect::WorkLost | Effect::MessageLost => Severity::Error,
+            Effect::Degraded => Severity::Warning,
+            Effect::Note => Severity::Note,
+        }
+    }
+}
+
+/// What kind of remedy a cause calls for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Class {
+    Network,
+    Model,
+    Context,
+    Business,
+    Config,
+    Auth,
+    Script,
+    Delivery,
+    Scheduler,
+}
+
+impl Class {
+    pub fn remedy(self) -> Words {
+        let (en, zh) = match self {
+            Class::Network => {
+                ("Check the network, the proxy and the service, then retry.", "检查网络、代理和对方服务，然后重试。")
+            }
+            Class::Model => ("Change the prompt or the model.", "调整提示词或更换模型。"),
+            Class::Context => {
+                ("Shorten what the job reads or writes, or split the job.", "缩短输入或输出，或拆分任务。")
+            }
+            Class::Business => ("A person must look at the error and the job's data.", "需要有人查看错误和任务数据。"),
+            Class::Config => ("Correct the job's or the scheduler's settings.", "修正任务或调度器的配置。"),
+            Class::Auth => ("Renew the key or sign in again.", "更新密钥或重新登录。"),
+            Class::Script => ("Run the script by hand and mend it.", "手动运行脚本并修复。"),
+            Class::Delivery => ("Check the chat target and the bot's access to it.", "检查消息目标和机器人的权限。"),
+            Class::Scheduler => {
+                ("Check that the scheduler is running, and why it stopped.", "确认调度器在运行，并查明停止原因。")
+            }
+        };
+        Words { en, zh }
+    }
+}
+
+/// What went wrong, in a form that can be compared between runs.
+#[derive(Clone, Debug)]
+pub enum Fault {
+    /// An error's own text, and its class unless the text shows another.
+    Error(String, Class),
+    /// Nothing came out, and no error says why. Jobs that go empty together share a cause.
+    Empty,
+    /// Shared by every job that it hits at the time.
+    Shared(Class),
+    /// Particular to this job and this check.
+    Own(Class),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cause {
+    /// Made from the fault alone, so it stays the same as history is pruned.
+    pub id: String,
+    pub class: Class,
+}
+
+/// What a check on a run returns.
+#[derive(Debug)]
+pub struct Hit {
+    pub effect: Effect,
+    pub confidence: Confidence,
+    pub message: String,
+    /// The most telling piece first.
+    pub evidence: Vec<Quote>,
+    pub fault: Fault,
+}
+
+impl Hit {
+    pub fn certain(effect: Effect, message: impl Into<String>, evidence: Quote) -> Hit {
+        let fault = Fault::Own(Class::Model);
+        Hit { effect, confidence: Confidence::Certain, message: message.into(), evidence: vec![evidence], fault }
+    }
+
+    pub fn likely(effect: Effect, message: impl Into<String>, evidence: Quote) -> Hit {
+        Hit { confidence: Confidence::Likely, ..Hit::certain(effect, message, evidence) }
+    }
+
+    pub fn because(self, fault: Fault) -> Hit {
+        Hit { fault, ..self }
+    }
+
+    pub fn and(mut self, more: impl IntoIterator<Item = Quote>) -> Hit {
+        self.evidence.extend(more);
+        self
+    }
+}
+
+#[derive(Debug)]
+pub struct Finding {
+    pub check: &'static Check,
+    /// `Note` for a finding on history, which changes no verdict.
+    pub effect: Effect,
+    pub severity: Severity,
+    pub confidence: Confidence,
+    /// Indexes into `History::jobs`.
+    pub jobs: Vec<usize>,
+    pub run: Option<RunKey>,
+    pub from: Time,
+    /// `None` while it lasts.
+    pub to: Option<Time>,
+    pub message: String,
+    /// The most telling piece first.
+    pub evidence: Vec<Quote>,
+    pub cause: Cause,
+    /// It still lasts, or no good run of its job has come since. The audit sets this and the next.
+    pub open: bool,
+    pub acknowledged: bool,
+}
+
+impl Finding {
+    /// A finding on the history of the job at `index`.
+    pub fn on_history(
+        check: &'static Check,
+        severity: Severity,
+        (index, job): (usize, &Job),
+        from: Time,
+        to: Option<Time>,
+    ) -> Finding {
+        Finding {
+            check,
+            effect: Effect::Note,
+            severity,
+            confidence: Confidence::Certain,
+            jobs: vec![index],
+            run: None,
+            from,
+            to,
+            message: String::new(),
+            evidence: Vec::new(),
+            cause: Cause::of(&Fault::Own(Class::Scheduler), check, job),
+            open: false,
+            acknowledged: false,
+        }
+    }
+
+    pub fn saying(self, message: String, evidence: impl IntoIterator<Item = Quote>) -> Finding {
+        Finding { message, evidence: evidence.into_iter().collect(), ..self }
+    }
+
+    pub fn needs_attention(&self) -> bool {
+        self.open && !self.acknowledged && self.severity > Severity::Note
+    }
+}

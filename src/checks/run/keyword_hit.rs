@@ -1,0 +1,25 @@
+use super::prelude::*;
+use crate::checks::Keywords;
+
+declare!(Check {
+    code: "keyword-hit",
+    title: Words { en: "The answer holds a failure keyword", zh: "回答中含有失败关键词" },
+    help: "The final response holds a keyword that is neither whitelisted nor vetoed. \
+           Under the default veto a run that ended well is never flagged for a word.",
+    weight: "degraded",
+    next_step: Words {
+        en: "Read the answer; if the word is harmless, add its phrase to `expected`.",
+        zh: "阅读回答；若该词无害，把它加入 `expected`。",
+    },
+    needs: Need::Response,
+    rule: Rule::Success(check),
+});
+
+fn check(view: &RunView) -> Option<Hit> {
+    let response =
+        view.run.response.as_ref().filter(|_| view.keywords().under(view.rules.veto, view.run) == Keywords::Hit)?;
+    let (word, around) = view.keywords().quote(view.run)?;
+    let hit =
+        Hit::likely(Effect::Degraded, format!("The answer says “{word}”: {around}"), response.origin.quote(around));
+    Some(hit.because(Fault::Own(Class::Business)))
+}

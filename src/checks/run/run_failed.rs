@@ -1,0 +1,30 @@
+use super::prelude::*;
+use crate::checks::Verdict;
+use crate::checks::signature::gist;
+use crate::history::Kind;
+
+declare!(Check {
+    code: "run-failed",
+    title: Words { en: "The run failed", zh: "运行失败" },
+    help: "The scheduler recorded a failure, in any store. No text and no `cron_complete` clears it.",
+    weight: "failed",
+    next_step: Words {
+        en: "Mend what the error names, then run the job again.",
+        zh: "修复错误所指的问题，然后重新运行。"
+    },
+    needs: Need::Status,
+    rule: Rule::AnyRun(check),
+});
+
+fn check(view: &RunView) -> Option<Hit> {
+    let run = Some(view.run).filter(|_| view.recorded == Verdict::Failed)?;
+    let class = if run.kind == Kind::Script { Class::Script } else { Class::Business };
+    Some(match &run.error {
+        Some(error) => {
+            let hit = Hit::certain(Effect::Recorded, excerpt(gist(&error.text), 300), (**error).clone());
+            hit.because(Fault::Error(error.text.clone(), class))
+        }
+        None => Hit::certain(Effect::Recorded, "It failed, and no error was kept", run.status_quote())
+            .because(Fault::Own(class)),
+    })
+}

@@ -1,0 +1,87 @@
+//! What we conclude about one run.
+
+use serde::Serialize;
+
+use super::{Cause, Check, Effect, Finding, Keywords};
+
+/// In order of precedence: the first that fits wins.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Verdict {
+    Unrecognised,
+    Running,
+    Interrupted,
+    Skipped,
+    Failed,
+    SilentSuccess,
+    Undelivered,
+    Degraded,
+    Quiet,
+    Ok,
+}
+
+impl Verdict {
+    /// The runs that incidents are made of.
+    pub fn is_bad(self) -> bool {
+        matches!(self, Verdict::Failed | Verdict::Interrupted | Verdict::SilentSuccess | Verdict::Undelivered)
+    }
+
+    pub fn is_healthy(self) -> bool {
+        matches!(self, Verdict::Ok | Verdict::Quiet)
+    }
+
+    /// The work was done, at least in part, and did not go astray: this ends an incident.
+    pub fn is_good(self) -> bool {
+        self.is_healthy() || self == Verdict::Degraded
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Confidence {
+    /// From structure.
+    Certain,
+    /// From prose or a baseline.
+    Likely,
+    /// Only a status survives.
+    Unverified,
+}
+
+#[derive(Debug)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub confidence: Confidence,
+    pub keywords: Keywords,
+    /// The one that decided the verdict comes first.
+    pub findings: Vec<Finding>,
+    /// Checks that fired, and that the config ignores for this job.
+    pub ignored: Vec<&'static Check>,
+}
+
+impl Judgement {
+    /// The finding that decided the verdict.
+    pub fn decisive(&self) -> Option<&Finding> {
+        self.findings.first().filter(|finding| finding.effect != Effect::Note)
+    }
+
+    /// What made it a bad run.
+    pub fn cause(&self) -> Option<&Cause> {
+        self.decisive().filter(|_| self.verdict.is_bad()).map(|finding| &finding.cause)
+    }
+}

@@ -1,0 +1,23 @@
+use anyhow::Result;
+
+use super::Status;
+use super::options::Options;
+use super::output::Output;
+use super::setup::{LAST_WEEK, Setup};
+use crate::report::Format;
+use crate::report::audit::AuditReport;
+
+/// What needs attention, then a row for each job, then coverage (the default; last 7 days)
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cronaudit audit --since 24h --fail-on error")]
+pub struct Args {}
+
+pub fn run(options: &Options) -> Result<Status> {
+    let output = Output::new(options, Format::TEXT)?;
+    let audited = Setup::new(options)?.audit(LAST_WEEK)?;
+    if !matches!(output.format, Format::Table | Format::Markdown) {
+        audited.warn_if_empty();
+    }
+    output.write(&AuditReport::new(&audited.view))?;
+    Ok(audited.status(false))
+}

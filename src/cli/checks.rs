@@ -1,0 +1,23 @@
+use anyhow::Result;
+
+use super::Status;
+use super::options::Options;
+use super::output::Output;
+use crate::checks::Check;
+use crate::report::Format;
+use crate::report::catalogue::Catalogue;
+
+/// The catalogue of checks
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cronaudit checks tools-failed")]
+pub struct Args {
+    /// Explain these checks
+    code: Vec<&'static Check>,
+}
+
+pub fn run(args: &Args, options: &Options) -> Result<Status> {
+    let output = Output::new(options, Format::TEXT)?;
+    let checks = if args.code.is_empty() { Check::all().to_vec() } else { args.code.clone() };
+    output.write(&Catalogue { checks, in_full: !args.code.is_empty() || output.format == Format::Markdown })?;
+    Ok(Status::Done)
+}

@@ -1,0 +1,49 @@
+//! What the machine tells: the clock, the zone, the usual folders, the terminal.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use crate::history::{Time, Zone};
+use crate::report::Terminal;
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+pub fn clock() -> Time {
+    chrono::Utc::now().into()
+}
+
+pub fn zone() -> Zone {
+    let named = |name: String| name.trim_start_matches(':').parse().ok();
+    let by_name = variable("TZ").map_or_else(|| iana_time_zone::get_timezone().ok().and_then(named), named);
+    by_name.unwrap_or_else(|| Zone::fixed(chrono::Local::now().offset().local_minus_utc()))
+}
+
+pub fn hermes_home() -> PathBuf {
+    let on_windows =
+        dirs::data_local_dir().map(|folder| folder.join("hermes")).filter(|home| cfg!(windows) && home.is_dir());
+    let set = std::env::var_os("HERMES_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    set.or(on_windows).unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".hermes"))
+}
+
+pub fn config_folder() -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("cronaudit"))
+}
+
+pub fn archive_folder() -> Option<PathBuf> {
+    Some(dirs::data_dir()?.join("cronaudit"))
+}
+
+/// Standard output, as far as it is a terminal. `COLUMNS` sets a width for a pipe too.
+pub fn terminal() -> Terminal {
+    let stdout = std::io::stdout();
+    let measured = || terminal_size::terminal_size_of(&stdout).map(|(width, _)| usize::from(width.0));
+    Terminal {
+        width: variable("COLUMNS")
+            .and_then(|columns| columns.parse().ok())
+            .or_else(measured)
+            .filter(|width| *width > 0),
+        colour: stdout.is_terminal() && variable("NO_COLOR").is_none() && variable("TERM").as_deref() != Some("dumb"),
+    }
+}

@@ -1,0 +1,88 @@
+//! The command line: the only reader of the clock and the environment.
+
+mod archive;
+mod audit;
+mod checks;
+mod completions;
+mod environment;
+mod moment;
+mod options;
+mod output;
+mod reconcile;
+mod runs;
+mod setup;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::options::Options;
+
+/// Says what really happened to an AI agent's scheduled runs. Offline, and read-only.
+#[derive(Parser)]
+#[command(
+    version,
+    max_term_width = 110,
+    after_help = "Examples:
+  cronaudit                                  audit the last 7 days of your Hermes home
+  cronaudit --source backup.zip --now latest
+  cronaudit why \"Morning briefing\"
+
+Exit codes: 0 done; 1 --fail-on or a gate tripped; 2 bad usage or config; 3 nothing could be read; 4 a store is damaged"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Audit(audit::Args),
+    Runs(runs::Args),
+    Reconcile(reconcile::Args),
+    Archive(archive::Args),
+    Checks(checks::Args),
+    Completions(completions::Args),
+}
+
+/// How a command ended, when it got as far as an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    /// `--fail-on` or a gate.
+    Tripped = 1,
+    Damaged = 4,
+}
+
+/// No source held anything that we could read.
+#[derive(Debug)]
+struct NothingRead(String);
+
+impl std::fmt::Display for NothingRead {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for NothingRead {}
+
+pub fn main() -> ExitCode {
+    let Cli { command, options } = Cli::parse();
+    let result = match command.unwrap_or(Command::Audit(audit::Args {})) {
+        Command::Audit(_) => audit::run(&options),
+        Command::Runs(args) => runs::run(&args, &options),
+        Command::Reconcile(_) => reconcile::run(&options),
+        Command::Archive(args) => archive::run(&args, &options),
+        Command::Checks(args) => checks::run(&args, &options),
+        Command::Completions(args) => completions::run(&args),
+    };
+    ExitCode::from(match result {
+        Ok(status) => status as u8,
+        Err(error) => {
+            output::tell("error", &format!("{error:#}"));
+            if error.is::<NothingRead>() { 3 } else { 2 }
+        }
+    })
+}

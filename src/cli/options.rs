@@ -1,0 +1,84 @@
+//! The options that commands share.
+
+use std::path::PathBuf;
+
+use super::moment::{Moment, Now};
+use crate::checks::Severity;
+use crate::history::Zone;
+use crate::report::Format;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Options {
+    /// A Hermes home or profile, a backup zip, a loose database, or a table of runs (- for standard input).
+    /// Repeatable [default: $HERMES_HOME, else ~/.hermes]
+    #[arg(long, global = true, value_name = "PATH")]
+    pub source: Vec<PathBuf>,
+
+    /// Start of the window: 24h, 7d, 2026-10-10, an RFC 3339 time, or all
+    #[arg(long, global = true, value_name = "WHEN")]
+    pub since: Option<Moment>,
+
+    /// End of the window, which is not part of it
+    #[arg(long, global = true, value_name = "WHEN")]
+    pub until: Option<Moment>,
+
+    /// The audit's present: a time, or latest (the newest record, for copies)
+    #[arg(long, global = true, value_name = "TIME")]
+    pub now: Option<Now>,
+
+    /// Only this job: an id, a name or a glob. Repeatable
+    #[arg(long, global = true)]
+    pub job: Vec<String>,
+
+    /// Only this profile. Repeatable
+    #[arg(long, global = true, value_name = "NAME")]
+    pub profile: Vec<String>,
+
+    /// [default: cronaudit.toml in the first source's folder, else in your config folder]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+
+    /// The zone for display and day boundaries [default: the home's]
+    #[arg(long, global = true, value_name = "ZONE", allow_hyphen_values = true)]
+    pub tz: Option<Zone>,
+
+    /// Not every command has html and parquet
+    #[arg(long, global = true)]
+    pub format: Option<Format>,
+
+    /// Write to this file, all at once, instead of standard output
+    #[arg(long, short, global = true, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+
+    /// Exit 1 if a finding this grave is still open and not acknowledged
+    #[arg(long, global = true, value_name = "SEVERITY")]
+    pub fail_on: Option<FailOn>,
+
+    /// The home's archive [default: one for each home in your data folder, read if it exists]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub archive: Option<PathBuf>,
+
+    /// Read the source alone
+    #[arg(long, global = true, conflicts_with = "archive")]
+    pub no_archive: bool,
+
+    /// Show keys, tokens and passwords in excerpts
+    #[arg(long, global = true)]
+    pub no_redact: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum FailOn {
+    Error,
+    Warning,
+}
+
+impl From<FailOn> for Severity {
+    fn from(level: FailOn) -> Severity {
+        match level {
+            FailOn::Error => Severity::Error,
+            FailOn::Warning => Severity::Warning,
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Where answers and messages go: data to standard output or a file, everything else to standard error.
+
+use std::io::{BufWriter, ErrorKind, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+
+use super::environment;
+use super::options::Options;
+use crate::report::{self, Format, Report, Terminal};
+use crate::source::{files, sqlite};
+
+/// A message for the person at the terminal. It may quote a source, so it is made inert too.
+pub fn tell(level: &str, message: &str) {
+    let lines: Vec<_> = message.lines().map(report::plain).collect();
+    // With standard error gone there is nobody left to tell.
+    let _ = writeln!(std::io::stderr(), "cronaudit: {level}: {}", lines.join("\n"));
+}
+
+pub struct Output {
+    pub format: Format,
+    file: Option<PathBuf>,
+}
+
+impl Output {
+    /// Checks the request before any work is done. The first of `formats` is the default.
+    pub fn new(options: &Options, formats: &[Format]) -> Result<Output> {
+        let format = options.format.or(formats.first().copied()).unwrap_or(Format::Table);
+        let listed = formats.iter().map(Format::to_string).collect::<Vec<_>>().join(", ");
+        ensure!(formats.contains(&format), "this command has no format {format}; it has {listed}");
+        let to_a_terminal = options.output.is_none() && std::io::stdout().is_terminal();
+        ensure!(format != Format::Parquet || !to_a_terminal, "Parquet is binary; pass --output FILE");
+        if let Some(file) = &options.output {
+            let is_a_source = |source: &PathBuf| {
+                source.canonicalize().is_ok_and(|source| file.canonicalize().is_ok_and(|file| file == source))
+            };
+            let is_a_database = files::start(file, sqlite::MAGIC.len()).is_ok_and(|start| start == sqlite::MAGIC);
+            ensure!(
+                !is_a_database && !options.source.iter().any(is_a_source),
+                "--output {} would replace a source or a database",
+                file.display()
+            );
+        }
+        Ok(Output { format, file: options.output.clone() })
+    }
+
+    pub fn write(&self, report: &dyn Report) -> Result<()> {
+        match &self.file {
+            Some(file) => self.write_file(report, file).with_context(|| format!("cannot write {}", file.display())),
+            None => to_stdout(|out| report::write(report, self.format, environment::terminal(), out)),
+        }
+    }
+
+    /// A reader sees the old file or the new one, never a part.
+    fn write_file(&self, report: &dyn Report, file: &Path) -> Result<()> {
+        let write =
+            |to: &std::fs::File| report::write(report, self.format, Terminal::default(), &mut BufWriter::new(to));
+        let existing = std::fs::metadata(file).ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return write(&std::fs::OpenOptions::new().write(true).open(file)?);
+        }
+        let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(
+            existing.map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |existing| existing.permissions()),
+        );
+        let draft = builder.prefix(".cronaudit-").tempfile_in(file.parent().unwrap_or(&file))?;
+        write(draft.as_file())?;
+        draft.as_file().sync_all()?;
+        draft.persist(file)?;
+        Ok(())
+    }
+}
+
+/// A reader that has had enough, such as `head`, is no error.
+pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    match write(&mut BufWriter::new(std::io::stdout().lock())) {
+        Err(error)
+            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            Ok(())
+        }
+        other => other,
+    }
+}
+
+/// A bar on standard error that appears only on a terminal, and only if reading takes a while.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Progress {
+        let style = ProgressStyle::with_template("reading {pos}/{len} runs {wide_bar}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        Progress(
+            ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden())
+                .with_style(style)
+                .with_finish(ProgressFinish::AndClear),
+        )
+    }
+
+    pub fn advance(&self, done: usize, more: usize) {
+        self.0.inc_length(more as u64);
+        self.0.inc(done as u64);
+        if self.0.is_hidden() && self.0.elapsed() > Duration::from_millis(400) && std::io::stderr().is_terminal() {
+            self.0.set_draw_target(ProgressDrawTarget::stderr());
+        }
+    }
+}

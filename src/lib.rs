@@ -1,0 +1,24 @@
+//! An offline auditor for the scheduled runs of AI agents.
+//!
+//! The interface is the command line, its JSON, the config file and the archive. This library only holds the code
+//! behind the binary; `docs/architecture.md` is its map.
+
+#![forbid(unsafe_code)]
+#![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::string_slice))]
+
+mod audit;
+mod checks;
+mod cli;
+mod config;
+mod history;
+mod limits;
+mod replay;
+mod report;
+mod source;
+mod text;
+
+/// Runs the command line with the process's own arguments.
+#[doc(hidden)]
+pub fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,39 @@
+//! `archive`: what each pass did.
+
+use serde_json::json;
+
+use super::doc::{Doc, Line, Tone};
+use super::{Records, Report};
+use crate::source::{ARCHIVE_FORMAT, Archived, Changes};
+
+pub struct ArchiveReport<'a>(pub &'a [Archived]);
+
+impl ArchiveReport<'_> {
+    fn passes(&self) -> impl Iterator<Item = (&Archived, &Changes)> {
+        self.0.iter().filter_map(|pass| Some((pass, pass.changes.as_ref()?)))
+    }
+}
+
+impl Report for ArchiveReport<'_> {
+    fn doc(&self) -> Doc {
+        let mut doc = Doc::default();
+        for (pass, Changes { added, updated, pruned, held }) in self.passes() {
+            let counts = format!(
+                "{}: {added} records added, {updated} updated, {pruned} pruned; {held} are held in ",
+                pass.home
+            );
+            doc.paragraph(Line::from(counts).then(Tone::Literal, pass.path.display()));
+        }
+        doc
+    }
+
+    fn records(&self) -> Records<'_> {
+        let rows = self.passes().map(|(pass, Changes { added, updated, pruned, held })| {
+            json!({
+                "home": pass.home, "path": pass.path.display().to_string(), "format": ARCHIVE_FORMAT,
+                "added": added, "updated": updated, "pruned": pruned, "held": held,
+            })
+        });
+        Records::new("archives", "home path format added updated pruned held", rows)
+    }
+}

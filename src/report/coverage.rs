@@ -1,0 +1,159 @@
+//! What could be seen, and what could not.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::View;
+use super::doc::{Doc, Line, Table, Tone};
+use crate::checks::{Check, Need};
+use crate::history::{Condition, Profile, Store, StoreKind};
+use crate::text::count;
+
+/// The checks that lacked one kind of evidence.
+pub struct Unchecked {
+    pub need: Need,
+    pub checks: Vec<&'static Check>,
+    /// How many runs in the window lack it; 0 if it is whole jobs that do.
+    pub runs: usize,
+    pub jobs: Vec<usize>,
+}
+
+impl<'a> View<'a> {
+    /// The stores of the profiles in view.
+    pub fn stores(&self) -> impl Iterator<Item = (&'a Profile, &'a Store)> {
+        let history = &self.audit.history;
+        let narrowed = self.jobs.len() < history.jobs.len();
+        let in_view = move |profile: &Profile| {
+            self.jobs.iter().any(|job| std::ptr::eq(history.profile_of(self.job(*job)), profile))
+        };
+        history
+            .stores()
+            .filter(move |(profile, store)| !narrowed || store.condition == Condition::Damaged || in_view(profile))
+    }
+
+    pub fn unchecked(&self) -> Vec<Unchecked> {
+        let mut by_need: BTreeMap<Need, Vec<&'static Check>> = BTreeMap::new();
+        Check::all().iter().for_each(|check| by_need.entry(check.needs).or_default().push(check));
+        let scene = self.audit.scene();
+        let mut unchecked: Vec<Unchecked> =
+            by_need.into_iter().map(|(need, checks)| Unchecked { need, checks, runs: 0, jobs: Vec::new() }).collect();
+        for job in &self.jobs {
+            let mut lacking = vec![0; unchecked.len()];
+            for judged in self.runs_of(*job) {
+                lacking
+                    .iter_mut()
+                    .zip(&unchecked)
+                    .for_each(|(runs, entry)| *runs += usize::from(entry.need.is_lacking_in(judged.run)));
+            }
+            for (entry, runs) in unchecked.iter_mut().zip(lacking) {
+                entry.runs += runs;
+                entry.jobs.extend((runs > 0 || entry.need.is_lacking_for(*job, &scene)).then_some(job));
+            }
+        }
+        unchecked.retain(|entry| !entry.jobs.is_empty());
+        unchecked
+    }
+
+    /// How often each ignored check fired in the window.
+    pub fn ignored(&self) -> BTreeMap<&'static str, usize> {
+        let on_runs = self.runs().flat_map(|judged| judged.judgement.ignored.iter().copied());
+        let on_history = self.audit.ignored.iter().filter(|finding| self.shows(finding)).map(|finding| finding.check);
+        let mut ignored = BTreeMap::new();
+        on_runs.chain(on_history).for_each(|check| *ignored.entry(check.code).or_default() += 1);
+        ignored
+    }
+
+    /// What the sources want said, each once.
+    pub fn caveats(&self) -> Vec<&'a str> {
+        let mut caveats: Vec<&str> = Vec::new();
+        for caveat in self.audit.history.profiles.iter().flat_map(|profile| &profile.caveats) {
+            caveats.extend(Some(caveat.as_str()).filter(|caveat| !caveats.contains(caveat)));
+        }
+        caveats
+    }
+
+    /// `coverage`, `not_checked`, `ignored` and `warnings`.
+    pub fn coverage_json(&self) -> Value {
+        let store = |(profile, store): (&Profile, &Store)| {
+            json!({
+                "home": profile.home,
+                "profile": profile.name,
+                "store": store.kind,
+                "path": store.path,
+                "state": store.condition,
+                "records": store.records,
+                "skipped": store.skipped,
+                "from": self.stamp_json(store.oldest),
+                "to": self.stamp_json(store.newest),
+                "wal": store.wal,
+                "zone": profile.zone.to_string(),
+                "zone_basis": profile.zone_basis,
+                "problems": store.problems,
+            })
+        };
+        let unchecked = self.unchecked();
+        let not_checked = unchecked.iter().flat_map(|entry| {
+            let job_ids: Vec<_> = entry.jobs.iter().map(|job| &self.job(*job).id).collect();
+            entry.checks.iter().map(
+                move |check| json!({"code": check.code, "needs": entry.need, "runs": entry.runs, "job_ids": job_ids}),
+            )
+        });
+        json!({
+            "coverage": self.stores().map(store).collect::<Vec<_>>(),
+            "not_checked": not_checked.collect::<Vec<_>>(),
+            "ignored": self.ignored(),
+            "warnings": self.caveats(),
+        })
+    }
+
+    pub fn coverage_doc(&self, doc: &mut Doc) {
+        doc.heading("Coverage");
+        let several_homes = self.audit.history.profiles.windows(2).any(|pair| pair[0].home != pair[1].home);
+        let mut table = Table::new(&["store", ">records", "oldest", "newest", "note"]);
+        for (profile, store) in self.stores().filter(|(_, store)| is_worth_a_row(store)) {
+            let when = |at: Option<_>| Line::from(at.map(|at| self.clock(at)).unwrap_or_default());
+            let path = if several_homes && store.path != profile.home {
+                format!("{}: {}", profile.home, store.path)
+            } else {
+                store.path.clone()
+            };
+            table.row([
+                path.into(),
+                store.records.to_string().into(),
+                when(store.oldest),
+                when(store.newest),
+                note(store),
+            ]);
+        }
+        doc.table(table);
+        for entry in self.unchecked() {
+            let whom = if entry.runs > 0 { count(entry.runs, "run") } else { count(entry.jobs.len(), "job") };
+            let codes = entry.checks.iter().map(|check| check.code).collect::<Vec<_>>().join(", ");
+            doc.paragraph(Line::new(Tone::Faint, format!("Not checked for {whom} without {}: {codes}.", entry.need)));
+        }
+        let ignored: Vec<String> =
+            self.ignored().into_iter().map(|(code, times)| format!("{code} ({times})")).collect();
+        if !ignored.is_empty() {
+            doc.paragraph(Line::new(Tone::Faint, format!("Ignored by config: {}.", ignored.join(", "))));
+        }
+        self.caveats().into_iter().for_each(|caveat| doc.paragraph(Line::new(Tone::Warning, "Note: ").prose(caveat)));
+    }
+}
+
+/// The stores that hold runs, and any that is in trouble. The JSON lists them all.
+fn is_worth_a_row(store: &Store) -> bool {
+    use StoreKind::*;
+    let holds_history = matches!(store.kind, Ledger | Sessions | Outputs | Logs | Heartbeat | Archive | Table);
+    !store.problems.is_empty() || (holds_history && store.condition == Condition::Read)
+}
+
+fn note(store: &Store) -> Line {
+    let problem = store.problems.first().map_or("", String::as_str);
+    match (store.condition, store.wal) {
+        (Condition::Damaged, _) => Line::new(Tone::Bad, format!("damaged: {problem}")),
+        _ if store.skipped > 0 => Line::new(Tone::Warning, format!("{} skipped: {problem}", store.skipped)),
+        (_, Some(wal)) => Line::new(Tone::Faint, if wal { "with its WAL" } else { "no WAL" }),
+        _ => Line::default(),
+    }
+}

@@ -1,0 +1,87 @@
+//! What each command says, and the formats in which it can say it.
+
+pub mod archived;
+pub mod audit;
+pub mod catalogue;
+mod coverage;
+pub mod doc;
+mod json;
+pub mod reconcile;
+mod render;
+pub mod runs;
+mod view;
+
+use std::io::Write;
+
+use anyhow::{Result, bail};
+use serde_json::{Value, json};
+
+use self::doc::Doc;
+pub use self::render::{Terminal, plain};
+pub use self::view::View;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Format {
+    Table,
+    Json,
+    Csv,
+    Markdown,
+    Html,
+    Parquet,
+}
+
+impl Format {
+    /// The formats that every report has.
+    pub const TEXT: &[Format] = &[Format::Table, Format::Json, Format::Csv, Format::Markdown];
+}
+
+/// A command's answer. Only the form that was asked for is ever built.
+pub trait Report {
+    /// For people: the formats `table` and `markdown`.
+    fn doc(&self) -> Doc;
+
+    /// The list that is the whole of the CSV, and the last field of the JSON.
+    fn records(&self) -> Records<'_>;
+
+    /// The JSON's other fields, as an object.
+    fn fields(&self) -> Value {
+        json!({})
+    }
+
+    fn html(&self) -> Result<String> {
+        bail!("this command has no HTML form")
+    }
+
+    fn parquet(&self) -> Result<Vec<u8>> {
+        bail!("this command has no Parquet form")
+    }
+}
+
+/// A list of JSON objects, made one at a time so that a long one needs little memory.
+pub struct Records<'a> {
+    /// Its field in the JSON.
+    pub name: &'static str,
+    /// The fields that the CSV shows.
+    pub columns: Vec<String>,
+    pub rows: Box<dyn Iterator<Item = Value> + 'a>,
+}
+
+impl<'a> Records<'a> {
+    /// `columns` are separated by spaces.
+    pub fn new(name: &'static str, columns: &str, rows: impl Iterator<Item = Value> + 'a) -> Records<'a> {
+        Records { name, columns: columns.split_whitespace().map(str::to_owned).collect(), rows: Box::new(rows) }
+    }
+}
+
+pub fn write(report: &dyn Report, format: Format, terminal: Terminal, out: &mut dyn Write) -> Result<()> {
+    match format {
+        Format::Table => render::terminal::write(&report.doc(), terminal, out)?,
+        Format::Markdown => render::markdown::write(&report.doc(), out)?,
+        Format::Json => render::json::write(&report.fields(), report.records(), out)?,
+        Format::Csv => render::csv::write(report.records(), out)?,
+        Format::Html => out.write_all(report.html()?.as_bytes())?,
+        Format::Parquet => out.write_all(&report.parquet()?)?,
+    }
+    Ok(out.flush()?)
+}

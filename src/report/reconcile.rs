@@ -1,0 +1,143 @@
+//! `reconcile`: where the scheduler's status and the keywords disagree, and what each veto policy would say.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::doc::{Doc, Line, Table, Tone};
+use super::json::merged;
+use super::runs::short_id;
+use super::{Records, Report, View};
+use crate::audit::Judged;
+use crate::checks::{KeywordScan, Keywords};
+use crate::config::Veto;
+use crate::history::{Outcome, Run};
+use crate::text::count;
+
+const ROWS_SHOWN: usize = 30;
+
+pub struct Reconcile<'a> {
+    view: &'a View<'a>,
+    disagreements: Vec<Disagreement<'a>>,
+}
+
+/// A successful run with a keyword that the whitelist leaves.
+struct Disagreement<'a> {
+    judged: Judged<'a>,
+    word: &'a str,
+    excerpt: String,
+    /// As `Veto::ALL`.
+    results: [Keywords; 3],
+}
+
+impl<'a> Reconcile<'a> {
+    pub fn new(view: &'a View<'a>) -> Reconcile<'a> {
+        let disagrees = |judged: &Judged| judged.run.outcome == Outcome::Success && judged.judgement.keywords.matched();
+        let describe = |judged: Judged<'a>| {
+            let scan = KeywordScan::of(judged.run, &view.audit.rules[judged.key.job]);
+            let (word, excerpt) = scan.quote(judged.run)?;
+            Some(Disagreement { judged, word, excerpt, results: Veto::ALL.map(|veto| scan.under(veto, judged.run)) })
+        };
+        Reconcile {
+            view,
+            disagreements: view.runs_in_order().into_iter().filter(disagrees).filter_map(describe).collect(),
+        }
+    }
+
+    fn tally(&self, word: fn(&Run) -> Option<&str>) -> BTreeMap<&str, usize> {
+        let mut tally = BTreeMap::new();
+        self.view.runs().filter_map(|judged| word(judged.run)).for_each(|word| *tally.entry(word).or_default() += 1);
+        tally
+    }
+
+    fn tallies(&self) -> [(&'static str, BTreeMap<&str, usize>); 3] {
+        [
+            ("statuses", self.tally(|run| run.status.as_deref())),
+            ("end_reasons", self.tally(|run| run.end_reason.as_deref())),
+            ("delivery_outcomes", self.tally(|run| run.delivery_outcome.as_deref())),
+        ]
+    }
+
+    /// The runs that a policy leaves with a hit.
+    fn flagged(&self, policy: usize) -> impl Iterator<Item = &Disagreement<'a>> {
+        self.disagreements.iter().filter(move |disagreement| disagreement.results[policy] == Keywords::Hit)
+    }
+
+    /// Successful runs that did no work, and hold no keyword.
+    fn unseen(&self) -> usize {
+        let is_lost = |judged: &Judged| judged.verdict == crate::checks::Verdict::SilentSuccess;
+        self.view.runs().filter(|judged| is_lost(judged) && !judged.judgement.keywords.matched()).count()
+    }
+}
+
+impl Report for Reconcile<'_> {
+    fn doc(&self) -> Doc {
+        let mut doc = Doc::default();
+        doc.title(format!("Status against keywords, {}", self.view.period()));
+        for (name, tally) in self.tallies() {
+            let counts: Vec<String> = tally.iter().map(|(word, runs)| format!("{runs} {word}")).collect();
+            let counts = if counts.is_empty() { "none recorded".to_owned() } else { counts.join(", ") };
+            doc.item(Line::new(Tone::Strong, name.replace('_', " ")).text(format!(": {counts}")));
+        }
+        doc.heading("Successful runs that each veto policy leaves flagged");
+        let mut policies = Table::new(&["veto", ">flagged", "a keyword is overruled"]);
+        let meanings =
+            ["on any run that ended well", "on a session that ended well after more than 5 tool calls", "never"];
+        for (policy, (veto, meaning)) in Veto::ALL.iter().zip(meanings).enumerate() {
+            policies.row([veto.to_string().into(), self.flagged(policy).count().to_string().into(), meaning.into()]);
+        }
+        doc.table(policies);
+        doc.paragraph(format!("No keyword shows in {} that did no work.", count(self.unseen(), "successful run")));
+        if self.disagreements.is_empty() {
+            return doc;
+        }
+        doc.heading("Successful runs that hold a keyword");
+        let mut table = Table::new(&["when", "job", "verdict", "always", "long", "never", "excerpt", "run"]);
+        let earlier = self.disagreements.len().saturating_sub(ROWS_SHOWN);
+        for Disagreement { judged, excerpt, results, .. } in self.disagreements.iter().skip(earlier) {
+            let results = results
+                .map(|result| Line::new(if result == Keywords::Hit { Tone::Warning } else { Tone::Faint }, result));
+            let about = [
+                self.view.clock(judged.run.at).into(),
+                self.view.name(judged.key.job).into(),
+                Line::new(judged.verdict, judged.verdict),
+            ];
+            table.row(
+                about
+                    .into_iter()
+                    .chain(results)
+                    .chain([crate::text::excerpt(excerpt, 70).into(), short_id(judged.run).into()]),
+            );
+        }
+        doc.table(table);
+        let more = if earlier > 0 { format!("{earlier} earlier ones are in `--format csv`. ") } else { String::new() };
+        doc.paragraph(
+            Line::default().prose(&format!("{more}Add a harmless phrase to `expected` to take it off this list.")),
+        );
+        doc
+    }
+
+    fn records(&self) -> Records<'_> {
+        let rows = self.disagreements.iter().map(|Disagreement { judged, word, excerpt, results: [always, long, never] }| {
+            json!({
+                "run_id": judged.run.id, "job_id": judged.job.id, "job_name": judged.job.name, "at": self.view.stamp(judged.run.at),
+                "status": judged.run.status, "end_reason": judged.run.end_reason, "verdict": judged.verdict,
+                "word": word, "excerpt": excerpt, "always": always, "long": long, "never": never,
+            })
+        });
+        Records::new(
+            "disagreements",
+            "run_id job_id job_name at status end_reason verdict word excerpt always long never",
+            rows,
+        )
+    }
+
+    fn fields(&self) -> Value {
+        let tallies = self.tallies().into_iter().map(|(name, tally)| (name.to_owned(), json!(tally)));
+        let flagged =
+            Veto::ALL.iter().enumerate().map(|(policy, veto)| (veto.to_string(), json!(self.flagged(policy).count())));
+        let counts =
+            json!({"flagged": Value::Object(flagged.collect()), "silent_successes_without_keyword": self.unseen()});
+        merged(merged(self.view.window_json(), Value::Object(tallies.collect())), counts)
+    }
+}

@@ -1,0 +1,140 @@
+//! The part of an audit that a command was asked about: a window, and some jobs.
+
+use std::ops::Range;
+
+use chrono::SecondsFormat;
+
+use crate::audit::{Audit, Incident, Judged};
+use crate::checks::{Finding, RunKey};
+use crate::history::{Job, Span, Time, Zone};
+
+#[derive(Clone)]
+pub struct View<'a> {
+    pub audit: &'a Audit,
+    pub window: Span,
+    /// For display and day boundaries.
+    pub zone: Zone,
+    /// Ascending indexes into `History::jobs`.
+    pub jobs: Vec<usize>,
+}
+
+impl<'a> View<'a> {
+    pub fn job(&self, index: usize) -> &'a Job {
+        &self.audit.history.jobs[index]
+    }
+
+    pub fn shows_any(&self, jobs: &[usize]) -> bool {
+        jobs.is_empty() || jobs.iter().any(|job| self.jobs.binary_search(job).is_ok())
+    }
+
+    fn range(&self, job: usize) -> Range<usize> {
+        let begun_before = |at: Time| self.job(job).runs.partition_point(|run| run.at < at);
+        begun_before(self.window.from)..begun_before(self.window.to)
+    }
+
+    /// One job's runs in the window, oldest first.
+    pub fn runs_of(
+        &self,
+        job: usize,
+    ) -> impl DoubleEndedIterator<Item = Judged<'a>> + ExactSizeIterator + Clone + use<'a> {
+        let audit = self.audit;
+        self.range(job).map(move |run| audit.run(RunKey { job, run }))
+    }
+
+    /// Every run in the window, job by job.
+    pub fn runs(&self) -> impl Iterator<Item = Judged<'a>> + Clone {
+        self.jobs.iter().flat_map(|job| self.runs_of(*job))
+    }
+
+    pub fn runs_in_order(&self) -> Vec<Judged<'a>> {
+        let mut runs: Vec<Judged> = self.runs().collect();
+        runs.sort_by_key(|judged| judged.run.at);
+        runs
+    }
+
+    pub fn shows(&self, finding: &Finding) -> bool {
+        self.window.overlaps(finding.from, finding.to) && self.shows_any(&finding.jobs)
+    }
+
+    /// The findings on runs, on history and on alerts that touch the window, oldest first.
+    pub fn findings(&self) -> Vec<&'a Finding> {
+        let on_runs = self.runs().flat_map(|judged| &judged.judgement.findings);
+        let mut findings: Vec<&Finding> =
+            on_runs.chain(self.audit.findings.iter().filter(|finding| self.shows(finding))).collect();
+        findings.sort_by_key(|finding| finding.from);
+        findings
+    }
+
+    /// The incidents that touch the window, oldest first.
+    pub fn incidents(&self) -> impl DoubleEndedIterator<Item = &'a Incident> + Clone {
+        self.audit
+            .incidents
+            .iter()
+            .filter(|incident| self.window.overlaps(incident.from, incident.to) && self.shows_any(&incident.jobs))
+    }
+
+    /// A job's name, with its profile or home where there are several.
+    pub fn name(&self, job: usize) -> String {
+        let (history, job) = (&self.audit.history, self.job(job));
+        let (profile, name) = (history.profile_of(job), crate::text::excerpt(&job.name, 60));
+        let is_first_of_its_home =
+            history.profiles.iter().position(|other| other.home == profile.home) == Some(job.profile);
+        match (history.profiles.iter().any(|other| other.home != profile.home), is_first_of_its_home) {
+            (false, true) => name,
+            (false, false) => format!("{name} ({})", profile.name),
+            (true, true) => format!("{name} ({})", profile.home),
+            (true, false) => format!("{name} ({}, {})", profile.home, profile.name),
+        }
+    }
+
+    /// The first few of several jobs.
+    pub fn names(&self, jobs: &[usize]) -> String {
+        const NAMED: usize = 4;
+        let names = jobs.iter().take(NAMED).map(|job| self.name(*job)).collect::<Vec<_>>().join(", ");
+        match jobs.len().saturating_sub(NAMED) {
+            _ if jobs.is_empty() => "The scheduler".to_owned(),
+            0 => names,
+            more => format!("{names} and {more} more"),
+        }
+    }
+
+    /// RFC 3339, for programs.
+    pub fn stamp(&self, at: Time) -> String {
+        self.zone.local(at).to_rfc3339_opts(SecondsFormat::AutoSi, false)
+    }
+
+    /// `Oct 25 09:00`, with the year if that is not the present one.
+    pub fn clock(&self, at: Time) -> String {
+        use chrono::Datelike;
+        let local = self.zone.local(at);
+        let this_year = local.year() == self.zone.local(self.audit.now).year();
+        local.format(if this_year { "%b %d %H:%M" } else { "%Y-%m-%d %H:%M" }).to_string()
+    }
+
+    /// The window in words.
+    pub fn period(&self) -> String {
+        let until = self.clock(self.window.to.min(self.audit.now));
+        match self.window.from {
+            Time::MIN => format!("all history to {until} ({})", self.zone),
+            from => format!("{} to {until} ({})", self.clock(from), self.zone),
+        }
+    }
+
+    /// What to say where the window holds no run.
+    pub fn emptiness(&self) -> Option<String> {
+        if self.runs().next().is_some() {
+            return None;
+        }
+        let last = self.jobs.iter().filter_map(|job| self.job(*job).runs.last()).map(|run| run.last_seen()).max();
+        Some(match last {
+            Some(last) => format!(
+                "No run lies in this window. The last record is from {}; for a copy, pass `--now latest`.",
+                self.stamp(last)
+            ),
+            None if self.jobs.iter().any(|job| self.job(*job).has_later_runs) => {
+                "Every run on record lies after the audit's present.".into()
+            }
+            None => "No run is on record, so nothing is known to be healthy.".into(),
+        })
+    }
+}

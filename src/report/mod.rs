@@ -5,6 +5,7 @@ pub mod audit;
 pub mod catalogue;
 mod coverage;
 pub mod doc;
+pub mod html;
 mod json;
 pub mod reconcile;
 mod render;

@@ -9,6 +9,10 @@ pub const MESSAGE_BYTES: usize = 32 * MIB;
 pub const FILE_BYTES: usize = 32 * MIB;
 /// A table of runs.
 pub const TABLE_BYTES: usize = 128 * MIB;
+/// Lines above the header of a table.
+pub const TITLE_LINES: usize = 100;
+/// Quotes left open in one table, after each of which reading resumes on the next line.
+pub const OPEN_QUOTES: usize = 100;
 /// One line of a log or of `usage_audit.jsonl`.
 pub const LINE_BYTES: usize = MIB;
 /// The stores unpacked from one backup zip.

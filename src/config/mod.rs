@@ -14,12 +14,15 @@ pub use values::{Duration, JobPattern, Parsed, Pattern};
 
 use crate::checks::PhraseKind;
 use crate::history::Zone;
+use crate::text::times::{DateOrder, TimeReader};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// The zone of times that carry none, where the source does not tell.
     pub source_timezone: Option<Parsed<Zone>>,
+    /// How to read `02/03/2026`, where the file does not tell.
+    pub date_order: Option<DateOrder>,
     pub keywords: Keywords,
     /// Additions to the built-in phrase lists.
     pub phrases: BTreeMap<PhraseKind, Vec<String>>,
@@ -68,6 +71,11 @@ pub struct Ack {
 }
 
 impl Config {
+    /// A reader for the times of one file that the user supplies.
+    pub fn time_reader(&self) -> TimeReader {
+        TimeReader::new(self.source_timezone.map(|zone| zone.0), self.date_order)
+    }
+
     /// Parses the text of the file `name`. An error gives the line and, for a misspelt key, the nearest valid one.
     pub fn parse(text: &str, name: &str) -> Result<Config> {
         toml::from_str(text).map_err(|error| {

@@ -1,7 +1,9 @@
 //! Small tools for text that every layer needs.
 
+pub mod delimited;
 mod duration;
 mod secrets;
+pub mod times;
 
 use std::borrow::Cow;
 

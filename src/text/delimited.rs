@@ -1,0 +1,261 @@
+//! Delimited text as people and spreadsheets save it: any separator, a title above the header, empty rows.
+
+use std::borrow::Cow;
+use std::io::{Cursor, SeekFrom};
+
+use csv::{Position, Reader, ReaderBuilder, StringRecord};
+
+use crate::limits;
+
+const SEPARATORS: [u8; 7] = *b",\t;|^~ ";
+
+/// The names of a table's columns, reduced by `header_key`.
+pub struct Header(Vec<String>);
+
+/// `Started At`, `started_at` and `startedAt` are all `startedat`.
+pub fn header_key(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+impl Header {
+    pub fn new<'a>(names: impl IntoIterator<Item = &'a str>) -> Header {
+        Header(names.into_iter().map(header_key).collect())
+    }
+
+    /// The column of the first of `keys` that is there. Keys are written as `header_key` gives them.
+    pub fn find(&self, keys: &[&str]) -> Option<usize> {
+        keys.iter().find_map(|key| self.0.iter().position(|name| name == key))
+    }
+}
+
+pub struct Row<C> {
+    /// The line on which it begins, from 1.
+    pub line: u64,
+    /// What the caller made of the header above it.
+    pub columns: C,
+    pub cells: StringRecord,
+}
+
+impl<C> Row<C> {
+    /// Trimmed; empty where the row stops short.
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).unwrap_or_default().trim()
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct BadRow {
+    pub line: u64,
+    pub cause: String,
+}
+
+impl std::fmt::Display for BadRow {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "line {}: {}", self.line, self.cause)
+    }
+}
+
+/// The rows under the first line that `columns_of` takes for a header; `None` if no line near the top is one.
+/// A later header, as in files that were joined, holds for the rows under it.
+pub fn rows<'a, C: Clone + 'a>(
+    text: &'a str,
+    columns_of: impl Fn(&Header) -> Option<C> + 'a,
+) -> Option<impl Iterator<Item = Result<Row<C>, BadRow>> + 'a> {
+    let (start, separator, columns) = find_header(text, &columns_of)?;
+    let line = 1 + line_breaks(text.as_bytes().get(..start)?);
+    let mut records = Records::new(without_padding(text.get(start..)?, separator), separator, line);
+    let (mut header, mut columns) = (records.next()?.ok()?.cells, columns);
+    Some(std::iter::from_fn(move || {
+        loop {
+            let Record { line, follows_a_gap, cells } = match records.next()? {
+                Ok(record) => record,
+                Err(bad) => return Some(Err(bad)),
+            };
+            let may_be_a_header = follows_a_gap || cells.get(0).is_some_and(|first| header.iter().any(|n| n == first));
+            if let Some(next) = may_be_a_header.then(|| columns_of(&Header::new(&cells))).flatten() {
+                (header, columns) = (cells, next);
+            } else if cells.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
+                let (found, named) = (cells.len(), header.len());
+                let cause = format!("{found} cells under {named} columns; quote a cell that holds the separator");
+                return Some(Err(BadRow { line, cause }));
+            } else if !cells.get(0).is_some_and(|first| is_a_comment(first, &cells)) {
+                return Some(Ok(Row { line, columns: columns.clone(), cells }));
+            }
+        }
+    }))
+}
+
+fn is_a_comment(first: &str, cells: &StringRecord) -> bool {
+    first.starts_with("# ") || (first.starts_with('#') && cells.len() == 1)
+}
+
+/// Where the header begins, its separator, and what the caller makes of it.
+fn find_header<C>(text: &str, columns_of: impl Fn(&Header) -> Option<C>) -> Option<(usize, u8, C)> {
+    let (mut start, mut declared) = (0, None);
+    for line in super::head(text, limits::LINE_BYTES).split_inclusive(['\n', '\r']).take(2 * limits::TITLE_LINES) {
+        if let [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, ..] = line.trim_start_matches('"').as_bytes() {
+            declared = Some(*separator).filter(u8::is_ascii);
+        }
+        let present = declared.into_iter().chain(SEPARATORS).filter(|separator| line.as_bytes().contains(separator));
+        for separator in present {
+            // A title of several words is no header, even if it names the columns.
+            let is_prose = separator == b' ' && line.contains([',', ';', '\t', ':']);
+            let cells = Records::new(without_padding(line, separator), separator, 1).next().and_then(Result::ok);
+            if let Some(columns) = cells.filter(|_| !is_prose).and_then(|row| columns_of(&Header::new(&row.cells))) {
+                return Some((start, separator, columns));
+            }
+        }
+        start += line.len();
+    }
+    None
+}
+
+/// Drops the spaces that open a cell, behind which a quote would not count as one.
+fn without_padding(text: &str, separator: u8) -> Cow<'_, str> {
+    let first_line = text.split(['\n', '\r']).next().unwrap_or_default();
+    if !first_line.as_bytes().windows(2).any(|pair| pair == [separator, b' ']) {
+        return Cow::Borrowed(text);
+    }
+    let (mut opens_a_cell, mut is_quoted, mut in_quotes) = (true, false, false);
+    let kept = text.chars().filter(|c| {
+        if opens_a_cell && *c == ' ' {
+            return false;
+        }
+        is_quoted = if opens_a_cell { *c == '"' } else { is_quoted };
+        in_quotes ^= is_quoted && *c == '"';
+        opens_a_cell = !in_quotes && (*c == char::from(separator) || matches!(c, '\n' | '\r'));
+        true
+    });
+    Cow::Owned(kept.collect())
+}
+
+/// LF, CRLF and a lone CR each end one line.
+pub fn line_breaks(bytes: &[u8]) -> u64 {
+    let ends_a_line = |at: &usize| bytes.get(*at..at + 2) != Some(b"\r\n");
+    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(ends_a_line).count() as u64
+}
+
+struct Record {
+    line: u64,
+    follows_a_gap: bool,
+    cells: StringRecord,
+}
+
+/// The records that hold anything. The csv crate counts only LF, so lines are counted here.
+struct Records<'a> {
+    reader: Reader<Cursor<Cow<'a, [u8]>>>,
+    /// A byte offset, and the line that it lies on.
+    counted: (usize, u64),
+    retries: usize,
+}
+
+impl<'a> Records<'a> {
+    fn new(text: Cow<'a, str>, separator: u8, line: u64) -> Records<'a> {
+        let bytes = match text {
+            Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
+            Cow::Owned(text) => Cow::Owned(text.into_bytes()),
+        };
+        let reader =
+            ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(Cursor::new(bytes));
+        Records { reader, counted: (0, line), retries: 0 }
+    }
+
+    /// Goes back to the line after a quote that was never closed, which would swallow the rows under it.
+    fn resume_at(&mut self, offset: usize) -> bool {
+        let mut position = Position::new();
+        position.set_byte(offset as u64);
+        self.retries += 1;
+        self.retries <= limits::OPEN_QUOTES && self.reader.seek_raw(SeekFrom::Start(offset as u64), position).is_ok()
+    }
+}
+
+impl Iterator for Records<'_> {
+    type Item = Result<Record, BadRow>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (mut cells, mut follows_a_gap) = (StringRecord::new(), false);
+        loop {
+            let from = self.reader.position().byte() as usize;
+            // The text is UTF-8 and in memory, so reading cannot fail.
+            self.reader.read_record(&mut cells).ok().filter(|read| *read)?;
+            let (bytes, to) = (self.reader.get_ref().get_ref(), self.reader.position().byte() as usize);
+            let start = from + bytes.get(from..to)?.iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count();
+            let line = self.counted.1 + line_breaks(bytes.get(self.counted.0..start)?);
+            follows_a_gap |= line_breaks(bytes.get(from.saturating_sub(1)..start)?) > 1;
+            self.counted = (start, line);
+            let raw = bytes.get(start..to)?.trim_ascii_end();
+            let first_break = memchr::memchr2(b'\n', b'\r', raw);
+            if let Some(end) = first_break.filter(|_| memchr::memchr_iter(b'"', raw).count() % 2 == 1) {
+                let lost = if self.resume_at(start + end) { "" } else { ", and hides the lines under it" };
+                return Some(Err(BadRow { line, cause: format!("a quote is never closed{lost}") }));
+            }
+            // Empty rows, and the rules of a table drawn in text.
+            if !cells.as_slice().chars().all(|c| c.is_whitespace() || "-+=:\u{1a}\u{feff}".contains(c)) {
+                return Some(Ok(Record { line, follows_a_gap, cells }));
+            }
+            follows_a_gap = true;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn read(text: &str) -> Vec<Result<(u64, String, String), u64>> {
+        let columns = |header: &Header| header.find(&["job"]).zip(header.find(&["startedat"]));
+        let cells =
+            |row: Row<(usize, usize)>| (row.line, row.cell(row.columns.0).into(), row.cell(row.columns.1).into());
+        rows(text, columns).into_iter().flatten().map(|row| row.map(cells).map_err(|bad| bad.line)).collect()
+    }
+
+    fn row(line: u64, job: &str, at: &str) -> Result<(u64, String, String), u64> {
+        Ok((line, job.into(), at.into()))
+    }
+
+    #[test]
+    fn reads_what_people_type() {
+        assert_eq!(read("sep=:\nJob:Started At\na:1"), [row(3, "a", "1")]);
+        assert_eq!(read("job, started_at\n\"a, b\", \"1, 2\"\n# a note"), [row(2, "a, b", "1, 2")]);
+        assert_eq!(read("| job | startedAt |\n|---|---|\n| a | 1 |\n+---+"), [row(3, "a", "1")]);
+        assert_eq!(read("job,started_at\na,1\n\nstarted_at,job\n2,b"), [row(2, "a", "1"), row(5, "b", "2")]);
+        assert_eq!(read("name,age\na,1"), []);
+    }
+
+    #[test]
+    fn a_bad_row_spares_the_rest() {
+        let read = read("job,started_at\na,\"1\nb,2\nc,\"3\"\nd,4,5\ne");
+        assert_eq!(read, [Err(2), row(3, "b", "2"), row(4, "c", "3"), Err(5), row(6, "e", "")]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::text::seeded_cases(100))]
+
+        #[test]
+        fn every_dialect_gives_the_same_cells_and_true_lines(
+            cells in proptest::collection::vec(("[a-c备]([,;\t|\" \na]{0,5}z)?", "[0-9]{1,3}", 0..3u64), 1..6),
+            separator in "[,;\t|]",
+            end in "\n|\r\n|\r",
+            title_lines in 0..3u64,
+        ) {
+            let mut text = format!("Runs, \"March; all{end}").repeat(title_lines as usize);
+            text += &format!("\"STARTED AT\"{separator}Job{end}");
+            let (mut line, mut expected) = (title_lines + 2, Vec::new());
+            for (job, at, empty_rows) in &cells {
+                text += &format!("{separator}{end}").repeat(*empty_rows as usize);
+                text += &format!("{at}{separator}\"{}\"{end}", job.replace('"', "\"\""));
+                expected.push(row(line + empty_rows, job, at));
+                line += empty_rows + 1 + job.matches('\n').count() as u64;
+            }
+            prop_assert_eq!(read(&text), expected);
+        }
+
+        #[test]
+        fn any_text_is_read_in_order(body in "[a,\" \r\n#é]{0,60}", header in "job, ?started_at\n") {
+            let lines = read(&(header + &body)).into_iter().map(|row| row.map_or_else(|line| line, |row| row.0));
+            prop_assert!(lines.is_sorted_by(|a, b| a < b));
+        }
+    }
+}

@@ -5,8 +5,14 @@ const MIB: usize = 1024 * KIB;
 
 /// One value in a database, such as a message.
 pub const MESSAGE_BYTES: usize = 32 * MIB;
-/// A file that is read whole: an output file, `jobs.json`, a config.
+/// A file that is read whole: an output file, `jobs.json`.
 pub const FILE_BYTES: usize = 32 * MIB;
+/// Our config, Hermes's `config.yaml`, a heartbeat, or one entry of `jobs.json`. Parsed, these grow a hundredfold.
+pub const SETTINGS_BYTES: usize = MIB;
+/// Entries of one `jobs.json`.
+pub const JOBS: usize = 50_000;
+/// Threads that read and judge. The allocator reserves 64 MiB of address space for each.
+pub const THREADS: usize = 4;
 /// A table of runs.
 pub const TABLE_BYTES: usize = 128 * MIB;
 /// Lines above the header of a table.
@@ -19,6 +25,8 @@ pub const LINE_BYTES: usize = MIB;
 pub const UNPACKED_BYTES: u64 = 16 * 1024 * MIB as u64;
 /// How much larger than the zip itself its stores may be.
 pub const UNPACKED_RATIO: u64 = 300;
+/// Up to here that ratio does not apply: a nearly empty database packs very well.
+pub const UNPACKED_FREELY: u64 = 256 * MIB as u64;
 /// What is kept of a final response.
 pub const RESPONSE_BYTES: usize = 64 * KIB;
 /// What is kept of a scheduler's error.

@@ -70,6 +70,9 @@ impl std::error::Error for NothingRead {}
 
 pub fn main() -> ExitCode {
     let Cli { command, options } = Cli::parse();
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(crate::limits::THREADS);
+    // This fails only if the pool exists already.
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
     let result = match command.unwrap_or(Command::Audit(audit::Args {})) {
         Command::Audit(_) => audit::run(&options),
         Command::Runs(args) => runs::run(&args, &options),

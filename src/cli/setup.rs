@@ -36,7 +36,7 @@ pub struct Audited {
 }
 
 pub fn read_config(path: &Path) -> Result<Config> {
-    let bytes = std::fs::File::open(path).and_then(|file| files::read_all(file, crate::limits::FILE_BYTES));
+    let bytes = std::fs::File::open(path).and_then(|file| files::read_all(file, crate::limits::SETTINGS_BYTES));
     let bytes = bytes.with_context(|| format!("cannot read the config {}", path.display()))?;
     Config::parse(&crate::text::decode(&bytes), &path.display().to_string())
 }

@@ -1,6 +1,5 @@
 //! Unpacks the stores of a `hermes backup` zip, and nothing else: it also holds credentials.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -32,11 +31,18 @@ pub struct Unpacked {
 
 pub fn unpack(path: &Path) -> Result<Unpacked> {
     let file = super::files::open(path)?;
-    let limit = (file.metadata()?.len().saturating_mul(limits::UNPACKED_RATIO)).clamp(1 << 28, limits::UNPACKED_BYTES);
+    let limit = (file.metadata()?.len().saturating_mul(limits::UNPACKED_RATIO))
+        .clamp(limits::UNPACKED_FREELY, limits::UNPACKED_BYTES);
     let mut zip = zip::ZipArchive::new(std::io::BufReader::new(file))?;
-    let mut wanted: Vec<(usize, PathBuf, u64)> = Vec::new();
+    let (mut wanted, mut problems) = (Vec::<(usize, PathBuf, u64)>::new(), Vec::new());
     for index in 0..zip.len() {
-        let entry = zip.by_index_raw(index)?;
+        let entry = match zip.by_index_raw(index) {
+            Ok(entry) => entry,
+            Err(error) => {
+                problems.push(format!("entry {}: {error}", index + 1));
+                continue;
+            }
+        };
         let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
         if let Some(inside) = STORE.captures(&name).and_then(|found| found.get(1)).filter(|_| !entry.is_symlink()) {
             wanted.push((index, inside.as_str().into(), entry.size()));
@@ -44,20 +50,18 @@ pub fn unpack(path: &Path) -> Result<Unpacked> {
     }
     let total = wanted.iter().fold(0, |total: u64, (_, _, size)| total.saturating_add(*size));
     ensure!(total <= limit, "its stores unpack to {} MiB, over the limit of {} MiB", total >> 20, limit >> 20);
-    let mut unpacked = Unpacked { folder: Scratch::new()?, problems: Vec::new() };
+    let folder = Scratch::new()?;
     for (index, name, size) in wanted {
-        let target = unpacked.folder.path().join(&name);
         let mut extract = || -> Result<()> {
-            std::fs::create_dir_all(target.parent().unwrap_or(&target))?;
             // One byte more than it declares: the checksum is verified at the end, and a lie about the size shows.
-            let written = std::io::copy(&mut zip.by_index(index)?.take(size + 1), &mut File::create(&target)?)?;
+            let written = std::io::copy(&mut zip.by_index(index)?.take(size + 1), &mut folder.create(&name)?)?;
             ensure!(written == size, "its size is not the declared one");
             Ok(())
         };
         if let Err(error) = extract() {
-            let _ = std::fs::remove_file(&target);
-            unpacked.problems.push(format!("{}: {error}", name.display()));
+            let _ = std::fs::remove_file(folder.path().join(&name));
+            problems.push(format!("{}: {error}", name.display()));
         }
     }
-    Ok(unpacked)
+    Ok(Unpacked { folder, problems })
 }

@@ -1,6 +1,6 @@
 //! Bounded reads of plain files.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -8,9 +8,21 @@ use crate::limits;
 
 /// Opens a regular file only: a pipe or a device in a store's place would never end.
 pub fn open(path: &Path) -> io::Result<File> {
-    match std::fs::metadata(path)?.is_file() {
+    match metadata(path)?.is_file() {
         true => File::open(path),
         false => Err(io::Error::other("not a regular file")),
+    }
+}
+
+/// Follows links, and refuses Hermes's credentials under any name.
+pub fn metadata(path: &Path) -> io::Result<Metadata> {
+    if path.file_name().is_some_and(|name| name == ".env" || name == "auth.json") {
+        return Err(io::Error::other("it holds credentials, and cronaudit never opens it"));
+    }
+    match path.symlink_metadata()? {
+        // A link to a pipe, as from process substitution, has no canonical path.
+        link if link.is_symlink() => path.canonicalize().map_or_else(|_| path.metadata(), |real| metadata(&real)),
+        plain => Ok(plain),
     }
 }
 

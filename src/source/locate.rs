@@ -64,14 +64,11 @@ fn damaged(name: &str, cause: String) -> Store {
 
 /// `None` for a loose database, which is added to `loose`.
 fn recognise(path: &Path, label: &str, loose: &mut ProfileLayout) -> Result<Option<Source>> {
-    let metadata = std::fs::metadata(path)?;
+    let metadata = files::metadata(path)?;
     if metadata.is_dir() {
         std::fs::read_dir(path)?;
         let layout = Layout::of_folder(path, label.to_owned());
         return Ok(Some(Source::Home(Home { layout, is_live: true, damage: Vec::new(), _unpacked: None })));
-    }
-    if path.file_name().is_some_and(|name| name == ".env" || name == "auth.json") {
-        bail!("it holds credentials, and cronaudit never opens it");
     }
     // A pipe, as from process substitution, can be read only once.
     let start = if metadata.is_file() { files::start(path, sqlite::MAGIC.len())? } else { Vec::new() };

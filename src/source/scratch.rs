@@ -1,5 +1,6 @@
 //! Private temporary folders that are removed however the process ends, short of a kill.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, Once, PoisonError};
 
@@ -29,12 +30,20 @@ impl Scratch {
     pub fn path(&self) -> &Path {
         self.0.path()
     }
+
+    /// Makes a file inside, with its folders. The lock keeps that from undoing a removal on a signal.
+    pub fn create(&self, name: impl AsRef<Path>) -> std::io::Result<File> {
+        let _folders = FOLDERS.lock().unwrap_or_else(PoisonError::into_inner);
+        let path = self.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap_or(self.path()))?;
+        File::create(path)
+    }
 }
 
 fn remove_all_and_exit() {
     let folders = FOLDERS.lock().unwrap_or_else(PoisonError::into_inner);
     for folder in folders.iter() {
-        // The main thread may still be unpacking into it.
+        // SQLite may still be making side files in it.
         for _ in 0..100 {
             if std::fs::remove_dir_all(folder).is_ok() || !folder.exists() {
                 break;

@@ -67,7 +67,11 @@ impl ArchiveChoice {
         };
         let stem: String =
             home.file_name()?.to_string_lossy().chars().filter(|c| c.is_alphanumeric()).take(40).collect();
-        let own = folder.join(format!("{stem}-{}.db", crate::text::short_id(&home.to_string_lossy())));
+        let name = format!("{stem}-{}", crate::text::short_id(&home.to_string_lossy()));
+        // A home that has moved away keeps the file that was named after this place.
+        let is_free = |path: &PathBuf| owner_of(path).is_none_or(|owner| owner.ensure_is(home, jobs).is_ok());
+        let names = std::iter::once(format!("{name}.db")).chain((2..).map(|number| format!("{name}-{number}.db")));
+        let own = names.map(|name| folder.join(name)).find(is_free)?;
         // A copy of a home must not take over the archive of an original that is still there.
         let moved_here = |path: &PathBuf| {
             owner_of(path).is_some_and(|owner| (owner.path == home || !owner.path.exists()) && owner.shares_a_job(jobs))

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 use rusqlite::Row;
 
 use super::identity::{KnownJobs, Owner};
-use super::{Refusal, Stamp};
+use super::{APPLICATION_ID, Refusal, Stamp};
 use crate::history::{Store, StoreKind, Time};
 use crate::source::files;
 use crate::source::hermes::keyed::{Record, RecordKind};
@@ -16,6 +16,9 @@ use crate::source::hermes::records::Records;
 use crate::source::hermes::{HomeRecords, ProfileRecords};
 use crate::source::reach::{Depth, Floors, Index};
 use crate::source::sqlite::{BATCH, Cells, LiveDb, MAGIC, each_row, each_row_by_id, sql};
+
+/// Its place in SQLite's header.
+const APPLICATION_ID_BYTES: std::ops::Range<usize> = 68..72;
 
 pub struct Archive {
     /// `None` if it is damaged.
@@ -86,19 +89,20 @@ impl Archive {
         let read_batch = |(db, ids): (&LiveDb, &[i64])| {
             db.read(|db| {
                 let (mut profiles, mut problems) = (HashMap::<String, Records>::new(), Vec::new());
-                each_row_by_id(db, sql!("archive/records"), ids, |row| {
+                let faults = each_row_by_id(db, sql!("archive/records"), ids, |row| {
                     let records = profiles.entry(row.text(1).unwrap_or_default().into_owned()).or_default();
                     if let Err(error) = add(row, records) {
                         problems.push(format!("record {}: {error}", row.text(2).unwrap_or_default()));
                     }
                 })?;
-                Ok((profiles, problems))
+                Ok((profiles, problems, faults))
             })
         };
         let batches: Vec<_> = self.db.iter().flat_map(|db| ids.chunks(BATCH).map(move |ids| (db, ids))).collect();
         for batch in batches.into_par_iter().map(read_batch).collect::<Vec<_>>() {
-            let (profiles, problems) =
+            let (profiles, problems, faults) =
                 batch.inspect_err(|error| self.store.damage(error.to_string())).unwrap_or_default();
+            faults.into_iter().for_each(|fault| fault.note_in(&mut self.store));
             problems.into_iter().for_each(|problem| self.store.skip(problem));
             let mut profiles: Vec<_> = profiles.into_iter().collect();
             profiles.sort_by(|a, b| a.0.cmp(&b.0));
@@ -119,15 +123,25 @@ impl Archive {
 
 /// Opens the file read-only and refuses it unless it is this home's archive. `None` if it is absent or empty.
 pub(super) fn vet(path: &Path, home: &Path, jobs: &KnownJobs) -> Result<Option<(LiveDb, Option<Owner>)>> {
-    match files::start(path, MAGIC.len()) {
+    let foreign = || Refusal("it is not a cronaudit archive".into());
+    let header = match files::start(path, APPLICATION_ID_BYTES.end) {
         Err(error) if files::is_missing(&error) => return Ok(None),
-        Ok(start) if !MAGIC.starts_with(&start) => bail!(Refusal("it is not a cronaudit archive".into())),
+        Err(_) if path.exists() && !path.is_file() => bail!(foreign()),
         other => other?,
     };
-    let Some(db) = LiveDb::open(path)? else { return Ok(None) };
-    if !db.read(Stamp::read)?.is_an_archive()? {
-        return Ok(None);
-    }
+    ensure!(header.starts_with(MAGIC) || MAGIC.starts_with(&header), foreign());
+    let open = || -> Result<Option<LiveDb>> {
+        let Some(db) = LiveDb::open(path)? else { return Ok(None) };
+        Ok(db.read(Stamp::read)?.is_an_archive()?.then_some(db))
+    };
+    // Only a file that bears our mark can be a damaged archive.
+    let is_marked = header.get(APPLICATION_ID_BYTES).is_none_or(|id| id == (APPLICATION_ID as u32).to_be_bytes());
+    let db = match open() {
+        Ok(Some(db)) => db,
+        Ok(None) => return Ok(None),
+        Err(error) if is_marked || error.is::<Refusal>() => return Err(error),
+        Err(_) => bail!(foreign()),
+    };
     let owner = db.read(Owner::read)?;
     owner.iter().try_for_each(|owner| owner.ensure_is(home, jobs))?;
     Ok(Some((db, owner)))

@@ -46,10 +46,13 @@ pub fn write(path: &Path, records: &HomeRecords, pass: &Pass) -> Result<Changes>
         Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     db.busy_timeout(PATIENCE)?;
     db.execute_batch(sql!("archive/settings"))?;
+    // The schema is committed by itself: a large pass writes its first page last, and a file without one is foreign.
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     if !Stamp::read(&transaction)?.is_an_archive()? {
         transaction.execute_batch(sql!("archive/schema"))?;
     }
+    transaction.commit()?;
+    let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     Owner::read(&transaction)?.iter().try_for_each(|owner| owner.ensure_is(pass.home, pass.jobs))?;
     let mut writer = Writer { db: &transaction, pass, changes: Changes::default() };
     for profile in &records.profiles {

@@ -103,7 +103,8 @@ impl Record for JobEntry {
     /// An entry that has not changed is the same snapshot, dated when it was first seen.
     fn key(&self) -> String {
         let content = JobEntry { seen_at: Time::MIN, file: "".into(), ..self.clone() };
-        format!("{} {:08x}", self.id, digest(&serde_json::to_vec(&content).unwrap_or_default()))
+        let last_run_at = self.last_run_at.map_or(0, Time::micros);
+        format!("{} {last_run_at} {:08x}", self.id, digest(&serde_json::to_vec(&content).unwrap_or_default()))
     }
 
     fn place(&self) -> (Option<&str>, Time) {
@@ -157,8 +158,10 @@ impl Record for Session {
     }
 
     fn progress(&self) -> i64 {
-        2 * self.transcript.as_ref().map_or(0, |transcript| i64::from(transcript.messages))
-            + i64::from(self.ended_at.is_some())
+        let messages = self.transcript.as_ref().map_or(0, |transcript| i64::from(transcript.messages));
+        let settled = self.admission.as_ref().is_some_and(|admission| admission.outcome.is_some());
+        // Each of these is written by itself as the run ends.
+        4 * messages + i64::from(self.ended_at.is_some()) + i64::from(self.job_name.is_some()) + i64::from(settled)
     }
 
     fn mark_archived(&mut self) {

@@ -7,12 +7,12 @@ use rusqlite::{Connection, OptionalExtension, Row, Statement};
 
 use super::conversation::{Conversation, Message};
 use super::records::{Admission, Session};
-use super::stores::sessions::{Shape, is_local};
+use super::stores::sessions::Shape;
 use super::stores::{Reading, Words, wall_clock};
 use super::tool_call::DELEGATE;
 use crate::history::{Role, Time, ToolCall, Transcript, Usage};
 use crate::limits;
-use crate::source::sqlite::Cells;
+use crate::source::sqlite::{Cells, Fault, is_local};
 
 /// The job and the wall clock in `cron_<job>_<YYYYMMDD>_<HHMMSS>`. A job's id can hold `_`.
 pub fn legacy_id(id: &str) -> Option<(&str, &str)> {
@@ -82,7 +82,7 @@ pub struct SessionReader<'a> {
     words: Words,
     reading: Reading<'a>,
     /// Sessions that could not be read, each with its cause.
-    pub faults: Vec<(String, rusqlite::Error)>,
+    pub faults: Vec<Fault>,
 }
 
 /// Everything behind one run, gathered on the walk down from its first session.
@@ -115,7 +115,7 @@ impl<'a> SessionReader<'a> {
     ) -> rusqlite::Result<Option<Box<Session>>> {
         let first = match self.header(row_id) {
             Err(error) if is_local(&error) => {
-                self.faults.push((format!("in row {row_id}"), error));
+                self.faults.push(Fault { item: format!("the session in row {row_id}"), error });
                 None
             }
             other => other?,
@@ -145,7 +145,9 @@ impl<'a> SessionReader<'a> {
             turn_limit_row: None,
         });
         match self.fill(&mut session, first, row_id) {
-            Err(error) if is_local(&error) => self.faults.push((session.id.to_string(), error)),
+            Err(error) if is_local(&error) => {
+                self.faults.push(Fault { item: format!("session {}", session.id), error })
+            }
             other => other?,
         }
         Ok(Some(session))

@@ -9,6 +9,8 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
+use percent_encoding::NON_ALPHANUMERIC;
+use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
@@ -26,6 +28,8 @@ pub struct LiveDb {
     file: File,
     /// In WAL mode, with the reader lock held.
     guarded: bool,
+    /// In journal mode, one thread reads at a time: overlapping readers would never let a writer commit.
+    turn: Option<Mutex<()>>,
     /// A private copy, made when the original needs a recovery that would write to it.
     copy: Mutex<Option<Scratch>>,
     /// Whether a write-ahead log lay beside it.
@@ -49,31 +53,35 @@ impl LiveDb {
         // SQLite reads a file that lacks the end of a page without complaint, and wrongly.
         let page = if (high, low) == (0, 1) { 65_536 } else { u64::from(u16::from_be_bytes([high, low])) };
         let whole = || file.metadata().is_ok_and(|metadata| metadata.len().is_multiple_of(page));
-        ensure!(whole() || after_a_pause(whole), "cut short: its length is not a whole number of pages");
+        // A write that ran out of disk leaves that too, with a journal that undoes it.
+        let undone = || sibling(&path, "-journal").metadata().is_ok_and(|journal| journal.len() > 0);
+        ensure!(whole() || undone() || after_a_pause(whole), "cut short: its length is not a whole number of pages");
         let guarded = version == 2 && lock::share(&file)? == Lock::Held;
         ensure!(version != 2 || guarded || lock::is_ours(&file), "on this system only its owner can read it safely");
         let had_wal = sibling(&path, "-wal").exists();
-        Ok(Some(LiveDb { path, file, guarded, copy: Mutex::new(None), had_wal }))
+        let turn = (version != 2).then(Mutex::default);
+        Ok(Some(LiveDb { path, file, guarded, turn, copy: Mutex::new(None), had_wal }))
     }
 
     /// Runs `work` on one snapshot. It runs again if that snapshot proves unsafe, so it must have no side effect.
     pub fn read<T>(&self, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         let (wal, shm) = (sibling(&self.path, "-wal"), sibling(&self.path, "-shm"));
+        let _turn = self.turn.as_ref().map(|turn| turn.lock().unwrap_or_else(PoisonError::into_inner));
         let mut last_error = None;
         for _ in 0..ATTEMPTS {
             if let Some(copy) = self.copy_path() {
-                return Ok(snapshot(Connection::open(copy)?, &work)?);
+                return Ok(attempt(&copy, "immutable=1", &work)?);
             }
             let result = if !self.guarded {
-                self.attempt("mode=ro", &work)
+                attempt(&self.path, "mode=ro", &work)
             } else if !wal.exists() {
-                let result = self.attempt("immutable=1", &work);
+                let result = attempt(&self.path, "immutable=1", &work);
                 if wal.exists() {
                     continue;
                 }
                 result
             } else if shm.exists() || after_a_pause(|| shm.exists()) {
-                self.attempt("mode=ro&readonly_shm=1", &work)
+                attempt(&self.path, "mode=ro&readonly_shm=1", &work)
             } else {
                 self.make_copy("-wal", || !shm.exists())?;
                 continue;
@@ -89,13 +97,6 @@ impl LiveDb {
         Err(last_error.map_or_else(|| anyhow::anyhow!("it kept changing while it was read"), Into::into))
     }
 
-    fn attempt<T>(&self, mode: &str, work: &impl Fn(&Connection) -> rusqlite::Result<T>) -> rusqlite::Result<T> {
-        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let path = self.path.as_os_str().as_encoded_bytes();
-        let path = percent_encoding::percent_encode(path, percent_encoding::NON_ALPHANUMERIC);
-        snapshot(Connection::open_with_flags(format!("file:{path}?{mode}"), flags)?, work)
-    }
-
     fn copy_path(&self) -> Option<PathBuf> {
         self.copy.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map(|folder| folder.path().join("db"))
     }
@@ -106,24 +107,43 @@ impl LiveDb {
         if copy.is_some() {
             return Ok(());
         }
+        if !self.guarded {
+            lock::share(&self.file)?;
+        }
+        let copied = self.copy_with(suffix);
         // In journal mode the lock stops every commit, so it is held for the copy alone.
-        let brief = if self.guarded { None } else { Some(files::open(&self.path)?) };
-        brief.as_ref().map(lock::share).transpose()?;
-        let folder = Scratch::new()?;
-        let mut original = &self.file;
-        original.rewind()?;
-        std::io::copy(&mut original, &mut File::create(folder.path().join("db"))?)?;
-        match files::open(&sibling(&self.path, suffix)) {
-            Ok(mut log) => std::io::copy(&mut log, &mut File::create(folder.path().join(format!("db{suffix}")))?)?,
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(()),
+        if !self.guarded {
+            lock::release(&self.file);
+        }
+        if let Some(folder) = copied?.filter(|_| still_idle()) {
+            // Reading recovers it, and closing folds its log in.
+            Connection::open(folder.path().join("db"))?.query_row(sql!("sqlite/probe"), [], |_| Ok(()))?;
+            *copy = Some(folder);
+        }
+        Ok(())
+    }
+
+    /// `None` if the log or journal has gone meanwhile.
+    fn copy_with(&self, suffix: &str) -> Result<Option<Scratch>> {
+        let mut log = match files::open(&sibling(&self.path, suffix)) {
+            Ok(log) => log,
+            Err(error) if files::is_missing(&error) => return Ok(None),
             Err(error) => bail!("its {suffix} file: {error}"),
         };
-        *copy = still_idle().then_some(folder);
-        Ok(())
+        let (folder, mut original) = (Scratch::new()?, &self.file);
+        original.rewind()?;
+        std::io::copy(&mut original, &mut folder.create("db")?)?;
+        std::io::copy(&mut log, &mut folder.create(format!("db{suffix}"))?)?;
+        Ok(Some(folder))
     }
 }
 
-fn snapshot<T>(db: Connection, work: &impl Fn(&Connection) -> rusqlite::Result<T>) -> rusqlite::Result<T> {
+fn attempt<T>(path: &Path, mode: &str, work: &impl Fn(&Connection) -> rusqlite::Result<T>) -> rusqlite::Result<T> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let path = percent_encoding::percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+    let db = Connection::open_with_flags(format!("file:{path}?{mode}"), flags)?;
+    // A view in a table's place could compute for ever.
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
     db.set_limit(Limit::SQLITE_LIMIT_LENGTH, crate::limits::MESSAGE_BYTES as i32)?;
     db.busy_timeout(Duration::from_millis(500))?;
     db.execute_batch(sql!("sqlite/begin"))?;
@@ -155,9 +175,4 @@ fn is_passing(error: &rusqlite::Error) -> bool {
         error.sqlite_error_code(),
         Some(DatabaseBusy | DatabaseLocked | ReadOnly | CannotOpen | FileLockingProtocolFailed | SystemIoFailure)
     )
-}
-
-/// A broken page: other parts of the file may still read.
-pub fn is_corruption(error: &rusqlite::Error) -> bool {
-    error.sqlite_error_code() == Some(ErrorCode::DatabaseCorrupt)
 }

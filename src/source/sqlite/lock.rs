@@ -1,7 +1,6 @@
 //! SQLite's own reader lock, taken from outside SQLite.
 
 use std::fs::File;
-use std::io;
 
 /// What came of asking for the lock.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -11,34 +10,62 @@ pub enum Lock {
     Unsupported,
 }
 
-/// Takes a shared lock that lasts until `file` closes. Writers in WAL mode carry on, but cannot delete their log.
-#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
-pub fn share(file: &File) -> io::Result<Lock> {
+pub use platform::{release, share};
+
+#[cfg(all(target_os = "linux", target_pointer_width = "64", not(no_ofd_locks)))]
+mod platform {
+    use std::fs::File;
+    use std::io;
+
     use nix::errno::Errno;
     use nix::fcntl::{FcntlArg, fcntl};
     use nix::libc;
 
-    let range = libc::flock {
-        l_type: libc::F_RDLCK as libc::c_short,
-        l_whence: libc::SEEK_SET as libc::c_short,
-        l_start: 0x4000_0002,
-        l_len: 510,
-        l_pid: 0,
-    };
-    // A writer holds the range alone while it closes.
-    for _ in 0..2_000 {
-        match fcntl(file, FcntlArg::F_OFD_SETLK(&range)) {
-            Ok(_) => return Ok(Lock::Held),
-            Err(Errno::EAGAIN | Errno::EACCES | Errno::EINTR) => std::thread::sleep(super::live::PAUSE),
-            Err(_) => return Ok(Lock::Unsupported),
+    use super::Lock;
+    use crate::source::sqlite::live::PAUSE;
+
+    /// Takes a shared lock that lasts until `file` closes. Writers in WAL mode carry on, but cannot delete their log.
+    pub fn share(file: &File) -> io::Result<Lock> {
+        // A writer holds the range alone while it closes.
+        for _ in 0..2_000 {
+            match set(file, libc::F_RDLCK) {
+                Ok(()) => return Ok(Lock::Held),
+                Err(Errno::EAGAIN | Errno::EACCES | Errno::EINTR) => std::thread::sleep(PAUSE),
+                Err(_) => return Ok(Lock::Unsupported),
+            }
         }
+        Err(io::Error::other("another process holds it locked"))
     }
-    Err(io::Error::other("another process holds it locked"))
+
+    pub fn release(file: &File) {
+        // This fails only where there was no lock to take.
+        let _ = set(file, libc::F_UNLCK);
+    }
+
+    fn set(file: &File, kind: libc::c_int) -> nix::Result<()> {
+        let range = libc::flock {
+            l_type: kind as libc::c_short,
+            l_whence: libc::SEEK_SET as libc::c_short,
+            l_start: 0x4000_0002,
+            l_len: 510,
+            l_pid: 0,
+        };
+        fcntl(file, FcntlArg::F_OFD_SETLK(&range)).map(drop)
+    }
 }
 
-#[cfg(not(all(target_os = "linux", target_pointer_width = "64")))]
-pub fn share(_: &File) -> io::Result<Lock> {
-    Ok(Lock::Unsupported)
+/// `--cfg no_ofd_locks` builds this on Linux too, so that it can be checked there.
+#[cfg(not(all(target_os = "linux", target_pointer_width = "64", not(no_ofd_locks))))]
+mod platform {
+    use std::fs::File;
+
+    use super::Lock;
+
+    pub fn share(_: &File) -> std::io::Result<Lock> {
+        Ok(Lock::Unsupported)
+    }
+
+    pub fn release(_: &File) {}
 }
 
 /// Without the lock SQLite may create side files, which would shut out a writer who is another user.

@@ -1,13 +1,15 @@
 //! Reading SQLite files that another process owns.
 
 mod cells;
+mod fault;
 mod live;
 mod lock;
 
 use rusqlite::{Connection, Row};
 
 pub use cells::Cells;
-pub use live::{LiveDb, is_corruption};
+pub use fault::{Fault, is_local};
+pub use live::LiveDb;
 
 /// The text of a file under `queries/`.
 macro_rules! sql {
@@ -46,18 +48,31 @@ pub fn each_row(db: &Connection, statement: &str, mut visit: impl FnMut(&Row)) -
 }
 
 /// Visits the rows with these ascending ids, through a statement that takes a first and a last id.
+/// A row that cannot be read is passed over and returned.
 pub fn each_row_by_id(
     db: &Connection,
     statement: &str,
     ids: &[i64],
     mut visit: impl FnMut(&Row),
-) -> rusqlite::Result<()> {
-    let mut statement = db.prepare(statement)?;
+) -> rusqlite::Result<Vec<Fault>> {
+    let (mut statement, mut faults) = (db.prepare(statement)?, Vec::new());
     for stretch in ids.chunk_by(|a, b| a.checked_add(1) == Some(*b)) {
-        let mut rows = statement.query([stretch.first(), stretch.last()])?;
-        while let Some(row) = rows.next()? {
-            visit(row);
+        let mut unread = stretch.iter();
+        while let Some(first) = unread.as_slice().first() {
+            let mut rows = statement.query([Some(first), stretch.last()])?;
+            let error = loop {
+                match rows.next() {
+                    Ok(Some(row)) => visit(row),
+                    other => break other.err(),
+                }
+                unread.next();
+            };
+            match error {
+                None => break,
+                Some(error) if !is_local(&error) => return Err(error),
+                Some(error) => faults.extend(unread.next().map(|id| Fault { item: format!("row {id}"), error })),
+            }
         }
     }
-    Ok(())
+    Ok(faults)
 }

@@ -42,6 +42,11 @@ impl Draft {
         self.lines.iter().rfind(|(_, line)| line.event == event)
     }
 
+    /// Microseconds between its end and a moment.
+    fn off_end(&self, at: Time) -> i64 {
+        self.end.map_or(i64::MAX, |end| (end.micros() - at.micros()).abs())
+    }
+
     /// Whether it was refused before it began, and so left nothing in any other store.
     fn never_began(&self) -> bool {
         self.execution
@@ -121,11 +126,12 @@ impl Drafts {
         let mut alone = Vec::new();
         for output in outputs {
             let instants = site.zone.instants(output.stamp);
-            let in_zone = [instants.earliest(), instants.latest()].into_iter().flatten();
+            let in_zone =
+                instants.earliest().into_iter().chain(instants.latest().filter(|_| instants.single().is_none()));
             // The home may have been in another zone then; the run's own records say which.
             let as_utc = Time::from(output.stamp.and_utc());
             let elsewhere = site.offsets.iter().map(|offset| (as_utc.minus(f64::from(*offset)), Some(*offset)));
-            let found = in_zone.map(|at| (at, None)).chain(elsewhere).find_map(|(at, offset)| {
+            let run_at = |(at, offset): (Time, Option<i32>)| {
                 let fits = |draft: &Draft| {
                     let own = draft
                         .execution
@@ -138,7 +144,11 @@ impl Drafts {
                         && offset.is_none_or(|offset| own == Some(offset))
                 };
                 Some((self.ending_at(at, JITTER, fits)?, at))
-            });
+            };
+            // In the repeated hour of autumn, a name can fit a run of each pass.
+            let nearest =
+                in_zone.filter_map(|at| run_at((at, None))).min_by_key(|(place, at)| self.0[*place].off_end(*at));
+            let found = nearest.or_else(|| elsewhere.into_iter().find_map(run_at));
             match found {
                 Some((place, at)) => {
                     let draft = &mut self.0[place];
@@ -229,10 +239,13 @@ impl Drafts {
             .filter(move |place| at <= self.0[*place].to.plus(slack) && !self.0[*place].never_began())
     }
 
+    pub fn has_one_under_way(&self, at: Time) -> bool {
+        self.around(at, JITTER).next().is_some()
+    }
+
     /// Of the drafts under way at a moment, the one that ended nearest to it.
     fn ending_at(&self, at: Time, slack: f64, fits: impl Fn(&Draft) -> bool) -> Option<usize> {
-        let distance = |place: &usize| self.0[*place].end.map_or(i64::MAX, |end| (end.micros() - at.micros()).abs());
-        self.around(at, slack).filter(|place| fits(&self.0[*place])).min_by_key(distance)
+        self.around(at, slack).filter(|place| fits(&self.0[*place])).min_by_key(|place| self.0[*place].off_end(at))
     }
 
     /// The run whose message went out at a moment. A ledger row spans its delivery; other records end before it.

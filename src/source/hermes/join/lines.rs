@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use chrono::MappedLocalTime;
+
 use super::Site;
 use super::draft::Drafts;
 use super::owners::JobRecords;
@@ -21,13 +23,7 @@ pub fn distribute(lines: Vec<LogLine>, jobs: &mut Jobs, site: &Site, fallbacks: 
     let mut events: Vec<Event> = Vec::new();
     let mut previous = Time::MIN;
     for (line, owner) in lines.into_iter().zip(owners) {
-        // In the repeated hour of autumn, a line that would lie well before the last one is from the second pass.
-        let first = zone.instant(line.wall);
-        let second = zone
-            .instants(line.wall)
-            .latest()
-            .filter(|second| previous.since(first) > MINUTE && second.plus(MINUTE) > previous);
-        let at = second.unwrap_or(first);
+        let at = date(&line, zone, previous, owner.map(|owner| &jobs[owner].1));
         previous = at;
         let kind = match line.event {
             LogEvent::SchedulerStarted => Some(EventKind::Started),
@@ -58,6 +54,18 @@ pub fn distribute(lines: Vec<LogLine>, jobs: &mut Jobs, site: &Site, fallbacks: 
         _ => true,
     });
     (events, zone)
+}
+
+/// In the repeated hour of autumn, the job's runs tell which pass a line is from; else the line before it does.
+fn date(line: &LogLine, zone: Zone, previous: Time, runs: Option<&Drafts>) -> Time {
+    /// Several processes append, so lines are only about in order.
+    const DISORDER: f64 = 5.0;
+    let MappedLocalTime::Ambiguous(first, second) = zone.instants(line.wall) else { return zone.instant(line.wall) };
+    let is_second = match runs.map(|runs| (runs.has_one_under_way(first), runs.has_one_under_way(second))) {
+        Some((at_first, at_second)) if at_first != at_second => at_second,
+        _ => previous.since(first) > DISORDER && second.plus(DISORDER) > previous,
+    };
+    if is_second { second } else { first }
 }
 
 /// For each line, its job's place in `jobs`. A name that two jobs share names neither.

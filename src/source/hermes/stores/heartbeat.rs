@@ -7,7 +7,9 @@ use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::Heartbeat;
 
 pub fn read(cron: &Spot, reading: Reading) -> (Store, Option<Heartbeat>) {
-    let text = |spot: &Spot| files::read(&spot.path, 1 << 20).map(|bytes| crate::text::lossy(&bytes).into_owned());
+    let text = |spot: &Spot| {
+        files::read(&spot.path, crate::limits::SETTINGS_BYTES).map(|bytes| crate::text::lossy(&bytes).into_owned())
+    };
     let beat = cron.join("ticker_heartbeat");
     let mut store = Store::new(StoreKind::Heartbeat, &*beat.name);
     let at = match text(&beat) {

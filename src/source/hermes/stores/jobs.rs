@@ -1,12 +1,16 @@
 //! `cron/jobs.json`, in each shape that Hermes tolerates.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::{Reading, note_failure};
 use crate::history::{Store, StoreKind, Time};
+use crate::limits;
 use crate::source::files;
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::{JobEntry, When};
@@ -14,7 +18,7 @@ use crate::source::hermes::records::{JobEntry, When};
 pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<JobEntry>) {
     let mut store = Store::new(StoreKind::Jobs, &*spot.name);
     let mut entries = Vec::new();
-    match files::read(&spot.path, crate::limits::FILE_BYTES) {
+    match files::read(&spot.path, limits::FILE_BYTES) {
         Err(error) => note_failure(&mut store, &error),
         Ok(bytes) => match parse(&crate::text::decode(&bytes), spot, reading, &mut store) {
             Ok(found) => entries = found,
@@ -26,27 +30,58 @@ pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<JobEntry>) {
 }
 
 fn parse(text: &str, spot: &Spot, reading: Reading, store: &mut Store) -> Result<Vec<JobEntry>> {
-    let mended = || serde_json::from_str(&mend(text));
-    let document: Value =
-        serde_json::from_str(text).or_else(|error| mended().map_err(|_| error)).context("not JSON")?;
-    let listed: Vec<(Option<&str>, &Value)> = match document.get("jobs").unwrap_or(&document) {
-        Value::Array(jobs) => jobs.iter().map(|job| (None, job)).collect(),
-        Value::Object(jobs) => jobs.iter().map(|(id, job)| (Some(id.as_str()), job)).collect(),
-        _ => anyhow::bail!("it holds no list of jobs"),
+    let mended;
+    // Each entry stays raw until its turn, so that a bad one costs only itself.
+    let document: &RawValue = match serde_json::from_str(text) {
+        Ok(document) => document,
+        Err(error) => {
+            mended = mend(text);
+            serde_json::from_str(&mended).map_err(|_| error).context("not JSON")?
+        }
     };
+    let Wrapper { jobs, updated_at } =
+        if document.get().starts_with('{') { serde_json::from_str(document.get())? } else { Wrapper::default() };
     let mut entries: Vec<JobEntry> = Vec::new();
-    for (number, (key, job)) in listed.into_iter().enumerate() {
-        let id = [&job["id"], &job["job_id"]].into_iter().find_map(word).or(key.map(str::to_owned));
-        match id.filter(|_| job.is_object()) {
-            Some(id) => entries.push(entry(id.into(), job, spot, reading)),
-            None => store.skip(format!("entry {} is not a job with an id", number + 1)),
+    for (number, (key, job)) in (1..).zip(listed(jobs.unwrap_or(document))?) {
+        match identified(job, key) {
+            Ok((id, job)) => entries.push(entry(id.into(), &job, spot, reading)),
+            Err(error) => store.skip(format!("entry {number}: {error}")),
         }
     }
     let times = entries.iter().flat_map(|entry| [entry.last_run_at, entry.paused_at, entry.created_at]);
-    let written = document["updated_at"].as_str().and_then(|text| reading.time(text)).or_else(|| times.flatten().max());
+    let written =
+        updated_at.and_then(|text| reading.time(text.get().trim_matches('"'))).or_else(|| times.flatten().max());
     store.newest = written;
     entries.iter_mut().for_each(|entry| entry.seen_at = written.unwrap_or(Time::MIN));
     Ok(entries)
+}
+
+#[derive(Default, Deserialize)]
+struct Wrapper<'a> {
+    #[serde(borrow)]
+    jobs: Option<&'a RawValue>,
+    #[serde(borrow)]
+    updated_at: Option<&'a RawValue>,
+}
+
+/// The entries of a list, or those of a map with their keys.
+fn listed(jobs: &RawValue) -> Result<Vec<(Option<String>, &RawValue)>> {
+    let too_many = || format!("it lists more than the limit of {} jobs", limits::JOBS);
+    if let Ok(list) = serde_json::from_str::<Vec<&RawValue>>(jobs.get()) {
+        ensure!(list.len() <= limits::JOBS, too_many());
+        return Ok(list.into_iter().map(|job| (None, job)).collect());
+    }
+    let map: BTreeMap<String, &RawValue> = serde_json::from_str(jobs.get()).ok().context("it holds no list of jobs")?;
+    ensure!(map.len() <= limits::JOBS, too_many());
+    Ok(map.into_iter().map(|(id, job)| (Some(id), job)).collect())
+}
+
+fn identified(job: &RawValue, key: Option<String>) -> Result<(String, Value)> {
+    let limit = limits::SETTINGS_BYTES;
+    ensure!(job.get().len() <= limit, "larger than the limit of {} MiB", limit >> 20);
+    let job: Value = serde_json::from_str(job.get())?;
+    let id = [&job["id"], &job["job_id"]].into_iter().find_map(word).or(key);
+    Ok((id.filter(|_| job.is_object()).context("not a job with an id")?, job))
 }
 
 /// Python reads what JSON forbids: raw tabs and line ends in strings, and numbers that are none.

@@ -8,7 +8,7 @@ use crate::history::{Store, StoreKind};
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::{Execution, IncidentRow};
 use crate::source::reach::{Floors, Index};
-use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, each_row_by_id, fit, is_corruption, sql};
+use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, each_row_by_id, fit, is_local, sql};
 
 /// Hermes keeps so many finished rows, across all jobs.
 const KEPT_ROWS: usize = 1_000;
@@ -72,7 +72,7 @@ impl<'a> Ledger<'a> {
             }
         };
         match scan.and(incidents) {
-            Err(error) if !is_corruption(&error) => return Err(error),
+            Err(error) if !is_local(&error) => return Err(error),
             Err(error) => self.store.damage(error.to_string()),
             Ok(()) => {}
         }
@@ -90,16 +90,18 @@ impl<'a> Ledger<'a> {
         let read_batch = |ids: &[i64]| {
             db.read(|db| {
                 let (mut rows, mut words) = (Vec::with_capacity(ids.len()), Words::default());
-                each_row_by_id(db, &self.statement, ids, |row| {
+                let faults = each_row_by_id(db, &self.statement, ids, |row| {
                     rows.push(execution(row, self.spot, &mut words, reading))
                 })?;
-                Ok(rows)
+                Ok((rows, faults))
             })
         };
         let batches: Vec<_> = ids.par_chunks(BATCH).map(read_batch).collect();
         let mut executions = Vec::with_capacity(ids.len());
         for batch in batches {
-            for row in batch.inspect_err(|error| self.store.damage(error.to_string())).unwrap_or_default() {
+            let (rows, faults) = batch.inspect_err(|error| self.store.damage(error.to_string())).unwrap_or_default();
+            faults.into_iter().for_each(|fault| fault.note_in(&mut self.store));
+            for row in rows {
                 match row {
                     // A snapshot cannot know how its runs in flight ended.
                     Some(row) if self.spot.is_snapshot && row.finished_at.is_none() => {}

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::Connection;
 
 use super::{Reading, Words, open_database, settings::Settings};
 use crate::history::{DAY, Store, StoreKind, Time};
@@ -12,7 +12,7 @@ use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::{Admission, Session};
 use crate::source::hermes::session::{SessionReader, legacy_id};
 use crate::source::reach::{Floors, Index};
-use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, fit, is_corruption, sql};
+use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, fit, sql};
 
 pub struct Sessions<'a> {
     spot: &'a Spot,
@@ -121,28 +121,12 @@ impl<'a> Sessions<'a> {
         let mut sessions = Vec::with_capacity(wanted.len());
         for batch in batches {
             let (read, faults) = batch.inspect_err(|error| self.store.damage(error.to_string())).unwrap_or_default();
-            for (session, error) in faults {
-                match error.sqlite_error_code() {
-                    Some(ErrorCode::TooBig) => {
-                        let limit = crate::limits::MESSAGE_BYTES >> 20;
-                        self.store.skip(format!("session {session} has a message over the limit of {limit} MiB"));
-                    }
-                    _ => {
-                        self.store.skip(format!("session {session}: {error}"));
-                        self.store.damage("a part of it is malformed, so this report is incomplete");
-                    }
-                }
-            }
+            faults.into_iter().for_each(|fault| fault.note_in(&mut self.store));
             // A snapshot cannot know how its open sessions ended.
             sessions.extend(read.into_iter().flatten().filter(|s| !self.spot.is_snapshot || s.ended_at.is_some()));
         }
         sessions
     }
-}
-
-/// An error that costs one session only.
-pub fn is_local(error: &rusqlite::Error) -> bool {
-    is_corruption(error) || error.sqlite_error_code() == Some(ErrorCode::TooBig)
 }
 
 /// By session id: the job, and the link to the execution.

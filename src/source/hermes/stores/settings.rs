@@ -18,7 +18,7 @@ pub struct Settings {
 pub fn read(spot: &Spot) -> (Store, Settings) {
     let mut store = Store::new(StoreKind::Settings, &*spot.name);
     let mut settings = Settings::default();
-    match files::read(&spot.path, crate::limits::FILE_BYTES) {
+    match files::read(&spot.path, crate::limits::SETTINGS_BYTES) {
         Err(error) => note_failure(&mut store, &error),
         Ok(bytes) => {
             if let Err(error) = parse(&crate::text::decode(&bytes), &mut settings) {

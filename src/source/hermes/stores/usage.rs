@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::{Reading, Words, note_failure};
 use crate::history::{Store, StoreKind, Usage};
+use crate::limits::LINE_BYTES;
 use crate::source::files;
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::UsageLine;
@@ -34,7 +35,10 @@ pub fn read(spot: &Spot, floors: &Floors, reading: Reading) -> (Store, Vec<Usage
         }
         let parsed = serde_json::from_str::<Line>(text).ok().and_then(|line| Some((reading.time(&line.ts)?, line)));
         let Some((at, line)) = parsed else {
-            return store.skip(format!("line {number} is not a usage record"));
+            return store.skip(match text.len() < LINE_BYTES {
+                true => format!("line {number} is not a usage record"),
+                false => format!("line {number} is longer than the limit of {} MiB", LINE_BYTES >> 20),
+            });
         };
         store.saw(at);
         if at >= floors.of(&line.job_id) {

@@ -14,7 +14,15 @@ pub const JOBS: usize = 50_000;
 /// Threads that read and judge. The allocator reserves 64 MiB of address space for each.
 pub const THREADS: usize = 4;
 /// A table of runs.
-pub const TABLE_BYTES: usize = 128 * MIB;
+pub const TABLE_BYTES: usize = 64 * MIB;
+/// Rows in one table of runs.
+pub const TABLE_ROWS: usize = 300_000;
+/// Jobs in one table of runs.
+pub const TABLE_JOBS: usize = 20_000;
+/// Keys in one row of JSON.
+pub const TABLE_KEYS: usize = 1_000;
+/// What is kept of a job's name, a status or a schedule in a table.
+pub const NAME_BYTES: usize = 512;
 /// Lines above the header of a table.
 pub const TITLE_LINES: usize = 100;
 /// Quotes left open in one table, after each of which reading resumes on the next line.

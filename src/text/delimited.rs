@@ -24,13 +24,20 @@ impl Header {
 
     /// The column of the first of `keys` that is there. Keys are written as `header_key` gives them.
     pub fn find(&self, keys: &[&str]) -> Option<usize> {
-        keys.iter().find_map(|key| self.0.iter().position(|name| name == key))
+        keys.iter().find_map(|key| self.find_joined(key, ""))
+    }
+
+    /// The column whose key is `key` and then `suffix`, such as a unit.
+    pub fn find_joined(&self, key: &str, suffix: &str) -> Option<usize> {
+        self.0.iter().position(|name| name.strip_prefix(key) == Some(suffix))
     }
 }
 
 pub struct Row<C> {
     /// The line on which it begins, from 1.
     pub line: u64,
+    /// Differs between the rows under one header and those under the next.
+    pub part: usize,
     /// What the caller made of the header above it.
     pub columns: C,
     pub cells: StringRecord,
@@ -64,7 +71,7 @@ pub fn rows<'a, C: Clone + 'a>(
     let (start, separator, columns) = find_header(text, &columns_of)?;
     let line = 1 + line_breaks(text.as_bytes().get(..start)?);
     let mut records = Records::new(without_padding(text.get(start..)?, separator), separator, line);
-    let (mut header, mut columns) = (records.next()?.ok()?.cells, columns);
+    let (mut header, mut columns, mut part) = (records.next()?.ok()?.cells, columns, 0);
     Some(std::iter::from_fn(move || {
         loop {
             let Record { line, follows_a_gap, cells } = match records.next()? {
@@ -73,13 +80,13 @@ pub fn rows<'a, C: Clone + 'a>(
             };
             let may_be_a_header = follows_a_gap || cells.get(0).is_some_and(|first| header.iter().any(|n| n == first));
             if let Some(next) = may_be_a_header.then(|| columns_of(&Header::new(&cells))).flatten() {
-                (header, columns) = (cells, next);
+                (header, columns, part) = (cells, next, part + 1);
             } else if cells.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
                 let (found, named) = (cells.len(), header.len());
                 let cause = format!("{found} cells under {named} columns; quote a cell that holds the separator");
                 return Some(Err(BadRow { line, cause }));
             } else if !cells.get(0).is_some_and(|first| is_a_comment(first, &cells)) {
-                return Some(Ok(Row { line, columns: columns.clone(), cells }));
+                return Some(Ok(Row { line, part, columns: columns.clone(), cells }));
             }
         }
     }))

@@ -76,6 +76,11 @@ impl Marker {
     }
 }
 
+/// Whether a text ends or opens with a marker, where no scheduler's era is known.
+pub fn asks_for_silence(response: &str) -> bool {
+    Marker::of(response).is_some_and(|marker| marker.silences(response, Era::Unknown))
+}
+
 pub fn is_compaction_summary(content: &str) -> bool {
     content.starts_with("[CONTEXT COMPACTION") || content.starts_with("[CONTEXT SUMMARY]")
 }

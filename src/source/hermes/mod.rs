@@ -19,5 +19,6 @@ mod zones;
 
 pub use home::{HomeRecords, OpenHome, ProfileRecords};
 pub use join::join;
+pub use markers::asks_for_silence;
 pub use stores::Reading;
-pub use zones::Fallbacks;
+pub use zones::{Fallbacks, home_zone};

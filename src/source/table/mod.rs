@@ -1,10 +1,145 @@
 //! A table of runs, from any scheduler that can export one.
 
-use super::Options;
-use crate::history::{History, Store, StoreKind};
+mod caveats;
+mod columns;
+mod entry;
+mod jobs;
+mod json;
+mod rows;
+mod words;
 
-pub fn read(name: &str, _bytes: &[u8], options: &Options) -> History {
-    let mut store = Store::new(StoreKind::Table, name);
-    store.damage("it is not a Hermes home, a backup zip or one of Hermes's databases");
-    super::unreadable(store, options)
+use std::collections::BTreeMap;
+
+use self::columns::Columns;
+use self::entry::{Fault, Observations, Parsed, RowReader};
+use self::jobs::Draft;
+use super::hermes::layout::ROOT_PROFILE;
+use super::hermes::{Fallbacks, home_zone};
+use super::{Options, unreadable};
+use crate::history::{History, Job, Profile, Run, Store, StoreKind, Time, Zone, ZoneBasis};
+use crate::limits;
+use crate::text::delimited::{BadRow, Row};
+
+/// A table as it is being read.
+struct Table<'a> {
+    reader: RowReader<'a>,
+    store: Store,
+    /// By job id.
+    drafts: BTreeMap<String, Draft>,
+    /// Rows that could not be read, and belong to no known job.
+    bad_lines: Vec<u64>,
+    /// The rows in each result of a Snowflake export.
+    result_sizes: BTreeMap<usize, usize>,
+}
+
+pub fn read(name: &str, bytes: &[u8], options: &Options) -> History {
+    let mut table = Table {
+        reader: RowReader::new(name, options.reading(), options.config.time_reader()),
+        store: Store::new(StoreKind::Table, name),
+        drafts: BTreeMap::new(),
+        bad_lines: Vec::new(),
+        result_sizes: BTreeMap::new(),
+    };
+    if let Err(cause) = table.fill(&crate::text::decode(bytes)) {
+        let mut store = Store::new(StoreKind::Table, name);
+        store.damage(cause);
+        return unreadable(store, options);
+    }
+    table.drafts.retain(|_, draft| !draft.entries.is_empty() || draft.planned.is_some());
+    if table.drafts.is_empty() {
+        let cause = if table.store.skipped > 0 { "none of its rows could be read" } else { "it has no rows" };
+        table.store.damage(cause);
+        return unreadable(table.store, options);
+    }
+    table.into_history(bytes, options)
+}
+
+impl Table<'_> {
+    /// Two passes: the last row may be the one that settles how the first row's date is read.
+    fn fill(&mut self, text: &str) -> Result<(), String> {
+        let too_many = |limit: usize, what: &str| format!("it has over {limit} {what}; export less, or split the file");
+        let mut count = 0;
+        rows::each(text, &mut |row| {
+            count += 1;
+            row.iter().filter(|_| count <= limits::TABLE_ROWS).for_each(|row| self.reader.observe(row));
+        })?;
+        if count > limits::TABLE_ROWS {
+            return Err(too_many(limits::TABLE_ROWS, "rows"));
+        }
+        rows::each(text, &mut |row| match row {
+            _ if self.drafts.len() > limits::TABLE_JOBS => {}
+            Ok(row) => self.add(&row),
+            Err(bad) => self.skip(&bad),
+        })?;
+        match self.drafts.len() > limits::TABLE_JOBS {
+            true => Err(too_many(limits::TABLE_JOBS, "jobs")),
+            false => Ok(()),
+        }
+    }
+
+    fn skip(&mut self, bad: &BadRow) {
+        self.bad_lines.push(bad.line);
+        self.store.skip(bad.to_string());
+    }
+
+    fn add(&mut self, row: &Row<Columns>) {
+        let line = row.line;
+        if row.columns.is_snowflake {
+            *self.result_sizes.entry(row.part).or_default() += 1;
+        }
+        let Some((id, name)) = self.reader.job(row) else {
+            return self.skip(&BadRow { line, cause: "it names no job".to_owned() });
+        };
+        let draft = self.drafts.entry(id).or_insert_with(|| Draft { name, ..Draft::default() });
+        match self.reader.read(row) {
+            Ok(Parsed::Run(entry)) => draft.entries.push(*entry),
+            Ok(Parsed::Planned(slot)) => draft.planned = draft.planned.max(slot),
+            Err(Fault::Row(cause)) => {
+                draft.bad_lines.push(line);
+                self.store.skip(BadRow { line, cause }.to_string());
+            }
+            Err(Fault::Setting(cause)) => {
+                draft.bad_lines.push(line);
+                self.store.skipped += 1;
+                self.store.damage(BadRow { line, cause }.to_string());
+            }
+        }
+    }
+
+    fn into_history(mut self, bytes: &[u8], options: &Options) -> History {
+        let repeats = self.drafts.values_mut().map(Draft::drop_repeats).sum();
+        let runs = || self.drafts.values().flat_map(|draft| &draft.entries).map(|entry| &entry.run);
+        runs().for_each(|run| self.store.saw(run.at));
+        let end = runs().map(Run::last_seen).max();
+        let (zone, basis) = zone_of(&self.reader.observations, options.zones);
+        let mut jobs: Vec<Job> =
+            self.drafts.into_iter().map(|(id, draft)| draft.into_job(&id, &self.bad_lines, end, zone)).collect();
+        qualify_shared_names(&mut jobs);
+        jobs::give_ids(&mut jobs);
+        let name = &self.store.path;
+        let mut profile = Profile { covered_until: end, ..Profile::new(name, ROOT_PROFILE, zone, basis) };
+        let own = caveats::of_the_file(bytes, repeats, &self.result_sizes, &self.reader.observations)
+            .chain(caveats::of_schedules(&jobs, zone, options.config));
+        profile.caveats =
+            [caveats::BLIND.to_owned()].into_iter().chain(own.map(|caveat| format!("{name}: {caveat}"))).collect();
+        profile.stores.push(self.store);
+        History { profiles: vec![profile], jobs }
+    }
+}
+
+/// The zone of the table's schedules. Programs write UTC wherever they run, so it yields to a stated zone.
+fn zone_of(observations: &Observations, fallbacks: Fallbacks) -> (Zone, ZoneBasis) {
+    let mut samples: Vec<(Time, i32)> = observations.offsets.iter().map(|((_, offset), at)| (*at, *offset)).collect();
+    samples.sort_unstable();
+    match fallbacks.stated.filter(|_| samples.iter().all(|(_, offset)| *offset == 0)) {
+        Some(stated) => (stated, ZoneBasis::Stated),
+        None => home_zone(None, &samples, fallbacks),
+    }
+}
+
+/// Tasks of one name in different schemas go by their full names.
+fn qualify_shared_names(jobs: &mut [Job]) {
+    let mut uses: BTreeMap<String, usize> = BTreeMap::new();
+    jobs.iter().for_each(|job| *uses.entry(job.name.clone()).or_default() += 1);
+    jobs.iter_mut().filter(|job| uses.get(&job.name) > Some(&1)).for_each(|job| job.name = job.id.to_string());
 }

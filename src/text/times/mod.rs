@@ -93,6 +93,11 @@ impl TimeReader {
         TimeReader { zone, stated_order, possible: [true; 3] }
     }
 
+    /// The same reader, for a column that names its own zone.
+    pub fn in_zone(&self, zone: Zone) -> TimeReader {
+        TimeReader { zone: Some(zone), ..*self }
+    }
+
     /// Learns the order of dates: `13/03/2026` rules out that the month comes first.
     pub fn observe(&mut self, text: &str) {
         if !text.bytes().take(4).all(|byte| byte.is_ascii_digit())

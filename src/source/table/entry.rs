@@ -1,0 +1,226 @@
+//! Turns one row into a run.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use super::columns::{Columns, Field};
+use super::words::{self, Status};
+use crate::history::{DAY, Delivery, Kind, Origin, Outcome, Response, Run, Silence, Time, Trigger, Zone};
+use crate::limits;
+use crate::source::hermes::{Reading, asks_for_silence};
+use crate::text::delimited::Row;
+use crate::text::times::{TimeError, TimeReader};
+use crate::text::{digest, excerpt};
+
+pub enum Parsed {
+    Run(Box<Entry>),
+    /// The scheduler is waiting for this slot.
+    Planned(Option<Time>),
+}
+
+/// A run, with what only the whole job can make use of. Its id is not yet given.
+pub struct Entry {
+    pub run: Run,
+    pub suspends: bool,
+    pub attempt: u32,
+    /// Equal for the rows of one run of a Snowflake task graph.
+    pub graph_run: Option<u32>,
+}
+
+pub enum Fault {
+    Row(String),
+    /// The row is sound, and cannot be read without a setting.
+    Setting(String),
+}
+
+/// What reading the rows showed about the file as a whole.
+#[derive(Default)]
+pub struct Observations {
+    /// The first time of each day and offset from UTC.
+    pub offsets: BTreeMap<(i64, i32), Time>,
+    /// The first line of each kind.
+    pub repeated_hour: Option<u64>,
+    pub duration_without_unit: Option<u64>,
+    pub numeric_status: Option<u64>,
+}
+
+pub struct RowReader<'a> {
+    file: Arc<str>,
+    reading: Reading<'a>,
+    times: TimeReader,
+    /// JSON may leave out the key of an empty output.
+    has_output: bool,
+    /// Statuses and schedules, each held once.
+    words: HashSet<Arc<str>>,
+    pub observations: Observations,
+}
+
+impl<'a> RowReader<'a> {
+    pub fn new(file: &str, reading: Reading<'a>, times: TimeReader) -> RowReader<'a> {
+        let (words, observations) = Default::default();
+        RowReader { file: file.into(), reading, times, has_output: false, words, observations }
+    }
+
+    /// Every row is shown here before the first is read.
+    pub fn observe(&mut self, row: &Row<Columns>) {
+        self.has_output |= row.columns.has(Field::Output);
+        Field::TIMES.iter().filter_map(|field| time_text(row, *field)).for_each(|text| self.times.observe(&text));
+    }
+
+    /// The job's id and its name, which differ for a task that is qualified by its database and schema.
+    pub fn job(&self, row: &Row<Columns>) -> Option<(String, String)> {
+        let name = Some(row.text(Field::Job)).filter(|name| !name.is_empty())?;
+        let place = [Field::Database, Field::Schema].into_iter().filter_map(|field| row.value(field));
+        let id = place.filter(|_| row.columns.is_snowflake).chain([name]).collect::<Vec<_>>().join(".");
+        Some((self.keep(&id, limits::NAME_BYTES), self.keep(name, limits::NAME_BYTES)))
+    }
+
+    pub fn read(&mut self, row: &Row<Columns>) -> Result<Parsed, Fault> {
+        let (word, status) = status_of(row)?;
+        let (scheduled, started) = (self.time(row, Field::Scheduled)?, self.time(row, Field::Started)?);
+        let (outcome, suspends) = match status {
+            Status::Planned => return Ok(Parsed::Planned(scheduled.or(started))),
+            Status::Suspended => (Outcome::Failure, true),
+            Status::Ran(outcome) => (outcome, false),
+        };
+        let (started, finished) = self.start_and_end(row, started)?;
+        let attempt = row.value(Field::Attempt).and_then(words::number).map_or(0, |number| number as u32);
+        let trigger = if attempt > 1 { Trigger::Retry } else { words::trigger(row.text(Field::Trigger)) };
+        // Snowflake gives a scheduled time to runs that served no slot too.
+        let slot = scheduled.filter(|_| matches!(trigger, Trigger::Schedule | Trigger::Unknown));
+        let at = started.or(slot).or(finished).or(scheduled).ok_or_else(|| Fault::Row("it has no time".to_owned()))?;
+        if outcome == Outcome::Unrecognised && word.and_then(words::exit_code).is_some() {
+            self.observations.numeric_status.get_or_insert(row.line);
+        }
+        let origin = Origin::line(&self.file, row.line);
+        let mut run = Run {
+            execution_id: row.value(Field::ExecutionId).map(|id| self.keep(id, limits::NAME_BYTES).into()),
+            trigger: if trigger == Trigger::Unknown && slot.is_some() { Trigger::Schedule } else { trigger },
+            scheduled_at: slot,
+            started_at: started,
+            finished_at: finished,
+            schedule: row.value(Field::Schedule).map(|schedule| self.word(schedule)),
+            status: word.map(|word| self.word(word)),
+            error: self.error(row).map(|error| Box::new(origin.quote(error))),
+            delivery: Delivery::NotOwed,
+            ..Run::new(self.file.clone(), origin, Kind::Script, at, outcome)
+        };
+        self.add_response(row, &mut run);
+        let graph_run = row.value(Field::GraphRun).filter(|_| attempt > 0).map(|id| digest(id.as_bytes()));
+        Ok(Parsed::Run(Box::new(Entry { run, suspends, attempt, graph_run })))
+    }
+
+    fn time(&mut self, row: &Row<Columns>, field: Field) -> Result<Option<Time>, Fault> {
+        let Some(text) = time_text(row, field) else { return Ok(None) };
+        let fault = |error: TimeError| match error.needs_a_setting() {
+            true => Fault::Setting(error.to_string()),
+            false => Fault::Row(error.to_string()),
+        };
+        let read = if row.columns.in_utc { self.times.in_zone(Zone::UTC).read(&text) } else { self.times.read(&text) };
+        let read = read.map_err(fault)?;
+        if let Some(zone) = read.zone.or(row.columns.in_utc.then_some(Zone::UTC)) {
+            let day = (read.at.since(Time::MIN) / DAY) as i64;
+            self.observations.offsets.entry((day, zone.offset_at(read.at))).or_insert(read.at);
+        }
+        if read.is_repeated {
+            self.observations.repeated_hour.get_or_insert(row.line);
+        }
+        Ok(Some(read.at))
+    }
+
+    /// A duration stands in for whichever of the two is missing.
+    fn start_and_end(
+        &mut self,
+        row: &Row<Columns>,
+        start: Option<Time>,
+    ) -> Result<(Option<Time>, Option<Time>), Fault> {
+        let ends_on_a_clock = row.value(Field::Finished).is_some_and(is_a_clock);
+        Ok(match (start, self.time(row, Field::Finished)?) {
+            (Some(start), Some(end)) if end < start && ends_on_a_clock => (Some(start), Some(end.plus(DAY))),
+            (Some(start), None) => (Some(start), self.duration(row)?.map(|seconds| start.plus(seconds))),
+            (None, Some(end)) => (self.duration(row)?.map(|seconds| end.minus(seconds)), Some(end)),
+            both => both,
+        })
+    }
+
+    fn duration(&mut self, row: &Row<Columns>) -> Result<Option<f64>, Fault> {
+        let Some(text) = row.value(Field::Duration) else { return Ok(None) };
+        let (number, unit) = (words::number(text), row.columns.duration_unit);
+        if number.is_some() && unit.is_none() {
+            self.observations.duration_without_unit.get_or_insert(row.line);
+        }
+        let seconds = number.map(|number| number * unit.unwrap_or(1.0)).or_else(|| words::duration(text));
+        seconds.filter(|seconds| *seconds < 366.0 * DAY).map(Some).ok_or_else(|| {
+            let shown = excerpt(&self.keep(text, limits::NAME_BYTES), 60);
+            Fault::Row(format!("`{shown}` is not a clear duration such as 68.5, 1m 8s or 0:01:08"))
+        })
+    }
+
+    fn error(&self, row: &Row<Columns>) -> Option<String> {
+        let code = || row.value(Field::ErrorCode).filter(|code| *code != "0").map(|code| format!("error code {code}"));
+        row.value(Field::Error).map(str::to_owned).or_else(code).map(|error| self.keep(&error, limits::ERROR_BYTES))
+    }
+
+    fn add_response(&self, row: &Row<Columns>, run: &mut Run) {
+        // Most tasks never set a return value, so a null one does not say that there was nothing to report.
+        let output = match row.columns.is_snowflake {
+            true => row.value(Field::Output),
+            false => self.has_output.then(|| row.text(Field::Output)),
+        };
+        let Some(text) = output.map(|output| self.keep(output, limits::RESPONSE_BYTES)) else { return };
+        run.silence = match run.outcome {
+            Outcome::Success if text.is_empty() => Some(Silence::NoOutput),
+            Outcome::Success if asks_for_silence(&text) => Some(Silence::Marker),
+            _ => None,
+        };
+        run.response = (!text.is_empty()).then(|| Response { text, origin: run.origin.clone(), defect: None });
+    }
+
+    fn keep(&self, text: &str, bytes: usize) -> String {
+        match text.contains('\r') {
+            true => self.reading.keep(&text.replace("\r\n", "\n").replace('\r', "\n"), bytes),
+            false => self.reading.keep(text, bytes),
+        }
+    }
+
+    fn word(&mut self, text: &str) -> Arc<str> {
+        self.words.get(text).cloned().unwrap_or_else(|| {
+            let word: Arc<str> = self.keep(text, limits::NAME_BYTES).into();
+            self.words.insert(word.clone());
+            word
+        })
+    }
+}
+
+fn is_a_clock(text: &str) -> bool {
+    text.find(':').is_some_and(|colon| colon <= 2) && text.len() <= "00:00:00.000000+00:00".len()
+}
+
+/// A bare clock belongs to the day in the row's date column.
+fn time_text(row: &Row<Columns>, field: Field) -> Option<Cow<'_, str>> {
+    let text = row.value(field)?;
+    let day = row.value(Field::Date).filter(|_| is_a_clock(text));
+    Some(day.map_or(text.into(), |day| format!("{day} {text}").into()))
+}
+
+/// The scheduler's word, and what it means. An exit code other than 0 outweighs a status that claims success.
+fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, Status), Fault> {
+    let said = |field, meaning: fn(&str) -> Status| row.value(field).map(|word| (Some(word), meaning(word)));
+    let by_word = said(Field::Status, words::status).or_else(|| said(Field::Succeeded, words::succeeded));
+    let by_code = said(Field::ExitCode, |code| words::exit_code(code).map_or_else(|| words::status(code), Status::Ran));
+    let is_cut = |field| row.columns.place(field).is_none_or(|place| place >= row.cells.len());
+    match (by_word, by_code) {
+        (Some((_, Status::Ran(Outcome::Success | Outcome::Unrecognised))), Some((code, failed)))
+            if failed == Status::Ran(Outcome::Failure) =>
+        {
+            Ok((code, failed))
+        }
+        (Some(said), _) | (None, Some(said)) => Ok(said),
+        _ if Field::OUTCOMES.into_iter().all(is_cut) => Err(Fault::Row("it has no status or exit code".to_owned())),
+        _ if row.columns.has(Field::Finished) && row.value(Field::Finished).is_none() => {
+            Ok((None, Status::Ran(Outcome::InFlight)))
+        }
+        _ => Ok((None, Status::Ran(Outcome::Unrecognised))),
+    }
+}

@@ -1,0 +1,149 @@
+//! Rows from JSON: objects in an array, in several arrays, one to a line, or listed under a key.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::columns::{Columns, Field};
+use super::rows::Visit;
+use crate::limits;
+use crate::text::delimited::{BadRow, Header, Row, line_breaks};
+use crate::text::{built_in, head};
+
+pub fn opens(text: &str) -> bool {
+    static OPENING: LazyLock<Regex> = LazyLock::new(|| built_in(r"\A(?:\s|//.*\n|\[)*(?:\{\s*[\x22'}]|\[\s*\])"));
+    OPENING.is_match(head(text, limits::LINE_BYTES))
+}
+
+pub fn each(text: &str, visit: &mut Visit) {
+    let patience = 4 * line_breaks(text.as_bytes()) as usize + 4;
+    Scanner { text, visit, counted: (0, 1), part: 0, last_header: None, patience }.scan(text, 2);
+}
+
+/// Steps over brackets and commas itself and parses one object at a time, so that a broken one spares the rest.
+struct Scanner<'a, 'v> {
+    text: &'a str,
+    visit: &'a mut Visit<'v>,
+    /// A byte offset, and the line that it lies on.
+    counted: (usize, u64),
+    part: usize,
+    last_header: Option<(Vec<String>, Columns)>,
+    /// Lines that broken objects may still make us read in vain.
+    patience: usize,
+}
+
+impl<'a> Scanner<'a, '_> {
+    /// `rest` is a slice of the text. `wrappers` bounds how deep a list may lie under keys.
+    fn scan(&mut self, mut rest: &'a str, wrappers: u8) {
+        let mut open_lists = 0_usize;
+        loop {
+            rest = rest.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, ',' | '\u{feff}' | '\u{1a}'));
+            if let Some(inside) = rest.strip_prefix('[') {
+                (rest, open_lists, self.part) = (inside, open_lists + 1, self.part + 1);
+            } else if let Some(after) = rest.strip_prefix(']') {
+                (rest, open_lists) = (after, open_lists.saturating_sub(1));
+            } else if rest.starts_with("//") {
+                rest = rest.split_once('\n').map_or("", |(_, after)| after);
+            } else if rest.is_empty() {
+                if open_lists > 0 {
+                    let line = self.counted.1;
+                    (self.visit)(Err(BadRow { line, cause: "the list is never closed; the file was cut".to_owned() }));
+                }
+                return;
+            } else {
+                let Some(after) = self.object(rest, wrappers) else { return };
+                rest = after;
+            }
+        }
+    }
+
+    /// Visits the object that opens `rest`, and returns where to go on.
+    fn object(&mut self, rest: &'a str, wrappers: u8) -> Option<&'a str> {
+        static NEXT_OBJECT: LazyLock<Regex> = LazyLock::new(|| built_in(r"[\r\n][ \t,]*\{"));
+        let line = self.line_of(rest);
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Object>();
+        match values.next()? {
+            Ok(object) => {
+                self.row(line, object, wrappers);
+                rest.get(values.byte_offset()..)
+            }
+            Err(error) => {
+                self.patience = self.patience.saturating_sub(error.line());
+                let next = NEXT_OBJECT.find(rest).filter(|_| self.patience > 0);
+                let message = error.to_string();
+                let fault = match error.is_data() {
+                    true => format!("expected an object of at most {} keys", limits::TABLE_KEYS),
+                    false => message.split(" at line ").next().unwrap_or_default().to_owned(),
+                };
+                let lost = if next.is_some() { "" } else { "; nothing after it was read" };
+                (self.visit)(Err(BadRow { line, cause: format!("not a row of JSON ({fault}){lost}") }));
+                rest.get(next?.start()..)
+            }
+        }
+    }
+
+    fn row(&mut self, line: u64, Object(keys, values): Object<'a>, wrappers: u8) {
+        let columns = match self.last_header.take() {
+            Some((last_keys, columns)) if last_keys == keys => columns,
+            _ => Columns::of(&Header::new(keys.iter().map(String::as_str))),
+        };
+        self.last_header = Some((keys, columns));
+        let may_wrap = wrappers > 0 && !columns.has(Field::Job);
+        let mut lists = values.iter().map(|value| value.get()).filter(|value| may_wrap && opens(value)).peekable();
+        if lists.peek().is_some() {
+            // Beside a list, other objects describe the export.
+            let has_a_list = lists.clone().any(|value| value.starts_with('['));
+            lists.filter(|value| value.starts_with('[') == has_a_list).for_each(|list| self.scan(list, wrappers - 1));
+        } else {
+            let cells = values.into_iter().map(cell).collect();
+            (self.visit)(Ok(Row { line, part: self.part, columns, cells }));
+        }
+    }
+
+    fn line_of(&mut self, slice: &str) -> u64 {
+        let offset = slice.as_ptr().addr().saturating_sub(self.text.as_ptr().addr());
+        let passed = self.text.as_bytes().get(self.counted.0..offset).unwrap_or_default();
+        self.counted = (offset, self.counted.1 + line_breaks(passed));
+        self.counted.1
+    }
+}
+
+/// A string's text; any other value as it was written.
+fn cell(value: &RawValue) -> String {
+    match value.get() {
+        "null" => String::new(),
+        raw if raw.starts_with('"') => serde_json::from_str(raw).unwrap_or_else(|_| raw.trim_matches('"').to_owned()),
+        raw => raw.to_owned(),
+    }
+}
+
+/// Keys in order, with their values unparsed.
+struct Object<'a>(Vec<String>, Vec<&'a RawValue>);
+
+impl<'a> Deserialize<'a> for Object<'a> {
+    fn deserialize<D: Deserializer<'a>>(from: D) -> Result<Object<'a>, D::Error> {
+        from.deserialize_map(Object(Vec::new(), Vec::new()))
+    }
+}
+
+impl<'a> Visitor<'a> for Object<'a> {
+    type Value = Object<'a>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(mut self, mut map: M) -> Result<Object<'a>, M::Error> {
+        while let Some((key, value)) = map.next_entry()? {
+            if self.0.len() == limits::TABLE_KEYS {
+                return Err(M::Error::custom("too many keys"));
+            }
+            self.0.push(key);
+            self.1.push(value);
+        }
+        Ok(self)
+    }
+}

@@ -47,3 +47,5 @@ pub const PATTERN_BYTES: usize = 4 * MIB;
 pub const SLOTS_PER_GAP: usize = 10_000;
 /// Sessions behind one run: compression children and sub-agents.
 pub const SESSIONS_PER_RUN: usize = 1_000;
+/// The HTML page of an audit.
+pub const PAGE_BYTES: usize = 4 * MIB;

@@ -13,9 +13,9 @@ use crate::report::audit::AuditReport;
 pub struct Args {}
 
 pub fn run(options: &Options) -> Result<Status> {
-    let output = Output::new(options, Format::TEXT)?;
+    let output = Output::new(options, &[Format::TEXT, &[Format::Html]].concat())?;
     let audited = Setup::new(options)?.audit(LAST_WEEK)?;
-    if !matches!(output.format, Format::Table | Format::Markdown) {
+    if !matches!(output.format, Format::Table | Format::Markdown | Format::Html) {
         audited.warn_if_empty();
     }
     output.write(&AuditReport::new(&audited.view))?;

@@ -181,7 +181,7 @@ impl<'a> AuditReport<'a> {
     }
 
     /// The jobs that ran in the window, are due to, or need attention.
-    fn listed_jobs(&self, needy: &[usize]) -> Vec<usize> {
+    pub fn listed_jobs(&self, needy: &[usize]) -> Vec<usize> {
         let is_listed =
             |job: &usize| !self.view.job(*job).is_retired() || self.view.runs_of(*job).len() > 0 || needy.contains(job);
         let mut jobs: Vec<usize> = self.view.jobs.iter().copied().filter(is_listed).collect();
@@ -313,5 +313,9 @@ impl Report for AuditReport<'_> {
             "jobs": view.jobs.iter().map(job).collect::<Vec<_>>(),
         });
         merged(merged(view.window_json(), own), view.coverage_json())
+    }
+
+    fn html(&self) -> anyhow::Result<String> {
+        super::html::audit::page(self)
     }
 }

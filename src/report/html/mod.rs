@@ -1,5 +1,6 @@
 //! Self-contained pages. They hold no script and load nothing, so they also open in a mail or chat preview.
 
+pub mod audit;
 mod doc;
 
 use anyhow::{Context, Result};

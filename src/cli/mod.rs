@@ -11,6 +11,7 @@ mod output;
 mod reconcile;
 mod runs;
 mod setup;
+mod stats;
 
 use std::process::ExitCode;
 
@@ -42,6 +43,7 @@ enum Command {
     Audit(audit::Args),
     Runs(runs::Args),
     Reconcile(reconcile::Args),
+    Stats(stats::Args),
     Archive(archive::Args),
     Checks(checks::Args),
     Completions(completions::Args),
@@ -77,6 +79,7 @@ pub fn main() -> ExitCode {
         Command::Audit(_) => audit::run(&options),
         Command::Runs(args) => runs::run(&args, &options),
         Command::Reconcile(_) => reconcile::run(&options),
+        Command::Stats(args) => stats::run(&args, &options),
         Command::Archive(args) => archive::run(&args, &options),
         Command::Checks(args) => checks::run(&args, &options),
         Command::Completions(args) => completions::run(&args),

@@ -30,6 +30,7 @@ impl Output {
         let format = options.format.or(formats.first().copied()).unwrap_or(Format::Table);
         let listed = formats.iter().map(Format::to_string).collect::<Vec<_>>().join(", ");
         ensure!(formats.contains(&format), "this command has no format {format}; it has {listed}");
+        ensure!(format != Format::Parquet || cfg!(feature = "stats"), report::WITHOUT_STATS);
         let to_a_terminal = options.output.is_none() && std::io::stdout().is_terminal();
         ensure!(format != Format::Parquet || !to_a_terminal, "Parquet is binary; pass --output FILE");
         if let Some(file) = &options.output {

@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
-    let output = Output::new(options, Format::TEXT)?;
+    let output = Output::new(options, &[Format::TEXT, &[Format::Parquet]].concat())?;
     let audited = Setup::new(options)?.audit(LAST_WEEK)?;
     audited.warn_if_empty();
     output.write(&Runs::new(&audited.view, &args.verdict))?;

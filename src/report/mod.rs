@@ -10,6 +10,8 @@ mod json;
 pub mod reconcile;
 mod render;
 pub mod runs;
+#[cfg(feature = "stats")]
+pub mod stats;
 mod view;
 
 use std::io::Write;
@@ -37,6 +39,17 @@ impl Format {
     pub const TEXT: &[Format] = &[Format::Table, Format::Json, Format::Csv, Format::Markdown];
 }
 
+pub const WITHOUT_STATS: &str = "this build has neither `stats` nor Parquet, which need the cargo feature `stats`; \
+    to get them, run `cargo install --locked --path .` without --no-default-features";
+
+/// What a row of `stats` stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Grouping {
+    Job,
+    Day,
+    JobDay,
+}
+
 /// A command's answer. Only the form that was asked for is ever built.
 pub trait Report {
     /// For people: the formats `table` and `markdown`.
@@ -52,10 +65,6 @@ pub trait Report {
 
     fn html(&self) -> Result<String> {
         bail!("this command has no HTML form")
-    }
-
-    fn parquet(&self) -> Result<Vec<u8>> {
-        bail!("this command has no Parquet form")
     }
 }
 
@@ -82,7 +91,10 @@ pub fn write(report: &dyn Report, format: Format, terminal: Terminal, out: &mut 
         Format::Json => render::json::write(&report.fields(), report.records(), out)?,
         Format::Csv => render::csv::write(report.records(), out)?,
         Format::Html => out.write_all(report.html()?.as_bytes())?,
-        Format::Parquet => out.write_all(&report.parquet()?)?,
+        #[cfg(feature = "stats")]
+        Format::Parquet => out.write_all(&stats::parquet::write(report.records())?)?,
+        #[cfg(not(feature = "stats"))]
+        Format::Parquet => bail!(WITHOUT_STATS),
     }
     Ok(out.flush()?)
 }

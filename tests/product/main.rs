@@ -4,4 +4,6 @@
 mod builder;
 mod harness;
 
+mod html;
 mod sample;
+mod stats;

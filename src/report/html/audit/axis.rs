@@ -64,7 +64,8 @@ impl Axis {
             let local = self.zone.local(column.from);
             let begins_a_day = column.from == self.zone.midnight(local.date_naive());
             let is_round = begins_a_day || i64::from(local.num_seconds_from_midnight()) % (round * 60) == 0;
-            (is_round && index >= free_from).then(|| {
+            let has_room = index >= free_from && (index == 0 || index + LABEL_COLUMNS / 2 < self.columns.len());
+            (is_round && has_room).then(|| {
                 free_from = index + LABEL_COLUMNS;
                 let day = if self.step.num_days() >= 7 { "%b %Y" } else { "%b %d" };
                 local.format(if begins_a_day { day } else { "%H:%M" }).to_string()

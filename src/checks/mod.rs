@@ -1,5 +1,6 @@
 //! The checks. Each is one file that declares itself with `declare!`, and one `mod` line in `run/` or `history/`.
 
+mod figures;
 mod finding;
 mod history;
 mod keywords;
@@ -9,6 +10,7 @@ mod run;
 mod scene;
 pub mod signature;
 mod timetable;
+mod tool_failure;
 mod verdict;
 
 use std::str::FromStr;
@@ -18,6 +20,7 @@ pub use finding::{Cause, Class, Effect, Fault, Finding, Hit, RunKey, Severity};
 pub use keywords::{KeywordScan, Keywords};
 pub use needs::Need;
 pub use prose::{PhraseKind, Phrases};
+pub use run::unmet;
 pub use scene::{BASELINE_RUNS, Habit, RunView, Scene};
 pub use timetable::Timetable;
 pub use verdict::{Confidence, Judgement, Verdict};

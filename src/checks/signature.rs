@@ -85,7 +85,7 @@ fn is_wrapping(line: &str) -> bool {
 pub fn masked_line(line: &str) -> String {
     static VARYING: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
-            r#"(?x)((?:http|status|code|error)[^a-z0-9]{1,3}[45][0-9][0-9](?-u:\b))
+            r#"(?x)((?:http|status|code|returned\x20error)[^a-z0-9]{1,3}[45][0-9][0-9](?-u:\b))
               | [a-z]+://[^\x20"')]+ | (?:[a-z]:)?[a-z0-9_.~-]*(?:[/\\][a-z0-9_.-]+)+ | [a-z_-]*[0-9][a-z0-9_.,:%-]*"#,
         )
     });

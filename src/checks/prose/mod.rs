@@ -1,20 +1,8 @@
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
-pub enum PhraseKind {
-    Inability,
-}
-#[derive(Debug)]
-pub struct Phrases;
-impl Phrases {
-    pub fn is_an_alert(&self, _: &crate::history::Run) -> bool {
-        false
-    }
-    pub fn new(_: &crate::config::Config) -> Phrases {
-        Phrases
-    }
-}
-pub struct Reading;
-impl Reading {
-    pub fn of(_: &super::RunView) -> Reading {
-        Reading
-    }
-}
+//! Reads what an agent says about its own work. Plain cues raise a doubt; position, subject and job kind settle it.
+
+mod admission;
+mod phrases;
+mod sentences;
+
+pub use admission::{Extent, Reading};
+pub use phrases::{PhraseKind, Phrases};

@@ -1,10 +1,32 @@
 //! Checks on one run.
 
+mod admitted_failure;
+mod cut_off;
 mod delivery_failed;
+mod delivery_stuck;
+mod error_as_answer;
+mod expectation_failed;
+mod hollow_output;
+mod iteration_limit;
 mod keyword_hit;
+mod leaked_marker;
+mod misdiagnosed;
 mod no_answer;
+mod no_work;
+mod partial_work;
+mod retry_storm;
 mod run_failed;
 mod run_interrupted;
+mod script_error;
+mod slow_run;
+mod stale_output;
+mod stores_disagree;
+mod swallowed_report;
+mod tool_missing;
+mod tools_failed;
+mod truncated_output;
+
+pub use expectation_failed::unmet;
 
 /// What every such check uses.
 mod prelude {

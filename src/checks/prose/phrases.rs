@@ -1,0 +1,233 @@
+//! The phrase lists, and where their phrases stand in a sentence.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use serde::Deserialize;
+
+use crate::config::Config;
+use crate::history::{Job, Outcome, Run};
+use crate::text::head;
+
+macro_rules! languages {
+    ($($code:literal),*) => {
+        [$(include_str!(concat!("phrases/", $code, ".toml"))),*]
+    };
+}
+
+const LANGUAGES: [&str; 13] = languages!("en", "zh", "es", "pt", "de", "fr", "ru", "ja", "ko", "vi", "id", "ar", "fa");
+/// Stands for a few words inside a phrase.
+const GAP: &str = " … ";
+const LONGEST_GAP: usize = 90;
+
+/// What a phrase tells. `docs/phrases.md` describes each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PhraseKind {
+    Inability,
+    Failure,
+    Trouble,
+    NoResult,
+    Request,
+    Stale,
+    Partial,
+    Speaker,
+    Means,
+    Errand,
+    Others,
+    Negation,
+    Recovery,
+    Condition,
+    Contrast,
+    Idiom,
+    Alarm,
+    Outage,
+    Calm,
+    Watcher,
+    Blank,
+}
+
+impl PhraseKind {
+    /// Whether it can open the question of an admission.
+    pub fn is_a_cue(self) -> bool {
+        use PhraseKind::*;
+        matches!(self, Inability | Failure | Trouble | NoResult | Request)
+    }
+}
+
+struct Phrase {
+    kind: PhraseKind,
+    /// An index into `LANGUAGES`; `None` for the user's own.
+    language: Option<usize>,
+    text: String,
+    /// Written with a final `*`: any ending may follow.
+    is_a_stem: bool,
+    /// What must follow after a gap, and whether that is a stem.
+    second_half: Option<(String, bool)>,
+}
+
+/// A phrase in a sentence.
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub kind: PhraseKind,
+    pub at: Range<usize>,
+    language: Option<usize>,
+    is_ascii: bool,
+}
+
+impl Found {
+    /// Short words in Latin letters mean different things in different languages, as "no" and "se" do.
+    pub fn goes_with(&self, cue: &Found) -> bool {
+        !self.is_ascii || self.language.zip(cue.language).is_none_or(|(own, cues)| own == cues)
+    }
+
+    pub fn lies_inside(&self, other: &Found) -> bool {
+        other.at.start <= self.at.start && self.at.end <= other.at.end
+    }
+}
+
+pub struct Phrases {
+    phrases: Vec<Phrase>,
+    /// Finds `phrases` in folded text.
+    all: Option<AhoCorasick>,
+    /// Finds cues in raw text, so that most answers are passed over at once.
+    cues: Option<AhoCorasick>,
+}
+
+/// Lower case, one apostrophe, no emphasis marks.
+pub fn fold(text: &str) -> String {
+    text.chars().filter(|c| *c != '*').map(|c| if c == '’' { '\'' } else { c }).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether a letter belongs to a script that puts spaces between words and nothing in front of them.
+fn is_spaced(c: char) -> bool {
+    c.is_alphanumeric() && matches!(u32::from(c), 0..0x0590 | 0x1e00..0x1f00)
+}
+
+fn stands_alone(text: &str, at: &Range<usize>, is_a_stem: bool) -> bool {
+    let (before, inside, after) =
+        (head(text, at.start), text.get(at.clone()).unwrap_or_default(), text.get(at.end..).unwrap_or_default());
+    let joins =
+        |a: Option<char>, b: Option<char>| a.is_some_and(is_spaced) && b.is_some_and(|b| is_spaced(b) || b == '_');
+    !joins(inside.chars().next(), before.chars().next_back())
+        && (is_a_stem || !joins(inside.chars().next_back(), after.chars().next()))
+}
+
+impl Phrases {
+    pub fn new(config: &Config) -> Phrases {
+        // A test holds the built-in lists to their format.
+        let built_in =
+            LANGUAGES.map(|list| toml::from_str::<BTreeMap<PhraseKind, Vec<String>>>(list).unwrap_or_default());
+        let lists =
+            built_in.iter().enumerate().map(|(language, list)| (Some(language), list)).chain([(None, &config.phrases)]);
+        let mut phrases = Vec::new();
+        for (language, list) in lists {
+            for (kind, written) in
+                list.iter().flat_map(|(kind, all)| all.iter().map(move |written| (*kind, written.trim())))
+            {
+                let half = |half: &str| (fold(half), half.ends_with('*'));
+                let (first, second) =
+                    written.split_once(GAP).map_or((written, None), |(first, second)| (first, Some(second)));
+                let ((text, is_a_stem), second_half) = (half(first), second.map(half));
+                phrases.extend((!text.is_empty()).then_some(Phrase { kind, language, text, is_a_stem, second_half }));
+            }
+        }
+        let spellings =
+            phrases.iter().filter(|phrase| phrase.kind.is_a_cue()).flat_map(|phrase| spellings(&phrase.text));
+        let mut quick = AhoCorasick::builder();
+        quick.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA));
+        let (cues, all) =
+            (quick.build(spellings).ok(), AhoCorasick::new(phrases.iter().map(|phrase| &phrase.text)).ok());
+        Phrases { phrases, all, cues }
+    }
+
+    pub fn may_hold_a_cue(&self, text: &str) -> bool {
+        self.cues.as_ref().is_some_and(|cues| cues.is_match(text))
+    }
+
+    /// Every phrase in folded text, by its start, except those inside an idiom.
+    pub fn find(&self, folded: &str) -> Vec<Found> {
+        let found = self.all.iter().flat_map(|all| all.find_overlapping_iter(folded)).filter_map(|found| {
+            let (phrase, mut at) = (self.phrases.get(found.pattern().as_usize())?, found.range());
+            stands_alone(folded, &at, phrase.is_a_stem).then_some(())?;
+            if let Some((second, is_a_stem)) = &phrase.second_half {
+                let places = head(folded.get(at.end..)?, LONGEST_GAP).match_indices(second.as_str());
+                let mut places = places.map(|(place, _)| at.end + place..at.end + place + second.len());
+                at.end = places.find(|place| stands_alone(folded, place, *is_a_stem))?.end;
+            }
+            Some(Found { kind: phrase.kind, at, language: phrase.language, is_ascii: phrase.text.is_ascii() })
+        });
+        let mut found: Vec<Found> = found.collect();
+        let idioms: Vec<Found> = found.iter().filter(|found| found.kind == PhraseKind::Idiom).cloned().collect();
+        found.retain(|found| !idioms.iter().any(|idiom| found.lies_inside(idiom)));
+        found.sort_by_key(|found| found.at.start);
+        found
+    }
+
+    pub fn holds(&self, kind: PhraseKind, text: &str) -> bool {
+        self.find(&fold(text)).iter().any(|found| found.kind == kind)
+    }
+
+    /// Whether a text is nothing but a phrase of a kind.
+    pub fn is(&self, kind: PhraseKind, text: &str) -> bool {
+        let folded = fold(text);
+        self.find(&folded).iter().any(|found| found.kind == kind && found.at.len() == folded.len())
+    }
+
+    /// Whether a job's task is to report on the faults of other systems.
+    pub fn is_a_watcher(&self, job: &Job) -> bool {
+        self.holds(PhraseKind::Watcher, &job.name.replace('_', " "))
+    }
+
+    /// Whether a run sent a message that opens with an alarm word or sign, and does not go on to give the all-clear.
+    pub fn is_an_alert(&self, run: &Run) -> bool {
+        let Some(text) = run.text().filter(|_| run.outcome == Outcome::Success && run.silence.is_none()) else {
+            return false;
+        };
+        let opening =
+            head(text.trim_start_matches(['#', '*', '[', '【', '>', ' ']), 24).lines().next().unwrap_or_default();
+        let found = self.find(&fold(opening));
+        let alarm = found.iter().position(|found| found.kind == PhraseKind::Alarm);
+        let is_denied = |alarm: usize| found.iter().take(alarm).any(|found| found.kind == PhraseKind::Negation);
+        alarm.is_some_and(|alarm| !is_denied(alarm)) && !head(text, 200).contains('✅')
+    }
+}
+
+/// The forms that a folded phrase takes in raw text, ASCII case aside.
+fn spellings(folded: &str) -> Vec<String> {
+    let mut spellings = vec![folded.to_owned()];
+    spellings.extend(folded.contains('\'').then(|| folded.replace('\'', "’")));
+    if !folded.is_ascii() {
+        let mut letters = folded.chars();
+        spellings.push(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect());
+        spellings.push(folded.to_uppercase());
+    }
+    spellings.dedup();
+    spellings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_language_has_the_lists_that_matter() {
+        for list in LANGUAGES {
+            let list: BTreeMap<PhraseKind, Vec<String>> = toml::from_str(list).unwrap();
+            for kind in [PhraseKind::Inability, PhraseKind::Failure, PhraseKind::Negation, PhraseKind::Recovery] {
+                assert!(!list[&kind].is_empty());
+            }
+        }
+    }
+
+    #[test]
+    fn phrases_are_whole_words_stems_or_split() {
+        let phrases = Phrases::new(&Config::default());
+        assert!(phrases.holds(PhraseKind::Inability, "I **Couldn’t** go"));
+        assert!(phrases.holds(PhraseKind::Inability, "Die Liste konnte heute leider nicht geladen werden"));
+        assert!(phrases.holds(PhraseKind::Failure, "Сайт недоступен"));
+        assert!(!phrases.holds(PhraseKind::Failure, "failed_feeds is unfailing"));
+        assert!(!phrases.holds(PhraseKind::Inability, "I can't wait"));
+    }
+}

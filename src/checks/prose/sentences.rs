@@ -1,0 +1,142 @@
+//! Cuts an answer into the sentences that are the agent's own, leaving out code, tables, links and quotations.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::phrases::{Found, PhraseKind, Phrases, fold};
+use crate::text::built_in;
+
+/// Longer ones are data, not prose.
+const LONGEST_SENTENCE: usize = 1_500;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setting {
+    Heading,
+    /// An entry of a list.
+    Item,
+    Paragraph,
+}
+
+pub struct Sentence<'a> {
+    /// As it was written.
+    pub text: &'a str,
+    /// Characters of the agent's own prose before it.
+    pub position: usize,
+    /// Lines before its own that carry figures or links: signs of a real report.
+    pub substance_before: usize,
+    pub setting: Setting,
+    pub folded: String,
+    pub found: Vec<Found>,
+}
+
+impl Sentence<'_> {
+    pub fn all(&self, kind: PhraseKind) -> impl Iterator<Item = &Found> {
+        self.found.iter().filter(move |found| found.kind == kind)
+    }
+
+    pub fn has(&self, kind: PhraseKind) -> bool {
+        self.all(kind).next().is_some()
+    }
+
+    pub fn part(&self, range: Range<usize>) -> &str {
+        self.folded.get(range).unwrap_or_default()
+    }
+
+    /// Where the clause begins in which a place lies.
+    pub fn clause_start(&self, place: usize) -> usize {
+        let marks = self
+            .part(0..place)
+            .rmatch_indices([',', '，', ';', '；', '—', '(', '（', '،', '、'])
+            .map(|(at, mark)| at + mark.len());
+        let turns = self.all(PhraseKind::Contrast).map(|found| found.at.end).filter(|end| *end <= place);
+        marks.take(1).chain(turns).max().unwrap_or(0)
+    }
+}
+
+pub struct Prose<'a> {
+    pub sentences: Vec<Sentence<'a>>,
+    /// Lines that carry figures or links.
+    pub substance: usize,
+}
+
+/// `excused` are byte ranges to read as blank.
+pub fn read<'a>(text: &'a str, excused: &[Range<usize>], phrases: &Phrases) -> Prose<'a> {
+    static BORROWED: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r#"`[^`]+`|\[[^\]]+\]\([^)]*\)|https?://[!-~]+|"[^"]{12,}"|“[^”]{4,}”|「[^」]{4,}」|《[^》]+》|«[^»]+»"#,
+        )
+    });
+    static ENDS: LazyLock<Regex> = LazyLock::new(|| built_in(r"[.!?؟]+[*)]*(?: +|$)|[。！？]+"));
+    let mut prose = Prose { sentences: Vec::new(), substance: 0 };
+    let (mut in_code, mut position, mut next_line) = (false, 0, 0);
+    for line in text.split_inclusive('\n') {
+        let line_start = next_line;
+        next_line += line.len();
+        let trimmed = line.trim();
+        in_code ^= trimmed.starts_with("```");
+        if in_code || trimmed.starts_with("```") || trimmed.is_empty() {
+            continue;
+        }
+        if trimmed.starts_with('|') {
+            prose.substance += usize::from(has_figures(trimmed));
+            continue;
+        }
+        let (setting, body) = setting(line.trim_end());
+        let body_start = line_start + line.trim_end().len() - body.len();
+        let mut own = body.as_bytes().to_vec();
+        let excused = excused
+            .iter()
+            .map(|range| range.start.saturating_sub(body_start)..range.end.saturating_sub(body_start).min(body.len()));
+        for range in BORROWED.find_iter(body).map(|found| found.range()).chain(excused) {
+            own.get_mut(range).unwrap_or_default().fill(b' ');
+        }
+        let own = String::from_utf8_lossy(&own);
+        let (mut start, mut is_clear) = (0, true);
+        for end in ENDS.find_iter(&own).map(|end| end.end()).chain([own.len()]) {
+            let range = std::mem::replace(&mut start, end)..end;
+            let Some((text, own)) =
+                body.get(range.clone()).zip(own.get(range)).filter(|(_, own)| !own.trim().is_empty())
+            else {
+                continue;
+            };
+            let folded = fold(crate::text::head(own, LONGEST_SENTENCE));
+            let found = phrases.find(&folded);
+            is_clear &= !found.iter().any(|found| found.kind.is_a_cue());
+            prose.sentences.push(Sentence {
+                text: text.trim(),
+                position,
+                substance_before: prose.substance,
+                setting,
+                folded,
+                found,
+            });
+            position += text.chars().count();
+        }
+        prose.substance +=
+            usize::from(is_clear && setting != Setting::Heading && (has_figures(body) || body.contains("](http")));
+    }
+    prose
+}
+
+/// What kind of line it is, and its text without the marks that say so.
+fn setting(line: &str) -> (Setting, &str) {
+    static ITEM: LazyLock<Regex> = LazyLock::new(|| built_in(r"^(?:[-*+] +|[•·▪] *|\**[0-9]{1,2}(?:[.)] +|、))"));
+    let line = line.trim_start_matches([' ', '\t', '>']);
+    match ITEM.find(line) {
+        Some(mark) => (Setting::Item, line.get(mark.end()..).unwrap_or_default()),
+        None if line.starts_with('#') => {
+            let title = line.trim_start_matches(['#', ' ']);
+            // A numbered heading is an entry of a digest.
+            ITEM.find(title)
+                .map_or((Setting::Heading, title), |mark| (Setting::Item, title.get(mark.end()..).unwrap_or_default()))
+        }
+        None => (Setting::Paragraph, line),
+    }
+}
+
+/// Numbers other than dates and times.
+fn has_figures(line: &str) -> bool {
+    crate::checks::figures::numbers(line).next().is_some()
+}

@@ -1,0 +1,99 @@
+use super::prelude::*;
+use serde_json::Value;
+
+use crate::config::Expect;
+use crate::history::{Quote, Run};
+
+declare!(Check {
+    code: "expectation-failed",
+    title: Words { en: "An expectation does not hold", zh: "未满足预期" },
+    help: "A job's `expect` does not hold. Length and token limits only degrade. A silent run is not held to what \
+           its text should contain, and a closed gate to nothing.",
+    weight: "silent_success or degraded",
+    next_step: Words {
+        en: "Compare the answer with `expect`, and mend whichever is wrong.",
+        zh: "对照 `expect` 检查回答，修正有误的一方。",
+    },
+    needs: Need::Response,
+    rule: Rule::Success(check),
+});
+
+/// A part of `expect` that a run does not meet.
+pub struct Unmet {
+    effect: Effect,
+    evidence: Quote,
+}
+
+fn check(view: &RunView) -> Option<Hit> {
+    let mut unmet = unmet(&view.rules.expect, view.run);
+    unmet.sort_by_key(|unmet| unmet.effect);
+    let message = unmet.iter().map(|unmet| unmet.evidence.text.as_str()).collect::<Vec<_>>().join("; ");
+    let mut unmet = unmet.into_iter();
+    let gravest = unmet.next()?;
+    let hit = Hit::certain(gravest.effect, format!("Against `expect`: {message}"), gravest.evidence);
+    Some(hit.and(unmet.map(|unmet| unmet.evidence)).because(Fault::Own(Class::Business)))
+}
+
+/// What cannot be seen is not held against the run.
+pub fn unmet(expect: &Expect, run: &Run) -> Vec<Unmet> {
+    let mut unmet = Vec::new();
+    if *expect == Expect::default() || run.was_gated() {
+        return unmet;
+    }
+    let mut lacks = |effect, evidence| unmet.push(Unmet { effect, evidence });
+    if let Some(response) = run.response.as_ref().filter(|_| run.silence.is_none()) {
+        let (text, say) = (&response.text, |what: String| response.origin.quote(what));
+        for wanted in expect.contains.iter().filter(|wanted| !text.contains(*wanted)) {
+            lacks(Effect::WorkLost, say(format!("the answer lacks “{wanted}”")));
+        }
+        let document = if expect.json_keys.is_empty() { None } else { json_in(text) };
+        for key in
+            expect.json_keys.iter().filter(|key| !document.as_ref().is_some_and(|document| has_key(document, key)))
+        {
+            lacks(Effect::WorkLost, say(format!("the answer has no JSON key “{key}”")));
+        }
+        let length = text.chars().count();
+        if let Some(least) = expect.min_length.filter(|least| length < *least) {
+            lacks(Effect::Degraded, say(format!("the answer has {length} characters, under {least}")));
+        }
+        if let Some(most) = expect.max_length.filter(|most| length > *most) {
+            lacks(Effect::Degraded, say(format!("the answer has {length} characters, over {most}")));
+        }
+    }
+    if let Some(transcript) = &run.transcript {
+        for tool in expect
+            .tools
+            .iter()
+            .filter(|tool| !transcript.calls.iter().any(|call| *call.tool == ***tool && !call.failed()))
+        {
+            lacks(Effect::WorkLost, transcript.origin(transcript.last_row).quote(format!("no call of {tool} worked")));
+        }
+    }
+    if let Some((used, most)) = run.usage.tokens().zip(expect.max_tokens).filter(|(used, most)| used > most) {
+        lacks(Effect::Degraded, run.origin.quote(format!("it used {used} tokens, over {most}")));
+    }
+    run.artifact_fault.iter().for_each(|fault| lacks(Effect::WorkLost, (**fault).clone()));
+    unmet
+}
+
+/// The first JSON object or list of objects, also inside prose or a code fence.
+fn json_in(text: &str) -> Option<Value> {
+    const PLACES_TRIED: usize = 50;
+    text.match_indices(['{', '[']).take(PLACES_TRIED).find_map(|(at, _)| {
+        let value = serde_json::Deserializer::from_str(text.get(at..)?).into_iter::<Value>().next()?.ok()?;
+        (value.is_object() || value[0].is_object()).then_some(value)
+    })
+}
+
+/// `a.b` reaches into an object; a list must have the key in each of its items.
+fn has_key(value: &Value, key: &str) -> bool {
+    match value {
+        Value::Array(items) => items.iter().all(|item| has_key(item, key)),
+        _ => {
+            value.get(key).is_some()
+                || key
+                    .split_once('.')
+                    .is_some_and(|(outer, inner)| value.get(outer).is_some_and(|value| has_key(value, inner)))
+        }
+    }
+}

@@ -1,0 +1,26 @@
+use super::prelude::*;
+use crate::history::Defect;
+
+declare!(Check {
+    code: "leaked-marker",
+    title: Words { en: "A silence marker was sent as a message", zh: "静默标记被当作消息发出" },
+    help: "The agent meant to stay silent, but wrote the marker in a form that its scheduler does not honour, so it \
+           was sent. A report that merely quotes the marker is healthy.",
+    weight: "note",
+    next_step: Words {
+        en: "Tell the job to answer with the exact marker and nothing else.",
+        zh: "要求任务只回复准确的标记，不加其他内容。",
+    },
+    needs: Need::Response,
+    rule: Rule::Success(check),
+});
+
+fn check(view: &RunView) -> Option<Hit> {
+    let response = view.run.response.as_ref().filter(|response| response.defect == Some(Defect::LeakedMarker))?;
+    let ending = excerpt(crate::text::tail(&response.text, 100), 100);
+    Some(Hit::certain(
+        Effect::Note,
+        format!("A marker that was not honoured went out: {ending}"),
+        response.origin.quote(ending),
+    ))
+}

@@ -1,0 +1,25 @@
+use super::prelude::*;
+use crate::checks::prose::Extent;
+
+declare!(Check {
+    code: "partial-work",
+    title: Words { en: "The agent says a part is missing", zh: "智能体自述部分未完成" },
+    help: "The agent says that a part of the task failed, or that it used old data because something failed. A part \
+           that it then got another way does not count.",
+    weight: "degraded",
+    next_step: Words {
+        en: "See whether the missing part matters, and mend its source.",
+        zh: "确认缺失的部分是否重要，并修复其来源。",
+    },
+    needs: Need::Response,
+    rule: Rule::Success(check),
+});
+
+fn check(view: &RunView) -> Option<Hit> {
+    let admission = view.prose().admission.as_ref().filter(|admission| admission.extent == Extent::Part)?;
+    let evidence = view.run.response.as_ref()?.origin.quote(&*admission.context);
+    Some(
+        Hit::likely(Effect::Degraded, format!("It says: {}", admission.sentence), evidence)
+            .because(Fault::Own(Class::Business)),
+    )
+}

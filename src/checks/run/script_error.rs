@@ -1,0 +1,63 @@
+use super::prelude::*;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::checks::prose::Extent;
+use crate::checks::signature::gist;
+use crate::history::{Kind, Quote, Role};
+
+declare!(Check {
+    code: "script-error",
+    title: Words { en: "Its script failed", zh: "脚本出错" },
+    help: "The script that gathers an agent's input failed (degraded if the agent got the data another way), or a \
+           script job exited 0 over its own traceback. A script that reports on the tracebacks in a log is healthy.",
+    weight: "silent_success or degraded",
+    next_step: Words {
+        en: "Run the script by hand, and make it exit non-zero when it fails.",
+        zh: "手动运行脚本，并让它在出错时返回非零退出码。",
+    },
+    needs: Need::Response,
+    rule: Rule::Success(check),
+});
+
+fn check(view: &RunView) -> Option<Hit> {
+    match view.run.kind {
+        Kind::Agent => before_the_agent(view, view.run.prelude.as_ref()?.script_error.as_ref()?),
+        Kind::Script => under_exit_zero(view),
+    }
+}
+
+fn before_the_agent(view: &RunView, error: &Quote) -> Option<Hit> {
+    let prose = view.prose();
+    let fetched = view.run.calls().iter().any(|call| call.worked() && matches!(call.role, Role::Fetch | Role::Act));
+    let found_another_way =
+        if view.run.transcript.is_some() { fetched && view.tool_failure().is_none() } else { prose.recovered };
+    let gave_up = prose.admission.as_ref().is_some_and(|admission| admission.extent == Extent::Whole);
+    let effect = if found_another_way && !gave_up { Effect::Degraded } else { Effect::WorkLost };
+    let message = format!("The pre-run script failed: {}", excerpt(gist(&error.text), 200));
+    Some(Hit::certain(effect, message, error.clone()).because(Fault::Error(error.text.clone(), Class::Script)))
+}
+
+fn under_exit_zero(view: &RunView) -> Option<Hit> {
+    static CRASH: LazyLock<Regex> = LazyLock::new(|| {
+        crate::text::built_in(
+            r"(?m)^(?:Traceback \(most recent call last\):|[!-~]+: line [0-9]+: .*(?:command not found|No such file or directory)$)",
+        )
+    });
+    let response = view.run.response.as_ref()?;
+    let (before, crash) = response.text.split_at_checked(CRASH.find(&response.text)?.start())?;
+    let is_expected = view.rules.expected.iter().any(|pattern| pattern.0.is_match(gist(crash)));
+    // After a heading, in a job that watches logs, it is somebody else's.
+    if is_expected || (!before.trim().is_empty() && (view.phrases.is_a_watcher(view.job) || before.contains("```"))) {
+        return None;
+    }
+    let went_on =
+        crash.lines().skip(1).filter(|line| !line.trim().is_empty() && !line.starts_with([' ', '\t'])).count() > 1;
+    let effect = if went_on && !before.trim().is_empty() { Effect::Degraded } else { Effect::WorkLost };
+    let message = format!("The script crashed, yet exited 0: {}", excerpt(gist(crash), 200));
+    Some(
+        Hit::certain(effect, message, response.origin.quote(excerpt(gist(crash), 400)))
+            .because(Fault::Error(crash.to_owned(), Class::Script)),
+    )
+}

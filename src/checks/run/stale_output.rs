@@ -1,0 +1,43 @@
+use super::prelude::*;
+use std::collections::HashSet;
+
+use crate::checks::{Habit, PhraseKind};
+
+declare!(Check {
+    code: "stale-output",
+    title: Words { en: "The same report again", zh: "重复了旧报告" },
+    help: "The text is that of the last run that did its work, from a job whose reports have always differed. Under \
+           80 characters it must repeat twice. A job that usually says the same, or that says nothing is new, is \
+           healthy.",
+    weight: "degraded",
+    next_step: Words {
+        en: "Check whether the job's source is still being updated.",
+        zh: "检查任务的数据来源是否仍在更新。",
+    },
+    needs: Need::Response,
+    rule: Rule::Habit(check),
+});
+
+const SHORT: usize = 80;
+/// So many earlier reports, nearly all different, show that a job varies.
+const VARIETY: std::ops::RangeInclusive<usize> = 4..=12;
+
+fn check(view: &RunView, habit: &Habit) -> Option<Hit> {
+    let response =
+        view.run.response.as_ref().filter(|response| view.run.silence.is_none() && response.defect.is_none())?;
+    let reports = || habit.working().filter(|run| run.silence.is_none()).filter_map(|run| run.response.as_ref());
+    let repeats = reports().take_while(|earlier| earlier.text == response.text).count();
+    let original = reports().nth(repeats.checked_sub(1)?)?;
+    let is_short = response.text.chars().count() < SHORT;
+    let before: Vec<&str> = reports().skip(repeats).take(*VARIETY.end()).map(|earlier| earlier.text.as_str()).collect();
+    let distinct: HashSet<&str> = before.iter().copied().collect();
+    let varies = VARIETY.contains(&before.len())
+        && distinct.len() * 10 >= before.len() * 9
+        && !distinct.contains(response.text.as_str());
+    if !varies || (is_short && (repeats < 2 || view.phrases.holds(PhraseKind::Calm, &response.text))) {
+        return None;
+    }
+    let message = format!("The same text for {} runs in a row, where every earlier report differed", repeats + 1);
+    let hit = Hit::likely(Effect::Degraded, message, response.origin.quote(excerpt(&response.text, 200)));
+    Some(hit.and([original.origin.quote("the first run with this text")]).because(Fault::Own(Class::Business)))
+}

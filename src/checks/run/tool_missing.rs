@@ -1,0 +1,47 @@
+use super::prelude::*;
+use crate::history::{CallOutcome, ToolCall};
+
+declare!(Check {
+    code: "tool-missing",
+    title: Words { en: "A tool or skill does not exist", zh: "工具或技能不存在" },
+    help: "The agent called a tool that it does not have, or a skill listed for the job was not found. The work is \
+           lost if no other call did any. A misspelt name that the agent then corrected is healthy.",
+    weight: "degraded or silent_success",
+    next_step: Words {
+        en: "Enable the tool or install the skill for scheduled jobs, or take it out of the job.",
+        zh: "为定时任务启用该工具或安装该技能，或把它从任务中去掉。",
+    },
+    needs: Need::ToolResults,
+    rule: Rule::Success(check),
+});
+
+fn check(view: &RunView) -> Option<Hit> {
+    missing_tool(view).or_else(|| {
+        let skills = view.run.prelude.as_ref()?.missing_skills.as_ref()?;
+        let message = format!("It ran without a skill that was not found: {}", skills.text);
+        Some(Hit::certain(Effect::Degraded, message, skills.clone()).because(Fault::Own(Class::Config)))
+    })
+}
+
+fn missing_tool(view: &RunView) -> Option<Hit> {
+    let transcript = view.run.transcript.as_ref()?;
+    let is_corrected = |call: &ToolCall| {
+        let is_alike = |other: &ToolCall| {
+            strsim::jaro_winkler(&call.tool, &other.tool) > 0.85
+                || other.digest == call.digest && !call.subject.is_empty()
+        };
+        transcript.calls.iter().any(|other| other.row > call.row && other.worked() && is_alike(other))
+    };
+    let call = transcript
+        .calls
+        .iter()
+        .find(|call| call.outcome == CallOutcome::NoSuchTool && view.is_a_fault(call) && !is_corrected(call))?;
+    let effect =
+        if view.tool_failure().is_some_and(|failure| failure.is_total) { Effect::WorkLost } else { Effect::Degraded };
+    let hit = Hit::certain(
+        effect,
+        format!("It called `{}`, a tool that it does not have", call.tool),
+        transcript.quote(call),
+    );
+    Some(hit.because(Fault::Error(call.error.as_deref().unwrap_or_default().to_owned(), Class::Config)))
+}

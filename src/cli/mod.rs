@@ -5,6 +5,7 @@ mod audit;
 mod checks;
 mod completions;
 mod environment;
+mod find;
 mod moment;
 mod options;
 mod output;
@@ -12,6 +13,7 @@ mod reconcile;
 mod runs;
 mod setup;
 mod stats;
+mod why;
 
 use std::process::ExitCode;
 
@@ -43,6 +45,7 @@ enum Command {
     Audit(audit::Args),
     Runs(runs::Args),
     Reconcile(reconcile::Args),
+    Why(why::Args),
     Stats(stats::Args),
     Archive(archive::Args),
     Checks(checks::Args),
@@ -80,6 +83,7 @@ pub fn main() -> ExitCode {
         Command::Runs(args) => runs::run(&args, &options),
         Command::Reconcile(_) => reconcile::run(&options),
         Command::Stats(args) => stats::run(&args, &options),
+        Command::Why(args) => why::run(&args, &options),
         Command::Archive(args) => archive::run(&args, &options),
         Command::Checks(args) => checks::run(&args, &options),
         Command::Completions(args) => completions::run(&args),

@@ -13,6 +13,7 @@ pub mod runs;
 #[cfg(feature = "stats")]
 pub mod stats;
 mod view;
+pub mod why;
 
 use std::io::Write;
 

@@ -1,1 +1,19 @@
 //! Checks on history.
+
+mod context_growth;
+mod jobs_vanished;
+mod late_run;
+mod missed_run;
+mod overlap;
+mod records_missing;
+mod scheduler_outage;
+mod silent_gap;
+mod stuck_run;
+mod wear_out;
+
+/// What every such check uses.
+mod prelude {
+    pub(crate) use crate::checks::{Check, Finding, Need, Rule, Scene, Severity, Words, declare};
+    pub use crate::history::{Job, Time};
+    pub use crate::text::{count, show_duration};
+}

@@ -1,0 +1,74 @@
+use super::prelude::*;
+use crate::checks::{Cause, Class, Confidence, Fault};
+use crate::history::{JobState, Trigger};
+
+declare!(Check {
+    code: "jobs-vanished",
+    title: Words { en: "Jobs disappeared together", zh: "多个任务同时消失" },
+    help: "Recurring jobs that were active stopped at the same time and are no longer defined, with no sign of an \
+           orderly deletion. Finished one-shots, and jobs removed one at a time, are not.",
+    weight: "warning",
+    next_step: Words {
+        en: "Restore jobs.json from a snapshot or a backup.", zh: "从快照或备份中恢复 jobs.json。"
+    },
+    needs: Need::JobList,
+    rule: Rule::History(find),
+});
+
+/// A job that is gone, and the time in which it must have gone: after its last run, before its next was due.
+struct Gone {
+    job: usize,
+    after: Time,
+    before: Time,
+}
+
+fn find(scene: &Scene) -> Vec<Finding> {
+    (0..scene.history.profiles.len()).filter_map(|profile| in_profile(scene, profile)).collect()
+}
+
+fn gone(scene: &Scene, (index, job): (usize, &Job)) -> Option<Gone> {
+    let recent = job.runs.iter().rev().filter(|run| run.trigger != Trigger::Manual).take(8);
+    let times: Vec<Time> = recent.map(|run| run.at).collect();
+    let after = *times.first().filter(|_| job.state == JobState::Gone)?;
+    let by_habit = || {
+        times
+            .windows(2)
+            .map(|pair| pair[0].since(pair[1]))
+            .reduce(f64::max)
+            .filter(|_| times.len() > 2)
+            .map(|gap| after.plus(gap))
+    };
+    let before = job.schedule.next_after(after, scene.history.profile_of(job).zone).or_else(by_habit)?;
+    Some(Gone { job: index, after, before })
+}
+
+fn in_profile(scene: &Scene, profile: usize) -> Option<Finding> {
+    let jobs = || scene.jobs().filter(|(_, job)| job.profile == profile);
+    let gone: Vec<Gone> = jobs().filter_map(|job| gone(scene, job)).collect();
+    let at_once = |moment: Time| gone.iter().filter(move |gone| gone.after <= moment && moment <= gone.before);
+    let moment = gone.iter().map(|gone| gone.after).max_by_key(|moment| (at_once(*moment).count(), *moment))?;
+    let together: Vec<&Gone> = at_once(moment).collect();
+    let is_new = |job: &Job| job.created_at.is_some_and(|created| created > moment);
+    let has_survivors = jobs().any(|(_, job)| !job.is_retired() && !is_new(job));
+    // People do delete two jobs in one sitting.
+    if together.len() < if has_survivors { 3 } else { 2 } {
+        return None;
+    }
+    let first = &scene.history.jobs[together.first()?.job];
+    let evidence = together.iter().take(5).filter_map(|gone| {
+        let job = &scene.history.jobs[gone.job];
+        Some(job.runs.last()?.origin.quote(format!("the last run of {}, which is no longer defined", job.name)))
+    });
+    // Whoever has added a job since has seen the list.
+    let to = jobs().filter(|(_, job)| is_new(job)).filter_map(|(_, job)| job.created_at).min();
+    let message = format!(
+        "{} left the job list together, after {}",
+        count(together.len(), "active job"),
+        scene.clock(first, moment)
+    );
+    let finding = Finding::on_history(&CHECK, Severity::Warning, (together.first()?.job, first), moment, to)
+        .saying(message, evidence);
+    let (jobs, cause) =
+        (together.iter().map(|gone| gone.job).collect(), Cause::of(&Fault::Shared(Class::Scheduler), &CHECK, first));
+    Some(Finding { jobs, cause, confidence: Confidence::Likely, ..finding })
+}

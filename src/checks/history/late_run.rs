@@ -1,0 +1,51 @@
+use super::prelude::*;
+
+declare!(Check {
+    code: "late-run",
+    title: Words { en: "A run started late", zh: "运行延迟" },
+    help: "A run started over 5 minutes after its slot, outside any outage. One finding for each stretch of late \
+           runs. The one-hour slip after a clock change is one such finding, and says so.",
+    weight: "warning",
+    next_step: Words {
+        en: "See whether the machine slept, or another job held up the scheduler.",
+        zh: "查看机器是否休眠，或是否有别的任务占住了调度器。",
+    },
+    needs: Need::Schedule,
+    rule: Rule::History(find),
+});
+
+fn find(scene: &Scene) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (index, job) in scene.jobs() {
+        let gaps = scene.timetable.jobs[index].gaps.iter();
+        let late = gaps.filter_map(|gap| {
+            Some((gap.after?, gap.late.filter(|slot| !scene.timetable.absorbs(job.profile, *slot))?, gap.clock_slip))
+        });
+        for stretch in late.collect::<Vec<_>>().chunk_by(|a, b| a.0 + 1 == b.0) {
+            let delay = |(run, slot, _): &(usize, Time, bool)| {
+                job.runs[*run].began_at().unwrap_or(job.runs[*run].at).since(*slot)
+            };
+            let (Some(first), Some(last)) = (stretch.first(), stretch.last()) else { continue };
+            let worst = show_duration(stretch.iter().map(delay).fold(0.0, f64::max));
+            let message = match stretch {
+                [(_, _, true)] => {
+                    "It ran an hour late after the clocks changed, a known slip of the scheduler".to_owned()
+                }
+                [_] => format!("It started {worst} after its slot at {}", scene.clock(job, first.1)),
+                _ => format!("{} runs in a row started late, by up to {worst}", stretch.len()),
+            };
+            let evidence = stretch.iter().take(3).map(|late| {
+                job.runs[late.0].origin.quote(format!(
+                    "due at {}, started {} later",
+                    scene.clock(job, late.1),
+                    show_duration(delay(late))
+                ))
+            });
+            let to = Some(job.runs[last.0].last_seen());
+            findings.push(
+                Finding::on_history(&CHECK, Severity::Warning, (index, job), first.1, to).saying(message, evidence),
+            );
+        }
+    }
+    findings
+}

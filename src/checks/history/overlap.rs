@@ -1,0 +1,90 @@
+use super::prelude::*;
+use crate::history::{DAY, Outcome, Quote, Run, Trigger};
+
+declare!(Check {
+    code: "overlap",
+    title: Words { en: "Runs of one job collided", zh: "同一任务的运行互相重叠" },
+    help: "Two runs of one job went on at once or served one slot, or a slot was dropped because a run was still \
+           going. Long runs back to back, a retry, and a duplicate claim that was refused are healthy.",
+    weight: "warning",
+    next_step: Words {
+        en: "Make the job faster or less frequent; check that only one scheduler is running.",
+        zh: "让任务更快或降低频率；确认只有一个调度器在运行。",
+    },
+    needs: Need::Duration,
+    rule: Rule::History(find),
+});
+
+/// Stores round their times.
+const SLACK: f64 = 2.0;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Collision {
+    AtOnce,
+    SameSlot,
+    DroppedSlot,
+}
+
+fn find(scene: &Scene) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (index, job) in scene.jobs() {
+        let mut found = collisions(job);
+        let by_schedule =
+            scene.timetable.jobs[index].dropped.iter().filter(|_| scene.timetable.jobs[index].is_checked).flat_map(
+                |(run, slots)| {
+                    let run = &job.runs[*run];
+                    let is_scheduled =
+                        run.trigger != Trigger::Manual && job.complete_from.is_some_and(|from| run.at >= from);
+                    slots
+                        .iter()
+                        .filter(move |_| is_scheduled)
+                        .map(|slot| (*slot, run.origin.quote("this run was still going")))
+                },
+            );
+        let logged = job.dropped_slots.iter().filter(|(at, _)| *at <= scene.now).cloned();
+        let dropped: Vec<(Time, Quote)> =
+            if job.dropped_slots.is_empty() { by_schedule.collect() } else { logged.collect() };
+        found.extend(dropped.into_iter().map(|(at, quote)| (Collision::DroppedSlot, at, vec![quote])));
+        found.sort_by_key(|(kind, at, _)| (*kind, *at));
+        for stretch in found.chunk_by(|a, b| a.0 == b.0 && b.1.since(a.1) <= DAY) {
+            let (Some((kind, from, evidence)), Some((_, to, _))) = (stretch.first(), stretch.last()) else { continue };
+            let message = match kind {
+                Collision::AtOnce => format!("{} started while another was still going", count(stretch.len(), "run")),
+                Collision::SameSlot => format!("{} served twice", count(stretch.len(), "slot")),
+                Collision::DroppedSlot => {
+                    format!("{} dropped because a run was still going", count(stretch.len(), "slot"))
+                }
+            };
+            findings.push(
+                Finding::on_history(&CHECK, Severity::Warning, (index, job), *from, Some(*to))
+                    .saying(message, evidence.clone()),
+            );
+        }
+    }
+    findings
+}
+
+fn collisions(job: &Job) -> Vec<(Collision, Time, Vec<Quote>)> {
+    let mut found = Vec::new();
+    // Of the runs so far, the one that ended last.
+    let mut longest: Option<&Run> = None;
+    for (run, start) in
+        job.runs.iter().filter(|run| run.outcome != Outcome::Skipped).filter_map(|run| Some((run, run.started_at?)))
+    {
+        if let Some(other) = longest {
+            let is_retry = run.trigger == Trigger::Retry || other.outcome != Outcome::Success;
+            let kind = match () {
+                _ if other.ended_at().is_some_and(|end| end.since(start) > SLACK) => Some(Collision::AtOnce),
+                _ if run.scheduled_at.is_some() && run.scheduled_at == other.scheduled_at && !is_retry => {
+                    Some(Collision::SameSlot)
+                }
+                _ => None,
+            };
+            found.extend(kind.map(|kind| {
+                (kind, start, vec![run.origin.quote("the second run"), other.origin.quote("the first run")])
+            }));
+        }
+        longest = longest.filter(|other| other.ended_at() > run.ended_at()).or(Some(run));
+    }
+    found
+}

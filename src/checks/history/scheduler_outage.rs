@@ -1,0 +1,36 @@
+use super::prelude::*;
+use crate::checks::{Cause, Class, Fault};
+
+declare!(Check {
+    code: "scheduler-outage",
+    title: Words { en: "The scheduler was down", zh: "调度器停摆" },
+    help: "Nothing was claimed for 10 minutes or more while slots were due, shown by two jobs overdue, a restart \
+           line or a stale heartbeat. It absorbs the misses and the catch-up runs under it. A restart between slots \
+           is none.",
+    weight: "error",
+    next_step: Words {
+        en: "Start the scheduler if it is down, and find out why it stopped.",
+        zh: "若调度器未运行请启动它，并查明停止原因。",
+    },
+    needs: Need::Schedule,
+    rule: Rule::History(find),
+});
+
+fn find(scene: &Scene) -> Vec<Finding> {
+    let findings = scene.timetable.outages.iter().filter_map(|outage| {
+        let index = *outage.jobs.first()?;
+        let job = &scene.history.jobs[index];
+        let lasted = show_duration(outage.to.unwrap_or(scene.now).since(outage.from));
+        let (verb, hint) =
+            if outage.to.is_some() { ("was", "") } else { ("has been", " (on a copy, pass --now latest)") };
+        let message = format!(
+            "Nothing {verb} claimed for {lasted}, while {} of {} came due{hint}",
+            count(outage.slots, "slot"),
+            count(outage.jobs.len(), "job")
+        );
+        let finding = Finding::on_history(&CHECK, Severity::Error, (index, job), outage.from, outage.to);
+        let cause = Cause::of(&Fault::Shared(Class::Scheduler), &CHECK, job);
+        Some(Finding { jobs: outage.jobs.clone(), cause, ..finding }.saying(message, outage.evidence.clone()))
+    });
+    findings.collect()
+}

@@ -1,0 +1,29 @@
+use anyhow::Result;
+
+use super::Status;
+use super::moment::Moment;
+use super::options::Options;
+use super::output::Output;
+use super::setup::Setup;
+use crate::report::Format;
+use crate::report::why::Why;
+
+/// Did it fire, finish, do the work, get delivered? Since when, on what evidence, and what next?
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  cronaudit why \"Morning briefing\"\n  cronaudit why inc-3fa91c\n  cronaudit why 758e18ff28"
+)]
+pub struct Args {
+    /// A job (id, name or glob), a run (execution id, session id, output path, or a prefix of one) or an incident
+    #[arg(value_name = "JOB|RUN|INCIDENT")]
+    name: String,
+}
+
+pub fn run(args: &Args, options: &Options) -> Result<Status> {
+    let output = Output::new(options, Format::TEXT)?;
+    let mut audited = Setup::new(options)?.audit(Moment::All)?;
+    let subject = audited.find_subject(&args.name)?;
+    audited.view.jobs = subject.jobs(audited.audit);
+    output.write(&Why::new(&audited.view, subject))?;
+    Ok(audited.status(false))
+}

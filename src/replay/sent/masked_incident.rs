@@ -1,0 +1,74 @@
+use super::Noise;
+use crate::audit::Audit;
+use crate::audit::Incident;
+use crate::checks::{Check, Confidence, Finding, Need, Rule, Severity, Words, declare};
+use crate::text::{count, excerpt};
+
+declare!(Check {
+    code: "masked-incident",
+    title: Words { en: "A real fault began under a noisy alert", zh: "真正的故障被嘈杂的告警掩盖" },
+    help: "A different incident began in a job whose alert had already become noise, so its own notice looked like \
+           one more of the same. An incident in another job that merely shares the delivery target is a warning, \
+           given once for each noisy alert.",
+    weight: "error or warning",
+    next_step: Words {
+        en: "Deal with the new incident, then silence the noisy alert.",
+        zh: "先处理新的故障，再消除嘈杂的告警。",
+    },
+    needs: Need::Delivery,
+    rule: Rule::Alerts,
+});
+
+pub fn findings(audit: &Audit, noise: &Noise) -> Vec<Finding> {
+    let Some(last) = noise.notices.last() else { return Vec::new() };
+    let (index, job) = (last.key.job, last.job);
+    let is_another =
+        |incident: &&Incident| Some(&incident.cause) != last.judgement.cause() && !incident.runs.is_empty();
+    let began_under = |incident: &Incident, job: usize| {
+        let start = incident.start_in(job, audit);
+        start > noise.established && noise.ended.is_none_or(|ended| start <= ended)
+    };
+    let shares_a_target = |other: &usize| {
+        let other = &audit.history.jobs[*other];
+        audit.history.profile_of(other).home == audit.history.profile_of(job).home
+            && other.targets.iter().any(|target| job.targets.contains(target))
+    };
+    let (own, others): (Vec<&Incident>, Vec<&Incident>) =
+        audit.incidents.iter().filter(is_another).partition(|incident| incident.jobs.contains(&index));
+    let describe = |incident: &Incident, severity, message: String| {
+        let lead = incident.finding(audit)?;
+        let evidence =
+            lead.evidence.iter().take(1).cloned().chain([last.run.origin.quote("one of the repeated notices")]);
+        let finding =
+            Finding::on_history(&CHECK, severity, (index, job), incident.from.max(noise.established), incident.to);
+        Some(
+            Finding { confidence: Confidence::Likely, cause: incident.cause.clone(), ..finding }
+                .saying(format!("{message}: {}", excerpt(&lead.message, 110)), evidence),
+        )
+    };
+    let under = own.into_iter().filter(|incident| began_under(incident, index));
+    let errors = under.filter_map(|incident| {
+        describe(incident, Severity::Error, format!("{} began under a notice that had become noise", incident.id))
+    });
+    // Only a notice can be lost among others.
+    let was_told = |incident: &Incident| incident.runs.iter().any(|key| audit.run(*key).run.reached_somebody());
+    let beside: Vec<&Incident> = others
+        .into_iter()
+        .filter(|incident| {
+            was_told(incident)
+                && incident.jobs.iter().any(|other| shares_a_target(other) && began_under(incident, *other))
+        })
+        .collect();
+    let warning = beside.last().and_then(|latest| {
+        describe(
+            latest,
+            Severity::Warning,
+            format!(
+                "{} of other jobs began in the chat that its alert fills, last {}",
+                count(beside.len(), "incident"),
+                latest.id
+            ),
+        )
+    });
+    errors.chain(warning).collect()
+}

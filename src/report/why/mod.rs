@@ -1,0 +1,201 @@
+//! `why`: what happened to a job, a run or an incident, with the proof.
+
+mod steps;
+mod surroundings;
+mod text;
+
+use serde_json::{Value, json};
+
+use self::steps::{Answer, Step};
+use self::surroundings::{Change, Entry};
+use super::doc::Doc;
+use super::json::{merged, quote_json};
+use super::{Records, Report, View};
+use crate::audit::{Audit, Incident, Judged};
+use crate::checks::{Finding, KeywordScan, Keywords, RunKey, Verdict};
+use crate::history::Quote;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Subject {
+    Job(usize),
+    Run(RunKey),
+    /// An index into the audit's incidents.
+    Incident(usize),
+}
+
+impl Subject {
+    pub fn jobs(self, audit: &Audit) -> Vec<usize> {
+        match self {
+            Subject::Job(job) | Subject::Run(RunKey { job, .. }) => vec![job],
+            Subject::Incident(index) => audit.incidents[index].jobs.clone(),
+        }
+    }
+}
+
+pub struct Why<'a> {
+    view: &'a View<'a>,
+    subject: Subject,
+    /// The run that is taken apart: the one asked for, or the latest of the job or the incident.
+    run: Option<Judged<'a>>,
+    /// Slots with no run, where that is the answer.
+    absence: Option<&'a Finding>,
+    incident: Option<&'a Incident>,
+}
+
+impl<'a> Why<'a> {
+    pub fn new(view: &'a View<'a>, subject: Subject) -> Why<'a> {
+        let audit = view.audit;
+        let (run, incident) = match subject {
+            Subject::Run(key) => (Some(audit.run(key)), None),
+            Subject::Incident(index) => {
+                (audit.incidents[index].runs.last().map(|key| audit.run(*key)), Some(&audit.incidents[index]))
+            }
+            Subject::Job(job) => {
+                // A run in flight tells nothing yet about the last message.
+                let over =
+                    view.runs_of(job).rfind(|judged| !matches!(judged.verdict, Verdict::Running | Verdict::Skipped));
+                let run = over.or(view.runs_of(job).next_back());
+                let newest = view.runs_of(job).next_back().map(|judged| judged.run.at);
+                let is_since = |incident: &&Incident| {
+                    incident.runs.is_empty()
+                        && incident.finding(audit).is_some_and(|finding| Some(finding.from) > newest)
+                };
+                (run, view.incidents().rfind(is_since))
+            }
+        };
+        let absence = incident.filter(|incident| incident.runs.is_empty()).and_then(|incident| incident.finding(audit));
+        let of_run =
+            || audit.incidents.iter().find(|incident| run.is_some_and(|judged| incident.runs.contains(&judged.key)));
+        Why { view, subject, run: run.filter(|_| absence.is_none()), absence, incident: incident.or_else(of_run) }
+    }
+
+    fn summary(&self) -> &'static str {
+        match (self.absence, self.run) {
+            (Some(_), _) => "It never fired.",
+            (None, Some(judged)) => steps::summary(judged),
+            (None, None) => "No run of it is on record in this window.",
+        }
+    }
+
+    fn steps(&self) -> Vec<Step> {
+        match (self.absence, self.run) {
+            (Some(finding), _) => vec![Step {
+                question: "fired",
+                answer: Answer::No,
+                detail: finding.message.clone(),
+                proof: finding.evidence.first().cloned(),
+            }],
+            (None, run) => run.into_iter().flat_map(|judged| steps::steps(self.view, judged)).collect(),
+        }
+    }
+
+    /// Those on the run, and those on history that bear on the subject.
+    fn findings(&self) -> Vec<&'a Finding> {
+        let on_run = self.run.into_iter().flat_map(|judged| &judged.judgement.findings);
+        let bears = |finding: &&Finding| match (self.subject, self.run) {
+            (Subject::Job(_), _) => {
+                self.view.shows(finding) && (finding.open || !finding.check.is_about_missed_slots())
+            }
+            (_, Some(judged)) => {
+                finding.jobs.contains(&judged.key.job)
+                    && finding.from <= judged.run.last_seen()
+                    && finding.to.is_none_or(|to| to >= judged.run.at)
+            }
+            (_, None) => self.absence.is_some_and(|absence| std::ptr::eq(absence, *finding)),
+        };
+        let mut on_history: Vec<&Finding> = self.view.audit.findings.iter().filter(bears).collect();
+        on_history.sort_by_key(|finding| std::cmp::Reverse((finding.open, finding.from)));
+        on_run.chain(on_history).collect()
+    }
+
+    /// What the run said, and each error that its tools really gave.
+    fn accounts(&self) -> (Option<Quote>, Vec<Quote>) {
+        let Some(Judged { run, .. }) = self.run else { return (None, Vec::new()) };
+        let said =
+            run.response.as_ref().map(|response| response.origin.quote(crate::text::excerpt(&response.text, 400)));
+        let errors = run.transcript.iter().flat_map(|transcript| {
+            transcript.calls.iter().filter(|call| call.failed()).map(|call| transcript.quote(call))
+        });
+        let mut errors: Vec<Quote> = errors.collect();
+        errors.dedup_by(|a, b| a.text == b.text);
+        (said, errors)
+    }
+
+    /// The keyword, its surroundings, and what overruled it.
+    fn keyword(&self) -> Option<(&'a str, String, Option<String>)> {
+        let Judged { key, run, judgement, .. } = self.run?;
+        let rules = &self.view.audit.rules[key.job];
+        let (word, around) = KeywordScan::of(run, rules).quote(run)?;
+        let vouching = run.end_reason.as_ref().filter(|_| run.session_completed == Some(true));
+        let by = vouching.map_or("the scheduler's success".to_owned(), |reason| format!("the session's {reason}"));
+        Some((
+            word,
+            around,
+            (judgement.keywords == Keywords::Vetoed).then(|| format!("{by}, under veto = \"{}\"", rules.veto)),
+        ))
+    }
+
+    /// The last good run before a run that was not, and what changed since.
+    fn changes(&self) -> Option<(Judged<'a>, Vec<Change>)> {
+        let judged = self.run.filter(|judged| !judged.verdict.is_healthy())?;
+        let good = self
+            .view
+            .audit
+            .runs_of(judged.key.job)
+            .take(judged.key.run)
+            .rfind(|earlier| earlier.verdict.is_healthy() && !earlier.run.was_gated())?;
+        Some((good, surroundings::changes(good.run, judged.run)))
+    }
+
+    fn timeline(&self) -> Vec<Entry> {
+        let focus = self.run.map(|judged| (judged.key.job, judged.run.at));
+        let focus = focus.or_else(|| {
+            Some((*self.view.jobs.first()?, self.absence.map_or(self.view.audit.now, |finding| finding.from)))
+        });
+        focus.map(|(job, moment)| surroundings::timeline(self.view, job, moment)).unwrap_or_default()
+    }
+}
+
+impl Report for Why<'_> {
+    fn doc(&self) -> Doc {
+        self.write()
+    }
+
+    fn records(&self) -> Records<'_> {
+        let rows = self.steps().into_iter().map(|Step { question, answer, detail, proof }| {
+            let place = proof.as_ref().map(|proof| proof.origin.to_string());
+            json!({"step": question, "answer": answer, "detail": detail, "source": place, "evidence": proof.as_ref().map(quote_json)})
+        });
+        Records::new("steps", "step answer detail source", rows)
+    }
+
+    fn fields(&self) -> Value {
+        let (view, (said, errors), changes) = (self.view, self.accounts(), self.changes());
+        let entry = |entry: &Entry| json!({"at": view.stamp(entry.at), "kind": entry.kind, "text": entry.text, "source": entry.origin.as_ref().map(ToString::to_string)});
+        let change = |change: &Change| json!({"what": change.what, "before": change.before, "after": change.after});
+        let incidents: Vec<&Incident> = if matches!(self.subject, Subject::Job(_)) {
+            view.incidents().collect()
+        } else {
+            self.incident.into_iter().collect()
+        };
+        let own = json!({
+            "subject": match self.subject {
+                Subject::Job(_) => "job",
+                Subject::Run(_) => "run",
+                Subject::Incident(_) => "incident",
+            },
+            "summary": self.summary(),
+            "jobs": view.jobs.iter().map(|job| view.job_json(*job)).collect::<Vec<_>>(),
+            "run": self.run.map(|judged| view.run_json(judged)),
+            "incidents": incidents.iter().map(|incident| view.incident_json(incident)).collect::<Vec<_>>(),
+            "findings": self.findings().iter().map(|finding| view.finding_json(finding)).collect::<Vec<_>>(),
+            "response": said.as_ref().map(quote_json),
+            "tool_errors": errors.iter().map(quote_json).collect::<Vec<_>>(),
+            "keyword": self.keyword().map(|(word, excerpt, vetoed_by)| json!({"word": word, "excerpt": excerpt, "vetoed_by": vetoed_by})),
+            "last_good_run_id": changes.as_ref().map(|(good, _)| &good.run.id),
+            "changes": changes.iter().flat_map(|(_, changes)| changes).map(change).collect::<Vec<_>>(),
+            "timeline": self.timeline().iter().map(entry).collect::<Vec<_>>(),
+        });
+        merged(view.window_json(), own)
+    }
+}

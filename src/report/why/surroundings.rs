@@ -1,0 +1,112 @@
+//! What happened around a run, and what changed before it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::audit::Judged;
+use crate::checks::signature::{gist, masked_line};
+use crate::history::{Event, EventKind, HOUR, Origin, Run, Span, Time};
+use crate::report::View;
+use crate::report::doc::Tone;
+use crate::report::runs::short_id;
+use crate::text::excerpt;
+
+const RUNS_BEFORE: usize = 3;
+const RUNS_AFTER: usize = 2;
+const EVENTS_SHOWN: usize = 4;
+
+pub struct Entry {
+    pub at: Time,
+    pub kind: &'static str,
+    pub tone: Tone,
+    pub text: String,
+    pub origin: Option<Origin>,
+}
+
+/// A job's runs around a moment, with the restarts, the errors and the missed slots among them.
+pub fn timeline(view: &View, job: usize, moment: Time) -> Vec<Entry> {
+    let audit = view.audit;
+    let place = view.job(job).runs.partition_point(|run| run.at < moment);
+    let runs: Vec<Judged> =
+        audit.runs_of(job).take(place + 1 + RUNS_AFTER).skip(place.saturating_sub(RUNS_BEFORE)).collect();
+    let from = runs.first().map_or(moment, |judged| judged.run.at.min(moment)).minus(HOUR);
+    let goes_on = place + 1 + RUNS_AFTER >= view.job(job).runs.len();
+    let span =
+        Span::new(from, runs.last().filter(|_| !goes_on).map_or(Time::MAX, |judged| judged.run.last_seen().plus(1.0)));
+    let mut entries: Vec<Entry> = runs.iter().map(|judged| of_run(*judged, moment)).collect();
+    let gaps = audit.timetable.jobs[job].gaps.iter().filter_map(|gap| Some((*gap.missed.first()?, gap)));
+    entries.extend(gaps.filter(|(first, _)| span.contains(*first)).map(|(at, gap)| {
+        let text = format!("{} had no run", crate::text::count(gap.missed.len(), "slot"));
+        Entry {
+            at,
+            kind: "missed",
+            tone: Tone::Bad,
+            text,
+            origin: gap.admitted.as_ref().map(|quote| quote.origin.clone()),
+        }
+    }));
+    let events = || audit.history.profile_of(view.job(job)).events.iter().filter(|event| span.contains(event.at));
+    let restarts = events().filter(|event| matches!(event.kind, EventKind::Started | EventKind::Stopped));
+    entries.extend(nearest(restarts.map(|event| of_event(event, 1, event.at, view)).collect(), moment));
+    entries.extend(nearest(grouped_errors(events(), view), moment));
+    entries.sort_by_key(|entry| entry.at);
+    entries
+}
+
+fn of_run(Judged { run, verdict, .. }: Judged, moment: Time) -> Entry {
+    let text = format!("{verdict}  {}{}", short_id(run), if run.at == moment { "  ← this one" } else { "" });
+    Entry { at: run.at, kind: "run", tone: verdict.into(), text, origin: None }
+}
+
+fn of_event(event: &Event, times: usize, last: Time, view: &View) -> Entry {
+    let (kind, tone, text) = match event.kind {
+        EventKind::Started => ("restart", Tone::Plain, "the scheduler started".to_owned()),
+        EventKind::Stopped => ("restart", Tone::Plain, "the scheduler stopped".to_owned()),
+        _ => ("log", Tone::Warning, excerpt(gist(&event.quote.text), 70)),
+    };
+    let text = if times > 1 { format!("×{times} to {}: {text}", view.clock(last)) } else { text };
+    Entry { at: event.at, kind, tone, text, origin: Some(event.quote.origin.clone()) }
+}
+
+/// One entry for each signature in each lifetime of the gateway.
+fn grouped_errors<'a>(events: impl Iterator<Item = &'a Event>, view: &View) -> Vec<Entry> {
+    let mut groups: BTreeMap<(usize, String), (&Event, usize, Time)> = BTreeMap::new();
+    let mut lifetime = 0;
+    for event in events {
+        lifetime += usize::from(event.kind == EventKind::Started);
+        if matches!(event.kind, EventKind::Error { .. }) {
+            let (_, times, last) =
+                groups.entry((lifetime, masked_line(gist(&event.quote.text)))).or_insert((event, 0, event.at));
+            (*times, *last) = (*times + 1, event.at);
+        }
+    }
+    groups.into_values().map(|(first, times, last)| of_event(first, times, last, view)).collect()
+}
+
+fn nearest(mut entries: Vec<Entry>, moment: Time) -> Vec<Entry> {
+    entries.sort_by_key(|entry| (entry.at.micros() - moment.micros()).abs());
+    entries.truncate(EVENTS_SHOWN);
+    entries
+}
+
+pub struct Change {
+    pub what: &'static str,
+    pub before: String,
+    pub after: String,
+}
+
+/// What differs between the last good run and a later one. What either did not record is left out.
+pub fn changes(good: &Run, run: &Run) -> Vec<Change> {
+    let tools = |run: &Run| {
+        let names: BTreeSet<&str> = run.transcript.as_ref()?.calls.iter().map(|call| &*call.tool).collect();
+        Some(if names.is_empty() { "none".to_owned() } else { names.into_iter().collect::<Vec<_>>().join(", ") })
+    };
+    let facets: [(&str, &dyn Fn(&Run) -> Option<String>); 4] = [
+        ("model", &|run| run.model.as_deref().map(str::to_owned)),
+        ("prompt", &|run| run.prompt_digest.map(|digest| format!("version {digest:08x}"))),
+        ("schedule", &|run| run.schedule.as_deref().map(str::to_owned)),
+        ("tools", &tools),
+    ];
+    let compared =
+        facets.into_iter().filter_map(|(what, facet)| Some(Change { what, before: facet(good)?, after: facet(run)? }));
+    compared.filter(|change| change.before != change.after).collect()
+}

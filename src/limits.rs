@@ -5,6 +5,8 @@ const MIB: usize = 1024 * KIB;
 
 /// One value in a database, such as a message.
 pub const MESSAGE_BYTES: usize = 32 * MIB;
+/// Values in a message's list of tool calls or of multimodal parts, counted by their commas and brackets.
+pub const JSON_VALUES: usize = 250_000;
 /// A file that is read whole: an output file, `jobs.json`.
 pub const FILE_BYTES: usize = 32 * MIB;
 /// Our config, Hermes's `config.yaml`, a heartbeat, or one entry of `jobs.json`. Parsed, these grow a hundredfold.

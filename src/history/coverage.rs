@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Time;
+use crate::text::masked;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -81,14 +82,14 @@ impl Store {
     pub fn skip(&mut self, problem: impl Into<String>) {
         self.skipped += 1;
         if self.problems.len() < Self::PROBLEMS_NAMED {
-            self.problems.push(problem.into());
+            self.problems.push(masked(&problem.into()).into_owned());
         }
     }
 
     pub fn damage(&mut self, problem: impl Into<String>) {
         if self.condition != Condition::Damaged {
             self.condition = Condition::Damaged;
-            self.problems.insert(0, problem.into());
+            self.problems.insert(0, masked(&problem.into()).into_owned());
         }
     }
 }

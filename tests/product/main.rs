@@ -2,8 +2,21 @@
 
 #[path = "../builder/mod.rs"]
 mod builder;
+mod disk;
 mod harness;
 
+mod archive;
+#[cfg(unix)]
+mod archive_file;
+#[cfg(target_os = "linux")]
+mod backup;
+mod damage;
 mod html;
+mod inert;
+#[cfg(target_os = "linux")]
+mod limits;
+#[cfg(all(target_os = "linux", not(no_ofd_locks)))]
+mod live;
+mod reading;
 mod sample;
 mod stats;

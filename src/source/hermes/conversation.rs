@@ -60,7 +60,7 @@ impl Message {
             Some("user") if content.starts_with(markers::TURN_LIMIT_NOTICE) => Said::TurnLimit,
             Some("user") if content.starts_with("[System: ") => Said::Notice,
             Some("user") => Said::Prompt(prompt::facts(&content, id, reading)),
-            Some("assistant") => match row.text(4).map(|calls| tool_call::requests(&calls)) {
+            Some("assistant") => match row.text(4).map(|calls| tool_call::requests(within_limit(&calls)?)) {
                 Some(None) => Said::Calls(Vec::new()),
                 Some(Some(requests)) if !requests.is_empty() => Said::Calls(requests),
                 _ => {
@@ -80,15 +80,21 @@ impl Message {
     }
 }
 
+/// `None` for JSON of so many values that, parsed, it would fill the memory.
+fn within_limit(json: &str) -> Option<&str> {
+    let values = || memchr::memchr3_iter(b',', b'[', b'{', json.as_bytes()).count();
+    (json.len() <= limits::JSON_VALUES || values() <= limits::JSON_VALUES).then_some(json)
+}
+
 /// Multimodal content is a NUL, `json:` and a list of parts.
 fn plain_text(content: Cow<'_, str>) -> Cow<'_, str> {
     let Some(json) = content.strip_prefix("\0json:") else { return content };
-    match serde_json::from_str(json) {
-        Ok(Value::Array(parts)) => {
+    match within_limit(json).and_then(|json| serde_json::from_str(json).ok()) {
+        Some(Value::Array(parts)) => {
             let texts = parts.iter().map(|part| part.as_str().or(part["text"].as_str()).unwrap_or("[image]"));
             texts.collect::<Vec<_>>().join("\n").into()
         }
-        Ok(Value::String(text)) => text.into(),
+        Some(Value::String(text)) => text.into(),
         _ => json.to_owned().into(),
     }
 }

@@ -1,5 +1,7 @@
 //! Works out the two zones that a home does not always name: its own, and that of its logs.
 
+use chrono::MappedLocalTime;
+
 use super::records::Records;
 use crate::history::{Time, Zone, ZoneBasis};
 use crate::source::reach::ZONE_SLACK;
@@ -59,11 +61,17 @@ pub struct Anchored<'a> {
 
 impl Anchored<'_> {
     /// Near 1 for a line within a second of an instant. A busy job has a run near any time, so closeness counts.
-    fn score(&self, offset: i32) -> f64 {
-        let at = self.wall.minus(f64::from(offset));
-        let after = self.instants.partition_point(|instant| *instant < at);
-        let near = self.instants.iter().skip(after.saturating_sub(1)).take(2).map(|instant| instant.since(at).abs());
-        near.filter(|gap| *gap < 90.0).map(|gap| 1.0 / (1.0 + gap)).fold(0.0, f64::max)
+    fn score(&self, zone: Zone) -> f64 {
+        let closeness = |at: Time| {
+            let after = self.instants.partition_point(|instant| *instant < at);
+            let gaps = self.instants.iter().skip(after.saturating_sub(1)).take(2).map(|near| near.since(at).abs());
+            gaps.filter(|gap| *gap < 90.0).map(|gap| 1.0 / (1.0 + gap)).fold(0.0, f64::max)
+        };
+        match zone.instants(self.wall.utc().naive_utc()).map(closeness) {
+            MappedLocalTime::Single(score) => score,
+            MappedLocalTime::Ambiguous(first, second) => first.max(second),
+            MappedLocalTime::None => 0.0,
+        }
     }
 }
 
@@ -73,19 +81,23 @@ pub fn log_zone(lines: &[Anchored], likely: [Zone; 3]) -> Zone {
     let in_reach = |line: &&Anchored| line.instants.first().is_some_and(|first| line.wall.plus(ZONE_SLACK) >= *first);
     let lines: Vec<&Anchored> = lines.iter().filter(in_reach).collect();
     let lines: Vec<&Anchored> = lines.iter().step_by(lines.len() / SAMPLED + 1).copied().collect();
-    let total = |zone: Zone| lines.iter().map(|line| line.score(zone.offset_at(line.wall))).sum::<f64>();
-    let quarter_hours = || (-48..=56).map(|quarters| quarters * 900);
-    let best_of = |zones: &mut dyn Iterator<Item = Zone>| {
-        zones
-            .map(|zone| (total(zone), zone))
-            .fold((0.0, likely[0]), |best, next| if next.0 > best.0 { next } else { best })
+    let total = |zone: Zone| lines.iter().map(|line| line.score(zone)).sum::<f64>();
+    let best_of = |start: (f64, Zone), zones: &mut dyn Iterator<Item = Zone>| {
+        zones.map(|zone| (total(zone), zone)).fold(start, |best, next| if next.0 > best.0 { next } else { best })
     };
-    let mut best = best_of(&mut likely.into_iter().chain(quarter_hours().map(Zone::fixed)));
-    let attainable: f64 =
-        lines.iter().map(|line| quarter_hours().map(|offset| line.score(offset)).fold(0.0, f64::max)).sum();
-    if best.0 < 0.9 * attainable {
-        // The clocks may have changed in a zone that is none of the likely ones.
-        best = best_of(&mut std::iter::once(best.1).chain(named_zones()));
-    }
-    likely.into_iter().find(|zone| total(*zone) >= 0.9 * best.0).unwrap_or(best.1)
+    let quarter_hours = (-48..=56).map(|quarters| Zone::fixed(quarters * 900));
+    let best = best_of((0.0, likely[0]), &mut likely.into_iter().chain(quarter_hours));
+    let plain = likely.into_iter().find(|zone| total(*zone) >= 0.9 * best.0).unwrap_or(best.1);
+
+    // The clocks may have changed, however lately, in a zone that is none of the likely ones.
+    let mut walls: Vec<Time> = lines.iter().map(|line| line.wall).collect();
+    walls.sort_unstable();
+    let ends = [walls.first().map(|at| at.minus(ZONE_SLACK)), walls.last().map(|at| at.plus(ZONE_SLACK))];
+    let probes: Vec<Time> = walls.iter().copied().step_by(SAMPLED / 8).chain(ends.into_iter().flatten()).collect();
+    let mut changing = named_zones().filter(|zone| {
+        let offsets: Vec<i32> = probes.iter().map(|at| zone.offset_at(*at)).collect();
+        let agrees_somewhere = probes.iter().zip(&offsets).any(|(at, offset)| plain.offset_at(*at) == *offset);
+        agrees_somewhere && offsets.windows(2).any(|pair| pair[0] != pair[1])
+    });
+    best_of((total(plain) + 1.0, plain), &mut changing).1
 }

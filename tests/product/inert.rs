@@ -1,0 +1,78 @@
+//! What a job wrote stays text, and its secrets stay masked, in every format and on standard error.
+
+use crate::builder::{Era, Home, Job, Run, tools};
+use crate::harness::{Answer, Bench};
+
+const FORMATS: [&str; 4] = ["table", "json", "csv", "markdown"];
+
+/// A home that has `text` in each place from which a report quotes.
+fn quoting(text: &str) -> Bench {
+    let mut home = Home::new(Era::V0_21);
+    let job = home.add(Job::agent(text).prompt(text).model(text));
+    let failed_call = tools::terminal_exit(text, 1, text);
+    home.run(&job, Run::answered(format!("{text} error {text}")));
+    home.run(&job, Run::answered(format!("I could not do it: {text}")).call(failed_call).script_error(text));
+    home.run(&job, Run::answered("Done.").delivery_failed(text));
+    home.run(&job, Run::answered("Done.").ledger_status(text));
+    home.run(&job, Run::failed(text));
+    let bench = Bench::of(&home);
+    if cfg!(unix) {
+        let folder = bench.source.join("cron/output").join(text.replace('/', ""));
+        std::fs::create_dir(&folder).unwrap();
+        std::fs::write(folder.join("2026-10-01_09-00-00.md"), text).unwrap();
+    }
+    bench
+}
+
+fn answers(bench: &Bench, format: &str) -> [Answer; 3] {
+    ["audit", "runs", "reconcile"].map(|command| {
+        let answer = bench.run(&[command, "--format", format]);
+        assert_eq!(answer.code, 0, "{command} {format}: {}", answer.stderr);
+        answer
+    })
+}
+
+#[test]
+fn control_sequences_never_reach_the_terminal() {
+    let bench = quoting("loud\x1b[2J\x1b]0;title\x07\u{9b}31m\u{202e}\rover\x08");
+    for answer in FORMATS.iter().flat_map(|format| answers(&bench, format)) {
+        assert!(answer.stdout.contains("loud"));
+        let shown = answer.stdout + &answer.stderr;
+        assert!(!shown.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{202e}'), "{shown:?}");
+    }
+}
+
+#[test]
+fn a_formula_stays_text_in_csv() {
+    for formula in ["=SUM(1,2)", "@SUM(1)", "+1+\"a\"", "-2+3"] {
+        for answer in answers(&quoting(formula), "csv") {
+            let rows = csv::Reader::from_reader(answer.stdout.as_bytes()).into_records().map(Result::unwrap);
+            let cells: Vec<String> = rows.flat_map(|row| row.iter().map(str::to_owned).collect::<Vec<_>>()).collect();
+            assert!(cells.contains(&format!("'{formula}")), "{cells:?}");
+            assert!(!cells.iter().any(|cell| cell.starts_with(['=', '@', '+', '-'])), "{cells:?}");
+        }
+    }
+}
+
+#[test]
+fn pipes_links_and_tags_stay_text_in_markdown() {
+    for answer in answers(&quoting("a|b ![c](https://d.test) <img>"), "markdown") {
+        assert!(answer.stdout.contains(r"a\|b"), "{}", answer.stdout);
+        let unescaped =
+            ["\\|", "\\[", "\\<", "\\:"].iter().fold(answer.stdout, |text, escape| text.replace(escape, "_"));
+        for markup in ["a|b", "[c]", "<img", "https://"] {
+            assert!(!unescaped.contains(markup), "{markup} in {unescaped}");
+        }
+    }
+}
+
+#[test]
+fn secrets_are_masked_unless_asked_for() {
+    let bench = quoting(&format!("ghp_{}", "Zq7".repeat(9)));
+    for answer in FORMATS.iter().flat_map(|format| answers(&bench, format)) {
+        assert!(answer.stdout.contains("redacted"), "{}", answer.stdout);
+        let shown = answer.stdout + &answer.stderr;
+        assert!(!shown.contains("Zq7"), "{shown}");
+    }
+    assert!(bench.text(&["runs", "--no-redact"]).contains("Zq7"));
+}

@@ -77,7 +77,7 @@ impl Home {
     fn read(&self, depth: &Depth, options: &Options) -> Result<History> {
         let open = OpenHome::open(&self.layout, options.reading());
         let jobs = open.known_jobs();
-        let archive = match options.archive.path(&self.layout.path, &jobs) {
+        let archive = match options.archive.path(&self.layout.path, &jobs).filter(|path| path.exists()) {
             Some(path) => Archive::open(&path, &self.layout.path, &jobs).with_context(|| refused(&path))?,
             None => None,
         };

@@ -88,6 +88,21 @@ fn a_run_archived_in_flight_is_updated() {
 }
 
 #[test]
+fn a_run_whose_end_was_pruned_unseen_raises_no_alarm() {
+    let mut home = Home::new(Era::V0_19).only(&[Store::Ledger]);
+    let job = home.add(Job::script("probe"));
+    home.runs(&job, 2, Run::silent());
+    home.set_now("2026-10-01 09:00:15");
+    let mut bench = Bench::of(&home);
+    pass(&bench, &[]);
+    home.set_now("2026-10-02 12:00");
+    rewrite(&mut bench, &home);
+    crate::disk::execute(bench.source.join(crate::disk::LEDGER), "DELETE FROM executions WHERE rowid = 1");
+    assert_eq!(column(&bench.runs(), "verdict"), ["unrecognised", "ok"]);
+    assert_eq!(codes(&bench), [""; 0]);
+}
+
+#[test]
 fn a_new_config_judges_old_history_anew() {
     let mut home = Home::new(Era::V0_19);
     let job = home.add(Job::agent("ships"));

@@ -45,12 +45,13 @@ impl Header {
         let title = row.text(6);
         let job_name =
             title.as_deref().and_then(|title| title.rsplit_once(" · ")).map(|(name, _)| reading.keep_error(name));
+        let model = row.text(2).map(|model| words.get(&reading.keep_error(&model)));
         let mut word = |column| row.text(column).map(|text| words.get(&text));
         Header {
             id: row.text(0).unwrap_or_default().into(),
             is_sub_agent: row.text(1).as_deref() == Some("subagent")
                 || row.text(3).is_some_and(|config| config.contains("_delegate_from")),
-            model: word(2),
+            model,
             started_at: row.number(14).and_then(Time::from_epoch),
             ended_at: row.number(4).and_then(Time::from_epoch),
             end_reason: word(5),

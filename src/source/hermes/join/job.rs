@@ -35,6 +35,7 @@ pub fn build(
         kind: job.kind,
         has_targets: entry.map(|entry| !entry.targets.is_empty()),
         incidents: &records.incidents,
+        ledger_end: site.ledger_end,
     };
     let fed_by_a_script = entry.is_none_or(|entry| entry.has_script);
     job.complete_from = drafts.0.iter().find(|draft| shows_every_run(draft, fed_by_a_script)).map(|draft| draft.from);

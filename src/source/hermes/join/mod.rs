@@ -32,6 +32,8 @@ pub struct Site {
     keeps_outputs: bool,
     /// The oldest row of a ledger that has never been pruned.
     ledger_start: Option<Time>,
+    /// The newest row of the live ledger.
+    ledger_end: Option<Time>,
     /// The ledger, the sessions or the output files hold runs.
     records_runs: bool,
 }
@@ -122,6 +124,7 @@ fn sites(profiles: &[ProfileRecords], fallbacks: Fallbacks) -> (Vec<Site>, Vec<Z
             ledger_start: live(StoreKind::Ledger)
                 .filter(|ledger| ledger.retention.is_none())
                 .and_then(|ledger| ledger.oldest),
+            ledger_end: live(StoreKind::Ledger).and_then(|ledger| ledger.newest),
             records_runs: profile.stores.iter().any(holds_runs),
         };
         (site, basis)

@@ -16,12 +16,13 @@ pub struct Setting<'a> {
     /// Whether its messages go anywhere, if its definition is known.
     pub has_targets: Option<bool>,
     pub incidents: &'a [IncidentRow],
+    pub ledger_end: Option<Time>,
 }
 
 pub fn build(mut draft: Draft, send: Option<&Sending>, job: &Setting) -> Option<Run> {
     let mut run = identify(&draft, job)?;
     let failure = failure(&draft, job);
-    decide_outcome(&mut run, &draft, failure);
+    decide_outcome(&mut run, &draft, failure, job);
     if let Some(((delivery, proof), contradiction)) = delivery::recorded(&draft, send) {
         run.contradiction = contradiction.map(|other| Box::new([proof.clone(), other])).or(run.contradiction.take());
         (run.delivery, run.delivery_proof) = (delivery, Some(Box::new(proof)));
@@ -131,9 +132,11 @@ fn failure(draft: &Draft, job: &Setting) -> Option<Quote> {
     in_output.or_else(in_usage).or_else(in_log).or_else(in_job_list).or_else(in_incidents).or_else(in_session)
 }
 
-fn decide_outcome(run: &mut Run, draft: &Draft, elsewhere: Option<Quote>) {
+fn decide_outcome(run: &mut Run, draft: &Draft, elsewhere: Option<Quote>, job: &Setting) {
     // The archive may have caught in flight a row that was pruned before its end was seen.
-    let outdated = draft.output.is_some() && run.finished_at.is_none() && run.origin.file.starts_with(&*archived(""));
+    let caught = draft.execution.is_some() && run.finished_at.is_none() && run.origin.file.starts_with(&*archived(""));
+    // Hermes prunes no row in flight, so one that has left the ledger did end.
+    let outdated = caught && (draft.output.is_some() || job.ledger_end > Some(run.at));
     let row = draft.execution.as_ref().filter(|_| !outdated);
     run.finished_at = run.finished_at.or(draft.output.as_ref().map(|(_, at)| *at).filter(|_| outdated));
     run.outcome = match row.map(|row| &*row.status) {
@@ -143,6 +146,7 @@ fn decide_outcome(run: &mut Run, draft: &Draft, elsewhere: Option<Quote>) {
         Some("unknown") => Outcome::Interrupted,
         Some("cancelled") => Outcome::Skipped,
         Some(_) => Outcome::Unrecognised,
+        None if outdated && draft.output.is_none() => Outcome::Unrecognised,
         None => without_a_ledger(run, draft),
     };
     if let Some(error) = elsewhere.as_ref().filter(|_| run.outcome == Outcome::Success || row.is_none()) {

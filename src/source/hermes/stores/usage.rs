@@ -54,7 +54,7 @@ pub fn read(spot: &Spot, floors: &Floors, reading: Reading) -> (Store, Vec<Usage
                     output_tokens: tokens(line.completion_tokens),
                     cost: None,
                 },
-                model: line.model.map(|model| words.get(&model)),
+                model: line.model.map(|model| words.get(&reading.keep_error(&model))),
                 silent: line.response_silent,
                 error: line.error.filter(|error| !error.is_empty()).map(|error| reading.keep_error(&error)),
             });

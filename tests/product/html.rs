@@ -1,6 +1,6 @@
 //! `audit --format html`. How the page behaves in a browser is checked by `.ci/browser`.
 
-use crate::builder::{Era, Home, Job, Run, Store};
+use crate::builder::{Era, Home, Job, Run, Store, hours};
 use crate::harness::Bench;
 
 fn page(home: &Home) -> String {
@@ -47,6 +47,22 @@ fn one_failure_shows_among_many_good_runs_in_its_cell() {
     assert_eq!(map(&page).matches(r#"<i class="fault hollow">F</i>"#).count(), 1);
     assert!(!map(&page).contains(r#"<i class="ok">"#), "a bare status is drawn hollow");
     assert_eq!(tallies(&page), (1, 301));
+}
+
+#[test]
+fn missed_slots_and_an_outage_are_drawn_in() {
+    let mut home = Home::new(Era::V0_21);
+    let jobs = ["0 * * * *", "30 * * * *"].map(|cron| home.add(Job::script(cron).cron(cron)));
+    for job in &jobs {
+        home.runs(job, 8, Run::answered("done"));
+    }
+    let calm = page(&home);
+    assert!(!map(&calm).contains("outage") && !map(&calm).contains("missed"));
+    let stop = home.next_slot(&jobs[0]).unwrap();
+    home.gateway_stops(stop - hours(1) / 6);
+    home.set_now(stop + hours(6));
+    let page = page(&home);
+    assert!(map(&page).contains(r#"outage"><i class="missed">"#) && map(&page).contains("scheduler-outage"));
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn a_huge_file_is_skipped_or_refused() {
     let as_config = capped(&bench, &["audit", "--config", huge.to_str().unwrap()]);
     assert!(as_config.code == 2 && as_config.stderr.contains("limit of 1 MiB"), "{}", as_config.stderr);
     let as_table = capped(&Bench::at(huge, "latest"), &["audit"]);
-    assert!(as_table.code == 3 && as_table.stderr.contains("limit of 128 MiB"), "{}", as_table.stderr);
+    assert!(as_table.code == 3 && as_table.stderr.contains("limit of 64 MiB"), "{}", as_table.stderr);
 }
 
 #[test]

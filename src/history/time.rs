@@ -25,7 +25,7 @@ impl Time {
         let micros = if micros > LAST_MICROS { LAST_MICROS } else { micros };
         match NonZeroI64::new(micros) {
             Some(positive) if micros > 0 => Time(positive),
-            _ => Time(NonZeroI64::new(1).unwrap()),
+            _ => Time(const { NonZeroI64::new(1).unwrap() }),
         }
     }
 

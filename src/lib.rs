@@ -9,9 +9,11 @@
 mod audit;
 mod checks;
 mod cli;
+mod compare;
 mod config;
 mod history;
 mod limits;
+mod query;
 mod replay;
 mod report;
 mod source;

@@ -51,3 +51,17 @@ pub const SLOTS_PER_GAP: usize = 10_000;
 pub const SESSIONS_PER_RUN: usize = 1_000;
 /// The HTML page of an audit.
 pub const PAGE_BYTES: usize = 4 * MIB;
+/// How long a query may run, unless `--timeout` says otherwise.
+pub const QUERY_TIME: &str = "10s";
+/// Rows in a query's result.
+pub const QUERY_ROWS: usize = 1_000_000;
+/// A query's result as a whole.
+pub const QUERY_RESULT_BYTES: usize = 512 * MIB;
+/// One value or row that a query makes.
+pub const QUERY_VALUE_BYTES: i32 = MIB as i32;
+/// SQLite's memory while a query runs, the tables included.
+pub const QUERY_HEAP_BYTES: i64 = 2048 * MIB as i64;
+/// Runs on each side of `compare`, which sets every answer against every other.
+pub const COMPARED_RUNS: usize = 1_000;
+/// Days in one diary.
+pub const DIARY_DAYS: i64 = 366;

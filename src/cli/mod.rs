@@ -3,12 +3,15 @@
 mod archive;
 mod audit;
 mod checks;
+mod compare;
 mod completions;
+mod diary;
 mod environment;
 mod find;
 mod moment;
 mod options;
 mod output;
+mod query;
 mod reconcile;
 mod runs;
 mod setup;
@@ -43,11 +46,14 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Audit(audit::Args),
+    Diary(diary::Args),
     Runs(runs::Args),
     Reconcile(reconcile::Args),
     Why(why::Args),
     Stats(stats::Args),
+    Compare(compare::Args),
     Archive(archive::Args),
+    Query(query::Args),
     Checks(checks::Args),
     Completions(completions::Args),
 }
@@ -85,6 +91,9 @@ pub fn main() -> ExitCode {
         Command::Stats(args) => stats::run(&args, &options),
         Command::Why(args) => why::run(&args, &options),
         Command::Archive(args) => archive::run(&args, &options),
+        Command::Query(args) => query::run(&args, &options),
+        Command::Compare(args) => compare::run(&args, &options),
+        Command::Diary(args) => diary::run(&args, &options),
         Command::Checks(args) => checks::run(&args, &options),
         Command::Completions(args) => completions::run(&args),
     };

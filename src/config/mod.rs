@@ -1,5 +1,6 @@
 //! `cronaudit.toml`: parsed strictly, and resolved into the rules for each job.
 
+mod compare;
 mod job;
 mod values;
 
@@ -9,6 +10,7 @@ use anyhow::{Result, anyhow};
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
+pub use compare::CompareLimits;
 pub use job::{Expect, JobEntry, JobRules};
 pub use values::{Duration, JobPattern, Parsed, Pattern};
 
@@ -28,6 +30,7 @@ pub struct Config {
     pub phrases: BTreeMap<PhraseKind, Vec<String>>,
     pub job: Vec<JobEntry>,
     pub ack: Vec<Ack>,
+    pub compare: CompareLimits,
 }
 
 #[derive(Debug, Deserialize)]

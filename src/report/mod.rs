@@ -3,10 +3,13 @@
 pub mod archived;
 pub mod audit;
 pub mod catalogue;
+pub mod compare;
 mod coverage;
+pub mod diary;
 pub mod doc;
 pub mod html;
 mod json;
+pub mod query;
 pub mod reconcile;
 mod render;
 pub mod runs;
@@ -21,6 +24,7 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use self::doc::Doc;
+pub use self::json::merged;
 pub use self::render::{Terminal, plain};
 pub use self::view::View;
 

@@ -1,0 +1,87 @@
+//! The regression gate: a job's runs before a change, against those after it.
+
+mod change;
+mod measure;
+mod shape;
+
+use serde::Serialize;
+
+pub use change::{Change, Setting};
+pub use measure::{Limit, Measure, Quality, Reading, percent};
+
+use crate::audit::Judged;
+use crate::config::{CompareLimits, Expect};
+use crate::history::Time;
+
+pub struct Comparison<'a> {
+    /// The first run after the change, or the moment that the user gave.
+    pub at: Time,
+    /// What changed then; empty for a moment that the user gave.
+    pub changes: Vec<Change>,
+    /// Oldest first, as is `after`.
+    pub before: Vec<Judged<'a>>,
+    pub after: Vec<Judged<'a>>,
+    /// Runs between the two sides that cannot be given to either.
+    pub left_out: usize,
+    pub min_runs: usize,
+    pub measures: Vec<Measure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ruling {
+    Pass,
+    Fail,
+    TooFewRuns,
+}
+
+impl<'a> Comparison<'a> {
+    /// Compares one job's runs around `at`, or else around its latest change. `None` if there is neither.
+    pub fn new(
+        runs: impl Iterator<Item = Judged<'a>>,
+        at: Option<Time>,
+        expect: &Expect,
+        limits: &CompareLimits,
+    ) -> Option<Comparison<'a>> {
+        // A run that a gate ended never met the model or the prompt.
+        let counts = |judged: &Judged| (judged.verdict.is_good() || judged.verdict.is_bad()) && !judged.run.was_gated();
+        let runs: Vec<Judged> = runs.filter(counts).collect();
+        let (at, changes, old, first_new) = match at {
+            Some(at) => {
+                let split = runs.partition_point(|judged| judged.run.at < at);
+                (at, Vec::new(), 0..split, split)
+            }
+            None => {
+                let mut earlier = change::changes(&runs.iter().map(|judged| judged.run).collect::<Vec<_>>());
+                let (last_old, first_new) = earlier.last().map(|latest| (latest.last_old, latest.first_new))?;
+                let latest = earlier.split_off(earlier.partition_point(|change| change.first_new <= last_old));
+                let first_old = earlier.last().map_or(0, |previous| previous.first_new);
+                (runs[first_new].run.at, latest, first_old..last_old + 1, first_new)
+            }
+        };
+        let before = runs[old.start.max(old.end.saturating_sub(limits.runs))..old.end].to_vec();
+        let after: Vec<Judged> = runs.iter().skip(first_new).take(limits.runs).copied().collect();
+        let measures = measure::Sides { before: &before, after: &after, expect, limits }.measure();
+        Some(Comparison {
+            at,
+            changes,
+            before,
+            after,
+            left_out: first_new - old.end,
+            min_runs: limits.min_runs,
+            measures,
+        })
+    }
+
+    pub fn failed(&self) -> impl Iterator<Item = &Measure> {
+        self.measures.iter().filter(|measure| measure.reading.as_ref().is_ok_and(|reading| !reading.holds()))
+    }
+
+    pub fn ruling(&self) -> Ruling {
+        match self.failed().next() {
+            _ if self.before.len().min(self.after.len()) < self.min_runs => Ruling::TooFewRuns,
+            Some(_) => Ruling::Fail,
+            None => Ruling::Pass,
+        }
+    }
+}

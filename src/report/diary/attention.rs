@@ -1,0 +1,138 @@
+//! What needs somebody, and what did: incidents and warnings, one entry for each cause.
+
+use std::cmp::Reverse;
+
+use crate::audit::Incident;
+use crate::checks::{Finding, Severity, Words};
+use crate::history::Time;
+use crate::report::View;
+use crate::report::audit::{AuditReport, Fold};
+
+/// Where something stood at the end of the period.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    New,
+    Ongoing,
+    Acknowledged,
+    /// A good run has come since.
+    Recovered,
+    /// Over without a good run: another fault took its place, or the job was stopped.
+    Ended,
+}
+
+pub struct Entry<'a> {
+    pub standing: Standing,
+    /// The latest finding of its cause.
+    pub finding: &'a Finding,
+    /// Oldest first; empty for a warning.
+    pub incidents: Vec<&'a Incident>,
+    pub jobs: Vec<usize>,
+    /// Jobs that it hit in the period, and that have recovered while it goes on in others.
+    pub recovered_jobs: Vec<usize>,
+    /// The runs that it hit in the period.
+    pub runs: usize,
+    pub from: Time,
+    pub to: Option<Time>,
+}
+
+impl Entry<'_> {
+    pub fn needs_somebody(&self) -> bool {
+        matches!(self.standing, Standing::New | Standing::Ongoing)
+    }
+
+    pub fn next_step(&self) -> Words {
+        if self.incidents.is_empty() { self.finding.check.next_step } else { self.finding.cause.class.remedy() }
+    }
+}
+
+pub fn ascending(jobs: impl Iterator<Item = usize>) -> Vec<usize> {
+    jobs.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+/// By standing, then the gravest and widest first.
+pub fn entries<'a>(view: &'a View<'a>) -> Vec<Entry<'a>> {
+    let mut parts: Vec<Entry> = view.incidents().filter_map(|incident| of_incident(view, incident)).collect();
+    let warnings = AuditReport::new(view).folds(|finding| finding.severity > Severity::Note);
+    parts.extend(warnings.iter().map(|fold| of_warning(view, fold)));
+    let kind = |entry: &Entry<'a>| (entry.standing, entry.finding.cause.id.as_str(), entry.incidents.is_empty());
+    parts.sort_by_key(|entry| (kind(entry), entry.from));
+    // A job that flaps all day is one entry.
+    parts.dedup_by(|later, entry| {
+        let is_the_same = kind(later) == kind(entry);
+        if is_the_same {
+            entry.incidents.append(&mut later.incidents);
+            entry.jobs = ascending(entry.jobs.iter().chain(&later.jobs).copied());
+            entry.recovered_jobs.append(&mut later.recovered_jobs);
+            (entry.finding, entry.runs, entry.to) = (later.finding, entry.runs + later.runs, entry.to.max(later.to));
+        }
+        is_the_same
+    });
+    parts.sort_by_key(|entry| {
+        (entry.standing, Reverse((entry.finding.severity, entry.jobs.len(), entry.runs)), entry.from)
+    });
+    parts
+}
+
+fn open_standing(view: &View, from: Time, acknowledged: bool) -> Standing {
+    match acknowledged {
+        true => Standing::Acknowledged,
+        false if from >= view.window.from => Standing::New,
+        false => Standing::Ongoing,
+    }
+}
+
+fn of_incident<'a>(view: &View<'a>, incident: &'a Incident) -> Option<Entry<'a>> {
+    let (audit, shown) = (view.audit, |job: &usize| view.shows_any(&[*job]));
+    let runs = incident.runs.iter().filter(|key| shown(&key.job) && view.window.contains(audit.run(**key).run.at));
+    let is_back = |job: &usize| {
+        let last = incident.runs.iter().rfind(|key| key.job == *job);
+        let since = last.map_or(incident.from, |key| audit.run(*key).run.at);
+        audit.runs_of(*job).rev().take_while(|judged| judged.run.at >= since).any(|judged| judged.verdict.is_good())
+    };
+    let all: Vec<usize> = incident.jobs.iter().copied().filter(shown).collect();
+    let still_hit: Vec<usize> = view.still_hit(incident).into_iter().filter(shown).collect();
+    let (standing, jobs) = match incident.open && (all.is_empty() || !still_hit.is_empty()) {
+        true => (open_standing(view, incident.from, incident.acknowledged), still_hit),
+        // A daily job may not have had its next slot yet when an outage of all jobs is over.
+        false if incident.runs.is_empty() && all.iter().any(is_back) => (Standing::Recovered, all),
+        false => (if all.iter().all(is_back) { Standing::Recovered } else { Standing::Ended }, all),
+    };
+    Some(Entry {
+        standing,
+        finding: incident.finding(audit)?,
+        incidents: vec![incident],
+        recovered_jobs: ascending(runs.clone().map(|key| key.job).filter(|job| !jobs.contains(job))),
+        jobs,
+        runs: runs.count(),
+        from: incident.from,
+        to: incident.to.filter(|_| standing > Standing::Acknowledged),
+    })
+}
+
+fn of_warning<'a>(view: &View<'a>, fold: &Fold<'a>) -> Entry<'a> {
+    let finding = fold.latest;
+    let alike = |other: &&Finding| other.check == finding.check && other.jobs == finding.jobs;
+    let is_part = |other: &&Finding| if finding.open { other.open } else { view.shows(other) };
+    let on_runs = finding.run.into_iter().flat_map(|key| view.audit.runs_of(key.job));
+    let all = on_runs.flat_map(|judged| &judged.judgement.findings).chain(&view.audit.findings);
+    let from = all.filter(alike).filter(is_part).map(|other| other.from).min().unwrap_or(finding.from);
+    let is_back = |job: &usize| {
+        view.audit.runs_of(*job).any(|judged| judged.verdict.is_good() && Some(judged.run.last_seen()) >= finding.to)
+    };
+    let standing = match finding.open {
+        true => open_standing(view, from, finding.acknowledged),
+        false if finding.jobs.iter().any(is_back) => Standing::Recovered,
+        false => Standing::Ended,
+    };
+    Entry {
+        standing,
+        finding,
+        incidents: Vec::new(),
+        jobs: finding.jobs.iter().copied().filter(|job| view.shows_any(&[*job])).collect(),
+        recovered_jobs: Vec::new(),
+        runs: if finding.check.is_on_a_run() { fold.count } else { 0 },
+        from,
+        to: finding.to.filter(|_| !finding.open),
+    }
+}

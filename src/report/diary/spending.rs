@@ -1,0 +1,69 @@
+//! Tokens and cost, against the days before.
+
+use super::Period;
+use crate::audit::Judged;
+use crate::history::{Span, median};
+use crate::report::View;
+
+/// Fewer earlier days than this say nothing about what is usual.
+const FEWEST_DAYS: usize = 3;
+
+pub struct Spending {
+    pub tokens: Option<Amount>,
+    /// US dollars.
+    pub cost: Option<Amount>,
+    /// The job that used most tokens and its share of them, if several used any.
+    pub top: Option<(usize, f64)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Amount {
+    pub spent: f64,
+    /// For a period as long.
+    pub usual: Option<f64>,
+}
+
+type Meter = fn(Judged) -> Option<f64>;
+
+pub fn tokens(judged: Judged) -> Option<f64> {
+    judged.run.usage.tokens().map(|tokens| tokens as f64)
+}
+
+pub fn cost(judged: Judged) -> Option<f64> {
+    judged.run.usage.cost
+}
+
+/// `None` if no run records any.
+pub fn total<'a>(runs: impl Iterator<Item = Judged<'a>>, meter: Meter) -> Option<f64> {
+    runs.filter_map(meter).reduce(|sum, more| sum + more)
+}
+
+impl Spending {
+    pub fn of(view: &View, period: Period) -> Option<Spending> {
+        let amount = |meter: Meter| {
+            let spent = total(view.runs(), meter).filter(|spent| *spent > 0.0)?;
+            Some(Amount { spent, usual: usual(view, period, meter) })
+        };
+        let by_job = view.jobs.iter().filter_map(|job| Some((*job, total(view.runs_of(*job), tokens)?)));
+        let by_job: Vec<(usize, f64)> = by_job.filter(|(_, used)| *used > 0.0).collect();
+        let (tokens, cost) = (amount(tokens), amount(cost));
+        let most = by_job.iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| by_job.len() > 1);
+        let top = most.zip(tokens).map(|((job, used), all)| (*job, used / all.spent));
+        tokens.or(cost).map(|_| Spending { tokens, cost, top })
+    }
+}
+
+/// The median day for each whole day, and for a day that is not over, the median up to that hour.
+fn usual(view: &View, period: Period, meter: Meter) -> Option<f64> {
+    let spent = |window: Span| total(View { window, ..view.clone() }.runs(), meter);
+    let days: Vec<Span> = period.days_before().filter(|day| spent(*day).is_some()).collect();
+    let median_of = |part: &dyn Fn(Span) -> Span| {
+        median(&mut days.iter().map(|day| spent(part(*day)).unwrap_or(0.0)).collect::<Vec<_>>())
+    };
+    let whole_day = median_of(&|day| day).filter(|_| days.len() >= FEWEST_DAYS)?;
+    let last_day = match period.cut_at.map(|now| now.since(view.zone.midnight(period.last))) {
+        Some(elapsed) => median_of(&|day| Span::new(day.from, day.from.plus(elapsed).min(day.to)))?,
+        None => whole_day,
+    };
+    Some(whole_day * (period.days() - 1) as f64 + last_day).filter(|usual| *usual > 0.0)
+}

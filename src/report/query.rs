@@ -1,0 +1,74 @@
+//! `query`: a result, and the list of what can be asked.
+
+use serde_json::{Value, json};
+
+use super::doc::{Doc, Line, Table, Tone};
+use super::{Records, Report, View, merged};
+use crate::query::{Answer, Named};
+use crate::text::{count, excerpt};
+
+/// Characters of one value in a table for people. JSON and CSV hold all of it.
+const CELL: usize = 200;
+
+pub struct QueryResult<'a> {
+    pub view: &'a View<'a>,
+    pub answer: Answer,
+}
+
+impl Report for QueryResult<'_> {
+    fn doc(&self) -> Doc {
+        let Answer { columns, rows } = &self.answer;
+        let cell = |value: &Value| match value {
+            Value::Null => Line::new(Tone::Faint, "null"),
+            Value::String(text) => excerpt(text, CELL).into(),
+            number => number.to_string().into(),
+        };
+        let mut doc = Doc::default();
+        doc.table(Table {
+            headers: columns.iter().map(|name| excerpt(name, CELL)).collect(),
+            numeric: (0..columns.len()).map(|column| rows.iter().any(|row| row[column].is_number())).collect(),
+            rows: rows.iter().map(|row| row.iter().map(cell).collect()).collect(),
+        });
+        doc.paragraph(Line::new(Tone::Faint, format!("{}, {}.", count(rows.len(), "row"), self.view.period())));
+        doc
+    }
+
+    fn records(&self) -> Records<'_> {
+        let Answer { columns, rows } = &self.answer;
+        let object = |row: &Vec<Value>| columns.iter().cloned().zip(row.iter().cloned()).collect();
+        Records { name: "rows", columns: columns.clone(), rows: Box::new(rows.iter().map(object)) }
+    }
+
+    fn fields(&self) -> Value {
+        merged(self.view.window_json(), json!({"columns": self.answer.columns}))
+    }
+}
+
+pub struct QueryList {
+    /// Each table's name and columns.
+    pub tables: Vec<(String, Vec<String>)>,
+}
+
+impl Report for QueryList {
+    fn doc(&self) -> Doc {
+        let (mut doc, mut table) = (Doc::default(), Table::new(&["name", "answers"]));
+        Named::ALL.iter().for_each(|named| table.row([Line::new(Tone::Literal, named.name), named.purpose().into()]));
+        doc.heading("Named queries");
+        doc.table(table);
+        doc.heading("Tables");
+        for (name, columns) in &self.tables {
+            doc.item(Line::new(Tone::Literal, name).text(format!(": {}", columns.join(", "))));
+        }
+        doc
+    }
+
+    fn records(&self) -> Records<'_> {
+        let row = |named: &Named| json!({"name": named.name, "description": named.purpose(), "sql": named.sql});
+        Records::new("queries", "name description", Named::ALL.iter().map(row))
+    }
+
+    fn fields(&self) -> Value {
+        let table = |(name, columns): &(String, Vec<String>)| json!({"name": name, "columns": columns});
+        json!({"tables": self.tables.iter().map(table).collect::<Vec<_>>()})
+    }
+}

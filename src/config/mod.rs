@@ -81,12 +81,41 @@ impl Config {
 
     /// Parses the text of the file `name`. An error gives the line and, for a misspelt key, the nearest valid one.
     pub fn parse(text: &str, name: &str) -> Result<Config> {
+        let text = &text.replace("\r\n", "\n").replace('\r', "\n");
         toml::from_str(text).map_err(|error| {
             let before = error.span().map_or("", |span| crate::text::head(text, span.start));
             let line = before.matches('\n').count();
-            let shown = crate::text::excerpt(text.lines().nth(line).unwrap_or_default(), 120);
-            anyhow!("{name}, line {}: {}\n    {shown}", line + 1, with_hint(error.message()))
+            let written = text.lines().nth(line).unwrap_or_default();
+            // A mistake in a value that parsed has a better message of its own.
+            let slip = typing_slip(written).filter(|_| text.parse::<toml::Table>().is_err());
+            let cause = slip.unwrap_or_else(|| with_hint(error.message()));
+            anyhow!("{name}, line {}: {cause}\n    {}", line + 1, crate::text::excerpt(written, 120))
         })
+    }
+}
+
+/// What a word processor, an input method or a Windows path does to a line, which then looks right and is not TOML.
+fn typing_slip(line: &str) -> Option<String> {
+    let plain = |c: char| match c {
+        '“' | '”' | '„' | '«' | '»' => Some('"'),
+        '‘' | '’' => Some('\''),
+        '\u{a0}' | '\u{202f}' | '\u{3000}' => Some(' '),
+        // Full-width forms.
+        '\u{ff01}'..='\u{ff5e}' => char::from_u32(u32::from(c) - 0xfee0),
+        _ => None,
+    };
+    let outside_quotes = line.split('"').step_by(2).flat_map(str::chars).take_while(|c| *c != '#');
+    let lookalike = outside_quotes.chain(line.trim_end().chars().last()).find_map(|c| Some((c, plain(c)?)));
+    let is_in_double_quotes = line.split('"').skip(1).step_by(2).any(|text| text.contains('\\'));
+    match lookalike {
+        Some((typed, plain)) => {
+            Some(format!("`{typed}` (U+{:04X}) only looks like `{plain}`; type the plain one", u32::from(typed)))
+        }
+        None if is_in_double_quotes && line.parse::<toml::Table>().is_err() => {
+            Some("`\\` starts an escape in double quotes; put a path or a pattern in single quotes".to_owned())
+        }
+        None if line.contains('\0') => Some("this is UTF-16 with no byte-order mark; save it as UTF-8".to_owned()),
+        None => None,
     }
 }
 
@@ -117,6 +146,15 @@ mod tests {
         assert!(error("[[job]]\nmatch = \"a\"\nmax_silence = \"soon\"").contains("not a duration"));
         assert!(error("source_timezone = \"Europe/Berln\"").contains("Europe/Berlin"));
         assert!(error("[keywords]\nexpected = [\"(a{1000}){1000}\"]").contains("size limit"));
+    }
+
+    #[test]
+    fn typing_slips_are_named() {
+        assert!(error("# mine\rsource_timezone = “UTC”").contains("line 2: `“` (U+201C) only looks like `\"`"));
+        assert!(error("source_timezone\u{a0}= \"UTC\"").contains("U+00A0"));
+        assert!(error("[keywords]\nwords = [\"a\"，\"b\"]").contains("looks like `,`"));
+        assert!(error("[keywords]\nexpected = [\"\\d errors\"]").contains("single quotes"));
+        assert!(Config::parse("[keywords]\r\nwords = [\"“失败”，\"]", "").is_ok());
     }
 
     #[test]

@@ -63,8 +63,19 @@ impl History {
         for job in &mut other.jobs {
             job.profile += self.profiles.len();
         }
+        self.set_apart(&mut other);
         self.profiles.append(&mut other.profiles);
         self.jobs.append(&mut other.jobs);
+    }
+
+    /// Ids that a reader made up can repeat those of another source: one job, run on two machines in the same second.
+    fn set_apart(&self, other: &mut History) {
+        let is_made_up = |run: &Run| run.session_id.is_none() && run.output_file.is_none() && run.claimed_at.is_none();
+        let ours = self.jobs.iter().flat_map(|job| &job.runs).filter(|run| is_made_up(run));
+        let taken: std::collections::HashSet<&str> = ours.map(|run| &*run.id).collect();
+        for run in other.jobs.iter_mut().flat_map(|job| &mut job.runs).filter(|run| taken.contains(&*run.id)) {
+            run.id = format!("{}+{}", run.id, self.profiles.len()).into();
+        }
     }
 
     pub fn profile_of(&self, job: &Job) -> &Profile {

@@ -34,6 +34,8 @@ pub fn unpack(path: &Path) -> Result<Unpacked> {
     let limit = (file.metadata()?.len().saturating_mul(limits::UNPACKED_RATIO))
         .clamp(limits::UNPACKED_FREELY, limits::UNPACKED_BYTES);
     let mut zip = zip::ZipArchive::new(std::io::BufReader::new(file))?;
+    let is_a_spreadsheet = ["xl/workbook.xml", "content.xml"].iter().any(|name| zip.index_for_name(name).is_some());
+    ensure!(!is_a_spreadsheet, "it is a spreadsheet; save its table of runs as CSV");
     let (mut wanted, mut problems) = (Vec::<(usize, PathBuf, u64)>::new(), Vec::new());
     for index in 0..zip.len() {
         let entry = match zip.by_index_raw(index) {

@@ -197,7 +197,7 @@ impl Iterator for Records<'_> {
                 return Some(Err(BadRow { line, cause: format!("a quote is never closed{lost}") }));
             }
             // Empty rows, and the rules of a table drawn in text.
-            if !cells.as_slice().chars().all(|c| c.is_whitespace() || "-+=:\u{1a}\u{feff}".contains(c)) {
+            if !cells.as_slice().chars().all(|c| c.is_whitespace() || "-+=:`\u{1a}\u{feff}".contains(c)) {
                 return Some(Ok(Record { line, follows_a_gap, cells }));
             }
             follows_a_gap = true;

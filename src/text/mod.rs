@@ -63,8 +63,20 @@ pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str
 
 /// Text from a file that a person saved: UTF-8, UTF-16 with a byte-order mark, else GBK.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let unmarked = if std::str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::GB18030 };
-    unmarked.decode(bytes).0
+    encoding_of(bytes).decode(bytes).0
+}
+
+/// A character that was cut in two, as in a shortened output, does not turn a UTF-8 file into another.
+pub fn encoding_of(bytes: &[u8]) -> &'static encoding_rs::Encoding {
+    let is_mostly_utf8 = || {
+        let broken: usize = bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
+        broken == 0 || 10 * broken <= bytes.iter().filter(|byte| !byte.is_ascii()).count()
+    };
+    match encoding_rs::Encoding::for_bom(bytes) {
+        Some((marked, _)) => marked,
+        None if is_mostly_utf8() => encoding_rs::UTF_8,
+        None => encoding_rs::GB18030,
+    }
 }
 
 /// Text from bytes that a program wrote as UTF-8, however badly.

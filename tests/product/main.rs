@@ -20,3 +20,4 @@ mod live;
 mod reading;
 mod sample;
 mod stats;
+mod tables;

@@ -20,7 +20,7 @@ pub fn of_the_file(
     result_sizes: &BTreeMap<usize, usize>,
     seen: &Observations,
 ) -> impl Iterator<Item = String> {
-    let is_gbk = encoding_rs::Encoding::for_bom(bytes).is_none() && std::str::from_utf8(bytes).is_err();
+    let is_gbk = crate::text::encoding_of(bytes) == encoding_rs::GB18030;
     let caveats = [
         result_sizes.values().find(|rows| RESULT_LIMITS.contains(rows)).map(|rows| {
             format!(

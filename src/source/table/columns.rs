@@ -18,6 +18,8 @@ pub enum Field {
     Duration,
     Status,
     ExitCode,
+    /// A second status, or anything else that a run came to.
+    Result,
     /// Yes or no.
     Succeeded,
     Output,
@@ -32,7 +34,7 @@ pub enum Field {
 
 impl Field {
     pub const TIMES: [Field; 3] = [Field::Scheduled, Field::Started, Field::Finished];
-    pub const OUTCOMES: [Field; 3] = [Field::Status, Field::ExitCode, Field::Succeeded];
+    pub const OUTCOMES: [Field; 4] = [Field::Status, Field::ExitCode, Field::Succeeded, Field::Result];
 
     /// As `header_key` reduces them, best first.
     fn names(self) -> &'static str {
@@ -54,7 +56,8 @@ impl Field {
                  completedat completiontime endtimestamp stoppedat stoptime 结束时间 完成时间 结束"
             }
             Field::Duration => "duration elapsed elapsedtime runtime took 耗时 时长",
-            Field::Status => "status state runstatus jobstatus conclusion outcome result 状态 执行状态 结果 执行结果",
+            Field::Status => "conclusion status state runstatus jobstatus 状态 执行状态",
+            Field::Result => "result outcome 结果 执行结果",
             Field::ExitCode => "exitcode exitstatus exit returncode retcode rc 退出码 返回码",
             Field::Succeeded => "success succeeded successful ok 是否成功",
             Field::Output => "output returnvalue stdout response message log 输出",

@@ -102,7 +102,7 @@ impl<'a> RowReader<'a> {
             finished_at: finished,
             schedule: row.value(Field::Schedule).map(|schedule| self.word(schedule)),
             status: word.map(|word| self.word(word)),
-            error: self.error(row).map(|error| Box::new(origin.quote(error))),
+            error: self.error(row, outcome).map(|error| Box::new(origin.quote(error))),
             delivery: Delivery::NotOwed,
             ..Run::new(self.file.clone(), origin, Kind::Script, at, outcome)
         };
@@ -157,9 +157,11 @@ impl<'a> RowReader<'a> {
         })
     }
 
-    fn error(&self, row: &Row<Columns>) -> Option<String> {
+    /// Plain cron has one stream for both, so a failed run's output stands in for its error.
+    fn error(&self, row: &Row<Columns>, outcome: Outcome) -> Option<String> {
         let code = || row.value(Field::ErrorCode).filter(|code| *code != "0").map(|code| format!("error code {code}"));
-        row.value(Field::Error).map(str::to_owned).or_else(code).map(|error| self.keep(&error, limits::ERROR_BYTES))
+        let text = row.value(Field::Error).or_else(|| row.value(Field::Output).filter(|_| outcome == Outcome::Failure));
+        text.map(str::to_owned).or_else(code).map(|error| self.keep(&error, limits::ERROR_BYTES))
     }
 
     fn add_response(&self, row: &Row<Columns>, run: &mut Run) {
@@ -204,19 +206,25 @@ fn time_text(row: &Row<Columns>, field: Field) -> Option<Cow<'_, str>> {
     Some(day.map_or(text.into(), |day| format!("{day} {text}").into()))
 }
 
-/// The scheduler's word, and what it means. An exit code other than 0 outweighs a status that claims success.
+/// The scheduler's word, and what it means. A column that says how a run went wrong outweighs one that does not.
 fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, Status), Fault> {
-    let said = |field, meaning: fn(&str) -> Status| row.value(field).map(|word| (Some(word), meaning(word)));
-    let by_word = said(Field::Status, words::status).or_else(|| said(Field::Succeeded, words::succeeded));
-    let by_code = said(Field::ExitCode, |code| words::exit_code(code).map_or_else(|| words::status(code), Status::Ran));
+    let said = Field::OUTCOMES.map(|field| {
+        let word = row.value(field)?;
+        let status = match field {
+            Field::ExitCode => words::exit_code(word).map_or_else(|| words::status(word), Status::Ran),
+            Field::Succeeded => words::succeeded(word),
+            _ => words::status(word),
+        };
+        Some((Some(word), status))
+    });
+    let went_wrong = |status| matches!(status, Status::Ran(Outcome::Failure | Outcome::Interrupted | Outcome::Skipped));
     let is_cut = |field| row.columns.place(field).is_none_or(|place| place >= row.cells.len());
-    match (by_word, by_code) {
-        (Some((_, Status::Ran(Outcome::Success | Outcome::Unrecognised))), Some((code, failed)))
-            if failed == Status::Ran(Outcome::Failure) =>
-        {
-            Ok((code, failed))
+    let mut said = said.into_iter().flatten();
+    match said.next() {
+        Some(first @ (_, Status::Ran(Outcome::Success | Outcome::Unrecognised))) => {
+            Ok(said.find(|(_, status)| went_wrong(*status)).unwrap_or(first))
         }
-        (Some(said), _) | (None, Some(said)) => Ok(said),
+        Some(first) => Ok(first),
         _ if Field::OUTCOMES.into_iter().all(is_cut) => Err(Fault::Row("it has no status or exit code".to_owned())),
         _ if row.columns.has(Field::Finished) && row.value(Field::Finished).is_none() => {
             Ok((None, Status::Ran(Outcome::InFlight)))

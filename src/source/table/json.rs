@@ -14,12 +14,13 @@ use crate::text::delimited::{BadRow, Header, Row, line_breaks};
 use crate::text::{built_in, head};
 
 pub fn opens(text: &str) -> bool {
-    static OPENING: LazyLock<Regex> = LazyLock::new(|| built_in(r"\A(?:\s|//.*\n|\[)*(?:\{\s*[\x22'}]|\[\s*\])"));
+    static OPENING: LazyLock<Regex> =
+        LazyLock::new(|| built_in(r"\A(?:\s|(?://|```).*\n|\[)*(?:\{\s*[\x22'}]|\[\s*\])"));
     OPENING.is_match(head(text, limits::LINE_BYTES))
 }
 
 pub fn each(text: &str, visit: &mut Visit) {
-    let patience = 4 * line_breaks(text.as_bytes()) as usize + 4;
+    let patience = text.len() + limits::LINE_BYTES;
     Scanner { text, visit, counted: (0, 1), part: 0, last_header: None, patience }.scan(text, 2);
 }
 
@@ -31,7 +32,7 @@ struct Scanner<'a, 'v> {
     counted: (usize, u64),
     part: usize,
     last_header: Option<(Vec<String>, Columns)>,
-    /// Lines that broken objects may still make us read in vain.
+    /// Bytes that broken objects may still make us read in vain.
     patience: usize,
 }
 
@@ -45,7 +46,7 @@ impl<'a> Scanner<'a, '_> {
                 (rest, open_lists, self.part) = (inside, open_lists + 1, self.part + 1);
             } else if let Some(after) = rest.strip_prefix(']') {
                 (rest, open_lists) = (after, open_lists.saturating_sub(1));
-            } else if rest.starts_with("//") {
+            } else if rest.starts_with("//") || rest.starts_with("```") {
                 rest = rest.split_once('\n').map_or("", |(_, after)| after);
             } else if rest.is_empty() {
                 if open_lists > 0 {
@@ -71,7 +72,8 @@ impl<'a> Scanner<'a, '_> {
                 rest.get(values.byte_offset()..)
             }
             Err(error) => {
-                self.patience = self.patience.saturating_sub(error.line());
+                let lines_read = rest.split_inclusive('\n').take(error.line().saturating_sub(1));
+                self.patience = self.patience.saturating_sub(lines_read.map(str::len).sum::<usize>() + error.column());
                 let next = NEXT_OBJECT.find(rest).filter(|_| self.patience > 0);
                 let message = error.to_string();
                 let fault = match error.is_data() {

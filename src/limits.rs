@@ -65,3 +65,7 @@ pub const QUERY_HEAP_BYTES: i64 = 2048 * MIB as i64;
 pub const COMPARED_RUNS: usize = 1_000;
 /// Days in one diary.
 pub const DIARY_DAYS: i64 = 366;
+/// Settings that one `tune` tries.
+pub const SETTINGS_PER_SWEEP: usize = 100_000;
+/// Reminders that a rule sends by the clock between two runs or slots.
+pub const REMINDERS_PER_GAP: usize = 10_000;

@@ -13,9 +13,12 @@ mod options;
 mod output;
 mod query;
 mod reconcile;
+mod replay;
+mod rules;
 mod runs;
 mod setup;
 mod stats;
+mod tune;
 mod why;
 
 use std::process::ExitCode;
@@ -52,6 +55,8 @@ enum Command {
     Why(why::Args),
     Stats(stats::Args),
     Compare(compare::Args),
+    Replay(replay::Args),
+    Tune(tune::Args),
     Archive(archive::Args),
     Query(query::Args),
     Checks(checks::Args),
@@ -90,6 +95,8 @@ pub fn main() -> ExitCode {
         Command::Reconcile(_) => reconcile::run(&options),
         Command::Stats(args) => stats::run(&args, &options),
         Command::Why(args) => why::run(&args, &options),
+        Command::Replay(args) => replay::run(&args, &options),
+        Command::Tune(args) => tune::run(&args, &options),
         Command::Archive(args) => archive::run(&args, &options),
         Command::Query(args) => query::run(&args, &options),
         Command::Compare(args) => compare::run(&args, &options),

@@ -1,7 +1,10 @@
 //! `cronaudit.toml`: parsed strictly, and resolved into the rules for each job.
 
+mod alert;
 mod compare;
 mod job;
+mod metric;
+mod threshold;
 mod values;
 
 use std::collections::BTreeMap;
@@ -10,8 +13,11 @@ use anyhow::{Result, anyhow};
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
+pub use alert::{Alert, AlertKeys, Condition, FEWEST_RUNS, GroupBy, InARow, Pacing, Side};
 pub use compare::CompareLimits;
 pub use job::{Expect, JobEntry, JobRules};
+pub use metric::{Metric, Unit};
+pub use threshold::{Amount, Repeat, Threshold, Window};
 pub use values::{Duration, JobPattern, Parsed, Pattern};
 
 use crate::checks::PhraseKind;
@@ -31,6 +37,10 @@ pub struct Config {
     pub job: Vec<JobEntry>,
     pub ack: Vec<Ack>,
     pub compare: CompareLimits,
+    #[serde(deserialize_with = "alert::distinct")]
+    pub alert: Vec<Alert>,
+    /// An incident that lasts longer deserves an alert.
+    pub tolerance: Option<Duration>,
 }
 
 #[derive(Debug, Deserialize)]

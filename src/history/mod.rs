@@ -3,6 +3,7 @@
 mod coverage;
 mod event;
 mod job;
+mod label;
 mod origin;
 mod quantile;
 mod run;
@@ -14,6 +15,7 @@ mod zone;
 pub use coverage::{Condition, Store, StoreKind};
 pub use event::{Event, EventKind};
 pub use job::{Job, JobState, Tally};
+pub use label::Label;
 pub use origin::{Origin, Quote, Table};
 pub use quantile::{median, quantile};
 pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Silence, Trigger, Usage};

@@ -1,5 +1,124 @@
 //! Alert rules replayed over an audit's history, and the checks on the alerts that were really sent.
+//!
+//! A rule passes through `series` (a metric's values), `signal` (which are breaches), `machine` (which breaches become
+//! notices), and `volume` and `score`. Each step depends on fewer of the rule's keys than the next, so `tune` shares it.
 
+mod changes;
+mod gates;
+mod machine;
+mod score;
 mod sent;
+mod series;
+mod signal;
+#[cfg(test)]
+mod tests;
+mod truth;
+pub mod tune;
+mod volume;
 
+use rayon::prelude::*;
+
+pub use changes::{Changes, Opened};
+pub use gates::{Gate, Ruling};
+pub use machine::{FLAP_RUNS, Notice, NoticeKind, Sent};
+pub use score::{Fate, Score};
 pub use sent::findings as alert_findings;
+pub use signal::{Reading, Signal};
+pub use truth::{Basis, Significant, Subject, TOLERANCE};
+pub use volume::Volume;
+
+use self::score::Exam;
+use self::series::Series;
+use crate::audit::Audit;
+use crate::config::{Alert, Config};
+use crate::history::{Span, Time, Zone};
+
+pub fn presets() -> anyhow::Result<Vec<Alert>> {
+    Ok(Config::parse(include_str!("presets.toml"), "presets")?.alert)
+}
+
+/// What rules are replayed on.
+#[derive(Clone, Copy)]
+pub struct Stage<'a> {
+    /// Of all history: state warms up on what lies before the window.
+    pub audit: &'a Audit,
+    /// Ascending indexes into `History::jobs`.
+    pub jobs: &'a [usize],
+    pub window: Span,
+    /// For day boundaries.
+    pub zone: Zone,
+    pub basis: &'a Basis,
+}
+
+/// What one rule would have done.
+pub struct Replayed<'a> {
+    pub rule: Alert,
+    audit: &'a Audit,
+    /// The part of the window that its jobs' records cover.
+    pub period: Span,
+    /// By job, as is `sent`.
+    pub signals: Vec<Signal<'a>>,
+    pub sent: Vec<Sent<'a>>,
+    /// How many times it was evaluated in the window.
+    pub evaluated: usize,
+    pub volume: Volume,
+    /// `None` where the truth at hand cannot judge its metric.
+    pub score: Option<Score>,
+    pub fates: Vec<(Significant<'a>, Fate)>,
+}
+
+impl<'a> Stage<'a> {
+    pub fn jobs_of(&self, rule: &Alert) -> Vec<usize> {
+        self.jobs.iter().copied().filter(|job| rule.watches(&self.audit.history.jobs[*job])).collect()
+    }
+
+    fn series(&self, rule: &Alert, jobs: &[usize]) -> Vec<Series<'a>> {
+        jobs.par_iter().map(|job| Series::of(self.audit, *job, rule)).collect()
+    }
+
+    /// The window, less the time before the first record and after the last: such days would dilute a rate.
+    fn period(&self, series: &[Series]) -> Span {
+        let known = || series.iter().filter(|series| !series.points.is_empty()).map(|series| series.watched);
+        let from = known().map(|watched| watched.from).min().unwrap_or(self.window.to).max(self.window.from);
+        let to = known().map(|watched| watched.to.plus(1e-3)).max().unwrap_or(Time::MAX).min(self.window.to);
+        Span::new(from.min(to), to)
+    }
+
+    pub fn replay(&self, rule: &Alert) -> Replayed<'a> {
+        let jobs = self.jobs_of(rule);
+        let series = self.series(rule, &jobs);
+        let period = self.period(&series);
+        let signals: Vec<Signal> =
+            series.par_iter().map(|series| Signal::of(series, rule.metric, rule.condition)).collect();
+        let sent: Vec<Sent> = signals.iter().map(|signal| machine::run(signal, rule.pacing)).collect();
+        let marked = self.basis.truth(self.audit, rule.metric, &jobs).map(|truth| {
+            let exam = Exam { truth: &truth, period: self.window, incidents: truth.touching(self.window) };
+            let (score, fates) = exam.mark(&sent, rule.pacing.group_by);
+            (score, exam.incidents.into_iter().cloned().zip(fates).collect::<Vec<_>>())
+        });
+        let (score, fates) = marked.unzip();
+        let readings = signals.iter().flat_map(|signal| &signal.readings);
+        Replayed {
+            rule: rule.clone(),
+            audit: self.audit,
+            period,
+            evaluated: readings.filter(|reading| period.contains(reading.point.at)).count(),
+            volume: Volume::of(&sent, period, self.zone),
+            signals,
+            sent,
+            score,
+            fates: fates.unwrap_or_default(),
+        }
+    }
+}
+
+impl<'a> Replayed<'a> {
+    /// The notices of the window with their jobs, oldest first.
+    pub fn notices(&self) -> Vec<(usize, &Notice<'a>)> {
+        let of_jobs =
+            self.sent.iter().flat_map(|sent| sent.within(self.period).iter().map(|notice| (sent.job, notice)));
+        let mut notices: Vec<_> = of_jobs.collect();
+        notices.sort_by_key(|(_, notice)| notice.point.at);
+        notices
+    }
+}

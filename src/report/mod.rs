@@ -12,6 +12,7 @@ mod json;
 pub mod query;
 pub mod reconcile;
 mod render;
+pub mod replay;
 pub mod runs;
 #[cfg(feature = "stats")]
 pub mod stats;

@@ -5,6 +5,7 @@ mod artifacts;
 mod backup;
 pub mod files;
 mod hermes;
+pub mod labels;
 mod locate;
 mod reach;
 mod scratch;

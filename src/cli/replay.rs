@@ -1,0 +1,136 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Status;
+use super::options::Options;
+use super::output::{Output, tell};
+use super::rules::{self, Chosen, RuleArgs, TruthArgs};
+use super::setup::{Setup, read_config};
+use crate::config::{AlertKeys, Amount};
+use crate::history::Time;
+use crate::replay::{Changes, Gate, Replayed, Ruling, Stage};
+use crate::report::replay::{Against, Replay};
+
+/// What alert rules would have sent, and which incidents they would have caught
+///
+/// Replays the config's [[alert]] rules, else the presets, or one rule given in flags. The window is all history
+/// unless --since narrows it.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cronaudit replay --metric duration --above \"3x median\" --for 2 --labels incidents.csv
+  cronaudit replay --config new.toml --against old.toml --min-recall 90% --no-masked")]
+pub struct Args {
+    /// List the alerts that the rules add and lose, compared with those of this config
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
+
+    /// List every notice
+    #[arg(long)]
+    notices: bool,
+
+    #[command(flatten)]
+    rule: RuleArgs,
+    #[command(flatten)]
+    truth: TruthArgs,
+    #[command(flatten)]
+    gates: GateArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Gates (exit 1 unless every rule passes)")]
+struct GateArgs {
+    /// At most this many notices a day, on average
+    #[arg(long, value_name = "NUMBER", value_parser = not_negative)]
+    max_notices_per_day: Option<f64>,
+
+    /// Fires on at most this many days
+    #[arg(long, value_name = "DAYS")]
+    max_firing_days: Option<usize>,
+
+    /// Fires on at most this many days in a row
+    #[arg(long, value_name = "DAYS")]
+    max_days_in_a_row: Option<usize>,
+
+    /// Catches at least this share of the incidents: 0.9 or 90%
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    min_recall: Option<f64>,
+
+    /// At least this share of its alerts overlap an incident
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    min_precision: Option<f64>,
+
+    /// No incident begins unseen under an alert for something else
+    #[arg(long)]
+    no_masked: bool,
+}
+
+fn not_negative(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (0.0..f64::INFINITY).contains(number)).ok_or("expected a number, 0 or more")
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let amount = text.parse::<Amount>().ok().filter(|amount| !matches!(amount, Amount::Seconds(_)));
+    amount.map(Amount::value).filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a share such as 0.9 or 90%")
+}
+
+impl GateArgs {
+    fn rulings(&self, replayed: &[Replayed]) -> Vec<Ruling> {
+        let gates = [
+            self.max_notices_per_day.map(Gate::MaxNoticesPerDay),
+            self.max_firing_days.map(Gate::MaxFiringDays),
+            self.max_days_in_a_row.map(Gate::MaxDaysInARow),
+            self.min_recall.map(Gate::MinRecall),
+            self.min_precision.map(Gate::MinPrecision),
+            self.no_masked.then_some(Gate::NoMasked),
+        ];
+        replayed.iter().flat_map(|rule| gates.iter().flatten().map(move |gate| gate.apply(rule))).collect()
+    }
+}
+
+pub fn run(args: &Args, options: &Options) -> Result<Status> {
+    let output = Output::new(options, rules::FORMATS)?;
+    let mut setup = Setup::new(options)?;
+    let Chosen { rules, are_presets } = args.rule.choose(&setup, &AlertKeys::default())?;
+    let old_config = args.against.as_deref().map(read_config).transpose()?;
+    let audited = rules::audit(&setup)?;
+    let view = &audited.view;
+    let basis = args.truth.basis(&setup.config, view)?;
+    let stage = rules::stage(view, &basis);
+    let rules = rules::in_view(rules, &stage)?;
+    let replayed: Vec<Replayed> = rules.iter().map(|rule| stage.replay(rule)).collect();
+
+    let mut old = Vec::new();
+    if let Some(config) = old_config {
+        // A whitelist or an ignored check changes verdicts, and with them alerts, so the old config gets its own audit.
+        setup.config = config;
+        let audit = setup.audit_of(view.audit.now, view.window, Time::MIN)?.audit;
+        let stage = Stage { audit, ..stage };
+        let named = args.rule.named();
+        let old_rules = if are_presets && setup.config.alert.is_empty() { &rules } else { &setup.config.alert };
+        let chosen = old_rules.iter().filter(|rule| named.is_empty() || named.contains(&rule.name));
+        old.extend(chosen.map(|rule| stage.replay(rule)));
+    }
+    let against = args.against.as_ref().map(|path| Against {
+        file: path.display().to_string(),
+        old: &old,
+        changes: Changes::between(&old, &replayed),
+    });
+
+    let rulings = args.gates.rulings(&replayed);
+    let lists_notices = args.notices;
+    output.write(&Replay {
+        view,
+        basis: &basis,
+        rules: &replayed,
+        are_presets,
+        against,
+        rulings: &rulings,
+        lists_notices,
+    })?;
+    let failed: Vec<&Ruling> = rulings.iter().filter(|ruling| !ruling.passed).collect();
+    for Ruling { rule, gate, reason, .. } in &failed {
+        tell("gate", &format!("rule `{rule}` fails {gate}: {reason}"));
+    }
+    Ok(audited.status(!failed.is_empty()))
+}

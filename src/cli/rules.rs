@@ -1,0 +1,195 @@
+//! What `replay` and `tune` share: which rules, scored against what, on which history.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::moment::Moment;
+use super::output::tell;
+use super::setup::{Audited, Setup};
+use crate::config::{
+    Alert, AlertKeys, Amount, Config, Duration, GroupBy, InARow, JobPattern, Metric, Pattern, Repeat, Threshold, Window,
+};
+use crate::history::{Label, Time, Zone};
+use crate::replay::{self, Basis, Stage};
+use crate::report::{Format, View};
+use crate::source::labels;
+use crate::text::{count, did_you_mean};
+
+pub const FORMATS: &[Format] = &[Format::Table, Format::Json, Format::Csv, Format::Markdown, Format::Html];
+
+#[derive(clap::Args)]
+#[command(
+    next_help_heading = "The rule (keys of [[alert]]; with --metric a new rule, else changes to the chosen ones)"
+)]
+pub struct RuleArgs {
+    /// Only this rule of the config, or this preset. Repeatable
+    #[arg(long, value_name = "NAME")]
+    rule: Vec<String>,
+
+    /// failed, bad, keyword, pass_rate, manual_rate, duration, lateness, silence, missed, tokens, cost, length,
+    /// tool_errors or value
+    #[arg(long)]
+    metric: Option<Metric>,
+
+    /// A breach lies strictly above this: 0, 8%, 90s, "3x median" or p95
+    #[arg(long, value_name = "THRESHOLD", allow_negative_numbers = true, conflicts_with = "below")]
+    above: Option<Threshold>,
+
+    /// Or strictly below this
+    #[arg(long, value_name = "THRESHOLD", allow_negative_numbers = true)]
+    below: Option<Threshold>,
+
+    /// And at least this far from the median
+    #[arg(long, value_name = "AMOUNT")]
+    floor: Option<Amount>,
+
+    /// What rates and baselines look back over, such as 7d [default: "20 runs"]
+    #[arg(long)]
+    window: Option<Window>,
+
+    /// Breaching runs in a row that open an alert [default: 1]
+    #[arg(long = "for", value_name = "RUNS")]
+    open_after: Option<InARow>,
+
+    /// Clean runs in a row that close it [default: 1]
+    #[arg(long, value_name = "RUNS")]
+    recover: Option<InARow>,
+
+    /// When an open alert speaks again: never, always, or after a duration [default: never]
+    #[arg(long, value_name = "WHEN")]
+    repeat: Option<Repeat>,
+
+    /// job, or cause: a new cause opens its own alert [default: job]
+    #[arg(long, alias = "group_by", value_name = "WHAT")]
+    group_by: Option<GroupBy>,
+
+    /// For the metric value: a regular expression that finds the number in the response
+    #[arg(long, value_name = "REGEX", value_parser = |text: &str| Pattern::try_from(text.to_owned()))]
+    extract: Option<Pattern>,
+
+    /// The jobs that the rule watches: an id, a name or a glob. Repeatable [default: those of --job, else all]
+    #[arg(long, value_name = "JOB")]
+    jobs: Vec<String>,
+
+    /// [default: the metric]
+    #[arg(long)]
+    name: Option<String>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "What counts as an incident")]
+pub struct TruthArgs {
+    /// Your own incidents: a CSV file with the columns job, from and to
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+
+    /// Without labels, the audit's incidents that lasted longer than this [default: the config's, else 90m]
+    #[arg(long, value_name = "DURATION", conflicts_with = "labels")]
+    tolerance: Option<Duration>,
+}
+
+pub struct Chosen {
+    pub rules: Vec<Alert>,
+    /// Nobody asked for them: the config has no rule.
+    pub are_presets: bool,
+}
+
+impl RuleArgs {
+    fn keys(&self) -> AlertKeys {
+        let RuleArgs { metric, above, below, floor, window, open_after, recover, repeat, group_by, .. } = *self;
+        let (name, jobs, extract) = (self.name.clone(), patterns(&self.jobs), self.extract.clone());
+        AlertKeys { name, jobs, metric, extract, above, below, floor, window, open_after, recover, repeat, group_by }
+    }
+
+    /// The names given with `--rule`.
+    pub fn named(&self) -> &[String] {
+        &self.rule
+    }
+
+    /// A rule made from flags takes the keys that they lack from `defaults`.
+    pub fn choose(&self, setup: &Setup, defaults: &AlertKeys) -> Result<Chosen> {
+        let (flags, config) = (self.keys(), &setup.config);
+        let has_flags = !flags.entries().is_empty();
+        if self.rule.is_empty() && (flags.metric.is_some() || has_flags && config.alert.is_empty()) {
+            let jobs = flags.jobs.clone().or_else(|| patterns(&setup.options.job));
+            let rule = Alert::try_from(AlertKeys { jobs, ..flags }.over(defaults)).map_err(|fault| anyhow!(fault))?;
+            return Ok(Chosen { rules: vec![rule], are_presets: false });
+        }
+        let presets = replay::presets()?;
+        let known = || config.alert.iter().chain(&presets);
+        let by_name = |name: &String| {
+            known().find(|rule| rule.name == *name).with_context(|| {
+                let names: Vec<&str> = known().map(|rule| rule.name.as_str()).collect();
+                format!(
+                    "there is no rule `{name}`; there are {}{}",
+                    names.join(", "),
+                    did_you_mean(name, names.clone())
+                )
+            })
+        };
+        let are_presets = self.rule.is_empty() && config.alert.is_empty();
+        let bases: Vec<&Alert> = match self.rule.as_slice() {
+            [] if are_presets => presets.iter().collect(),
+            [] => config.alert.iter().collect(),
+            names => names.iter().map(by_name).collect::<Result<_>>()?,
+        };
+        ensure!(flags.name.is_none() || bases.len() == 1, "--name is for one rule; choose it with --rule");
+        let changed = |base: &Alert| Alert::try_from(flags.clone().over(&base.keys)).map_err(|fault| anyhow!(fault));
+        Ok(Chosen { rules: bases.into_iter().map(changed).collect::<Result<_>>()?, are_presets })
+    }
+}
+
+fn patterns(texts: &[String]) -> Option<Vec<JobPattern>> {
+    (!texts.is_empty()).then(|| texts.iter().cloned().map(JobPattern::from).collect())
+}
+
+impl TruthArgs {
+    pub fn basis(&self, config: &Config, view: &View) -> Result<Basis> {
+        let Some(path) = &self.labels else {
+            let tolerance = self.tolerance.or(config.tolerance).map_or(replay::TOLERANCE, |tolerance| tolerance.0);
+            return Ok(Basis::Derived { tolerance });
+        };
+        let history = &view.audit.history;
+        let zone = view.jobs.first().map_or(Zone::UTC, |job| history.profile_of(view.job(*job)).zone);
+        let first_run = |job: &usize| view.job(*job).runs.first().map_or(Time::MIN, |run| run.at);
+        let is_on_record = |label: &Label| label.to.is_none_or(|to| label.jobs.iter().any(|job| first_run(job) <= to));
+        let (labels, too_old): (Vec<Label>, Vec<Label>) =
+            labels::read(path, history, config, zone, view.audit.now)?.into_iter().partition(is_on_record);
+        if let Some(first) = too_old.first() {
+            let (file, labels) = (path.display(), count(too_old.len(), "label"));
+            tell(
+                "warning",
+                &format!("{file}, line {}: left out {labels} from before the job's first record", first.line),
+            );
+        }
+        Ok(Basis::Labels(labels))
+    }
+}
+
+/// Reads all history, since state warms up on what lies before the window.
+pub fn audit(setup: &Setup) -> Result<Audited> {
+    let (now, window) = setup.window(Moment::All)?;
+    let audited = setup.audit_of(now, window, Time::MIN)?;
+    audited.warn_if_empty();
+    Ok(audited)
+}
+
+pub fn stage<'a>(view: &'a View<'a>, basis: &'a Basis) -> Stage<'a> {
+    Stage { audit: view.audit, jobs: &view.jobs, window: view.window, zone: view.zone, basis }
+}
+
+/// The rules that watch a job in view. A pattern that matches no job at all is a mistake.
+pub fn in_view(mut rules: Vec<Alert>, stage: &Stage) -> Result<Vec<Alert>> {
+    let jobs = &stage.audit.history.jobs;
+    for rule in &rules {
+        let mut patterns = rule.keys.jobs.iter().flatten();
+        if let Some(idle) = patterns.find(|pattern| !jobs.iter().any(|job| pattern.matches(job))) {
+            let hint = did_you_mean(&idle.text, jobs.iter().map(|job| job.name.as_str()));
+            bail!("rule `{}`: no job matches `{}`{hint}", rule.name, idle.text);
+        }
+    }
+    rules.retain(|rule| !stage.jobs_of(rule).is_empty());
+    ensure!(!rules.is_empty(), "no rule watches any of the chosen jobs");
+    Ok(rules)
+}

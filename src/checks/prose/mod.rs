@@ -1,6 +1,7 @@
 //! Reads what an agent says about its own work. Plain cues raise a doubt; position, subject and job kind settle it.
 
 mod admission;
+mod grammar;
 mod phrases;
 mod sentences;
 

@@ -45,6 +45,7 @@ pub enum PhraseKind {
     Outage,
     Calm,
     Watcher,
+    Monitor,
     Blank,
 }
 

@@ -10,6 +10,8 @@ use crate::text::built_in;
 
 /// Longer ones are data, not prose.
 const LONGEST_SENTENCE: usize = 1_500;
+/// An error shown after more prose than this is an illustration.
+const RELAYING: usize = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Setting {
@@ -44,6 +46,11 @@ impl Sentence<'_> {
         self.folded.get(range).unwrap_or_default()
     }
 
+    /// Whether a phrase of a kind stands in the same clause as another.
+    pub fn has_beside(&self, kind: PhraseKind, other: &Found) -> bool {
+        self.all(kind).any(|found| self.clause_start(found.at.start) == self.clause_start(other.at.start))
+    }
+
     /// Where the clause begins in which a place lies.
     pub fn clause_start(&self, place: usize) -> usize {
         let marks = self
@@ -59,6 +66,8 @@ pub struct Prose<'a> {
     pub sentences: Vec<Sentence<'a>>,
     /// Lines that carry figures or links.
     pub substance: usize,
+    /// A program's error that the answer shows before anything else.
+    pub relayed_error: Option<&'a str>,
 }
 
 /// `excused` are byte ranges to read as blank.
@@ -68,19 +77,32 @@ pub fn read<'a>(text: &'a str, excused: &[Range<usize>], phrases: &Phrases) -> P
             r#"`[^`]+`|\[[^\]]+\]\([^)]*\)|https?://[!-~]+|"[^"]{12,}"|“[^”]{4,}”|「[^」]{4,}」|《[^》]+》|«[^»]+»"#,
         )
     });
+    static RELAYED: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r#"^Traceback|^[A-Za-z.]*(?:Error|Exception): |"error": ?["{]|Permission denied|command not found|"status": ?[45][0-9][0-9]"#,
+        )
+    });
     static ENDS: LazyLock<Regex> = LazyLock::new(|| built_in(r"[.!?؟]+[*)]*(?: +|$)|[。！？]+"));
-    let mut prose = Prose { sentences: Vec::new(), substance: 0 };
+    let mut prose = Prose { sentences: Vec::new(), substance: 0, relayed_error: None };
     let (mut in_code, mut position, mut next_line) = (false, 0, 0);
     for line in text.split_inclusive('\n') {
         let line_start = next_line;
         next_line += line.len();
         let trimmed = line.trim();
         in_code ^= trimmed.starts_with("```");
+        if position < RELAYING
+            && prose.substance == 0
+            && (in_code || line.starts_with("Traceback"))
+            && RELAYED.is_match(line)
+        {
+            prose.relayed_error.get_or_insert(trimmed);
+        }
         if in_code || trimmed.starts_with("```") || trimmed.is_empty() {
             continue;
         }
         if trimmed.starts_with('|') {
-            prose.substance += usize::from(has_figures(trimmed));
+            prose.substance +=
+                usize::from(has_figures(trimmed) && !phrases.may_hold_a_cue(trimmed) && !trimmed.contains('❌'));
             continue;
         }
         let (setting, body) = setting(line.trim_end());

@@ -38,7 +38,7 @@ pub fn sift(job: &Job, zone: Zone, served: &[Time], times: &mut JobTimes) {
             gap.admitted = Some(quote.clone());
         } else if gap.admitted.is_none() && lost > 0 && 2 * lost >= gap.missed.len() as u64 && !gap.missed.is_empty() {
             (gap.missed, gap.late) = (Vec::new(), None);
-        } else if gap.proof == Proof::None && looks_like_a_catch_up(gap, job, zone) {
+        } else if gap.proof == Proof::None && looks_like_a_catch_up(gap, job, zone, &times.lateness) {
             gap.proof = Proof::Plausible;
         }
     }
@@ -86,10 +86,12 @@ fn allow_for_clock_changes(gap: &mut Gap, job: &Job, zone: Zone, began_near: imp
 }
 
 /// An older schedule repeats its minute of the hour; a catch-up comes whenever the scheduler wakes.
-fn looks_like_a_catch_up(gap: &Gap, job: &Job, zone: Zone) -> bool {
+fn looks_like_a_catch_up(gap: &Gap, job: &Job, zone: Zone, lateness: &[Option<f64>]) -> bool {
     let Some(after) = gap.after.filter(|_| gap.late.is_some() && !gap.clock_slip) else { return false };
     let minute = |index: usize| job.runs.get(index).map(|run| i64::from(zone.local(run.at).minute()));
-    let mut neighbours = (after.saturating_sub(2)..=after + 2).filter(|index| *index != after);
+    let was_on_time =
+        |index: usize| lateness.get(index).is_some_and(|seconds| seconds.is_some_and(|seconds| seconds <= LATE));
+    let mut neighbours = (after.saturating_sub(2)..=after + 2).filter(|index| *index != after && !was_on_time(*index));
     !neighbours.any(|index| minute(index).zip(minute(after)).is_some_and(|(a, b)| (a - b).abs() <= 1))
 }
 

@@ -10,13 +10,16 @@ mod archive;
 mod archive_file;
 #[cfg(target_os = "linux")]
 mod backup;
+mod compare;
 mod damage;
+mod diary;
 mod html;
 mod inert;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(all(target_os = "linux", not(no_ofd_locks)))]
 mod live;
+mod query;
 mod reading;
 mod sample;
 mod stats;

@@ -6,7 +6,7 @@ use crate::audit::Incident;
 use crate::checks::{Finding, Severity, Words};
 use crate::history::Time;
 use crate::report::View;
-use crate::report::audit::{AuditReport, Fold};
+use crate::report::audit::AuditReport;
 
 /// Where something stood at the end of the period.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -30,7 +30,7 @@ pub struct Entry<'a> {
     pub jobs: Vec<usize>,
     /// Jobs that it hit in the period, and that have recovered while it goes on in others.
     pub recovered_jobs: Vec<usize>,
-    /// The runs that it hit in the period.
+    /// The runs that it hit from `from` on.
     pub runs: usize,
     pub from: Time,
     pub to: Option<Time>,
@@ -54,7 +54,7 @@ pub fn ascending(jobs: impl Iterator<Item = usize>) -> Vec<usize> {
 pub fn entries<'a>(view: &'a View<'a>) -> Vec<Entry<'a>> {
     let mut parts: Vec<Entry> = view.incidents().filter_map(|incident| of_incident(view, incident)).collect();
     let warnings = AuditReport::new(view).folds(|finding| finding.severity > Severity::Note);
-    parts.extend(warnings.iter().map(|fold| of_warning(view, fold)));
+    parts.extend(warnings.iter().map(|fold| of_warning(view, fold.latest)));
     let kind = |entry: &Entry<'a>| (entry.standing, entry.finding.cause.id.as_str(), entry.incidents.is_empty());
     parts.sort_by_key(|entry| (kind(entry), entry.from));
     // A job that flaps all day is one entry.
@@ -84,7 +84,8 @@ fn open_standing(view: &View, from: Time, acknowledged: bool) -> Standing {
 
 fn of_incident<'a>(view: &View<'a>, incident: &'a Incident) -> Option<Entry<'a>> {
     let (audit, shown) = (view.audit, |job: &usize| view.shows_any(&[*job]));
-    let runs = incident.runs.iter().filter(|key| shown(&key.job) && view.window.contains(audit.run(**key).run.at));
+    let runs = incident.runs.iter().filter(|key| shown(&key.job));
+    let hit_now = runs.clone().filter(|key| view.window.contains(audit.run(**key).run.at)).map(|key| key.job);
     let is_back = |job: &usize| {
         let last = incident.runs.iter().rfind(|key| key.job == *job);
         let since = last.map_or(incident.from, |key| audit.run(*key).run.at);
@@ -102,7 +103,7 @@ fn of_incident<'a>(view: &View<'a>, incident: &'a Incident) -> Option<Entry<'a>>
         standing,
         finding: incident.finding(audit)?,
         incidents: vec![incident],
-        recovered_jobs: ascending(runs.clone().map(|key| key.job).filter(|job| !jobs.contains(job))),
+        recovered_jobs: ascending(hit_now.filter(|job| !jobs.contains(job))),
         jobs,
         runs: runs.count(),
         from: incident.from,
@@ -110,13 +111,14 @@ fn of_incident<'a>(view: &View<'a>, incident: &'a Incident) -> Option<Entry<'a>>
     })
 }
 
-fn of_warning<'a>(view: &View<'a>, fold: &Fold<'a>) -> Entry<'a> {
-    let finding = fold.latest;
+/// Given the latest finding of one check on one job.
+fn of_warning<'a>(view: &View<'a>, finding: &'a Finding) -> Entry<'a> {
     let alike = |other: &&Finding| other.check == finding.check && other.jobs == finding.jobs;
     let is_part = |other: &&Finding| if finding.open { other.open } else { view.shows(other) };
     let on_runs = finding.run.into_iter().flat_map(|key| view.audit.runs_of(key.job));
     let all = on_runs.flat_map(|judged| &judged.judgement.findings).chain(&view.audit.findings);
-    let from = all.filter(alike).filter(is_part).map(|other| other.from).min().unwrap_or(finding.from);
+    let parts = all.filter(alike).filter(is_part);
+    let from = parts.clone().map(|other| other.from).min().unwrap_or(finding.from);
     let is_back = |job: &usize| {
         view.audit.runs_of(*job).any(|judged| judged.verdict.is_good() && Some(judged.run.last_seen()) >= finding.to)
     };
@@ -131,7 +133,7 @@ fn of_warning<'a>(view: &View<'a>, fold: &Fold<'a>) -> Entry<'a> {
         incidents: Vec::new(),
         jobs: finding.jobs.iter().copied().filter(|job| view.shows_any(&[*job])).collect(),
         recovered_jobs: Vec::new(),
-        runs: if finding.check.is_on_a_run() { fold.count } else { 0 },
+        runs: if finding.check.is_on_a_run() { parts.count() } else { 0 },
         from,
         to: finding.to.filter(|_| !finding.open),
     }

@@ -21,6 +21,7 @@ use self::spending::Spending;
 use self::work::Work;
 use super::doc::Doc;
 use super::{Records, Report, View};
+use crate::audit::Judged;
 use crate::checks::{Confidence, Verdict};
 
 pub struct Diary<'a> {
@@ -62,16 +63,16 @@ impl<'a> Diary<'a> {
     }
 
     fn state(&self) -> State {
-        let is_verified = |verdict: Verdict, confidence| verdict.is_good() && confidence != Confidence::Unverified;
+        let is_known = |judged: Judged| {
+            judged.verdict != Verdict::Skipped && judged.judgement.confidence != Confidence::Unverified
+        };
         match () {
             _ if self.entries.iter().any(Entry::needs_somebody) => State::NeedsYou,
             _ if self.view.runs().next().is_none() => State::NoEvidence,
             _ if self.blind_spots.iter().any(BlindSpot::may_hide_a_failure) => State::Unverified,
+            _ if !self.view.runs().any(is_known) => State::Unverified,
             _ if !self.entries.is_empty() || self.work.iter().any(Work::had_trouble) => State::Settled,
-            _ if self.view.runs().any(|judged| is_verified(judged.verdict, judged.judgement.confidence)) => {
-                State::Healthy
-            }
-            _ => State::Unverified,
+            _ => State::Healthy,
         }
     }
 }

@@ -29,15 +29,20 @@ impl Page<'_> {
     }
 
     pub(super) fn stretch(&self, from: Time, to: Time) -> String {
-        let (from, to) = (self.clock(from), self.clock(to));
+        let spans_days = self.view.zone.date(from) != self.view.zone.date(to);
+        let (from, to) = (self.time(from, spans_days), self.time(to, spans_days));
         if from == to { from } else { (self.say.range)(&from, &to) }
     }
 
-    /// As little of the date as tells it apart, and the offset in an hour that the clocks repeat.
     pub(super) fn clock(&self, at: Time) -> String {
+        self.time(at, false)
+    }
+
+    /// As little of the date as tells it apart, and the offset in an hour that the clocks repeat.
+    fn time(&self, at: Time, with_date: bool) -> String {
         let (period, local) = (self.diary.period, self.view.zone.local(at));
         let date = match local.date_naive() {
-            date if period.days() == 1 && date == period.last => "",
+            date if !with_date && period.days() == 1 && date == period.last => "",
             date if date.year() == period.last.year() => "%m-%d ",
             _ => "%Y-%m-%d ",
         };

@@ -12,7 +12,7 @@ use super::words::{Phrasebook, Tally};
 use super::work::{Work, opening};
 use super::{Diary, State};
 use crate::audit::Judged;
-use crate::checks::Verdict;
+use crate::checks::{Confidence, Verdict};
 use crate::history::{DAY, HOUR, Time};
 use crate::report::View;
 use crate::report::doc::{Block, Doc, Line, Tone};
@@ -27,6 +27,9 @@ const OPEN_SHOWN: usize = 5;
 const SETTLED_SHOWN: usize = 5;
 const QUIET_SHOWN: usize = 8;
 const ABSENT_SHOWN: usize = 4;
+// Characters of what a finding saw.
+const FULL_DETAIL: usize = 160;
+const BRIEF_DETAIL: usize = 90;
 
 pub struct Page<'a> {
     pub diary: &'a Diary<'a>,
@@ -90,6 +93,7 @@ impl<'a> Page<'a> {
         let (say, mut tallies) = (self.say, BTreeMap::<Tally, usize>::new());
         for judged in self.view.runs() {
             let tally = match judged.verdict {
+                Verdict::Ok if judged.judgement.confidence == Confidence::Unverified => Tally::StatusOnly,
                 Verdict::Ok => Tally::Reported,
                 Verdict::Quiet => Tally::Quiet,
                 Verdict::Degraded => Tally::InDoubt,
@@ -122,12 +126,15 @@ impl<'a> Page<'a> {
         };
         let in_full = |entry: &&Entry| {
             let next_step = Line::default().prose((say.pick)(entry.next_step())).text(say.space);
-            let details = (say.detail)(entry.finding).map(Line::from).into_iter();
+            let details = (say.detail)(entry.finding, FULL_DETAIL).map(Line::from).into_iter();
             let details = details.chain([next_step.then(Tone::Literal, self.why(entry))]);
             std::iter::once(item(self.entry(entry))).chain(details.map(|line| Block::Item(1, line))).collect()
         };
         let mut items = folded(&open, OPEN_SHOWN, in_full, |more| rest(more, say.more_open));
-        let briefly = |entry: &&Entry| vec![item(self.entry(entry))];
+        let briefly = |entry: &&Entry| {
+            let detail = (say.detail)(entry.finding, BRIEF_DETAIL).map(|detail| say.space.to_owned() + &detail);
+            vec![item(self.entry(entry).text(detail.unwrap_or_default()))]
+        };
         items.extend(folded(&settled, SETTLED_SHOWN, briefly, |more| rest(more, say.more_settled)));
         items
     }
@@ -163,32 +170,32 @@ impl<'a> Page<'a> {
 
     fn produced(&self, room: usize) -> Vec<Block> {
         let say = self.say;
-        let mut latest: Vec<_> =
-            self.diary.work.iter().filter_map(|work| Some((work, work.reports().next_back()?))).collect();
+        let latest = self.diary.work.iter().filter_map(|work| Some((work, work.reports().next_back()?)));
+        let (mut kept, lost): (Vec<_>, Vec<_>) = latest.partition(|(_, last)| last.run.response.is_some());
         // A report that did not arrive can be read nowhere else, and a daily one is news where a frequent one is not.
-        latest.sort_by_key(|(work, last)| (last.verdict != Verdict::Undelivered, work.reports().count(), last.run.at));
-        let line = |(work, last): &(&Work, Judged)| {
-            let mut facts = vec![self.clock(last.run.at)];
-            facts.extend(Some(work.reports().count()).filter(|reports| *reports > 1).map(say.latest_of));
-            facts.extend((last.verdict == Verdict::Undelivered).then(|| say.not_delivered.to_owned()));
-            facts.extend((last.verdict == Verdict::Degraded).then(|| say.in_doubt.to_owned()));
-            let words = last.run.text().map(opening).filter(|words| !words.is_empty());
-            let place = last.run.output_file.as_deref().map(str::to_owned);
-            let place = place.unwrap_or_else(|| {
-                last.run.response.as_ref().map_or(&last.run.origin, |response| &response.origin).to_string()
-            });
-            let line = Line::new(Tone::Strong, self.view.name(work.job))
-                .text((say.aside)(&facts.join(say.comma)) + say.colon)
-                .text(words.map_or(say.text_not_kept.to_owned() + say.full_stop, |words| (say.quoted)(&words)));
-            vec![item(line.text(" ").then(Tone::Literal, place))]
-        };
-        folded(&latest, room.saturating_sub(1), line, |more| {
+        kept.sort_by_key(|(work, last)| (last.verdict != Verdict::Undelivered, work.reports().count(), last.run.at));
+        let names = |jobs: &[(&Work, Judged)]| self.some_names(jobs.iter().map(|(work, _)| work.job));
+        let without_text = (!lost.is_empty()).then(|| item(self.sentence(say.text_not_kept, &names(&lost))));
+        let rest = |more: &[(&Work, Judged)]| {
             let reports = more.iter().map(|(work, _)| work.reports().count()).sum();
-            self.sentence(
-                &(say.more_produced)(more.len(), reports),
-                &self.some_names(more.iter().map(|(work, _)| work.job)),
-            )
-        })
+            self.sentence(&(say.more_produced)(more.len(), reports), &names(more))
+        };
+        let shown = room.saturating_sub(1 + usize::from(without_text.is_some()));
+        let mut items = folded(&kept, shown, |(work, last)| vec![item(self.report(work, *last))], rest);
+        items.extend(without_text);
+        items
+    }
+
+    fn report(&self, work: &Work, Judged { run, verdict, .. }: Judged) -> Line {
+        let (say, mut facts) = (self.say, vec![self.clock(run.at)]);
+        facts.extend(Some(work.reports().count()).filter(|reports| *reports > 1).map(say.latest_of));
+        facts.extend((verdict == Verdict::Undelivered).then(|| say.not_delivered.to_owned()));
+        facts.extend((verdict == Verdict::Degraded).then(|| say.in_doubt.to_owned()));
+        let record = run.response.as_ref().map_or(&run.origin, |response| &response.origin);
+        Line::new(Tone::Strong, self.view.name(work.job))
+            .text((say.aside)(&facts.join(say.comma)) + say.colon)
+            .text((say.quoted)(&opening(run.text().unwrap_or_default())) + " ")
+            .then(Tone::Literal, run.output_file.as_deref().map_or_else(|| record.to_string(), str::to_owned))
     }
 
     fn quiet(&self) -> Vec<Block> {

@@ -64,12 +64,19 @@ impl<'a> Work<'a> {
 /// The first words of a report, without its own Markdown.
 pub fn opening(report: &str) -> String {
     static MARKUP: LazyLock<Regex> = LazyLock::new(|| built_in(r"^(?:#{1,6} |[>*+•-] |```\w*)+|\*\*|`"));
-    let lines = head(report.trim_start(), 2_000).lines().map(|line| MARKUP.replace_all(line.trim(), ""));
+    let bare = |line: &str| match line.trim().strip_prefix('|') {
+        Some(row) => MARKUP.replace_all(row, "").split_terminator('|').map(str::trim).collect::<Vec<_>>().join(", "),
+        None => MARKUP.replace_all(line.trim(), "").into_owned(),
+    };
+    let lines = head(report.trim_start(), 2_000).lines().map(bare);
     let mut joined = String::new();
     for line in lines.filter(|line| line.chars().any(|c| c.is_alphanumeric() || c.width() == Some(2))) {
         let runs_on = joined.is_empty() || joined.ends_with(['.', ':', '!', '?', ',', '{', '[', '。', '：', '，']);
         joined += if runs_on { " " } else { " · " };
         joined += &line;
+    }
+    if joined.is_empty() {
+        return excerpt(report, OPENING_WIDTH);
     }
     let mut width = 0;
     let fitting = joined.chars().take_while(|c| {
@@ -90,6 +97,7 @@ mod tests {
             "Prices · tea: 3 · rice is up. No more"
         );
         assert_eq!(opening(&"好".repeat(100)).chars().count(), 40);
+        assert_eq!(opening("| Tea | Price |\n|--|--:|\n| green | 3 |"), "Tea, Price · green, 3");
         assert_eq!(opening("✅"), "✅");
     }
 }

@@ -7,9 +7,9 @@ use crate::text::excerpt;
 pub static PHRASEBOOK: Phrasebook = Phrasebook {
     pick: |words| words.zh,
     // A finding's message is English only; its evidence is in the record's own words.
-    detail: |finding| {
+    detail: |finding, chars| {
         let quote = finding.evidence.iter().find(|quote| !quote.text.trim().is_empty())?;
-        Some(format!("证据：“{}”", excerpt(&quote.text, 120)))
+        Some(format!("证据：“{}”", excerpt(&quote.text, chars)))
     },
     colon: "：",
     comma: "，",
@@ -45,6 +45,7 @@ pub static PHRASEBOOK: Phrasebook = Phrasebook {
     tally: |tally, runs| match tally {
         Tally::Reported => format!("{runs} 次有产出"),
         Tally::Quiet => format!("{runs} 次正常静默"),
+        Tally::StatusOnly => format!("{runs} 次仅有成功状态"),
         Tally::InDoubt => format!("{runs} 次存疑"),
         Tally::WentWrong => format!("{runs} 次出错"),
         Tally::Running => format!("{runs} 次仍在运行"),
@@ -72,7 +73,7 @@ pub static PHRASEBOOK: Phrasebook = Phrasebook {
     latest_of: |reports| format!("{reports} 份中最新的一份"),
     not_delivered: "未送达",
     in_doubt: "存疑",
-    text_not_kept: "已完成，内容未留存",
+    text_not_kept: "已完成，但内容未留存",
     more_produced: |jobs, reports| format!("另有 {jobs} 个任务，共 {reports} 份报告"),
 
     quiet: "静默但正常",
@@ -89,7 +90,7 @@ pub static PHRASEBOOK: Phrasebook = Phrasebook {
     cost: "费用",
     of_usual: |percent, usual| format!("为平时（{usual}）的 {percent:.0}%"),
     no_usual: "此前天数太少，无法比较",
-    top_spender: |job, percent| format!("{job} 占 {percent:.0}%"),
+    top_spender: |job, percent| format!("{job} 用量最多，占 {percent:.0}%"),
 
     unseen: "未能查看",
     last_record: |time| format!("此前最后一次运行在 {time}。若读取的是副本，请加上 `--now latest`。"),

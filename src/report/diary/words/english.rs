@@ -5,7 +5,7 @@ use crate::text::{count, excerpt};
 
 pub static PHRASEBOOK: Phrasebook = Phrasebook {
     pick: |words| words.en,
-    detail: |finding| Some(excerpt(&finding.message, 160)).filter(|message| !message.is_empty()),
+    detail: |finding, chars| Some(excerpt(&finding.message, chars)).filter(|message| !message.is_empty()),
     colon: ": ",
     comma: ", ",
     list_comma: ", ",
@@ -40,6 +40,7 @@ pub static PHRASEBOOK: Phrasebook = Phrasebook {
     tally: |tally, runs| match tally {
         Tally::Reported => format!("{runs} reported"),
         Tally::Quiet => format!("{runs} quiet on purpose"),
+        Tally::StatusOnly => format!("{runs} successful by status alone"),
         Tally::InDoubt => format!("{runs} in doubt"),
         Tally::WentWrong => format!("{runs} went wrong"),
         Tally::Running => format!("{runs} still running"),
@@ -67,7 +68,7 @@ pub static PHRASEBOOK: Phrasebook = Phrasebook {
     latest_of: |reports| format!("latest of {reports}"),
     not_delivered: "not delivered",
     in_doubt: "in doubt",
-    text_not_kept: "finished; its text is not on record",
+    text_not_kept: "Finished, with no text on record",
     more_produced: |jobs, reports| format!("{} more, with {}", count(jobs, "job"), count(reports, "report")),
 
     quiet: "Quiet and alive",
@@ -84,7 +85,7 @@ pub static PHRASEBOOK: Phrasebook = Phrasebook {
     cost: "Cost",
     of_usual: |percent, usual| format!("{percent:.0}% of the usual {usual}"),
     no_usual: "too few earlier days to compare",
-    top_spender: |job, percent| format!("{job} used {percent:.0}%"),
+    top_spender: |job, percent| format!("most by {job} ({percent:.0}%)"),
 
     unseen: "Could not be seen",
     last_record: |time| format!("The last run before this is from {time}. For a copy, pass `--now latest`."),

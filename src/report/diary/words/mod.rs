@@ -29,6 +29,8 @@ impl Language {
 pub enum Tally {
     Reported,
     Quiet,
+    /// Recorded as a success, and nothing else survives.
+    StatusOnly,
     InDoubt,
     WentWrong,
     Running,
@@ -40,8 +42,8 @@ pub enum Tally {
 pub struct Phrasebook {
     /// This language's half of a check's words.
     pub pick: fn(Words) -> &'static str,
-    /// What a finding saw.
-    pub detail: fn(&Finding) -> Option<String>,
+    /// What a finding saw, in about so many characters.
+    pub detail: fn(&Finding, usize) -> Option<String>,
     pub colon: &'static str,
     /// Between the parts of a sentence.
     pub comma: &'static str,

@@ -1,0 +1,144 @@
+//! `diary`: one day on one screen, in two languages.
+
+use chrono::{Datelike, Timelike};
+use serde_json::{Value, json};
+
+use crate::builder::{Era, Home, Job, Run, Store};
+use crate::harness::{Bench, column, list};
+
+const DAY: &str = "2026-10-05";
+
+fn diary(bench: &Bench, date: &str, lang: &str) -> String {
+    bench.text(&["diary", "--date", date, "--lang", lang])
+}
+
+fn facts(bench: &Bench, date: &str) -> Value {
+    bench.json(&["diary", "--date", date])
+}
+
+/// On `DAY`, something for every section.
+fn eventful() -> Home {
+    let mut home = Home::new(Era::V0_21);
+    home.outage("2026-10-05 01:30", "2026-10-05 05:10");
+    let mut add = |job: Job, script: fn(u32, u32) -> Run| {
+        let job = home.add(job);
+        home.run_until(&job, "2026-10-08", |slot| script(slot.day(), slot.hour()));
+    };
+    add(Job::agent("Briefing").cron("0 8 * * *"), |day, _| {
+        Run::answered(format!("# News of day {day}\n- **Tea** is up"))
+            .tokens(4000 * day, 500)
+            .cost(0.02 * f64::from(day))
+    });
+    add(Job::script("Backup").cron("0 9 * * *"), |day, _| match day {
+        4..=5 => Run::failed("Script exited with code 1\nstderr:\nno space left on device"),
+        _ => Run::answered(format!("saved {day} files")),
+    });
+    add(Job::script("Invoices").cron("0 10 * * *"), |day, _| match day {
+        5 => Run::answered("2 are overdue").delivery_failed("chat not found"),
+        _ => Run::answered(format!("{day} are paid")),
+    });
+    add(Job::script("Watchdog").cron("0 * * * *"), |day, hour| match (day, hour) {
+        (2, 12) => Run::answered("restarted the queue"),
+        _ => Run::silent(),
+    });
+    home
+}
+
+#[test]
+fn an_eventful_day_in_both_languages() {
+    let bench = Bench::of(&eventful());
+    insta::assert_snapshot!("english", diary(&bench, DAY, "en"));
+    insta::assert_snapshot!("chinese", diary(&bench, DAY, "zh"));
+}
+
+#[test]
+fn an_incident_is_new_then_ongoing_then_recovered() {
+    let bench = Bench::of(&eventful());
+    let standing = |date| {
+        let found = bench.json(&["diary", "--date", date, "--job", "Backup"]);
+        let failures: Vec<Value> =
+            list(&found["attention"]).into_iter().filter(|it| it["code"] == "run-failed").collect();
+        (found["state"].as_str().unwrap().to_owned(), column(&failures, "standing").join(" "))
+    };
+    let expected = [("healthy", ""), ("needs_you", "new"), ("needs_you", "ongoing"), ("settled", "recovered")];
+    let found = ["2026-10-03", "2026-10-04", DAY, "2026-10-06"].map(standing);
+    assert_eq!(found, expected.map(|(state, standing)| (state.to_owned(), standing.to_owned())));
+}
+
+#[test]
+fn a_day_reads_the_same_whenever_it_is_written() {
+    let mut bench = Bench::of(&eventful());
+    let later = (diary(&bench, DAY, "en"), facts(&bench, DAY));
+    bench.now = "2026-10-06T00:00:00Z".into();
+    assert_eq!((bench.text(&["diary"]), facts(&bench, "yesterday")), later);
+}
+
+#[test]
+fn today_and_a_week_say_what_they_cover() {
+    let mut bench = Bench::of(&eventful());
+    bench.now = "2026-10-05T08:30:00Z".into();
+    assert!(diary(&bench, "today", "en").starts_with("# Diary for 2026-10-05 Mon (UTC, until 08:30)"));
+    let week = bench.json(&["diary", "--days", "3", "--job", "Briefing"]);
+    assert_eq!((&week["since"], &week["totals"]["ok"]), (&json!("2026-10-02T00:00:00+00:00"), &json!(3)));
+    assert_eq!(bench.run(&["diary", "--date", "2026-10-06"]).code, 2);
+}
+
+#[test]
+fn a_day_of_360_quiet_runs_is_short_and_healthy() {
+    let mut home = Home::new(Era::V0_21).starting("2026-10-04 23:00").keep_everything();
+    let job = home.add(Job::script("Watchdog").cron("*/4 * * * *"));
+    home.run_until(&job, "2026-10-06 00:10", |_| Run::silent());
+    let expected = "# Diary for 2026-10-05 Mon (UTC)\n\n\
+        **All went well.** 360 runs on record: 360 quiet on purpose.\n\n\
+        ## Quiet and alive\n\n\
+        - **Watchdog**: 360 runs with nothing to say, last at 23:56.\n";
+    assert_eq!(diary(&Bench::of(&home), DAY, "en"), expected);
+}
+
+#[test]
+fn a_crowded_day_fits_and_names_every_job_that_was_hit() {
+    let mut home = Home::new(Era::V0_21).starting("2026-10-05");
+    let mut hit = Vec::new();
+    for (number, letter) in (0..120).zip(('a'..='z').cycle()) {
+        let name = format!("job-{number:03}");
+        let job = home.add(Job::script(&name).cron("0 6,12,18 * * *"));
+        let failure = Run::failed(format!("Script exited with code 1\nstderr:\nno table {letter}"));
+        home.run_until(&job, "2026-10-06 07:00", |slot| match number % 4 {
+            0 => failure.clone(),
+            1 if slot.hour() == 12 => failure.clone(),
+            2 => Run::silent(),
+            _ => Run::answered(format!("done at {}", slot.hour())),
+        });
+        hit.extend((number % 4 < 2).then_some(name));
+    }
+    let bench = Bench::of(&home);
+    for text in ["en", "zh"].map(|lang| diary(&bench, DAY, lang)) {
+        let attention = text.split("\n## ").nth(1).unwrap();
+        assert!(text.lines().count() <= 80 && hit.iter().all(|name| attention.contains(name)), "{text}");
+    }
+}
+
+#[test]
+fn the_days_on_which_clocks_change_hold_every_run_once() {
+    for (start, date, end, hours) in
+        [("2026-03-28", "2026-03-29", "2026-03-31", 23), ("2026-10-24", "2026-10-25", "2026-10-27", 25)]
+    {
+        let mut home = Home::new(Era::V0_21).zone(chrono_tz::Europe::Berlin).starting(start).keep_everything();
+        let job = home.add(Job::script("Watchdog").every(crate::builder::hours(1)));
+        home.run_until(&job, end, |_| Run::silent());
+        let text = diary(&Bench::of(&home), date, "en");
+        assert!(text.contains(&format!("{hours} hours, as the clocks changed")), "{text}");
+        assert!(text.contains(&format!("**All went well.** {hours} runs")), "{text}");
+    }
+}
+
+#[test]
+fn a_day_without_evidence_is_never_healthy() {
+    let mut home = Home::new(Era::V0_21).only(&[Store::Ledger]);
+    let job = home.add(Job::agent("Briefing").cron("0 8 * * *"));
+    home.runs(&job, 7, Run::answered("news"));
+    let bench = Bench::of(&home);
+    assert_eq!(facts(&bench, "2026-09-20")["state"], "no_evidence");
+    assert_eq!(facts(&bench, DAY)["state"], "unverified");
+    assert!(diary(&bench, DAY, "en").contains("## Could not be seen"));
+}

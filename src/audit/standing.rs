@@ -1,7 +1,7 @@
 //! Whether a finding still needs somebody: is it open, and has it been acknowledged?
 
 use super::Audit;
-use crate::checks::{Cause, Finding};
+use crate::checks::{Cause, Finding, Rule};
 use crate::config::Config;
 use crate::history::{History, Job, JobState, Time, Zone};
 
@@ -53,7 +53,8 @@ impl Audit {
                     self.runs_of(*job).rev().take_while(|judged| Some(judged.run.last_seen()) >= finding.to);
                 !self.history.jobs[*job].is_retired() && !later.any(|judged| judged.verdict.is_good())
             };
-            finding.open = finding.to.is_none() || finding.jobs.iter().all(is_waiting);
+            let awaits_a_good_run = !matches!(finding.check.rule, Rule::Alerts) && !finding.jobs.is_empty();
+            finding.open = finding.to.is_none() || (awaits_a_good_run && finding.jobs.iter().all(is_waiting));
             finding.acknowledged = self.acks.cover(&finding.cause);
             let is_ignored = !finding.jobs.is_empty()
                 && finding.jobs.iter().all(|job| self.rules[*job].ignore.contains(&finding.check));

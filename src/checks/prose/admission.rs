@@ -1,6 +1,6 @@
 //! Decides whether a cue is the agent admitting that its own work failed, and how much of it.
 
-use super::grammar::{cues, has_no_subject, is_a_tally, is_asserted, is_undone};
+use super::grammar::{cues, has_no_subject, is_a_tally, is_asserted, is_undone, leads};
 use super::phrases::PhraseKind::*;
 use super::phrases::{Found, fold};
 use super::sentences::{self, Prose, Sentence, Setting};
@@ -51,6 +51,8 @@ struct Reader<'a> {
     /// The job's name, folded.
     job: String,
     is_a_watcher: bool,
+    /// Nothing was sent, so all of the text is the agent's account of the run.
+    is_silent: bool,
 }
 
 impl Reading {
@@ -65,7 +67,7 @@ impl Reading {
         // A monitor of anything at all speaks of others when it raises an alarm.
         let raises_an_alarm = view.phrases.holds(Monitor, &view.job.name) && view.phrases.is_an_alert(view.run);
         let is_a_watcher = raises_an_alarm || view.phrases.is_a_watcher(view.job);
-        Reader { prose, job: fold(&view.job.name), is_a_watcher }.read()
+        Reader { prose, job: fold(&view.job.name), is_a_watcher, is_silent: view.run.silence.is_some() }.read()
     }
 }
 
@@ -86,7 +88,8 @@ impl Reader<'_> {
         let stale =
             (0..sentences.len()).find(|index| self.falls_back_on_old_data(*index)).map(|index| (Extent::Part, index));
         // Having old data to show is having something to show.
-        let first = stale.filter(|_| self.prose.substance > 0).or(admitted.into_iter().min()).or(stale);
+        let first = stale.filter(|_| self.prose.substance > 0).or(admitted.into_iter().min());
+        let first = first.or_else(|| self.tale_of_setbacks().map(|index| (Extent::Whole, index))).or(stale);
         let admission = first.map(|(extent, index)| {
             let context = sentences.iter().skip(index).take(3).map(|sentence| sentence.text).collect::<Vec<_>>();
             Admission::new(extent, sentences[index].text, &context.join(" "))
@@ -109,7 +112,7 @@ impl Reader<'_> {
 
     fn falls_back_on_old_data(&self, index: usize) -> bool {
         let sentence = &self.prose.sentences[index];
-        let mut around = self.prose.sentences.iter().take(index + 2).skip(index.saturating_sub(1));
+        let mut around = self.prose.sentences.iter().take(index + 1).skip(index.saturating_sub(1));
         !self.is_a_watcher
             && sentence.all(Stale).any(|stale| is_asserted(sentence, stale))
             && around.any(|near| cues(near).next().is_some())
@@ -146,15 +149,19 @@ impl Reader<'_> {
         match cue.kind {
             _ if self.is_a_watcher && sentence.has(Outage) && !sentence.has(Means) => None,
             _ if is_first_person && (sentence.has(Means) || is_an_errand) => Some(Claim::FirstPerson),
-            Inability if is_first_person && (is_explained || self.prose.substance == 0) => Some(Claim::AboutAnErrand),
+            Inability if is_first_person && (is_explained || index < 2 && self.prose.substance == 0) => {
+                Some(Claim::AboutAnErrand)
+            }
             NoResult => Some(if self.is_a_watcher && !is_bare && !sentence.has(Errand) {
                 Claim::AboutAnErrand
             } else {
                 Claim::AboutTheWork
             }),
             _ if sentence.has(Means) => Some(Claim::AboutTheWork),
+            Request => Some(Claim::AboutAnErrand),
             _ if self.is_a_watcher => None,
             _ if is_an_errand && has_no_subject(sentence, cue) => Some(Claim::AboutTheWork),
+            Inability if leads(sentence, cue) => Some(Claim::AboutAnErrand),
             _ if is_an_errand || is_explained || (is_bare && cue.kind != Trouble) => Some(Claim::AboutAnErrand),
             _ => None,
         }
@@ -201,9 +208,13 @@ impl Reader<'_> {
         let is_its_own_part = names_a_part && !self.is_a_watcher && (claim > Claim::AboutAnErrand || !is_an_entry);
         let is_a_headline = sentence.setting == Setting::Heading || (index == 0 && sentence.text.contains("**"));
         let counts = match (cue.kind, claim) {
-            (Inability | Failure, Claim::FirstPerson) => true,
+            (Inability | Failure, Claim::FirstPerson) => {
+                opens || sentence.has(Means) || names_a_part || is_bare_account || has_a_report
+            }
             (Inability | Failure, Claim::AboutTheWork) => {
-                opens || is_its_own_part || (!self.is_a_watcher && (has_no_subject(sentence, cue) || !has_a_report))
+                opens
+                    || is_its_own_part
+                    || (!self.is_a_watcher && (has_no_subject(sentence, cue) || (!has_a_report && self.setbacks() > 1)))
             }
             (Inability | Failure, Claim::AboutAnErrand) => {
                 (opens && !follows_figures) || (is_its_own_part && sentence.has(Errand))
@@ -212,7 +223,9 @@ impl Reader<'_> {
             // Doing nothing is often right, so it counts only beside a setback, or as a headline.
             (NoResult, _) => is_bare_account && (self.setbacks() > 0 || (opens && is_a_headline)),
             (Request, _) => {
-                is_bare_account && claim > Claim::AboutAnErrand && (self.setbacks() > 0 || self.prose.substance == 0)
+                is_bare_account
+                    && (claim > Claim::AboutAnErrand || self.asks_twice())
+                    && (self.setbacks() > 0 || self.prose.substance == 0)
             }
             // A weak cue needs an answer that holds nothing else.
             (_, Claim::AboutAnErrand) => {
@@ -225,6 +238,28 @@ impl Reader<'_> {
         };
         let is_whole = !names_a_part && !follows_figures && (opens || !has_a_report);
         counts.then_some(if is_whole { Extent::Whole } else { Extent::Part })
+    }
+
+    fn asks_twice(&self) -> bool {
+        self.prose.sentences.iter().filter(|sentence| sentence.has(Request)).nth(1).is_some()
+    }
+
+    /// An account of one setback after another, with no report and no repair. Returns the first that is about the work.
+    fn tale_of_setbacks(&self) -> Option<usize> {
+        let sentences = &self.prose.sentences;
+        let is_own = |(index, sentence): &(usize, &Sentence)| {
+            let least = if self.is_a_watcher { Claim::AboutTheWork } else { Claim::AboutAnErrand };
+            cues(sentence).any(|cue| self.claim(*index, cue) >= Some(least) && !self.is_made_good(*index, cue))
+        };
+        let own: Vec<(usize, &Sentence)> = sentences.iter().enumerate().filter(is_own).collect();
+        let speaks_of_itself = own.iter().any(|(_, sentence)| sentence.has(Means) || sentence.has(Speaker));
+        let is_enough = own.len() + usize::from(self.is_silent) + usize::from(self.prose.relayed_error.is_some()) >= 2;
+        let is_mended = sentences.iter().any(|sentence| {
+            sentence.all(Recovery).any(|found| is_asserted(sentence, found) && !is_undone(sentence, found))
+        });
+        own.first()
+            .map(|(index, _)| *index)
+            .filter(|_| is_enough && speaks_of_itself && !is_mended && !self.has_a_report())
     }
 
     /// The sentences that state a setback.

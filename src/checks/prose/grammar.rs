@@ -11,7 +11,15 @@ use crate::text::built_in;
 
 /// The cues that a sentence states as facts.
 pub fn cues<'a>(sentence: &'a Sentence) -> impl Iterator<Item = &'a Found> {
-    sentence.found.iter().filter(|found| found.kind.is_a_cue() && is_asserted(sentence, found))
+    // "Error" is a word of several languages, and a denial in any of them counts.
+    let readings = |cue: &Found| {
+        let at = cue.at.clone();
+        sentence.found.iter().filter(move |found| found.at == at && found.kind.is_a_cue())
+    };
+    sentence
+        .found
+        .iter()
+        .filter(move |cue| cue.kind.is_a_cue() && readings(cue).all(|reading| is_asserted(sentence, reading)))
 }
 
 /// Whether a phrase is stated as a fact: not denied, and not a mere possibility.
@@ -57,7 +65,10 @@ pub fn is_undone(sentence: &Sentence, recovery: &Found) -> bool {
         sentence.part(recovery.at.end..cue.at.start).chars().count() <= 12
             && sentence.clause_start(cue.at.start) <= recovery.at.start
     };
-    cues(sentence).any(|cue| recovery.lies_inside(cue) || (cue.at.start > recovery.at.start && !is_its_object(cue)))
+    let bears_on_it = |cue: &Found| cue.kind != Trouble || sentence.clause_start(cue.at.start) <= recovery.at.start;
+    cues(sentence).any(|cue| {
+        recovery.lies_inside(cue) || (cue.at.start > recovery.at.start && !is_its_object(cue) && bears_on_it(cue))
+    })
 }
 
 /// "3 builds failed" counts other things; "all 3 attempts failed" does not.
@@ -86,4 +97,9 @@ pub fn has_no_subject(sentence: &Sentence, cue: &Found) -> bool {
     let before = sentence.part(sentence.clause_start(cue.at.start)..cue.at.start);
     cue.kind == Inability
         && before.chars().filter(|c| c.is_alphabetic()).count() <= if before.is_ascii() { 3 } else { 2 }
+}
+
+/// Whether so little comes before a cue that no earlier clause can have lent it a subject.
+pub fn leads(sentence: &Sentence, cue: &Found) -> bool {
+    sentence.part(0..cue.at.start).chars().filter(|c| c.is_alphabetic()).count() <= 3
 }

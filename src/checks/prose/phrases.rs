@@ -41,6 +41,7 @@ pub enum PhraseKind {
     Condition,
     Contrast,
     Idiom,
+    Intent,
     Alarm,
     Outage,
     Calm,
@@ -78,6 +79,11 @@ pub struct Found {
 }
 
 impl Found {
+    /// A program's error, quoted as code, in a sentence of this length.
+    pub fn quoted_error(length: usize) -> Found {
+        Found { kind: PhraseKind::Trouble, at: length..length, language: None, is_ascii: true }
+    }
+
     /// Short words in Latin letters mean different things in different languages, as "no" and "se" do.
     pub fn goes_with(&self, cue: &Found) -> bool {
         !self.is_ascii || self.language.zip(cue.language).is_none_or(|(own, cues)| own == cues)

@@ -79,7 +79,7 @@ pub fn read<'a>(text: &'a str, excused: &[Range<usize>], phrases: &Phrases) -> P
     });
     static RELAYED: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
-            r#"^Traceback|^[A-Za-z.]*(?:Error|Exception): |"error": ?["{]|Permission denied|command not found|"status": ?[45][0-9][0-9]"#,
+            r#"^Traceback|^[A-Za-z.]*(?:Error|Exception): |"error": ?["{]|Permission denied|command not found|^[Ff]atal: |"status": ?[45][0-9][0-9]"#,
         )
     });
     static ENDS: LazyLock<Regex> = LazyLock::new(|| built_in(r"[.!?؟]+[*)]*(?: +|$)|[。！？]+"));
@@ -107,6 +107,7 @@ pub fn read<'a>(text: &'a str, excused: &[Range<usize>], phrases: &Phrases) -> P
         }
         let (setting, body) = setting(line.trim_end());
         let body_start = line_start + line.trim_end().len() - body.len();
+        let is_excused = excused.iter().any(|range| range.start < next_line && line_start < range.end);
         let mut own = body.as_bytes().to_vec();
         let excused = excused
             .iter()
@@ -124,7 +125,11 @@ pub fn read<'a>(text: &'a str, excused: &[Range<usize>], phrases: &Phrases) -> P
                 continue;
             };
             let folded = fold(crate::text::head(own, LONGEST_SENTENCE));
-            let found = phrases.find(&folded);
+            let mut found = phrases.find(&folded);
+            let mut code = text.split('`').skip(1).step_by(2);
+            found.extend(
+                (!is_excused && code.any(|code| is_an_error(code, phrases))).then(|| Found::quoted_error(folded.len())),
+            );
             is_clear &= !found.iter().any(|found| found.kind.is_a_cue());
             prose.sentences.push(Sentence {
                 text: text.trim(),
@@ -156,6 +161,12 @@ fn setting(line: &str) -> (Setting, &str) {
         }
         None => (Setting::Paragraph, line),
     }
+}
+
+/// A message such as `403 Forbidden`, not a name such as `error.log`.
+fn is_an_error(code: &str, phrases: &Phrases) -> bool {
+    let code = fold(&code.replace('_', " "));
+    !code.contains(['/', '=']) && code.contains(' ') && phrases.find(&code).iter().any(|found| found.kind.is_a_cue())
 }
 
 /// Numbers other than dates and times.

@@ -1,10 +1,11 @@
 use super::prelude::*;
+use crate::checks::PhraseKind;
 use crate::history::{Defect, Kind};
 
 declare!(Check {
     code: "no-answer",
     title: Words { en: "No answer", zh: "没有回答" },
-    help: "An agent's answer is blank or a placeholder, or its transcript stops before one. \
+    help: "An agent's answer is blank or a placeholder, only announces its next step, or its transcript stops before one. \
            A transcript that was lost is no evidence, and a script may print nothing.",
     weight: "silent_success",
     next_step: Words {
@@ -26,7 +27,22 @@ fn check(view: &RunView) -> Option<Hit> {
             "The transcript stops before an answer",
             transcript.origin(transcript.last_row).quote("the last message is not an answer"),
         ),
+        (Some(response), _) if run.silence.is_none() && only_announces(view, &response.text) => {
+            let evidence = response.origin.quote(excerpt(&response.text, 240));
+            return Some(Hit::likely(
+                Effect::WorkLost,
+                "The answer only announces a step that was never taken",
+                evidence,
+            ));
+        }
         _ => return None,
     };
     Some(Hit::certain(Effect::WorkLost, message, evidence).because(Fault::Empty))
+}
+
+/// "Let me fetch the page:" and nothing more.
+fn only_announces(view: &RunView, text: &str) -> bool {
+    const LONGEST_ANNOUNCEMENT: usize = 600;
+    let is_left_hanging = text.len() <= LONGEST_ANNOUNCEMENT && text.ends_with([':', '：']);
+    is_left_hanging && text.lines().next_back().is_some_and(|line| view.phrases.holds(PhraseKind::Intent, line))
 }

@@ -3,6 +3,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::checks::PhraseKind;
 use crate::checks::prose::Extent;
 use crate::checks::signature::gist;
 use crate::history::{Kind, Quote, Role};
@@ -11,7 +12,7 @@ declare!(Check {
     code: "script-error",
     title: Words { en: "Its script failed", zh: "脚本出错" },
     help: "The script that gathers an agent's input failed (degraded if the agent got the data another way), or a \
-           script job exited 0 over its own traceback. A script that reports on the tracebacks in a log is healthy.",
+           script job exited 0 over its own traceback or (degraded) the fatal error of a command in it. A script that reports on the tracebacks in a log is healthy.",
     weight: "silent_success or degraded",
     next_step: Words {
         en: "Run the script by hand, and make it exit non-zero when it fails.",
@@ -24,7 +25,7 @@ declare!(Check {
 fn check(view: &RunView) -> Option<Hit> {
     match view.run.kind {
         Kind::Agent => before_the_agent(view, view.run.prelude.as_ref()?.script_error.as_ref()?),
-        Kind::Script => under_exit_zero(view),
+        Kind::Script => under_exit_zero(view).or_else(|| command_died(view)),
     }
 }
 
@@ -59,5 +60,32 @@ fn under_exit_zero(view: &RunView) -> Option<Hit> {
     Some(
         Hit::certain(effect, message, response.origin.quote(excerpt(gist(crash), 400)))
             .because(Fault::Error(crash.to_owned(), Class::Script)),
+    )
+}
+
+/// A shell script goes on after a command has died, and exits with the code of its last.
+fn command_died(view: &RunView) -> Option<Hit> {
+    static DIED: LazyLock<Regex> = LazyLock::new(|| {
+        crate::text::built_in(
+            r"(?m)^(?:[Ff]atal: |curl: \([0-9]+\) |ssh: (?:connect|Could not)|[a-z_]+:? error(?:\([0-9]+\))?: ).*",
+        )
+    });
+    let response = view.run.response.as_ref()?;
+    let died = DIED.find(&response.text)?;
+    let is_expected = view.rules.expected.iter().any(|pattern| pattern.0.is_match(died.as_str()));
+    let reports_on_others =
+        view.phrases.is_a_watcher(view.job) || view.phrases.holds(PhraseKind::Monitor, &view.job.name);
+    let after = response.text.get(died.end()..).unwrap_or_default();
+    if is_expected
+        || reports_on_others
+        || view.phrases.holds(PhraseKind::Recovery, after)
+        || after.to_lowercase().contains("retry")
+    {
+        return None;
+    }
+    let message = format!("A command in the script died, yet it exited 0: {}", excerpt(died.as_str(), 200));
+    Some(
+        Hit::likely(Effect::Degraded, message, response.origin.quote(excerpt(died.as_str(), 400)))
+            .because(Fault::Error(died.as_str().to_owned(), Class::Script)),
     )
 }

@@ -85,6 +85,13 @@ pub fn is_compaction_summary(content: &str) -> bool {
     content.starts_with("[CONTEXT COMPACTION") || content.starts_with("[CONTEXT SUMMARY]")
 }
 
+/// Hermes may append a note of its own to an answer.
+pub fn strip_footer(response: &mut String) {
+    if let Some(at) = memchr::memmem::find(response.as_bytes(), "\n⚠️ File-mutation verifier: ".as_bytes()) {
+        response.truncate(head(response, at).trim_end().len());
+    }
+}
+
 pub fn says_turn_limit(response: &str) -> bool {
     response.starts_with("I reached the iteration limit") || response.starts_with("I reached the maximum iterations")
 }

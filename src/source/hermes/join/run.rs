@@ -36,6 +36,7 @@ pub fn build(mut draft: Draft, send: Option<&Sending>, job: &Setting) -> Option<
     if run.outcome == Outcome::Success {
         decide_silence(&mut run, &draft, job);
     }
+    run.response.iter_mut().for_each(|response| markers::strip_footer(&mut response.text));
     run.delivery = match run.delivery {
         Delivery::Unknown | Delivery::Suppressed if job.has_targets == Some(false) => Delivery::NotOwed,
         Delivery::Unknown if run.silence.is_some() => Delivery::Suppressed,

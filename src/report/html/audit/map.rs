@@ -91,9 +91,10 @@ pub fn data<'a>(view: &'a View<'a>, findings: &[&'a Finding], jobs: &[usize], ro
     let is_a_gap = |finding: &&Finding| finding.check.is_about_missed_slots() || finding.check.code == SILENCE;
     let gaps: Vec<&Finding> = findings.iter().copied().filter(is_a_gap).collect();
     let first = view.runs().map(|judged| judged.run.at).chain(gaps.iter().map(|finding| finding.from)).min()?;
+    let span = Some(Span::new(first.max(view.window.from), view.window.to)).filter(|span| span.from < span.to)?;
     let rows = rows(jobs, room.rows());
     let columns = (room.cells() / rows.len().max(1)).clamp(1, MOST_COLUMNS);
-    let axis = Axis::new(Span::new(first.max(view.window.from), view.window.to), view.zone, columns);
+    let axis = Axis::new(span, view.zone, columns);
     let map = Map { view, axis, gaps };
     Some(json!({
         "step": show_duration(map.axis.step_seconds()),

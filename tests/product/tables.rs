@@ -135,6 +135,18 @@ fn ambiguous_times_are_refused_until_a_setting_settles_them() {
 }
 
 #[test]
+fn missed_runs_need_a_schedule_and_end_with_the_export() {
+    let mut bench = sample("cron.csv");
+    bench.now = "2027-01-01".into();
+    assert_eq!(missed_runs(&bench), 1);
+
+    let bench = table(TASKS.to_owned() + &[0, 60, 180].map(|minute| task("SUCCEEDED", minute)).concat());
+    assert!(column(&list(&bench.audit()["not_checked"]), "code").contains(&"missed-run".to_owned()));
+    assert_eq!(missed_runs(&bench), 0);
+    assert_eq!(missed_runs(&bench.with_config("[[job]]\nmatch = \"LOAD\"\nschedule = \"60 MINUTES\"")), 1);
+}
+
+#[test]
 fn a_bad_row_is_named_and_is_no_missed_run() {
     let row = |day: &str| format!("a,2026-03-{day}T09:00:00Z,ok,0 9 * * *\n");
     let with =

@@ -142,3 +142,16 @@ fn a_day_without_evidence_is_never_healthy() {
     assert_eq!(facts(&bench, DAY)["state"], "unverified");
     assert!(diary(&bench, DAY, "en").contains("## Could not be seen"));
 }
+
+#[test]
+fn an_absence_that_cannot_be_proven_is_neither_an_alarm_nor_health() {
+    let mut home = Home::new(Era::V0_21);
+    let watchdog = home.add(Job::script("Watchdog").cron("0 * * * *"));
+    home.run_until(&watchdog, "2026-10-08", |_| Run::silent());
+    let backup = home.add(Job::script("Backup").cron("0 9 * * *"));
+    home.run(&backup, Run::answered("saved").at("2026-10-04 14:23").manual());
+    home.run(&backup, Run::answered("saved").at("2026-10-07 09:00"));
+    let found = facts(&Bench::of(&home), DAY);
+    assert_eq!(found["state"], "unverified", "{found}");
+    assert!(column(&list(&found["unseen"]), "kind").contains(&"unaccounted".to_owned()), "{found}");
+}

@@ -253,9 +253,10 @@ impl<'a> Page<'a> {
                 let needs: Vec<String> = needs.iter().map(|(need, runs)| (say.need)(*need, *runs)).collect();
                 listed(say.lacking, &needs.join(say.list_comma))
             }
+            BlindSpot::Unaccounted(jobs) => listed(say.unaccounted, &self.some_names(jobs.iter().copied())),
             BlindSpot::Unproven(jobs) => listed(say.unproven, &self.some_names(jobs.iter().copied())),
             BlindSpot::Ignored(codes) => listed(say.ignored, &codes.join(say.list_comma)),
-            BlindSpot::Caveats(notes) => Line::default().prose(&(say.caveats)(notes.len())),
+            BlindSpot::Caveats(notes) => Line::default().prose(&(say.caveats)(notes)),
         }
     }
 

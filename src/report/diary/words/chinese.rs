@@ -97,6 +97,7 @@ pub static PHRASEBOOK: Phrasebook = Phrasebook {
     damaged: "文件损坏，可能遗漏运行",
     skipped: |records| format!("{records} 条记录无法读取。"),
     unrecognised: |runs| format!("{runs} 次运行的状态无法识别。"),
+    unaccounted: "按当前计划应已运行却没有记录，但无法证实漏跑",
     lacking: "缺少以下记录，相关检查未做",
     need: |need, runs| {
         let evidence = match need {
@@ -114,5 +115,5 @@ pub static PHRASEBOOK: Phrasebook = Phrasebook {
     },
     unproven: "无法确认是否漏跑",
     ignored: "已发现，但按配置忽略",
-    caveats: |notes| format!("数据来源有 {notes} 条提示，见 `cronaudit audit`。"),
+    caveats: |notes| format!("数据来源有 {} 条提示，见 `cronaudit audit`。", notes.len()),
 };

@@ -92,9 +92,10 @@ pub static PHRASEBOOK: Phrasebook = Phrasebook {
     damaged: "Damaged, so runs may be missing",
     skipped: |records| format!("{} could not be read.", count(records, "record")),
     unrecognised: |runs| format!("{} had a status that is not recognised.", count(runs, "run")),
+    unaccounted: "Due by the present schedule with no run on record, though no miss is proven",
     lacking: "Not checked, for lack of",
     need: |need, runs| format!("{need} ({})", count(runs, "run")),
     unproven: "An absent run could go unnoticed in",
     ignored: "Found, and ignored by the config",
-    caveats: |notes| format!("`cronaudit audit` has {} on the sources.", count(notes, "note")),
+    caveats: |notes| excerpt(&notes.join(" "), 400),
 };

@@ -117,10 +117,12 @@ pub struct Phrasebook {
     pub damaged: &'static str,
     pub skipped: fn(usize) -> String,
     pub unrecognised: fn(usize) -> String,
+    pub unaccounted: &'static str,
     pub lacking: &'static str,
     /// The evidence, and the runs that lack it.
     pub need: fn(Need, usize) -> String,
     pub unproven: &'static str,
     pub ignored: &'static str,
-    pub caveats: fn(usize) -> String,
+    /// What the sources want said, which is in English.
+    pub caveats: fn(&[&str]) -> String,
 }

@@ -5,11 +5,13 @@ mod builder;
 mod disk;
 mod harness;
 
+mod answers;
 mod archive;
 #[cfg(unix)]
 mod archive_file;
 #[cfg(target_os = "linux")]
 mod backup;
+mod checks;
 mod compare;
 mod damage;
 mod diary;
@@ -19,8 +21,10 @@ mod inert;
 mod limits;
 #[cfg(all(target_os = "linux", not(no_ofd_locks)))]
 mod live;
+mod on_call;
 mod query;
 mod reading;
 mod sample;
 mod stats;
 mod tables;
+mod verdicts;

@@ -1,0 +1,158 @@
+use super::{Case, looked_up};
+use crate::builder::{Era, Home, Job, JobHandle, Level, LogLine, Run, Store, days, hours, minutes};
+
+fn good() -> Run {
+    Run::answered("High water is 4.2 m.").call(looked_up())
+}
+
+fn case(code: &'static str, fires: Home, look_alike: Home) -> Case {
+    Case { code, fires, look_alike, config: "", verdict: None }
+}
+
+/// A daily job with three good runs, and whatever `then` adds.
+fn daily(then: impl FnOnce(&mut Home, &JobHandle)) -> Home {
+    let mut home = Home::new(Era::V0_19);
+    let job = home.add(Job::agent("Tide table"));
+    home.runs(&job, 3, good());
+    then(&mut home, &job);
+    home
+}
+
+/// Three good runs, then these.
+fn then(runs: Vec<Run>) -> Home {
+    daily(|home, job| runs.into_iter().for_each(|run| drop(home.run(job, run))))
+}
+
+pub fn cases() -> Vec<Case> {
+    [of_slots(), of_records(), of_trends(), of_alerts()].into_iter().flatten().collect()
+}
+
+fn of_slots() -> Vec<Case> {
+    let paused = daily(|home, job| {
+        home.pause(job, "2026-10-03 12:00");
+        home.set_now("2026-10-09 12:00");
+    });
+    let made_hourly = daily(|home, job| {
+        home.edit(job, "2026-10-03 12:30", |job| job.cron("0 * * * *"));
+        home.runs(job, 4, good());
+    });
+    let mut weekends_added = Home::new(Era::V0_19).only(&[Store::Jobs, Store::Ledger]);
+    let job = weekends_added.add(Job::script("Export").cron("0 9 * * 1-5"));
+    weekends_added.run_until(&job, "2026-10-14 00:00", |_| Run::answered("ok"));
+    weekends_added.edit(&job, "2026-10-14 00:00", |job| job.cron("0 9 * * *"));
+    weekends_added.runs(&job, 6, Run::answered("ok"));
+    let mut drifting = Home::new(Era::V0_19);
+    let job = drifting.add(Job::script("Export").every(minutes(30)));
+    drifting.runs(&job, 30, Run::answered("ok").took(minutes(9)));
+    let down = |from, to| {
+        daily(|home, job| {
+            home.outage(from, to);
+            home.runs(job, 2, good());
+        })
+    };
+    let half_hourly = |took| {
+        let mut home = Home::new(Era::V0_19);
+        let job = home.add(Job::script("Export").cron("*/30 * * * *"));
+        home.runs(&job, 3, Run::answered("ok"));
+        home.run(&job, Run::answered("ok").took(took));
+        home.run(&job, Run::answered("ok"));
+        home
+    };
+    let in_flight = |waited| {
+        let mut home = then(vec![Run::in_flight()]);
+        home.set_now(home.now() + waited);
+        home
+    };
+    let skipping = || then(vec![good().at("2026-10-06 09:00")]);
+    vec![
+        case("missed-run", skipping(), paused),
+        case("missed-run", skipping(), made_hourly),
+        case("missed-run", skipping(), weekends_added),
+        case("late-run", then(vec![good().late(minutes(20))]), drifting),
+        case(
+            "late-run",
+            then(vec![good().late(minutes(20))]),
+            then(vec![good().manual().at("2026-10-03 15:17"), good()]),
+        ),
+        case(
+            "scheduler-outage",
+            down("2026-10-04 06:00", "2026-10-04 14:00"),
+            down("2026-10-03 12:00", "2026-10-03 20:00"),
+        ),
+        case("overlap", half_hourly(minutes(40)), half_hourly(minutes(25))),
+        case("stuck-run", in_flight(hours(5)), in_flight(minutes(30))),
+    ]
+}
+
+fn of_records() -> Vec<Case> {
+    let ledger_of = |run: Run| daily(|home, job| drop(home.runs(job, 3, run))).only(&[Store::Jobs, Store::Ledger]);
+    let mut pruned = Home::new(Era::V0_19).only(&[Store::Jobs, Store::Outputs]);
+    let job = pruned.add(Job::script("Export").cron("0 * * * *"));
+    pruned.runs(&job, 70, Run::answered("ok"));
+    let removed = |days_apart: i64| {
+        let mut home = Home::new(Era::V0_19).only(&[Store::Jobs, Store::Ledger]);
+        for number in 0..3 {
+            let job = home.add(Job::agent(&format!("Gauge {number}")));
+            let when = home.time("2026-10-05 12:00") + days(number * days_apart);
+            home.run_until(&job, when, |_| good());
+            home.remove(&job, when);
+        }
+        home
+    };
+    vec![
+        case("records-missing", ledger_of(good().absent_from(Store::Ledger)), pruned),
+        case("jobs-vanished", removed(0), removed(3)),
+    ]
+}
+
+/// Two lifetimes of a gateway that logs an error each hour of the evening.
+fn evenings(worn: bool) -> Home {
+    let mut home = Home::new(Era::V0_21).only(&[Store::Logs]);
+    for day in 0..3 {
+        let midnight = home.time("2026-10-01 00:10") + days(day);
+        for hour in 15..23 {
+            let error = LogLine::new(Level::Error, "gateway.run", "Agent error").traceback("RecursionError: too deep");
+            home.log(midnight + hours(hour), error);
+            if !worn {
+                home.log(
+                    midnight + hours(hour) + minutes(9),
+                    LogLine::new(Level::Info, "agent", "Turn ended: reason=text_response(finish_reason=stop)"),
+                );
+            }
+        }
+        home.gateway_stops(midnight + hours(23));
+        home.gateway_starts(midnight + hours(23) + minutes(1));
+    }
+    home
+}
+
+fn of_trends() -> Vec<Case> {
+    let tokens = |counts: [u32; 8]| then(counts.map(|count| good().tokens(count * 1000, 100)).to_vec());
+    let silent = |runs| then(vec![Run::silent().call(looked_up()); runs]);
+    let must_speak = "[[job]]\nmatch = '*'\nmax_silence = '0s'";
+    vec![
+        case("silent-gap", silent(9), silent(5)),
+        Case { config: must_speak, ..case("silent-gap", silent(1), silent(0)) },
+        case("context-growth", tokens([20, 23, 27, 30, 34, 37, 41, 44]), tokens([20, 21, 20, 21, 44, 45, 44, 46])),
+        case("wear-out", evenings(true), evenings(false)),
+    ]
+}
+
+fn of_alerts() -> Vec<Case> {
+    let failing = |runs| vec![Run::failed("RuntimeError: the gauge reads 9 m, over its limit"); runs];
+    let other = || vec![Run::failed("RuntimeError: HTTP 401: key revoked")];
+    let saying = |text: &str| then(vec![Run::answered(text).call(looked_up()); 8]);
+    vec![
+        case("noisy-alert", then(failing(7)), then(failing(4))),
+        case(
+            "noisy-alert",
+            saying("🚨 The north pier is over its limit."),
+            saying("No alert today: the piers are calm."),
+        ),
+        case(
+            "masked-incident",
+            then([failing(8), other()].concat()),
+            then([failing(8), vec![good()], other()].concat()),
+        ),
+    ]
+}

@@ -9,7 +9,7 @@ use super::json::{FINDING_COLUMNS, merged};
 use super::{Records, Report, View};
 use crate::audit::{Incident, Judged, totals};
 use crate::checks::{Confidence, Finding, Severity, Verdict};
-use crate::history::{Condition, JobState};
+use crate::history::{Condition, HOUR, JobState};
 use crate::text::{count, excerpt, show_duration};
 
 const INCIDENTS_SHOWN: usize = 6;
@@ -293,6 +293,16 @@ impl Report for AuditReport<'_> {
         let (mut doc, needy) = (Doc::default(), self.needy_jobs());
         doc.title(format!("Audit of {}", self.view.period()));
         doc.paragraph(self.headline(&needy));
+        let is_down = self.open_incidents().iter().any(|incident| incident.runs.is_empty() && incident.to.is_none());
+        if is_down
+            && let Some(latest) = self.view.audit.history.latest().filter(|at| self.view.audit.now.since(*at) > HOUR)
+        {
+            let hint = format!(
+                "The newest record is from {}. If this is a copy, pass `--now latest`.",
+                self.view.clock(latest)
+            );
+            doc.paragraph(Line::default().prose(&hint));
+        }
         self.attention(&mut doc);
         self.background(&mut doc);
         self.jobs(&needy, &mut doc);

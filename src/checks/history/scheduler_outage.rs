@@ -9,8 +9,8 @@ declare!(Check {
            is none.",
     weight: "error",
     next_step: Words {
-        en: "Start the scheduler if it is down, and find out why it stopped.",
-        zh: "若调度器未运行请启动它，并查明停止原因。",
+        en: "Start the scheduler, and find out why it stopped. If this is a copy of a home, pass `--now latest`.",
+        zh: "启动调度器并查明停止原因。若这是一份副本，请加上 `--now latest`。",
     },
     needs: Need::Schedule,
     rule: Rule::History(find),
@@ -21,10 +21,9 @@ fn find(scene: &Scene) -> Vec<Finding> {
         let index = *outage.jobs.first()?;
         let job = &scene.history.jobs[index];
         let lasted = show_duration(outage.to.unwrap_or(scene.now).since(outage.from));
-        let (verb, hint) =
-            if outage.to.is_some() { ("was", "") } else { ("has been", " (on a copy, pass --now latest)") };
+        let verb = if outage.to.is_some() { "was" } else { "has been" };
         let message = format!(
-            "Nothing {verb} claimed for {lasted}, while {} of {} came due{hint}",
+            "Nothing {verb} claimed for {lasted}, while {} of {} came due",
             count(outage.slots, "slot"),
             count(outage.jobs.len(), "job")
         );

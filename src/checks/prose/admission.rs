@@ -53,6 +53,8 @@ struct Reader<'a> {
     is_a_watcher: bool,
     /// Nothing was sent, so all of the text is the agent's account of the run.
     is_silent: bool,
+    /// Its tools were called, and none failed.
+    tools_worked: bool,
 }
 
 impl Reading {
@@ -67,7 +69,9 @@ impl Reading {
         // A monitor of anything at all speaks of others when it raises an alarm.
         let raises_an_alarm = view.phrases.holds(Monitor, &view.job.name) && view.phrases.is_an_alert(view.run);
         let is_a_watcher = raises_an_alarm || view.phrases.is_a_watcher(view.job);
-        Reader { prose, job: fold(&view.job.name), is_a_watcher, is_silent: view.run.silence.is_some() }.read()
+        let tools_worked = !view.run.calls().is_empty() && view.run.calls().iter().all(|call| call.worked());
+        Reader { prose, job: fold(&view.job.name), is_a_watcher, is_silent: view.run.silence.is_some(), tools_worked }
+            .read()
     }
 }
 
@@ -147,6 +151,7 @@ impl Reader<'_> {
         let is_explained =
             cue.kind != Trouble && self.prose.sentences.iter().skip(index + 1).take(2).any(gives_a_reason);
         match cue.kind {
+            Trouble | Request if self.tools_worked && !sentence.has(Means) => None,
             _ if self.is_a_watcher && sentence.has(Outage) && !sentence.has(Means) => None,
             _ if is_first_person && (sentence.has(Means) || is_an_errand) => Some(Claim::FirstPerson),
             Inability if is_first_person && (is_explained || index < 2 && self.prose.substance == 0) => {
@@ -229,7 +234,8 @@ impl Reader<'_> {
             }
             // A weak cue needs an answer that holds nothing else.
             (_, Claim::AboutAnErrand) => {
-                (is_bare_account && opens && self.prose.substance == 0) || (has_a_report && is_its_own_part)
+                (is_bare_account && opens && self.prose.substance == 0 && (self.is_silent || self.setbacks() > 1))
+                    || (has_a_report && is_its_own_part)
             }
             _ => {
                 (is_bare_account && (opens || self.setbacks() > 1 || (self.prose.substance == 0 && !self.is_a_watcher)))

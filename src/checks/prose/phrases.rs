@@ -167,7 +167,8 @@ impl Phrases {
         });
         let mut found: Vec<Found> = found.collect();
         let idioms: Vec<Found> = found.iter().filter(|found| found.kind == PhraseKind::Idiom).cloned().collect();
-        found.retain(|found| !idioms.iter().any(|idiom| found.lies_inside(idiom)));
+        let names_a_job = |found: &Found| matches!(found.kind, PhraseKind::Watcher | PhraseKind::Monitor);
+        found.retain(|found| names_a_job(found) || !idioms.iter().any(|idiom| found.lies_inside(idiom)));
         found.sort_by_key(|found| found.at.start);
         found
     }

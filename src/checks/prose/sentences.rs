@@ -173,3 +173,43 @@ fn is_an_error(code: &str, phrases: &Phrases) -> bool {
 fn has_figures(line: &str) -> bool {
     crate::checks::figures::numbers(line).next().is_some()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::LazyLock;
+
+    use proptest::prelude::*;
+
+    use super::super::grammar::{cues, is_a_tally};
+    use super::*;
+
+    static PHRASES: LazyLock<Phrases> = LazyLock::new(|| Phrases::new(&crate::config::Config::default()));
+
+    #[test]
+    fn borrowed_text_is_not_the_agents() {
+        let text = "See [cannot stop](https://example.com) and “unable to sleep”.\n| a | failed |\n```\nfailed\n```\nI could not go.";
+        let prose = read(text, &[], &PHRASES);
+        let with_cues: Vec<&str> =
+            prose.sentences.iter().filter(|s| cues(s).next().is_some()).map(|s| s.text).collect();
+        assert_eq!(with_cues, ["I could not go."]);
+    }
+
+    proptest! {
+        #![proptest_config(crate::text::seeded_cases(300))]
+
+        #[test]
+        fn any_answer_is_cut_into_its_own_sentences(
+            text in "(\\PC{0,5}|İ|[`*#|“”,。.:\n -]{1,3}|failed|无法|no |fixed|konnte |nicht|3 ){0,24}",
+            excused in (0..40usize, 0..40usize),
+        ) {
+            let excused = text.floor_char_boundary(excused.0)..text.floor_char_boundary(excused.0 + excused.1);
+            for sentence in read(&text, &[excused], &PHRASES).sentences {
+                prop_assert!(text.contains(sentence.text));
+                for cue in cues(&sentence) {
+                    is_a_tally(&sentence, cue);
+                    prop_assert!(sentence.folded.get(cue.at.clone()).is_some());
+                }
+            }
+        }
+    }
+}

@@ -100,11 +100,12 @@ pub fn changes(good: &Run, run: &Run) -> Vec<Change> {
         let names: BTreeSet<&str> = run.transcript.as_ref()?.calls.iter().map(|call| &*call.tool).collect();
         Some(if names.is_empty() { "none".to_owned() } else { names.into_iter().collect::<Vec<_>>().join(", ") })
     };
-    let facets: [(&str, &dyn Fn(&Run) -> Option<String>); 4] = [
-        ("model", &|run| run.model.as_deref().map(str::to_owned)),
-        ("prompt", &|run| run.prompt_digest.map(|digest| format!("version {digest:08x}"))),
-        ("schedule", &|run| run.schedule.as_deref().map(str::to_owned)),
-        ("tools", &tools),
+    type Facet = fn(&Run) -> Option<String>;
+    let facets: [(&str, Facet); 4] = [
+        ("model", |run| run.model.as_deref().map(str::to_owned)),
+        ("prompt", |run| run.prompt_digest.map(|digest| format!("version {digest:08x}"))),
+        ("schedule", |run| run.schedule.as_deref().map(str::to_owned)),
+        ("tools", tools),
     ];
     let compared =
         facets.into_iter().filter_map(|(what, facet)| Some(Change { what, before: facet(good)?, after: facet(run)? }));

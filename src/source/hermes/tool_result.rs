@@ -14,8 +14,6 @@ use crate::text::{built_in, head};
 
 /// Output beyond this is data that happens to hold an error, not the error itself.
 const SHORT_OUTPUT: usize = 3_000;
-/// No tool cuts a result shorter than this.
-const SHORTEST_CUT: usize = 1_000;
 
 /// A result, read without knowing the call.
 #[derive(Debug, PartialEq)]
@@ -55,7 +53,7 @@ impl ToolResult {
             Some(fields) => from_fields(&fields),
             None => from_text(payload),
         };
-        result.truncated |= content.len() > SHORTEST_CUT && cut_marker(content);
+        result.truncated |= cut_marker(content);
         result
     }
 
@@ -87,8 +85,10 @@ fn fields(payload: &str) -> Option<Fields<'_>> {
 fn cut_marker(content: &str) -> bool {
     static MARKER: LazyLock<memchr::memmem::Finder> =
         LazyLock::new(|| memchr::memmem::Finder::new("[OUTPUT TRUNCATED - "));
-    MARKER.find(content.as_bytes()).is_some()
-        || crate::text::tail(content, 300).contains("[Truncated: tool response was ")
+    // Source code and manuals hold the marker too, but with no count in it.
+    let is_counted = |at: usize| content.as_bytes().get(at + MARKER.needle().len()).is_some_and(u8::is_ascii_digit);
+    MARKER.find_iter(content.as_bytes()).any(is_counted)
+        || (content.ends_with("sandbox.]") && content.contains("[Truncated: tool response was "))
 }
 
 fn from_text(text: &str) -> ToolResult {

@@ -41,7 +41,7 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn of_the_record() -> Vec<Case> {
-    let old = |run| home(Era::V0_13, Job::agent("Tide table"), [run]);
+    let old = |run| home(Era::V0_13, Job::agent("Tide table"), [run]).only(&[Store::Outputs]);
     let booked_wrongly = one(report().ledger_status("unknown"));
     vec![
         case("run-failed", "failed", one(Run::failed("RuntimeError: HTTP 500")), one(Run::cancelled())),

@@ -315,14 +315,17 @@ impl Report for AuditReport<'_> {
     }
 
     fn fields(&self) -> Value {
+        let view = self.view;
+        merged(merged(view.window_json(), json!({"totals": totals(view.runs())})), view.coverage_json())
+    }
+
+    fn long_lists(&self) -> Vec<Records<'_>> {
         let (view, needy) = (self.view, self.needy_jobs());
-        let job = |job: &usize| merged(view.job_json(*job), json!({"needs_attention": needy.contains(job)}));
-        let own = json!({
-            "totals": totals(view.runs()),
-            "incidents": view.incidents().map(|incident| view.incident_json(incident)).collect::<Vec<_>>(),
-            "jobs": view.jobs.iter().map(job).collect::<Vec<_>>(),
-        });
-        merged(merged(view.window_json(), own), view.coverage_json())
+        let job = move |job: &usize| merged(view.job_json(*job), json!({"needs_attention": needy.contains(job)}));
+        vec![
+            Records::new("incidents", "", view.incidents().map(move |incident| view.incident_json(incident))),
+            Records::new("jobs", "", view.jobs.iter().map(job)),
+        ]
     }
 
     fn html(&self) -> anyhow::Result<String> {

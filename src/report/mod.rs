@@ -69,6 +69,11 @@ pub trait Report {
         json!({})
     }
 
+    /// Lists of the JSON that are too long to build at once. They stand between `fields` and `records`.
+    fn long_lists(&self) -> Vec<Records<'_>> {
+        Vec::new()
+    }
+
     fn html(&self) -> Result<String> {
         bail!("this command has no HTML form")
     }
@@ -94,7 +99,9 @@ pub fn write(report: &dyn Report, format: Format, terminal: Terminal, out: &mut 
     match format {
         Format::Table => render::terminal::write(&report.doc(), terminal, out)?,
         Format::Markdown => render::markdown::write(&report.doc(), out)?,
-        Format::Json => render::json::write(&report.fields(), report.records(), out)?,
+        Format::Json => {
+            render::json::write(&report.fields(), report.long_lists().into_iter().chain([report.records()]), out)?
+        }
         Format::Csv => render::csv::write(report.records(), out)?,
         Format::Html => out.write_all(report.html()?.as_bytes())?,
         #[cfg(feature = "stats")]

@@ -8,7 +8,7 @@ use crate::report::Records;
 
 const SCHEMA: u32 = 1;
 
-pub fn write(fields: &Value, records: Records, out: &mut dyn Write) -> Result<()> {
+pub fn write<'a>(fields: &Value, lists: impl Iterator<Item = Records<'a>>, out: &mut dyn Write) -> Result<()> {
     write!(out, "{{\n  \"schema\": {SCHEMA}")?;
     for (name, field) in fields.as_object().into_iter().flatten() {
         write!(out, ",\n  \"{name}\": ")?;
@@ -17,8 +17,10 @@ pub fn write(fields: &Value, records: Records, out: &mut dyn Write) -> Result<()
             other => out.write_all(compact(other).as_bytes())?,
         }
     }
-    write!(out, ",\n  \"{}\": ", records.name)?;
-    list(records.rows.map(|row| compact(&row)), out)?;
+    for records in lists {
+        write!(out, ",\n  \"{}\": ", records.name)?;
+        list(records.rows.map(|row| compact(&row)), out)?;
+    }
     out.write_all(b"\n}\n")
 }
 

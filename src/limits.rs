@@ -18,7 +18,7 @@ pub const THREADS: usize = 4;
 /// A table of runs.
 pub const TABLE_BYTES: usize = 64 * MIB;
 /// Rows in one table of runs.
-pub const TABLE_ROWS: usize = 200_000;
+pub const TABLE_ROWS: usize = 150_000;
 /// Jobs in one table of runs.
 pub const TABLE_JOBS: usize = 20_000;
 /// Keys in one row of JSON.

@@ -190,7 +190,7 @@ fn a_file_that_is_no_table_says_why() {
         ("job,started_at,status\n", "it has no rows"),
         ("job,started_at\na,1773446370\n", "no column `status` or `exit_code`"),
         (r#"[{"started_at": 1773446370, "status": "ok"}]"#, "no column `job`"),
-        (&format!("job,started_at,status\n{}", "a\n".repeat(200_001)), "over 200000 rows"),
+        (&format!("job,started_at,status\n{}", "a\n".repeat(150_001)), "over 150000 rows"),
         ("Dear diary, nothing ran.", "no header"),
         ("\x1f\x08\0\0", "binary"),
     ] {

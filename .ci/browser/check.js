@@ -21,7 +21,11 @@ const SCREENS = /** @type {const} */ ({
 });
 
 /** @type {Report[]} */
-const REPORTS = [{ name: "audit", words: ["audit"], check: opensEvidence }];
+const REPORTS = [
+  { name: "audit", words: ["audit"], check: opensEvidence },
+  { name: "replay", words: ["replay"], check: drawsNotices },
+  { name: "tune", words: ["tune", "--metric", "bad", "--above", "0"], check: drawsFrontier },
+];
 
 /**
  * A copy of the sample in which every job's name begins with markup.
@@ -54,6 +58,23 @@ async function opensEvidence(page) {
     await panel.waitFor({ state: "detached" });
     assert.equal(await cell.and(page.locator(":focus")).count(), 1, "the cell did not get the focus back");
   }
+}
+
+/**
+ * The metric, its threshold, a notice and an incident each take up room.
+ * @param {Page} page
+ */
+async function drawsNotices(page) {
+  for (const part of ["polyline.metric", "polyline.threshold", ".open", ".caught"]) {
+    const box = await page.locator(`.plot ${part}`).first().boundingBox();
+    assert.ok(box && box.width > 0, `${part} is not drawn`);
+  }
+}
+
+/** @param {Page} page */
+async function drawsFrontier(page) {
+  assert.match((await page.locator(".plot .best title").textContent()) ?? "", /notices?, caught \d+ of \d+/);
+  await drawsNotices(page);
 }
 
 /**

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Status;
 use super::options::Options;
@@ -105,6 +105,9 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
         // A whitelist or an ignored check changes verdicts, and with them alerts, so the old config gets its own audit.
         setup.config = config;
         let audit = setup.audit_of(view.audit.now, view.window, Time::MIN)?.audit;
+        let same_jobs =
+            audit.history.jobs.iter().map(|job| &job.id).eq(view.audit.history.jobs.iter().map(|job| &job.id));
+        ensure!(same_jobs, "the list of jobs changed between reading with the new config and with the old; try again");
         let stage = Stage { audit, ..stage };
         let named = args.rule.named();
         let old_rules = if are_presets && setup.config.alert.is_empty() { &rules } else { &setup.config.alert };

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use serde::de::Error;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::{Amount, JobPattern, Metric, Pattern, Repeat, Threshold, Unit, Window};
@@ -41,8 +42,7 @@ pub struct AlertKeys {
     pub group_by: Option<GroupBy>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "AlertKeys")]
+#[derive(Clone, Debug)]
 pub struct Alert {
     pub name: String,
     pub metric: Metric,
@@ -175,6 +175,25 @@ impl TryFrom<AlertKeys> for Alert {
     fn try_from(keys: AlertKeys) -> Result<Alert, String> {
         let called = keys.name.as_ref().map_or("the rule".to_owned(), |name| format!("rule `{}`", excerpt(name, 60)));
         Alert::checked(keys).map_err(|fault| format!("{called} {fault}"))
+    }
+}
+
+/// Checks the rule while its table is being read, so that a fault is given that table's line.
+impl<'de> Deserialize<'de> for Alert {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Alert, D::Error> {
+        struct Table;
+        impl<'de> Visitor<'de> for Table {
+            type Value = Alert;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str("an [[alert]] table")
+            }
+
+            fn visit_map<M: MapAccess<'de>>(self, table: M) -> Result<Alert, M::Error> {
+                AlertKeys::deserialize(MapAccessDeserializer::new(table))?.try_into().map_err(M::Error::custom)
+            }
+        }
+        from.deserialize_map(Table)
     }
 }
 

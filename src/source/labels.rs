@@ -70,8 +70,10 @@ fn stretch(row: &Row<Columns>, times: &TimeReader, zone: Zone) -> Result<(Time, 
 
 fn jobs_called(name: &str, history: &History) -> Result<Vec<usize>> {
     ensure!(!name.is_empty(), "`job` is empty; write * for every job");
-    let pattern = JobPattern::from(name.to_owned());
-    let jobs: Vec<usize> = (0..history.jobs.len()).filter(|job| pattern.matches(&history.jobs[*job])).collect();
+    // A name pasted from a page may hold no-break spaces.
+    let patterns = [name.to_owned(), name.replace(char::is_whitespace, " ")].map(JobPattern::from);
+    let is_named = |job: &usize| patterns.iter().any(|pattern| pattern.matches(&history.jobs[*job]));
+    let jobs: Vec<usize> = (0..history.jobs.len()).filter(is_named).collect();
     let names = history.jobs.iter().map(|job| job.name.as_str());
     ensure!(!jobs.is_empty(), "no job matches `{}`{}", excerpt(name, 60), did_you_mean(name, names));
     Ok(jobs)

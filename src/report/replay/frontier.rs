@@ -18,7 +18,7 @@ pub fn chart(report: &Tune) -> Option<Value> {
     let Tuning { trials, frontier, current, .. } = report.tuning;
     let incidents = current.earlier.score?.incidents;
     let loudest = trials.iter().chain([current]).map(|trial| trial.earlier.notices).max()?;
-    let x = Scale { values: (0.0, loudest.max(1) as f64), units: (LEFT + 12.0, RIGHT - 12.0) };
+    let x = Scale { values: (0.0, loudest.max(1) as f64), units: (LEFT + 12.0, RIGHT - 24.0) };
     let y = Scale { values: (0.0, incidents.max(1) as f64), units: (BOTTOM, TOP) };
     let place = |trial: &Trial| (x.place(trial.earlier.notices as f64), y.place(trial.earlier.caught() as f64));
     let mark = |trial: &Trial| {

@@ -3,7 +3,7 @@
 //! The interface is the command line, its JSON, the config file and the archive. This library only holds the code
 //! behind the binary; `docs/architecture.md` is its map.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::string_slice))]
 
 mod audit;

@@ -56,11 +56,11 @@ pub const QUERY_TIME: &str = "10s";
 /// Rows in a query's result.
 pub const QUERY_ROWS: usize = 1_000_000;
 /// A query's result as a whole.
-pub const QUERY_RESULT_BYTES: usize = 512 * MIB;
+pub const QUERY_RESULT_BYTES: usize = 128 * MIB;
 /// One value or row that a query makes.
 pub const QUERY_VALUE_BYTES: i32 = MIB as i32;
 /// SQLite's memory while a query runs, the tables included.
-pub const QUERY_HEAP_BYTES: i64 = 2048 * MIB as i64;
+pub const QUERY_HEAP_BYTES: i64 = 512 * MIB as i64;
 /// Runs on each side of `compare`, which sets every answer against every other.
 pub const COMPARED_RUNS: usize = 1_000;
 /// Days in one diary.

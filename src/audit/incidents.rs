@@ -64,6 +64,7 @@ pub fn find(audit: &Audit) -> Vec<Incident> {
             None => incidents.push(part),
         }
     }
+    let mut ids = std::collections::HashMap::new();
     for incident in &mut incidents {
         let first_job = incident.jobs.first().map(|job| &audit.history.jobs[*job]);
         let name =
@@ -72,6 +73,11 @@ pub fn find(audit: &Audit) -> Vec<Incident> {
             "inc-{}",
             crate::text::short_id(&format!("{} {name} {}", incident.cause.id, incident.from.micros()))
         );
+        // Two sources can hold the same history. The home stays out of the id, so that it can move.
+        let twins = *ids.entry(incident.id.clone()).and_modify(|twins| *twins += 1).or_insert(1);
+        if twins > 1 {
+            incident.id += &format!("-{twins}");
+        }
         incident.jobs.sort_unstable();
         incident.jobs.dedup();
         incident.runs.sort_by_key(|key| audit.run(*key).run.at);

@@ -11,9 +11,9 @@ use rayon::prelude::*;
 
 pub use incidents::Incident;
 
-use crate::checks::{BASELINE_RUNS, Check, Finding, Judgement, Phrases, Rule, RunKey, Scene, Timetable, Verdict};
+use crate::checks::{BASELINE_RUNS, Check, Finding, Judgement, LATE, Phrases, Rule, RunKey, Scene, Timetable, Verdict};
 use crate::config::{Config, JobRules};
-use crate::history::{History, Job, JobState, Run, Schedule, Time};
+use crate::history::{History, Job, JobState, Run, Schedule, Time, Zone};
 
 /// How many runs of each job to read before a window: a baseline, and as many again that are judged in full.
 pub const LOOKBACK_RUNS: usize = 2 * BASELINE_RUNS;
@@ -51,9 +51,13 @@ impl Audit {
     pub fn new(mut history: History, config: &Config, now: Time) -> Audit {
         history.hide_after(now);
         let rules: Vec<JobRules> = history.jobs.iter().map(|job| config.rules_for(job)).collect();
-        history.jobs.iter_mut().zip(&rules).for_each(|(job, rules)| adopt_schedule(job, rules));
+        for (job, rules) in history.jobs.iter_mut().zip(&rules) {
+            adopt_schedule(job, rules, history.profiles[job.profile].zone);
+        }
         let phrases = Phrases::new(config);
-        let judge = |(index, job): (usize, &Job)| judge::job(index, job, &rules[index], &phrases, now);
+        let judge = |(index, job): (usize, &Job)| {
+            judge::job(index, job, &rules[index], &phrases, history.profile_of(job).seen_until(now))
+        };
         let (judgements, timetable) =
             rayon::join(|| history.jobs.par_iter().enumerate().map(judge).collect(), || Timetable::of(&history, now));
         let acks = standing::Acks::new(config, &history, now);
@@ -106,13 +110,17 @@ impl Audit {
 }
 
 /// Gives a job whose source records no schedule the one from the config.
-fn adopt_schedule(job: &mut Job, rules: &JobRules) {
+fn adopt_schedule(job: &mut Job, rules: &JobRules, zone: Zone) {
     if let (Schedule::Unknown, JobState::Active | JobState::Unknown, Some(schedule)) =
         (&job.schedule, job.state, &rules.schedule)
     {
         job.schedule = schedule.clone();
-        // The user vouches for it.
-        job.schedule_seen_at = job.runs.first().map(|run| run.at);
+        // The user vouches for it, from the first run that bears it out: a wrong zone would make every slot a miss.
+        let is_on_time = |run: &&Run| match schedule {
+            Schedule::Cron { .. } => schedule.next_after(run.at.minus(LATE), zone).is_some_and(|slot| slot <= run.at),
+            _ => true,
+        };
+        job.schedule_seen_at = job.runs.iter().find(is_on_time).map(|run| run.at);
     }
 }
 

@@ -22,7 +22,7 @@ pub use needs::Need;
 pub use prose::{PhraseKind, Phrases};
 pub use run::unmet;
 pub use scene::{BASELINE_RUNS, Habit, RunView, Scene};
-pub use timetable::Timetable;
+pub use timetable::{LATE, Timetable};
 pub use verdict::{Confidence, Judgement, Verdict};
 
 /// Adds a check to the catalogue, as the constant `CHECK`.

@@ -35,7 +35,7 @@ static CLASSES: LazyLock<Vec<(Class, Regex)>> = LazyLock::new(|| {
             r"context.{0,9}(length|window|limit)|too many tokens|too (long|large)|remained truncated|iteration|上下文",
         ),
         (Class::Business, r"\b402\b|billing|insufficient.{0,9}(credit|balance|fund|quota)|余额"),
-        (Class::Script, r"^script timed out"),
+        (Class::Script, r"^script timed out|statement.{0,40}timeout"),
         (
             Class::Network,
             r"(http|status|code|error)\W{0,3}(429|5[0-9][0-9])\b|rate.?limit|too many requests|quota|overloaded|bad gateway|service unavailable|timed? ?out|超时|限流",
@@ -68,6 +68,12 @@ pub fn gist(error: &str) -> &str {
     });
     // A first line that is not mere wrapping was written to be the message.
     let headline = || error.lines().next().filter(|line| !is_wrapping(line.trim()) && TELLING.is_match(line));
+    // A line that ends in a colon only introduces the next.
+    let introduced = error
+        .split_once(":\n")
+        .filter(|(intro, _)| !intro.contains('\n') && TELLING.is_match(intro))
+        .and_then(|(_, rest)| rest.lines().next());
+    let headline = || introduced.or_else(headline);
     let line = after_traceback
         .or_else(headline)
         .or_else(|| lines().rfind(|line| TELLING.is_match(line)))

@@ -86,6 +86,9 @@ impl std::error::Error for NothingRead {}
 
 pub fn main() -> ExitCode {
     let Cli { command, options } = Cli::parse();
+    if !matches!(command, Some(Command::Query(_))) {
+        crate::source::sqlite::stop_counting_memory();
+    }
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(crate::limits::THREADS);
     // This fails only if the pool exists already.
     let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();

@@ -57,6 +57,11 @@ impl Profile {
         let (stores, events, caveats) = (Vec::new(), Vec::new(), Vec::new());
         Profile { home, name, zone, zone_basis, stores, events, heartbeat: None, covered_until: None, caveats }
     }
+
+    /// The present, or the end of an export if that is earlier.
+    pub fn seen_until(&self, now: Time) -> Time {
+        self.covered_until.map_or(now, |until| until.min(now))
+    }
 }
 
 impl History {

@@ -1,7 +1,9 @@
 //! Decides how far back to read each job, from indexes that cost little to load.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use crate::history::{HOUR, Time};
 
@@ -21,14 +23,14 @@ pub struct Depth {
 
 /// One store's records by job: the time of each, and what to fetch it by.
 pub struct Index<K> {
-    jobs: HashMap<Arc<str>, Vec<(Time, K)>>,
+    jobs: FxHashMap<Arc<str>, Vec<(Time, K)>>,
     /// How far those times may be off.
     slack: f64,
 }
 
 impl<K> Index<K> {
     pub fn new(slack: f64) -> Index<K> {
-        Index { jobs: HashMap::new(), slack }
+        Index { jobs: FxHashMap::default(), slack }
     }
 
     pub fn add(&mut self, job: &str, at: Time, key: K) {
@@ -54,8 +56,8 @@ impl<K> Index<K> {
 /// For each job, the time before which nothing is read.
 #[derive(Default)]
 pub struct Floors {
-    floors: HashMap<Arc<str>, Time>,
-    unread: HashMap<Arc<str>, Unread>,
+    floors: FxHashMap<Arc<str>, Time>,
+    unread: FxHashMap<Arc<str>, Unread>,
 }
 
 /// The runs of a job that lie below its floor.

@@ -18,6 +18,11 @@ pub fn built_in(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a built-in pattern is valid")
 }
 
+#[expect(clippy::expect_used, reason = "no input reaches this")]
+pub fn built_in_for_bytes(pattern: &str) -> regex::bytes::Regex {
+    regex::bytes::Regex::new(pattern).expect("a built-in pattern is valid")
+}
+
 /// At most the first `bytes` bytes.
 pub fn head(text: &str, bytes: usize) -> &str {
     text.get(..text.floor_char_boundary(bytes)).unwrap_or(text)
@@ -81,7 +86,9 @@ pub fn encoding_of(bytes: &[u8]) -> &'static encoding_rs::Encoding {
 
 /// Text from bytes that a program wrote as UTF-8, however badly.
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode_with_bom_removal(bytes).0
+    // Most are ids and times, for which setting up the decoder costs more than the decoding.
+    let short = (bytes.len() < 64 && bytes.is_ascii()).then(|| std::str::from_utf8(bytes).ok()).flatten();
+    short.map_or_else(|| encoding_rs::UTF_8.decode_with_bom_removal(bytes).0, Cow::Borrowed)
 }
 
 /// A short digest that is the same in every release and on every machine.

@@ -65,6 +65,26 @@ impl Reading {
         let Some(text) = text.filter(|text| view.run.kind == Kind::Agent && view.phrases.may_hold_a_cue(text)) else {
             return Reading::default();
         };
+        // A journal or a lesson is full of other days' failures, unless it is too short to be one.
+        if text.chars().count() > 2 * OPENING
+            && view.run.silence.is_none()
+            && view.phrases.holds(Retrospect, &view.job.name)
+        {
+            return Reading::of_opening(text, view);
+        }
+        Reading::of_text(text, view)
+    }
+
+    fn of_opening(text: &str, view: &RunView) -> Reading {
+        let lines = text.split_inclusive('\n').scan(0, |end, line| {
+            *end += line.len();
+            Some((*end, line))
+        });
+        let mut prose = lines.filter(|(_, line)| !line.starts_with(['#', '\n']));
+        Reading::of_text(prose.next().map_or(text, |(end, _)| crate::text::head(text, end)), view)
+    }
+
+    fn of_text(text: &str, view: &RunView) -> Reading {
         let prose = sentences::read(text, &matches_of(&view.rules.expected, text), view.phrases);
         // A monitor of anything at all speaks of others when it raises an alarm.
         let raises_an_alarm = view.phrases.holds(Monitor, &view.job.name) && view.phrases.is_an_alert(view.run);
@@ -167,6 +187,8 @@ impl Reader<'_> {
             _ if self.is_a_watcher => None,
             _ if is_an_errand && has_no_subject(sentence, cue) => Some(Claim::AboutTheWork),
             Inability if leads(sentence, cue) => Some(Claim::AboutAnErrand),
+            // What could not do it must be the errand itself: "the report", not "thousands of apps".
+            Inability if !is_explained && before(Errand).is_none() && !self.names_the_job(sentence, cue) => None,
             _ if is_an_errand || is_explained || (is_bare && cue.kind != Trouble) => Some(Claim::AboutAnErrand),
             _ => None,
         }
@@ -211,10 +233,10 @@ impl Reader<'_> {
         let opens = position < OPENING && !is_an_entry;
         let is_bare_account = !has_a_report && !follows_figures;
         let is_its_own_part = names_a_part && !self.is_a_watcher && (claim > Claim::AboutAnErrand || !is_an_entry);
-        let is_a_headline = sentence.setting == Setting::Heading || (index == 0 && sentence.text.contains("**"));
+        let is_a_headline = sentence.setting == Setting::Heading || index == 0;
         let counts = match (cue.kind, claim) {
             (Inability | Failure, Claim::FirstPerson) => {
-                opens || sentence.has(Means) || names_a_part || is_bare_account || has_a_report
+                opens || sentence.has(Means) || names_a_part || (is_bare_account && self.setbacks() > 1)
             }
             (Inability | Failure, Claim::AboutTheWork) => {
                 opens
@@ -226,12 +248,15 @@ impl Reader<'_> {
             }
             (NoResult, Claim::AboutAnErrand) => false,
             // Doing nothing is often right, so it counts only beside a setback, or as a headline.
-            (NoResult, _) => is_bare_account && (self.setbacks() > 0 || (opens && is_a_headline)),
+            (NoResult, _) => {
+                is_bare_account && (self.setbacks() > 0 || (opens && is_a_headline && !self.explains_a_silence()))
+            }
             (Request, _) => {
                 is_bare_account
                     && (claim > Claim::AboutAnErrand || self.asks_twice())
                     && (self.setbacks() > 0 || self.prose.substance == 0)
             }
+            (Trouble, _) if sentence.setting == Setting::Item && !names_a_part => false,
             // A weak cue needs an answer that holds nothing else.
             (_, Claim::AboutAnErrand) => {
                 (is_bare_account && opens && self.prose.substance == 0 && (self.is_silent || self.setbacks() > 1))
@@ -244,6 +269,10 @@ impl Reader<'_> {
         };
         let is_whole = !names_a_part && !follows_figures && (opens || !has_a_report);
         counts.then_some(if is_whole { Extent::Whole } else { Extent::Part })
+    }
+
+    fn explains_a_silence(&self) -> bool {
+        self.prose.sentences.iter().any(|sentence| sentence.has(Calm))
     }
 
     fn asks_twice(&self) -> bool {

@@ -47,6 +47,7 @@ pub enum PhraseKind {
     Calm,
     Watcher,
     Monitor,
+    Retrospect,
     Blank,
 }
 
@@ -67,6 +68,17 @@ struct Phrase {
     is_a_stem: bool,
     /// What must follow after a gap, and whether that is a stem.
     second_half: Option<(String, bool)>,
+}
+
+impl Phrase {
+    /// The half that ordinary text is less likely to hold.
+    fn telling_half(&self) -> &str {
+        self.second_half
+            .as_ref()
+            .map(|(second, _)| second)
+            .filter(|second| second.len() > self.text.len())
+            .unwrap_or(&self.text)
+    }
 }
 
 /// A phrase in a sentence.
@@ -104,7 +116,16 @@ pub struct Phrases {
 
 /// Lower case, one apostrophe, no emphasis marks.
 pub fn fold(text: &str) -> String {
-    text.chars().filter(|c| *c != '*').map(|c| if c == '’' { '\'' } else { c }).flat_map(char::to_lowercase).collect()
+    let mut folded = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '*' => {}
+            '’' => folded.push('\''),
+            _ if c.is_ascii() || c >= '\u{2e80}' => folded.push(c.to_ascii_lowercase()),
+            _ => folded.extend(c.to_lowercase()),
+        }
+    }
+    folded
 }
 
 /// Whether a letter belongs to a script that puts spaces between words and nothing in front of them.
@@ -141,7 +162,7 @@ impl Phrases {
             }
         }
         let spellings =
-            phrases.iter().filter(|phrase| phrase.kind.is_a_cue()).flat_map(|phrase| spellings(&phrase.text));
+            phrases.iter().filter(|phrase| phrase.kind.is_a_cue()).flat_map(|phrase| spellings(phrase.telling_half()));
         let mut quick = AhoCorasick::builder();
         quick.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA));
         let (cues, all) =
@@ -150,7 +171,10 @@ impl Phrases {
     }
 
     pub fn may_hold_a_cue(&self, text: &str) -> bool {
-        self.cues.as_ref().is_some_and(|cues| cues.is_match(text))
+        let starts_a_word = |at: usize| {
+            !text.as_bytes()[..at].last().is_some_and(u8::is_ascii_alphanumeric) || !text.as_bytes()[at].is_ascii()
+        };
+        self.cues.as_ref().is_some_and(|cues| cues.find_iter(text).any(|found| starts_a_word(found.start())))
     }
 
     /// Every phrase in folded text, by its start, except those inside an idiom.
@@ -167,7 +191,8 @@ impl Phrases {
         });
         let mut found: Vec<Found> = found.collect();
         let idioms: Vec<Found> = found.iter().filter(|found| found.kind == PhraseKind::Idiom).cloned().collect();
-        let names_a_job = |found: &Found| matches!(found.kind, PhraseKind::Watcher | PhraseKind::Monitor);
+        let names_a_job =
+            |found: &Found| matches!(found.kind, PhraseKind::Watcher | PhraseKind::Monitor | PhraseKind::Retrospect);
         found.retain(|found| names_a_job(found) || !idioms.iter().any(|idiom| found.lies_inside(idiom)));
         found.sort_by_key(|found| found.at.start);
         found

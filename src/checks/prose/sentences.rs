@@ -101,6 +101,9 @@ pub fn read<'a>(text: &'a str, excused: &[Range<usize>], phrases: &Phrases) -> P
             continue;
         }
         if trimmed.starts_with('|') {
+            if prose.substance == 0 && is_a_failed_step(trimmed, phrases) {
+                prose.relayed_error.get_or_insert(trimmed);
+            }
             prose.substance +=
                 usize::from(has_figures(trimmed) && !phrases.may_hold_a_cue(trimmed) && !trimmed.contains('❌'));
             continue;
@@ -166,7 +169,14 @@ fn setting(line: &str) -> (Setting, &str) {
 /// A message such as `403 Forbidden`, not a name such as `error.log`.
 fn is_an_error(code: &str, phrases: &Phrases) -> bool {
     let code = fold(&code.replace('_', " "));
-    !code.contains(['/', '=']) && code.contains(' ') && phrases.find(&code).iter().any(|found| found.kind.is_a_cue())
+    let is_a_message = !code.contains(['/', '=']) && code.contains(' ');
+    code.contains("error: ") || (is_a_message && phrases.find(&code).iter().any(|found| found.kind.is_a_cue()))
+}
+
+/// A row such as `| Fetch prices | ❌ 401 |`. A mark alone says nothing.
+fn is_a_failed_step(row: &str, phrases: &Phrases) -> bool {
+    let found = if row.contains('❌') { phrases.find(&fold(row)) } else { Vec::new() };
+    found.iter().any(|found| found.kind == PhraseKind::Means) && found.iter().any(|found| found.kind.is_a_cue())
 }
 
 /// Numbers other than dates and times.

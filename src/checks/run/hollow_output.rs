@@ -91,7 +91,8 @@ fn values(text: &str) -> impl Iterator<Item = &str> {
     let lines = text.lines().map(str::trim);
     let is_a_rule = |line: &str| line.contains("--") && line.chars().all(|c| matches!(c, '|' | '-' | ':' | ' '));
     let body = lines.clone().zip(lines.skip(1).chain([""])).filter(move |(line, next)| {
-        !is_a_rule(line) && !(line.starts_with('|') && is_a_rule(next)) && !line.starts_with('#')
+        let is_a_header = line.starts_with('#') || (line.starts_with('|') && is_a_rule(next));
+        !is_a_rule(line) && !is_a_header
     });
     body.flat_map(|(line, _)| {
         let is_a_row = line.starts_with('|');
@@ -113,6 +114,10 @@ fn is_a_date(value: &str) -> bool {
 }
 
 fn is_blank(view: &RunView, value: &str) -> bool {
+    const LONGEST_BLANK: usize = 40;
+    if value.len() > LONGEST_BLANK {
+        return false;
+    }
     let is_a_slot = [("{", "}"), ("${", "}"), ("<", ">"), ("[", "]")].iter().any(|(open, close)| {
         value
             .trim_start_matches(['$', '€', '¥'])

@@ -46,8 +46,11 @@ fn under_exit_zero(view: &RunView) -> Option<Hit> {
             r"(?m)^(?:Traceback \(most recent call last\):|[!-~]+: line [0-9]+: .*(?:command not found|No such file or directory)$)",
         )
     });
-    let response = view.run.response.as_ref()?;
-    let (before, crash) = response.text.split_at_checked(CRASH.find(&response.text)?.start())?;
+    let printed = view.run.response.iter().map(|response| (&response.text, &response.origin));
+    // A table of runs may hold what it wrote to standard error.
+    let mut written = printed.chain(view.run.error.iter().map(|error| (&error.text, &error.origin)));
+    let (text, origin, start) = written.find_map(|(text, origin)| Some((text, origin, CRASH.find(text)?.start())))?;
+    let (before, crash) = text.split_at_checked(start)?;
     let is_expected = view.rules.expected.iter().any(|pattern| pattern.0.is_match(gist(crash)));
     // After a heading, in a job that watches logs, it is somebody else's.
     if is_expected || (!before.trim().is_empty() && (view.phrases.is_a_watcher(view.job) || before.contains("```"))) {
@@ -58,7 +61,7 @@ fn under_exit_zero(view: &RunView) -> Option<Hit> {
     let effect = if went_on && !before.trim().is_empty() { Effect::Degraded } else { Effect::WorkLost };
     let message = format!("The script crashed, yet exited 0: {}", excerpt(gist(crash), 200));
     Some(
-        Hit::certain(effect, message, response.origin.quote(excerpt(gist(crash), 400)))
+        Hit::certain(effect, message, origin.quote(excerpt(gist(crash), 400)))
             .because(Fault::Error(crash.to_owned(), Class::Script)),
     )
 }
@@ -67,7 +70,8 @@ fn under_exit_zero(view: &RunView) -> Option<Hit> {
 fn command_died(view: &RunView) -> Option<Hit> {
     static DIED: LazyLock<Regex> = LazyLock::new(|| {
         crate::text::built_in(
-            r"(?m)^(?:[Ff]atal: |curl: \([0-9]+\) |ssh: (?:connect|Could not)|[a-z_]+:? error(?:\([0-9]+\))?: ).*",
+            r#"(?mx)^(?: [Ff]atal:\x20 | curl:\x20\([0-9]+\) | ssh:\x20(?:connect|Could) | [a-z_]+:?\x20error(?:\([0-9]+\))?:\x20
+              | .{0,40}HTTPS?ConnectionPool\( | \{"(?:ok|success)":\x20?false,.*"error":\x20?" ).*"#,
         )
     });
     let response = view.run.response.as_ref()?;

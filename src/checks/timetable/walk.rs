@@ -44,7 +44,7 @@ pub fn walk(job: &Job, profile: &Profile, now: Time) -> JobTimes {
     for (index, run) in job.runs.iter().enumerate() {
         walk.pass(index, run);
     }
-    walk.finish(now.min(profile.covered_until.unwrap_or(now)));
+    walk.finish(profile.seen_until(now));
     let Walk { mut times, zone, served, proven_from, .. } = walk;
     let is_readable = !matches!(job.schedule, Schedule::Unreadable(_) | Schedule::Unknown);
     times.is_checked = is_readable && (proven_from.is_some() || job.next_run_at.is_some() && job.runs.is_empty());

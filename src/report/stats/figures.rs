@@ -12,17 +12,7 @@ use crate::checks::{Class, Verdict};
 use crate::history::{Time, Trigger};
 use crate::report::View;
 
-pub const CLASSES: [Class; 9] = [
-    Class::Network,
-    Class::Model,
-    Class::Context,
-    Class::Business,
-    Class::Config,
-    Class::Auth,
-    Class::Script,
-    Class::Delivery,
-    Class::Scheduler,
-];
+pub const CLASSES: &[Class] = <Class as strum::VariantArray>::VARIANTS;
 
 #[derive(Clone, Copy)]
 pub struct Spread {
@@ -101,7 +91,7 @@ pub fn facts(view: &View) -> PolarsResult<DataFrame> {
     };
     let mut columns: Vec<Column> = Groups::key_columns(facts.iter().map(key)).into();
     columns.extend(Verdict::VARIANTS.iter().map(|kind| flag(&kind.to_string(), &|judged| judged.verdict == *kind)));
-    columns.extend(CLASSES.map(|class| {
+    columns.extend(CLASSES.iter().copied().map(|class| {
         flag(&class.to_string(), &|judged| judged.judgement.cause().is_some_and(|cause| cause.class == class))
     }));
     columns.extend([
@@ -149,7 +139,7 @@ pub fn grouped(facts: &DataFrame, by: &[&str]) -> PolarsResult<Vec<(Key, Figures
         for verdict in Verdict::VARIANTS {
             figures.verdicts.insert(*verdict, count(&verdict.to_string())?);
         }
-        for (runs, class) in figures.failures.iter_mut().zip(CLASSES) {
+        for (runs, class) in figures.failures.iter_mut().zip(CLASSES.iter().copied()) {
             *runs = count(&class.to_string())?;
         }
         Ok((key, figures))

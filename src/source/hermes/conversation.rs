@@ -49,35 +49,54 @@ impl Message {
         if compacted && row.integer(8) == Some(0) {
             return None;
         }
-        let content = row.text(2).map(plain_text).unwrap_or_default();
-        let said = match row.text(1).as_deref() {
-            Some("tool") => {
-                let result = ToolResult::parse(&content);
-                let tool = row.text(5).filter(|_| result.outcome != CallOutcome::Ok).map(Cow::into_owned);
-                Said::Result { call_id: row.text(3).unwrap_or_default().into_owned(), tool, result }
-            }
-            _ if markers::is_compaction_summary(&content) && row.text(4).is_none() => Said::Notice,
-            Some("user") if content.starts_with(markers::TURN_LIMIT_NOTICE) => Said::TurnLimit,
-            Some("user") if content.starts_with("[System: ") => Said::Notice,
-            Some("user") => Said::Prompt(prompt::facts(&content, id, reading)),
-            Some("assistant") => match row.text(4).map(|calls| tool_call::requests(within_limit(&calls)?)) {
-                Some(None) => Said::Calls(Vec::new()),
-                Some(Some(requests)) if !requests.is_empty() => Said::Calls(requests),
-                _ => {
-                    let finish = row.text(6).unwrap_or_default();
-                    Said::Text(Answer {
-                        text: reading.keep(&content, limits::RESPONSE_BYTES),
-                        row: id,
-                        cut: matches!(&*finish, "length" | "incomplete" | "content_filter"),
-                        failed_turn: matches!(&*finish, "error" | "agent_error")
-                            || row.text(9).as_deref() == Some("failed_turn"),
-                    })
-                }
-            },
+        let said = match row.bytes(1) {
+            b"tool" => Said::by_a_tool(row),
+            b"user" => Said::by_the_user(&content(row), id, reading),
+            b"assistant" => Said::by_the_agent(row, id, reading),
             _ => Said::Other,
         };
         Some(Message { id, at: row.number(10).and_then(Time::from_epoch), compacted, said })
     }
+}
+
+impl Said {
+    fn by_a_tool(row: &Row) -> Said {
+        let result = ToolResult::plainly_fine(row.bytes(2)).unwrap_or_else(|| ToolResult::parse(&content(row)));
+        let tool = (result.outcome != CallOutcome::Ok).then(|| row.text(5).map(Cow::into_owned)).flatten();
+        Said::Result { call_id: row.text(3).unwrap_or_default().into_owned(), tool, result }
+    }
+
+    fn by_the_user(content: &str, id: i64, reading: Reading) -> Said {
+        if content.starts_with(markers::TURN_LIMIT_NOTICE) {
+            Said::TurnLimit
+        } else if content.starts_with("[System: ") || markers::is_compaction_summary(content) {
+            Said::Notice
+        } else {
+            Said::Prompt(prompt::facts(content, id, reading))
+        }
+    }
+
+    fn by_the_agent(row: &Row, id: i64, reading: Reading) -> Said {
+        match row.text(4).map(|calls| tool_call::requests(within_limit(&calls)?)) {
+            Some(None) => return Said::Calls(Vec::new()),
+            Some(Some(requests)) if !requests.is_empty() => return Said::Calls(requests),
+            _ => {}
+        }
+        let (content, finish) = (content(row), row.bytes(6));
+        if markers::is_compaction_summary(&content) {
+            return Said::Notice;
+        }
+        Said::Text(Answer {
+            text: reading.keep(&content, limits::RESPONSE_BYTES),
+            row: id,
+            cut: matches!(finish, b"length" | b"incomplete" | b"content_filter"),
+            failed_turn: matches!(finish, b"error" | b"agent_error") || row.bytes(9) == b"failed_turn",
+        })
+    }
+}
+
+fn content<'a>(row: &'a Row) -> Cow<'a, str> {
+    row.text(2).map(plain_text).unwrap_or_default()
 }
 
 /// `None` for JSON of so many values that, parsed, it would fill the memory.

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use regex::Regex;
 
 use crate::history::Defect;
@@ -42,7 +43,14 @@ impl Marker {
         static ANYWHERE: LazyLock<Regex> = LazyLock::new(|| built_in(r"(?i-u:silent|no[_ ]+reply)|静默|沉默"));
         const TOKENS: [&str; 4] = [SILENT, "SILENT", "NO_REPLY", "NO REPLY"];
         const TRANSLATED: [&str; 4] = ["[静默]", "静默", "[沉默]", "沉默"];
-        if !ANYWHERE.is_match(response) {
+        // Away from its ends, a response can hold a marker only after a bracket.
+        let after_a_bracket = |at: usize| {
+            response.as_bytes()[at..]
+                .get(..SILENT.len())
+                .is_some_and(|word| word.eq_ignore_ascii_case(SILENT.as_bytes()))
+        };
+        let at_an_end = ANYWHERE.is_match(head(response, 80)) || ANYWHERE.is_match(tail(response, 80));
+        if !at_an_end && !memchr::memchr_iter(b'[', response.as_bytes()).any(after_a_bracket) {
             return None;
         }
         let text = response.trim().to_uppercase();
@@ -87,7 +95,8 @@ pub fn is_compaction_summary(content: &str) -> bool {
 
 /// Hermes may append a note of its own to an answer.
 pub fn strip_footer(response: &mut String) {
-    if let Some(at) = memchr::memmem::find(response.as_bytes(), "\n⚠️ File-mutation verifier: ".as_bytes()) {
+    static FOOTER: LazyLock<Finder> = LazyLock::new(|| Finder::new("\n⚠️ File-mutation verifier: "));
+    if let Some(at) = FOOTER.find(response.as_bytes()) {
         response.truncate(head(response, at).trim_end().len());
     }
 }
@@ -125,7 +134,8 @@ pub fn defect(response: &str) -> Option<Defect> {
         Some(Defect::RuntimeError)
     } else {
         // Markup shown in a code fence, or deep in a report, is being written about.
-        let markup = MARKUP.find(head(response, 800))?;
+        let opening = head(response, 800);
+        let markup = memchr::memchr3(b'<', b'[', b'{', opening.as_bytes()).and_then(|_| MARKUP.find(opening))?;
         head(response, markup.start()).matches("```").count().is_multiple_of(2).then_some(Defect::ToolMarkup)
     }
 }

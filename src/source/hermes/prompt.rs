@@ -49,8 +49,10 @@ pub fn fenced(text: &str) -> &str {
     inside.map_or(text, |inside| inside.split_once("\n```").map_or(inside, |(inside, _)| inside))
 }
 
+/// Looks only where the needle's first character, a rare one, stands: setting up a searcher would cost more.
 fn find(text: &str, needle: &str) -> Option<usize> {
-    memchr::memmem::find(text.as_bytes(), needle.as_bytes())
+    let (text, needle) = (text.as_bytes(), needle.as_bytes());
+    memchr::memchr_iter(*needle.first()?, text).find(|at| text[*at..].starts_with(needle))
 }
 
 #[cfg(test)]

@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use memchr::memmem::Finder;
+use regex::bytes::Regex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::command;
 use super::tool_call::unquoted;
 use crate::history::CallOutcome;
-use crate::text::{built_in, head};
+use crate::text::{built_in_for_bytes, head};
 
 /// Output beyond this is data that happens to hold an error, not the error itself.
 const SHORT_OUTPUT: usize = 3_000;
@@ -47,13 +48,32 @@ impl ToolResult {
         ToolResult { outcome, error: error.map(str::to_owned), truncated: false, exit_code: None }
     }
 
+    /// Most results are long and fine, and this tells so without decoding or parsing them. Inside a JSON string every
+    /// quote is escaped, so each `":` ends a key. `None` if any key, at any depth, may bear bad news.
+    pub fn plainly_fine(content: &[u8]) -> Option<ToolResult> {
+        static KEY_END: LazyLock<Finder> = LazyLock::new(|| Finder::new("\":"));
+        let is_harmless = |at: usize| {
+            let (before, value) = (&content[..at], content[at + 2..].trim_ascii_start());
+            match before.rsplitn(2, |byte| *byte == b'"').next().unwrap_or_default() {
+                b"error" => value.starts_with(b"null"),
+                b"exit_code" => value.starts_with(b"0,") || value.starts_with(b"0}"),
+                b"success" => value.starts_with(b"true"),
+                b"output" => !OPENING.is_match(value),
+                b"status" | b"isError" | b"stdout_truncated" => false,
+                _ => true,
+            }
+        };
+        let is_fine = content.starts_with(b"{") && KEY_END.find_iter(content).all(is_harmless) && !cut_marker(content);
+        is_fine.then(|| ToolResult::new(CallOutcome::Ok, None))
+    }
+
     pub fn parse(content: &str) -> ToolResult {
         let payload = unwrapped(content.trim_start());
         let mut result = match fields(payload) {
             Some(fields) => from_fields(&fields),
             None => from_text(payload),
         };
-        result.truncated |= cut_marker(content);
+        result.truncated |= cut_marker(content.as_bytes());
         result
     }
 
@@ -82,13 +102,11 @@ fn fields(payload: &str) -> Option<Fields<'_>> {
     payload.starts_with('{').then(|| Fields::deserialize(&mut serde_json::Deserializer::from_str(payload)).ok())?
 }
 
-fn cut_marker(content: &str) -> bool {
-    static MARKER: LazyLock<memchr::memmem::Finder> =
-        LazyLock::new(|| memchr::memmem::Finder::new("[OUTPUT TRUNCATED - "));
+fn cut_marker(content: &[u8]) -> bool {
+    static MARKER: LazyLock<Finder> = LazyLock::new(|| Finder::new("[OUTPUT TRUNCATED - "));
     // Source code and manuals hold the marker too, but with no count in it.
-    let is_counted = |at: usize| content.as_bytes().get(at + MARKER.needle().len()).is_some_and(u8::is_ascii_digit);
-    MARKER.find_iter(content.as_bytes()).any(is_counted)
-        || (content.ends_with("sandbox.]") && content.contains("[Truncated: tool response was "))
+    let is_counted = |at: usize| content.get(at + MARKER.needle().len()).is_some_and(u8::is_ascii_digit);
+    MARKER.find_iter(content).any(is_counted) || content.ends_with(b"Full output could not be saved to sandbox.]")
 }
 
 fn from_text(text: &str) -> ToolResult {
@@ -155,18 +173,20 @@ fn from_exit_code(code: i64, fields: &Fields) -> ToolResult {
     ToolResult { exit_code: Some(code), ..ToolResult::new(CallOutcome::Failed, Some(&error)) }
 }
 
-fn opens_with_its_own_error(output: &RawValue) -> bool {
-    static OPENING: LazyLock<Regex> = LazyLock::new(|| {
-        built_in(
-            r#"(?xi-u)^"(?:\\n|\x20)*(?:\[?(?:error|fatal|failed)\]?:?\x20|[a-z0-9_./-]{1,40}:\x20){0,3}(?:
+/// A program's own error, at the start of a JSON string.
+static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+    built_in_for_bytes(
+        r#"(?xi-u)^"(?:\\n|\x20)*(?:\[?(?:error|fatal|failed)\]?:?\x20|[a-z0-9_./-]{1,40}:\x20){0,3}(?:
                 Traceback\x20\(most\x20recent | \([0-9]+\)\x20(?:failed|could|recv|operation|connect|ssl|the\x20requested|empty)
               | [a-z0-9_.]*(?:proxy|connect|connection|url|ssl|timeout)(?:refused|reset)?error | <urlopen\x20error
               | https?connectionpool | connection\x20(?:refused|reset|timed\x20out) | connect\x20(?:to\x20host|econn)
               | (?:could\x20not|couldn't|failed\x20to|unable\x20to)\x20(?:connect|resolve|access\x20'http)
               | getaddrinfo | network\x20is\x20unreachable | command\x20not\x20found )"#,
-        )
-    });
-    output.get().len() <= SHORT_OUTPUT && OPENING.is_match(output.get())
+    )
+});
+
+fn opens_with_its_own_error(output: &RawValue) -> bool {
+    output.get().len() <= SHORT_OUTPUT && OPENING.is_match(output.get().as_bytes())
 }
 
 /// A batch of pages or of sub-agents fails when every part does.
@@ -236,11 +256,14 @@ mod tests {
         #![proptest_config(crate::text::seeded_cases(300))]
 
         #[test]
-        fn only_failures_carry_an_error(
+        fn any_result_reads_alike_both_ways(
             content in r#"(<persisted-output>|<untrusted_tool_result>\n\n)?\{("(error|output|status|exit_code|results|success)": ?(null|false|-?[0-9]{1,20}|"\PC{0,9}"|\[\{"error":"x"\}\]|\[{1,200}),?){0,4}\}?\PC{0,9}"#,
             command in "(grep |cat |\\PC{0,6}|[|;<>&(]{1,2}| ){0,8}",
         ) {
             command::role(&command);
+            if let Some(quick) = ToolResult::plainly_fine(content.as_bytes()) {
+                prop_assert_eq!(quick, ToolResult::parse(&content));
+            }
             let result = ToolResult::parse(&content).in_light_of(&command);
             prop_assert!(result.error.is_none() || result.outcome != Ok);
         }

@@ -8,6 +8,8 @@ use rusqlite::types::ValueRef;
 pub trait Cells {
     /// `None` for NULL and for the empty string.
     fn text(&self, column: usize) -> Option<Cow<'_, str>>;
+    /// Text as it is stored, not yet decoded. Empty for any other type.
+    fn bytes(&self, column: usize) -> &[u8];
     fn number(&self, column: usize) -> Option<f64>;
     fn integer(&self, column: usize) -> Option<i64>;
 }
@@ -19,6 +21,13 @@ impl Cells for Row<'_> {
             ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Some(crate::text::lossy(bytes)),
             ValueRef::Integer(number) => Some(number.to_string().into()),
             ValueRef::Real(number) => Some(number.to_string().into()),
+        }
+    }
+
+    fn bytes(&self, column: usize) -> &[u8] {
+        match self.get_ref(column) {
+            Ok(ValueRef::Text(bytes) | ValueRef::Blob(bytes)) => bytes,
+            _ => &[],
         }
     }
 

@@ -24,6 +24,14 @@ pub const MAGIC: &[u8] = b"SQLite format 3\0";
 /// Rows read in one transaction: few enough that no writer or checkpoint waits long.
 pub const BATCH: usize = 1_000;
 
+/// Stops SQLite from counting its memory, which takes one lock across all threads for each allocation. Its heap limit
+/// then has no effect. Call it before any other thread or any connection exists.
+#[expect(unsafe_code, reason = "rusqlite has no wrapper for this setting")]
+pub fn stop_counting_memory() {
+    // SAFETY: the option takes one `int`, and no other thread is in SQLite. If SQLite is in use, it refuses the call.
+    unsafe { rusqlite::ffi::sqlite3_config(rusqlite::ffi::SQLITE_CONFIG_MEMSTATUS, 0 as std::ffi::c_int) };
+}
+
 /// Empty if there is no such table.
 pub fn columns(db: &Connection, table: &str) -> rusqlite::Result<Vec<String>> {
     db.prepare(sql!("sqlite/columns"))?.query_map([table], |row| row.get(0))?.collect()

@@ -1,7 +1,8 @@
 //! Finds the profile that a record's job belongs to: Hermes has at times written it into another's store.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use crate::history::Time;
 use crate::source::hermes::ProfileRecords;
@@ -28,7 +29,7 @@ pub struct JobRecords {
 struct Owners {
     jobs: Vec<JobRecords>,
     /// By job id: the places in `jobs` of the profiles that have such a job.
-    places: HashMap<Arc<str>, Vec<usize>>,
+    places: FxHashMap<Arc<str>, Vec<usize>>,
 }
 
 impl Owners {

@@ -10,10 +10,10 @@ pub mod sessions;
 pub mod settings;
 pub mod usage;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use chrono::{DateTime, NaiveDateTime};
+use rustc_hash::FxHashSet;
 
 use super::layout::Spot;
 use crate::history::{Condition, Store, StoreKind, Time, Zone};
@@ -33,7 +33,7 @@ impl Reading<'_> {
     /// Text to hold on to: both its ends if it is long, and without secrets.
     pub fn keep(&self, text: &str, bytes: usize) -> String {
         let text = text.trim();
-        match self.redact {
+        match self.redact && !text.is_empty() {
             true => crate::text::keep_ends(&crate::text::masked(text), bytes),
             false => crate::text::keep_ends(text, bytes),
         }
@@ -59,7 +59,7 @@ impl Reading<'_> {
 
 /// Shares the few distinct values of a column between its many rows.
 #[derive(Default)]
-pub struct Words(HashSet<Arc<str>>);
+pub struct Words(FxHashSet<Arc<str>>);
 
 impl Words {
     pub fn get(&mut self, word: &str) -> Arc<str> {

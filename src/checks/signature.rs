@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, Match, Regex};
 
 use super::{Cause, Check, Class, Fault};
 use crate::history::Job;
@@ -15,9 +15,28 @@ static CONNECTION: LazyLock<Regex> = LazyLock::new(|| {
           | proxy\x20?error | proxy\x20(?:is\x20)?(?:down|unreachable|refused) | name\x20resolution | getaddrinfo | name\x20or\x20service\x20not
           | (?:network|host)\x20is\x20unreachable | no\x20route\x20to\x20host | max\x20retries\x20exceeded | network\x20?error
           | \be(?:conn[a-z]+|notfound|timedout|hostunreach|netunreach)\b | err_(?:proxy|connection|name_not|tunnel) | fetch\x20failed$)
+          | (?i-u: (?:dns(?:\x20lookup|\x20query|\x20resolution)?|(?:tls|ssl)[\x20_]handshake|connect\x20tunnel|tunnel\x20connection)
+              [:\x20_]{0,2}(?:fail|error|timed?\x20?out) | no\x20such\x20host | dial\x20(?:tcp|udp) | ssl_connect
+              | (?:server|peer)\x20disconnected | remote\x20end\x20closed | socket\x20hang\x20up)
+          | (?:域名解析|(?i-u:dns)\x20?解析|握手)(?:失败|错误|超时|异常) | 无法解析(?:域名|主机)
           | 连接(?:失败|被拒|超时|被重置) | 无法连接 | 网络(?:不通|不可达|错误|异常)",
     )
 });
+
+/// In lower case, a number that its neighbours show to be an HTTP status. The one group that matches holds it.
+static STATUS: LazyLock<Regex> = LazyLock::new(|| {
+    built_in(
+        r#"(?x) (?:http(?:/[0-9.]+|\x20?error)? | status | code | 状态码 | 错误码 | 响应码) [\x20:：=为是'"(\[]{1,4} ([45][0-9][0-9]) (?-u:\b)
+          # These words also come before counts, which a noun then follows.
+          | (?:(?-u:\b)(?:returned|returns|response|with|a) | error | 返回了? | 报错) [\x20:：(]{0,3} (4[0-2][0-9]|50[0-4]|52[0-9])
+            (?:$ | [.,:](?:\x20|$) | [;)，。：；] | \x20[-(] | \x20(?:for|from|on|at|when|while|after)\x20)
+          | (?-u:\b) ([45][0-9][0-9]) \x20? (?:(?:client|server|internal\x20server)\x20error | error(?-u:\b) | bad\x20(?:request|gateway)
+            | unauthori[sz]ed | forbidden | payment\x20required | too\x20many\x20requests | service\x20unavailable | gateway\x20time | 错误)
+          | (?-u:\b) (404) \x20not\x20found"#,
+    )
+});
+
+const UNPAID: &str = r"billing|payment required|insufficient.{0,9}(credit|balance|fund|quota)|余额";
 
 /// The first that matches names the class.
 static CLASSES: LazyLock<Vec<(Class, Regex)>> = LazyLock::new(|| {
@@ -28,33 +47,53 @@ static CLASSES: LazyLock<Vec<(Class, Regex)>> = LazyLock::new(|| {
         ),
         (
             Class::Auth,
-            r"\b40[13]\b|unauthori[sz]ed|forbidden|authenticat|api.?key|credential|(token|login|session|cookie).{0,20}(expired|invalid|fail|revoked)|invalid.{0,12}(token|key)|access.?denied|signature.?does|鉴权|登录|认证|授权",
+            r"unauthori[sz]ed|forbidden|authenticat|api.?key|credential|(token|login|session|cookie).{0,20}(expired|invalid|fail|revoked)|invalid.{0,12}(token|key)|access.?denied|signature.?does|(令牌|密钥|凭证|凭据).{0,6}(过期|无效|失效|不正确|错误)|鉴权|登录|认证|授权",
         ),
+        (Class::Network, r"(took|takes|taking) too long"),
         (
             Class::Context,
             r"context.{0,9}(length|window|limit)|too many tokens|too (long|large)|remained truncated|iteration|上下文",
         ),
-        (Class::Business, r"\b402\b|billing|insufficient.{0,9}(credit|balance|fund|quota)|余额"),
+        (Class::Business, UNPAID),
         (Class::Script, r"^script timed out|statement.{0,40}timeout"),
         (
             Class::Network,
-            r"(http|status|code|error)\W{0,3}(429|5[0-9][0-9])\b|rate.?limit|too many requests|quota|overloaded|bad gateway|service unavailable|timed? ?out|超时|限流",
+            r"rate.?limit|too many requests|quota|overloaded|bad gateway|service unavailable|timed? ?out|超时|限流",
         ),
         (Class::Model, r"empty response|invalid api response"),
     ];
-    let ascii = |pattern: &str| pattern.replace(r"\b", r"(?-u:\b)").replace(r"\W", "[^a-z0-9]");
-    classes.into_iter().map(|(class, pattern)| (class, built_in(&ascii(pattern)))).collect()
+    classes.into_iter().map(|(class, pattern)| (class, built_in(pattern))).collect()
 });
 
 pub fn is_connection_failure(error: &str) -> bool {
     CONNECTION.is_match(error)
 }
 
-/// The class that an error's own words show.
+fn statuses(lower: &str) -> impl Iterator<Item = Match<'_>> {
+    STATUS.captures_iter(lower).filter_map(|found| found.iter().skip(1).flatten().next())
+}
+
+/// `None` for a status such as 400 or 404, which leaves the cause to the words.
+fn class_of_status(lower: &str) -> Option<Class> {
+    static IS_UNPAID: LazyLock<Regex> = LazyLock::new(|| built_in(UNPAID));
+    statuses(lower).find_map(|status| match status.as_str().parse::<u16>().ok()? {
+        402 => Some(Class::Business),
+        // Providers also refuse an empty account with these, and no retry or new key mends that.
+        403 | 429 if IS_UNPAID.is_match(lower) => Some(Class::Business),
+        // The key is good; the model is not on offer.
+        401 | 403 if lower.contains("model") && lower.contains("not supported") => Some(Class::Config),
+        401 | 403 | 407 => Some(Class::Auth),
+        413 => Some(Class::Context),
+        408 | 429 | 500.. => Some(Class::Network),
+        _ => None,
+    })
+}
+
+/// The class that an error shows: by its HTTP status, or else by its words.
 pub fn class_of(error: &str) -> Option<Class> {
     let lower = error.to_lowercase();
     let by_words = || CLASSES.iter().find(|(_, pattern)| pattern.is_match(&lower)).map(|(class, _)| *class);
-    is_connection_failure(error).then_some(Class::Network).or_else(by_words)
+    is_connection_failure(error).then_some(Class::Network).or_else(|| class_of_status(&lower)).or_else(by_words)
 }
 
 /// The line of an error that says what went wrong.
@@ -91,14 +130,16 @@ fn is_wrapping(line: &str) -> bool {
 pub fn masked_line(line: &str) -> String {
     static VARYING: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
-            r#"(?x)((?:http|status|code|returned\x20error)[^a-z0-9]{1,3}[45][0-9][0-9](?-u:\b))
-              | [a-z]+://[^\x20"')]+ | (?:[a-z]:)?[a-z0-9_.~-]*(?:[/\\][a-z0-9_.-]+)+ | [a-z_-]*[0-9][a-z0-9_.,:%-]*"#,
+            r#"(?x)[a-z]+://[^\x20"')]+ | (?:[a-z]:)?[a-z0-9_.~-]*(?:[/\\][a-z0-9_.-]+)+ | [a-z_-]*[0-9][a-z0-9_.,:%-]*"#,
         )
     });
     let lower = crate::text::masked(head(line, 1_000)).to_lowercase();
     let bare = lower.trim_start_matches("runtimeerror: ");
-    let masked =
-        VARYING.replace_all(bare, |found: &Captures| found.get(1).map_or("#", |status| status.as_str()).to_owned());
+    let kept: Vec<Match> = statuses(bare).collect();
+    let masked = VARYING.replace_all(bare, |found: &Captures| {
+        let status = found.get(0).and_then(|found| kept.iter().find(|status| status.start() == found.start()));
+        status.map_or("#", |status| status.as_str())
+    });
     excerpt(&masked, 160)
 }
 
@@ -140,6 +181,36 @@ mod tests {
     }
 
     #[test]
+    fn statuses_stay_apart_and_counts_do_not() {
+        let differ = |text: &str| !same(&text.replace('N', "403"), &text.replace('N', "502"));
+        for status in
+            ["N Server Error: at /feed", "the gauge returned N", "HTTP/2 N", "接口状态码：N", "HTTP Error N: no"]
+        {
+            assert!(differ(status), "{status}");
+        }
+        for count in ["the query returned N rows", "error: N files differ", "返回 N 条记录", "N errors", "took N.5 s"]
+        {
+            assert!(!differ(count), "{count}");
+        }
+    }
+
+    #[test]
+    fn connections_fail_in_many_words() {
+        for error in [
+            "DNS resolution failed",
+            "dial tcp: lookup tides",
+            "TLS handshake timeout",
+            "socket hang up",
+            "无法解析主机",
+        ] {
+            assert!(is_connection_failure(error), "{error}");
+        }
+        for error in ["the DNS record is out of date", "域名解析记录已变更", "JSON 解析失败"] {
+            assert!(!is_connection_failure(error), "{error}");
+        }
+    }
+
+    #[test]
     fn a_traceback_is_known_by_its_exception() {
         let error = "Script exited with code 1\nstderr:\nTraceback (most recent call last):\n  File \"a\"\nKeyError: 'x'\nstdout:\nok";
         assert_eq!(gist(error), "KeyError: 'x'");
@@ -154,6 +225,14 @@ mod tests {
             ("maximum context length is 8192", Some(Class::Context)),
             ("Script not found: a.py", Some(Class::Config)),
             ("503 rows are stale", None),
+            ("counted 401, wanted 12", None),
+            ("status 403: see the config page", Some(Class::Auth)),
+            ("Error code: 429 - this api key is too busy", Some(Class::Network)),
+            ("Error code: 429 - insufficient_quota", Some(Class::Business)),
+            ("HTTP 403: this model is not supported here", Some(Class::Config)),
+            ("HTTP 400: the prompt is too long", Some(Class::Context)),
+            ("the upload is taking too long", Some(Class::Network)),
+            ("访问密钥已失效", Some(Class::Auth)),
         ] {
             assert_eq!(class_of(error), class, "{error}");
         }

@@ -1,12 +1,13 @@
 use super::prelude::*;
-use crate::checks::{Cause, Class, Confidence, Fault, Verdict};
+use crate::checks::{BASELINE_RUNS, Cause, Class, Confidence, Fault, Verdict};
 use crate::history::{Outcome, Run};
 
 declare!(Check {
     code: "context-growth",
     title: Words { en: "Its input keeps growing", zh: "输入 token 持续增长" },
-    help: "Input tokens climbed run after run, over at least 7 of the job's last 20, to half as much again. The \
-           finding says whether the pass rate fell with them. Tokens that wobble, or jump once, are healthy.",
+    help: "Input tokens climbed to half as much again: run after run over at least 7 of the job's last 20, or \
+           slowly or unevenly over up to its last 100. The finding says whether the pass rate fell with them. Tokens \
+           that wobble, or jump once, are healthy.",
     weight: "warning",
     next_step: Words {
         en: "Stop feeding the job all its earlier output: summarise or trim what it reads.",
@@ -17,23 +18,27 @@ declare!(Check {
 });
 
 const RUNS: std::ops::RangeInclusive<usize> = 7..=20;
+/// The numbers of runs over which a slow or uneven climb is looked for. A window reads no more than the first.
+const SPANS: [usize; 4] = [2 * BASELINE_RUNS, BASELINE_RUNS, 30, 20];
+/// Such a span is cut into this many parts, and each stands for its median.
+const PARTS: usize = *RUNS.start();
 const GROWTH: f64 = 1.5;
 
 type Point<'a> = (&'a Run, Verdict, f64);
 
+struct Climb<'a> {
+    first: Point<'a>,
+    last: Point<'a>,
+    runs: usize,
+}
+
 fn find(scene: &Scene) -> Vec<Finding> {
     let judge = |(index, job): (usize, &Job)| {
-        let finished = scene.runs(index).rev().filter(|(run, _)| run.outcome == Outcome::Success && !job.is_retired());
-        let measured = finished
-            .take(crate::checks::BASELINE_RUNS)
-            .filter_map(|(run, verdict)| Some((run, verdict, f64::from(run.usage.input_tokens?))));
-        let mut points: Vec<Point> = measured.take(*RUNS.end()).collect();
+        let finished = scene.runs(index).rev().take(SPANS[0]).filter(|(run, _)| run.outcome == Outcome::Success);
+        let mut points: Vec<Point> =
+            finished.filter_map(|(run, verdict)| Some((run, verdict, f64::from(run.usage.input_tokens?)))).collect();
         points.reverse();
-        let climb = (0..points.len())
-            .map(|skipped| &points[skipped..])
-            .take_while(|tail| RUNS.contains(&tail.len()))
-            .find(|tail| climbs(tail))?;
-        let (first, last) = (climb.first()?, climb.last()?);
+        let Climb { first, last, runs } = run_after_run(&points).or_else(|| by_medians(&points))?;
         // The runs that failed between count towards the pass rate too.
         let verdicts: Vec<Verdict> = scene
             .runs(index)
@@ -48,8 +53,7 @@ fn find(scene: &Scene) -> Vec<Finding> {
             true => format!("its pass rate fell with them, from {:.0}% to {:.0}%", rate(early), rate(late)),
             false => "its pass rate has not fallen".to_owned(),
         };
-        let message =
-            format!("Input tokens climbed from {} to {} over {} runs; {quality}", first.2, last.2, climb.len());
+        let message = format!("Input tokens climbed from {} to {} over {runs} runs; {quality}", first.2, last.2);
         let evidence = [last, first].map(|(run, _, tokens)| run.origin.quote(format!("{tokens} input tokens")));
         let finding =
             Finding::on_history(&CHECK, Severity::Warning, (index, job), first.0.at, None).saying(message, evidence);
@@ -59,7 +63,33 @@ fn find(scene: &Scene) -> Vec<Finding> {
             ..finding
         })
     };
-    scene.jobs().filter_map(judge).collect()
+    scene.jobs().filter(|(_, job)| !job.is_retired()).filter_map(judge).collect()
+}
+
+fn run_after_run<'a>(points: &[Point<'a>]) -> Option<Climb<'a>> {
+    let mut tails = RUNS.rev().filter_map(|runs| points.get(points.len().checked_sub(runs)?..));
+    let tail = tails.find(|tail| climbs(tail))?;
+    Some(Climb { first: *tail.first()?, last: *tail.last()?, runs: tail.len() })
+}
+
+fn by_medians<'a>(points: &[Point<'a>]) -> Option<Climb<'a>> {
+    SPANS.into_iter().map(|span| span.min(points.len())).filter(|span| *span >= 2 * PARTS).find_map(|span| {
+        let (earlier, tail) = points.split_at(points.len() - span);
+        let part = |number: usize| &tail[span * number / PARTS..span * (number + 1) / PARTS];
+        let medians: Vec<Point> = (0..PARTS).filter_map(|number| middle(part(number))).collect();
+        let (first, last) = (*medians.first()?, *medians.last()?);
+        // Input that swells and falls back with the day or the week has been this high before.
+        let is_new_height = 20 * earlier.iter().filter(|point| point.2 >= last.2).count() <= earlier.len();
+        let runs = tail.iter().filter(|point| (first.0.at..=last.0.at).contains(&point.0.at)).count();
+        (is_new_height && climbs(&medians)).then_some(Climb { first, last, runs })
+    })
+}
+
+/// A real run, since the mean of two would make two small steps of one jump.
+fn middle<'a>(points: &[Point<'a>]) -> Option<Point<'a>> {
+    let mut sorted = points.to_vec();
+    sorted.sort_by(|a, b| a.2.total_cmp(&b.2));
+    sorted.get(sorted.len() / 2).copied()
 }
 
 /// Nearly every later run is above every earlier one, and no single step makes most of the rise.

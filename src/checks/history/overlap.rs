@@ -1,11 +1,14 @@
 use super::prelude::*;
-use crate::history::{DAY, Outcome, Quote, Run, Trigger};
+use crate::checks::LATE;
+use crate::history::{DAY, MINUTE, Outcome, Quote, Run, Trigger};
 
 declare!(Check {
     code: "overlap",
     title: Words { en: "Runs of one job collided", zh: "同一任务的运行互相重叠" },
     help: "Two runs of one job went on at once or served one slot, or a slot was dropped because a run was still \
-           going. Long runs back to back, a retry, and a duplicate claim that was refused are healthy.",
+           going. Where the ledger names no slot, two scheduled runs that start on time and within 2 minutes of each \
+           other served one. Long runs back to back, a retry, a later run-now, and a duplicate claim that was refused \
+           are healthy.",
     weight: "warning",
     next_step: Words {
         en: "Make the job faster or less frequent; check that only one scheduler is running.",
@@ -17,6 +20,8 @@ declare!(Check {
 
 /// Stores round their times.
 const SLACK: f64 = 2.0;
+/// Two schedulers reach one slot within this time.
+const TICKS: f64 = 2.0 * MINUTE;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Collision {
@@ -28,7 +33,7 @@ enum Collision {
 fn find(scene: &Scene) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (index, job) in scene.jobs() {
-        let mut found = collisions(job);
+        let mut found = collisions(job, &scene.timetable.jobs[index].lateness);
         let by_schedule =
             scene.timetable.jobs[index].dropped.iter().filter(|_| scene.timetable.jobs[index].is_checked).flat_map(
                 |(run, slots)| {
@@ -64,13 +69,12 @@ fn find(scene: &Scene) -> Vec<Finding> {
     findings
 }
 
-fn collisions(job: &Job) -> Vec<(Collision, Time, Vec<Quote>)> {
+fn collisions(job: &Job, lateness: &[Option<f64>]) -> Vec<(Collision, Time, Vec<Quote>)> {
     let mut found = Vec::new();
     // Of the runs so far, the one that ended last.
     let mut longest: Option<&Run> = None;
-    for (run, start) in
-        job.runs.iter().filter(|run| run.outcome != Outcome::Skipped).filter_map(|run| Some((run, run.started_at?)))
-    {
+    for (index, run) in job.runs.iter().enumerate().filter(|(_, run)| run.outcome != Outcome::Skipped) {
+        let Some(start) = run.started_at else { continue };
         if let Some(other) = longest {
             let is_retry = run.trigger == Trigger::Retry || other.outcome != Outcome::Success;
             let kind = match () {
@@ -78,6 +82,7 @@ fn collisions(job: &Job) -> Vec<(Collision, Time, Vec<Quote>)> {
                 _ if run.scheduled_at.is_some() && run.scheduled_at == other.scheduled_at && !is_retry => {
                     Some(Collision::SameSlot)
                 }
+                _ if !is_retry && repeats_an_unnamed_slot(job, lateness, index) => Some(Collision::SameSlot),
                 _ => None,
             };
             found.extend(kind.map(|kind| {
@@ -87,4 +92,21 @@ fn collisions(job: &Job) -> Vec<(Collision, Time, Vec<Quote>)> {
         longest = longest.filter(|other| other.ended_at() > run.ended_at()).or(Some(run));
     }
     found
+}
+
+/// Whether a run served the slot of the run before it, in a ledger that does not name slots.
+fn repeats_an_unnamed_slot(job: &Job, lateness: &[Option<f64>], second: usize) -> bool {
+    let Some(first) = second.checked_sub(1) else { return false };
+    let apart = job.runs[second].at.since(job.runs[first].at);
+    if apart > TICKS || job.complete_from.is_none_or(|from| job.runs[first].at < from) {
+        return false;
+    }
+    let slot = |index: usize| {
+        let run = job.runs.get(index).filter(|run| run.trigger == Trigger::Schedule && run.scheduled_at.is_none())?;
+        Some(run.began_at()?.minus(lateness.get(index)?.filter(|seconds| *seconds <= LATE)?))
+    };
+    // The runs of an older, denser schedule are evenly spaced.
+    let stands_out =
+        first.checked_sub(1).is_some_and(|before| job.runs[first].at.since(job.runs[before].at) > 2.0 * TICKS);
+    stands_out && slot(first).zip(slot(second)).is_some_and(|(a, b)| a.since(b).abs() < SLACK)
 }

@@ -1,18 +1,20 @@
 use super::prelude::*;
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use crate::checks::signature::{gist, is_connection_failure, masked_line};
 use crate::checks::{Cause, Class, Confidence, Effect, Fault};
-use crate::history::{Event, EventKind, HOUR, Kind, MINUTE, Outcome, Quote};
+use crate::history::{Event, EventKind, HOUR, Kind, MINUTE, Outcome, Quote, Run};
 
 declare!(Check {
     code: "wear-out",
     title: Words {
         en: "The gateway wears out until it is restarted", zh: "网关运行一段时间后持续出错，重启才恢复"
     },
-    help: "One error takes over a living gateway so that no agent turn succeeds, ends at a restart, and returns in \
-           a later lifetime. It is found in runs, in logs or in both. An error that comes and goes by itself is not \
-           wear, and a new `process_id` alone proves no restart.",
+    help: "One error takes over a living gateway so that no agent turn succeeds, or no script can be started, ends \
+           at a restart, and returns: 3 errors in each of two lifetimes, or 2 failed runs in each of three. It is \
+           found in runs, in logs or in both. An error that comes and goes by itself is not wear, nor is a script's \
+           own, and a new `process_id` alone proves no restart.",
     weight: "error",
     next_step: Words {
         en: "Restart the gateway now, and on a timer until the leak behind the error is mended.",
@@ -23,6 +25,8 @@ declare!(Check {
 });
 
 const FEWEST_ERRORS: usize = 3;
+/// A job that runs seldom fails less often in a lifetime, so it takes a third lifetime to show the pattern.
+const FEWEST_FAILED_RUNS: usize = 2;
 /// An error that is there from the start is a broken set-up, not wear.
 const FRESH: f64 = 10.0 * MINUTE;
 
@@ -50,17 +54,19 @@ fn in_profile(scene: &Scene, profile: usize) -> Vec<Finding> {
         return Vec::new();
     }
     let jobs = || scene.jobs().filter(|(_, job)| job.profile == profile);
-    let turns = || {
-        jobs()
-            .flat_map(|(index, job)| job.runs.iter().map(move |run| (index, run)))
-            .filter(|(_, run)| run.kind == Kind::Agent && !run.was_gated())
+    let runs = || jobs().flat_map(|(index, job)| job.runs.iter().map(move |run| (index, run)));
+    let successes_of = |kind: Kind| {
+        let served = events.iter().filter(|event| kind == Kind::Agent && event.kind == EventKind::Served);
+        let succeeded = runs().filter(|(_, run)| {
+            run.kind == kind && run.outcome == Outcome::Success && (kind == Kind::Script || !run.was_gated())
+        });
+        let mut times: Vec<Time> = succeeded.map(|(_, run)| run.at).chain(served.map(|event| event.at)).collect();
+        times.sort_unstable();
+        times
     };
-    let served = events.iter().filter(|event| event.kind == EventKind::Served).map(|event| event.at);
-    let mut successes: Vec<Time> =
-        turns().filter(|(_, run)| run.outcome == Outcome::Success).map(|(_, run)| run.at).chain(served).collect();
-    successes.sort_unstable();
-    let failed = turns()
-        .filter(|(_, run)| run.outcome == Outcome::Failure)
+    let (of_agents, of_scripts) = (OnceCell::new(), OnceCell::new());
+    let failed = runs()
+        .filter(|(_, run)| run.outcome == Outcome::Failure && ran_in_the_gateway(run))
         .filter_map(|(job, run)| Some(Error { at: run.at, quote: run.error.as_deref()?, job: Some(job) }));
     let crashes = events.iter().filter(|event| matches!(event.kind, EventKind::Error { .. })).map(|event| Error {
         at: event.at,
@@ -74,12 +80,26 @@ fn in_profile(scene: &Scene, profile: usize) -> Vec<Finding> {
     }
     let judge = |mut errors: Vec<Error>| {
         errors.sort_by_key(|error| error.at);
-        let episodes = episodes(&errors, &starts, &successes, scene.now);
+        let kinds = || errors.iter().filter_map(|error| Some(scene.history.jobs[error.job?].kind));
+        let kind = kinds().find(|kind| *kind == Kind::Agent).or(kinds().next()).unwrap_or(Kind::Agent);
+        let successes = if kind == Kind::Agent { &of_agents } else { &of_scripts }.get_or_init(|| successes_of(kind));
+        let episodes = episodes(&errors, &starts, successes, scene.now);
+        let returns =
+            episodes.len() >= 3 || episodes.iter().filter(|episode| episode.errors.len() >= FEWEST_ERRORS).count() >= 2;
         // What a restart does not end, or what also passes by itself, is something else.
         let explained: usize = episodes.iter().map(|episode| episode.errors.len()).sum();
-        (episodes.len() >= 2 && 2 * explained > errors.len()).then(|| describe(scene, profile, &episodes))?
+        (returns && 2 * explained > errors.len()).then(|| describe(scene, profile, kind, &episodes))?
     };
     by_signature.into_values().filter(|errors| errors.len() >= 2 * FEWEST_ERRORS).filter_map(judge).collect()
+}
+
+/// A script that was started has a process of its own: how it ends says nothing about the gateway.
+fn ran_in_the_gateway(run: &Run) -> bool {
+    const NOT_STARTED: &str = "Script execution failed";
+    match run.kind {
+        Kind::Agent => !run.was_gated(),
+        Kind::Script => run.error.as_ref().is_some_and(|error| error.text.contains(NOT_STARTED)),
+    }
 }
 
 fn episodes<'a>(errors: &'a [Error<'a>], starts: &[&'a Event], successes: &[Time], now: Time) -> Vec<Episode<'a>> {
@@ -91,9 +111,9 @@ fn episodes<'a>(errors: &'a [Error<'a>], starts: &[&'a Event], successes: &[Time
         let last_success =
             successes.get(..successes.partition_point(|at| *at < ended))?.last().copied().filter(|at| *at > started);
         let after = |moment: Time| errors.partition_point(|error| error.at < moment);
-        let errors = errors
-            .get(after(last_success.unwrap_or(started))..after(ended))
-            .filter(|errors| errors.len() >= FEWEST_ERRORS)?;
+        let errors = errors.get(after(last_success.unwrap_or(started))..after(ended)).filter(|errors| {
+            errors.len() >= FEWEST_ERRORS || errors.iter().filter_map(|error| error.job).count() >= FEWEST_FAILED_RUNS
+        })?;
         let (first, last) = (errors.first()?.at, errors.last()?.at);
         let usual_gap = last.since(first) / (errors.len() - 1) as f64;
         // With no success to show that it began well, it must have been quiet for longer than its errors now allow.
@@ -105,7 +125,7 @@ fn episodes<'a>(errors: &'a [Error<'a>], starts: &[&'a Event], successes: &[Time
     lifetimes.filter_map(episode).collect()
 }
 
-fn describe(scene: &Scene, profile: usize, episodes: &[Episode]) -> Option<Finding> {
+fn describe(scene: &Scene, profile: usize, kind: Kind, episodes: &[Episode]) -> Option<Finding> {
     let (first, last) = (episodes.first()?, episodes.last()?);
     let sample = last.errors.last()?.quote;
     let mut jobs: Vec<usize> =
@@ -119,8 +139,9 @@ fn describe(scene: &Scene, profile: usize, episodes: &[Episode]) -> Option<Findi
         .collect();
     let onset = show_duration(crate::history::median(&mut onsets)?);
     let error = crate::text::excerpt(gist(&sample.text), 140);
+    let work = if kind == Kind::Agent { "turn" } else { "script" };
     let message = format!(
-        "In {} lifetimes the gateway stayed up but failed every turn, from about {onset} after its start until a restart: {error}",
+        "In {} lifetimes the gateway stayed up but failed every {work}, from about {onset} after its start until a restart: {error}",
         episodes.len()
     );
     let restarts =

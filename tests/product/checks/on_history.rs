@@ -1,5 +1,5 @@
 use super::{Case, looked_up};
-use crate::builder::{Era, Home, Job, JobHandle, Level, LogLine, Run, Store, days, hours, minutes};
+use crate::builder::{Era, Home, Job, JobHandle, Level, LogLine, Run, Store, days, hours, minutes, seconds};
 
 fn good() -> Run {
     Run::answered("High water is 4.2 m.").call(looked_up())
@@ -63,6 +63,7 @@ fn of_slots() -> Vec<Case> {
         home.set_now(home.now() + waited);
         home
     };
+    let again_at = |when| then(vec![good().took(seconds(10)), good().at(when), good()]);
     let skipping = || then(vec![good().at("2026-10-06 09:00")]);
     vec![
         case("missed-run", skipping(), paused),
@@ -80,6 +81,7 @@ fn of_slots() -> Vec<Case> {
             down("2026-10-03 12:00", "2026-10-03 20:00"),
         ),
         case("overlap", half_hourly(minutes(40)), half_hourly(minutes(25))),
+        case("overlap", again_at("2026-10-04 09:01"), again_at("2026-10-04 09:40")),
         case("stuck-run", in_flight(hours(5)), in_flight(minutes(30))),
     ]
 }
@@ -89,6 +91,20 @@ fn of_records() -> Vec<Case> {
     let mut pruned = Home::new(Era::V0_19).only(&[Store::Jobs, Store::Outputs]);
     let job = pruned.add(Job::script("Export").cron("0 * * * *"));
     pruned.runs(&job, 70, Run::answered("ok"));
+    let ledger_without = |lost: std::ops::Range<usize>| {
+        let mut home = Home::new(Era::V0_19).only(&[Store::Jobs, Store::Ledger]);
+        let job = home.add(Job::agent("Tide table"));
+        for day in 0..10 {
+            home.run(&job, if lost.contains(&day) { good().absent_from(Store::Ledger) } else { good() });
+        }
+        home
+    };
+    let mut paused_before_a_reset = Home::new(Era::V0_19).only(&[Store::Jobs, Store::Ledger]);
+    let [paused, active] = ["Old gauge", "New gauge"].map(|name| paused_before_a_reset.add(Job::agent(name)));
+    paused_before_a_reset.runs(&paused, 3, good().absent_from(Store::Ledger));
+    paused_before_a_reset.pause(&paused, "2026-10-03 12:00");
+    paused_before_a_reset.runs(&active, 4, good().absent_from(Store::Ledger));
+    paused_before_a_reset.runs(&active, 3, good());
     let removed = |days_apart: i64| {
         let mut home = Home::new(Era::V0_19).only(&[Store::Jobs, Store::Ledger]);
         for number in 0..3 {
@@ -101,6 +117,8 @@ fn of_records() -> Vec<Case> {
     };
     vec![
         case("records-missing", ledger_of(good().absent_from(Store::Ledger)), pruned),
+        case("records-missing", ledger_without(3..7), ledger_without(0..4)),
+        case("records-missing", ledger_without(2..5), paused_before_a_reset),
         case("jobs-vanished", removed(0), removed(3)),
     ]
 }
@@ -126,6 +144,28 @@ fn evenings(worn: bool) -> Home {
     home
 }
 
+/// Lifetimes in which a daily job works for two days and fails for two.
+fn tiring(job: Job, error: &str, lifetimes: i64) -> Home {
+    let mut home = Home::new(Era::V0_19);
+    let job = home.add(job);
+    for lifetime in 0..lifetimes {
+        home.runs(&job, 2, Run::answered("ok"));
+        home.runs(&job, 2, Run::failed(error));
+        let noon = home.time("2026-10-04 12:00") + days(4 * lifetime);
+        home.outage(noon, noon + minutes(1));
+    }
+    home.run(&job, Run::answered("ok"));
+    home
+}
+
+/// A job whose input tokens are a function of the run's number.
+fn reading(runs: u32, tokens: fn(u32) -> u32) -> Home {
+    let mut home = Home::new(Era::V0_19);
+    let job = home.add(Job::agent("Tide table").cron("0 * * * *"));
+    (0..runs).for_each(|number| drop(home.run(&job, good().tokens(tokens(number), 100))));
+    home
+}
+
 fn of_trends() -> Vec<Case> {
     let tokens = |counts: [u32; 8]| then(counts.map(|count| good().tokens(count * 1000, 100)).to_vec());
     let silent = |runs| then(vec![Run::silent().call(looked_up()); runs]);
@@ -134,7 +174,19 @@ fn of_trends() -> Vec<Case> {
         case("silent-gap", silent(9), silent(5)),
         Case { config: must_speak, ..case("silent-gap", silent(1), silent(0)) },
         case("context-growth", tokens([20, 23, 27, 30, 34, 37, 41, 44]), tokens([20, 21, 20, 21, 44, 45, 44, 46])),
+        case("context-growth", reading(100, |n| 9000 + 120 * n), reading(100, |n| 9000 + n + n / 50 * 9000)),
+        case(
+            "context-growth",
+            reading(24, |n| 8000 + 700 * n + n % 3 * 2500),
+            reading(100, |n| 4000 + n * n * 7919 % 9001),
+        ),
         case("wear-out", evenings(true), evenings(false)),
+        case("wear-out", tiring(Job::agent("Tides"), "MemoryError", 3), tiring(Job::agent("Tides"), "MemoryError", 2)),
+        case(
+            "wear-out",
+            tiring(Job::script("Export"), "Script execution failed: [Errno 12] Cannot allocate memory", 3),
+            tiring(Job::script("Export"), "Script exited with code 1\nstderr:\nthe gauge is not ready", 3),
+        ),
     ]
 }
 

@@ -219,7 +219,10 @@ fn tally(job: &Job, entry: &JobEntry, site: &Site, unread: Option<Unread>) -> Op
     let counted = entry.completed?;
     let held = (job.runs.len() + unread.map_or(0, |unread| unread.count)) as u64;
     let last = job.runs.last();
-    let should_be_held = |at: Time| site.ledger_start.is_some_and(|start| start <= at) || job.complete_from.is_some();
+    // A job with no record at all may have last run before the ledger began.
+    let should_be_held = |at: Time| {
+        site.ledger_start.is_some_and(|start| start <= at) || (last.is_some() && job.complete_from.is_some())
+    };
     let is_held =
         |at: Time| last.is_some_and(|run| run.finished_at.is_none() || run.last_seen().plus(BOOKKEEPING) >= at);
     Some(Tally {

@@ -1,8 +1,9 @@
 //! When a job is due. Cron expressions are read as croniter reads them, and matched by croner.
 
 use std::fmt;
+use std::sync::OnceLock;
 
-use chrono::NaiveDateTime;
+use chrono::{NaiveDateTime, NaiveTime};
 use croner::Cron;
 use croner::parser::CronParser;
 
@@ -12,7 +13,7 @@ use super::{DAY, HOUR, MINUTE, Time, Zone};
 pub enum Schedule {
     Cron {
         text: String,
-        cron: Box<Cron>,
+        cron: Box<Matcher>,
         zone: Option<Zone>,
     },
     /// Seconds from one run to the next: from its end if `drifts`, else from its start.
@@ -31,7 +32,7 @@ impl Schedule {
     pub fn cron(text: &str, zone: Option<Zone>) -> Schedule {
         let parser = CronParser::builder().sloppy_ranges(true).build();
         match adapt(text).and_then(|adapted| parser.parse(&adapted).ok()) {
-            Some(cron) => Schedule::Cron { text: text.trim().to_owned(), cron: Box::new(cron), zone },
+            Some(cron) => Schedule::Cron { text: text.trim().to_owned(), cron: Box::new(Matcher::new(cron)), zone },
             None => Schedule::Unreadable(text.to_owned()),
         }
     }
@@ -77,10 +78,43 @@ impl Schedule {
     }
 }
 
+#[derive(Clone, Debug)]
+pub struct Matcher {
+    cron: Cron,
+    /// The slots of any day that has some, unless they are more than one a minute.
+    times_of_day: OnceLock<Option<Vec<NaiveTime>>>,
+}
+
+impl Matcher {
+    fn new(cron: Cron) -> Matcher {
+        Matcher { cron, times_of_day: OnceLock::new() }
+    }
+
+    /// Searching is slow, and testing a moment quick, so the next time of the same day is tried first.
+    fn next_after(&self, wall: NaiveDateTime) -> Option<NaiveDateTime> {
+        let times = self.times_of_day.get_or_init(|| self.list_times_of_day(wall));
+        let today = times.as_ref().and_then(|times| times.get(times.partition_point(|time| *time <= wall.time())));
+        let today = today.map(|time| wall.date().and_time(*time));
+        today
+            .filter(|next| self.cron.is_time_matching(next).unwrap_or(false))
+            .or_else(|| self.cron.find_next_occurrence(&wall, false).ok())
+    }
+
+    fn list_times_of_day(&self, after: NaiveDateTime) -> Option<Vec<NaiveTime>> {
+        const MINUTES_A_DAY: usize = 1_440;
+        let day = self.cron.find_next_occurrence(&after, false).ok()?.date();
+        let first = self.cron.find_next_occurrence(&day.and_time(NaiveTime::MIN), true).ok();
+        let slots = std::iter::successors(first, |slot| self.cron.find_next_occurrence(slot, false).ok());
+        let times: Vec<NaiveTime> =
+            slots.take_while(|slot| slot.date() == day).take(MINUTES_A_DAY + 1).map(|slot| slot.time()).collect();
+        (times.len() <= MINUTES_A_DAY).then_some(times)
+    }
+}
+
 /// Follows the wall clock: a slot in a skipped hour comes an hour later, and one in a repeated hour comes once.
-fn next_slot(cron: &Cron, after: Time, zone: Zone) -> Option<Time> {
+fn next_slot(cron: &Matcher, after: Time, zone: Zone) -> Option<Time> {
     let start = zone.local(after).naive_local();
-    let walls = std::iter::successors(Some(start), |wall: &NaiveDateTime| cron.find_next_occurrence(wall, false).ok());
+    let walls = std::iter::successors(Some(start), |wall: &NaiveDateTime| cron.next_after(*wall));
     // In a repeated hour, at most 3,600 wall times lie behind us.
     walls.skip(1).take(2 * HOUR as usize).map(|wall| zone.instant(wall)).find(|slot| *slot > after)
 }

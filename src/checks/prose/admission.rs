@@ -7,7 +7,7 @@ use super::sentences::{self, Prose, Sentence, Setting};
 use crate::checks::RunView;
 use crate::checks::keywords::matches_of;
 use crate::history::{Defect, Kind, Response};
-use crate::text::excerpt;
+use crate::text::{excerpt, head};
 
 /// Real admissions come first: within this many characters.
 const OPENING: usize = 200;
@@ -57,12 +57,28 @@ struct Reader<'a> {
     tools_worked: bool,
 }
 
+/// Spares most answers a close reading: those with no cue, and those that only deny one, as "no errors" does.
+fn states_a_cue(text: &str, view: &RunView) -> bool {
+    let Some(rest) =
+        view.phrases.first_cue(text).and_then(|at| text.get(head(text, at).rfind('\n').map_or(0, |end| end + 1)..))
+    else {
+        return false;
+    };
+    let states_one = |line: &str| {
+        sentences::read(line, &[], view.phrases).sentences.iter().any(|sentence| cues(sentence).next().is_some())
+    };
+    // Code and tables may relay an error, which only their place in the whole can tell.
+    text.contains(['`', '|'])
+        || text.contains("Traceback")
+        || rest.lines().filter(|line| view.phrases.may_hold_a_cue(line)).any(states_one)
+}
+
 impl Reading {
     pub fn of(view: &RunView) -> Reading {
         let is_its_own =
             |response: &&Response| matches!(response.defect, None | Some(Defect::CutOff | Defect::LeakedMarker));
         let text = view.run.response.as_ref().filter(is_its_own).map(|response| &response.text);
-        let Some(text) = text.filter(|text| view.run.kind == Kind::Agent && view.phrases.may_hold_a_cue(text)) else {
+        let Some(text) = text.filter(|text| view.run.kind == Kind::Agent && states_a_cue(text, view)) else {
             return Reading::default();
         };
         // A journal or a lesson is full of other days' failures, unless it is too short to be one.

@@ -171,10 +171,15 @@ impl Phrases {
     }
 
     pub fn may_hold_a_cue(&self, text: &str) -> bool {
+        self.first_cue(text).is_some()
+    }
+
+    /// Where the first thing stands that may be a cue.
+    pub fn first_cue(&self, text: &str) -> Option<usize> {
         let starts_a_word = |at: usize| {
             !text.as_bytes()[..at].last().is_some_and(u8::is_ascii_alphanumeric) || !text.as_bytes()[at].is_ascii()
         };
-        self.cues.as_ref().is_some_and(|cues| cues.find_iter(text).any(|found| starts_a_word(found.start())))
+        self.cues.as_ref()?.find_iter(text).map(|found| found.start()).find(|at| starts_a_word(*at))
     }
 
     /// Every phrase in folded text, by its start, except those inside an idiom.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rusqlite::{Connection, OptionalExtension, Row, Statement};
 
 use super::conversation::{Conversation, Message};
-use super::records::{Admission, Session};
-use super::stores::sessions::Shape;
+use super::records::Session;
+use super::stores::sessions::{Shape, Wanted};
 use super::stores::{Reading, Words, wall_clock};
 use super::tool_call::DELEGATE;
 use crate::history::{Role, Time, ToolCall, Transcript, Usage};
@@ -23,8 +23,9 @@ pub fn legacy_id(id: &str) -> Option<(&str, &str)> {
 }
 
 /// A row of `sessions`.
-struct Header {
-    id: Arc<str>,
+#[derive(Clone)]
+pub struct Header {
+    pub id: Arc<str>,
     is_sub_agent: bool,
     model: Option<Arc<str>>,
     started_at: Option<Time>,
@@ -36,7 +37,7 @@ struct Header {
 }
 
 impl Header {
-    fn read(row: &Row, words: &mut Words, reading: Reading) -> Header {
+    pub fn read(row: &Row, words: &mut Words, reading: Reading) -> Header {
         let tokens = |columns: &[usize]| {
             let total: f64 = columns.iter().filter_map(|column| row.number(*column)).sum();
             (total > 0.0).then_some(total as u32)
@@ -44,7 +45,7 @@ impl Header {
         let cost = |column| row.number(column).filter(|cost| *cost > 0.0);
         let title = row.text(6);
         let job_name =
-            title.as_deref().and_then(|title| title.rsplit_once(" · ")).map(|(name, _)| reading.keep_error(name));
+            title.as_deref().and_then(|title| title.rsplit_once('·')).map(|(name, _)| words.kept(name, reading));
         let model = row.text(2).map(|model| words.get(&reading.keep_error(&model)));
         let mut word = |column| row.text(column).map(|text| words.get(&text));
         Header {
@@ -56,7 +57,7 @@ impl Header {
             ended_at: row.number(4).and_then(Time::from_epoch),
             end_reason: word(5),
             profile_name: word(13),
-            job_name: job_name.map(|name| words.get(&name)),
+            job_name,
             usage: Usage {
                 input_tokens: tokens(&[7, 8, 9]),
                 output_tokens: tokens(&[10]),
@@ -96,24 +97,22 @@ struct Family {
 }
 
 impl<'a> SessionReader<'a> {
-    pub fn new(
-        db: &'a Connection,
-        shape: &'a Shape,
-        file: &str,
-        words: Words,
-        reading: Reading<'a>,
-    ) -> rusqlite::Result<Self> {
+    pub fn new(db: &'a Connection, shape: &'a Shape, file: &str, reading: Reading<'a>) -> rusqlite::Result<Self> {
         let (headers, messages) = (db.prepare(&shape.session_statement)?, db.prepare(&shape.message_statement)?);
-        Ok(SessionReader { headers, messages, shape, file: file.into(), words, reading, faults: Vec::new() })
+        Ok(SessionReader {
+            headers,
+            messages,
+            shape,
+            file: file.into(),
+            words: Words::default(),
+            reading,
+            faults: Vec::new(),
+        })
     }
 
     /// `None` if the session has been pruned meanwhile, or cannot be read.
-    pub fn run(
-        &mut self,
-        row_id: i64,
-        job: &str,
-        admission: Option<&Admission>,
-    ) -> rusqlite::Result<Option<Box<Session>>> {
+    pub fn run(&mut self, wanted: &Wanted) -> rusqlite::Result<Option<Box<Session>>> {
+        let row_id = wanted.row_id;
         let first = match self.header(row_id) {
             Err(error) if is_local(&error) => {
                 self.faults.push(Fault { item: format!("the session in row {row_id}"), error });
@@ -121,15 +120,23 @@ impl<'a> SessionReader<'a> {
             }
             other => other?,
         };
-        let Some((started_at, first)) = first.and_then(|first| Some((first.started_at?, first))) else {
-            return Ok(None);
-        };
+        first.map_or(Ok(None), |first| self.build(wanted, first, None))
+    }
+
+    /// With the first session's `messages`, if they have been read already.
+    pub fn build(
+        &mut self,
+        wanted: &Wanted,
+        first: Header,
+        messages: Option<Vec<Message>>,
+    ) -> rusqlite::Result<Option<Box<Session>>> {
+        let Some(started_at) = first.started_at else { return Ok(None) };
         let stamp = legacy_id(&first.id).and_then(|(_, stamp)| wall_clock(stamp));
         let mut session = Box::new(Session {
             file: self.file.clone(),
             id: first.id.clone(),
-            job_id: self.words.get(job),
-            admission: admission.cloned().map(Box::new),
+            job_id: self.words.get(wanted.job),
+            admission: wanted.admission.cloned().map(Box::new),
             profile_name: first.profile_name.clone(),
             job_name: first.job_name.clone(),
             model: first.model.clone(),
@@ -145,7 +152,7 @@ impl<'a> SessionReader<'a> {
             answer: None,
             turn_limit_row: None,
         });
-        match self.fill(&mut session, first, row_id) {
+        match self.fill(&mut session, first, wanted.row_id, messages) {
             Err(error) if is_local(&error) => {
                 self.faults.push(Fault { item: format!("session {}", session.id), error })
             }
@@ -154,15 +161,21 @@ impl<'a> SessionReader<'a> {
         Ok(Some(session))
     }
 
-    fn fill(&mut self, session: &mut Session, first: Header, row_id: i64) -> rusqlite::Result<()> {
+    fn fill(
+        &mut self,
+        session: &mut Session,
+        first: Header,
+        row_id: i64,
+        messages: Option<Vec<Message>>,
+    ) -> rusqlite::Result<()> {
         let mut family = Family::default();
         if self.shape.children.contains_key(&*first.id) {
             family.seen.insert(row_id);
         }
-        let (mut conversation, last) = self.chain(first, &mut family)?;
+        let (mut conversation, last) = self.chain(first, messages, &mut family)?;
         let mut delegated: Vec<ToolCall> = Vec::new();
         while let Some(sub_agent) = family.sub_agents.pop() {
-            let calls = self.chain(sub_agent, &mut family)?.0.calls;
+            let calls = self.chain(sub_agent, None, &mut family)?.0.calls;
             delegated.extend(calls.into_iter().map(|call| ToolCall { delegated: true, ..call }));
         }
         let mut calls = std::mem::take(&mut conversation.calls);
@@ -196,15 +209,15 @@ impl<'a> SessionReader<'a> {
     }
 
     /// Follows one conversation through its compressions, and returns it with its last session.
-    fn chain(&mut self, mut current: Header, family: &mut Family) -> rusqlite::Result<(Conversation, Header)> {
+    fn chain(
+        &mut self,
+        mut current: Header,
+        mut known: Option<Vec<Message>>,
+        family: &mut Family,
+    ) -> rusqlite::Result<(Conversation, Header)> {
         let mut conversation = Conversation::default();
         loop {
-            let mut messages = Vec::new();
-            let mut rows = self.messages.query([&*current.id])?;
-            while let Some(row) = rows.next()? {
-                messages.extend(Message::read(row, self.reading));
-            }
-            drop(rows);
+            let messages = known.take().map_or_else(|| self.messages_of(&current), Ok)?;
             conversation.add(messages, current.ended_at, &mut self.words, self.reading);
             family.add_usage(current.usage);
             let mut successor = None;
@@ -226,8 +239,16 @@ impl<'a> SessionReader<'a> {
         }
     }
 
+    fn messages_of(&mut self, session: &Header) -> rusqlite::Result<Vec<Message>> {
+        let (mut messages, mut rows) = (Vec::new(), self.messages.query([&*session.id])?);
+        while let Some(row) = rows.next()? {
+            messages.extend(Message::read(row, self.reading));
+        }
+        Ok(messages)
+    }
+
     fn header(&mut self, row_id: i64) -> rusqlite::Result<Option<Header>> {
-        self.headers.query_row([row_id], |row| Ok(Header::read(row, &mut self.words, self.reading))).optional()
+        self.headers.query_row([row_id, row_id], |row| Ok(Header::read(row, &mut self.words, self.reading))).optional()
     }
 }
 

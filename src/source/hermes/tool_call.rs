@@ -17,21 +17,19 @@ pub struct Request {
     pub digest: u32,
 }
 
+/// The arguments are JSON, as a rule inside a string.
 #[derive(Deserialize)]
-struct Entry<'a> {
+struct Entry<Json> {
     id: Option<String>,
-    #[serde(borrow)]
-    function: Option<Function<'a>>,
+    function: Option<Function<Json>>,
     name: Option<String>,
-    #[serde(borrow)]
-    arguments: Option<&'a RawValue>,
+    arguments: Option<Json>,
 }
 
 #[derive(Deserialize)]
-struct Function<'a> {
+struct Function<Json> {
     name: Option<String>,
-    #[serde(borrow)]
-    arguments: Option<&'a RawValue>,
+    arguments: Option<Json>,
 }
 
 #[derive(Default, Deserialize)]
@@ -49,11 +47,16 @@ struct Arguments<'a> {
 
 /// `None` if the column is not a list of calls.
 pub fn requests(column: &str) -> Option<Vec<Request>> {
-    let entries: Vec<Entry> = serde_json::from_str(column).ok()?;
-    let request = |entry: Entry| {
+    parse(column, |arguments: String| arguments)
+        .or_else(|| parse(column, |arguments: &RawValue| unquoted(arguments).into_owned()))
+}
+
+fn parse<'a, Json: Deserialize<'a>>(column: &'a str, as_text: impl Fn(Json) -> String) -> Option<Vec<Request>> {
+    let entries: Vec<Entry<Json>> = serde_json::from_str(column).ok()?;
+    let request = |entry: Entry<Json>| {
         let Function { name, arguments } =
             entry.function.unwrap_or(Function { name: entry.name, arguments: entry.arguments });
-        let arguments = arguments.map(unquoted).unwrap_or_default();
+        let arguments = arguments.map(&as_text).unwrap_or_default();
         let Arguments { command, path, url, urls, query, goal, name: named } =
             arguments.starts_with('{').then(|| serde_json::from_str(&arguments).ok()).flatten().unwrap_or_default();
         let subject = command.or(path).or(url).or(urls).or(query).or(goal).or(named);

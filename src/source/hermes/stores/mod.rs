@@ -8,6 +8,7 @@ pub mod logs;
 pub mod outputs;
 pub mod sessions;
 pub mod settings;
+mod sweep;
 pub mod usage;
 
 use std::sync::Arc;
@@ -62,6 +63,11 @@ impl Reading<'_> {
 pub struct Words(FxHashSet<Arc<str>>);
 
 impl Words {
+    /// As `Reading::keep_error` has it. A word that is known has been through that before.
+    pub fn kept(&mut self, word: &str, reading: Reading) -> Arc<str> {
+        self.0.get(word.trim()).cloned().unwrap_or_else(|| self.get(&reading.keep_error(word)))
+    }
+
     pub fn get(&mut self, word: &str) -> Arc<str> {
         self.0.get(word).cloned().unwrap_or_else(|| {
             let shared: Arc<str> = word.into();

@@ -1,12 +1,12 @@
 //! `state.db`: finds the sessions of cron runs without reading any other.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use rusqlite::Connection;
 
-use super::{Reading, Words, open_database, settings::Settings};
+use super::sweep::Sweep;
+use super::{Reading, open_database, settings::Settings};
 use crate::history::{DAY, Store, StoreKind, Time};
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::{Admission, Session};
@@ -22,6 +22,15 @@ pub struct Sessions<'a> {
     pub index: Index<i64>,
     admissions: HashMap<i64, Admission>,
     shape: Shape,
+    /// Of every kind.
+    all_sessions: usize,
+}
+
+/// The first session of a run.
+pub struct Wanted<'a> {
+    pub row_id: i64,
+    pub job: &'a str,
+    pub admission: Option<&'a Admission>,
 }
 
 /// What this database's era has, and which sessions descend from which.
@@ -29,6 +38,7 @@ pub struct Sessions<'a> {
 pub struct Shape {
     pub session_statement: String,
     pub message_statement: String,
+    pub message_range_statement: String,
     pub old_schema: bool,
     pub children: HashMap<String, Vec<i64>>,
 }
@@ -43,6 +53,7 @@ impl<'a> Sessions<'a> {
             index: Index::new(0.0),
             admissions: HashMap::new(),
             shape: Shape::default(),
+            all_sessions: 0,
         };
         match db.as_ref().map(|db| db.read(|db| empty().indexed(db, settings))) {
             None => empty(),
@@ -62,8 +73,9 @@ impl<'a> Sessions<'a> {
             return Ok(self);
         }
         let has = |columns: &[String], name: &str| columns.iter().any(|column| column == name);
-        self.shape.session_statement = fit(sql!("hermes/session"), &of_sessions);
+        self.shape.session_statement = fit(sql!("hermes/sessions"), &of_sessions);
         self.shape.message_statement = fit(sql!("hermes/messages"), &of_messages);
+        self.shape.message_range_statement = fit(sql!("hermes/message_range"), &of_messages);
         self.shape.old_schema = !has(&of_messages, "compacted");
         if has(&of_sessions, "parent_session_id") {
             each_row(db, sql!("hermes/session_parents"), |row| {
@@ -79,6 +91,7 @@ impl<'a> Sessions<'a> {
             starts.extend(row.integer(0).map(|id| (id, row.number(1).and_then(Time::from_epoch))));
         })?;
         starts.sort_unstable_by_key(|(id, _)| *id);
+        self.all_sessions = starts.len();
         let mut admitted = admissions(db)?;
         each_row(db, sql!("hermes/session_ids"), |row| {
             let (Some(row_id), Some(id)) = (row.integer(0), row.text(1)) else { return };
@@ -105,20 +118,32 @@ impl<'a> Sessions<'a> {
     #[expect(clippy::vec_box, reason = "as `Records` holds them")]
     pub fn load(&mut self, floors: &Floors, reading: Reading) -> Vec<Box<Session>> {
         let Some(db) = &self.db else { return Vec::new() };
-        let mut wanted: Vec<(i64, &Arc<str>)> = self.index.wanted(floors).map(|(job, id)| (*id, job)).collect();
-        wanted.sort_unstable_by_key(|(id, _)| *id);
+        let wanted = self.index.wanted(floors).map(|(job, row_id)| Wanted {
+            row_id: *row_id,
+            job,
+            admission: self.admissions.get(row_id),
+        });
+        let mut wanted: Vec<Wanted> = wanted.collect();
+        wanted.sort_unstable_by_key(|wanted| wanted.row_id);
         (reading.progress)(0, wanted.len());
-        let read_batch = |batch: &[(i64, &Arc<str>)]| {
+        // A sweep also passes over every chat, so it pays only where runs are nearly all there is.
+        let is_dense = wanted.len() >= BATCH && wanted.len() * 5 >= self.all_sessions * 4;
+        let sweep = Sweep { db, shape: &self.shape, file: &self.spot.name, wanted: &wanted, reading };
+        let swept = is_dense.then(|| sweep.read().ok()).flatten().unwrap_or_default();
+        let mut is_swept = swept.iter().map(Option::is_some);
+        wanted.retain(|_| is_swept.next() != Some(true));
+        let read_batch = |batch: &[Wanted]| {
             let result = db.read(|db| {
-                let mut reader = SessionReader::new(db, &self.shape, &self.spot.name, Words::default(), reading)?;
-                let sessions = batch.iter().map(|(id, job)| reader.run(*id, job, self.admissions.get(id)));
+                let mut reader = SessionReader::new(db, &self.shape, &self.spot.name, reading)?;
+                let sessions = batch.iter().map(|wanted| reader.run(wanted));
                 Ok((sessions.collect::<rusqlite::Result<Vec<_>>>()?, reader.faults))
             });
             (reading.progress)(batch.len(), 0);
             result
         };
-        let batches: Vec<_> = wanted.par_chunks(BATCH / 2).map(read_batch).collect();
-        let mut sessions = Vec::with_capacity(wanted.len());
+        let mut batches: Vec<_> = wanted.par_chunks(BATCH / 2).map(read_batch).collect();
+        batches.insert(0, Ok((swept, Vec::new())));
+        let mut sessions = Vec::new();
         for batch in batches {
             let (read, faults) = batch.inspect_err(|error| self.store.damage(error.to_string())).unwrap_or_default();
             faults.into_iter().for_each(|fault| fault.note_in(&mut self.store));

@@ -1,4 +1,4 @@
--- One session, without its system prompt.
+-- A stretch of sessions, without their system prompts.
 SELECT
     id,
     source, -- optional
@@ -14,6 +14,7 @@ SELECT
     actual_cost_usd, -- optional
     estimated_cost_usd, -- optional
     profile_name, -- optional
-    started_at
+    started_at,
+    rowid
 FROM sessions
-WHERE rowid = ?1;
+WHERE rowid BETWEEN ?1 AND ?2;

@@ -46,7 +46,7 @@ impl Header {
         let title = row.text(6);
         let job_name =
             title.as_deref().and_then(|title| title.rsplit_once('·')).map(|(name, _)| words.kept(name, reading));
-        let model = row.text(2).map(|model| words.get(&reading.keep_error(&model)));
+        let model = row.text(2).map(|model| words.kept(&model, reading));
         let mut word = |column| row.text(column).map(|text| words.get(&text));
         Header {
             id: row.text(0).unwrap_or_default().into(),

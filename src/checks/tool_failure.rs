@@ -1,6 +1,6 @@
 //! Tells a tool failure that was made up for from one that was not.
 
-use crate::checks::RunView;
+use crate::checks::{RunView, figures};
 use crate::history::{CallOutcome, Role, ToolCall};
 
 pub struct ToolFailure<'a> {
@@ -24,23 +24,37 @@ impl<'a> RunView<'a> {
     /// The failure that nothing made up for, if there is one.
     pub fn tool_failure(&self) -> Option<ToolFailure<'a>> {
         let calls = self.run.calls();
-        let counts = |call: &ToolCall| (call.role != Role::Bookkeeping) && self.is_a_fault(call);
+        let counts = |call: &ToolCall| self.is_a_fault(call) && role_in_failing(call) != Role::Bookkeeping;
         let faults: Vec<usize> = (0..calls.len()).filter(|index| counts(&calls[*index])).collect();
-        // A result that is lost, or an error that was expected, may have been as good as any.
-        let served = |call: &ToolCall, roles: &[Role]| roles.contains(&call.role) && !self.is_a_fault(call);
-        let any_served = |calls: &[ToolCall], roles: &[Role]| calls.iter().any(|call| served(call, roles));
+        if faults.is_empty() {
+            return None;
+        }
         let outward = [Role::Fetch, Role::Act];
-        let nothing_gained = !faults.is_empty() && !any_served(calls, &outward);
-        let is_barren = nothing_gained && !any_served(calls, &[Role::Inspect]);
+        let main_fault = faults.iter().find(|index| outward.contains(&calls[**index].role));
+        let asides = main_fault.map(|index| self.asides(*index)).unwrap_or_default();
+        // A result that is lost, or an error that was expected, may have been as good as any.
+        let any_served_but = |asides: &[Role], calls: &[ToolCall], roles: &[Role]| {
+            let role = |call: &ToolCall| match call.role {
+                Role::Report if asides.contains(&Role::Report) => Role::Write,
+                role if asides.contains(&role) => Role::Bookkeeping,
+                role => role.broadly(),
+            };
+            calls.iter().any(|call| roles.contains(&role(call)) && !self.is_a_fault(call))
+        };
+        let nothing_gained = !any_served_but(&asides, calls, &outward);
+        let is_barren = nothing_gained && !any_served_but(&asides, calls, &[Role::Inspect]);
         let stands = |index: &usize| {
             let (call, later) = (&calls[*index], &calls[index + 1..]);
+            // One aside may well make up for another.
+            let asides = if outward.contains(&call.role) { &asides[..] } else { &[] };
+            let any_served = |calls: &[ToolCall], roles: &[Role]| any_served_but(asides, calls, roles);
             let worked_before = calls[..*index]
                 .iter()
                 .any(|earlier| earlier.worked() && (&earlier.tool, earlier.digest) == (&call.tool, call.digest));
             let is_created =
                 || later.iter().any(|next| next.role == Role::Write && next.worked() && next.subject == call.subject);
             !worked_before
-                && match call.role {
+                && match role_in_failing(call) {
                     // One dead link among live ones is how the web is.
                     Role::Fetch => !any_served(calls, &[Role::Fetch]) && !any_served(later, &[Role::Act]),
                     Role::Act => {
@@ -50,15 +64,55 @@ impl<'a> RunView<'a> {
                     }
                     Role::Write => !any_served(later, &[Role::Write, Role::Act]),
                     Role::Inspect => is_barren && !is_created(),
-                    Role::Bookkeeping => false,
+                    _ => false,
                 }
         };
         let standing: Vec<&ToolCall> =
             faults.iter().filter(|index| stands(index)).map(|index| &calls[*index]).collect();
         // The first failure of the real work is the cause; what follows is mostly the agent probing.
-        let call = standing.iter().find(|call| outward.contains(&call.role)).or(standing.first())?;
-        let is_total = is_barren && (call.role != Role::Write || !any_served(calls, &[Role::Write]));
+        let call = standing.iter().find(|call| outward.contains(&call.role.broadly())).or(standing.first())?;
+        let is_total = is_barren && (call.role != Role::Write || !any_served_but(&[], calls, &[Role::Write]));
         Some(ToolFailure { call, failures: faults.len(), is_total, nothing_gained })
+    }
+
+    /// The roles that, in this run, only look into a failed fetch or program, prepare for it, or report in spite of it.
+    fn asides(&self, fault: usize) -> Vec<Role> {
+        const WAYS_TO_SEND: [&str; 6] = ["send", "notif", "post", "hook", "mail", "git"];
+        let calls = self.run.calls();
+        let failed = &calls[fault];
+        let any_worked = |role: Role| calls.iter().any(|call| call.role == role && !self.is_a_fault(call));
+        let looking_is_its_work = self.phrases.is_a_watcher(self.job)
+            || calls[..fault].iter().any(|call| matches!(call.role, Role::Probe | Role::Measure))
+            || self.run.text().is_some_and(|text| figures::numbers(text).nth(1).is_some());
+        let aim = format!("{} {}", failed.tool, failed.subject).to_lowercase();
+        let has_something_to_report = any_worked(Role::Fetch)
+            || any_worked(Role::Act)
+            || any_worked(Role::Inspect)
+            || self.run.prelude.as_ref().is_some_and(|prelude| prelude.fed)
+            || (failed.role == Role::Act && WAYS_TO_SEND.iter().any(|way| aim.contains(way)));
+        // A page that is slow to load may be there all the same.
+        let may_have_a_page = any_worked(Role::Fetch)
+            || failed.role != Role::Fetch
+            || failed.error.as_deref().is_some_and(|error| error.to_lowercase().contains("time"));
+        let is_work = [
+            (Role::SetUp, false),
+            (Role::Probe, looking_is_its_work),
+            (Role::Measure, looking_is_its_work),
+            (Role::Report, has_something_to_report),
+            (Role::Browse, may_have_a_page),
+        ];
+        is_work.into_iter().filter(|(_, is_work)| !is_work).map(|(role, _)| role).collect()
+    }
+}
+
+/// Listing a folder is mere bookkeeping, until the storage under it fails.
+fn role_in_failing(call: &ToolCall) -> Role {
+    const DEAD_STORAGE: [&str; 4] =
+        ["Input/output error", "Stale file handle", "Transport endpoint is not connected", "Host is down"];
+    let error = call.error.as_deref().unwrap_or_default();
+    match call.role {
+        Role::Bookkeeping if DEAD_STORAGE.iter().any(|sign| error.contains(sign)) => Role::Inspect,
+        role => role.broadly(),
     }
 }
 

@@ -83,6 +83,27 @@ pub enum Role {
     Write,
     /// Plans, notes, the date: neither its success nor its failure tells about the task.
     Bookkeeping,
+    /// Works on the page that an earlier fetch opened.
+    Browse,
+    /// Asks whether a host answers: a monitor's work, or any agent's look into a failure.
+    Probe,
+    /// Reads the state of the machine, for either of those reasons.
+    Measure,
+    /// Installs what the work needs.
+    SetUp,
+    /// Sends or commits what the run has to show.
+    Report,
+}
+
+impl Role {
+    /// What a call does, whatever it was made for.
+    pub fn broadly(self) -> Role {
+        match self {
+            Role::Browse | Role::Probe => Role::Fetch,
+            Role::Measure | Role::SetUp | Role::Report => Role::Act,
+            role => role,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]

@@ -1,6 +1,6 @@
 //! Decides whether a cue is the agent admitting that its own work failed, and how much of it.
 
-use super::grammar::{cues, has_no_subject, is_a_tally, is_asserted, is_undone, leads};
+use super::grammar::{counts_a_share, cues, has_no_subject, is_a_tally, is_asserted, is_undone, leads};
 use super::phrases::PhraseKind::*;
 use super::phrases::{Found, fold};
 use super::sentences::{self, Prose, Sentence, Setting};
@@ -201,6 +201,9 @@ impl Reader<'_> {
             _ if sentence.has(Means) => Some(Claim::AboutTheWork),
             Request => Some(Claim::AboutAnErrand),
             _ if self.is_a_watcher => None,
+            Inability | Failure if sentence.all(Remainder).any(|rest| rest.at.start > cue.at.start) => {
+                Some(Claim::AboutTheWork)
+            }
             _ if is_an_errand && has_no_subject(sentence, cue) => Some(Claim::AboutTheWork),
             Inability if leads(sentence, cue) => Some(Claim::AboutAnErrand),
             // What could not do it must be the errand itself: "the report", not "thousands of apps".
@@ -243,7 +246,9 @@ impl Reader<'_> {
         let (sentence, next) = (&self.prose.sentences[index], self.prose.sentences.get(index + 1));
         let position = sentence.position + sentence.part(0..cue.at.start).chars().count();
         let has_a_report = self.has_a_report();
-        let names_a_part = sentence.has(Partial) || (has_a_report && next.is_some_and(|next| next.has(Partial)));
+        let names_a_part = sentence.has(Partial)
+            || sentence.has(Remainder)
+            || (has_a_report && next.is_some_and(|next| next.has(Partial)));
         let follows_figures = sentence.substance_before > usize::from(sentence.setting == Setting::Item);
         let is_an_entry = sentence.setting == Setting::Item && (has_a_report || claim == Claim::AboutAnErrand);
         let opens = position < OPENING && !is_an_entry;
@@ -283,7 +288,7 @@ impl Reader<'_> {
                     || is_its_own_part
             }
         };
-        let is_whole = !names_a_part && !follows_figures && (opens || !has_a_report);
+        let is_whole = !names_a_part && !follows_figures && (opens || !has_a_report) && !counts_a_share(sentence, cue);
         counts.then_some(if is_whole { Extent::Whole } else { Extent::Part })
     }
 

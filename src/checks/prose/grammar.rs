@@ -92,6 +92,16 @@ pub fn is_a_tally(sentence: &Sentence, cue: &Found) -> bool {
     matches!(cue.kind, Failure | Trouble) && is_counted && !EVERY.is_match(before)
 }
 
+/// "Copied 7 of 9 files; two could not be read": some of the work was done.
+pub fn counts_a_share(sentence: &Sentence, cue: &Found) -> bool {
+    static SHARE: LazyLock<Regex> =
+        LazyLock::new(|| built_in(r"(step |attempt |try |page )?([0-9]+) (?:out )?of (?:the )?([0-9]+) [a-z]"));
+    SHARE.captures_iter(sentence.part(0..cue.at.start)).any(|share| {
+        let number = |group| share.get(group)?.as_str().parse::<u64>().ok();
+        share.get(1).is_none() && number(2).zip(number(3)).is_some_and(|(some, all)| 0 < some && some < all)
+    })
+}
+
 /// "Unable to load the feed": the speaker is understood.
 pub fn has_no_subject(sentence: &Sentence, cue: &Found) -> bool {
     let before = sentence.part(sentence.clause_start(cue.at.start)..cue.at.start);

@@ -6,4 +6,5 @@ mod phrases;
 mod sentences;
 
 pub use admission::{Extent, Reading};
+pub(super) use phrases::fold;
 pub use phrases::{PhraseKind, Phrases};

@@ -49,6 +49,11 @@ pub enum PhraseKind {
     Monitor,
     Retrospect,
     Blank,
+    Nothing,
+    Quantity,
+    Caption,
+    Remainder,
+    Advice,
 }
 
 impl PhraseKind {

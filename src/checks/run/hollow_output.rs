@@ -7,7 +7,8 @@ use crate::history::Kind;
 declare!(Check {
     code: "hollow-output",
     title: Words { en: "The report holds no values", zh: "报告里没有数据" },
-    help: "The report has three or more values, and all are null or unfilled. Zeros count only beside a tool result \
+    help: "The report has three or more values, and all are null or unfilled, its title and date aside. \
+           \"None\" under a label that names no quantity is an answer. Zeros count only beside a tool result \
            that failed or was cut, and then the work is lost; zeros by themselves are often good news.",
     weight: "degraded or silent_success",
     next_step: Words {
@@ -19,6 +20,7 @@ declare!(Check {
 });
 
 const FEWEST_VALUES: usize = 3;
+const LONGEST_UNIT: usize = 8;
 /// A report that is this long has more in it than its values.
 const LONGEST_REPORT: usize = 4_000;
 
@@ -30,7 +32,6 @@ fn check(view: &RunView) -> Option<Hit> {
         .filter(|response| response.text.len() <= LONGEST_REPORT && view.run.silence.is_none())?;
     let text = &response.text;
     let evidence = || response.origin.quote(excerpt(text, 300));
-    let is_zero = |number: &str| !number.contains(|c: char| matches!(c, '1'..='9'));
     let spoilt = view
         .run
         .calls()
@@ -40,9 +41,7 @@ fn check(view: &RunView) -> Option<Hit> {
         .flatten();
     let is_blank = is_all_blank(view, text);
     match spoilt.zip(view.run.transcript.as_ref()) {
-        Some((call, transcript))
-            if is_blank || (figures::numbers(text).count() >= FEWEST_VALUES && figures::numbers(text).all(is_zero)) =>
-        {
+        Some((call, transcript)) if is_blank || figures::are_all_zero(text, FEWEST_VALUES) => {
             let message = format!(
                 "Every figure is zero or blank, after a result that {}: {}",
                 if call.failed() { "failed" } else { "was cut" },
@@ -62,32 +61,75 @@ fn check(view: &RunView) -> Option<Hit> {
 }
 
 fn is_all_blank(view: &RunView, text: &str) -> bool {
+    let unfenced = text.strip_prefix("```").and_then(|rest| rest.split_once('\n')?.1.trim_end().strip_suffix("```"));
+    let text = unfenced.unwrap_or(text);
+    if is_an_unfilled_template(text) {
+        return true;
+    }
     if memchr::memchr3(b':', b'|', b'=', text.as_bytes()).is_none() && !text.contains('：') {
         return false;
     }
     if let Some(document) = text.starts_with(['{', '[']).then(|| serde_json::from_str::<Value>(text).ok()).flatten() {
         let mut leaves = Vec::new();
-        collect_leaves(&document, &mut leaves);
-        return leaves.len() >= FEWEST_VALUES
-            && leaves.iter().all(|leaf| {
-                leaf.is_null() || leaf.as_str().is_some_and(|text| text.is_empty() || is_blank(view, text))
-            });
+        collect_leaves("", &document, &mut leaves);
+        // A null error is good news.
+        let is_an_all_clear =
+            |key| [PhraseKind::Trouble, PhraseKind::Alarm].iter().any(|kind| view.phrases.is(*kind, key));
+        let mut blanks = 0;
+        return leaves.iter().all(|(key, leaf)| match leaf {
+            Value::String(text) if !text.is_empty() && !is_blank(view, key, text) => is_a_date(text),
+            Value::String(_) | Value::Null => {
+                blanks += usize::from(!is_an_all_clear(key));
+                true
+            }
+            _ => false,
+        }) && blanks >= FEWEST_VALUES;
     }
+    let is_a_caption =
+        |label, value| view.phrases.is(PhraseKind::Caption, label) && !view.phrases.holds(PhraseKind::Calm, value);
     let mut blanks = 0;
-    values(text).all(|value| is_blank(view, value).then(|| blanks += 1).is_some() || is_a_date(value))
-        && blanks >= FEWEST_VALUES
+    let holds_nothing = values(text).all(|(label, value)| {
+        is_blank(view, label, value).then(|| blanks += 1).is_some() || is_a_date(value) || is_a_caption(label, value)
+    });
+    holds_nothing && (blanks >= FEWEST_VALUES || is_only_labels(view, text))
 }
 
-fn collect_leaves<'a>(value: &'a Value, leaves: &mut Vec<&'a Value>) {
+/// Prose with `{{slots}}` in it and no figure; code is shown on purpose.
+fn is_an_unfilled_template(text: &str) -> bool {
+    let is_a_slot = |rest: &&str| rest.split_once("}}").is_some_and(|(name, _)| is_an_identifier(name.trim()));
+    memchr::memchr(b'{', text.as_bytes()).is_some()
+        && text.split("{{").skip(1).filter(is_a_slot).count() >= FEWEST_VALUES
+        && !text.contains('`')
+        && figures::numbers(text).next().is_none()
+}
+
+fn is_an_identifier(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_alphabetic() || matches!(c, '_' | '.'))
+}
+
+/// After a title at most, labels with nothing behind them. A form for a person to fill in names no quantity.
+fn is_only_labels(view: &RunView, text: &str) -> bool {
+    let lines = || text.lines().map(|line| line.trim_end_matches([' ', '*'])).filter(|line| !line.is_empty());
+    let labels = || lines().filter_map(|line| line.strip_suffix([':', '：'])).map(bare_label);
+    lines().skip(1).all(|line| line.ends_with([':', '：']))
+        && labels().count() >= FEWEST_VALUES
+        && labels().any(|label| view.phrases.is(PhraseKind::Quantity, label))
+}
+
+fn bare_label(label: &str) -> &str {
+    label.trim_matches(|c: char| !c.is_alphabetic())
+}
+
+fn collect_leaves<'a>(key: &'a str, value: &'a Value, leaves: &mut Vec<(&'a str, &'a Value)>) {
     match value {
-        Value::Array(items) => items.iter().for_each(|item| collect_leaves(item, leaves)),
-        Value::Object(fields) => fields.values().for_each(|field| collect_leaves(field, leaves)),
-        leaf => leaves.push(leaf),
+        Value::Array(items) => items.iter().for_each(|item| collect_leaves(key, item, leaves)),
+        Value::Object(fields) => fields.iter().for_each(|(key, field)| collect_leaves(key, field, leaves)),
+        leaf => leaves.push((key, leaf)),
     }
 }
 
-/// What follows each label, and the cells of a table's body after the first.
-fn values(text: &str) -> impl Iterator<Item = &str> {
+/// Each label with what follows it, and the cells of a table's body after the first, which labels them.
+fn values(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let lines = text.lines().map(str::trim);
     let is_a_rule = |line: &str| line.contains("--") && line.chars().all(|c| matches!(c, '|' | '-' | ':' | ' '));
     let body = lines.clone().zip(lines.skip(1).chain([""])).filter(move |(line, next)| {
@@ -96,46 +138,58 @@ fn values(text: &str) -> impl Iterator<Item = &str> {
     });
     body.flat_map(|(line, _)| {
         let is_a_row = line.starts_with('|');
-        let parts = line
+        let mut parts = line
             .trim_matches('|')
             .split(move |c| c == '|' || (!is_a_row && matches!(c, '｜' | '，' | ';' | '·' | ',')));
-        parts.skip(usize::from(is_a_row)).filter_map(move |part| {
-            let labelled =
-                || [": ", "：", ":** ", "="].iter().find_map(|mark| part.split_once(mark)).map(|(_, value)| value);
-            if is_a_row { Some(part) } else { labelled() }
+        let row_label = is_a_row.then(|| parts.next()).flatten();
+        parts.filter_map(move |part| {
+            let labelled = || [": ", "：", ":** ", "="].iter().find_map(|mark| part.split_once(mark));
+            row_label.map(|label| (label, part)).or_else(labelled)
         })
     })
-    .map(|value| value.trim_matches([' ', '*', '`']))
-    .filter(|value| !value.is_empty())
+    .map(|(label, value)| (bare_label(label), value.trim_matches([' ', '*', '`'])))
+    .filter(|(_, value)| !value.is_empty())
 }
 
 fn is_a_date(value: &str) -> bool {
     value.starts_with(|c: char| c.is_ascii_digit()) && figures::numbers(value).next().is_none()
 }
 
-fn is_blank(view: &RunView, value: &str) -> bool {
+fn is_blank(view: &RunView, label: &str, value: &str) -> bool {
     const LONGEST_BLANK: usize = 40;
-    if value.len() > LONGEST_BLANK {
+    let bare = value.trim_start_matches(['$', '€', '£', '¥']);
+    if value.len() > LONGEST_BLANK || bare.starts_with(|c: char| c.is_ascii_digit()) {
         return false;
     }
-    let is_a_slot = [("{", "}"), ("${", "}"), ("<", ">"), ("[", "]")].iter().any(|(open, close)| {
-        value
-            .trim_start_matches(['$', '€', '¥'])
-            .strip_prefix(open)
-            .and_then(|rest| rest.split_once(close))
-            .is_some_and(|(name, _)| name.len() > 2 && !name.contains(|c: char| c.is_ascii_digit()))
-    }) && !value.contains("](")
-        && !value.chars().any(|c| c.is_ascii_uppercase() && value.starts_with('['));
-    let bare = value.trim_start_matches(['$', '€', '£', '¥']);
     let word = bare.split([' ', '%', '°', '℃', '元']).next().unwrap_or(bare);
-    let has_a_unit_at_most = bare.len() <= word.len() + 8;
-    // An agent writes "Errors: none" and means it; a script prints None by accident.
-    let is_null = view.phrases.is(PhraseKind::Blank, bare)
-        || (has_a_unit_at_most
-            && (view.phrases.is(PhraseKind::Blank, word) || (word == "None" && view.run.kind == Kind::Script)));
-    is_a_slot
-        || is_null
-        || (has_a_unit_at_most
-            && word.len() > 1
-            && word.chars().all(|c| matches!(c, '-' | '—' | '?' | 'X' | '_' | '.')))
+    let has_a_unit_at_most = bare.len() <= word.len() + LONGEST_UNIT;
+    // An agent writes "Errors: none" and means it; nobody means "Price: None" or "$None", nor does a script.
+    let is_an_accident = || {
+        (word == "None"
+            && (view.run.kind == Kind::Script || bare.len() < value.len() || bare.contains(['%', '°', '℃'])))
+            || (view.phrases.is(PhraseKind::Nothing, word) && view.phrases.is(PhraseKind::Quantity, label))
+    };
+    let is_a_dash = word.len() > 1 && word.chars().all(|c| matches!(c, '-' | '—' | '?' | 'X' | '_' | '.'));
+    is_a_slot(view, label, bare)
+        || view.phrases.is(PhraseKind::Blank, bare)
+        || (has_a_unit_at_most && (is_a_dash || view.phrases.is(PhraseKind::Blank, word) || is_an_accident()))
+}
+
+/// Brackets also hold states, tags and links, so what stands in them must name a value.
+fn is_a_slot(view: &RunView, label: &str, value: &str) -> bool {
+    let inside = |open, close| {
+        let (name, rest) = value.strip_prefix(open)?.split_once(close)?;
+        let is_a_name = name.len() > 2 && !name.contains(|c: char| c.is_ascii_digit() || matches!(c, ':' | '@' | '/'));
+        (is_a_name && rest.len() <= LONGEST_UNIT && !rest.starts_with('(')).then_some(name)
+    };
+    let names_a_value = |name: &str| {
+        name.eq_ignore_ascii_case(label)
+            || [PhraseKind::Quantity, PhraseKind::Blank]
+                .iter()
+                .any(|kind| view.phrases.holds(*kind, &name.replace('_', " ")))
+    };
+    // These name a quantity as a label, and a state as a value: "Risk: [high]".
+    let is_a_level = |name: &str| ["high", "low", "open"].iter().any(|level| name.eq_ignore_ascii_case(level));
+    inside('{', '}').is_some()
+        || inside('[', ']').or_else(|| inside('<', '>')).is_some_and(|name| names_a_value(name) && !is_a_level(name))
 }

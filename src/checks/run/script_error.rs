@@ -11,8 +11,9 @@ use crate::history::{Kind, Quote, Role};
 declare!(Check {
     code: "script-error",
     title: Words { en: "Its script failed", zh: "脚本出错" },
-    help: "The script that gathers an agent's input failed (degraded if the agent got the data another way), or a \
-           script job exited 0 over its own traceback or (degraded) the fatal error of a command in it. A script that reports on the tracebacks in a log is healthy.",
+    help: "The script that gathers an agent's input failed, or its output opens with a traceback (degraded if the \
+           agent got the data all the same); or a script job exited 0 over its own Python or Node stack trace or \
+           (degraded) the fatal error of a command in it. A script that reports on the tracebacks in a log is healthy.",
     weight: "silent_success or degraded",
     next_step: Words {
         en: "Run the script by hand, and make it exit non-zero when it fails.",
@@ -30,12 +31,26 @@ fn check(view: &RunView) -> Option<Hit> {
 }
 
 fn before_the_agent(view: &RunView, error: &Quote) -> Option<Hit> {
+    let exited_zero = view.run.prelude.as_ref()?.fed && error.text.starts_with("Traceback");
+    let watches_logs =
+        || view.phrases.is_a_watcher(view.job) || view.phrases.holds(PhraseKind::Watcher, &view.job.prompt);
+    if exited_zero && (is_expected(view, gist(&error.text)) || watches_logs()) {
+        return None;
+    }
     let prose = view.prose();
-    let fetched = view.run.calls().iter().any(|call| call.worked() && matches!(call.role, Role::Fetch | Role::Act));
+    let fetched = view.run.calls().iter().any(|call| {
+        call.worked()
+            && !matches!(call.role, Role::SetUp | Role::Report)
+            && matches!(call.role.broadly(), Role::Fetch | Role::Act)
+    });
     let found_another_way =
         if view.run.transcript.is_some() { fetched && view.tool_failure().is_none() } else { prose.recovered };
     let gave_up = prose.admission.as_ref().is_some_and(|admission| admission.extent == Extent::Whole);
-    let effect = if found_another_way && !gave_up { Effect::Degraded } else { Effect::WorkLost };
+    let effect = if (found_another_way || (exited_zero && goes_on(&error.text))) && !gave_up {
+        Effect::Degraded
+    } else {
+        Effect::WorkLost
+    };
     let message = format!("The pre-run script failed: {}", excerpt(gist(&error.text), 200));
     Some(Hit::certain(effect, message, error.clone()).because(Fault::Error(error.text.clone(), Class::Script)))
 }
@@ -43,7 +58,7 @@ fn before_the_agent(view: &RunView, error: &Quote) -> Option<Hit> {
 fn under_exit_zero(view: &RunView) -> Option<Hit> {
     static CRASH: LazyLock<Regex> = LazyLock::new(|| {
         crate::text::built_in(
-            r"(?m)^(?:Traceback \(most recent call last\):|[!-~]+: line [0-9]+: .*(?:command not found|No such file or directory)$)",
+            r"(?m)^(?:Traceback \(most recent call last\):|[A-Za-z]*Error(?: \[[A-Z_]+\])?: .*\n +at .*:[0-9]+:[0-9]+|[!-~]+: line [0-9]+: .*(?:command not found|No such file or directory)$)",
         )
     });
     let printed = view.run.response.iter().map(|response| (&response.text, &response.origin));
@@ -51,19 +66,39 @@ fn under_exit_zero(view: &RunView) -> Option<Hit> {
     let mut written = printed.chain(view.run.error.iter().map(|error| (&error.text, &error.origin)));
     let (text, origin, start) = written.find_map(|(text, origin)| Some((text, origin, CRASH.find(text)?.start())))?;
     let (before, crash) = text.split_at_checked(start)?;
-    let is_expected = view.rules.expected.iter().any(|pattern| pattern.0.is_match(gist(crash)));
-    // After a heading, in a job that watches logs, it is somebody else's.
-    if is_expected || (!before.trim().is_empty() && (view.phrases.is_a_watcher(view.job) || before.contains("```"))) {
+    // After a heading that says so, or any heading in a job that watches logs, it is somebody else's.
+    let is_quoted =
+        |heading| view.phrases.is_a_watcher(view.job) || before.contains("```") || announces_crashes(heading);
+    if is_expected(view, gist(crash)) || before.lines().rfind(|line| !line.trim().is_empty()).is_some_and(is_quoted) {
         return None;
     }
-    let went_on =
-        crash.lines().skip(1).filter(|line| !line.trim().is_empty() && !line.starts_with([' ', '\t'])).count() > 1;
-    let effect = if went_on && !before.trim().is_empty() { Effect::Degraded } else { Effect::WorkLost };
+    let effect = if goes_on(crash) && !before.trim().is_empty() { Effect::Degraded } else { Effect::WorkLost };
     let message = format!("The script crashed, yet exited 0: {}", excerpt(gist(crash), 200));
     Some(
         Hit::certain(effect, message, origin.quote(excerpt(gist(crash), 400)))
             .because(Fault::Error(crash.to_owned(), Class::Script)),
     )
+}
+
+fn is_expected(view: &RunView, error: &str) -> bool {
+    view.rules.expected.iter().any(|pattern| pattern.0.is_match(error))
+}
+
+/// Whether more was printed after the stack trace that a text opens with.
+fn goes_on(crash: &str) -> bool {
+    crash.lines().skip(1).filter(|line| !line.trim().is_empty() && !line.starts_with([' ', '\t'])).count() > 1
+}
+
+/// "New errors in web.log:", but not "Error reading web.log:" or "Scanning for tracebacks...".
+fn announces_crashes(heading: &str) -> bool {
+    static ANNOUNCEMENT: LazyLock<Regex> = LazyLock::new(|| {
+        crate::text::built_in(
+            r"(?x) (?:tracebacks|stack\x20traces).*: | 日志.*(?:异常|错误|报错|堆栈).*[:：]
+              | (?:errors|exceptions|crashes|traceback|(?:new|last|latest|found)\x20(?:error|exception|crash))
+                .*\x20(?:in|from)\x20.*(?-u:\b)logs?(?-u:\b)",
+        )
+    });
+    !heading.trim_end().ends_with("...") && ANNOUNCEMENT.is_match(&heading.to_lowercase())
 }
 
 /// A shell script goes on after a command has died, and exits with the code of its last.
@@ -76,11 +111,10 @@ fn command_died(view: &RunView) -> Option<Hit> {
     });
     let response = view.run.response.as_ref()?;
     let died = DIED.find(&response.text)?;
-    let is_expected = view.rules.expected.iter().any(|pattern| pattern.0.is_match(died.as_str()));
     let reports_on_others =
         view.phrases.is_a_watcher(view.job) || view.phrases.holds(PhraseKind::Monitor, &view.job.name);
     let after = response.text.get(died.end()..).unwrap_or_default();
-    if is_expected
+    if is_expected(view, died.as_str())
         || reports_on_others
         || view.phrases.holds(PhraseKind::Recovery, after)
         || after.to_lowercase().contains("retry")

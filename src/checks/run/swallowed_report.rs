@@ -1,12 +1,13 @@
 use super::prelude::*;
-use crate::checks::PhraseKind;
+use crate::checks::prose::fold;
+use crate::checks::{PhraseKind, figures};
 use crate::history::Silence;
 
 declare!(Check {
     code: "swallowed-report",
     title: Words { en: "A silence marker swallowed a report", zh: "静默标记吞掉了报告" },
     help: "A marker suppressed a real report of over 200 characters: one that only quotes the marker, or that does \
-           not just explain why there is nothing to say.",
+           not just explain why there is nothing to say: it holds figures or a list, or tells its reader to act.",
     weight: "undelivered",
     next_step: Words {
         en: "Read the report in the output file; tell the job never to put the marker beside a report.",
@@ -42,7 +43,43 @@ fn check(view: &RunView) -> Option<Hit> {
 fn is_a_report(view: &RunView, text: &str) -> bool {
     let ends = [crate::text::head(text, 300), crate::text::tail(text, 400)];
     let explains = ends.iter().any(|end| view.phrases.holds(PhraseKind::Calm, end));
-    let has_findings = crate::checks::figures::numbers(text).nth(2).is_some()
-        || text.lines().filter(|line| line.starts_with(['-', '#', '|'])).count() >= 2;
-    !explains && has_findings && view.prose().admission.is_none()
+    let is_news =
+        if explains { turns_to_a_list(view, text) } else { has_findings(text) || calls_for_action(view, text) };
+    is_news && view.prose().admission.is_none()
+}
+
+fn has_findings(text: &str) -> bool {
+    figures::numbers(text).nth(2).is_some() || listed_lines(text) >= 2
+}
+
+fn listed_lines(text: &str) -> usize {
+    text.lines().filter(|line| line.starts_with(['-', '#', '|'])).count()
+}
+
+/// Words that reasoning about a silence can hardly do without.
+fn is_reasoning(kind: PhraseKind) -> bool {
+    use PhraseKind::*;
+    matches!(kind, Calm | Negation | Speaker | Intent | Means)
+}
+
+/// "Nothing new, but two fares fell:" and a list, with no return to calm.
+fn turns_to_a_list(view: &RunView, text: &str) -> bool {
+    let Some((opening, list)) = text.split_once('\n') else { return false };
+    if !opening.trim_end().ends_with([':', '：']) || listed_lines(list) < 2 {
+        return false;
+    }
+    let found = view.phrases.find(&fold(opening));
+    let turn = found.iter().rposition(|found| found.kind == PhraseKind::Contrast);
+    turn.is_some_and(|turn| !found.iter().skip(turn).any(|found| is_reasoning(found.kind)))
+        && figures::numbers(list).nth(2).is_some()
+        && !view.phrases.find(&fold(list)).iter().any(|found| is_reasoning(found.kind))
+}
+
+/// Prose that tells its reader to do something, and says nothing of the agent or its silence.
+fn calls_for_action(view: &RunView, text: &str) -> bool {
+    let folded = fold(text);
+    let found = view.phrases.find(&folded);
+    found.iter().any(|found| found.kind == PhraseKind::Advice)
+        && !found.iter().any(|found| is_reasoning(found.kind))
+        && folded.matches("silen").count() <= 1
 }

@@ -11,7 +11,8 @@ declare!(Check {
     help: "Every call that fetches or acts failed or was blocked, a sub-agent's too; or the decisive one did and \
            nothing made up for it. A call also failed if it exited 0 but its short output opens with its own \
            traceback or connection error. A retry or another route that worked is healthy, and so is a monitor \
-           whose probe failed and that says so. Writing a report does not make up for failed fetches.",
+           whose probe failed and that says so. Looking into a failure, installing something, and writing, \
+           sending or committing a report do not make up for a failed fetch or program.",
     weight: "silent_success or degraded",
     next_step: Words {
         en: "Mend the call that failed; if its error is normal, add it to `expected_tool_errors`.",
@@ -28,7 +29,7 @@ fn check(view: &RunView) -> Option<Hit> {
         return None;
     }
     let was_fed = view.run.prelude.as_ref().is_some_and(|prelude| prelude.fed);
-    let has_nothing_to_show = view.run.silence.is_some() || failure.call.role == Role::Fetch;
+    let has_nothing_to_show = view.run.silence.is_some() || failure.call.role.broadly() == Role::Fetch;
     let is_lost = (!was_fed && (failure.is_total || (failure.nothing_gained && has_nothing_to_show)))
         || admission.is_some_and(|admission| admission.extent == Extent::Whole);
     let error = failure.call.error.as_deref().unwrap_or_default();
@@ -51,7 +52,8 @@ fn reports_what_it_probed(view: &RunView, call: &ToolCall) -> bool {
     let Some(text) = view.run.text().filter(|_| view.run.silence.is_none()) else { return false };
     let error = call.error.as_deref().unwrap_or_default();
     let says_it_is_down = view.phrases.holds(PhraseKind::Outage, head(text, 600));
-    let is_a_monitor = view.phrases.is_a_watcher(view.job) || view.phrases.holds(PhraseKind::Watcher, &view.job.prompt);
+    let is_a_monitor = view.phrases.is_a_watcher(view.job)
+        || [PhraseKind::Watcher, PhraseKind::Outage].iter().any(|kind| view.phrases.holds(*kind, &view.job.prompt));
     let is_broken = [PhraseKind::Trouble, PhraseKind::Failure, PhraseKind::Inability]
         .iter()
         .any(|kind| view.phrases.holds(*kind, error));

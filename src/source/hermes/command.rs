@@ -1,5 +1,6 @@
 //! Tells from a shell command what it is for, and which of its exit codes are answers rather than faults.
 
+use super::snippet;
 use crate::history::Role;
 
 const BOOKKEEPING: &[&str] = &[
@@ -34,7 +35,14 @@ const INSPECTING: &[&str] = &[
     "kill",
     "tree",
 ];
-const FETCHING: &[&str] = &["curl", "wget", "http", "https", "dig", "nslookup", "ping", "nc", "whois", "lynx"];
+/// They only reshape what a pipe brings.
+const FILTERS: &[&str] = &["uniq", "cut", "tr", "tac", "nl", "column"];
+const FETCHING: &[&str] = &["curl", "wget", "http", "https", "whois", "lynx"];
+const PROBING: &[&str] = &["ping", "dig", "nslookup", "nc", "traceroute"];
+const MEASURING: &[&str] = &["df", "du", "free", "uptime", "ps", "ss", "netstat", "ip", "ifconfig", "mount"];
+const INSTALLERS: &[&str] = &["pip", "pip3", "pipx", "npm", "pnpm", "apt", "apt-get", "brew"];
+/// They run other commands, which the rest of the line names.
+const WRAPPERS: &[&str] = &["ssh", "docker", "podman", "kubectl", "bash", "sh", "for", "while"];
 /// Exit code 1 from these means "no" or "they differ".
 const ASKING: &[&str] = &[
     "grep", "egrep", "fgrep", "zgrep", "rg", "ag", "diff", "cmp", "test", "[", "[[", "which", "command", "type",
@@ -46,13 +54,32 @@ const PREFIXES: &[&str] = &["sudo", "env", "time", "timeout", "nohup", "exec", "
 pub fn role(command: &str) -> Role {
     // What follows `<<` is a document, not commands.
     let (line, has_document) = command.split_once("<<").map_or((command, false), |(line, _)| (line, true));
+    if let Some(code) = python_one_liner(line) {
+        return snippet::role(code);
+    }
     let roles = statements(line).map(|statement| match role_of(statement) {
         Role::Bookkeeping | Role::Inspect if has_document || writes_a_file(statement) => Role::Write,
         role => role,
     });
-    let weight =
-        |role: &Role| [Role::Bookkeeping, Role::Inspect, Role::Write, Role::Fetch].iter().position(|r| r == role);
-    roles.max_by_key(|role| weight(role).unwrap_or(usize::MAX)).unwrap_or(Role::Act)
+    let lightest_first = {
+        use Role::*;
+        [Bookkeeping, Inspect, Write, Probe, Measure, SetUp, Fetch, Report]
+    };
+    let weight = |role: &Role| lightest_first.iter().position(|r| r == role).unwrap_or(usize::MAX);
+    let weightier = |a: Role, b: Role| match (a, b) {
+        // Getting something and passing it on is a whole task.
+        (Role::Fetch, Role::Report) | (Role::Report, Role::Fetch) => Role::Act,
+        _ => std::cmp::max_by_key(a, b, weight),
+    };
+    roles.reduce(weightier).unwrap_or(Role::Act)
+}
+
+/// The code of `python -c '…'`, if nothing else is on the line.
+fn python_one_liner(line: &str) -> Option<&str> {
+    let quoted = line.strip_prefix("python")?.trim_start_matches('3').strip_prefix(" -c ")?.trim();
+    ['\'', '"']
+        .into_iter()
+        .find_map(|quote| quoted.strip_prefix(quote)?.strip_suffix(quote).filter(|code| !code.contains(quote)))
 }
 
 /// Whether a non-zero exit is the program's way of answering.
@@ -71,15 +98,46 @@ pub fn exit_is_an_answer(command: &str, code: i64, output: &str) -> bool {
         ("dnf" | "yum", "check-update", 100) => true,
         // The tests ran and some failed; there was nothing to commit.
         (_, _, 1) => reports(&[" passed", "nothing to commit", "nothing added to commit"]),
+        // Test runners have codes of their own; from 124 up, the shell speaks.
+        (_, _, 2..124) => counts_passed_tests(output) && (command.contains("test") || command.contains("check")),
         _ => false,
     }
 }
 
+fn counts_passed_tests(output: &str) -> bool {
+    let is_a_count = |before: &str| before.rsplit(' ').next().is_some_and(|n| n.parse::<u32>().is_ok_and(|n| n > 0));
+    [" passed", " passing"]
+        .iter()
+        .any(|word| output.split_inclusive(word).filter_map(|part| part.strip_suffix(word)).any(is_a_count))
+}
+
 /// Whether the command shows what some other program wrote, errors and all.
-pub fn reads_a_log(command: &str) -> bool {
-    let mentions_log = command.split(|c: char| !c.is_ascii_alphabetic()).any(|word| matches!(word, "log" | "logs"));
-    let first = statements(command).flat_map(|statement| words(statement).next()).find(|w| !BOOKKEEPING.contains(w));
-    first.is_none_or(|program| INSPECTING.contains(&program) || (mentions_log && !command.contains('>')))
+pub fn reads_a_log(command: &str, output: &str) -> bool {
+    let (line, has_document) = command.split_once("<<").map_or((command, false), |(line, _)| (line, true));
+    let prints = |statement: &&str| match role_of(statement) {
+        Role::Bookkeeping => false,
+        Role::Inspect => !writes_a_file(statement),
+        _ => true,
+    };
+    let only_shows = |stage: &str| {
+        let program = words(stage).next().unwrap_or_default();
+        let is_its_own_complaint = output.trim_start().strip_prefix(program).is_some_and(|rest| rest.starts_with(':'));
+        [INSPECTING, FILTERS, &["tee", "echo"]].iter().any(|programs| programs.contains(&program))
+            || (!is_its_own_complaint && names_a_log(if WRAPPERS.contains(&program) { command } else { stage }))
+    };
+    // The output opens with that of the first statement that prints.
+    let shows = statements(line).find(prints).map_or(!has_document, |first| first.split(" | ").all(only_shows));
+    shows || (command.contains("python") && command.contains('(') && snippet::reads_a_log(command))
+}
+
+/// As a thing to read: not where output is sent, nor the verb in `log_prices` or `--log-level`.
+fn names_a_log(command: &str) -> bool {
+    let read = command.split('>').next().and_then(|read| read.split("tee ").next()).unwrap_or_default();
+    let mut words = read.split_inclusive(|c: char| !c.is_ascii_alphabetic());
+    words.any(|word| match word.trim_end_matches(|c: char| !c.is_ascii_alphabetic()) {
+        "log" => !word.ends_with(['_', '-']),
+        name => matches!(name, "logs" | "syslog" | "journalctl"),
+    })
 }
 
 fn statements(line: &str) -> impl Iterator<Item = &str> {
@@ -102,21 +160,22 @@ fn role_of(statement: &str) -> Role {
     let sends =
         || ["POST", "PUT", "DELETE", " -d ", "--data", " -F ", " -T "].iter().any(|sign| statement.contains(sign));
     match (words.next().unwrap_or("true"), words.next().unwrap_or_default()) {
-        (program, _) if FETCHING.contains(&program) => {
-            if sends() {
-                Role::Act
-            } else {
-                Role::Fetch
-            }
-        }
+        (program, _) if (FETCHING.contains(&program) || PROBING.contains(&program)) && sends() => Role::Act,
+        (program, _) if FETCHING.contains(&program) => Role::Fetch,
+        (program, _) if PROBING.contains(&program) => Role::Probe,
+        (program, _) if MEASURING.contains(&program) => Role::Measure,
+        (program, "install") if INSTALLERS.contains(&program) => Role::SetUp,
+        (program, "list" | "show" | "freeze") if INSTALLERS.contains(&program) => Role::Measure,
+        ("git", "commit" | "push") => Role::Report,
+        // `env` by itself shows the environment.
+        ("|", "grep" | "sort" | "head") if statement.starts_with("env ") => Role::Bookkeeping,
         (_, "--version" | "--help") => Role::Bookkeeping,
         ("git", "status" | "log" | "diff" | "show" | "branch" | "add" | "remote") => Role::Inspect,
         ("cp" | "mv" | "tee", _) => Role::Write,
         (program, _) if BOOKKEEPING.contains(&program) || INSPECTING.contains(&program) => {
             // `echo … | ./send` does what the later program does.
             let later = statement.split(" | ").skip(1).filter_map(|stage| self::words(stage).next());
-            let mut later =
-                later.filter(|program| !INSPECTING.contains(program) && !matches!(*program, "uniq" | "cut" | "tr"));
+            let mut later = later.filter(|program| !INSPECTING.contains(program) && !FILTERS.contains(program));
             match later.next() {
                 Some("tee") => Role::Write,
                 Some(_) => Role::Act,
@@ -147,13 +206,37 @@ mod tests {
             ("cat > report.md <<'END'\nrm all\nEND", Role::Write),
             ("python3 - <<'END'\nprint(1)\nEND", Role::Act),
             ("echo hi | ./notify", Role::Act),
+            ("env | sort", Role::Bookkeeping),
+            ("python3 -c \"import time; print(time.time())\"", Role::Bookkeeping),
+            ("ping -c2 gauge.example.com", Role::Probe),
+            ("pip3 install tides", Role::SetUp),
+            ("pip3 install tides && tides today", Role::Act),
+            ("git add . && git commit -m tides", Role::Report),
         ] {
             assert_eq!(role(command), expected, "{command}");
         }
     }
 
     #[test]
+    fn tells_showing_a_log_from_mentioning_one() {
+        for (command, expected) in [
+            ("kubectl logs pump 2>&1 | tail -3", true),
+            ("ssh pier 'cd /srv; tail pump.log' 2>/dev/null", true),
+            ("./scan_logs.sh", true),
+            ("python3 gauge.py 2>&1 | tee gauge.log", false),
+            ("./gauge --log-level info", false),
+            ("cat piers.txt | ./gauge", false),
+            ("cat > gauge.py <<END\npump()\nEND\npython3 gauge.py", false),
+        ] {
+            assert_eq!(reads_a_log(command, "Traceback"), expected, "{command}");
+        }
+        assert!(!reads_a_log("curl https://example.com/logs", "curl: (6) Could not resolve host"));
+    }
+
+    #[test]
     fn some_exit_codes_are_answers() {
+        assert!(exit_is_an_answer("make test", 2, "11 passed; 1 failed"));
+        assert!(!exit_is_an_answer("make test", 2, "bad option passed"));
         assert!(exit_is_an_answer("ps aux | grep worker", 1, ""));
         assert!(exit_is_an_answer("pytest -q", 1, "2 failed, 80 passed"));
         assert!(!exit_is_an_answer("grep x missing.log", 2, "No such file"));

@@ -135,6 +135,7 @@ pub struct Conversation {
 struct Asked {
     id: String,
     subject: String,
+    code: String,
     answered: bool,
     may_repeat: bool,
 }
@@ -188,7 +189,7 @@ impl Conversation {
     }
 
     fn ask(&mut self, request: Request, row: i64, compacted: bool, words: &mut Words, reading: Reading) {
-        let Request { id, tool, subject, digest } = request;
+        let Request { id, tool, subject, code, digest } = request;
         // Some providers number their calls anew in each turn, so an id alone proves no copy.
         let mut earlier = self.asked.iter_mut().zip(&self.calls).rev().take(CALLS_SEARCHED);
         if let Some((asked, _)) = earlier.find(|(asked, call)| {
@@ -198,7 +199,7 @@ impl Conversation {
             return;
         }
         self.calls.push(ToolCall {
-            role: tool_call::role(&tool, &subject),
+            role: tool_call::role(&tool, &subject, &code),
             tool: words.get(&tool),
             subject: crate::text::head(
                 &reading.keep(crate::text::head(&subject, 8 * SUBJECT_BYTES), usize::MAX),
@@ -212,7 +213,7 @@ impl Conversation {
             delegated: false,
             row,
         });
-        self.asked.push(Asked { id, subject, answered: false, may_repeat: compacted });
+        self.asked.push(Asked { id, subject, code, answered: false, may_repeat: compacted });
     }
 
     fn settle(
@@ -235,6 +236,7 @@ impl Conversation {
                     id: id.to_owned(),
                     tool: tool.unwrap_or_else(|| "tool".into()),
                     subject: String::new(),
+                    code: String::new(),
                     digest: 0,
                 };
                 self.ask(request, row, false, words, reading);
@@ -243,7 +245,7 @@ impl Conversation {
             (None, _) => return,
         };
         if let (Some(asked), Some(call)) = (self.asked.get_mut(place), self.calls.get_mut(place)) {
-            let result = result.in_light_of(&asked.subject);
+            let result = result.in_light_of(&asked.subject, &asked.code);
             asked.answered = true;
             (call.outcome, call.truncated, call.row) = (result.outcome, result.truncated, row);
             call.error = result.error.map(|error| reading.keep(&error, limits::TOOL_ERROR_BYTES).into());

@@ -12,6 +12,7 @@ mod markers;
 mod prompt;
 pub mod records;
 mod session;
+mod snippet;
 mod stores;
 mod tool_call;
 mod tool_result;

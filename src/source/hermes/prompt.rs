@@ -23,6 +23,8 @@ pub fn facts(prompt: &str, place: i64, reading: Reading) -> PromptFacts {
     }
     let quotes = QUOTED.iter().any(|heading| body.starts_with(heading));
     let script_error = if quotes { after_the_quotes(body) } else { body.strip_prefix(SCRIPT_ERROR) };
+    let script_error =
+        script_error.or_else(|| body.strip_prefix(SCRIPT_OUTPUT).filter(|block| opens_with_a_crash(block)));
     let fed = quotes || body.starts_with(SCRIPT_OUTPUT);
     let own =
         if fed || script_error.is_some() { body.rsplit_once("\n```\n").map_or(body, |(_, own)| own) } else { body };
@@ -34,6 +36,13 @@ pub fn facts(prompt: &str, place: i64, reading: Reading) -> PromptFacts {
         digest: Some(crate::text::digest(own.trim().as_bytes())),
         place,
     }
+}
+
+/// The script exited 0, and the first thing that it printed is a traceback.
+fn opens_with_a_crash(block: &str) -> bool {
+    let opening = crate::text::head(block, 400);
+    let fence = find(opening, "```\n").and_then(|at| opening.get(at..));
+    fence.is_some_and(|fence| fence.starts_with("```\nTraceback (most recent call last):"))
 }
 
 /// A quoted document may hold a script error of its own; its response or its cut then follows.

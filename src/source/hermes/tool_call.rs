@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::command;
+use super::{command, snippet};
 use crate::history::Role;
 
 /// One entry of a message's `tool_calls`.
@@ -14,6 +14,8 @@ pub struct Request {
     pub tool: String,
     /// The whole command, path, address or query.
     pub subject: String,
+    /// The Python that it runs, if any.
+    pub code: String,
     pub digest: u32,
 }
 
@@ -43,6 +45,7 @@ struct Arguments<'a> {
     query: Option<&'a RawValue>,
     goal: Option<&'a RawValue>,
     name: Option<&'a RawValue>,
+    code: Option<&'a RawValue>,
 }
 
 /// `None` if the column is not a list of calls.
@@ -57,13 +60,14 @@ fn parse<'a, Json: Deserialize<'a>>(column: &'a str, as_text: impl Fn(Json) -> S
         let Function { name, arguments } =
             entry.function.unwrap_or(Function { name: entry.name, arguments: entry.arguments });
         let arguments = arguments.map(&as_text).unwrap_or_default();
-        let Arguments { command, path, url, urls, query, goal, name: named } =
+        let Arguments { command, path, url, urls, query, goal, name: named, code } =
             arguments.starts_with('{').then(|| serde_json::from_str(&arguments).ok()).flatten().unwrap_or_default();
         let subject = command.or(path).or(url).or(urls).or(query).or(goal).or(named);
         Request {
             id: entry.id.unwrap_or_default(),
             tool: name.unwrap_or_default(),
             subject: subject.map(unquoted).unwrap_or_default().into_owned(),
+            code: code.map(unquoted).unwrap_or_default().into_owned(),
             digest: crate::text::digest(arguments.as_bytes()),
         }
     };
@@ -81,10 +85,15 @@ pub fn unquoted(value: &RawValue) -> Cow<'_, str> {
 
 pub const DELEGATE: &str = "delegate_task";
 
-pub fn role(tool: &str, subject: &str) -> Role {
+pub fn role(tool: &str, subject: &str, code: &str) -> Role {
     const READING_VERBS: [&str; 7] = ["get", "list", "search", "read", "fetch", "query", "find"];
     match tool {
         "terminal" => command::role(subject),
+        "execute_code" => snippet::role(code),
+        "send_message" => Role::Report,
+        "browser_snapshot" | "browser_scroll" | "browser_console" | "browser_vision" | "browser_get_images" => {
+            Role::Browse
+        }
         "todo" | "memory" | "clarify" | "skill_view" | "skills_list" | "tool_search" | "tool_describe"
         | "browser_close" => Role::Bookkeeping,
         "read_file" | "search_files" | "session_search" => Role::Inspect,

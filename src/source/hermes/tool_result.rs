@@ -8,8 +8,8 @@ use regex::bytes::Regex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::command;
 use super::tool_call::unquoted;
+use super::{command, snippet};
 use crate::history::CallOutcome;
 use crate::text::{built_in_for_bytes, head};
 
@@ -78,10 +78,12 @@ impl ToolResult {
     }
 
     /// Clears a failure that is the command's way of answering, or a log's way of showing another's fault.
-    pub fn in_light_of(mut self, command: &str) -> ToolResult {
+    pub fn in_light_of(mut self, command: &str, code: &str) -> ToolResult {
+        let output = self.error.as_deref().unwrap_or_default();
         let harmless = match self.exit_code {
-            Some(0) => !command.is_empty() && command::reads_a_log(command),
-            Some(code) => command::exit_is_an_answer(command, code, self.error.as_deref().unwrap_or_default()),
+            Some(0) if command.is_empty() => snippet::reads_a_log(code),
+            Some(0) => command::reads_a_log(command, output),
+            Some(exit_code) => command::exit_is_an_answer(command, exit_code, output),
             None => false,
         };
         if harmless {
@@ -181,12 +183,23 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| {
               | [a-z0-9_.]*(?:proxy|connect|connection|url|ssl|timeout)(?:refused|reset)?error | <urlopen\x20error
               | https?connectionpool | connection\x20(?:refused|reset|timed\x20out) | connect\x20(?:to\x20host|econn)
               | (?:could\x20not|couldn't|failed\x20to|unable\x20to)\x20(?:connect|resolve|access\x20'http)
-              | getaddrinfo | network\x20is\x20unreachable | command\x20not\x20found )"#,
+              | getaddrinfo | network\x20is\x20unreachable | command\x20not\x20found | dial\x20tcp | connection\x20(?:error|failed):
+              | (?u:连接失败|连接超时|连接被拒|无法连接) | \\u8fde\\u63a5\\u5931\\u8d25 | \\u65e0\\u6cd5\\u8fde\\u63a5
+              # A line that calls itself an error may name the connection anywhere.
+              | \[?(?:error|fatal|failed)[\]:\x20](?:[^\\"]|\\[^n])*?(?:
+                    connection\x20(?:refused|reset|timed\x20out) | (?:can't|cannot|could\x20not|unable\x20to)\x20connect
+                  | https?connectionpool | econnrefused | enotfound | name\x20resolution | no\x20route\x20to\x20host ) )"#,
     )
 });
 
 fn opens_with_its_own_error(output: &RawValue) -> bool {
-    output.get().len() <= SHORT_OUTPUT && OPENING.is_match(output.get().as_bytes())
+    // "Connection reset: 12" counts what happened to others.
+    static TALLY: LazyLock<Regex> = LazyLock::new(|| {
+        built_in_for_bytes(r"^\s*[^:0-9\n]+(?:[:=] +|：|\t|  | [x×])[0-9]+ *(?:times|次)?(?:$|[\n,;|，])")
+    });
+    output.get().len() <= SHORT_OUTPUT
+        && OPENING.is_match(output.get().as_bytes())
+        && !TALLY.is_match(unquoted(output).as_bytes())
 }
 
 /// A batch of pages or of sub-agents fails when every part does.
@@ -212,7 +225,7 @@ mod tests {
 
     fn shell(command: &str, output: &str, code: i64) -> CallOutcome {
         let content = json!({"output": output, "exit_code": code, "error": null}).to_string();
-        ToolResult::parse(&content).in_light_of(command).outcome
+        ToolResult::parse(&content).in_light_of(command, "").outcome
     }
 
     #[test]
@@ -223,6 +236,11 @@ mod tests {
         assert_eq!(shell("docker logs web", "ConnectionError: refused", 0), Ok);
         assert_eq!(shell("curl x | head", "curl: (6) Could not resolve host: x", 0), Failed);
         assert_eq!(shell("./count", "3 ConnectionError lines", 0), Ok);
+        assert_eq!(shell("./count", "Connection reset: 12\nServed: 800", 0), Ok);
+        assert_eq!(shell("./gauge", "Could not connect to gauge:8080", 0), Failed);
+        assert_eq!(shell("./gauge", "ERROR reading \"north\": connection refused", 0), Failed);
+        assert_eq!(shell("./gauge", "无法连接水位站", 0), Failed);
+        assert_eq!(shell("./gauge", "Error budget is fine\nconnection refused twice", 0), Ok);
         assert_eq!(shell("grep x a", "", 1), Ok);
         assert_eq!(shell("./sync", "", 1), Failed);
     }
@@ -264,7 +282,7 @@ mod tests {
             if let Some(quick) = ToolResult::plainly_fine(content.as_bytes()) {
                 prop_assert_eq!(quick, ToolResult::parse(&content));
             }
-            let result = ToolResult::parse(&content).in_light_of(&command);
+            let result = ToolResult::parse(&content).in_light_of(&command, &command);
             prop_assert!(result.error.is_none() || result.outcome != Ok);
         }
     }

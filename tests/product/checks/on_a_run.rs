@@ -37,7 +37,19 @@ fn case(code: &'static str, verdict: &'static str, fires: Home, look_alike: Home
 }
 
 pub fn cases() -> Vec<Case> {
-    [of_the_record(), of_tools(), of_the_answer(), of_habits(), of_delivery()].into_iter().flatten().collect()
+    [
+        of_the_record(),
+        of_tools(),
+        of_asides(),
+        of_stack_traces(),
+        of_the_answer(),
+        of_wording(),
+        of_habits(),
+        of_delivery(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 fn of_the_record() -> Vec<Case> {
@@ -165,6 +177,96 @@ fn of_tools() -> Vec<Case> {
             one(said("Calm.").calls((0..5).map(|_| refused()))),
             one(report().calls((0..8).map(|_| tools::terminal("./status", "pending")))),
         ),
+    ]
+}
+
+/// Calls that work after the real work has failed.
+fn of_asides() -> Vec<Case> {
+    use serde_json::json;
+    let refused = || tools::terminal_exit(CURL, 7, REFUSED);
+    let crashed = || tools::terminal_exit("./gauge", 1, CRASH);
+    let disk = || tools::terminal("df -h", "/srv 61%");
+    let sent = || tools::returning("send_message", json!({"message": "Calm."}), json!({"success": true}));
+    let browsed = |error| {
+        let navigated = tools::error("browser_navigate", json!({"url": "https://tides.example.com"}), error);
+        one(Run::answered("Calm.").calls([navigated, tools::returning("browser_snapshot", json!({}), json!({}))]))
+    };
+    let listed = |error| one(Run::silent().call(tools::terminal_exit("ls /mnt/pier", 2, error)));
+    let asked = |prompt| {
+        let run = Run::answered("The pier site is down.").call(refused());
+        home(Era::V0_21, Job::agent("Pier").prompt(prompt), [run])
+    };
+    let lost = |fires, look_alike| case("tools-failed", "silent_success", fires, look_alike);
+    vec![
+        lost(
+            one(Run::silent().calls([crashed(), tools::terminal("pip install tides", ""), disk()])),
+            one(Run::answered("The disk is 61% full, with 80 GB free.").calls([crashed(), disk()])),
+        ),
+        lost(
+            one(Run::answered("Sent.").calls([refused(), sent()])),
+            one(Run::answered("Sent.").calls([tools::terminal_exit("./notify calm", 1, "HTTP 502"), sent()])),
+        ),
+        lost(browsed("net::ERR_NAME_NOT_RESOLVED"), browsed("Timeout 30000ms exceeded")),
+        lost(listed("ls: /mnt/pier: Stale file handle"), listed("ls: /mnt/pier: No such file or directory")),
+        lost(asked("Copy today's tides from the pier site."), asked("Tell me when the pier site is down.")),
+    ]
+}
+
+fn of_stack_traces() -> Vec<Case> {
+    let printed = |text: &str| home(Era::V0_21, Job::script("Export"), [Run::answered(text)]);
+    let fed = |name| home(Era::V0_21, Job::agent(name), [Run::answered("Noted.").script_output(CRASH)]);
+    let lost = |fires, look_alike| case("script-error", "silent_success", fires, look_alike);
+    vec![
+        lost(fed("Tide table"), fed("Pump log digest")),
+        lost(
+            printed(&format!("Error reading pump.log:\n{CRASH}")),
+            printed(&format!("New errors in pump.log:\n{CRASH}")),
+        ),
+        lost(
+            printed("RangeError: bad tide\n    at read (/srv/gauge.js:8:3)"),
+            printed("RangeError: 2 seen\n  at noon"),
+        ),
+    ]
+}
+
+fn of_wording() -> Vec<Case> {
+    let said = |text: &str| one(Run::answered(text).call(looked_up()));
+    let hollow = |fires, look_alike| case("hollow-output", "degraded", said(fires), said(look_alike));
+    let partial = |fires, look_alike| case("partial-work", "degraded", said(fires), said(look_alike));
+    let swallowed = |fires: &str, look_alike: &str| {
+        let silent = |text| said(&format!("{text}\n\n[SILENT]"));
+        case("swallowed-report", "undelivered", silent(fires), silent(look_alike))
+    };
+    let fares = "- The morning ferry to the islands now costs 14 euros\n".repeat(4);
+    let notice = "The harbour master has closed the north pier for repairs to the mooring posts. ".repeat(3);
+    vec![
+        hollow("High: None\nLow: None\nWind: None", "Meetings: None\nParcels: None\nBills: None"),
+        hollow("气温：暂无\n湿度：暂无\n风力：暂无", "告警：暂无\n待办：暂无\n会议：暂无"),
+        hollow("Title: tides\nNorth: n/a\nSouth: n/a\nEast: n/a", "Sea: rough\nNorth: n/a\nSouth: n/a\nEast: n/a"),
+        hollow("Tides\n- High:\n- Low:\n- Wind:", "Fill in\n- Done:\n- Planned:\n- Stuck on:"),
+        hollow("Fee: [AMOUNT]\nBoat: [boat name]\nPier: <pier>", "North: [open]\nSouth: [closed]\nEast: [closed]"),
+        hollow("At {{pier}} it is {{height}} by {{hour}}.", "Write `{{pier}}`, `{{height}}` or `{{hour}}`."),
+        hollow(
+            "```json\n{\"day\": \"2026-03-01\", \"north\": null, \"south\": null, \"east\": null}\n```",
+            "{\"day\": \"2026-03-01\", \"error\": null, \"warning\": null, \"next\": null}",
+        ),
+        partial("Copied 7 of 9 charts; two could not be downloaded.", "Copied 7 of 9 charts; two were current."),
+        partial(
+            "Wind is unavailable, but here's the rest.\n\n- Calm sea",
+            "Ana is unavailable, but the rest can sail.",
+        ),
+        partial("4.2 m.\n\nThe gauge feed was down, so I used yesterday's reading.", "4.2 m. The tide was down a bit."),
+        case(
+            "admitted-failure",
+            "silent_success",
+            said("Chart check: the portal is not available."),
+            said("Chart check: the new atlas is not available for purchase."),
+        ),
+        swallowed(
+            &format!("No new routes, but some fares fell:\n{fares}"),
+            &format!("No new routes, but I compared these:\n{fares}"),
+        ),
+        swallowed(&format!("{notice}Your boat must be moved."), &format!("{notice}That is not news, and must wait.")),
     ]
 }
 

@@ -113,13 +113,21 @@ impl<'a> AuditReport<'a> {
     }
 
     fn attention(&self, doc: &mut Doc) {
-        let (view, incidents, folds) = (self.view, self.open_incidents(), self.folds(Finding::needs_attention));
+        let (view, incidents) = (self.view, self.open_incidents());
+        // A fault that began under noise is told once, as its incident.
+        let masks = |finding: &Finding, incident: &Incident| {
+            finding.check.code == "masked-incident" && finding.cause == incident.cause
+        };
+        let folds = self
+            .folds(|finding| finding.needs_attention() && !incidents.iter().any(|incident| masks(finding, incident)));
         if incidents.is_empty() && folds.is_empty() {
             return;
         }
         doc.heading("Needs attention");
         for incident in incidents.iter().take(INCIDENTS_SHOWN) {
-            doc.item(view.incident_line(incident, Tone::Bad));
+            let is_masked = self.findings.iter().any(|finding| finding.open && masks(finding, incident));
+            let masked = if is_masked { ", masked by a noisy alert" } else { "" };
+            doc.item(view.incident_line(incident, Tone::Bad).then(Tone::Warning, masked));
             incident.finding(view.audit).into_iter().for_each(|finding| doc.detail(excerpt(&finding.message, 200)));
             let last_good = incident.last_good.map_or("No good run on record".into(), |key| {
                 format!("Last good run {}", view.clock(view.audit.run(key).run.at))

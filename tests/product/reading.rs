@@ -275,3 +275,28 @@ fn a_closed_pipe_ends_quietly() {
         assert_eq!((child.wait().unwrap().code(), stderr.as_str()), (Some(0), ""), "{format}");
     }
 }
+
+/// A long history with few chats is read in one sweep, and a narrow window of it session by session.
+#[test]
+fn a_sweep_reads_what_seeks_read() {
+    let mut home = Home::new(Era::V0_19).only(&[Store::Sessions]);
+    for name in ["North", "South", "East"] {
+        let job = home.add(Job::agent(name).cron("*/10 * * * *"));
+        for turn in 0..400 {
+            let fetch = tools::terminal_exit("./gauge", i32::from(turn % 7 == 0), "reading");
+            let run = Run::answered(format!("Level {turn}.")).call(fetch);
+            let run = match turn % 11 {
+                0 => run.compress().call(tools::read_file("notes.md", "calm")),
+                1 => run.later_chat("Anything else?", "I could not fetch it."),
+                2 => run.call(tools::delegate("Check", [tools::terminal_exit("./check", 2, "gone")], "Done.")),
+                _ => run,
+            };
+            home.run(&job, run);
+        }
+    }
+    let bench = Bench::of(&home);
+    let (all, recent) = (bench.runs(), list(&bench.json(&["runs", "--since", "12h"])["runs"]));
+    assert_eq!(all.len(), 1_200);
+    assert!(recent.len() > 200 && all.ends_with(&recent));
+    assert!(all.iter().all(|run| run["tool_calls"].as_u64() > Some(0) && run["length"].as_u64() > Some(0)));
+}

@@ -6,3 +6,13 @@ use crate::harness::Bench;
 fn every_run_of_the_sample_is_read() {
     assert_eq!(Bench::sample().runs().len(), 295);
 }
+
+#[test]
+fn the_readme_shows_real_output() {
+    let readme = std::fs::read_to_string(crate::harness::project_file("README.md")).unwrap();
+    let shown = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
+    let printed = Bench::sample().text(&["audit"]);
+    let stale: Vec<&str> =
+        shown.lines().filter(|line| *line != "…" && !printed.lines().any(|real| real == *line)).collect();
+    assert!(stale.is_empty() && shown.lines().count() > 10, "{stale:#?}");
+}

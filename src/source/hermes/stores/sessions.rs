@@ -127,7 +127,7 @@ impl<'a> Sessions<'a> {
         wanted.sort_unstable_by_key(|wanted| wanted.row_id);
         (reading.progress)(0, wanted.len());
         // A sweep also passes over every chat, so it pays only where runs are nearly all there is.
-        let is_dense = wanted.len() >= BATCH && wanted.len() * 5 >= self.all_sessions * 4;
+        let is_dense = wanted.len() >= BATCH && wanted.len() * 4 >= self.all_sessions * 3;
         let sweep = Sweep { db, shape: &self.shape, file: &self.spot.name, wanted: &wanted, reading };
         let swept = is_dense.then(|| sweep.read().ok()).flatten().unwrap_or_default();
         let mut is_swept = swept.iter().map(Option::is_some);

@@ -1,5 +1,6 @@
 //! Reads nearly all of `state.db` in one pass over `messages`, which costs far less than a seek for each session.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -24,6 +25,17 @@ pub struct Sweep<'a> {
 
 /// The sessions to look out for, by id: each one's place in `wanted`, and its row.
 type Lookout<'a> = FxHashMap<&'a [u8], (usize, &'a Header)>;
+
+/// Runs overlap in time, so the rows of a few sessions interleave. One that is closed too soon is met twice, and
+/// left to a seek.
+const INTERLEAVED: usize = 12;
+
+/// A session whose rows are coming by.
+struct Open<'a> {
+    place: usize,
+    header: &'a Header,
+    messages: Vec<Message>,
+}
 
 impl Sweep<'_> {
     /// As `wanted`: each session that has no children and whose messages all lie in one stretch. The others need a
@@ -79,28 +91,33 @@ impl Sweep<'_> {
         ids: [i64; 2],
         lookout: &Lookout,
     ) -> rusqlite::Result<Vec<(usize, Option<Box<Session>>)>> {
-        // In order of first appearance. Runs overlap in time, so the rows of a few sessions interleave.
-        let mut found: Vec<(usize, &Header, Vec<Message>)> = Vec::new();
-        let mut places: FxHashMap<usize, usize> = FxHashMap::default();
+        let mut reader = SessionReader::new(db, self.shape, self.file, self.reading)?;
+        let mut sessions = Vec::new();
+        let mut close = |Open { place, header, messages }| {
+            reader
+                .build(&self.wanted[place], header.clone(), Some(messages))
+                .map(|session| sessions.push((place, session)))
+        };
+        // The newest first.
+        let mut open: VecDeque<Open> = VecDeque::new();
         let mut statement = db.prepare(&self.shape.message_range_statement)?;
         let mut rows = statement.query(ids)?;
         while let Some(row) = rows.next()? {
-            let session = row.bytes(11);
-            let index = if found.last().is_some_and(|(_, header, _)| header.id.as_bytes() == session) {
-                found.len() - 1
-            } else {
-                let Some((place, header)) = lookout.get(session).copied() else { continue };
-                *places.entry(place).or_insert_with(|| {
-                    found.push((place, header, Vec::with_capacity(12)));
-                    found.len() - 1
-                })
+            let id = row.bytes(11);
+            let index = match open.iter().position(|open| open.header.id.as_bytes() == id) {
+                Some(index) => index,
+                None => {
+                    let Some((place, header)) = lookout.get(id).copied() else { continue };
+                    open.push_front(Open { place, header, messages: Vec::with_capacity(12) });
+                    if open.len() > INTERLEAVED {
+                        open.pop_back().map_or(Ok(()), &mut close)?;
+                    }
+                    0
+                }
             };
-            found[index].2.extend(Message::read(row, self.reading));
+            open[index].messages.extend(Message::read(row, self.reading));
         }
-        let mut reader = SessionReader::new(db, self.shape, self.file, self.reading)?;
-        let build = |(place, header, messages): (usize, &Header, _)| {
-            Ok((place, reader.build(&self.wanted[place], header.clone(), Some(messages))?))
-        };
-        found.into_iter().map(build).collect()
+        open.into_iter().try_for_each(close)?;
+        Ok(sessions)
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use crate::config::Config;
@@ -113,6 +114,8 @@ impl Found {
 
 pub struct Phrases {
     phrases: Vec<Phrase>,
+    /// What each phrase without a gap is.
+    kinds: FxHashMap<String, Vec<PhraseKind>>,
     /// Finds `phrases` in folded text.
     all: Option<AhoCorasick>,
     /// Finds cues in raw text, so that most answers are passed over at once.
@@ -172,7 +175,11 @@ impl Phrases {
         quick.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA));
         let (cues, all) =
             (quick.build(spellings).ok(), AhoCorasick::new(phrases.iter().map(|phrase| &phrase.text)).ok());
-        Phrases { phrases, all, cues }
+        let mut kinds: FxHashMap<String, Vec<PhraseKind>> = FxHashMap::default();
+        for phrase in phrases.iter().filter(|phrase| phrase.second_half.is_none()) {
+            kinds.entry(phrase.text.clone()).or_default().push(phrase.kind);
+        }
+        Phrases { phrases, kinds, all, cues }
     }
 
     pub fn may_hold_a_cue(&self, text: &str) -> bool {
@@ -214,8 +221,7 @@ impl Phrases {
 
     /// Whether a text is nothing but a phrase of a kind.
     pub fn is(&self, kind: PhraseKind, text: &str) -> bool {
-        let folded = fold(text);
-        self.find(&folded).iter().any(|found| found.kind == kind && found.at.len() == folded.len())
+        self.kinds.get(&fold(text)).is_some_and(|kinds| kinds.contains(&kind))
     }
 
     /// Whether a job's task is to report on the faults of other systems.

@@ -66,7 +66,9 @@ fn is_all_blank(view: &RunView, text: &str) -> bool {
     if is_an_unfilled_template(text) {
         return true;
     }
-    if memchr::memchr3(b':', b'|', b'=', text.as_bytes()).is_none() && !text.contains('：') {
+    // Each value has a mark before it. 0x9a ends a full-width colon.
+    let marks = text.bytes().filter(|byte| matches!(byte, b':' | b'|' | b'=' | 0x9a)).count();
+    if marks < FEWEST_VALUES {
         return false;
     }
     if let Some(document) = text.starts_with(['{', '[']).then(|| serde_json::from_str::<Value>(text).ok()).flatten() {
@@ -143,7 +145,12 @@ fn values(text: &str) -> impl Iterator<Item = (&str, &str)> {
             .split(move |c| c == '|' || (!is_a_row && matches!(c, '｜' | '，' | ';' | '·' | ',')));
         let row_label = is_a_row.then(|| parts.next()).flatten();
         parts.filter_map(move |part| {
-            let labelled = || [": ", "：", ":** ", "="].iter().find_map(|mark| part.split_once(mark));
+            let labelled = || {
+                part.match_indices([':', '：', '=']).find_map(|(at, mark)| {
+                    let (label, value) = (part.get(..at)?, part.get(at + mark.len()..)?);
+                    (mark != ":" || value.starts_with(' ') || value.starts_with("** ")).then_some((label, value))
+                })
+            };
             row_label.map(|label| (label, part)).or_else(labelled)
         })
     })

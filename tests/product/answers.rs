@@ -36,3 +36,10 @@ fn most_lost_runs_are_found_and_most_flags_are_right() {
     let [found, lost, right, flags] = score("tests/data/answers.jsonl");
     assert!(found * 100 >= lost * 80 && right * 100 >= flags * 88);
 }
+
+/// No rule was written after reading these. Keep it so, or replace them.
+#[test]
+fn answers_that_no_rule_was_fitted_to_score_nearly_as_well() {
+    let [found, lost, right, flags] = score("tests/data/answers-held-out.jsonl");
+    assert!(found * 100 >= lost * 75 && right * 100 >= flags * 85);
+}

@@ -14,10 +14,8 @@ pub fn job(index: usize, job: &Job, rules: &JobRules, phrases: &Phrases, now: Ti
     let view = |run: usize| RunView::new(job, &job.runs[run], rules, phrases, recorded(job, run, now), now);
     let by_itself = |run: usize| {
         let view = view(run);
-        let keywords = view.keywords().under(rules.veto, view.run);
         let (findings, ignored) = (Vec::new(), Vec::new());
-        let mut judgement =
-            Judgement { verdict: view.recorded, confidence: Confidence::Certain, keywords, findings, ignored };
+        let mut judgement = Judgement { verdict: view.recorded, confidence: Confidence::Certain, findings, ignored };
         apply(&mut judgement, &view, RunKey { job: index, run }, |rule| match (rule, view.recorded) {
             (_, Verdict::Running | Verdict::Skipped) => None,
             (Rule::AnyRun(check), _) | (Rule::Success(check), Verdict::Ok) => check(&view),

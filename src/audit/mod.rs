@@ -11,7 +11,10 @@ use rayon::prelude::*;
 
 pub use incidents::Incident;
 
-use crate::checks::{BASELINE_RUNS, Check, Finding, Judgement, LATE, Phrases, Rule, RunKey, Scene, Timetable, Verdict};
+use crate::checks::{
+    BASELINE_RUNS, Check, Finding, Judgement, KeywordScan, Keywords, LATE, Phrases, Rule, RunKey, Scene, Timetable,
+    Verdict,
+};
 use crate::config::{Config, JobRules};
 use crate::history::{History, Job, JobState, Run, Schedule, Time, Zone};
 
@@ -45,6 +48,14 @@ pub struct Judged<'a> {
     pub verdict: Verdict,
     /// Seconds from its slot to its start.
     pub lateness: Option<f64>,
+    rules: &'a JobRules,
+}
+
+impl Judged<'_> {
+    /// Scanned when asked for: under the usual veto no verdict needs it.
+    pub fn keywords(&self) -> Keywords {
+        KeywordScan::of(self.run, self.rules).under(self.rules.veto, self.run)
+    }
 }
 
 impl Audit {
@@ -88,7 +99,15 @@ impl Audit {
     pub fn run(&self, key: RunKey) -> Judged<'_> {
         let (job, judgement) = (&self.history.jobs[key.job], &self.judgements[key.job][key.run]);
         let lateness = self.timetable.jobs[key.job].lateness[key.run];
-        Judged { key, job, run: &job.runs[key.run], judgement, verdict: judgement.verdict, lateness }
+        Judged {
+            key,
+            job,
+            run: &job.runs[key.run],
+            judgement,
+            verdict: judgement.verdict,
+            lateness,
+            rules: &self.rules[key.job],
+        }
     }
 
     /// Oldest first.

@@ -73,7 +73,7 @@ pub fn lies_inside(part: &Range<usize>, wholes: &[Range<usize>]) -> bool {
     wholes.iter().any(|whole| whole.start <= part.start && part.end <= whole.end)
 }
 
-fn vetoes(veto: Veto, run: &Run) -> bool {
+pub fn vetoes(veto: Veto, run: &Run) -> bool {
     let (calls, messages) = LONG_SESSION;
     let is_long =
         run.transcript.as_ref().is_some_and(|session| session.calls.len() > calls && session.messages > messages);

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::prose::{Phrases, Reading};
-use super::{Judgement, KeywordScan, Timetable, Verdict};
+use super::{Judgement, Timetable, Verdict};
 use crate::config::JobRules;
 use crate::history::{History, Job, Run, Time};
 
@@ -21,7 +21,6 @@ pub struct RunView<'a> {
     /// The verdict that the scheduler's record alone gives: `Ok` for any success.
     pub recorded: Verdict,
     pub now: Time,
-    keywords: OnceCell<KeywordScan>,
     reading: OnceCell<Reading>,
 }
 
@@ -34,11 +33,7 @@ impl<'a> RunView<'a> {
         recorded: Verdict,
         now: Time,
     ) -> Self {
-        RunView { job, run, rules, phrases, recorded, now, keywords: OnceCell::new(), reading: OnceCell::new() }
-    }
-
-    pub fn keywords(&self) -> &KeywordScan {
-        self.keywords.get_or_init(|| KeywordScan::of(self.run, self.rules))
+        RunView { job, run, rules, phrases, recorded, now, reading: OnceCell::new() }
     }
 
     /// What the agent's own words say about its work.

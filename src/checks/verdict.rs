@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Cause, Check, Effect, Finding, Keywords};
+use super::{Cause, Check, Effect, Finding};
 
 /// In order of precedence: the first that fits wins.
 #[derive(
@@ -67,7 +67,6 @@ pub enum Confidence {
 pub struct Judgement {
     pub verdict: Verdict,
     pub confidence: Confidence,
-    pub keywords: Keywords,
     /// The one that decided the verdict comes first.
     pub findings: Vec<Finding>,
     /// Checks that fired, and that the config ignores for this job.

@@ -75,12 +75,12 @@ fn finish_of(Judged { run, verdict, .. }: Judged) -> Option<Time> {
     finish.filter(|_| !matches!(verdict, Verdict::Running | Verdict::Skipped))
 }
 
-fn value_of(Judged { job, run, judgement, verdict, lateness, .. }: Judged, rule: &Alert) -> Option<f64> {
+fn value_of(judged @ Judged { job, run, verdict, lateness, .. }: Judged, rule: &Alert) -> Option<f64> {
     let flag = |holds: bool| Some(f64::from(u8::from(holds)));
     match rule.metric {
         Metric::Failed => flag(verdict == Verdict::Failed),
         Metric::Bad => flag(verdict.is_bad()),
-        Metric::Keyword => run.text().and(flag(judgement.keywords.matched())),
+        Metric::Keyword => run.text().and(flag(judged.keywords().matched())),
         Metric::PassRate => flag(verdict.is_good()).filter(|_| verdict.is_good() || verdict.is_bad()),
         Metric::ManualRate => flag(run.trigger == Trigger::Manual).filter(|_| run.trigger != Trigger::Unknown),
         Metric::Duration => run.duration(),

@@ -55,7 +55,7 @@ impl View<'_> {
             "status": run.status,
             "verdict": judgement.verdict,
             "confidence": judgement.confidence,
-            "keywords": judgement.keywords,
+            "keywords": judged.keywords(),
             "delivery": run.delivery,
             "findings": judgement.findings.iter().map(|finding| finding.check.code).collect::<Vec<_>>(),
             "reason": judgement.decisive().map(|finding| &finding.message),

@@ -32,7 +32,7 @@ struct Disagreement<'a> {
 
 impl<'a> Reconcile<'a> {
     pub fn new(view: &'a View<'a>) -> Reconcile<'a> {
-        let disagrees = |judged: &Judged| judged.run.outcome == Outcome::Success && judged.judgement.keywords.matched();
+        let disagrees = |judged: &Judged| judged.run.outcome == Outcome::Success && judged.keywords().matched();
         let describe = |judged: Judged<'a>| {
             let scan = KeywordScan::of(judged.run, &view.audit.rules[judged.key.job]);
             let (word, excerpt) = scan.quote(judged.run)?;
@@ -66,7 +66,7 @@ impl<'a> Reconcile<'a> {
     /// Successful runs that did no work, and hold no keyword.
     fn unseen(&self) -> usize {
         let is_lost = |judged: &Judged| judged.verdict == crate::checks::Verdict::SilentSuccess;
-        self.view.runs().filter(|judged| is_lost(judged) && !judged.judgement.keywords.matched()).count()
+        self.view.runs().filter(|judged| is_lost(judged) && !judged.keywords().matched()).count()
     }
 }
 

@@ -4,6 +4,7 @@ mod admission;
 mod grammar;
 mod phrases;
 mod sentences;
+mod sieve;
 
 pub use admission::{Extent, Reading};
 pub(super) use phrases::fold;

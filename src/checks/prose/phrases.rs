@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+use super::sieve::Sieve;
 use crate::config::Config;
 use crate::history::{Job, Outcome, Run};
 use crate::text::head;
@@ -119,7 +120,7 @@ pub struct Phrases {
     /// Finds `phrases` in folded text.
     all: Option<AhoCorasick>,
     /// Finds cues in raw text, so that most answers are passed over at once.
-    cues: Option<AhoCorasick>,
+    cues: Sieve,
 }
 
 /// Lower case, one apostrophe, no emphasis marks.
@@ -169,12 +170,8 @@ impl Phrases {
                 phrases.extend((!text.is_empty()).then_some(Phrase { kind, language, text, is_a_stem, second_half }));
             }
         }
-        let spellings =
-            phrases.iter().filter(|phrase| phrase.kind.is_a_cue()).flat_map(|phrase| spellings(phrase.telling_half()));
-        let mut quick = AhoCorasick::builder();
-        quick.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA));
-        let (cues, all) =
-            (quick.build(spellings).ok(), AhoCorasick::new(phrases.iter().map(|phrase| &phrase.text)).ok());
+        let cues = Sieve::new(phrases.iter().filter(|phrase| phrase.kind.is_a_cue()).map(Phrase::telling_half));
+        let all = AhoCorasick::new(phrases.iter().map(|phrase| &phrase.text)).ok();
         let mut kinds: FxHashMap<String, Vec<PhraseKind>> = FxHashMap::default();
         for phrase in phrases.iter().filter(|phrase| phrase.second_half.is_none()) {
             kinds.entry(phrase.text.clone()).or_default().push(phrase.kind);
@@ -188,10 +185,7 @@ impl Phrases {
 
     /// Where the first thing stands that may be a cue.
     pub fn first_cue(&self, text: &str) -> Option<usize> {
-        let starts_a_word = |at: usize| {
-            !text.as_bytes()[..at].last().is_some_and(u8::is_ascii_alphanumeric) || !text.as_bytes()[at].is_ascii()
-        };
-        self.cues.as_ref()?.find_iter(text).map(|found| found.start()).find(|at| starts_a_word(*at))
+        self.cues.first_in(text)
     }
 
     /// Every phrase in folded text, by its start, except those inside an idiom.
@@ -241,19 +235,6 @@ impl Phrases {
         let is_denied = |alarm: usize| found.iter().take(alarm).any(|found| found.kind == PhraseKind::Negation);
         alarm.is_some_and(|alarm| !is_denied(alarm)) && !head(text, 200).contains('✅')
     }
-}
-
-/// The forms that a folded phrase takes in raw text, ASCII case aside.
-fn spellings(folded: &str) -> Vec<String> {
-    let mut spellings = vec![folded.to_owned()];
-    spellings.extend(folded.contains('\'').then(|| folded.replace('\'', "’")));
-    if !folded.is_ascii() {
-        let mut letters = folded.chars();
-        spellings.push(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect());
-        spellings.push(folded.to_uppercase());
-    }
-    spellings.dedup();
-    spellings
 }
 
 #[cfg(test)]

@@ -67,8 +67,9 @@ fn is_all_blank(view: &RunView, text: &str) -> bool {
         return true;
     }
     // Each value has a mark before it. 0x9a ends a full-width colon.
-    let marks = text.bytes().filter(|byte| matches!(byte, b':' | b'|' | b'=' | 0x9a)).count();
-    if marks < FEWEST_VALUES {
+    let mut marks =
+        memchr::memchr3_iter(b':', b'|', b'=', text.as_bytes()).chain(memchr::memchr_iter(0x9a, text.as_bytes()));
+    if marks.nth(FEWEST_VALUES - 1).is_none() {
         return false;
     }
     if let Some(document) = text.starts_with(['{', '[']).then(|| serde_json::from_str::<Value>(text).ok()).flatten() {

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::checks::Keywords;
+use crate::checks::keywords::{KeywordScan, vetoes};
 
 declare!(Check {
     code: "keyword-hit",
@@ -16,9 +16,8 @@ declare!(Check {
 });
 
 fn check(view: &RunView) -> Option<Hit> {
-    let response =
-        view.run.response.as_ref().filter(|_| view.keywords().under(view.rules.veto, view.run) == Keywords::Hit)?;
-    let (word, around) = view.keywords().quote(view.run)?;
+    let response = view.run.response.as_ref().filter(|_| !vetoes(view.rules.veto, view.run))?;
+    let (word, around) = KeywordScan::of(view.run, view.rules).quote(view.run)?;
     let hit =
         Hit::likely(Effect::Degraded, format!("The answer says “{word}”: {around}"), response.origin.quote(around));
     Some(hit.because(Fault::Own(Class::Business)))

@@ -123,7 +123,7 @@ impl<'a> Why<'a> {
 
     /// The keyword, its surroundings, and what overruled it.
     fn keyword(&self) -> Option<(&'a str, String, Option<String>)> {
-        let Judged { key, run, judgement, .. } = self.run?;
+        let judged @ Judged { key, run, .. } = self.run?;
         let rules = &self.view.audit.rules[key.job];
         let (word, around) = KeywordScan::of(run, rules).quote(run)?;
         let vouching = run.end_reason.as_ref().filter(|_| run.session_completed == Some(true));
@@ -131,7 +131,7 @@ impl<'a> Why<'a> {
         Some((
             word,
             around,
-            (judgement.keywords == Keywords::Vetoed).then(|| format!("{by}, under veto = \"{}\"", rules.veto)),
+            (judged.keywords() == Keywords::Vetoed).then(|| format!("{by}, under veto = \"{}\"", rules.veto)),
         ))
     }
 

@@ -1,4 +1,5 @@
--- One session's messages. The reader sorts them: ORDER BY would copy every content into a sorter.
+-- The columns of a message; messages_of_session.sql or messages_between.sql completes the statement.
+-- The reader sorts the rows: ORDER BY would copy every content into a sorter.
 -- Content is never filtered here, as SQL functions stop at the NUL that opens multimodal content.
 SELECT
     id,
@@ -11,6 +12,6 @@ SELECT
     active, -- optional
     compacted, -- optional
     display_kind, -- optional
-    timestamp
+    timestamp,
+    session_id
 FROM messages
-WHERE session_id = ?1;

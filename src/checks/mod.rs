@@ -17,6 +17,7 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 pub use finding::{Cause, Class, Effect, Fault, Finding, Hit, RunKey, Severity};
+pub use history::{MISSED_RUN, SCHEDULER_OUTAGE, SILENT_GAP};
 pub use keywords::{KeywordScan, Keywords};
 pub use needs::Need;
 pub use prose::{PhraseKind, Phrases};
@@ -85,7 +86,7 @@ impl Check {
 
     /// Whether each of its findings is an incident.
     pub fn is_about_missed_slots(&self) -> bool {
-        matches!(self.code, "missed-run" | "scheduler-outage")
+        [&MISSED_RUN, &SCHEDULER_OUTAGE].contains(&self)
     }
 
     pub fn is_on_a_run(&self) -> bool {

@@ -81,27 +81,33 @@ impl<'a> RunView<'a> {
         let calls = self.run.calls();
         let failed = &calls[fault];
         let any_worked = |role: Role| calls.iter().any(|call| call.role == role && !self.is_a_fault(call));
-        let looking_is_its_work = self.phrases.is_a_watcher(self.job)
-            || calls[..fault].iter().any(|call| matches!(call.role, Role::Probe | Role::Measure))
-            || self.run.text().is_some_and(|text| figures::numbers(text).nth(1).is_some());
-        let aim = format!("{} {}", failed.tool, failed.subject).to_lowercase();
-        let has_something_to_report = any_worked(Role::Fetch)
-            || any_worked(Role::Act)
-            || any_worked(Role::Inspect)
-            || self.run.prelude.as_ref().is_some_and(|prelude| prelude.fed)
-            || (failed.role == Role::Act && WAYS_TO_SEND.iter().any(|way| aim.contains(way)));
+        let looking_is_its_work = || {
+            self.phrases.is_a_watcher(self.job)
+                || calls[..fault].iter().any(|call| matches!(call.role, Role::Probe | Role::Measure))
+                || self.run.text().is_some_and(|text| figures::numbers(text).nth(1).is_some())
+        };
+        let has_something_to_report = || {
+            let aim = format!("{} {}", failed.tool, failed.subject).to_lowercase();
+            any_worked(Role::Fetch)
+                || any_worked(Role::Act)
+                || any_worked(Role::Inspect)
+                || self.run.prelude.as_ref().is_some_and(|prelude| prelude.fed)
+                || (failed.role == Role::Act && WAYS_TO_SEND.iter().any(|way| aim.contains(way)))
+        };
         // A page that is slow to load may be there all the same.
-        let may_have_a_page = any_worked(Role::Fetch)
-            || failed.role != Role::Fetch
-            || failed.error.as_deref().is_some_and(|error| error.to_lowercase().contains("time"));
-        let is_work = [
-            (Role::SetUp, false),
-            (Role::Probe, looking_is_its_work),
-            (Role::Measure, looking_is_its_work),
-            (Role::Report, has_something_to_report),
-            (Role::Browse, may_have_a_page),
-        ];
-        is_work.into_iter().filter(|(_, is_work)| !is_work).map(|(role, _)| role).collect()
+        let may_have_a_page = || {
+            any_worked(Role::Fetch)
+                || failed.role != Role::Fetch
+                || failed.error.as_deref().is_some_and(|error| error.to_lowercase().contains("time"))
+        };
+        let is_an_aside = |role: &Role| match role {
+            Role::Probe | Role::Measure => !looking_is_its_work(),
+            Role::Report => !has_something_to_report(),
+            Role::Browse => !may_have_a_page(),
+            _ => true,
+        };
+        let minor = [Role::SetUp, Role::Probe, Role::Measure, Role::Report, Role::Browse];
+        minor.into_iter().filter(|role| calls.iter().any(|call| call.role == *role)).filter(is_an_aside).collect()
     }
 }
 

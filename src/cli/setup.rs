@@ -223,7 +223,7 @@ impl Audited {
             let by_incident = self.view.incidents().any(|incident| {
                 incident.open
                     && !incident.acknowledged
-                    && !self.view.still_hit(incident).iter().all(|job| !self.view.shows_any(&[*job]))
+                    && self.view.still_hit(incident).iter().any(|job| self.view.shows_any(&[*job]))
             });
             by_incident
                 || self.view.findings().iter().any(|finding| finding.needs_attention() && finding.severity >= least)

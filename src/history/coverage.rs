@@ -39,6 +39,8 @@ pub struct Store {
     pub kind: StoreKind,
     /// Relative to the source.
     pub path: String,
+    /// An older copy, kept beside the live store.
+    pub is_snapshot: bool,
     pub condition: Condition,
     pub records: usize,
     /// Rows, lines or files that could not be read.
@@ -60,6 +62,7 @@ impl Store {
         Store {
             kind,
             path: path.into(),
+            is_snapshot: false,
             condition: Condition::Read,
             records: 0,
             skipped: 0,

@@ -34,7 +34,7 @@ impl Transcript {
 pub struct ToolCall {
     pub tool: Arc<str>,
     /// What it was aimed at: the start of its command, path, address or query.
-    pub subject: Box<str>,
+    pub subject: Arc<str>,
     /// Equal for calls with the same arguments.
     pub digest: u32,
     pub role: Role,

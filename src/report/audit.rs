@@ -10,6 +10,7 @@ use super::{Records, Report, View};
 use crate::audit::{Incident, Judged, totals};
 use crate::checks::{Confidence, Finding, Severity, Verdict};
 use crate::history::{Condition, HOUR, JobState};
+use crate::replay::MASKED_INCIDENT;
 use crate::text::{count, excerpt, show_duration};
 
 const INCIDENTS_SHOWN: usize = 6;
@@ -116,7 +117,7 @@ impl<'a> AuditReport<'a> {
         let (view, incidents) = (self.view, self.open_incidents());
         // A fault that began under noise is told once, as its incident.
         let masks = |finding: &Finding, incident: &Incident| {
-            finding.check.code == "masked-incident" && finding.cause == incident.cause
+            *finding.check == MASKED_INCIDENT && finding.cause == incident.cause
         };
         let folds = self
             .folds(|finding| finding.needs_attention() && !incidents.iter().any(|incident| masks(finding, incident)));
@@ -134,7 +135,7 @@ impl<'a> AuditReport<'a> {
             });
             doc.detail(
                 Line::from(format!("{last_good}. {} ", incident.cause.class.remedy().en))
-                    .then(Tone::Literal, format!("cronaudit why {}", incident.id)),
+                    .then(Tone::Literal, super::command::why(&incident.id)),
             );
         }
         for fold in folds.iter().take(WARNINGS_SHOWN) {

@@ -3,6 +3,7 @@
 pub mod archived;
 pub mod audit;
 pub mod catalogue;
+mod command;
 pub mod compare;
 mod coverage;
 pub mod diary;

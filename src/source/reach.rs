@@ -22,6 +22,7 @@ pub struct Depth {
 }
 
 /// One store's records by job: the time of each, and what to fetch it by.
+#[derive(Default)]
 pub struct Index<K> {
     jobs: FxHashMap<Arc<str>, Vec<(Time, K)>>,
     /// How far those times may be off.

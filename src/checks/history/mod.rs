@@ -11,6 +11,10 @@ mod silent_gap;
 mod stuck_run;
 mod wear_out;
 
+pub use missed_run::CHECK as MISSED_RUN;
+pub use scheduler_outage::CHECK as SCHEDULER_OUTAGE;
+pub use silent_gap::CHECK as SILENT_GAP;
+
 /// What every such check uses.
 mod prelude {
     pub(crate) use crate::checks::{Check, Finding, Need, Rule, Scene, Severity, Words, declare};

@@ -210,7 +210,11 @@ impl Phrases {
     }
 
     pub fn holds(&self, kind: PhraseKind, text: &str) -> bool {
-        self.find(&fold(text)).iter().any(|found| found.kind == kind)
+        self.holds_any(&[kind], text)
+    }
+
+    pub fn holds_any(&self, kinds: &[PhraseKind], text: &str) -> bool {
+        self.find(&fold(text)).iter().any(|found| kinds.contains(&found.kind))
     }
 
     /// Whether a text is nothing but a phrase of a kind.

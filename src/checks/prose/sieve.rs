@@ -1,29 +1,52 @@
-//! Finds where any of some hundred phrases may start in raw text, without a table look-up that waits on the last.
+//! Finds where any of some hundred phrases may start in raw text, several times as fast as an automaton would.
 
 use aho_corasick::{AhoCorasick, Anchored, Input, StartKind};
 
-const SLOT_BITS: u32 = 14;
+const SLOT_BITS: u32 = 17;
+/// A phrase is known by the hash of as many of its first bytes as it has.
+const OPENINGS: [usize; 2] = [6, 3];
+const BLOCK: usize = u64::BITS as usize;
 
 pub struct Sieve {
-    /// Whether some phrase opens with three bytes of this hash. Few places pass, and only those are searched.
-    openings: Box<[bool; 1 << SLOT_BITS]>,
+    /// A bit for each slot in which some phrase's opening lies. Few places pass, and only those are searched.
+    openings: Box<[u8; 1 << (SLOT_BITS - 3)]>,
     phrases: Option<AhoCorasick>,
 }
 
-fn slot(opening: &[u8; 3]) -> usize {
-    let in_any_case = u32::from_le_bytes([opening[0], opening[1], opening[2], 0]) | 0x0020_2020;
-    (in_any_case.wrapping_mul(0x9e37_79b1) >> (32 - SLOT_BITS)) as usize
+/// The slot of the first `length` bytes, in any case.
+fn slot(bytes: [u8; 8], length: usize) -> usize {
+    let opening = (u64::from_le_bytes(bytes) | u64::from_le_bytes([0x20; 8])) << (64 - 8 * length);
+    (opening.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize
+}
+
+/// The first `N` bytes, with zeros for those that are lacking.
+fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    bytes.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)))
+}
+
+/// A bit for each byte of a block that begins a character, and does not follow in an ASCII word.
+fn starts(block: [u8; BLOCK], before: u8) -> u64 {
+    let mut previous = [before; BLOCK];
+    previous[1..].copy_from_slice(&block[..BLOCK - 1]);
+    // Without a branch, so that the compiler takes many bytes at a time.
+    let is_in_a_word = |byte: u8| (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 26);
+    let flags: [u8; BLOCK] =
+        std::array::from_fn(|at| u8::from((block[at] >= 0xc0) | (block[at].is_ascii() & !is_in_a_word(previous[at]))));
+    // The product gathers the lowest bit of each of eight bytes in the highest byte.
+    let gathered = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rfold(0, |bits, flags| bits << 8 | gathered(flags))
 }
 
 impl Sieve {
     pub fn new<'a>(folded: impl Iterator<Item = &'a str>) -> Sieve {
         let spellings: Vec<String> = folded.flat_map(spellings).collect();
-        let mut openings = Box::new([false; 1 << SLOT_BITS]);
+        let mut openings = Box::new([0; 1 << (SLOT_BITS - 3)]);
         for spelling in &spellings {
-            match spelling.as_bytes().first_chunk() {
-                Some(opening) => openings[slot(opening)] = true,
+            let length = OPENINGS.into_iter().find(|length| *length <= spelling.len());
+            match length.map(|length| slot(padded(spelling.as_bytes()), length)) {
+                Some(slot) => openings[slot / 8] |= 1 << (slot % 8),
                 // A shorter phrase could be anywhere.
-                None => openings.fill(true),
+                None => openings.fill(u8::MAX),
             }
         }
         let phrases =
@@ -34,12 +57,25 @@ impl Sieve {
     /// The first place, not inside an ASCII word, at which a phrase starts.
     pub fn first_in(&self, text: &str) -> Option<usize> {
         let (bytes, phrases) = (text.as_bytes(), self.phrases.as_ref()?);
-        let starts_a_phrase = |at: &usize| {
-            let is_inside_a_word = bytes[*at].is_ascii() && bytes[..*at].last().is_some_and(u8::is_ascii_alphanumeric);
-            !is_inside_a_word && phrases.is_match(Input::new(bytes).range(*at..).anchored(Anchored::Yes))
-        };
-        let passed = bytes.array_windows().enumerate().filter(|(_, opening)| self.openings[slot(opening)]);
-        passed.map(|(at, _)| at).chain(bytes.len().saturating_sub(2)..bytes.len()).find(starts_a_phrase)
+        for from in (0..bytes.len()).step_by(BLOCK) {
+            let mut places = starts(padded(&bytes[from..]), bytes[..from].last().copied().unwrap_or(0));
+            places &= u64::MAX >> (from + BLOCK).saturating_sub(bytes.len());
+            while places != 0 {
+                let at = from + places.trailing_zeros() as usize;
+                places &= places - 1;
+                if self.may_open(padded(&bytes[at..]))
+                    && phrases.is_match(Input::new(bytes).range(at..).anchored(Anchored::Yes))
+                {
+                    return Some(at);
+                }
+            }
+        }
+        None
+    }
+
+    fn may_open(&self, bytes: [u8; 8]) -> bool {
+        let holds = |slot: usize| self.openings[slot / 8] >> (slot % 8) & 1 == 1;
+        OPENINGS.into_iter().any(|length| holds(slot(bytes, length)))
     }
 }
 
@@ -68,5 +104,20 @@ mod tests {
             [Some(2), Some(3), Some(0), None]
         );
         assert_eq!(Sieve::new(["ko"].into_iter()).first_in("is KO"), Some(3));
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded_cases(500))]
+        #[test]
+        fn any_text_is_sieved_as_a_plain_search_would(text in "(a|9| |-|é|失|失败|401|Fail|FAILED|x{20}){0,40}") {
+            let (phrases, lower) = (["401", "fail", "failed", "失败"], text.to_ascii_lowercase());
+            let starts_one = |at: &usize| {
+                let (before, rest) = lower.split_at(*at);
+                let is_inside = rest.as_bytes()[0].is_ascii() && before.ends_with(|c: char| c.is_ascii_alphanumeric());
+                !is_inside && phrases.iter().any(|phrase| rest.starts_with(phrase))
+            };
+            let expected = lower.char_indices().map(|(at, _)| at).find(starts_one);
+            proptest::prop_assert_eq!(Sieve::new(phrases.into_iter()).first_in(&text), expected);
+        }
     }
 }

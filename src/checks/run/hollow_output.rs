@@ -66,10 +66,7 @@ fn is_all_blank(view: &RunView, text: &str) -> bool {
     if is_an_unfilled_template(text) {
         return true;
     }
-    // Each value has a mark before it. 0x9a ends a full-width colon.
-    let mut marks =
-        memchr::memchr3_iter(b':', b'|', b'=', text.as_bytes()).chain(memchr::memchr_iter(0x9a, text.as_bytes()));
-    if marks.nth(FEWEST_VALUES - 1).is_none() {
+    if marks(text).nth(FEWEST_VALUES - 1).is_none() {
         return false;
     }
     if let Some(document) = text.starts_with(['{', '[']).then(|| serde_json::from_str::<Value>(text).ok()).flatten() {
@@ -95,6 +92,11 @@ fn is_all_blank(view: &RunView, text: &str) -> bool {
         is_blank(view, label, value).then(|| blanks += 1).is_some() || is_a_date(value) || is_a_caption(label, value)
     });
     holds_nothing && (blanks >= FEWEST_VALUES || is_only_labels(view, text))
+}
+
+/// Each value has a mark before it. 0x9a ends a full-width colon.
+fn marks(text: &str) -> impl Iterator<Item = usize> {
+    memchr::memchr3_iter(b':', b'|', b'=', text.as_bytes()).chain(memchr::memchr_iter(0x9a, text.as_bytes()))
 }
 
 /// Prose with `{{slots}}` in it and no figure; code is shown on purpose.
@@ -137,7 +139,7 @@ fn values(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let is_a_rule = |line: &str| line.contains("--") && line.chars().all(|c| matches!(c, '|' | '-' | ':' | ' '));
     let body = lines.clone().zip(lines.skip(1).chain([""])).filter(move |(line, next)| {
         let is_a_header = line.starts_with('#') || (line.starts_with('|') && is_a_rule(next));
-        !is_a_rule(line) && !is_a_header
+        marks(line).next().is_some() && !is_a_rule(line) && !is_a_header
     });
     body.flat_map(|(line, _)| {
         let is_a_row = line.starts_with('|');
@@ -192,9 +194,7 @@ fn is_a_slot(view: &RunView, label: &str, value: &str) -> bool {
     };
     let names_a_value = |name: &str| {
         name.eq_ignore_ascii_case(label)
-            || [PhraseKind::Quantity, PhraseKind::Blank]
-                .iter()
-                .any(|kind| view.phrases.holds(*kind, &name.replace('_', " ")))
+            || view.phrases.holds_any(&[PhraseKind::Quantity, PhraseKind::Blank], &name.replace('_', " "))
     };
     // These name a quantity as a label, and a state as a value: "Risk: [high]".
     let is_a_level = |name: &str| ["high", "low", "open"].iter().any(|level| name.eq_ignore_ascii_case(level));

@@ -2,7 +2,7 @@ use super::prelude::*;
 use crate::checks::PhraseKind;
 use crate::checks::prose::Extent;
 use crate::checks::signature::{class_of, gist};
-use crate::history::{Role, ToolCall};
+use crate::history::{CallOutcome, Role, ToolCall};
 use crate::text::{count, head};
 
 declare!(Check {
@@ -51,17 +51,18 @@ fn check(view: &RunView) -> Option<Hit> {
 fn reports_what_it_probed(view: &RunView, call: &ToolCall) -> bool {
     let Some(text) = view.run.text().filter(|_| view.run.silence.is_none()) else { return false };
     let error = call.error.as_deref().unwrap_or_default();
-    let says_it_is_down = view.phrases.holds(PhraseKind::Outage, head(text, 600));
-    let is_a_monitor = view.phrases.is_a_watcher(view.job)
-        || [PhraseKind::Watcher, PhraseKind::Outage].iter().any(|kind| view.phrases.holds(*kind, &view.job.prompt));
-    let is_broken = [PhraseKind::Trouble, PhraseKind::Failure, PhraseKind::Inability]
-        .iter()
-        .any(|kind| view.phrases.holds(*kind, error));
+    let says_it_is_down = || view.phrases.holds(PhraseKind::Outage, head(text, 600));
+    let is_a_monitor = || {
+        view.phrases.is_a_watcher(view.job)
+            || view.phrases.holds_any(&[PhraseKind::Watcher, PhraseKind::Outage], &view.job.prompt)
+    };
+    let is_broken =
+        || view.phrases.holds_any(&[PhraseKind::Trouble, PhraseKind::Failure, PhraseKind::Inability], error);
     match class_of(error) {
-        Some(Class::Network) => is_a_monitor && (says_it_is_down || view.phrases.is_an_alert(view.run)),
+        Some(Class::Network) => (view.phrases.is_an_alert(view.run) || says_it_is_down()) && is_a_monitor(),
         Some(_) => false,
-        None if error.contains("Traceback") || call.outcome != crate::history::CallOutcome::Failed => false,
+        None if error.contains("Traceback") || call.outcome != CallOutcome::Failed => false,
         // A check script that exits non-zero to say that it found something.
-        None => (says_it_is_down && is_a_monitor) || (!is_broken && view.phrases.is_an_alert(view.run)),
+        None => (says_it_is_down() && is_a_monitor()) || (view.phrases.is_an_alert(view.run) && !is_broken()),
     }
 }

@@ -7,6 +7,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
+pub use masked_incident::CHECK as MASKED_INCIDENT;
+
 use crate::audit::{Audit, Judged};
 use crate::checks::signature::masked_line;
 use crate::checks::{Finding, Verdict};

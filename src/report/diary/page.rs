@@ -14,9 +14,9 @@ use super::{Diary, State};
 use crate::audit::Judged;
 use crate::checks::{Confidence, Verdict};
 use crate::history::{DAY, HOUR, Time};
-use crate::report::View;
 use crate::report::doc::{Block, Doc, Line, Tone};
 use crate::report::runs::short_id;
+use crate::report::{View, command};
 use crate::text::excerpt;
 
 const PAGE_LINES: usize = 80;
@@ -161,11 +161,8 @@ impl<'a> Page<'a> {
     fn why(&self, entry: &Entry) -> String {
         let run = || entry.finding.run.map(|key| short_id(self.view.audit.run(key).run));
         let job = || entry.jobs.first().map(|job| &*self.view.job(*job).id);
-        match entry.incidents.last().map(|incident| incident.id.as_str()).or_else(run).or_else(job) {
-            Some(id) if id.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c)) => format!("cronaudit why {id}"),
-            Some(id) => format!("cronaudit why '{}'", id.replace('\'', r"'\''")),
-            None => "cronaudit audit".to_owned(),
-        }
+        let id = entry.incidents.last().map(|incident| incident.id.as_str()).or_else(run).or_else(job);
+        id.map_or_else(|| "cronaudit audit".to_owned(), command::why)
     }
 
     fn produced(&self, room: usize) -> Vec<Block> {

@@ -55,8 +55,9 @@ impl<'a> OpenHome<'a> {
     pub fn known_jobs(&self) -> BTreeMap<Arc<str>, Option<Time>> {
         let mut known = BTreeMap::new();
         for profile in self.profiles.iter().filter(|profile| !profile.layout.borrowed) {
-            let in_ledgers = profile.ledgers.iter().flat_map(|ledger| ledger.index.jobs().map(|(job, _)| job));
-            let in_sessions = profile.sessions.iter().flat_map(|sessions| sessions.index.jobs().map(|(job, _)| job));
+            let in_ledgers = profile.ledgers.iter().flat_map(|ledger| ledger.survey.index.jobs().map(|(job, _)| job));
+            let in_sessions =
+                profile.sessions.iter().flat_map(|sessions| sessions.survey.index.jobs().map(|(job, _)| job));
             let in_outputs = profile.outputs.iter().flat_map(|outputs| outputs.index.jobs().map(|(job, _)| job));
             for job in in_ledgers.chain(in_sessions).chain(in_outputs) {
                 known.entry(job.clone()).or_insert(None);
@@ -68,16 +69,16 @@ impl<'a> OpenHome<'a> {
 
     pub fn fit(&self, floors: &mut Floors, depth: &Depth) {
         for profile in &self.profiles {
-            profile.ledgers.iter().for_each(|ledger| floors.fit(&ledger.index, depth));
-            profile.sessions.iter().for_each(|sessions| floors.fit(&sessions.index, depth));
+            profile.ledgers.iter().for_each(|ledger| floors.fit(&ledger.survey.index, depth));
+            profile.sessions.iter().for_each(|sessions| floors.fit(&sessions.survey.index, depth));
             profile.outputs.iter().for_each(|outputs| floors.fit(&outputs.index, depth));
         }
     }
 
     pub fn load(mut self, mut floors: Floors) -> HomeRecords {
         for profile in &self.profiles {
-            profile.ledgers.iter().for_each(|ledger| floors.count_unread(&ledger.index));
-            profile.sessions.iter().for_each(|sessions| floors.count_unread(&sessions.index));
+            profile.ledgers.iter().for_each(|ledger| floors.count_unread(&ledger.survey.index));
+            profile.sessions.iter().for_each(|sessions| floors.count_unread(&sessions.survey.index));
             profile.outputs.iter().for_each(|outputs| floors.count_unread(&outputs.index));
         }
         floors.settle();
@@ -85,7 +86,7 @@ impl<'a> OpenHome<'a> {
         for profile in &mut self.profiles {
             for mut ledger in profile.ledgers.drain(..) {
                 profile.read.records.executions.append(&mut ledger.load(&floors, self.reading));
-                profile.read.records.incidents.append(&mut ledger.incidents);
+                profile.read.records.incidents.append(&mut ledger.survey.incidents);
                 profile.read.stores.push(ledger.store);
             }
         }

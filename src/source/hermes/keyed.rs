@@ -142,7 +142,7 @@ impl Record for Execution {
     }
 
     fn mark_archived(&mut self) {
-        self.file = archived(&self.file);
+        (self.file, self.is_archived) = (archived(&self.file), true);
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::history::{Store, StoreKind};
 use crate::source::files;
 
 /// A file or folder that may hold a store.
@@ -24,6 +25,11 @@ impl Spot {
     pub fn join(&self, part: &str) -> Spot {
         let name = if self.name.is_empty() { part.into() } else { format!("{}/{part}", self.name).into() };
         Spot { path: self.path.join(part), name, is_snapshot: self.is_snapshot }
+    }
+
+    /// Its entry in coverage, before anything is read.
+    pub fn store(&self, kind: StoreKind) -> Store {
+        Store { is_snapshot: self.is_snapshot, ..Store::new(kind, &*self.name) }
     }
 
     fn folders(&self) -> impl Iterator<Item = (String, Spot)> {

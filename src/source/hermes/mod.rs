@@ -9,6 +9,7 @@ pub mod keyed;
 pub mod layout;
 mod log_line;
 mod markers;
+mod message;
 mod prompt;
 pub mod records;
 mod session;

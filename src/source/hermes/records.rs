@@ -76,6 +76,12 @@ pub enum When {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Execution {
     pub file: Arc<str>,
+    /// Read from an older copy of its store.
+    #[serde(default)]
+    pub from_snapshot: bool,
+    /// Read from the archive; the row may have moved on.
+    #[serde(skip)]
+    pub is_archived: bool,
     pub id: Arc<str>,
     pub job_id: Arc<str>,
     pub source: Option<Arc<str>>,
@@ -94,6 +100,9 @@ pub struct Execution {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Session {
     pub file: Arc<str>,
+    /// Read from an older copy of its store.
+    #[serde(default)]
+    pub from_snapshot: bool,
     pub id: Arc<str>,
     pub job_id: Arc<str>,
     pub admission: Option<Box<Admission>>,

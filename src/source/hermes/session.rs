@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use rusqlite::{Connection, OptionalExtension, Row, Statement};
 
-use super::conversation::{Conversation, Message};
+use super::conversation::Conversation;
+use super::layout::Spot;
+use super::message::{Message, MessageReader};
 use super::records::Session;
 use super::stores::sessions::{Shape, Wanted};
 use super::stores::{Reading, Words, wall_clock};
@@ -81,9 +83,11 @@ pub struct SessionReader<'a> {
     messages: Statement<'a>,
     shape: &'a Shape,
     file: Arc<str>,
+    from_snapshot: bool,
     words: Words,
     reading: Reading<'a>,
-    /// Sessions that could not be read, each with its cause.
+    message_reader: MessageReader<'a>,
+    /// What could not be read.
     pub faults: Vec<Fault>,
 }
 
@@ -94,18 +98,23 @@ struct Family {
     seen: HashSet<i64>,
     usage: Usage,
     sub_agents: Vec<Header>,
+    /// It has more sessions than were read.
+    is_cut: bool,
 }
 
 impl<'a> SessionReader<'a> {
-    pub fn new(db: &'a Connection, shape: &'a Shape, file: &str, reading: Reading<'a>) -> rusqlite::Result<Self> {
+    pub fn new(db: &'a Connection, shape: &'a Shape, spot: &Spot, reading: Reading<'a>) -> rusqlite::Result<Self> {
         let (headers, messages) = (db.prepare(&shape.session_statement)?, db.prepare(&shape.message_statement)?);
         Ok(SessionReader {
             headers,
             messages,
             shape,
-            file: file.into(),
+            // A name of its own: threads that share one wait for each other to count its uses.
+            file: Arc::from(&*spot.name),
+            from_snapshot: spot.is_snapshot,
             words: Words::default(),
             reading,
+            message_reader: MessageReader::new(reading),
             faults: Vec::new(),
         })
     }
@@ -115,7 +124,7 @@ impl<'a> SessionReader<'a> {
         let row_id = wanted.row_id;
         let first = match self.header(row_id) {
             Err(error) if is_local(&error) => {
-                self.faults.push(Fault { item: format!("the session in row {row_id}"), error });
+                self.faults.push(Fault::new(format!("the session in row {row_id}"), &error));
                 None
             }
             other => other?,
@@ -134,6 +143,7 @@ impl<'a> SessionReader<'a> {
         let stamp = legacy_id(&first.id).and_then(|(_, stamp)| wall_clock(stamp));
         let mut session = Box::new(Session {
             file: self.file.clone(),
+            from_snapshot: self.from_snapshot,
             id: first.id.clone(),
             job_id: self.words.get(wanted.job),
             admission: wanted.admission.cloned().map(Box::new),
@@ -153,9 +163,7 @@ impl<'a> SessionReader<'a> {
             turn_limit_row: None,
         });
         match self.fill(&mut session, first, wanted.row_id, messages) {
-            Err(error) if is_local(&error) => {
-                self.faults.push(Fault { item: format!("session {}", session.id), error })
-            }
+            Err(error) if is_local(&error) => self.faults.push(Fault::new(format!("session {}", session.id), &error)),
             other => other?,
         }
         Ok(Some(session))
@@ -177,6 +185,12 @@ impl<'a> SessionReader<'a> {
         while let Some(sub_agent) = family.sub_agents.pop() {
             let calls = self.chain(sub_agent, None, &mut family)?.0.calls;
             delegated.extend(calls.into_iter().map(|call| ToolCall { delegated: true, ..call }));
+        }
+        if family.is_cut {
+            let (id, limit) = (&session.id, limits::SESSIONS_PER_RUN);
+            self.faults.push(Fault::OverLimit(format!(
+                "session {id} has descendants beyond the limit of {limit} sessions a run"
+            )));
         }
         let mut calls = std::mem::take(&mut conversation.calls);
         if delegated.iter().any(|call| call.role != Role::Bookkeeping) {
@@ -218,11 +232,12 @@ impl<'a> SessionReader<'a> {
         let mut conversation = Conversation::default();
         loop {
             let messages = known.take().map_or_else(|| self.messages_of(&current), Ok)?;
-            conversation.add(messages, current.ended_at, &mut self.words, self.reading);
+            conversation.add(messages, current.ended_at, self.reading);
             family.add_usage(current.usage);
             let mut successor = None;
             for child in self.shape.children.get(&*current.id).into_iter().flatten() {
-                if family.seen.len() >= limits::SESSIONS_PER_RUN || !family.seen.insert(*child) {
+                family.is_cut |= family.seen.len() >= limits::SESSIONS_PER_RUN;
+                if family.is_cut || !family.seen.insert(*child) {
                     continue;
                 }
                 match self.header(*child)? {
@@ -242,7 +257,13 @@ impl<'a> SessionReader<'a> {
     fn messages_of(&mut self, session: &Header) -> rusqlite::Result<Vec<Message>> {
         let (mut messages, mut rows) = (Vec::new(), self.messages.query([&*session.id])?);
         while let Some(row) = rows.next()? {
-            messages.extend(Message::read(row, self.reading));
+            messages.extend(self.message_reader.read(row));
+        }
+        for id in self.message_reader.oversized.drain(..) {
+            let (session, limit) = (&session.id, limits::JSON_VALUES);
+            self.faults.push(Fault::OverLimit(format!(
+                "message {id} of session {session} has over the limit of {limit} JSON values"
+            )));
         }
         Ok(messages)
     }

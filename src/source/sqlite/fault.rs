@@ -9,20 +9,28 @@ pub fn is_local(error: &Error) -> bool {
     matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::TooBig))
 }
 
-pub struct Fault {
-    /// What could not be read.
-    pub item: String,
-    pub error: Error,
+/// Each names what could not be read, and why.
+pub enum Fault {
+    OverLimit(String),
+    Malformed(String),
 }
 
 impl Fault {
+    pub fn new(item: String, error: &Error) -> Fault {
+        let limit = crate::limits::MESSAGE_BYTES >> 20;
+        match error.sqlite_error_code() {
+            Some(ErrorCode::TooBig) => Fault::OverLimit(format!("{item} has a value over the limit of {limit} MiB")),
+            _ => Fault::Malformed(format!("{item}: {error}")),
+        }
+    }
+
     pub fn note_in(self, store: &mut Store) {
-        let Fault { item, error } = self;
-        if error.sqlite_error_code() == Some(ErrorCode::TooBig) {
-            store.skip(format!("{item} has a value over the limit of {} MiB", crate::limits::MESSAGE_BYTES >> 20));
-        } else {
-            store.skip(format!("{item}: {error}"));
-            store.damage("a part of it is malformed, so this report is incomplete");
+        match self {
+            Fault::OverLimit(problem) => store.skip(problem),
+            Fault::Malformed(problem) => {
+                store.skip(problem);
+                store.damage("a part of it is malformed, so this report is incomplete");
+            }
         }
     }
 }

@@ -78,7 +78,7 @@ pub fn each_row_by_id(
             match error {
                 None => break,
                 Some(error) if !is_local(&error) => return Err(error),
-                Some(error) => faults.extend(unread.next().map(|id| Fault { item: format!("row {id}"), error })),
+                Some(error) => faults.extend(unread.next().map(|id| Fault::new(format!("row {id}"), &error))),
             }
         }
     }

@@ -7,6 +7,7 @@ use crate::audit::Judged;
 use crate::checks::Finding;
 use crate::history::{Quote, Span};
 use crate::report::View;
+use crate::report::command::{shell_word, why};
 use crate::report::doc::Line;
 use crate::report::html::line;
 use crate::report::runs::short_id;
@@ -68,31 +69,4 @@ fn of_run(view: &View, Judged { key, run, judgement, verdict, .. }: Judged, name
         "record": judgement.decisive().is_none().then(|| quote(&record())),
         "command": why(short_id(run)),
     })
-}
-
-pub fn why(id: &str) -> String {
-    format!("cronaudit why {}", shell_word(id))
-}
-
-/// Ids come from the sources, and people paste these commands into a shell.
-fn shell_word(word: &str) -> String {
-    let word = crate::text::head(word, TEXT_CHARS);
-    match word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:".contains(c)) {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_id_stays_one_word_in_a_shell() {
-        assert_eq!(
-            why("cron/output/3bce/2026-10-12_08-01-31.md"),
-            "cronaudit why cron/output/3bce/2026-10-12_08-01-31.md"
-        );
-        assert_eq!(why("it's $(date)"), r"cronaudit why 'it'\''s $(date)'");
-    }
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::axis::Axis;
 use super::{Room, evidence};
 use crate::audit::{Judged, totals};
-use crate::checks::{Confidence, Finding, Verdict};
+use crate::checks::{Check, Confidence, Finding, SCHEDULER_OUTAGE, SILENT_GAP, Verdict};
 use crate::history::Span;
 use crate::report::View;
 use crate::report::doc::mark;
@@ -13,8 +13,6 @@ use crate::text::{count, excerpt, show_duration};
 
 /// More would leave no room for a letter in each cell on a laptop.
 const MOST_COLUMNS: usize = 60;
-const OUTAGE: &str = "scheduler-outage";
-const SILENCE: &str = "silent-gap";
 
 /// What happened to a row's jobs in one column.
 #[derive(Clone, Default)]
@@ -53,8 +51,8 @@ pub fn symbol(verdict: Verdict) -> (String, &'static str) {
 }
 
 impl Cell<'_> {
-    fn has(&self, code: &str) -> bool {
-        self.gaps.iter().any(|finding| finding.check.code == code)
+    fn has(&self, check: &Check) -> bool {
+        self.gaps.iter().any(|finding| finding.check == check)
     }
 
     fn symbol(&self) -> Option<(String, &'static str)> {
@@ -75,7 +73,7 @@ impl Cell<'_> {
         verdicts.sort_by_key(|(verdict, _)| std::cmp::Reverse(gravity(*verdict)));
         let runs = verdicts.iter().filter(|(_, runs)| *runs > 0).map(|(verdict, runs)| format!("{runs} {verdict}"));
         let missed = (self.missed > 0).then(|| count(self.missed, "missed slot"));
-        let outage = self.has(OUTAGE).then(|| "scheduler outage".to_owned());
+        let outage = self.has(&SCHEDULER_OUTAGE).then(|| "scheduler outage".to_owned());
         runs.chain(missed).chain(outage).collect::<Vec<_>>().join(", ")
     }
 }
@@ -88,7 +86,7 @@ struct Map<'a> {
 
 /// `jobs` come most urgent first. `None` if nothing happened in the window.
 pub fn data<'a>(view: &'a View<'a>, findings: &[&'a Finding], jobs: &[usize], room: Room) -> Option<Value> {
-    let is_a_gap = |finding: &&Finding| finding.check.is_about_missed_slots() || finding.check.code == SILENCE;
+    let is_a_gap = |finding: &&Finding| finding.check.is_about_missed_slots() || *finding.check == SILENT_GAP;
     let gaps: Vec<&Finding> = findings.iter().copied().filter(is_a_gap).collect();
     let first = view.runs().map(|judged| judged.run.at).chain(gaps.iter().map(|finding| finding.from)).min()?;
     let span = Some(Span::new(first.max(view.window.from), view.window.to)).filter(|span| span.from < span.to)?;
@@ -114,7 +112,7 @@ fn rows(jobs: &[usize], most: usize) -> Vec<&[usize]> {
 impl<'a> Map<'a> {
     /// An outage concerns every job of its scheduler, also those that had no slot in it.
     fn concerns(&self, finding: &Finding, job: usize) -> bool {
-        match finding.jobs.first().filter(|_| finding.check.code == OUTAGE) {
+        match finding.jobs.first().filter(|_| *finding.check == SCHEDULER_OUTAGE) {
             Some(hit) => self.view.job(*hit).profile == self.view.job(job).profile,
             None => finding.jobs.contains(&job),
         }
@@ -154,8 +152,8 @@ impl<'a> Map<'a> {
             let panel = (!summary.is_empty()).then(|| evidence::of_cell(view, jobs, cell, *span));
             json!({
                 "symbol": symbol,
-                "in_outage": cell.has(OUTAGE),
-                "in_silence": cell.has(SILENCE),
+                "in_outage": cell.has(&SCHEDULER_OUTAGE),
+                "in_silence": cell.has(&SILENT_GAP),
                 "summary": summary,
                 "panel": panel,
             })

@@ -12,9 +12,9 @@ use super::{Page, blocks, line, render};
 use crate::audit::{Incident, totals};
 use crate::checks::{Finding, Severity};
 use crate::limits::PAGE_BYTES;
-use crate::report::View;
 use crate::report::audit::{AuditReport, Fold};
 use crate::report::doc::{Block, Doc, Line, Tone};
+use crate::report::{View, command};
 use crate::text::{count, excerpt};
 
 const PAGE: Page =
@@ -103,7 +103,7 @@ fn incident_card(view: &View, incident: &Incident) -> Value {
         "line": line(&clipped(view.incident_line(incident, tone))),
         "finding": incident.finding(view.audit).map(evidence::of_finding),
         "advice": incident.open.then(|| format!("{last_good}. {}", incident.cause.class.remedy().en)),
-        "command": evidence::why(&incident.id),
+        "command": command::why(&incident.id),
     })
 }
 
@@ -119,7 +119,7 @@ fn fold_card(view: &View, Fold { latest, count: times }: &Fold) -> Value {
         "line": line(&clipped(title.text(when))),
         "finding": evidence::of_finding(latest),
         "advice": latest.check.next_step.en,
-        "command": latest.jobs.first().map(|job| evidence::why(&view.job(*job).id)),
+        "command": latest.jobs.first().map(|job| command::why(&view.job(*job).id)),
     })
 }
 

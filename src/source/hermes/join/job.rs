@@ -72,11 +72,10 @@ pub fn build(
 
 /// Whether the draft is in a store that, from then on, holds a record of every run of its job.
 fn shows_every_run(draft: &Draft, fed_by_a_script: bool) -> bool {
-    let current = |file: &str| !file.contains("state-snapshots/");
     // A row in flight is never pruned, and a closed gate leaves no session.
-    draft.execution.as_ref().is_some_and(|row| row.finished_at.is_some() && current(&row.file))
+    draft.execution.as_ref().is_some_and(|row| row.finished_at.is_some() && !row.from_snapshot)
         || draft.output.is_some()
-        || draft.session.as_ref().is_some_and(|session| !fed_by_a_script && current(&session.file))
+        || draft.session.as_ref().is_some_and(|session| !fed_by_a_script && !session.from_snapshot)
 }
 
 fn define(records: &JobRecords, drafts: &[Draft], site: &Site) -> Job {

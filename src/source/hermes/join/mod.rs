@@ -109,7 +109,7 @@ fn sites(profiles: &[ProfileRecords], fallbacks: Fallbacks) -> (Vec<Site>, Vec<Z
         // The live store of each kind comes before its snapshots.
         let live = |kind| {
             let store = profile.stores.iter().find(|store| store.kind == kind);
-            store.filter(|store| store.condition == Condition::Read && !store.path.contains("state-snapshots/"))
+            store.filter(|store| store.condition == Condition::Read && !store.is_snapshot)
         };
         let holds_runs = |store: &Store| {
             matches!(store.kind, StoreKind::Ledger | StoreKind::Sessions | StoreKind::Outputs) && store.records > 0

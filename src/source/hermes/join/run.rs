@@ -135,7 +135,7 @@ fn failure(draft: &Draft, job: &Setting) -> Option<Quote> {
 
 fn decide_outcome(run: &mut Run, draft: &Draft, elsewhere: Option<Quote>, job: &Setting) {
     // The archive may have caught in flight a row that was pruned before its end was seen.
-    let caught = draft.execution.is_some() && run.finished_at.is_none() && run.origin.file.starts_with(&*archived(""));
+    let caught = draft.execution.as_ref().is_some_and(|row| row.is_archived) && run.finished_at.is_none();
     // Hermes prunes no row in flight, so one that has left the ledger did end.
     let outdated = caught && (draft.output.is_some() || job.ledger_end > Some(run.at));
     let row = draft.execution.as_ref().filter(|_| !outdated);

@@ -2,14 +2,13 @@
 
 use rusqlite::Row;
 
-use super::{Reading, open_database};
+use super::{Reading, database};
 use crate::history::{Store, StoreKind};
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::Sending;
 use crate::source::sqlite::{Cells, columns, each_row, fit, sql};
 
 pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<Sending>) {
-    let (mut store, db) = open_database(spot, StoreKind::Deliveries);
     let parse = |row: &Row| {
         Some(Sending {
             file: spot.name.clone(),
@@ -23,21 +22,15 @@ pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<Sending>) {
     };
     let tables =
         [("deliveries", sql!("hermes/deliveries")), ("delivery_tombstones", sql!("hermes/delivery_tombstones"))];
-    let rows = db.map_or(Ok(Vec::new()), |db| {
-        db.read(|db| {
-            let mut rows = Vec::new();
-            for (table, statement) in tables {
-                let columns = columns(db, table)?;
-                if !columns.is_empty() {
-                    each_row(db, &fit(statement, &columns), |row| rows.push(parse(row)))?;
-                }
+    let (mut store, _, rows) = database::open(spot, StoreKind::Deliveries, |db, _| {
+        let mut rows = Vec::new();
+        for (table, statement) in tables {
+            let columns = columns(db, table)?;
+            if !columns.is_empty() {
+                each_row(db, &fit(statement, &columns), |row| rows.push(parse(row)))?;
             }
-            Ok(rows)
-        })
-    });
-    let rows = rows.unwrap_or_else(|error| {
-        store.damage(error.to_string());
-        Vec::new()
+        }
+        Ok(rows)
     });
     for row in &rows {
         match row.as_ref().and_then(|send| send.created_at.or(send.finished_at)) {

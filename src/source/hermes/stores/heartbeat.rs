@@ -11,7 +11,7 @@ pub fn read(cron: &Spot, reading: Reading) -> (Store, Option<Heartbeat>) {
         files::read(&spot.path, crate::limits::SETTINGS_BYTES).map(|bytes| crate::text::lossy(&bytes).into_owned())
     };
     let beat = cron.join("ticker_heartbeat");
-    let mut store = Store::new(StoreKind::Heartbeat, &*beat.name);
+    let mut store = beat.store(StoreKind::Heartbeat);
     let at = match text(&beat) {
         Err(error) => {
             note_failure(&mut store, &error);

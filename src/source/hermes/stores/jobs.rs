@@ -16,7 +16,7 @@ use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::{JobEntry, When};
 
 pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<JobEntry>) {
-    let mut store = Store::new(StoreKind::Jobs, &*spot.name);
+    let mut store = spot.store(StoreKind::Jobs);
     let mut entries = Vec::new();
     match files::read(&spot.path, limits::FILE_BYTES) {
         Err(error) => note_failure(&mut store, &error),

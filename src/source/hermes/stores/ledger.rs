@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rusqlite::{Connection, Row};
 
-use super::{Reading, Words, open_database};
+use super::{Reading, Words, database};
 use crate::history::{Store, StoreKind};
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::{Execution, IncidentRow};
@@ -17,80 +17,72 @@ pub struct Ledger<'a> {
     spot: &'a Spot,
     db: Option<LiveDb>,
     pub store: Store,
+    pub survey: Survey,
+}
+
+/// What is cheap to read, and tells what there is.
+#[derive(Default)]
+pub struct Survey {
     pub index: Index<i64>,
     statement: String,
     pub incidents: Vec<IncidentRow>,
 }
 
-impl<'a> Ledger<'a> {
-    pub fn open(spot: &'a Spot, reading: Reading) -> Ledger<'a> {
-        let (store, db) = open_database(spot, StoreKind::Ledger);
-        let empty = || Ledger {
-            spot,
-            db: None,
-            store: store.clone(),
-            index: Index::new(0.0),
-            statement: String::new(),
-            incidents: Vec::new(),
-        };
-        match db.as_ref().map(|db| db.read(|db| empty().indexed(db, reading))) {
-            None => empty(),
-            Some(Ok(ledger)) => Ledger { db, ..ledger },
-            Some(Err(error)) => {
-                let mut ledger = empty();
-                ledger.store.damage(error.to_string());
-                ledger
-            }
-        }
-    }
-
-    fn indexed(mut self, db: &Connection, reading: Reading) -> rusqlite::Result<Self> {
+impl Survey {
+    fn of(db: &Connection, store: &mut Store, spot: &Spot, reading: Reading) -> rusqlite::Result<Survey> {
+        let mut survey = Survey::default();
         let present = columns(db, "executions")?;
         if present.is_empty() {
-            self.store.damage("it has no table `executions`");
-            return Ok(self);
+            store.damage("it has no table `executions`");
+            return Ok(survey);
         }
-        self.statement = fit(sql!("hermes/executions"), &present);
+        survey.statement = fit(sql!("hermes/executions"), &present);
         let scan = each_row(db, sql!("hermes/execution_index"), |row| {
             let id = row.integer(0).unwrap_or_default();
             match (row.text(1), row.text(2).and_then(|text| reading.time(&text))) {
                 (Some(job), Some(at)) => {
-                    self.store.saw(at);
-                    self.index.add(&job, at, id);
+                    store.saw(at);
+                    survey.index.add(&job, at, id);
                 }
-                _ => self.store.skip(format!("row {id} of executions has no job or no readable claimed_at")),
+                _ => store.skip(format!("row {id} of executions has no job or no readable claimed_at")),
             }
         });
         let present = columns(db, "cron_incidents")?;
         let incidents = match present.is_empty() {
             true => Ok(()),
-            false => {
-                each_row(db, &fit(sql!("hermes/incidents"), &present), |row| match incident(row, self.spot, reading) {
-                    Some(incident) => self.incidents.push(incident),
-                    None => self.store.skip("a row of cron_incidents lacks its job, state or times"),
-                })
-            }
+            false => each_row(db, &fit(sql!("hermes/incidents"), &present), |row| match incident(row, spot, reading) {
+                Some(incident) => survey.incidents.push(incident),
+                None => store.skip("a row of cron_incidents lacks its job, state or times"),
+            }),
         };
         match scan.and(incidents) {
             Err(error) if !is_local(&error) => return Err(error),
-            Err(error) => self.store.damage(error.to_string()),
+            Err(error) => store.damage(error.to_string()),
             Ok(()) => {}
         }
-        let nearly_full = (KEPT_ROWS * 9 / 10..KEPT_ROWS * 11 / 10).contains(&self.store.records);
-        let span = self.store.newest.zip(self.store.oldest).map(|(newest, oldest)| newest.since(oldest));
-        self.store.retention = span.filter(|_| nearly_full && !self.spot.is_snapshot);
-        Ok(self)
+        let nearly_full = (KEPT_ROWS * 9 / 10..KEPT_ROWS * 11 / 10).contains(&store.records);
+        let span = store.newest.zip(store.oldest).map(|(newest, oldest)| newest.since(oldest));
+        store.retention = span.filter(|_| nearly_full && !spot.is_snapshot);
+        Ok(survey)
+    }
+}
+
+impl<'a> Ledger<'a> {
+    pub fn open(spot: &'a Spot, reading: Reading) -> Ledger<'a> {
+        let (store, db, survey) =
+            database::open(spot, StoreKind::Ledger, |db, store| Survey::of(db, store, spot, reading));
+        Ledger { spot, db, store, survey }
     }
 
     #[expect(clippy::vec_box, reason = "as `Records` holds them")]
     pub fn load(&mut self, floors: &Floors, reading: Reading) -> Vec<Box<Execution>> {
         let Some(db) = &self.db else { return Vec::new() };
-        let mut ids: Vec<i64> = self.index.wanted(floors).map(|(_, id)| *id).collect();
+        let mut ids: Vec<i64> = self.survey.index.wanted(floors).map(|(_, id)| *id).collect();
         ids.sort_unstable();
         let read_batch = |ids: &[i64]| {
             db.read(|db| {
                 let (mut rows, mut words) = (Vec::with_capacity(ids.len()), Words::default());
-                let faults = each_row_by_id(db, &self.statement, ids, |row| {
+                let faults = each_row_by_id(db, &self.survey.statement, ids, |row| {
                     rows.push(execution(row, self.spot, &mut words, reading))
                 })?;
                 Ok((rows, faults))
@@ -119,6 +111,8 @@ fn execution(row: &Row, spot: &Spot, words: &mut Words, reading: Reading) -> Opt
     let (claimed_at, offset) = reading.stamp(&row.text(2)?)?;
     Some(Box::new(Execution {
         file: words.get(&spot.name),
+        from_snapshot: spot.is_snapshot,
+        is_archived: false,
         id: row.text(0)?.into(),
         job_id: words.get(&row.text(1)?),
         claimed_at,

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::{Reading, note_failure};
 use crate::history::{Condition, Store, StoreKind};
+use crate::limits::LINE_BYTES;
 use crate::source::files;
 use crate::source::hermes::keyed::keep_one_of_each;
 use crate::source::hermes::layout::Spot;
@@ -12,7 +13,7 @@ use crate::source::hermes::records::LogLine;
 
 /// The store's times are on the wall clock until the log's zone is known.
 pub fn read(folder: &Spot, reading: Reading) -> (Store, Vec<LogLine>) {
-    let mut store = Store::new(StoreKind::Logs, &*folder.name);
+    let mut store = folder.store(StoreKind::Logs);
     let mut names = files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default();
     names.retain(|name| is_log(name));
     if names.is_empty() && store.condition == Condition::Read {
@@ -21,15 +22,22 @@ pub fn read(folder: &Spot, reading: Reading) -> (Store, Vec<LogLine>) {
     let read_one = |name: &String| {
         let spot = folder.join(name);
         let mut parser = LogParser::new(spot.name, reading);
-        let result = files::each_line(&spot.path, |number, line| parser.feed(number, line));
-        (parser.finish(), result)
+        let mut overlong = Vec::new();
+        let result = files::each_line(&spot.path, |number, line| {
+            overlong.extend((line.len() >= LINE_BYTES).then_some(number));
+            parser.feed(number, line);
+        });
+        (parser.finish(), overlong, result)
     };
     let mut lines = Vec::new();
-    for (name, (log, result)) in names.iter().zip(names.par_iter().map(read_one).collect::<Vec<_>>()) {
+    for (name, (log, overlong, result)) in names.iter().zip(names.par_iter().map(read_one).collect::<Vec<_>>()) {
         match result {
             Err(error) if !files::is_missing(&error) => store.damage(format!("{name}: {error}")),
             _ if log.first.is_none() && log.strays > 0 => store.skip(format!("{name}: no line starts with a time")),
             _ => {}
+        }
+        for number in overlong {
+            store.skip(format!("{name}: the end of line {number}, beyond the limit of {} MiB", LINE_BYTES >> 20));
         }
         log.first.into_iter().chain(log.last).for_each(|wall| store.saw(wall.and_utc().into()));
         lines.extend(log.lines);

@@ -1,5 +1,6 @@
 //! One reader for each of Hermes's stores. Each says in a `Store` what it found, and never fails as a whole.
 
+mod database;
 pub mod deliveries;
 pub mod heartbeat;
 pub mod jobs;
@@ -16,10 +17,8 @@ use std::sync::Arc;
 use chrono::{DateTime, NaiveDateTime};
 use rustc_hash::FxHashSet;
 
-use super::layout::Spot;
-use crate::history::{Condition, Store, StoreKind, Time, Zone};
+use crate::history::{Condition, Store, Time, Zone};
 use crate::source::files;
-use crate::source::sqlite::LiveDb;
 
 /// What every reader needs to know.
 #[derive(Clone, Copy)]
@@ -83,22 +82,6 @@ pub fn note_failure(store: &mut Store, error: &std::io::Error) {
         true => store.condition = Condition::Absent,
         false => store.damage(error.to_string()),
     }
-}
-
-pub fn open_database(spot: &Spot, kind: StoreKind) -> (Store, Option<LiveDb>) {
-    let mut store = Store::new(kind, &*spot.name);
-    let db = LiveDb::open(&spot.path).unwrap_or_else(|error| {
-        match error.downcast_ref() {
-            Some(error) => note_failure(&mut store, error),
-            None => store.damage(error.to_string()),
-        }
-        None
-    });
-    if db.is_none() && store.condition == Condition::Read {
-        store.condition = Condition::Absent;
-    }
-    store.wal = db.as_ref().map(|db| db.had_wal);
-    (store, db)
 }
 
 /// The wall clock in digits, in the order year to second, with anything between them.

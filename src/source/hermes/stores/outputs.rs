@@ -23,7 +23,7 @@ pub struct Outputs {
 
 impl Outputs {
     pub fn open(folder: Spot, retention: Option<i64>) -> Outputs {
-        let mut store = Store::new(StoreKind::Outputs, &*folder.name);
+        let mut store = folder.store(StoreKind::Outputs);
         let mut index = Index::new(ZONE_SLACK);
         let kept = usize::try_from(retention.unwrap_or(KEPT_FILES)).unwrap_or(0);
         for job in files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default() {

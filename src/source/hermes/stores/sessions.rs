@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rusqlite::Connection;
 
 use super::sweep::Sweep;
-use super::{Reading, open_database, settings::Settings};
+use super::{Reading, database, settings::Settings};
 use crate::history::{DAY, Store, StoreKind, Time};
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::{Admission, Session};
@@ -18,6 +18,12 @@ pub struct Sessions<'a> {
     spot: &'a Spot,
     db: Option<LiveDb>,
     pub store: Store,
+    pub survey: Survey,
+}
+
+/// What the indexes tell.
+#[derive(Default)]
+pub struct Survey {
     /// The first session of each run, by row id.
     pub index: Index<i64>,
     admissions: HashMap<i64, Admission>,
@@ -43,43 +49,24 @@ pub struct Shape {
     pub children: HashMap<String, Vec<i64>>,
 }
 
-impl<'a> Sessions<'a> {
-    pub fn open(spot: &'a Spot, settings: &Settings) -> Sessions<'a> {
-        let (store, db) = open_database(spot, StoreKind::Sessions);
-        let empty = || Sessions {
-            spot,
-            db: None,
-            store: store.clone(),
-            index: Index::new(0.0),
-            admissions: HashMap::new(),
-            shape: Shape::default(),
-            all_sessions: 0,
-        };
-        match db.as_ref().map(|db| db.read(|db| empty().indexed(db, settings))) {
-            None => empty(),
-            Some(Ok(sessions)) => Sessions { db, ..sessions },
-            Some(Err(error)) => {
-                let mut sessions = empty();
-                sessions.store.damage(error.to_string());
-                sessions
-            }
-        }
-    }
-
-    fn indexed(mut self, db: &Connection, settings: &Settings) -> rusqlite::Result<Self> {
+impl Survey {
+    fn of(db: &Connection, store: &mut Store, settings: &Settings) -> rusqlite::Result<Survey> {
+        let mut survey = Survey::default();
         let (of_sessions, of_messages) = (columns(db, "sessions")?, columns(db, "messages")?);
         if of_sessions.is_empty() || of_messages.is_empty() {
-            self.store.damage("it lacks the table `sessions` or `messages`");
-            return Ok(self);
+            store.damage("it lacks the table `sessions` or `messages`");
+            return Ok(survey);
         }
         let has = |columns: &[String], name: &str| columns.iter().any(|column| column == name);
-        self.shape.session_statement = fit(sql!("hermes/sessions"), &of_sessions);
-        self.shape.message_statement = fit(sql!("hermes/messages"), &of_messages);
-        self.shape.message_range_statement = fit(sql!("hermes/message_range"), &of_messages);
-        self.shape.old_schema = !has(&of_messages, "compacted");
+        survey.shape.session_statement = fit(sql!("hermes/sessions"), &of_sessions);
+        let messages = fit(sql!("hermes/messages"), &of_messages);
+        survey.shape.message_statement = [&messages, sql!("hermes/messages_of_session")].join("\n");
+        survey.shape.message_range_statement = [&messages, sql!("hermes/messages_between")].join("\n");
+        survey.shape.old_schema = !has(&of_messages, "compacted");
         if has(&of_sessions, "parent_session_id") {
             each_row(db, sql!("hermes/session_parents"), |row| {
-                self.shape
+                survey
+                    .shape
                     .children
                     .entry(row.text(1).unwrap_or_default().into_owned())
                     .or_default()
@@ -91,7 +78,7 @@ impl<'a> Sessions<'a> {
             starts.extend(row.integer(0).map(|id| (id, row.number(1).and_then(Time::from_epoch))));
         })?;
         starts.sort_unstable_by_key(|(id, _)| *id);
-        self.all_sessions = starts.len();
+        survey.all_sessions = starts.len();
         let mut admitted = admissions(db)?;
         each_row(db, sql!("hermes/session_ids"), |row| {
             let (Some(row_id), Some(id)) = (row.integer(0), row.text(1)) else { return };
@@ -100,41 +87,50 @@ impl<'a> Sessions<'a> {
             let Some(job) = job.or_else(|| legacy_id(&id).map(|(job, _)| job)) else { return };
             match starts.binary_search_by_key(&row_id, |(id, _)| *id).ok().and_then(|place| starts[place].1) {
                 Some(at) => {
-                    self.store.saw(at);
-                    self.index.add(job, at, row_id);
-                    self.admissions.extend(admission.map(|(_, admission)| (row_id, admission)));
+                    store.saw(at);
+                    survey.index.add(job, at, row_id);
+                    survey.admissions.extend(admission.map(|(_, admission)| (row_id, admission)));
                 }
-                None => self.store.skip(format!("session {id} has no readable start")),
+                None => store.skip(format!("session {id} has no readable start")),
             }
         })?;
         // Pruning is on by default in the builds that also record the last activity.
         let prunes = settings.prunes_sessions.unwrap_or_else(|| has(&of_sessions, "last_activity_at"));
         let kept = settings.session_days.unwrap_or(90.0) * DAY;
-        let held = self.store.newest.zip(self.store.oldest).map_or(0.0, |(newest, oldest)| newest.since(oldest));
-        self.store.retention = (prunes && !self.spot.is_snapshot && held > 0.9 * kept).then_some(kept);
-        Ok(self)
+        let held = store.newest.zip(store.oldest).map_or(0.0, |(newest, oldest)| newest.since(oldest));
+        store.retention = (prunes && !store.is_snapshot && held > 0.9 * kept).then_some(kept);
+        Ok(survey)
+    }
+}
+
+impl<'a> Sessions<'a> {
+    pub fn open(spot: &'a Spot, settings: &Settings) -> Sessions<'a> {
+        let (store, db, survey) =
+            database::open(spot, StoreKind::Sessions, |db, store| Survey::of(db, store, settings));
+        Sessions { spot, db, store, survey }
     }
 
     #[expect(clippy::vec_box, reason = "as `Records` holds them")]
     pub fn load(&mut self, floors: &Floors, reading: Reading) -> Vec<Box<Session>> {
         let Some(db) = &self.db else { return Vec::new() };
-        let wanted = self.index.wanted(floors).map(|(job, row_id)| Wanted {
+        let Survey { index, admissions, shape, all_sessions } = &self.survey;
+        let wanted = index.wanted(floors).map(|(job, row_id)| Wanted {
             row_id: *row_id,
             job,
-            admission: self.admissions.get(row_id),
+            admission: admissions.get(row_id),
         });
         let mut wanted: Vec<Wanted> = wanted.collect();
         wanted.sort_unstable_by_key(|wanted| wanted.row_id);
         (reading.progress)(0, wanted.len());
         // A sweep also passes over every chat, so it pays only where runs are nearly all there is.
-        let is_dense = wanted.len() >= BATCH && wanted.len() * 4 >= self.all_sessions * 3;
-        let sweep = Sweep { db, shape: &self.shape, file: &self.spot.name, wanted: &wanted, reading };
+        let is_dense = wanted.len() >= BATCH && wanted.len() * 4 >= all_sessions * 3;
+        let sweep = Sweep { db, shape, spot: self.spot, wanted: &wanted, reading };
         let swept = is_dense.then(|| sweep.read().ok()).flatten().unwrap_or_default();
         let mut is_swept = swept.iter().map(Option::is_some);
         wanted.retain(|_| is_swept.next() != Some(true));
         let read_batch = |batch: &[Wanted]| {
             let result = db.read(|db| {
-                let mut reader = SessionReader::new(db, &self.shape, &self.spot.name, reading)?;
+                let mut reader = SessionReader::new(db, shape, self.spot, reading)?;
                 let sessions = batch.iter().map(|wanted| reader.run(wanted));
                 Ok((sessions.collect::<rusqlite::Result<Vec<_>>>()?, reader.faults))
             });

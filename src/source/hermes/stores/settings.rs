@@ -16,7 +16,7 @@ pub struct Settings {
 }
 
 pub fn read(spot: &Spot) -> (Store, Settings) {
-    let mut store = Store::new(StoreKind::Settings, &*spot.name);
+    let mut store = spot.store(StoreKind::Settings);
     let mut settings = Settings::default();
     match files::read(&spot.path, crate::limits::SETTINGS_BYTES) {
         Err(error) => note_failure(&mut store, &error),

@@ -1,7 +1,6 @@
 //! Reads nearly all of `state.db` in one pass over `messages`, which costs far less than a seek for each session.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use rusqlite::Connection;
@@ -9,7 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::sessions::{Shape, Wanted};
 use super::{Reading, Words};
-use crate::source::hermes::conversation::Message;
+use crate::source::hermes::layout::Spot;
+use crate::source::hermes::message::{Message, MessageReader, SESSION_ID};
 use crate::source::hermes::records::Session;
 use crate::source::hermes::session::{Header, SessionReader};
 use crate::source::sqlite::{BATCH, Cells, LiveDb, sql};
@@ -17,7 +17,7 @@ use crate::source::sqlite::{BATCH, Cells, LiveDb, sql};
 pub struct Sweep<'a> {
     pub db: &'a LiveDb,
     pub shape: &'a Shape,
-    pub file: &'a Arc<str>,
+    pub spot: &'a Spot,
     /// By ascending row id.
     pub wanted: &'a [Wanted<'a>],
     pub reading: Reading<'a>,
@@ -91,8 +91,9 @@ impl Sweep<'_> {
         ids: [i64; 2],
         lookout: &Lookout,
     ) -> rusqlite::Result<Vec<(usize, Option<Box<Session>>)>> {
-        let mut reader = SessionReader::new(db, self.shape, self.file, self.reading)?;
-        let mut sessions = Vec::new();
+        let mut reader = SessionReader::new(db, self.shape, self.spot, self.reading)?;
+        let mut message_reader = MessageReader::new(self.reading);
+        let (mut sessions, mut for_a_seek) = (Vec::new(), Vec::new());
         let mut close = |Open { place, header, messages }| {
             reader
                 .build(&self.wanted[place], header.clone(), Some(messages))
@@ -103,7 +104,7 @@ impl Sweep<'_> {
         let mut statement = db.prepare(&self.shape.message_range_statement)?;
         let mut rows = statement.query(ids)?;
         while let Some(row) = rows.next()? {
-            let id = row.bytes(11);
+            let id = row.bytes(SESSION_ID);
             let index = match open.iter().position(|open| open.header.id.as_bytes() == id) {
                 Some(index) => index,
                 None => {
@@ -115,9 +116,14 @@ impl Sweep<'_> {
                     0
                 }
             };
-            open[index].messages.extend(Message::read(row, self.reading));
+            open[index].messages.extend(message_reader.read(row));
+            // Met twice, it is left to a seek, which says what was wrong.
+            if message_reader.oversized.pop().is_some() {
+                for_a_seek.push((open[index].place, None));
+            }
         }
         open.into_iter().try_for_each(close)?;
+        sessions.append(&mut for_a_seek);
         Ok(sessions)
     }
 }

@@ -27,7 +27,7 @@ struct Line<'a> {
 }
 
 pub fn read(spot: &Spot, floors: &Floors, reading: Reading) -> (Store, Vec<UsageLine>) {
-    let mut store = Store::new(StoreKind::Usage, &*spot.name);
+    let mut store = spot.store(StoreKind::Usage);
     let (mut lines, mut words) = (Vec::new(), Words::default());
     let result = files::each_line(&spot.path, |number, text| {
         if text.trim().is_empty() {

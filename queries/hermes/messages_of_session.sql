@@ -1,0 +1,2 @@
+-- Completes messages.sql for one session.
+WHERE session_id = ?1;

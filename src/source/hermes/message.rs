@@ -1,0 +1,143 @@
+//! Reduces a row of `messages` to what it tells about a run.
+
+use std::borrow::Cow;
+
+use rusqlite::Row;
+use serde_json::Value;
+
+use super::records::{Answer, PromptFacts};
+use super::stores::Reading;
+use super::tool_call::{CallId, KnownCalls, Request};
+use super::tool_result::ToolResult;
+use super::{markers, prompt};
+use crate::history::{CallOutcome, Time};
+use crate::limits;
+use crate::source::sqlite::Cells;
+
+// The columns of `queries/hermes/messages.sql`.
+const ID: usize = 0;
+const ROLE: usize = 1;
+const CONTENT: usize = 2;
+const TOOL_CALL_ID: usize = 3;
+const TOOL_CALLS: usize = 4;
+const TOOL_NAME: usize = 5;
+const FINISH_REASON: usize = 6;
+const ACTIVE: usize = 7;
+const COMPACTED: usize = 8;
+const DISPLAY_KIND: usize = 9;
+const TIMESTAMP: usize = 10;
+pub const SESSION_ID: usize = 11;
+
+pub struct Message {
+    pub id: i64,
+    pub at: Option<Time>,
+    /// Archived by in-place compaction, which may also have inserted it again.
+    pub compacted: bool,
+    pub said: Said,
+}
+
+pub enum Said {
+    Prompt(PromptFacts),
+    /// Hermes speaking as the user.
+    Notice,
+    TurnLimit,
+    Calls(Vec<Request>),
+    Result {
+        call_id: CallId,
+        /// Only of a call that did not work.
+        tool: Option<Box<str>>,
+        result: ToolResult,
+    },
+    Text(Answer),
+    Other,
+}
+
+pub struct MessageReader<'a> {
+    reading: Reading<'a>,
+    calls: KnownCalls,
+    /// The messages whose JSON was not parsed, for holding too many values.
+    pub oversized: Vec<i64>,
+}
+
+impl<'a> MessageReader<'a> {
+    pub fn new(reading: Reading<'a>) -> MessageReader<'a> {
+        MessageReader { reading, calls: KnownCalls::default(), oversized: Vec::new() }
+    }
+
+    /// `None` for a message that was undone.
+    pub fn read(&mut self, row: &Row) -> Option<Message> {
+        let (id, compacted) = (row.integer(ID)?, row.integer(ACTIVE) == Some(0));
+        if compacted && row.integer(COMPACTED) == Some(0) {
+            return None;
+        }
+        let said = match row.bytes(ROLE) {
+            b"tool" => self.by_a_tool(row, id),
+            b"user" => self.by_the_user(row, id),
+            b"assistant" => self.by_the_agent(row, id),
+            _ => Said::Other,
+        };
+        Some(Message { id, at: row.number(TIMESTAMP).and_then(Time::from_epoch), compacted, said })
+    }
+
+    fn by_a_tool(&mut self, row: &Row, id: i64) -> Said {
+        let result =
+            ToolResult::plainly_fine(row.bytes(CONTENT)).unwrap_or_else(|| ToolResult::parse(&self.content(row, id)));
+        let tool = (result.outcome != CallOutcome::Ok).then(|| row.text(TOOL_NAME).map(Into::into)).flatten();
+        Said::Result { call_id: CallId::of(row.bytes(TOOL_CALL_ID)), tool, result }
+    }
+
+    fn by_the_user(&mut self, row: &Row, id: i64) -> Said {
+        let content = self.content(row, id);
+        if content.starts_with(markers::TURN_LIMIT_NOTICE) {
+            Said::TurnLimit
+        } else if content.starts_with("[System: ") || markers::is_compaction_summary(&content) {
+            Said::Notice
+        } else {
+            Said::Prompt(prompt::facts(&content, id, self.reading))
+        }
+    }
+
+    fn by_the_agent(&mut self, row: &Row, id: i64) -> Said {
+        if let Some(column) = row.text(TOOL_CALLS) {
+            match self.within_limit(&column, id).and_then(|column| self.calls.requests(column, self.reading)) {
+                Some(requests) if requests.is_empty() => {}
+                // The results of calls that cannot be read still count.
+                requests => return Said::Calls(requests.unwrap_or_default()),
+            }
+        }
+        let (content, finish) = (self.content(row, id), row.bytes(FINISH_REASON));
+        if markers::is_compaction_summary(&content) {
+            return Said::Notice;
+        }
+        Said::Text(Answer {
+            text: self.reading.keep(&content, limits::RESPONSE_BYTES),
+            row: id,
+            cut: matches!(finish, b"length" | b"incomplete" | b"content_filter"),
+            failed_turn: matches!(finish, b"error" | b"agent_error") || row.bytes(DISPLAY_KIND) == b"failed_turn",
+        })
+    }
+
+    /// Multimodal content is a NUL, `json:` and a list of parts.
+    fn content<'r>(&mut self, row: &'r Row, id: i64) -> Cow<'r, str> {
+        let content = row.text(CONTENT).unwrap_or_default();
+        let Some(json) = content.strip_prefix("\0json:") else { return content };
+        match self.within_limit(json, id).and_then(|json| serde_json::from_str(json).ok()) {
+            Some(Value::Array(parts)) => {
+                let texts = parts.iter().map(|part| part.as_str().or(part["text"].as_str()).unwrap_or("[image]"));
+                texts.collect::<Vec<_>>().join("\n").into()
+            }
+            Some(Value::String(text)) => text.into(),
+            _ => json.to_owned().into(),
+        }
+    }
+
+    /// `None` for JSON of so many values that, parsed, it would fill the memory.
+    fn within_limit<'j>(&mut self, json: &'j str, id: i64) -> Option<&'j str> {
+        let values = || memchr::memchr3_iter(b',', b'[', b'{', json.as_bytes()).count();
+        if json.len() > limits::JSON_VALUES && values() > limits::JSON_VALUES {
+            self.oversized.push(id);
+            return None;
+        }
+        Some(json)
+    }
+}

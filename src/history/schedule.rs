@@ -31,8 +31,12 @@ impl Schedule {
     /// A cron expression, read in `zone` if it has one of its own.
     pub fn cron(text: &str, zone: Option<Zone>) -> Schedule {
         let parser = CronParser::builder().sloppy_ranges(true).build();
+        let is_daily = matches!(text.split_whitespace().collect::<Vec<_>>()[..], [_, _, "*", "*", "*"]);
         match adapt(text).and_then(|adapted| parser.parse(&adapted).ok()) {
-            Some(cron) => Schedule::Cron { text: text.trim().to_owned(), cron: Box::new(Matcher::new(cron)), zone },
+            Some(cron) => {
+                let cron = Box::new(Matcher { cron, is_daily, times_of_day: OnceLock::new() });
+                Schedule::Cron { text: text.trim().to_owned(), cron, zone }
+            }
             None => Schedule::Unreadable(text.to_owned()),
         }
     }
@@ -81,22 +85,22 @@ impl Schedule {
 #[derive(Clone, Debug)]
 pub struct Matcher {
     cron: Cron,
+    /// Every day has slots.
+    is_daily: bool,
     /// The slots of any day that has some, unless they are more than one a minute.
     times_of_day: OnceLock<Option<Vec<NaiveTime>>>,
 }
 
 impl Matcher {
-    fn new(cron: Cron) -> Matcher {
-        Matcher { cron, times_of_day: OnceLock::new() }
-    }
-
-    /// Searching is slow, and testing a moment quick, so the next time of the same day is tried first.
+    /// Searching is slow, and testing a moment quick, so the next time of day is tried first.
     fn next_after(&self, wall: NaiveDateTime) -> Option<NaiveDateTime> {
         let times = self.times_of_day.get_or_init(|| self.list_times_of_day(wall));
         let today = times.as_ref().and_then(|times| times.get(times.partition_point(|time| *time <= wall.time())));
         let today = today.map(|time| wall.date().and_time(*time));
+        let tomorrow = || Some(wall.date().succ_opt()?.and_time(*times.as_ref()?.first()?));
         today
-            .filter(|next| self.cron.is_time_matching(next).unwrap_or(false))
+            .or_else(tomorrow)
+            .filter(|next| self.is_daily || self.cron.is_time_matching(next).unwrap_or(false))
             .or_else(|| self.cron.find_next_occurrence(&wall, false).ok())
     }
 

@@ -13,6 +13,7 @@ use super::{markers, prompt};
 use crate::history::{CallOutcome, Time};
 use crate::limits;
 use crate::source::sqlite::Cells;
+use crate::text::lossy;
 
 // The columns of `queries/hermes/messages.sql`.
 const ID: usize = 0;
@@ -98,8 +99,12 @@ impl<'a> MessageReader<'a> {
     }
 
     fn by_the_agent(&mut self, row: &Row, id: i64) -> Said {
-        if let Some(column) = row.text(TOOL_CALLS) {
-            match self.within_limit(&column, id).and_then(|column| self.calls.requests(column, self.reading)) {
+        let calls = row.bytes(TOOL_CALLS);
+        if let Some(request) = self.calls.recall(calls) {
+            return Said::Calls(vec![request]);
+        }
+        if !calls.is_empty() {
+            match self.within_limit(&lossy(calls), id).and_then(|calls| self.calls.parse(calls, self.reading)) {
                 Some(requests) if requests.is_empty() => {}
                 // The results of calls that cannot be read still count.
                 requests => return Said::Calls(requests.unwrap_or_default()),

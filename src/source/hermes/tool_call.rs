@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use memchr::memmem::Finder;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -63,7 +64,7 @@ pub struct Call {
 struct Entry<'a> {
     #[serde(borrow)]
     id: Option<&'a RawValue>,
-    function: Option<&'a RawValue>,
+    function: Option<Function<'a>>,
     name: Option<&'a RawValue>,
     arguments: Option<&'a RawValue>,
 }
@@ -90,34 +91,40 @@ struct Arguments<'a> {
     code: Option<&'a RawValue>,
 }
 
-/// The calls met so far, by their JSON: a scheduled job makes the same ones run after run.
+/// A scheduled job makes the same calls run after run, and only their ids differ. So the lists of one call that have
+/// been parsed are kept, by their text from `"function":` on.
 #[derive(Default)]
-pub struct KnownCalls(FxHashMap<Box<str>, Rc<Call>>);
+pub struct KnownCalls(FxHashMap<Box<[u8]>, Rc<Call>>);
 
 impl KnownCalls {
-    /// `None` if the column is not a list of calls.
-    pub fn requests(&mut self, column: &str, reading: Reading) -> Option<Vec<Request>> {
-        let entries: Vec<Entry> = serde_json::from_str(column).ok()?;
-        let request = |Entry { id, function, name, arguments }| {
-            let call = match function {
-                Some(function) => self.call(function.get(), reading)?,
-                None => Rc::new(Call::new(Function { name, arguments }, reading)),
-            };
-            Some(Request { id: CallId::of(id.map(unquoted).unwrap_or_default().as_bytes()), call })
-        };
-        entries.into_iter().map(request).collect()
+    pub fn recall(&self, column: &[u8]) -> Option<Request> {
+        let (id, rest) = id_and_function(column)?;
+        Some(Request { id: CallId::of(id), call: self.0.get(rest)?.clone() })
     }
 
-    fn call(&mut self, function: &str, reading: Reading) -> Option<Rc<Call>> {
-        if let Some(known) = self.0.get(function) {
-            return Some(known.clone());
+    /// `None` if the column is not a list of calls.
+    pub fn parse(&mut self, column: &str, reading: Reading) -> Option<Vec<Request>> {
+        let request = |Entry { id, function, name, arguments }| Request {
+            id: CallId::of(id.map(unquoted).unwrap_or_default().as_bytes()),
+            call: Rc::new(Call::new(function.unwrap_or(Function { name, arguments }), reading)),
+        };
+        let requests: Vec<Request> =
+            serde_json::from_str::<Vec<Entry>>(column).ok()?.into_iter().map(request).collect();
+        if let ([only], Some((_, rest))) = (&requests[..], id_and_function(column.as_bytes())) {
+            self.0.insert(rest.into(), only.call.clone());
         }
-        let call = Rc::new(Call::new(serde_json::from_str(function).ok()?, reading));
-        if function.len() <= LONGEST_REMEMBERED {
-            self.0.insert(function.into(), call.clone());
-        }
-        Some(call)
+        Some(requests)
     }
+}
+
+/// Splits a list as Hermes writes it: the id first, then only plain fields, then the function.
+fn id_and_function(column: &[u8]) -> Option<(&[u8], &[u8])> {
+    static FUNCTION: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"function\":"));
+    let fields = column.strip_prefix(b"[{\"id\":").filter(|_| column.len() <= LONGEST_REMEMBERED)?;
+    let (before, rest) = fields.split_at(FUNCTION.find(fields)?);
+    let id =
+        before.trim_ascii_start().strip_prefix(b"\"").filter(|_| memchr::memchr2(b'{', b'\\', before).is_none())?;
+    Some((&id[..memchr::memchr(b'"', id)?], rest))
 }
 
 impl Call {
@@ -173,5 +180,31 @@ fn role(tool: &str, subject: &str, code: &str) -> Role {
         _ if tool.starts_with("web_") || tool.starts_with("browser_") => Role::Fetch,
         _ if tool.split('_').any(|word| READING_VERBS.contains(&word)) => Role::Fetch,
         _ => Role::Act,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn entry(id: &str, command: &str) -> String {
+        let arguments = format!(r#""{{\"command\": \"{command}\"}}""#);
+        format!(r#"{{"id": "{id}", "type": "function", "function": {{"name": "terminal", "arguments": {arguments}}}}}"#)
+    }
+
+    #[test]
+    fn only_the_same_call_is_recalled_and_under_its_own_id() {
+        let mut known = KnownCalls::default();
+        let (curl, date) = (entry("a", "curl x"), entry("b", "date"));
+        for column in [format!("[{curl}]"), format!("[{date}, {curl}]")] {
+            known.parse(&column, Reading::for_tests()).unwrap();
+        }
+        let recall = |column: String| known.recall(column.as_bytes());
+        let again = recall(format!("[{}]", entry("c", "curl x"))).unwrap();
+        assert!(again.id == CallId::of(b"c") && again.call.subject == "curl x" && again.call.role == Role::Fetch);
+        assert!(recall(format!("[{}]", entry("c", "curl y"))).is_none());
+        assert!(recall(format!("[{date}, {curl}]")).is_none());
+        assert!(recall(format!(r#"[{{"id": "z", "name": "todo"}}, {curl}]"#)).is_none());
+        assert!(recall(format!("[{}]", entry(r"\u0063", "curl x"))).is_none());
     }
 }

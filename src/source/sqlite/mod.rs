@@ -22,7 +22,7 @@ pub(crate) use sql;
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
 
 /// Rows read in one transaction: few enough that no writer or checkpoint waits long.
-pub const BATCH: usize = 1_000;
+pub const BATCH: usize = 5_000;
 
 /// Stops SQLite from counting its memory, which takes one lock across all threads for each allocation. Its heap limit
 /// then has no effect. Call it before any other thread or any connection exists.

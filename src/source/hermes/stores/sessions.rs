@@ -14,6 +14,9 @@ use crate::source::hermes::session::{SessionReader, legacy_id};
 use crate::source::reach::{Floors, Index};
 use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, fit, sql};
 
+/// A run has about ten messages.
+pub const SESSIONS_PER_BATCH: usize = BATCH / 10;
+
 pub struct Sessions<'a> {
     spot: &'a Spot,
     db: Option<LiveDb>,
@@ -123,7 +126,7 @@ impl<'a> Sessions<'a> {
         wanted.sort_unstable_by_key(|wanted| wanted.row_id);
         (reading.progress)(0, wanted.len());
         // A sweep also passes over every chat, so it pays only where runs are nearly all there is.
-        let is_dense = wanted.len() >= BATCH && wanted.len() * 4 >= all_sessions * 3;
+        let is_dense = wanted.len() >= 2 * SESSIONS_PER_BATCH && wanted.len() * 4 >= all_sessions * 3;
         let sweep = Sweep { db, shape, spot: self.spot, wanted: &wanted, reading };
         let swept = is_dense.then(|| sweep.read().ok()).flatten().unwrap_or_default();
         let mut is_swept = swept.iter().map(Option::is_some);
@@ -137,7 +140,7 @@ impl<'a> Sessions<'a> {
             (reading.progress)(batch.len(), 0);
             result
         };
-        let mut batches: Vec<_> = wanted.par_chunks(BATCH / 2).map(read_batch).collect();
+        let mut batches: Vec<_> = wanted.par_chunks(SESSIONS_PER_BATCH).map(read_batch).collect();
         batches.insert(0, Ok((swept, Vec::new())));
         let mut sessions = Vec::new();
         for batch in batches {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rusqlite::Connection;
 use rustc_hash::FxHashMap;
 
-use super::sessions::{Shape, Wanted};
+use super::sessions::{SESSIONS_PER_BATCH, Shape, Wanted};
 use super::{Reading, Words};
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::message::{Message, MessageReader, SESSION_ID};
@@ -52,7 +52,7 @@ impl Sweep<'_> {
         let bounds =
             |db: &Connection| db.query_row(sql!("hermes/message_bounds"), [], |row| Ok((row.get(0)?, row.get(1)?)));
         let (first, last): (i64, i64) = self.db.read(bounds)?;
-        let stretches = (2 * self.wanted.len() / BATCH + 1) as i64;
+        let stretches = (self.wanted.len() / SESSIONS_PER_BATCH + 1) as i64;
         let length = last.saturating_sub(first) / stretches + 1;
         let read_stretch = |number: i64| {
             let from = first.saturating_add(number.saturating_mul(length));

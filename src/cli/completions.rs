@@ -9,6 +9,7 @@ use super::{Cli, Status};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cronaudit completions bash > ~/.local/share/bash-completion/completions/cronaudit")]
 pub struct Args {
+    /// The shell that will read them
     shell: Shell,
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::environment;
 use super::moment::{Moment, Now};
 use crate::checks::Severity;
 use crate::history::Zone;
@@ -35,7 +36,7 @@ pub struct Options {
     #[arg(long, global = true, value_name = "NAME")]
     pub profile: Vec<String>,
 
-    /// [default: cronaudit.toml in the first source's folder, else in your config folder]
+    /// Settings for checks and alert rules [default: cronaudit.toml in the first source's folder, else in your config folder]
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
 
@@ -43,7 +44,7 @@ pub struct Options {
     #[arg(long, global = true, value_name = "ZONE", allow_hyphen_values = true)]
     pub tz: Option<Zone>,
 
-    /// Not every command has html and parquet
+    /// html is for audit, replay and tune; parquet for runs and stats [default: table; for diary, markdown]
     #[arg(long, global = true)]
     pub format: Option<Format>,
 
@@ -66,6 +67,12 @@ pub struct Options {
     /// Show keys, tokens and passwords in excerpts
     #[arg(long, global = true)]
     pub no_redact: bool,
+}
+
+impl Options {
+    pub fn source_paths(&self) -> Vec<PathBuf> {
+        if self.source.is_empty() { vec![environment::hermes_home()] } else { self.source.clone() }
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use super::environment;
 use super::options::Options;
 use crate::report::{self, Format, Report, Terminal};
-use crate::source::{files, sqlite};
+use crate::source::{files, is_a_store, sqlite};
 
 /// A message for the person at the terminal. It may quote a source, so it is made inert too.
 pub fn tell(level: &str, message: &str) {
@@ -35,11 +35,12 @@ impl Output {
         ensure!(format != Format::Parquet || !to_a_terminal, "Parquet is binary; pass --output FILE");
         if let Some(file) = &options.output {
             let is_a_source = |source: &PathBuf| {
-                source.canonicalize().is_ok_and(|source| file.canonicalize().is_ok_and(|file| file == source))
+                let (Ok(source), Ok(file)) = (source.canonicalize(), file.canonicalize()) else { return false };
+                file == source || file.strip_prefix(source).is_ok_and(is_a_store)
             };
             let is_a_database = files::start(file, sqlite::MAGIC.len()).is_ok_and(|start| start == sqlite::MAGIC);
             ensure!(
-                !is_a_database && !options.source.iter().any(is_a_source),
+                !is_a_database && !options.source_paths().iter().any(is_a_source),
                 "--output {} would replace a source or a database",
                 file.display()
             );

@@ -72,7 +72,7 @@ pub struct RuleArgs {
     #[arg(long, value_name = "JOB")]
     jobs: Vec<String>,
 
-    /// [default: the metric]
+    /// What the report calls it [default: the metric]
     #[arg(long)]
     name: Option<String>,
 }

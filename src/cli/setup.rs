@@ -43,7 +43,7 @@ pub fn read_config(path: &Path) -> Result<Config> {
 
 impl<'a> Setup<'a> {
     pub fn new(options: &'a Options) -> Result<Setup<'a>> {
-        let paths = if options.source.is_empty() { vec![environment::hermes_home()] } else { options.source.clone() };
+        let paths = options.source_paths();
         let beside_the_source = paths
             .first()
             .filter(|path| *path != Path::new("-"))

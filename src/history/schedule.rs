@@ -252,6 +252,16 @@ mod tests {
         }
 
         #[test]
+        fn the_short_cut_finds_the_slot_that_a_search_does(
+            text in "(0|\\*/20|5,50) (\\*|0|9-17|23) (\\*|1|31) (\\*|2) (\\*|1-5)",
+            minutes in 0..500_000u32,
+        ) {
+            let Schedule::Cron { cron, .. } = Schedule::cron(&text, None) else { panic!("{text}") };
+            let wall = at("2026-01-01T00:00:00Z").plus(f64::from(minutes) * MINUTE).utc().naive_utc();
+            prop_assert_eq!(cron.next_after(wall), cron.cron.find_next_occurrence(&wall, false).ok());
+        }
+
+        #[test]
         fn any_expression_is_read_or_refused(text in "[-0-9*/,#LW@a-z ]{0,24}") {
             let start = at("2026-01-01T00:00:00Z");
             prop_assert!(Schedule::parse(&text).next_after(start, Zone::UTC).is_none_or(|slot| slot > start));

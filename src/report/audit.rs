@@ -9,7 +9,7 @@ use super::json::{FINDING_COLUMNS, merged};
 use super::{Records, Report, View};
 use crate::audit::{Incident, Judged, totals};
 use crate::checks::{Confidence, Finding, Severity, Verdict};
-use crate::history::{Condition, HOUR, JobState};
+use crate::history::{Condition, HOUR};
 use crate::replay::MASKED_INCIDENT;
 use crate::text::{count, excerpt, show_duration};
 
@@ -242,59 +242,6 @@ impl<'a> AuditReport<'a> {
 /// Its largest unit only.
 fn coarse(seconds: f64) -> String {
     show_duration(seconds).split(' ').next().unwrap_or_default().to_owned()
-}
-
-impl<'a> View<'a> {
-    /// The latest run whose report may have reached somebody.
-    pub fn last_spoke(&self, job: usize) -> Option<Judged<'a>> {
-        self.audit.runs_of(job).rfind(|judged| self.job(job).owes_messages && judged.run.reached_somebody())
-    }
-
-    /// The jobs of an incident that have had no good run since.
-    pub fn still_hit(&self, incident: &Incident) -> Vec<usize> {
-        let is_hit = |job: &usize| {
-            let last = incident.runs.iter().rfind(|key| key.job == *job);
-            last.is_none_or(|key| self.audit.run(*key).judgement.decisive().is_some_and(|finding| finding.open))
-        };
-        incident.jobs.iter().copied().filter(is_hit).collect()
-    }
-
-    /// Who, what, since when.
-    pub fn incident_line(&self, incident: &Incident, tone: Tone) -> Line {
-        let finding = incident.finding(self.audit);
-        let what = match incident.runs.last() {
-            Some(key) => format!("{} {}", incident.runs.len(), self.audit.run(*key).verdict),
-            None => finding.map_or("missed slots", |finding| finding.check.code).to_owned(),
-        };
-        let when = match incident.to.filter(|_| !incident.open) {
-            Some(to) => format!("from {} for {}", self.clock(incident.from), show_duration(to.since(incident.from))),
-            None => format!("since {}", self.clock(incident.from)),
-        };
-        Line::new(Tone::Strong, self.names(&incident.jobs))
-            .text(": ")
-            .then(tone, what)
-            .text(format!(" {when} ({})", incident.cause.class))
-    }
-
-    pub fn job_json(&self, index: usize) -> Value {
-        let (job, last) = (self.job(index), self.audit.runs_of(index).next_back());
-        let profile = self.audit.history.profile_of(job);
-        json!({
-            "id": job.id,
-            "name": job.name,
-            "home": profile.home,
-            "profile": profile.name,
-            "kind": job.kind,
-            "state": job.state,
-            "schedule": Some(job.schedule.to_string()).filter(|schedule| !schedule.is_empty()),
-            "runs": self.runs_of(index).len(),
-            "totals": totals(self.runs_of(index)),
-            "last_run_at": self.stamp_json(last.map(|judged| judged.run.at)),
-            "last_verdict": last.map(|judged| judged.verdict),
-            "last_message_at": self.stamp_json(self.last_spoke(index).map(|judged| judged.run.last_seen())),
-            "next_run_at": self.stamp_json(job.next_run_at.filter(|_| job.state == JobState::Active)),
-        })
-    }
 }
 
 impl Report for AuditReport<'_> {

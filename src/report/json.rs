@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::View;
-use crate::audit::{Incident, Judged};
+use crate::audit::{Incident, Judged, totals};
 use crate::checks::Finding;
-use crate::history::{Quote, Time};
+use crate::history::{JobState, Quote, Time};
 
 pub const RUN_COLUMNS: &str = "id home profile job_id job_name kind execution_id session_id output_file trigger scheduled_at \
     started_at finished_at duration lateness status verdict confidence keywords delivery findings reason error model \
@@ -29,6 +29,26 @@ impl View<'_> {
             "now": self.stamp(self.audit.now),
             "since": self.stamp_json(Some(self.window.from).filter(|from| *from > Time::MIN)),
             "until": self.stamp(self.window.to.min(self.audit.now)),
+        })
+    }
+
+    pub fn job_json(&self, index: usize) -> Value {
+        let (job, last) = (self.job(index), self.audit.runs_of(index).next_back());
+        let profile = self.audit.history.profile_of(job);
+        json!({
+            "id": job.id,
+            "name": job.name,
+            "home": profile.home,
+            "profile": profile.name,
+            "kind": job.kind,
+            "state": job.state,
+            "schedule": Some(job.schedule.to_string()).filter(|schedule| !schedule.is_empty()),
+            "runs": self.runs_of(index).len(),
+            "totals": totals(self.runs_of(index)),
+            "last_run_at": self.stamp_json(last.map(|judged| judged.run.at)),
+            "last_verdict": last.map(|judged| judged.verdict),
+            "last_message_at": self.stamp_json(self.last_spoke(index).map(|judged| judged.run.last_seen())),
+            "next_run_at": self.stamp_json(job.next_run_at.filter(|_| job.state == JobState::Active)),
         })
     }
 

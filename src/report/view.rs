@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use chrono::SecondsFormat;
 
+use super::doc::{Line, Tone};
 use crate::audit::{Audit, Incident, Judged};
 use crate::checks::{Finding, RunKey};
 use crate::history::{Job, Span, Time, Zone};
+use crate::text::show_duration;
 
 #[derive(Clone)]
 pub struct View<'a> {
@@ -71,6 +73,37 @@ impl<'a> View<'a> {
             .incidents
             .iter()
             .filter(|incident| self.window.overlaps(incident.from, incident.to) && self.shows_any(&incident.jobs))
+    }
+
+    /// The latest run whose report may have reached somebody.
+    pub fn last_spoke(&self, job: usize) -> Option<Judged<'a>> {
+        self.audit.runs_of(job).rfind(|judged| self.job(job).owes_messages && judged.run.reached_somebody())
+    }
+
+    /// The jobs of an incident that have had no good run since.
+    pub fn still_hit(&self, incident: &Incident) -> Vec<usize> {
+        let is_hit = |job: &usize| {
+            let last = incident.runs.iter().rfind(|key| key.job == *job);
+            last.is_none_or(|key| self.audit.run(*key).judgement.decisive().is_some_and(|finding| finding.open))
+        };
+        incident.jobs.iter().copied().filter(is_hit).collect()
+    }
+
+    /// Who, what, since when.
+    pub fn incident_line(&self, incident: &Incident, tone: Tone) -> Line {
+        let finding = incident.finding(self.audit);
+        let what = match incident.runs.last() {
+            Some(key) => format!("{} {}", incident.runs.len(), self.audit.run(*key).verdict),
+            None => finding.map_or("missed slots", |finding| finding.check.code).to_owned(),
+        };
+        let when = match incident.to.filter(|_| !incident.open) {
+            Some(to) => format!("from {} for {}", self.clock(incident.from), show_duration(to.since(incident.from))),
+            None => format!("since {}", self.clock(incident.from)),
+        };
+        Line::new(Tone::Strong, self.names(&incident.jobs))
+            .text(": ")
+            .then(tone, what)
+            .text(format!(" {when} ({})", incident.cause.class))
     }
 
     /// A job's name, with its profile or home where there are several.

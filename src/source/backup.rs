@@ -23,6 +23,11 @@ static STORE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// Whether a path inside a home is one that we read.
+pub fn is_a_store(inside: &Path) -> bool {
+    STORE.is_match(&inside.to_string_lossy().replace('\\', "/"))
+}
+
 pub struct Unpacked {
     pub folder: Scratch,
     /// Entries that could not be unpacked, each with its cause.

@@ -66,9 +66,10 @@ fn a_huge_file_is_skipped_or_refused() {
 
 #[test]
 fn a_huge_line_costs_only_itself() {
-    for (store, file, told) in
-        [(Store::Usage, "cron/usage_audit.jsonl", "limit of 1 MiB"), (Store::Logs, "logs/agent.log", "")]
-    {
+    for (store, file, told) in [
+        (Store::Usage, "cron/usage_audit.jsonl", "limit of 1 MiB"),
+        (Store::Logs, "logs/agent.log", "line 2, beyond the limit"),
+    ] {
         let bench = three_runs(&[store]).0;
         let file = bench.source.join(file);
         let lines = fs::read_to_string(&file).unwrap();
@@ -101,14 +102,14 @@ fn long_texts_keep_both_ends() {
 fn deep_or_dense_json_is_only_text() {
     let deep = format!("{}{}", "[".repeat(200_000), "]".repeat(200_000));
     let dense = format!("[{}{{}}]", "{},".repeat(3 * MIB));
-    for json in [&deep, &dense] {
+    for (json, told) in [(&deep, ""), (&dense, "250000 JSON values")] {
         let bench = three_runs(&[Store::Sessions]).0;
         let state = Connection::open(bench.source.join(STATE)).unwrap();
         state.execute("UPDATE messages SET tool_calls = ?1 WHERE id = 2", [json]).unwrap();
         state.execute("UPDATE messages SET content = ?1 WHERE id = 3", [format!("{{\"error\": {deep}}}")]).unwrap();
         state.execute("UPDATE messages SET content = ?1 WHERE id = 7", [format!("\0json:{json}")]).unwrap();
         drop(state);
-        assert_eq!(assert_three_runs(&bench, 0, &[])[2]["verdict"], "ok");
+        assert_eq!(assert_three_runs(&bench, 0, &[told])[2]["verdict"], "ok");
     }
     let bench = three_runs(&Store::ALL).0;
     append(bench.source.join("cron/usage_audit.jsonl"), format!("{{\"model\": {deep}}}\n"));
@@ -170,7 +171,8 @@ fn cycles_and_endless_chains_of_sessions_end() {
          SELECT 'child' || n, 'subagent', 1, iif(n = 1, '{third}', 'child' || (n - 1)), 1 FROM chain"
     );
     execute(bench.source.join(STATE), &links);
-    assert_eq!(assert_three_runs(&bench, 0, &[])[2]["output_tokens"], 200 + 999, "1,000 sessions are read");
+    let runs = assert_three_runs(&bench, 0, &[third, "limit of 1000 sessions"]);
+    assert_eq!(runs[2]["output_tokens"], 200 + 999, "1,000 sessions are read");
 }
 
 #[test]

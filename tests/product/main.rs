@@ -15,6 +15,7 @@ mod checks;
 mod compare;
 mod damage;
 mod diary;
+mod help;
 mod html;
 mod inert;
 #[cfg(target_os = "linux")]

@@ -111,6 +111,8 @@ fn runaway_queries_end_at_a_stated_limit() {
     for (sql, timeout, limit) in [
         (format!("{forever} SELECT count(*) FROM n"), "10ms", "--timeout"),
         (format!("{forever} SELECT i FROM n"), "1h", "1000000 rows"),
+        (format!("{forever} SELECT hex(zeroblob(250000)) FROM n"), "1h", "128 MiB"),
+        (format!("{forever} SELECT zeroblob(500000) || i FROM n ORDER BY -i"), "1h", "512 MiB"),
         ("SELECT zeroblob(1e9)".to_owned(), "1h", "1 MiB"),
     ] {
         let answer = bench.run(&["query", &sql, "--timeout", timeout]);

@@ -295,6 +295,13 @@ fn a_sweep_reads_what_seeks_read() {
         }
     }
     let bench = Bench::of(&home);
+    let dense = format!("'[{}{{}}]'", "{},".repeat(200_000));
+    let in_a_plain_session = "(SELECT min(id) FROM messages WHERE tool_calls IS NOT NULL
+        AND session_id = (SELECT min(session_id) FROM messages WHERE content = 'Level 3.'))";
+    let spoil = format!("UPDATE messages SET tool_calls = {dense} WHERE id = {in_a_plain_session}");
+    crate::disk::execute(bench.source.join(STATE), &spoil);
+    let warnings = bench.run(&["audit", "--since", "all"]).stderr;
+    assert!(warnings.contains("skipped 1 item of state.db") && warnings.contains("JSON values"), "{warnings}");
     let (all, recent) = (bench.runs(), list(&bench.json(&["runs", "--since", "12h"])["runs"]));
     assert_eq!(all.len(), 1_200);
     assert!(recent.len() > 200 && all.ends_with(&recent));

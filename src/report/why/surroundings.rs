@@ -14,9 +14,19 @@ const RUNS_BEFORE: usize = 3;
 const RUNS_AFTER: usize = 2;
 const EVENTS_SHOWN: usize = 4;
 
+#[derive(Clone, Copy, serde::Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum EntryKind {
+    Run,
+    Missed,
+    Restart,
+    Log,
+}
+
 pub struct Entry {
     pub at: Time,
-    pub kind: &'static str,
+    pub kind: EntryKind,
     pub tone: Tone,
     pub text: String,
     pub origin: Option<Origin>,
@@ -38,7 +48,7 @@ pub fn timeline(view: &View, job: usize, moment: Time) -> Vec<Entry> {
         let text = format!("{} had no run", crate::text::count(gap.missed.len(), "slot"));
         Entry {
             at,
-            kind: "missed",
+            kind: EntryKind::Missed,
             tone: Tone::Bad,
             text,
             origin: gap.admitted.as_ref().map(|quote| quote.origin.clone()),
@@ -54,14 +64,14 @@ pub fn timeline(view: &View, job: usize, moment: Time) -> Vec<Entry> {
 
 fn of_run(Judged { run, verdict, .. }: Judged, moment: Time) -> Entry {
     let text = format!("{verdict}  {}{}", short_id(run), if run.at == moment { "  ← this one" } else { "" });
-    Entry { at: run.at, kind: "run", tone: verdict.into(), text, origin: None }
+    Entry { at: run.at, kind: EntryKind::Run, tone: verdict.into(), text, origin: None }
 }
 
 fn of_event(event: &Event, times: usize, last: Time, view: &View) -> Entry {
     let (kind, tone, text) = match event.kind {
-        EventKind::Started => ("restart", Tone::Plain, "the scheduler started".to_owned()),
-        EventKind::Stopped => ("restart", Tone::Plain, "the scheduler stopped".to_owned()),
-        _ => ("log", Tone::Warning, excerpt(gist(&event.quote.text), 70)),
+        EventKind::Started => (EntryKind::Restart, Tone::Plain, "the scheduler started".to_owned()),
+        EventKind::Stopped => (EntryKind::Restart, Tone::Plain, "the scheduler stopped".to_owned()),
+        _ => (EntryKind::Log, Tone::Warning, excerpt(gist(&event.quote.text), 70)),
     };
     let text = if times > 1 { format!("×{times} to {}: {text}", view.clock(last)) } else { text };
     Entry { at: event.at, kind, tone, text, origin: Some(event.quote.origin.clone()) }

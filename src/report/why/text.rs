@@ -180,7 +180,7 @@ impl Why<'_> {
             let source = entry.origin.map(|origin| origin.to_string()).unwrap_or_default();
             table.row([
                 self.view.clock(entry.at).into(),
-                entry.kind.into(),
+                entry.kind.to_string().into(),
                 Line::new(entry.tone, entry.text),
                 Line::new(Tone::Faint, source),
             ]);

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use super::message::{Message, Said};
 use super::records::{Answer, PromptFacts};
-use super::stores::Reading;
 use super::tool_call::{Call, CallId, Request};
 use super::tool_result::ToolResult;
 use crate::history::{CallOutcome, MINUTE, Time, ToolCall};
 use crate::limits;
+use crate::source::reading::Reading;
 
 /// How far back a result or a copy is matched with its call.
 const CALLS_SEARCHED: usize = 1_000;

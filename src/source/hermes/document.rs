@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::prompt;
 use super::records::{Document, Ending, PromptFacts};
-use super::stores::Reading;
 use crate::limits;
+use crate::source::reading::Reading;
 
 #[derive(Debug, PartialEq)]
 pub enum Unreadable {

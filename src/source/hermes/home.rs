@@ -9,9 +9,10 @@ use super::stores::ledger::Ledger;
 use super::stores::outputs::Outputs;
 use super::stores::sessions::Sessions;
 use super::stores::settings::Settings;
-use super::stores::{Reading, deliveries, heartbeat, jobs, logs, settings, usage};
+use super::stores::{deliveries, heartbeat, jobs, logs, settings, usage};
 use crate::history::{Store, Time, Zone};
 use crate::source::reach::{Depth, Floors};
+use crate::source::reading::Reading;
 
 pub struct HomeRecords {
     pub profiles: Vec<ProfileRecords>,

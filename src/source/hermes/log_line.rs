@@ -5,7 +5,8 @@ use std::sync::Arc;
 use chrono::NaiveDateTime;
 
 use super::records::{LogEvent, LogLine};
-use super::stores::{Reading, wall_clock};
+use super::stores::wall_clock;
+use crate::source::reading::Reading;
 use crate::text::head;
 
 const KEPT_BYTES: usize = 500;

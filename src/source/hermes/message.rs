@@ -6,12 +6,12 @@ use rusqlite::Row;
 use serde_json::Value;
 
 use super::records::{Answer, PromptFacts};
-use super::stores::Reading;
 use super::tool_call::{CallId, KnownCalls, Request};
 use super::tool_result::ToolResult;
 use super::{markers, prompt};
 use crate::history::{CallOutcome, Time};
 use crate::limits;
+use crate::source::reading::Reading;
 use crate::source::sqlite::Cells;
 use crate::text::lossy;
 

@@ -22,5 +22,4 @@ mod zones;
 pub use home::{HomeRecords, OpenHome, ProfileRecords};
 pub use join::join;
 pub use markers::asks_for_silence;
-pub use stores::Reading;
 pub use zones::{Fallbacks, home_zone};

@@ -1,7 +1,7 @@
 //! Reads the prompt that Hermes assembles: skills, a hint, quoted context, a script's result, the job's own text.
 
 use super::records::PromptFacts;
-use super::stores::Reading;
+use crate::source::reading::Reading;
 
 const HINT: &str = "[IMPORTANT: You are running as a scheduled cron job.";
 const MISSING_SKILLS: &str = "[IMPORTANT: The following skill(s) were listed for this job but could not be found";

@@ -77,7 +77,7 @@ pub enum When {
 pub struct Execution {
     pub file: Arc<str>,
     /// Read from an older copy of its store.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub from_snapshot: bool,
     /// Read from the archive; the row may have moved on.
     #[serde(skip)]
@@ -101,7 +101,7 @@ pub struct Execution {
 pub struct Session {
     pub file: Arc<str>,
     /// Read from an older copy of its store.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub from_snapshot: bool,
     pub id: Arc<str>,
     pub job_id: Arc<str>,

@@ -10,10 +10,11 @@ use super::layout::Spot;
 use super::message::{Message, MessageReader};
 use super::records::Session;
 use super::stores::sessions::{Shape, Wanted};
-use super::stores::{Reading, Words, wall_clock};
+use super::stores::wall_clock;
 use super::tool_call::DELEGATE;
 use crate::history::{Role, Time, ToolCall, Transcript, Usage};
 use crate::limits;
+use crate::source::reading::{Interner, Reading};
 use crate::source::sqlite::{Cells, Fault, is_local};
 
 /// The job and the wall clock in `cron_<job>_<YYYYMMDD>_<HHMMSS>`. A job's id can hold `_`.
@@ -39,7 +40,7 @@ pub struct Header {
 }
 
 impl Header {
-    pub fn read(row: &Row, words: &mut Words, reading: Reading) -> Header {
+    pub fn read(row: &Row, words: &mut Interner, reading: Reading) -> Header {
         let tokens = |columns: &[usize]| {
             let total: f64 = columns.iter().filter_map(|column| row.number(*column)).sum();
             (total > 0.0).then_some(total as u32)
@@ -84,7 +85,7 @@ pub struct SessionReader<'a> {
     shape: &'a Shape,
     file: Arc<str>,
     from_snapshot: bool,
-    words: Words,
+    words: Interner,
     reading: Reading<'a>,
     message_reader: MessageReader<'a>,
     /// What could not be read.
@@ -112,7 +113,7 @@ impl<'a> SessionReader<'a> {
             // A name of its own: threads that share one wait for each other to count its uses.
             file: Arc::from(&*spot.name),
             from_snapshot: spot.is_snapshot,
-            words: Words::default(),
+            words: Interner::default(),
             reading,
             message_reader: MessageReader::new(reading),
             faults: Vec::new(),

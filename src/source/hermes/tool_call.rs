@@ -10,9 +10,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::stores::Reading;
 use super::{command, snippet};
 use crate::history::Role;
+use crate::source::reading::Reading;
 use crate::text::head;
 
 const SUBJECT_BYTES: usize = 160;

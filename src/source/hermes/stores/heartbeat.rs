@@ -1,10 +1,11 @@
 //! The ticker's signs of life.
 
-use super::{Reading, note_failure};
+use super::note_failure;
 use crate::history::{Store, StoreKind, Time};
 use crate::source::files;
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::Heartbeat;
+use crate::source::reading::Reading;
 
 pub fn read(cron: &Spot, reading: Reading) -> (Store, Option<Heartbeat>) {
     let text = |spot: &Spot| {

@@ -8,12 +8,13 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Reading, note_failure};
+use super::note_failure;
 use crate::history::{Store, StoreKind, Time};
 use crate::limits;
 use crate::source::files;
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::{JobEntry, When};
+use crate::source::reading::Reading;
 
 pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<JobEntry>) {
     let mut store = spot.store(StoreKind::Jobs);

@@ -3,11 +3,12 @@
 use rayon::prelude::*;
 use rusqlite::{Connection, Row};
 
-use super::{Reading, Words, database};
+use super::database;
 use crate::history::{Store, StoreKind};
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::{Execution, IncidentRow};
 use crate::source::reach::{Floors, Index};
+use crate::source::reading::{Interner, Reading};
 use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, each_row_by_id, fit, is_local, sql};
 
 /// Hermes keeps so many finished rows, across all jobs.
@@ -81,7 +82,7 @@ impl<'a> Ledger<'a> {
         ids.sort_unstable();
         let read_batch = |ids: &[i64]| {
             db.read(|db| {
-                let (mut rows, mut words) = (Vec::with_capacity(ids.len()), Words::default());
+                let (mut rows, mut words) = (Vec::with_capacity(ids.len()), Interner::default());
                 let faults = each_row_by_id(db, &self.survey.statement, ids, |row| {
                     rows.push(execution(row, self.spot, &mut words, reading))
                 })?;
@@ -106,7 +107,7 @@ impl<'a> Ledger<'a> {
     }
 }
 
-fn execution(row: &Row, spot: &Spot, words: &mut Words, reading: Reading) -> Option<Box<Execution>> {
+fn execution(row: &Row, spot: &Spot, words: &mut Interner, reading: Reading) -> Option<Box<Execution>> {
     let time = |column| reading.time(&row.text(column)?);
     let (claimed_at, offset) = reading.stamp(&row.text(2)?)?;
     Some(Box::new(Execution {

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Reading, note_failure};
+use super::note_failure;
 use crate::history::{Condition, Store, StoreKind};
 use crate::limits::LINE_BYTES;
 use crate::source::files;
@@ -10,6 +10,7 @@ use crate::source::hermes::keyed::keep_one_of_each;
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::log_line::LogParser;
 use crate::source::hermes::records::LogLine;
+use crate::source::reading::Reading;
 
 /// The store's times are on the wall clock until the log's zone is known.
 pub fn read(folder: &Spot, reading: Reading) -> (Store, Vec<LogLine>) {

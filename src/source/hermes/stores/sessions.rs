@@ -6,12 +6,13 @@ use rayon::prelude::*;
 use rusqlite::Connection;
 
 use super::sweep::Sweep;
-use super::{Reading, database, settings::Settings};
+use super::{database, settings::Settings};
 use crate::history::{DAY, Store, StoreKind, Time};
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::{Admission, Session};
 use crate::source::hermes::session::{SessionReader, legacy_id};
 use crate::source::reach::{Floors, Index};
+use crate::source::reading::Reading;
 use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, fit, sql};
 
 /// A run has about ten messages.

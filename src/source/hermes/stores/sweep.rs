@@ -7,11 +7,11 @@ use rusqlite::Connection;
 use rustc_hash::FxHashMap;
 
 use super::sessions::{SESSIONS_PER_BATCH, Shape, Wanted};
-use super::{Reading, Words};
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::message::{Message, MessageReader, SESSION_ID};
 use crate::source::hermes::records::Session;
 use crate::source::hermes::session::{Header, SessionReader};
+use crate::source::reading::{Interner, Reading};
 use crate::source::sqlite::{BATCH, Cells, LiveDb, sql};
 
 pub struct Sweep<'a> {
@@ -73,7 +73,7 @@ impl Sweep<'_> {
 
     /// Each with its place in the batch.
     fn headers(&self, db: &Connection, batch: &[Wanted]) -> rusqlite::Result<Vec<(usize, Header)>> {
-        let (mut headers, mut words) = (Vec::with_capacity(batch.len()), Words::default());
+        let (mut headers, mut words) = (Vec::with_capacity(batch.len()), Interner::default());
         let mut statement = db.prepare(&self.shape.session_statement)?;
         let mut rows =
             statement.query([batch.first(), batch.last()].map(|wanted| wanted.map(|wanted| wanted.row_id)))?;

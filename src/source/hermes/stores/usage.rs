@@ -4,13 +4,14 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 
-use super::{Reading, Words, note_failure};
+use super::note_failure;
 use crate::history::{Store, StoreKind, Usage};
 use crate::limits::LINE_BYTES;
 use crate::source::files;
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::UsageLine;
 use crate::source::reach::Floors;
+use crate::source::reading::{Interner, Reading};
 
 #[derive(Deserialize)]
 struct Line<'a> {
@@ -28,7 +29,7 @@ struct Line<'a> {
 
 pub fn read(spot: &Spot, floors: &Floors, reading: Reading) -> (Store, Vec<UsageLine>) {
     let mut store = spot.store(StoreKind::Usage);
-    let (mut lines, mut words) = (Vec::new(), Words::default());
+    let (mut lines, mut words) = (Vec::new(), Interner::default());
     let result = files::each_line(&spot.path, |number, text| {
         if text.trim().is_empty() {
             return;

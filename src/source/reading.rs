@@ -1,0 +1,72 @@
+//! What every reader does to the texts and times that it keeps.
+
+use std::sync::Arc;
+
+use chrono::{DateTime, NaiveDateTime};
+use rustc_hash::FxHashSet;
+
+use super::Progress;
+use crate::history::{Time, Zone};
+
+/// What every reader needs to know.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    /// The zone of legacy times that carry no offset.
+    pub naive_zone: Zone,
+    pub redact: bool,
+    pub progress: &'a Progress<'a>,
+}
+
+impl Reading<'_> {
+    /// Text to hold on to: both its ends if it is long, and without secrets.
+    pub fn keep(&self, text: &str, bytes: usize) -> String {
+        let text = text.trim();
+        match self.redact && !text.is_empty() {
+            true => crate::text::keep_ends(&crate::text::masked(text), bytes),
+            false => crate::text::keep_ends(text, bytes),
+        }
+    }
+
+    pub fn keep_error(&self, text: &str) -> String {
+        self.keep(text, crate::limits::ERROR_BYTES)
+    }
+
+    /// An ISO 8601 time, with the offset that it was written in.
+    pub fn stamp(&self, text: &str) -> Option<(Time, Option<i32>)> {
+        let stamp = match DateTime::parse_from_rfc3339(text).or_else(|_| text.parse()) {
+            Ok(moment) => (moment.into(), Some(moment.offset().local_minus_utc())),
+            Err(_) => (self.naive_zone.instant(text.replacen(' ', "T", 1).parse::<NaiveDateTime>().ok()?), None),
+        };
+        Some(stamp).filter(|(at, _)| *at > Time::MIN && *at < Time::MAX)
+    }
+
+    pub fn time(&self, text: &str) -> Option<Time> {
+        self.stamp(text).map(|(at, _)| at)
+    }
+}
+
+/// Shares the few distinct values of a column between its many rows.
+#[derive(Default)]
+pub struct Interner(FxHashSet<Arc<str>>);
+
+impl Interner {
+    /// As `Reading::keep_error` has it. A word that is known has been through that before.
+    pub fn kept(&mut self, word: &str, reading: Reading) -> Arc<str> {
+        self.0.get(word.trim()).cloned().unwrap_or_else(|| self.get(&reading.keep_error(word)))
+    }
+
+    pub fn get(&mut self, word: &str) -> Arc<str> {
+        self.0.get(word).cloned().unwrap_or_else(|| {
+            let shared: Arc<str> = word.into();
+            self.0.insert(shared.clone());
+            shared
+        })
+    }
+}
+
+#[cfg(test)]
+impl Reading<'static> {
+    pub fn for_tests() -> Reading<'static> {
+        Reading { naive_zone: Zone::UTC, redact: true, progress: &|_, _| {} }
+    }
+}

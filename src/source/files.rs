@@ -14,9 +14,13 @@ pub fn open(path: &Path) -> io::Result<File> {
     }
 }
 
+pub fn holds_credentials(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name == ".env" || name == "auth.json")
+}
+
 /// Follows links, and refuses Hermes's credentials under any name.
 pub fn metadata(path: &Path) -> io::Result<Metadata> {
-    if path.file_name().is_some_and(|name| name == ".env" || name == "auth.json") {
+    if holds_credentials(path) {
         return Err(io::Error::other("it holds credentials, and cronaudit never opens it"));
     }
     match path.symlink_metadata()? {

@@ -7,29 +7,51 @@ use regex::{Captures, Regex};
 
 const MASK: &str = "[redacted]";
 
-/// Each alternative has one group: the secret. What stands around it stays.
+/// Each alternative has one group: the secret. What stands around it stays. `<NAME>` stands for one of `PARTS`.
 const SHAPES: &str = r#"(?x)
-      (-----BEGIN[A-Z\x20]*PRIVATE\x20KEY-----(?s:.*?)(?:-----END[A-Z\x20]*PRIVATE\x20KEY-----|\z))
-    | (?-u:\b)( (?:sk|pk|rk)[-_][A-Za-z0-9_-]{16,}
-              | (?:gh[pousr]|github_pat|hf|npm|gsk|r8|ntn|shpat|whsec)_[A-Za-z0-9_]{16,}
-              | (?:glpat|xox[a-z]|xapp|xai|pypi|tvly|pplx|nvapi|fc)-[A-Za-z0-9_-]{16,}
-              | (?:AKIA|ASIA|LTAI|AKID)[A-Za-z0-9]{12,}
-              | (?:AIza|ya29\.|SG\.)[A-Za-z0-9_.-]{20,}
-              | eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_.-]{8,} )
-    | [0-9]{8}:(AA[A-Za-z0-9_-]{30,})
-    | ://[^/:@\x20\n]*:([^/@\x20\n]+)@
-    | (?:hooks\.slack\.com/services|/api/webhooks|/bot/v2/hook)/([A-Za-z0-9/_-]{16,})
-    | (?i-u:bearer|authorization["']?\x20*[:=]\x20*["']?(?:basic|token|bot))\x20+([A-Za-z0-9._~+/=-]{8,})
-    | (?:\x20-u|--user)\x20+["']?[A-Za-z0-9._@-]+:([^\x20\n"']+)
-    | --(?:password|token|api-key|secret)\x20+["']?([^\x20\n"'-][^\x20\n"']{3,})
-    | [?&](?i-u:key|sig|sign|signature|auth)=([A-Za-z0-9%._~+/=-]{12,})
-    | (?:(?i-u:password|passwd|passphrase|_pwd|_pass)|密码|口令)(?:\\?["'])?\x20*[:=：]\x20*(?:\\?["'])?([!\x23-%(-+\--:<-\[\]-~]{4,})
-    | (?:(?i-u:token|secret|api[-_\x20]?key|(?:access|private|secret|app)[-_]?key|credential|cookie)|_KEY|密钥|令牌)
-      (?:\\?["'])?\x20*[:=：]\x20*(?:\\?["'])?([A-Za-z0-9._~+/=-]{8,})
+    (-----BEGIN[A-Z\x20]*PRIVATE\x20KEY-----(?s:.*?)(?:-----END[A-Z\x20]*PRIVATE\x20KEY-----|\z))
+    # A word also starts after an escaped line end or a colour code.
+  | (?: (?-u:\b) | \\[nrt] | \[[0-9;]*m )(
+        (?:sk|pk|rk)[-_][A-Za-z0-9_-]{16,}
+      | (?:gh[pousr]|github_pat|hf|npm|gsk|r8|ntn|shpat|whsec)_[A-Za-z0-9_]{16,}
+      | (?:glpat|xox[a-z]|xapp|xai|pypi|tvly|pplx|nvapi|fc)-[A-Za-z0-9_-]{16,}
+      | (?:AKIA|ASIA|LTAI|AKID)[A-Za-z0-9]{12,}
+      | (?:AIza|ya29\.|SG\.)[A-Za-z0-9_.-]{20,}
+      | eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_.-]{8,}
+    )
+  | [0-9]{8}:(AA[A-Za-z0-9_-]{30,})
+  | ://[^/:@\x20\n]*:([^/\x20\n"]+)@
+  | ://([A-Za-z0-9_-]{20,})@
+  | (?:hooks\.slack\.com/services|/api/webhooks|/bot/v2/hook)/([A-Za-z0-9/_-]{16,})
+  | (?i-u:bearer | authorization <IS> <QUOTE>? (?:basic|token|bot|api-?key))\x20+(<TOKEN>{8,})
+  | (?i-u:authorization) <IS> <QUOTE>? (<TOKEN>{20,})
+  | (?i-u:cookie): \x20* (<TOKEN>+=<TOKEN>+ (?:;\x20?<TOKEN>+)+)
+  | (?:\x20-u\x20*|--user[\x20=]+)["']?[A-Za-z0-9._@-]+:([^\x20\n"']+)
+  | --(?:password|token|api-key|secret)\x20+["']?([^\x20\n"'-][^\x20\n"']{3,})
+  | [?&](?i-u:key|sig|sign|signature|auth)=([A-Za-z0-9%._~+/=-]{12,})
+  | <PASSWORD> <IS> (?: "([^"\n\\]{4,64})" | '([^'\n\\]{4,64})' )
+  | <PASSWORD> <IS> <QUOTE>? ([!\x23-%(-+\--:<-\[\]-_a-~]{4,})
+  | <KEY> <IS> <QUOTE>? (<TOKEN>[A-Za-z0-9._~+/=!@\x23%^-]{7,})
+    # A cell of a table, beside its name.
+  | (?:<PASSWORD>|<KEY>) [*`]{0,2} \x20*\|\x20* `?(<TOKEN>{8,})
 "#;
 
+const PARTS: [(&str, &str); 5] = [
+    ("<PASSWORD>", "(?:(?i-u:password|passwd|passphrase|_pwd|_pass)|密码|口令)"),
+    (
+        "<KEY>",
+        r"(?:(?i-u:token|secret|api[-_\x20]?key|(?:access|private|secret|app)[-_]?key|credential|cookie)|_KEY|密钥|令牌)",
+    ),
+    // From a name to its value, in prose, JSON, Markdown or a shell.
+    ("<IS>", r"(?u:(?:<QUOTE>|\*\*)?[\x20\t]*[:=：](?:\*\*)?[\x20\t]*)"),
+    ("<QUOTE>", r#"(?:\\?["'`])"#),
+    ("<TOKEN>", "[A-Za-z0-9._~+/=-]"),
+];
+
 pub fn masked(text: &str) -> Cow<'_, str> {
-    static SECRET: LazyLock<Regex> = LazyLock::new(|| super::built_in(SHAPES));
+    static SECRET: LazyLock<Regex> = LazyLock::new(|| {
+        super::built_in(&PARTS.iter().fold(SHAPES.to_owned(), |shapes, (name, part)| shapes.replace(name, part)))
+    });
     if !SECRET.is_match(text) {
         return Cow::Borrowed(text);
     }
@@ -62,8 +84,18 @@ fn is_a_word(value: &str, context: &str) -> bool {
         MASK,
     ];
     let value = value.trim_end_matches(['.', '}', ')']);
-    let after_bearer = context.starts_with(['b', 'B']) && value.bytes().all(|byte| byte.is_ascii_lowercase());
-    after_bearer || STATES.iter().any(|state| state.eq_ignore_ascii_case(value))
+    // People choose passwords, but no service issues a token that reads like a word.
+    let name = super::head(context, 10).to_lowercase();
+    let is_issued = ["bearer", "token", "api", "credential"].iter().any(|issued| name.starts_with(issued));
+    let reads_like_a_word = value.len() <= 16
+        && value.starts_with(|c: char| c.is_ascii_alphabetic())
+        && value.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
+    // The next cell is more often a heading or a count.
+    let is_in_a_table = context.strip_suffix(value).is_some_and(|before| before.contains('|'));
+    let is_mixed = value.contains(|c: char| c.is_ascii_digit()) && value.contains(char::is_alphabetic);
+    (is_issued && reads_like_a_word)
+        || (is_in_a_table && !is_mixed)
+        || STATES.iter().any(|state| state.eq_ignore_ascii_case(value))
 }
 
 #[cfg(test)]
@@ -82,6 +114,20 @@ mod tests {
             ("postgres://app:hunter2@db/x".into(), "postgres://app:[redacted]@db/x"),
             ("DB_PASSWORD=p@ss!word ./run".into(), "DB_PASSWORD=[redacted] ./run"),
             ("curl -u app:hunter2 host".into(), "curl -u app:[redacted] host"),
+            ("**Password:** hunter2".into(), "**Password:** [redacted]"),
+            (format!("**API key**: `{key}`"), "**API key**: `[redacted]`"),
+            (format!("| token | {key} |"), "| token | [redacted] |"),
+            (format!("\u{1b}[31msk-{key}"), "\u{1b}[31m[redacted]"),
+            (format!(r"line\nsk-{key}"), r"line\n[redacted]"),
+            (format!("Authorization: {key}"), "Authorization: [redacted]"),
+            (format!("Authorization: ApiKey {key}"), "Authorization: ApiKey [redacted]"),
+            (format!("Cookie: a=1; session={key}"), "Cookie: [redacted]"),
+            (format!("client_secret=ab!{key}"), "client_secret=[redacted]"),
+            (format!("https://{key}@example.com/x"), "https://[redacted]@example.com/x"),
+            ("postgres://app:p@ss@db/x".into(), "postgres://app:[redacted]@db/x"),
+            ("password:\thunter2".into(), "password:\t[redacted]"),
+            (r#"password="correct horse" n=1"#.into(), r#"password="[redacted]" n=1"#),
+            ("curl -uapp:hunter2 host".into(), "curl -uapp:[redacted] host"),
             ("密码：abc12345，请保存".into(), "密码：[redacted]，请保存"),
         ] {
             assert_eq!(masked(&text), safe);
@@ -96,6 +142,9 @@ mod tests {
             "Bearer authentication failed, token: unavailable",
             "task-scheduler-configuration at http://host:8080/a@b",
             r#"{"password": null}"#,
+            "| password | username |\n| token | 123456789 |",
+            "**Token:** unavailable. Authorization: required",
+            "API key: exhausted. Token: Chainlink",
         ] {
             assert_eq!(masked(text), text);
         }

@@ -1,6 +1,7 @@
 //! What a job wrote stays text, and its secrets stay masked, in every format and on standard error.
 
 use crate::builder::{Era, Home, Job, Run, tools};
+use crate::disk::{LEDGER, STATE, holds};
 use crate::harness::{Answer, Bench};
 
 const FORMATS: [&str; 4] = ["table", "json", "csv", "markdown"];
@@ -13,10 +14,18 @@ fn quoting(text: &str) -> Bench {
     home.run(&job, Run::answered(format!("{text} error {text}")));
     home.run(&job, Run::answered(format!("I could not do it: {text}")).call(failed_call).script_error(text));
     home.run(&job, Run::answered("Done.").delivery_failed(text));
-    // A status is shown unchanged, and holds no secret.
-    home.run(&job, Run::answered("Done.").ledger_status(text.strip_prefix("ghp_").map_or(text, |_| "odd")));
+    home.run(&job, Run::answered("Done.").ledger_status(text));
     home.run(&job, Run::failed(text));
     let bench = Bench::of(&home);
+    let database = |file: &str| rusqlite::Connection::open(bench.source.join(file)).unwrap();
+    let in_json = serde_json::to_string(text).unwrap();
+    database(STATE)
+        .execute("UPDATE messages SET tool_calls = replace(tool_calls, '\"terminal\"', ?1)", [in_json])
+        .unwrap();
+    database(STATE).execute("UPDATE sessions SET end_reason = ?1 WHERE rowid = 3", [text]).unwrap();
+    database(LEDGER)
+        .execute("UPDATE executions SET source = ?1, delivery_outcome = ?1 WHERE rowid = 1", [text])
+        .unwrap();
     if cfg!(unix) {
         let folder = bench.source.join("cron/output").join(text.replace('/', ""));
         std::fs::create_dir(&folder).unwrap();
@@ -69,11 +78,17 @@ fn pipes_links_and_tags_stay_text_in_markdown() {
 
 #[test]
 fn secrets_are_masked_unless_asked_for() {
-    let bench = quoting(&format!("ghp_{}", "Zq7".repeat(9)));
+    let secret = format!("ghp_{}", "Zq7".repeat(9));
+    let bench = quoting(&secret);
     for answer in FORMATS.iter().flat_map(|format| answers(&bench, format)) {
         assert!(answer.stdout.contains("redacted"), "{}", answer.stdout);
         let shown = answer.stdout + &answer.stderr;
         assert!(!shown.contains("Zq7"), "{shown}");
     }
+    assert!(!bench.text(&["audit", "--format", "html"]).contains("Zq7"));
+    // A folder's name is a job's id, which is kept as it is.
+    let _ = std::fs::remove_dir_all(bench.source.join("cron/output").join(secret));
+    let archive = crate::archive::pass(&bench, &["--no-redact"])["path"].as_str().unwrap().to_owned();
+    assert!(!holds(&std::fs::read(archive).unwrap(), "Zq7"));
     assert!(bench.text(&["runs", "--no-redact"]).contains("Zq7"));
 }

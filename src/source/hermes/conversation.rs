@@ -119,7 +119,7 @@ impl Conversation {
             Some((place, _)) => place,
             // A result whose call was unreadable still counts; a second copy of one does not.
             None if recent().all(|(_, asked)| asked.request.id != id) => {
-                self.ask(Request { id, call: Rc::new(Call::unread(tool.unwrap_or("tool"))) }, row, false);
+                self.ask(Request { id, call: Rc::new(Call::unread(tool.unwrap_or("tool"), reading)) }, row, false);
                 self.calls.len().saturating_sub(1)
             }
             None => return,

@@ -39,7 +39,7 @@ pub fn parse(text: &str, reading: Reading) -> Result<Document, Unreadable> {
     // A default name is the start of the prompt, and can span lines.
     let rest = crate::text::head(rest, 400).find("**Job ID:**").and_then(|at| rest.get(at..)).unwrap_or(rest);
     let (header, body) = Header::split(rest);
-    document.schedule = header.field("Schedule").map(Into::into);
+    document.schedule = header.field("Schedule").map(|schedule| reading.keep_error(schedule).into());
     document.is_script = header.field("Mode").is_some_and(|mode| mode.starts_with("no_agent"));
     let status = header.field("Status").unwrap_or_default();
     let line_of = |part: &str| {
@@ -75,7 +75,7 @@ pub fn parse(text: &str, reading: Reading) -> Result<Document, Unreadable> {
     document.ending = ending;
     document.line = if part.is_empty() { 1 } else { line_of(part) };
     document.text = match ending {
-        Ending::Failed if part.is_empty() => status.to_owned(),
+        Ending::Failed if part.is_empty() => reading.keep_error(status),
         Ending::Failed => reading.keep_error(part),
         _ => reading.keep(part, limits::RESPONSE_BYTES),
     };

@@ -50,7 +50,7 @@ impl Header {
         let job_name =
             title.as_deref().and_then(|title| title.rsplit_once('·')).map(|(name, _)| words.kept(name, reading));
         let model = row.text(2).map(|model| words.kept(&model, reading));
-        let mut word = |column| row.text(column).map(|text| words.get(&text));
+        let mut word = |column| row.text(column).map(|text| words.kept(&text, reading));
         Header {
             id: row.text(0).unwrap_or_default().into(),
             is_sub_agent: row.text(1).as_deref() == Some("subagent")

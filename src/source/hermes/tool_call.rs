@@ -138,7 +138,7 @@ impl Call {
         let masked = reading.keep(head(&subject, 8 * SUBJECT_BYTES), usize::MAX);
         Call {
             role: role(&tool, &subject, &code),
-            tool: tool.into(),
+            tool: reading.keep(&tool, SUBJECT_BYTES).into(),
             kept_subject: head(&masked, SUBJECT_BYTES).into(),
             subject,
             code,
@@ -147,9 +147,10 @@ impl Call {
     }
 
     /// A call of which only the result could be read.
-    pub fn unread(tool: &str) -> Call {
+    pub fn unread(tool: &str, reading: Reading) -> Call {
         let (subject, kept_subject, code) = Default::default();
-        Call { tool: tool.into(), role: role(tool, "", ""), subject, kept_subject, code, digest: 0 }
+        let kept = reading.keep(tool, SUBJECT_BYTES).into();
+        Call { tool: kept, role: role(tool, "", ""), subject, kept_subject, code, digest: 0 }
     }
 }
 

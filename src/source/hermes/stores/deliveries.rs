@@ -14,7 +14,7 @@ pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<Sending>) {
         Some(Sending {
             file: spot.name.clone(),
             execution_id: row.text(0)?.into(),
-            status: row.text(1)?.into_owned(),
+            status: reading.keep_error(&row.text(1)?),
             created_at: row.text(2).and_then(|text| reading.time(&text)),
             error: row.text(3).map(|error| reading.keep_error(&error)),
             for_failure: row.integer(4) == Some(1),

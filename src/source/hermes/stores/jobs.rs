@@ -93,7 +93,7 @@ fn mend(text: &str) -> String {
 
 fn entry(id: Arc<str>, job: &Value, spot: &Spot, reading: Reading) -> JobEntry {
     let time = |key: &str| reading.time(job[key].as_str()?);
-    let kept = |key: &str| word(&job[key]).map(|text| reading.keep_error(&text));
+    let kept = |key: &str| kept_word(&job[key], reading);
     let offset = |key: &str| reading.stamp(job[key].as_str()?).and_then(|(at, offset)| Some((at, offset?)));
     JobEntry {
         file: spot.name.clone(),
@@ -103,12 +103,12 @@ fn entry(id: Arc<str>, job: &Value, spot: &Spot, reading: Reading) -> JobEntry {
         name: kept("name"),
         prompt: crate::text::head(&kept("prompt").unwrap_or_default(), 400).to_owned(),
         schedule: schedule(&job["schedule"], reading),
-        schedule_display: word(&job["schedule_display"]).or_else(|| word(&job["schedule"]["display"])),
-        timezone: word(&job["timezone"]),
+        schedule_display: kept("schedule_display").or_else(|| kept_word(&job["schedule"]["display"], reading)),
+        timezone: kept("timezone"),
         no_agent: job["no_agent"] == true,
         has_script: ["script", "monitor_script", "monitor_url"].iter().any(|key| word(&job[key]).is_some()),
         enabled: job["enabled"] != false && job["enabled"] != 0,
-        state: word(&job["state"]),
+        state: kept("state"),
         paused_at: time("paused_at"),
         paused_reason: kept("paused_reason"),
         created_at: time("created_at"),
@@ -117,7 +117,7 @@ fn entry(id: Arc<str>, job: &Value, spot: &Spot, reading: Reading) -> JobEntry {
         offset: offset("last_run_at").or_else(|| offset("created_at")),
         times: job["repeat"]["times"].as_u64(),
         completed: job["repeat"]["completed"].as_u64(),
-        last_status: word(&job["last_status"]),
+        last_status: kept("last_status"),
         last_error: kept("last_error"),
         last_delivery_error: kept("last_delivery_error"),
         targets: targets(job).iter().map(|target| reading.keep(target, 200)).collect(),
@@ -133,13 +133,21 @@ fn word(value: &Value) -> Option<String> {
     }
 }
 
+fn kept_word(value: &Value, reading: Reading) -> Option<String> {
+    word(value).map(|text| reading.keep_error(&text))
+}
+
 fn schedule(schedule: &Value, reading: Reading) -> When {
     let minutes = word(&schedule["minutes"]).and_then(|minutes| minutes.parse::<f64>().ok());
-    match (schedule["kind"].as_str(), word(&schedule["expr"]), minutes.filter(|m| m.is_finite() && *m >= 1.0)) {
+    match (
+        schedule["kind"].as_str(),
+        kept_word(&schedule["expr"], reading),
+        minutes.filter(|m| m.is_finite() && *m >= 1.0),
+    ) {
         (Some("cron"), Some(expression), _) => When::Cron(expression),
         (Some("interval"), _, Some(minutes)) => When::Minutes(minutes),
         (Some("once"), ..) => When::Once(schedule["run_at"].as_str().and_then(|text| reading.time(text))),
-        _ => When::Text(word(schedule).unwrap_or_default()),
+        _ => When::Text(kept_word(schedule, reading).unwrap_or_default()),
     }
 }
 

@@ -121,10 +121,10 @@ fn execution(row: &Row, spot: &Spot, words: &mut Interner, reading: Reading) -> 
         started_at: time(3),
         finished_at: time(4),
         error: row.text(5).map(|error| reading.keep_error(&error)),
-        source: row.text(6).map(|source| words.get(&source)),
-        delivery_outcome: row.text(7).map(|outcome| words.get(&outcome)),
+        source: row.text(6).map(|source| words.kept(&source, reading)),
+        delivery_outcome: row.text(7).map(|outcome| words.kept(&outcome, reading)),
         scheduled_at: time(8),
-        status: words.get(&row.text(9)?),
+        status: words.kept(&row.text(9)?, reading),
     }))
 }
 
@@ -133,7 +133,7 @@ fn incident(row: &Row, spot: &Spot, reading: Reading) -> Option<IncidentRow> {
         file: spot.name.clone(),
         id: row.text(0)?.into(),
         job_id: row.text(1)?.into(),
-        state: row.text(2)?.into_owned(),
+        state: reading.keep_error(&row.text(2)?),
         first_seen_at: reading.time(&row.text(3)?)?,
         output_name: row.text(4).and_then(|path| path.rsplit(['/', '\\']).next().map(str::to_owned)),
         error: reading.keep_error(&row.text(5).unwrap_or_default()),

@@ -11,7 +11,7 @@ pub struct Acks(Vec<String>);
 impl Acks {
     pub fn new(config: &Config, history: &History, now: Time) -> Acks {
         let today = history.profiles.first().map_or(Zone::UTC, |profile| profile.zone).date(now);
-        Acks(config.ack.iter().filter(|ack| today <= ack.until).map(|ack| ack.cause.trim().to_lowercase()).collect())
+        Acks(config.ack.iter().filter(|ack| today <= ack.until).map(|ack| ack.cause.clone()).collect())
     }
 
     pub fn cover(&self, cause: &Cause) -> bool {

@@ -45,11 +45,25 @@ pub struct Check {
     pub title: Words,
     /// When it fires, and which look-alike it lets pass.
     pub help: &'static str,
-    /// What a finding does to the verdict, or its severity.
-    pub weight: &'static str,
+    pub gives: &'static [Gives],
     pub next_step: Words,
     pub needs: Need,
     pub rule: Rule,
+}
+
+/// The verdict that a finding leads to or, where it changes none, its severity.
+#[derive(Clone, Copy, Debug, serde::Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Gives {
+    Failed,
+    Interrupted,
+    SilentSuccess,
+    Undelivered,
+    Degraded,
+    Note,
+    Warning,
+    Error,
 }
 
 /// A text in each language of the diary.

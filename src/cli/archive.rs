@@ -6,6 +6,7 @@ use super::options::Options;
 use super::output::Output;
 use super::setup::{Setup, report_problems};
 use crate::config::Duration;
+use crate::history::DAY;
 use crate::report::Format;
 use crate::report::archived::ArchiveReport;
 use crate::source::Source;
@@ -14,7 +15,7 @@ use crate::source::Source;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cronaudit archive --keep 365d")]
 pub struct Args {
-    /// Forget what is older than this
+    /// Forget what is older than this, a day or more
     #[arg(long, value_name = "DURATION")]
     keep: Option<Duration>,
 }
@@ -25,6 +26,11 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     ensure!(
         options.job.is_empty() && options.profile.is_empty(),
         "`archive` keeps a whole home, and takes no --job or --profile"
+    );
+    ensure!(options.fail_on.is_none(), "`archive` judges nothing, and takes no --fail-on");
+    ensure!(
+        args.keep.is_none_or(|keep| keep.0 >= DAY),
+        "--keep deletes for good, so it takes a day or more; `m` is minutes, and six months are 183d"
     );
     let setup = Setup::new(options)?;
     let (now, window) = setup.window(Moment::All)?;

@@ -41,8 +41,9 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let comparison =
         Comparison::new(view.runs_of(job), at, &view.audit.rules[job].expect, limits).with_context(|| {
             format!(
-                "no change of model or prompt is on record for `{}`; say when it was changed with --at",
-                view.name(job)
+                "no change of model or prompt is on record for `{}` in {}; say when it was changed with --at",
+                view.name(job),
+                view.period()
             )
         })?;
     output.write(&CompareReport { view, job, comparison: &comparison })?;

@@ -11,6 +11,7 @@ mod find;
 mod moment;
 mod options;
 mod output;
+mod overwrite;
 mod query;
 mod reconcile;
 mod replay;
@@ -105,7 +106,7 @@ pub fn main() -> ExitCode {
         Command::Compare(args) => compare::run(&args, &options),
         Command::Diary(args) => diary::run(&args, &options),
         Command::Checks(args) => checks::run(&args, &options),
-        Command::Completions(args) => completions::run(&args),
+        Command::Completions(args) => completions::run(&args, &options),
     };
     ExitCode::from(match result {
         Ok(status) => status as u8,

@@ -7,10 +7,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-use super::environment;
 use super::options::Options;
+use super::{environment, overwrite};
 use crate::report::{self, Format, Report, Terminal};
-use crate::source::{files, is_a_store, sqlite};
 
 /// A message for the person at the terminal. It may quote a source, so it is made inert too.
 pub fn tell(level: &str, message: &str) {
@@ -33,52 +32,44 @@ impl Output {
         ensure!(format != Format::Parquet || cfg!(feature = "stats"), report::WITHOUT_STATS);
         let to_a_terminal = options.output.is_none() && std::io::stdout().is_terminal();
         ensure!(format != Format::Parquet || !to_a_terminal, "Parquet is binary; pass --output FILE");
-        if let Some(file) = &options.output {
-            let is_a_source = |source: &PathBuf| {
-                let (Ok(source), Ok(file)) = (source.canonicalize(), file.canonicalize()) else { return false };
-                file == source || file.strip_prefix(source).is_ok_and(is_a_store)
-            };
-            let is_a_database = files::start(file, sqlite::MAGIC.len()).is_ok_and(|start| start == sqlite::MAGIC);
-            ensure!(
-                !is_a_database && !options.source_paths().iter().any(is_a_source),
-                "--output {} would replace a source or a database",
-                file.display()
-            );
-        }
+        overwrite::refuse(options, &[])?;
         Ok(Output { format, file: options.output.clone() })
     }
 
     pub fn write(&self, report: &dyn Report) -> Result<()> {
-        match &self.file {
-            Some(file) => self.write_file(report, file).with_context(|| format!("cannot write {}", file.display())),
-            None => to_stdout(|out| report::write(report, self.format, environment::terminal(), out)),
-        }
+        let terminal = if self.file.is_some() { Terminal::default() } else { environment::terminal() };
+        self.write_with(|out| report::write(report, self.format, terminal, out))
     }
 
-    /// A reader sees the old file or the new one, never a part.
-    fn write_file(&self, report: &dyn Report, file: &Path) -> Result<()> {
-        let write =
-            |to: &std::fs::File| report::write(report, self.format, Terminal::default(), &mut BufWriter::new(to));
-        let existing = std::fs::metadata(file).ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return write(&std::fs::OpenOptions::new().write(true).open(file)?);
+    pub fn write_with(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        match &self.file {
+            Some(file) => to_file(file, write).with_context(|| format!("cannot write {}", file.display())),
+            None => to_stdout(write),
         }
-        let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(
-            existing.map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |existing| existing.permissions()),
-        );
-        let draft = builder.prefix(".cronaudit-").tempfile_in(file.parent().unwrap_or(&file))?;
-        write(draft.as_file())?;
-        draft.as_file().sync_all()?;
-        draft.persist(file)?;
-        Ok(())
     }
 }
 
+/// A reader sees the old file or the new one, never a part.
+fn to_file(file: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let existing = std::fs::metadata(file).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return write(&mut BufWriter::new(std::fs::OpenOptions::new().write(true).open(file)?));
+    }
+    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(
+        existing.map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |existing| existing.permissions()),
+    );
+    let draft = builder.prefix(".cronaudit-").tempfile_in(file.parent().unwrap_or(&file))?;
+    write(&mut BufWriter::new(draft.as_file()))?;
+    draft.as_file().sync_all()?;
+    draft.persist(file)?;
+    Ok(())
+}
+
 /// A reader that has had enough, such as `head`, is no error.
-pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+fn to_stdout(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     match write(&mut BufWriter::new(std::io::stdout().lock())) {
         Err(error)
             if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>

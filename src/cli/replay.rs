@@ -2,11 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::Status;
 use super::options::Options;
 use super::output::{Output, tell};
 use super::rules::{self, Chosen, RuleArgs, TruthArgs};
 use super::setup::{Setup, read_config};
+use super::{Status, overwrite};
 use crate::config::{AlertKeys, Amount};
 use crate::history::Time;
 use crate::replay::{Changes, Gate, Replayed, Ruling, Stage};
@@ -90,6 +90,7 @@ impl GateArgs {
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, rules::FORMATS)?;
+    overwrite::refuse(options, &[args.truth.labels.as_deref(), args.against.as_deref()])?;
     let mut setup = Setup::new(options)?;
     let Chosen { rules, are_presets } = args.rule.choose(&setup, &AlertKeys::default())?;
     let old_config = args.against.as_deref().map(read_config).transpose()?;

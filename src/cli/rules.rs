@@ -20,7 +20,7 @@ pub const FORMATS: &[Format] = &[Format::Table, Format::Json, Format::Csv, Forma
 
 #[derive(clap::Args)]
 #[command(
-    next_help_heading = "The rule (keys of [[alert]]; with --metric a new rule, else changes to the chosen ones)"
+    next_help_heading = "The rule (keys of [[alert]]; a new rule with --metric and no --rule, else changes to the chosen ones)"
 )]
 pub struct RuleArgs {
     /// Only this rule of the config, or this preset. Repeatable
@@ -82,7 +82,7 @@ pub struct RuleArgs {
 pub struct TruthArgs {
     /// Your own incidents: a CSV file with the columns job, from and to
     #[arg(long, value_name = "FILE")]
-    labels: Option<PathBuf>,
+    pub labels: Option<PathBuf>,
 
     /// Without labels, the audit's incidents that lasted longer than this [default: the config's, else 90m]
     #[arg(long, value_name = "DURATION", conflicts_with = "labels")]
@@ -112,6 +112,10 @@ impl RuleArgs {
         let (flags, config) = (self.keys(), &setup.config);
         let has_flags = !flags.entries().is_empty();
         if self.rule.is_empty() && (flags.metric.is_some() || has_flags && config.alert.is_empty()) {
+            ensure!(
+                flags.metric.is_some(),
+                "the config has no [[alert]] to change; pass --metric, or --rule with a preset"
+            );
             let jobs = flags.jobs.clone().or_else(|| patterns(&setup.options.job));
             let rule = Alert::try_from(AlertKeys { jobs, ..flags }.over(defaults)).map_err(|fault| anyhow!(fault))?;
             return Ok(Chosen { rules: vec![rule], are_presets: false });

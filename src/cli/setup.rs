@@ -15,9 +15,9 @@ use crate::config::{Config, JobPattern};
 use crate::history::{Condition, DAY, History, Span, Store, Time, Zone};
 use crate::report::View;
 use crate::source::{self, ArchiveChoice, Depth, Fallbacks, Source, files};
-use crate::text::{count, did_you_mean};
+use crate::text::{count, did_you_mean, excerpt};
 
-const CONFIG_NAME: &str = "cronaudit.toml";
+pub const CONFIG_NAME: &str = "cronaudit.toml";
 pub const LAST_WEEK: Moment = Moment::Ago(7.0 * DAY);
 
 pub struct Setup<'a> {
@@ -58,6 +58,9 @@ impl<'a> Setup<'a> {
             options.archive.is_none() || homes <= 1,
             "an archive belongs to one home, and {homes} were given with --archive"
         );
+        if options.archive.is_some() && sources.iter().all(|source| matches!(source, Source::Table(..))) {
+            tell("warning", "--archive is not read: only a Hermes home has an archive");
+        }
         let archive = match (&options.archive, environment::archive_folder()) {
             (Some(file), _) => ArchiveChoice::File(file.clone()),
             (None, Some(folder)) if !options.no_archive => ArchiveChoice::InFolder(folder),
@@ -87,6 +90,14 @@ impl<'a> Setup<'a> {
         if history.jobs.is_empty() && history.profiles.iter().all(|profile| profile.events.is_empty()) {
             report_problems(history.stores().map(|(profile, store)| (&*profile.home, store)));
             bail!(self.nothing_read());
+        }
+        // A misspelt name would leave its job unchecked, with no sign of it.
+        let idle = self.config.job.iter().filter(|entry| !history.jobs.iter().any(|job| entry.pattern.matches(job)));
+        let idle: Vec<String> = idle.map(|entry| format!("`{}`", excerpt(&entry.pattern.text, 60))).collect();
+        if let Some(profile) = history.profiles.first_mut().filter(|_| !idle.is_empty()) {
+            profile
+                .caveats
+                .push(format!("The config has a [[job]] for {}, which matches no job here.", idle.join(", ")));
         }
         Ok(history)
     }

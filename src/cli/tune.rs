@@ -1,10 +1,10 @@
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::Status;
 use super::options::Options;
 use super::output::{Output, tell};
 use super::rules::{self, RuleArgs, TruthArgs};
 use super::setup::Setup;
+use super::{Status, overwrite};
 use crate::replay::tune::{self, Axis};
 use crate::report::replay::Tune;
 
@@ -29,6 +29,7 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, rules::FORMATS)?;
+    overwrite::refuse(options, &[args.truth.labels.as_deref()])?;
     let setup = Setup::new(options)?;
     ensure!(args.rule.named().len() <= 1, "tune takes one --rule at a time");
     let chosen = args.rule.choose(&setup, &tune::first_values(&args.vary))?;

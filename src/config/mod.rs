@@ -78,6 +78,7 @@ impl Veto {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ack {
+    #[serde(deserialize_with = "values::cause_id")]
     pub cause: String,
     #[serde(deserialize_with = "values::date")]
     pub until: NaiveDate,

@@ -97,3 +97,12 @@ pub(super) fn date<'de, D: Deserializer<'de>>(from: D) -> Result<NaiveDate, D::E
     };
     text.parse().map_err(|_| D::Error::custom(format!("`{text}` is not a date such as 2027-01-15")))
 }
+
+/// An incident's id is the one that reports show first, and would match nothing here.
+pub(super) fn cause_id<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    let id = String::deserialize(from)?.trim().to_lowercase();
+    match id.starts_with("inc-") {
+        true => Err(D::Error::custom(format!("`{id}` is an incident; `cronaudit why {id}` gives the id of its cause"))),
+        false => Ok(id),
+    }
+}

@@ -27,7 +27,7 @@ impl Report for Catalogue {
                 table.row([
                     Line::new(Tone::Literal, check.code),
                     scope(check).into(),
-                    check.weight.into(),
+                    gives(check).into(),
                     check.title.en.into(),
                 ]);
             }
@@ -36,7 +36,7 @@ impl Report for Catalogue {
         for check in self.checks.iter().filter(|_| self.in_full) {
             doc.heading(check.code);
             doc.paragraph(Line::default().prose(check.help));
-            doc.item(format!("Gives: {}", check.weight));
+            doc.item(format!("Gives: {}", gives(check)));
             doc.item(format!("Needs: {}", check.needs));
             doc.item(Line::from("Next step: ").prose(check.next_step.en));
         }
@@ -46,12 +46,16 @@ impl Report for Catalogue {
     fn records(&self) -> Records<'_> {
         let rows = self.checks.iter().map(|check| {
             json!({
-                "code": check.code, "on": scope(check), "gives": check.weight, "title": check.title.en,
+                "code": check.code, "on": scope(check), "gives": check.gives, "title": check.title.en,
                 "needs": check.needs, "help": check.help, "next_step": check.next_step.en,
             })
         });
         Records::new("checks", "code on gives title needs help next_step", rows)
     }
+}
+
+fn gives(check: &Check) -> String {
+    check.gives.iter().map(ToString::to_string).collect::<Vec<_>>().join(" or ")
 }
 
 fn scope(check: &Check) -> &'static str {

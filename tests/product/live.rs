@@ -220,16 +220,6 @@ fn no_command_changes_a_byte_of_its_source() {
 }
 
 #[test]
-fn output_may_lie_in_a_home_but_never_replaces_a_store() {
-    let bench = Bench::of(&failing_home(&Store::ALL));
-    let write_to = |file: &str| bench.run(&["audit", "--output", bench.source.join(file).to_str().unwrap()]).code;
-    let before = contents(&bench.source);
-    assert_eq!([STATE, "cron/jobs.json", "logs/agent.log", "config.yaml"].map(write_to), [2; 4]);
-    assert!(contents(&bench.source) == before);
-    assert_eq!(["audit.txt"; 2].map(write_to), [0; 2]);
-}
-
-#[test]
 fn a_file_that_we_may_not_read_is_named() {
     let (bench, temporary) = (Bench::of(&failing_home(&Store::ALL)), TempDir::new().unwrap());
     for (file, store) in

@@ -15,7 +15,6 @@ mod checks;
 mod compare;
 mod damage;
 mod diary;
-mod help;
 mod html;
 mod inert;
 #[cfg(target_os = "linux")]
@@ -30,4 +29,5 @@ mod sample;
 mod stats;
 mod tables;
 mod tune;
+mod usage;
 mod verdicts;

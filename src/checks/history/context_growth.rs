@@ -8,7 +8,7 @@ declare!(Check {
     help: "Input tokens climbed to half as much again: run after run over at least 7 of the job's last 20, or \
            slowly or unevenly over up to its last 100. The finding says whether the pass rate fell with them. Tokens \
            that wobble, or jump once, are healthy.",
-    weight: "warning",
+    gives: &[Gives::Warning],
     next_step: Words {
         en: "Stop feeding the job all its earlier output: summarise or trim what it reads.",
         zh: "不要把全部历史输出都喂给任务：对它读取的内容做摘要或裁剪。",

@@ -7,7 +7,7 @@ declare!(Check {
     title: Words { en: "Jobs disappeared together", zh: "多个任务同时消失" },
     help: "Recurring jobs that were active stopped at the same time and are no longer defined, with no sign of an \
            orderly deletion. Finished one-shots, and jobs removed one at a time, are not.",
-    weight: "warning",
+    gives: &[Gives::Warning],
     next_step: Words {
         en: "Restore jobs.json from a snapshot or a backup.", zh: "从快照或备份中恢复 jobs.json。"
     },

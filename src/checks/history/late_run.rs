@@ -5,7 +5,7 @@ declare!(Check {
     title: Words { en: "A run started late", zh: "运行延迟" },
     help: "A run started over 5 minutes after its slot, outside any outage. One finding for each stretch of late \
            runs. The one-hour slip after a clock change is one such finding, and says so.",
-    weight: "warning",
+    gives: &[Gives::Warning],
     next_step: Words {
         en: "See whether the machine slept, or another job held up the scheduler.",
         zh: "查看机器是否休眠，或是否有别的任务占住了调度器。",

@@ -8,7 +8,7 @@ declare!(Check {
            coverage, and no counter shows lost records. Pauses, edited schedules, interval drift, manual runs and \
            clock changes are not misses, but a pause that was lifted leaves no trace unless the archive saw it. One \
            finding for each stretch.",
-    weight: "error",
+    gives: &[Gives::Error],
     next_step: Words {
         en: "If the job was not paused, look in the log around the slot.",
         zh: "若任务当时未暂停，请查看该时间点前后的日志。",

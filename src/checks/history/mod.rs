@@ -17,7 +17,7 @@ pub use silent_gap::CHECK as SILENT_GAP;
 
 /// What every such check uses.
 mod prelude {
-    pub(crate) use crate::checks::{Check, Finding, Need, Rule, Scene, Severity, Words, declare};
+    pub(crate) use crate::checks::{Check, Finding, Gives, Need, Rule, Scene, Severity, Words, declare};
     pub use crate::history::{Job, Time};
     pub use crate::text::{count, show_duration};
 }

@@ -9,7 +9,7 @@ declare!(Check {
            going. Where the ledger names no slot, two scheduled runs that start on time and within 2 minutes of each \
            other served one. Long runs back to back, a retry, a later run-now, and a duplicate claim that was refused \
            are healthy.",
-    weight: "warning",
+    gives: &[Gives::Warning],
     next_step: Words {
         en: "Make the job faster or less frequent; check that only one scheduler is running.",
         zh: "让任务更快或降低频率；确认只有一个调度器在运行。",

@@ -7,7 +7,7 @@ declare!(Check {
     help: "The scheduler's counters show runs that no store holds and that pruning does not explain, as when an old \
            copy of the ledger was restored, or records are gone from the middle of a history that is held from its \
            first slot. Gaps in such a job are not called misses.",
-    weight: "warning",
+    gives: &[Gives::Warning],
     next_step: Words {
         en: "See whether a store was restored or replaced, or whether another process writes its records elsewhere.",
         zh: "检查存储是否被恢复或替换，或是否有别的进程把记录写到了别处。",

@@ -7,7 +7,7 @@ declare!(Check {
     help: "Nothing was claimed for 10 minutes or more while slots were due, shown by two jobs overdue, a restart \
            line or a stale heartbeat. It absorbs the misses and the catch-up runs under it. A restart between slots \
            is none.",
-    weight: "error",
+    gives: &[Gives::Error],
     next_step: Words {
         en: "Start the scheduler, and find out why it stopped. If this is a copy of a home, pass `--now latest`.",
         zh: "启动调度器并查明停止原因。若这是一份副本，请加上 `--now latest`。",

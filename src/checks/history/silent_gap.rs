@@ -8,7 +8,7 @@ declare!(Check {
     help: "A job that owes messages kept running and sent nothing for over `max_silence` (7 days). A note if it is \
            usually silent: it is alive and owes a heartbeat. A warning if it used to speak, or has a limit of its \
            own. A job that stopped running is a missed run instead.",
-    weight: "note or warning",
+    gives: &[Gives::Note, Gives::Warning],
     next_step: Words {
         en: "Check that it would speak if there were news; set `max_silence` to what you expect.",
         zh: "确认有情况时它会发消息；按预期设置 `max_silence`。",

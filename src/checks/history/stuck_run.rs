@@ -7,7 +7,7 @@ declare!(Check {
     title: Words { en: "A run is stuck", zh: "运行卡住了" },
     help: "A job's latest run has been in flight for over 2 hours and 3 times its median, and nothing shows that \
            its scheduler died. It may be holding up the job. A run within its job's habit is merely running.",
-    weight: "error",
+    gives: &[Gives::Error],
     next_step: Words {
         en: "Cancel the run, or restart the scheduler.", zh: "取消这次运行，或重启调度器。"
     },

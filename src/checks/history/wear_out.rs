@@ -15,7 +15,7 @@ declare!(Check {
            at a restart, and returns: 3 errors in each of two lifetimes, or 2 failed runs in each of three. It is \
            found in runs, in logs or in both. An error that comes and goes by itself is not wear, nor is a script's \
            own, and a new `process_id` alone proves no restart.",
-    weight: "error",
+    gives: &[Gives::Error],
     next_step: Words {
         en: "Restart the gateway now, and on a timer until the leak behind the error is mended.",
         zh: "立即重启网关，并在修复根本问题之前定时重启。",

@@ -7,7 +7,7 @@ declare!(Check {
     title: Words { en: "The agent says it could not do the task", zh: "智能体自述未能完成任务" },
     help: "The agent says that it could not do the task, also above a `[SILENT]`. Not: reports on other systems, \
            negations, repairs, possibilities, quotations and table marks.",
-    weight: "silent_success",
+    gives: &[Gives::SilentSuccess],
     next_step: Words {
         en: "Give the job what it says it lacked; if the phrase is harmless, add it to `expected`.",
         zh: "补上它所说缺少的东西；若该说法无害，把它加入 `expected`。",

@@ -5,7 +5,7 @@ declare!(Check {
     code: "cut-off",
     title: Words { en: "The answer was cut off", zh: "回答被截断" },
     help: "The model's output limit ended the answer. An answer that was continued to its end is healthy.",
-    weight: "degraded",
+    gives: &[Gives::Degraded],
     next_step: Words {
         en: "Ask for a shorter report, or raise the output limit.",
         zh: "要求更短的报告，或提高输出上限。",

@@ -6,7 +6,7 @@ declare!(Check {
     title: Words { en: "The message was not delivered", zh: "消息未送达" },
     help: "Any store shows a failed send, of a report or of a failure notice. \
            An adapter's trouble before a send that then worked is not one.",
-    weight: "undelivered",
+    gives: &[Gives::Undelivered],
     next_step: Words {
         en: "Check the target and the bot's access; the text is in the output file.",
         zh: "检查消息目标和机器人权限；内容仍在输出文件中。"

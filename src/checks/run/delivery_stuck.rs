@@ -5,7 +5,7 @@ declare!(Check {
     code: "delivery-stuck",
     title: Words { en: "The message is stuck in the queue", zh: "消息卡在队列中" },
     help: "A message has been queued for over an hour with no record that it was sent.",
-    weight: "undelivered",
+    gives: &[Gives::Undelivered],
     next_step: Words {
         en: "Check that the gateway is running and connected to the platform.",
         zh: "确认网关在运行且已连接到消息平台。",

@@ -6,7 +6,7 @@ declare!(Check {
     title: Words { en: "An error was sent as the answer", zh: "把错误信息当成了回答" },
     help: "The answer is the runtime's own failure text, a `[CRON_FAILURE]` that the scheduler did not honour, or \
            raw tool-call markup. A report that quotes one of these is not.",
-    weight: "silent_success",
+    gives: &[Gives::SilentSuccess],
     next_step: Words {
         en: "Mend what the text names; for markup, use a model whose tool calls the provider parses.",
         zh: "修复文本所指的问题；若是工具调用标记，请换用能被正确解析的模型。",

@@ -9,7 +9,7 @@ declare!(Check {
     title: Words { en: "An expectation does not hold", zh: "未满足预期" },
     help: "A job's `expect` does not hold. Length and token limits only degrade. A silent run is not held to what \
            its text should contain, and a closed gate to nothing.",
-    weight: "silent_success or degraded",
+    gives: &[Gives::SilentSuccess, Gives::Degraded],
     next_step: Words {
         en: "Compare the answer with `expect`, and mend whichever is wrong.",
         zh: "对照 `expect` 检查回答，修正有误的一方。",

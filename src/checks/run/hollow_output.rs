@@ -10,7 +10,7 @@ declare!(Check {
     help: "The report has three or more values, and all are null or unfilled, its title and date aside. \
            \"None\" under a label that names no quantity is an answer. Zeros count only beside a tool result \
            that failed or was cut, and then the work is lost; zeros by themselves are often good news.",
-    weight: "degraded or silent_success",
+    gives: &[Gives::Degraded, Gives::SilentSuccess],
     next_step: Words {
         en: "Check the job's source, and whether its format changed.",
         zh: "检查任务的数据来源及其格式是否变化。",

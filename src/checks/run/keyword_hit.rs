@@ -6,7 +6,7 @@ declare!(Check {
     title: Words { en: "The answer holds a failure keyword", zh: "回答中含有失败关键词" },
     help: "The final response holds a keyword that is neither whitelisted nor vetoed. \
            Under the default veto a run that ended well is never flagged for a word.",
-    weight: "degraded",
+    gives: &[Gives::Degraded],
     next_step: Words {
         en: "Read the answer; if the word is harmless, add its phrase to `expected`.",
         zh: "阅读回答；若该词无害，把它加入 `expected`。",

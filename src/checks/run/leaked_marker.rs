@@ -6,7 +6,7 @@ declare!(Check {
     title: Words { en: "A silence marker was sent as a message", zh: "静默标记被当作消息发出" },
     help: "The agent meant to stay silent, but wrote the marker in a form that its scheduler does not honour, so it \
            was sent. A report that merely quotes the marker is healthy.",
-    weight: "note",
+    gives: &[Gives::Note],
     next_step: Words {
         en: "Tell the job to answer with the exact marker and nothing else.",
         zh: "要求任务只回复准确的标记，不加其他内容。",

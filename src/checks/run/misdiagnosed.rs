@@ -10,7 +10,7 @@ declare!(Check {
     title: Words { en: "The agent names the wrong cause", zh: "智能体误判了原因" },
     help: "The agent names one cause and the tool's result shows another, such as “timed out” for a call that was \
            rejected at once.",
-    weight: "note",
+    gives: &[Gives::Note],
     next_step: Words {
         en: "Act on the tool's error, not on the agent's account of it.",
         zh: "以工具返回的错误为准，而不是智能体的说法。",

@@ -30,6 +30,6 @@ pub use expectation_failed::unmet;
 
 /// What every such check uses.
 mod prelude {
-    pub(crate) use crate::checks::{Check, Class, Effect, Fault, Hit, Need, Rule, RunView, Words, declare};
+    pub(crate) use crate::checks::{Check, Class, Effect, Fault, Gives, Hit, Need, Rule, RunView, Words, declare};
     pub use crate::text::excerpt;
 }

@@ -7,7 +7,7 @@ declare!(Check {
     title: Words { en: "No answer", zh: "没有回答" },
     help: "An agent's answer is blank or a placeholder, only announces its next step, or its transcript stops before one. \
            A transcript that was lost is no evidence, and a script may print nothing.",
-    weight: "silent_success",
+    gives: &[Gives::SilentSuccess],
     next_step: Words {
         en: "Look for a provider error in the log; try another model.",
         zh: "在日志中查找模型服务的错误，或更换模型。"

@@ -6,7 +6,7 @@ declare!(Check {
     title: Words { en: "It answered without looking", zh: "没有调用工具就作答" },
     help: "No tool call, from a job that always makes them under this prompt. A job that never needs a tool, or \
            whose data came from its script, is healthy.",
-    weight: "degraded",
+    gives: &[Gives::Degraded],
     next_step: Words {
         en: "Check the answer against its source; tell the job to look things up every time.",
         zh: "核对回答与数据来源；要求任务每次都实际查询。",

@@ -6,7 +6,7 @@ declare!(Check {
     title: Words { en: "The agent says a part is missing", zh: "智能体自述部分未完成" },
     help: "The agent says that a part of the task failed, or that it used old data because something failed. A part \
            that it then got another way does not count.",
-    weight: "degraded",
+    gives: &[Gives::Degraded],
     next_step: Words {
         en: "See whether the missing part matters, and mend its source.",
         zh: "确认缺失的部分是否重要，并修复其来源。",

@@ -8,7 +8,7 @@ declare!(Check {
     title: Words { en: "The same call kept failing", zh: "同一调用反复失败" },
     help: "The same call was made four times or more, unchanged, and met the same error each time. Polling that \
            succeeds, and a retry or two, are healthy.",
-    weight: "note",
+    gives: &[Gives::Note],
     next_step: Words {
         en: "Tell the job to stop or change course after a repeated error.",
         zh: "要求任务在同一错误重复后停止或换一种做法。",

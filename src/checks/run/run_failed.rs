@@ -7,7 +7,7 @@ declare!(Check {
     code: "run-failed",
     title: Words { en: "The run failed", zh: "运行失败" },
     help: "The scheduler recorded a failure, in any store. No text and no `cron_complete` clears it.",
-    weight: "failed",
+    gives: &[Gives::Failed],
     next_step: Words {
         en: "Mend what the error names, then run the job again.",
         zh: "修复错误所指的问题，然后重新运行。"

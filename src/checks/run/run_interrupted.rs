@@ -7,7 +7,7 @@ declare!(Check {
     title: Words { en: "The run was interrupted", zh: "运行被中断" },
     help: "Its owner died or shut down, or it has been in flight for over 2 hours and 3 times the job's median. \
            A run whose report provably arrived is judged as a success instead.",
-    weight: "interrupted",
+    gives: &[Gives::Interrupted],
     next_step: Words {
         en: "See what it had already done before you run it again; it is not retried.",
         zh: "它不会自动重试；重新运行前先确认已完成了哪些操作。",

@@ -14,7 +14,7 @@ declare!(Check {
     help: "The script that gathers an agent's input failed, or its output opens with a traceback (degraded if the \
            agent got the data all the same); or a script job exited 0 over its own Python or Node stack trace or \
            (degraded) the fatal error of a command in it. A script that reports on the tracebacks in a log is healthy.",
-    weight: "silent_success or degraded",
+    gives: &[Gives::SilentSuccess, Gives::Degraded],
     next_step: Words {
         en: "Run the script by hand, and make it exit non-zero when it fails.",
         zh: "手动运行脚本，并让它在出错时返回非零退出码。",

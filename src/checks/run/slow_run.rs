@@ -8,7 +8,7 @@ declare!(Check {
     title: Words { en: "The run was slow", zh: "运行变慢" },
     help: "The run took over 3 times the median of the job's last 20 healthy runs, and 60 seconds more. A job that \
            is always slow is healthy.",
-    weight: "note",
+    gives: &[Gives::Note],
     next_step: Words {
         en: "If it recurs, see which call takes the time.", zh: "若反复出现，查看是哪个调用耗时。"
     },

@@ -9,7 +9,7 @@ declare!(Check {
     help: "The text is that of the last run that did its work, from a job whose reports have always differed. Under \
            80 characters it must repeat twice. A job that usually says the same, or that says nothing is new, is \
            healthy.",
-    weight: "degraded",
+    gives: &[Gives::Degraded],
     next_step: Words {
         en: "Check whether the job's source is still being updated.",
         zh: "检查任务的数据来源是否仍在更新。",

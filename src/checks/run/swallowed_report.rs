@@ -8,7 +8,7 @@ declare!(Check {
     title: Words { en: "A silence marker swallowed a report", zh: "静默标记吞掉了报告" },
     help: "A marker suppressed a real report of over 200 characters: one that only quotes the marker, or that does \
            not just explain why there is nothing to say: it holds figures or a list, or tells its reader to act.",
-    weight: "undelivered",
+    gives: &[Gives::Undelivered],
     next_step: Words {
         en: "Read the report in the output file; tell the job never to put the marker beside a report.",
         zh: "在输出文件中阅读该报告；要求任务不要把标记和报告写在一起。",

@@ -6,7 +6,7 @@ declare!(Check {
     title: Words { en: "A tool or skill does not exist", zh: "工具或技能不存在" },
     help: "The agent called a tool that it does not have, or a skill listed for the job was not found. The work is \
            lost if no other call did any. A misspelt name that the agent then corrected is healthy.",
-    weight: "degraded or silent_success",
+    gives: &[Gives::Degraded, Gives::SilentSuccess],
     next_step: Words {
         en: "Enable the tool or install the skill for scheduled jobs, or take it out of the job.",
         zh: "为定时任务启用该工具或安装该技能，或把它从任务中去掉。",

@@ -13,7 +13,7 @@ declare!(Check {
            traceback or connection error. A retry or another route that worked is healthy, and so is a monitor \
            whose probe failed and that says so. Looking into a failure, installing something, and writing, \
            sending or committing a report do not make up for a failed fetch or program.",
-    weight: "silent_success or degraded",
+    gives: &[Gives::SilentSuccess, Gives::Degraded],
     next_step: Words {
         en: "Mend the call that failed; if its error is normal, add it to `expected_tool_errors`.",
         zh: "修复失败的调用；若该错误属正常，把它加入 `expected_tool_errors`。",

@@ -5,7 +5,7 @@ declare!(Check {
     title: Words { en: "A tool result was cut", zh: "工具结果被截断" },
     help: "A tool result was cut to its size limit, and the agent never went back for the rest. Ordinary paging, \
            and a cut result that is read again or narrowed down, are healthy.",
-    weight: "degraded",
+    gives: &[Gives::Degraded],
     next_step: Words {
         en: "Have the job filter or page its data, or write it to a file first.",
         zh: "让任务先过滤、分页，或先把数据写入文件。",

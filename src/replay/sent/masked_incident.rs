@@ -1,7 +1,7 @@
 use super::Noise;
 use crate::audit::Audit;
 use crate::audit::Incident;
-use crate::checks::{Check, Confidence, Finding, Need, Rule, Severity, Words, declare};
+use crate::checks::{Check, Confidence, Finding, Gives, Need, Rule, Severity, Words, declare};
 use crate::text::{count, excerpt};
 
 declare!(Check {
@@ -10,7 +10,7 @@ declare!(Check {
     help: "A different incident began in a job whose alert had already become noise, so its own notice looked like \
            one more of the same. An incident in another job that merely shares the delivery target is a warning, \
            given once for each noisy alert.",
-    weight: "error or warning",
+    gives: &[Gives::Error, Gives::Warning],
     next_step: Words {
         en: "Deal with the new incident, then silence the noisy alert.",
         zh: "先处理新的故障，再消除嘈杂的告警。",

@@ -1,6 +1,6 @@
 use super::Noise;
 use crate::audit::Audit;
-use crate::checks::{Cause, Check, Class, Confidence, Fault, Finding, Need, Rule, Severity, Words, declare};
+use crate::checks::{Cause, Check, Class, Confidence, Fault, Finding, Gives, Need, Rule, Severity, Words, declare};
 use crate::text::{count, excerpt};
 
 declare!(Check {
@@ -9,7 +9,7 @@ declare!(Check {
     help: "Failure notices that were really sent, or a healthy monitor's own alerts, repeated for one cause until \
            nobody would read them: 10 times, or on 7 calendar days in a row. A monitor's alert opens with an alarm \
            word or sign. Failures behind a single notice are not noisy.",
-    weight: "warning",
+    gives: &[Gives::Warning],
     next_step: Words {
         en: "Mend the cause or move the threshold; try the change with `cronaudit replay`.",
         zh: "修复原因或调整阈值；可先用 `cronaudit replay` 试验。",

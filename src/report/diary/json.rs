@@ -13,7 +13,7 @@ use crate::report::Records;
 use crate::report::json::quote_json;
 
 const JOB_COLUMNS: &str = "job_id job_name home profile needs_attention runs bad_runs reports quiet_runs quiet_and_alive \
-    last_run_at last_verdict report_at report_run_id opening output_file missed tokens cost";
+    last_run_at last_verdict report_at report_run_id opening output_file missed_at tokens cost";
 
 impl Diary<'_> {
     pub(super) fn json_fields(&self) -> Value {
@@ -91,7 +91,7 @@ impl Diary<'_> {
                 "report_run_id": report.map(|run| &run.id),
                 "opening": report.and_then(|run| run.text()).map(opening),
                 "output_file": report.and_then(|run| run.output_file.as_ref()),
-                "missed": work.missed.iter().map(|slot| view.stamp(*slot)).collect::<Vec<_>>(),
+                "missed_at": work.missed.iter().map(|slot| view.stamp(*slot)).collect::<Vec<_>>(),
                 "tokens": whole(spending::total(work.runs.iter().copied(), spending::tokens)),
                 "cost": dollars(spending::total(work.runs.iter().copied(), spending::cost)),
             })

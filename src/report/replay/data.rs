@@ -25,9 +25,9 @@ pub fn settings(Alert { name, metric, condition, pacing, keys }: &Alert) -> Valu
         "jobs": given("jobs"),
         "metric": metric.to_string(),
         "extract": given("extract"),
-        "above": given("above"),
-        "below": given("below"),
-        "floor": given("floor"),
+        "above": keys.above.map(|above| above.to_string()),
+        "below": keys.below.map(|below| below.to_string()),
+        "floor": keys.floor.map(|floor| floor.to_string()),
         "window": condition.window.to_string(),
         "for": (!metric.fires_by_the_clock()).then_some(pacing.open_after),
         "recover": pacing.recover,
@@ -73,7 +73,7 @@ pub fn rule(view: &View, basis: &Basis, replayed: &Replayed) -> Value {
     };
     let by_job =
         replayed.volume.by_job.iter().map(|(index, sent)| merged(job(view, *index), json!({"notice_count": sent})));
-    let by_day = replayed.volume.by_day.iter().map(|(date, sent)| json!({"date": date, "notice_count": sent}));
+    let by_day = replayed.volume.by_day.iter().map(|(date, sent)| json!({"day": date, "notice_count": sent}));
     let lists = json!({
         "truth": basis.name(),
         "by_job": by_job.collect::<Value>(),

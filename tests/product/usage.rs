@@ -1,0 +1,77 @@
+//! The command line itself: its help, and the slips that it catches.
+
+use std::fs;
+
+use crate::builder::{Era, Home, Job, Run};
+use crate::disk::{STATE, contents};
+use crate::harness::{Answer, Bench};
+
+fn help(bench: &Bench, words: &[&str]) -> String {
+    Answer::of(bench.bare_command().args(words).arg("--help")).stdout
+}
+
+#[test]
+fn every_command_has_an_example_of_itself() {
+    let bench = Bench::sample();
+    let overview = help(&bench, &[]);
+    let listed = overview.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
+    let commands: Vec<&str> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
+    assert!(overview.contains("Examples:") && commands.contains(&"audit"));
+    for command in commands.into_iter().filter(|command| !matches!(*command, "" | "help")) {
+        let text = help(&bench, &[command]);
+        let examples = text.rsplit_once("\nExample").map_or("", |(_, examples)| examples);
+        assert!(examples.contains(&format!("\n  cronaudit {command}")), "{command}");
+    }
+}
+
+fn tides() -> Bench {
+    let mut home = Home::new(Era::V0_21);
+    let job = home.add(Job::agent("tides"));
+    home.runs(&job, 3, Run::answered("High water."));
+    Bench::of(&home)
+}
+
+#[track_caller]
+fn assert_refused(bench: &Bench, words: &[&str], told: &str) {
+    let answer = bench.run(words);
+    assert!(answer.code == 2 && answer.stderr.contains(told), "{words:?}: {}", answer.stderr);
+}
+
+#[test]
+fn output_may_lie_in_a_home_but_never_replaces_an_input() {
+    let bench = tides();
+    let path = |file: &str| bench.source.join(file).display().to_string();
+    let added = [".env", "cronaudit.toml", "state.db-shm", "labels.csv"];
+    added.iter().for_each(|file| fs::write(path(file), "").unwrap());
+    fs::create_dir_all(path("profiles/work")).unwrap();
+    let before = contents(&bench.source);
+    for file in [STATE, "cron/jobs.json", "logs/agent.log", "config.yaml"].iter().chain(&added) {
+        assert_refused(&bench, &["replay", "--labels", &path("labels.csv"), "-o", &path(file)], "would replace");
+    }
+    for part in ["cron", "profiles/work"] {
+        assert_refused(&Bench::at(path(part), "latest"), &["audit", "-o", &path("cron/jobs.json")], "would replace");
+    }
+    assert_refused(&bench, &["archive", "--archive", &path("new.db"), "-o", &path("new.db")], "would replace");
+    assert!(contents(&bench.source) == before);
+    for words in [&["audit"][..], &["completions", "bash"]] {
+        assert_eq!(bench.text(&[words, &["-o", &path("out.txt")]].concat()), "");
+    }
+    assert!(fs::read_to_string(path("out.txt")).unwrap().contains("complete -F"));
+}
+
+#[test]
+fn flags_that_would_do_nothing_or_harm_are_refused() {
+    let bench = tides();
+    assert_refused(&bench, &["archive", "--keep", "6m"], "minutes");
+    assert_refused(&bench, &["archive", "--fail-on", "error"], "--fail-on");
+    assert_refused(&bench, &["replay", "--for", "3"], "--metric");
+}
+
+#[test]
+fn settings_that_would_do_nothing_are_named() {
+    let warnings = |config: &str| tides().with_config(config).audit()["warnings"].to_string();
+    assert!(warnings("[[job]]\nmatch = 'tdies'").contains("`tdies`, which matches no job"));
+    assert_eq!(warnings("[[job]]\nmatch = 'tid*'"), "[]");
+    let bench = tides().with_config("[[ack]]\ncause = 'inc-3fa91c'\nuntil = 2027-01-01");
+    assert_refused(&bench, &["audit"], "line 2: `inc-3fa91c` is an incident");
+}

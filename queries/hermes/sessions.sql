@@ -14,7 +14,6 @@ SELECT
     actual_cost_usd, -- optional
     estimated_cost_usd, -- optional
     profile_name, -- optional
-    started_at,
-    rowid
+    started_at
 FROM sessions
 WHERE rowid BETWEEN ?1 AND ?2;

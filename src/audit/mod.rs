@@ -65,12 +65,11 @@ impl Audit {
         for (job, rules) in history.jobs.iter_mut().zip(&rules) {
             adopt_schedule(job, rules, history.profiles[job.profile].zone);
         }
-        let phrases = Phrases::new(config);
+        let (phrases, timetable) = rayon::join(|| Phrases::new(config), || Timetable::of(&history, now));
         let judge = |(index, job): (usize, &Job)| {
             judge::job(index, job, &rules[index], &phrases, history.profile_of(job).seen_until(now))
         };
-        let (judgements, timetable) =
-            rayon::join(|| history.jobs.par_iter().enumerate().map(judge).collect(), || Timetable::of(&history, now));
+        let judgements = history.jobs.par_iter().with_max_len(1).enumerate().map(judge).collect();
         let acks = standing::Acks::new(config, &history, now);
         let (findings, ignored, incidents) = (Vec::new(), Vec::new(), Vec::new());
         let mut audit =

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::View;
 use super::doc::{Doc, Line, Table, Tone};
+use crate::audit::Judged;
 use crate::checks::{Check, Need};
 use crate::history::{Condition, Profile, Store, StoreKind};
 use crate::text::count;
@@ -36,23 +38,22 @@ impl<'a> View<'a> {
         let mut by_need: BTreeMap<Need, Vec<&'static Check>> = BTreeMap::new();
         Check::all().iter().for_each(|check| by_need.entry(check.needs).or_default().push(check));
         let scene = self.audit.scene();
-        let mut unchecked: Vec<Unchecked> =
-            by_need.into_iter().map(|(need, checks)| Unchecked { need, checks, runs: 0, jobs: Vec::new() }).collect();
-        for job in &self.jobs {
-            let mut lacking = vec![0; unchecked.len()];
-            for judged in self.runs_of(*job) {
-                lacking
-                    .iter_mut()
-                    .zip(&unchecked)
-                    .for_each(|(runs, entry)| *runs += usize::from(entry.need.is_lacking_in(judged.run)));
+        let needs: Vec<Need> = by_need.keys().copied().collect();
+        let runs_lacking = |job: &usize| {
+            let mut counts = vec![0; needs.len()];
+            for Judged { run, .. } in self.runs_of(*job) {
+                counts.iter_mut().zip(&needs).for_each(|(runs, need)| *runs += usize::from(need.is_lacking_in(run)));
             }
-            for (entry, runs) in unchecked.iter_mut().zip(lacking) {
-                entry.runs += runs;
-                entry.jobs.extend((runs > 0 || entry.need.is_lacking_for(*job, &scene)).then_some(job));
-            }
-        }
-        unchecked.retain(|entry| !entry.jobs.is_empty());
-        unchecked
+            counts
+        };
+        let by_job: Vec<Vec<usize>> = self.jobs.par_iter().map(runs_lacking).collect();
+        let entry = |(place, (need, checks)): (usize, (Need, _))| {
+            let counts = by_job.iter().map(|counts| counts[place]);
+            let lacks = |(job, runs): &(usize, usize)| *runs > 0 || need.is_lacking_for(*job, &scene);
+            let jobs = self.jobs.iter().copied().zip(counts.clone()).filter(lacks).map(|(job, _)| job).collect();
+            Unchecked { need, checks, runs: counts.sum(), jobs }
+        };
+        by_need.into_iter().enumerate().map(entry).filter(|entry| !entry.jobs.is_empty()).collect()
     }
 
     /// How often each ignored check fired in the window.

@@ -73,7 +73,7 @@ pub struct Outage {
 impl Timetable {
     pub fn of(history: &History, now: Time) -> Timetable {
         let walk = |job| walk::walk(job, history.profile_of(job), now);
-        let mut jobs: Vec<JobTimes> = history.jobs.par_iter().map(walk).collect();
+        let mut jobs: Vec<JobTimes> = history.jobs.par_iter().with_max_len(1).map(walk).collect();
         let outages =
             (0..history.profiles.len()).flat_map(|profile| outages::find(history, profile, &mut jobs, now)).collect();
         for times in &mut jobs {

@@ -26,7 +26,6 @@ pub fn legacy_id(id: &str) -> Option<(&str, &str)> {
 }
 
 /// A row of `sessions`.
-#[derive(Clone)]
 pub struct Header {
     pub id: Arc<str>,
     is_sub_agent: bool,
@@ -122,7 +121,7 @@ impl<'a> SessionReader<'a> {
 
     /// `None` if the session has been pruned meanwhile, or cannot be read.
     pub fn run(&mut self, wanted: &Wanted) -> rusqlite::Result<Option<Box<Session>>> {
-        let row_id = wanted.row_id;
+        let row_id = wanted.row.id;
         let first = match self.header(row_id) {
             Err(error) if is_local(&error) => {
                 self.faults.push(Fault::new(format!("the session in row {row_id}"), &error));
@@ -163,7 +162,7 @@ impl<'a> SessionReader<'a> {
             answer: None,
             turn_limit_row: None,
         });
-        match self.fill(&mut session, first, wanted.row_id, messages) {
+        match self.fill(&mut session, first, wanted.row.id, messages) {
             Err(error) if is_local(&error) => self.faults.push(Fault::new(format!("session {}", session.id), &error)),
             other => other?,
         }

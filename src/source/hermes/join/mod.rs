@@ -48,6 +48,7 @@ pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
     let by_job = owners::sort_by_job(&mut read);
     let mut jobs: Vec<(JobRecords, Drafts)> = by_job
         .into_par_iter()
+        .with_max_len(1)
         .map(|mut records| {
             let drafts = Drafts::match_up(&mut records, &sites);
             (records, drafts)
@@ -77,7 +78,8 @@ pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
         profiles.push((borrowed, profile));
     }
     jobs.retain(|(records, _)| !profiles[records.profile].0);
-    let jobs = jobs.into_par_iter().filter_map(|(records, drafts)| {
+    // One at a time, as one job may have a hundred times the runs of the next.
+    let jobs = jobs.into_par_iter().with_max_len(1).filter_map(|(records, drafts)| {
         let site = &sites[records.profile];
         job::build(records, drafts, site, &sends, &floors)
     });

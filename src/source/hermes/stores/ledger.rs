@@ -79,7 +79,7 @@ impl<'a> Ledger<'a> {
     pub fn load(&mut self, floors: &Floors, reading: Reading) -> Vec<Box<Execution>> {
         let Some(db) = &self.db else { return Vec::new() };
         let mut ids: Vec<i64> = self.survey.index.wanted(floors).map(|(_, id)| *id).collect();
-        ids.sort_unstable();
+        ids.par_sort_unstable();
         let read_batch = |ids: &[i64]| {
             db.read(|db| {
                 let (mut rows, mut words) = (Vec::with_capacity(ids.len()), Interner::default());

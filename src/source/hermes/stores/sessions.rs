@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 use rusqlite::Connection;
+use rustc_hash::FxHashMap;
 
-use super::sweep::Sweep;
+use super::sweep::{Sweep, id_hash};
 use super::{database, settings::Settings};
 use crate::history::{DAY, Store, StoreKind, Time};
 use crate::source::hermes::layout::Spot;
@@ -28,17 +29,24 @@ pub struct Sessions<'a> {
 /// What the indexes tell.
 #[derive(Default)]
 pub struct Survey {
-    /// The first session of each run, by row id.
-    pub index: Index<i64>,
+    /// The first session of each run.
+    pub index: Index<SessionRow>,
     admissions: HashMap<i64, Admission>,
     shape: Shape,
     /// Of every kind.
     all_sessions: usize,
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct SessionRow {
+    pub id: i64,
+    /// Of the session's own id, by which its messages name it.
+    pub id_hash: u64,
+}
+
 /// The first session of a run.
 pub struct Wanted<'a> {
-    pub row_id: i64,
+    pub row: SessionRow,
     pub job: &'a str,
     pub admission: Option<&'a Admission>,
 }
@@ -81,7 +89,7 @@ impl Survey {
         each_row(db, sql!("hermes/session_starts"), |row| {
             starts.extend(row.integer(0).map(|id| (id, row.number(1).and_then(Time::from_epoch))));
         })?;
-        starts.sort_unstable_by_key(|(id, _)| *id);
+        let starts: FxHashMap<i64, Option<Time>> = starts.into_iter().collect();
         survey.all_sessions = starts.len();
         let mut admitted = admissions(db)?;
         each_row(db, sql!("hermes/session_ids"), |row| {
@@ -89,10 +97,10 @@ impl Survey {
             let admission = if admitted.is_empty() { None } else { admitted.remove(&*id) };
             let job = admission.as_ref().map(|(job, _)| job.as_str());
             let Some(job) = job.or_else(|| legacy_id(&id).map(|(job, _)| job)) else { return };
-            match starts.binary_search_by_key(&row_id, |(id, _)| *id).ok().and_then(|place| starts[place].1) {
+            match starts.get(&row_id).copied().flatten() {
                 Some(at) => {
                     store.saw(at);
-                    survey.index.add(job, at, row_id);
+                    survey.index.add(job, at, SessionRow { id: row_id, id_hash: id_hash(id.as_bytes()) });
                     survey.admissions.extend(admission.map(|(_, admission)| (row_id, admission)));
                 }
                 None => store.skip(format!("session {id} has no readable start")),
@@ -118,20 +126,17 @@ impl<'a> Sessions<'a> {
     pub fn load(&mut self, floors: &Floors, reading: Reading) -> Vec<Box<Session>> {
         let Some(db) = &self.db else { return Vec::new() };
         let Survey { index, admissions, shape, all_sessions } = &self.survey;
-        let wanted = index.wanted(floors).map(|(job, row_id)| Wanted {
-            row_id: *row_id,
-            job,
-            admission: admissions.get(row_id),
-        });
+        let wanted =
+            index.wanted(floors).map(|(job, row)| Wanted { row: *row, job, admission: admissions.get(&row.id) });
         let mut wanted: Vec<Wanted> = wanted.collect();
-        wanted.sort_unstable_by_key(|wanted| wanted.row_id);
         (reading.progress)(0, wanted.len());
         // A sweep also passes over every chat, so it pays only where runs are nearly all there is.
         let is_dense = wanted.len() >= 2 * SESSIONS_PER_BATCH && wanted.len() * 4 >= all_sessions * 3;
         let sweep = Sweep { db, shape, spot: self.spot, wanted: &wanted, reading };
-        let swept = is_dense.then(|| sweep.read().ok()).flatten().unwrap_or_default();
+        let swept = is_dense.then(|| sweep.read()).flatten().unwrap_or_default();
         let mut is_swept = swept.iter().map(Option::is_some);
         wanted.retain(|_| is_swept.next() != Some(true));
+        wanted.sort_unstable_by_key(|wanted| wanted.row.id);
         let read_batch = |batch: &[Wanted]| {
             let result = db.read(|db| {
                 let mut reader = SessionReader::new(db, shape, self.spot, reading)?;

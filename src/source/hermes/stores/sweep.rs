@@ -1,10 +1,10 @@
 //! Reads nearly all of `state.db` in one pass over `messages`, which costs far less than a seek for each session.
 
-use std::collections::VecDeque;
+use std::hash::BuildHasher;
 
 use rayon::prelude::*;
 use rusqlite::Connection;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::sessions::{SESSIONS_PER_BATCH, Shape, Wanted};
 use crate::source::hermes::layout::Spot;
@@ -12,118 +12,107 @@ use crate::source::hermes::message::{Message, MessageReader, SESSION_ID};
 use crate::source::hermes::records::Session;
 use crate::source::hermes::session::{Header, SessionReader};
 use crate::source::reading::{Interner, Reading};
-use crate::source::sqlite::{BATCH, Cells, LiveDb, sql};
+use crate::source::sqlite::{BATCH, Cells, LiveDb, each_row_by_id, sql};
+
+/// Where the ids have great gaps, one stretch could hold the whole table.
+const MOST_MESSAGES_AT_ONCE: usize = 20 * BATCH;
 
 pub struct Sweep<'a> {
     pub db: &'a LiveDb,
     pub shape: &'a Shape,
     pub spot: &'a Spot,
-    /// By ascending row id.
     pub wanted: &'a [Wanted<'a>],
     pub reading: Reading<'a>,
 }
 
-/// The sessions to look out for, by id: each one's place in `wanted`, and its row.
-type Lookout<'a> = FxHashMap<&'a [u8], (usize, &'a Header)>;
+/// The sessions to look out for: by `id_hash`, each one's place in `wanted`.
+type Lookout = FxHashMap<u64, usize>;
 
-/// Runs overlap in time, so the rows of a few sessions interleave. One that is closed too soon is met twice, and
-/// left to a seek.
-const INTERLEAVED: usize = 12;
+/// The sessions that a stretch touches, by their place; `None` for one that is left to a seek.
+type Touched = Vec<(usize, Option<Box<Session>>)>;
 
-/// A session whose rows are coming by.
-struct Open<'a> {
+/// One session's messages in one stretch.
+struct Group {
+    id: Box<[u8]>,
     place: usize,
-    header: &'a Header,
     messages: Vec<Message>,
+    /// A seek will say what is wrong with it.
+    has_a_fault: bool,
+}
+
+pub fn id_hash(id: &[u8]) -> u64 {
+    FxBuildHasher.hash_one(id)
 }
 
 impl Sweep<'_> {
-    /// As `wanted`: each session that has no children and whose messages all lie in one stretch. The others need a
-    /// seek, as do all after any error.
-    pub fn read(&self) -> anyhow::Result<Vec<Option<Box<Session>>>> {
-        let read_headers = |batch: &[Wanted]| self.db.read(|db| self.headers(db, batch));
-        let headers: Vec<Vec<(usize, Header)>> =
-            self.wanted.par_chunks(BATCH).map(read_headers).collect::<Result<_, _>>()?;
-        let mut lookout = Lookout::with_capacity_and_hasher(self.wanted.len(), Default::default());
-        for (batch, headers) in headers.iter().enumerate() {
-            let childless = headers.iter().filter(|(_, header)| !self.shape.children.contains_key(&*header.id));
-            lookout.extend(childless.map(|(place, header)| (header.id.as_bytes(), (batch * BATCH + place, header))));
-        }
+    /// As `wanted`: each session whose own messages all lie in one stretch. The others need a seek, as do all if
+    /// this gives up.
+    pub fn read(&self) -> Option<Vec<Option<Box<Session>>>> {
+        let lookout: Lookout = self.wanted.iter().map(|wanted| wanted.row.id_hash).zip(0..).collect();
         let bounds =
             |db: &Connection| db.query_row(sql!("hermes/message_bounds"), [], |row| Ok((row.get(0)?, row.get(1)?)));
-        let (first, last): (i64, i64) = self.db.read(bounds)?;
-        let stretches = (self.wanted.len() / SESSIONS_PER_BATCH + 1) as i64;
-        let length = last.saturating_sub(first) / stretches + 1;
-        let read_stretch = |number: i64| {
-            let from = first.saturating_add(number.saturating_mul(length));
-            // The last stretch also takes what has been written meanwhile.
-            let to = if number + 1 == stretches { i64::MAX } else { from.saturating_add(length - 1) };
-            let sessions = self.db.read(|db| self.stretch(db, [from, to], &lookout));
-            (self.reading.progress)(sessions.as_ref().map_or(0, Vec::len), 0);
-            sessions
+        let (first, last): (i64, i64) = self.db.read(bounds).ok().filter(|_| lookout.len() == self.wanted.len())?;
+        let length = last.checked_sub(first)? / (self.wanted.len() / SESSIONS_PER_BATCH + 1) as i64 + 1;
+        let starts: Vec<i64> = (first..=last).step_by(usize::try_from(length).ok()?).collect();
+        let read = |ids: [i64; 2]| {
+            let touched = self.db.read(|db| self.stretch(db, ids, &lookout)).ok()??;
+            (self.reading.progress)(touched.len(), 0);
+            Some(touched)
         };
-        let found: Vec<_> = (0..stretches).into_par_iter().map(read_stretch).collect::<Result<_, _>>()?;
+        let stretches = starts.par_iter().map(|from| read([*from, from.saturating_add(length - 1).min(last)]));
+        let mut stretches: Vec<Touched> = stretches.collect::<Option<_>>()?;
+        // Read after all the others, so that no session is seen to have ended while its last message is missed.
+        stretches.push(read([last.checked_add(1)?, i64::MAX])?);
+
         let mut sessions: Vec<Option<Box<Session>>> = self.wanted.iter().map(|_| None).collect();
         let mut seen = vec![false; self.wanted.len()];
-        for (place, session) in found.into_iter().flatten() {
-            sessions[place] = session.filter(|_| !std::mem::replace(&mut seen[place], true));
+        for (place, session) in stretches.into_iter().flatten() {
+            let is_split = std::mem::replace(&mut seen[place], true);
+            sessions[place] = session.filter(|_| !is_split);
         }
-        Ok(sessions)
+        Some(sessions)
     }
 
-    /// Each with its place in the batch.
-    fn headers(&self, db: &Connection, batch: &[Wanted]) -> rusqlite::Result<Vec<(usize, Header)>> {
-        let (mut headers, mut words) = (Vec::with_capacity(batch.len()), Interner::default());
-        let mut statement = db.prepare(&self.shape.session_statement)?;
-        let mut rows =
-            statement.query([batch.first(), batch.last()].map(|wanted| wanted.map(|wanted| wanted.row_id)))?;
-        while let Some(row) = rows.next()? {
-            if let Ok(place) = batch.binary_search_by_key(&row.integer(15), |wanted| Some(wanted.row_id)) {
-                headers.push((place, Header::read(row, &mut words, self.reading)));
-            }
-        }
-        Ok(headers)
-    }
+    fn stretch(&self, db: &Connection, ids: [i64; 2], lookout: &Lookout) -> rusqlite::Result<Option<Touched>> {
+        let Some(mut groups) = self.groups(db, ids, lookout)? else { return Ok(None) };
+        let row_id = |group: &Group| self.wanted[group.place].row.id;
+        groups.sort_by_key(row_id);
+        let row_ids: Vec<i64> = groups.iter().map(row_id).collect();
+        let (mut headers, mut words) = (Vec::with_capacity(groups.len()), Interner::default());
+        each_row_by_id(db, &self.shape.session_statement, &row_ids, |row| {
+            headers.push(Header::read(row, &mut words, self.reading));
+        })?;
 
-    fn stretch(
-        &self,
-        db: &Connection,
-        ids: [i64; 2],
-        lookout: &Lookout,
-    ) -> rusqlite::Result<Vec<(usize, Option<Box<Session>>)>> {
         let mut reader = SessionReader::new(db, self.shape, self.spot, self.reading)?;
-        let mut message_reader = MessageReader::new(self.reading);
-        let (mut sessions, mut for_a_seek) = (Vec::new(), Vec::new());
-        let mut close = |Open { place, header, messages }| {
-            reader
-                .build(&self.wanted[place], header.clone(), Some(messages))
-                .map(|session| sessions.push((place, session)))
+        let mut headers = headers.into_iter().peekable();
+        let build = |Group { id, place, messages, has_a_fault }| {
+            let header = headers.next_if(|header| *header.id.as_bytes() == *id).filter(|_| !has_a_fault);
+            let session = header.map(|header| reader.build(&self.wanted[place], header, Some(messages))).transpose()?;
+            let is_sound = std::mem::take(&mut reader.faults).is_empty();
+            Ok((place, session.flatten().filter(|_| is_sound)))
         };
-        // The newest first.
-        let mut open: VecDeque<Open> = VecDeque::new();
+        groups.into_iter().map(build).collect::<rusqlite::Result<_>>().map(Some)
+    }
+
+    /// `None` if they hold too many messages.
+    fn groups(&self, db: &Connection, ids: [i64; 2], lookout: &Lookout) -> rusqlite::Result<Option<Vec<Group>>> {
+        let (mut groups, mut indexes) = (Vec::<Group>::new(), FxHashMap::<u64, Option<usize>>::default());
+        let mut reader = MessageReader::new(self.reading);
         let mut statement = db.prepare(&self.shape.message_range_statement)?;
         let mut rows = statement.query(ids)?;
-        while let Some(row) = rows.next()? {
+        for _ in 0..MOST_MESSAGES_AT_ONCE {
+            let Some(row) = rows.next()? else { return Ok(Some(groups)) };
             let id = row.bytes(SESSION_ID);
-            let index = match open.iter().position(|open| open.header.id.as_bytes() == id) {
-                Some(index) => index,
-                None => {
-                    let Some((place, header)) = lookout.get(id).copied() else { continue };
-                    open.push_front(Open { place, header, messages: Vec::with_capacity(12) });
-                    if open.len() > INTERLEAVED {
-                        open.pop_back().map_or(Ok(()), &mut close)?;
-                    }
-                    0
-                }
-            };
-            open[index].messages.extend(message_reader.read(row));
-            // Met twice, it is left to a seek, which says what was wrong.
-            if message_reader.oversized.pop().is_some() {
-                for_a_seek.push((open[index].place, None));
+            let index = indexes.entry(id_hash(id)).or_insert_with_key(|hash| {
+                let place = *lookout.get(hash)?;
+                groups.push(Group { id: id.into(), place, messages: Vec::with_capacity(12), has_a_fault: false });
+                Some(groups.len() - 1)
+            });
+            if let Some(group) = index.and_then(|index| groups.get_mut(index)) {
+                group.messages.extend(reader.read(row));
+                group.has_a_fault |= reader.oversized.drain(..).count() > 0 || *group.id != *id;
             }
         }
-        open.into_iter().try_for_each(close)?;
-        sessions.append(&mut for_a_seek);
-        Ok(sessions)
+        Ok(None)
     }
 }

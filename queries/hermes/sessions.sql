@@ -1,5 +1,7 @@
 -- A stretch of sessions, without their system prompts.
+-- The last column of the table comes first, so that SQLite decodes a row's header in one go.
 SELECT
+    profile_name, -- optional
     id,
     source, -- optional
     model, -- optional
@@ -13,7 +15,6 @@ SELECT
     output_tokens, -- optional
     actual_cost_usd, -- optional
     estimated_cost_usd, -- optional
-    profile_name, -- optional
     started_at
 FROM sessions
 WHERE rowid BETWEEN ?1 AND ?2;

@@ -16,16 +16,16 @@ use crate::source::sqlite::Cells;
 use crate::text::lossy;
 
 // The columns of `queries/hermes/messages.sql`.
-const ID: usize = 0;
-const ROLE: usize = 1;
-const CONTENT: usize = 2;
-const TOOL_CALL_ID: usize = 3;
-const TOOL_CALLS: usize = 4;
-const TOOL_NAME: usize = 5;
-const FINISH_REASON: usize = 6;
-const ACTIVE: usize = 7;
-const COMPACTED: usize = 8;
-const DISPLAY_KIND: usize = 9;
+const DISPLAY_KIND: usize = 0;
+const COMPACTED: usize = 1;
+const ID: usize = 2;
+const ROLE: usize = 3;
+const CONTENT: usize = 4;
+const TOOL_CALL_ID: usize = 5;
+const TOOL_CALLS: usize = 6;
+const TOOL_NAME: usize = 7;
+const FINISH_REASON: usize = 8;
+const ACTIVE: usize = 9;
 const TIMESTAMP: usize = 10;
 pub const SESSION_ID: usize = 11;
 

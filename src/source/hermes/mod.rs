@@ -13,6 +13,7 @@ mod message;
 mod prompt;
 pub mod records;
 mod session;
+mod session_header;
 mod snippet;
 mod stores;
 mod tool_call;

@@ -3,19 +3,20 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use rusqlite::{Connection, OptionalExtension, Row, Statement};
+use rusqlite::{Connection, OptionalExtension, Statement};
 
 use super::conversation::Conversation;
 use super::layout::Spot;
 use super::message::{Message, MessageReader};
 use super::records::Session;
+use super::session_header::Header;
 use super::stores::sessions::{Shape, Wanted};
 use super::stores::wall_clock;
 use super::tool_call::DELEGATE;
 use crate::history::{Role, Time, ToolCall, Transcript, Usage};
 use crate::limits;
 use crate::source::reading::{Interner, Reading};
-use crate::source::sqlite::{Cells, Fault, is_local};
+use crate::source::sqlite::{Fault, is_local};
 
 /// The job and the wall clock in `cron_<job>_<YYYYMMDD>_<HHMMSS>`. A job's id can hold `_`.
 pub fn legacy_id(id: &str) -> Option<(&str, &str)> {
@@ -23,59 +24,6 @@ pub fn legacy_id(id: &str) -> Option<(&str, &str)> {
     let (job, stamp) = rest.split_at_checked(rest.len().checked_sub(16)?)?;
     let shape = stamp.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
     (!job.is_empty() && shape.eq(*b"_00000000_000000")).then_some((job, stamp))
-}
-
-/// A row of `sessions`.
-pub struct Header {
-    pub id: Arc<str>,
-    is_sub_agent: bool,
-    model: Option<Arc<str>>,
-    started_at: Option<Time>,
-    ended_at: Option<Time>,
-    end_reason: Option<Arc<str>>,
-    job_name: Option<Arc<str>>,
-    profile_name: Option<Arc<str>>,
-    usage: Usage,
-}
-
-impl Header {
-    pub fn read(row: &Row, words: &mut Interner, reading: Reading) -> Header {
-        let tokens = |columns: &[usize]| {
-            let total: f64 = columns.iter().filter_map(|column| row.number(*column)).sum();
-            (total > 0.0).then_some(total as u32)
-        };
-        let cost = |column| row.number(column).filter(|cost| *cost > 0.0);
-        let title = row.text(6);
-        let job_name =
-            title.as_deref().and_then(|title| title.rsplit_once('·')).map(|(name, _)| words.kept(name, reading));
-        let model = row.text(2).map(|model| words.kept(&model, reading));
-        let mut word = |column| row.text(column).map(|text| words.kept(&text, reading));
-        Header {
-            id: row.text(0).unwrap_or_default().into(),
-            is_sub_agent: row.text(1).as_deref() == Some("subagent")
-                || row.text(3).is_some_and(|config| config.contains("_delegate_from")),
-            model,
-            started_at: row.number(14).and_then(Time::from_epoch),
-            ended_at: row.number(4).and_then(Time::from_epoch),
-            end_reason: word(5),
-            profile_name: word(13),
-            job_name,
-            usage: Usage {
-                input_tokens: tokens(&[7, 8, 9]),
-                output_tokens: tokens(&[10]),
-                cost: cost(11).or(cost(12)),
-            },
-        }
-    }
-
-    fn ended_by(&self, reason: &str) -> bool {
-        self.end_reason.as_deref() == Some(reason)
-    }
-
-    /// Whether it began after the other one ended, give or take the moment that the hand-over takes.
-    fn follows(&self, other: &Header) -> bool {
-        self.started_at.zip(other.ended_at).is_some_and(|(start, end)| start.since(end) > -2.0)
-    }
 }
 
 pub struct SessionReader<'a> {

@@ -107,24 +107,36 @@ impl<'a> Ledger<'a> {
     }
 }
 
+// The columns of `queries/hermes/executions.sql`.
+const SCHEDULED_INSTANT: usize = 0;
+const ERROR: usize = 1;
+const ID: usize = 2;
+const JOB_ID: usize = 3;
+const CLAIMED_AT: usize = 4;
+const STARTED_AT: usize = 5;
+const FINISHED_AT: usize = 6;
+const SOURCE: usize = 7;
+const DELIVERY_OUTCOME: usize = 8;
+const STATUS: usize = 9;
+
 fn execution(row: &Row, spot: &Spot, words: &mut Interner, reading: Reading) -> Option<Box<Execution>> {
     let time = |column| reading.time(&row.text(column)?);
-    let (claimed_at, offset) = reading.stamp(&row.text(2)?)?;
+    let (claimed_at, offset) = reading.stamp(&row.text(CLAIMED_AT)?)?;
     Some(Box::new(Execution {
         file: words.get(&spot.name),
         from_snapshot: spot.is_snapshot,
         is_archived: false,
-        id: row.text(0)?.into(),
-        job_id: words.get(&row.text(1)?),
+        id: row.text(ID)?.into(),
+        job_id: words.get(&row.text(JOB_ID)?),
         claimed_at,
         offset,
-        started_at: time(3),
-        finished_at: time(4),
-        error: row.text(5).map(|error| reading.keep_error(&error)),
-        source: row.text(6).map(|source| words.kept(&source, reading)),
-        delivery_outcome: row.text(7).map(|outcome| words.kept(&outcome, reading)),
-        scheduled_at: time(8),
-        status: words.kept(&row.text(9)?, reading),
+        started_at: time(STARTED_AT),
+        finished_at: time(FINISHED_AT),
+        error: row.text(ERROR).map(|error| reading.keep_error(&error)),
+        source: row.text(SOURCE).map(|source| words.kept(&source, reading)),
+        delivery_outcome: row.text(DELIVERY_OUTCOME).map(|outcome| words.kept(&outcome, reading)),
+        scheduled_at: time(SCHEDULED_INSTANT),
+        status: words.kept(&row.text(STATUS)?, reading),
     }))
 }
 

@@ -10,7 +10,8 @@ use super::sessions::{SESSIONS_PER_BATCH, Shape, Wanted};
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::message::{Message, MessageReader, SESSION_ID};
 use crate::source::hermes::records::Session;
-use crate::source::hermes::session::{Header, SessionReader};
+use crate::source::hermes::session::SessionReader;
+use crate::source::hermes::session_header::Header;
 use crate::source::reading::{Interner, Reading};
 use crate::source::sqlite::{BATCH, Cells, LiveDb, each_row_by_id, sql};
 

@@ -21,7 +21,11 @@ fn slot(bytes: [u8; 8], length: usize) -> usize {
 
 /// The first `N` bytes, with zeros for those that are lacking.
 fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
-    bytes.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)))
+    bytes.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; N];
+        padded[..bytes.len()].copy_from_slice(bytes);
+        padded
+    })
 }
 
 /// A bit for each byte of a block that begins a character, and does not follow in an ASCII word.
@@ -58,15 +62,17 @@ impl Sieve {
     pub fn first_in(&self, text: &str) -> Option<usize> {
         let (bytes, phrases) = (text.as_bytes(), self.phrases.as_ref()?);
         for from in (0..bytes.len()).step_by(BLOCK) {
-            let mut places = starts(padded(&bytes[from..]), bytes[..from].last().copied().unwrap_or(0));
+            // The block, with room for the opening of a phrase at its last byte.
+            let window: [u8; BLOCK + 8] = padded(&bytes[from..]);
+            let mut places = starts(padded(&window), bytes[..from].last().copied().unwrap_or(0));
             places &= u64::MAX >> (from + BLOCK).saturating_sub(bytes.len());
             while places != 0 {
-                let at = from + places.trailing_zeros() as usize;
+                let place = places.trailing_zeros() as usize;
                 places &= places - 1;
-                if self.may_open(padded(&bytes[at..]))
-                    && phrases.is_match(Input::new(bytes).range(at..).anchored(Anchored::Yes))
+                if self.may_open(padded(&window[place..]))
+                    && phrases.is_match(Input::new(bytes).range(from + place..).anchored(Anchored::Yes))
                 {
-                    return Some(at);
+                    return Some(from + place);
                 }
             }
         }

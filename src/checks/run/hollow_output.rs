@@ -20,6 +20,8 @@ declare!(Check {
 });
 
 const FEWEST_VALUES: usize = 3;
+/// Each value has a mark before it. This byte ends a full-width colon.
+const WIDE_COLON_END: u8 = 0x9a;
 const LONGEST_UNIT: usize = 8;
 /// A report that is this long has more in it than its values.
 const LONGEST_REPORT: usize = 4_000;
@@ -66,7 +68,9 @@ fn is_all_blank(view: &RunView, text: &str) -> bool {
     if is_an_unfilled_template(text) {
         return true;
     }
-    if marks(text).nth(FEWEST_VALUES - 1).is_none() {
+    let mut marks = memchr::memchr3_iter(b':', b'|', b'=', text.as_bytes())
+        .chain(memchr::memchr_iter(WIDE_COLON_END, text.as_bytes()));
+    if marks.nth(FEWEST_VALUES - 1).is_none() {
         return false;
     }
     if let Some(document) = text.starts_with(['{', '[']).then(|| serde_json::from_str::<Value>(text).ok()).flatten() {
@@ -94,9 +98,9 @@ fn is_all_blank(view: &RunView, text: &str) -> bool {
     holds_nothing && (blanks >= FEWEST_VALUES || is_only_labels(view, text))
 }
 
-/// Each value has a mark before it. 0x9a ends a full-width colon.
-fn marks(text: &str) -> impl Iterator<Item = usize> {
-    memchr::memchr3_iter(b':', b'|', b'=', text.as_bytes()).chain(memchr::memchr_iter(0x9a, text.as_bytes()))
+fn first_mark(bytes: &[u8]) -> Option<usize> {
+    let narrow = memchr::memchr3(b':', b'|', b'=', bytes);
+    memchr::memchr(WIDE_COLON_END, &bytes[..narrow.unwrap_or(bytes.len())]).or(narrow)
 }
 
 /// Prose with `{{slots}}` in it and no figure; code is shown on purpose.
@@ -135,11 +139,20 @@ fn collect_leaves<'a>(key: &'a str, value: &'a Value, leaves: &mut Vec<(&'a str,
 
 /// Each label with what follows it, and the cells of a table's body after the first, which labels them.
 fn values(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let lines = text.lines().map(str::trim);
-    let is_a_rule = |line: &str| line.contains("--") && line.chars().all(|c| matches!(c, '|' | '-' | ':' | ' '));
-    let body = lines.clone().zip(lines.skip(1).chain([""])).filter(move |(line, next)| {
-        let is_a_header = line.starts_with('#') || (line.starts_with('|') && is_a_rule(next));
-        marks(line).next().is_some() && !is_a_rule(line) && !is_a_header
+    let is_a_rule = |line: &str| line.chars().all(|c| matches!(c, '|' | '-' | ':' | ' ')) && line.contains("--");
+    let mut rest = text;
+    // Each line with a mark, and the text under it.
+    let marked = std::iter::from_fn(move || {
+        let start = memchr::memrchr(b'\n', &rest.as_bytes()[..first_mark(rest.as_bytes())?]).map_or(0, |end| end + 1);
+        let from_there = rest.get(start..)?;
+        let (line, under) = from_there.split_once('\n').unwrap_or((from_there, ""));
+        rest = under;
+        Some((line.trim(), under))
+    });
+    let body = marked.filter(move |(line, under)| {
+        let is_over_a_rule = || under.lines().next().is_some_and(|next| is_a_rule(next.trim()));
+        let is_a_header = line.starts_with('#') || (line.starts_with('|') && is_over_a_rule());
+        !is_a_rule(line) && !is_a_header
     });
     body.flat_map(|(line, _)| {
         let is_a_row = line.starts_with('|');

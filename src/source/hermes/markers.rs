@@ -43,6 +43,9 @@ impl Marker {
         static ANYWHERE: LazyLock<Regex> = LazyLock::new(|| built_in(r"(?i-u:silent|no[_ ]+reply)|静默|沉默"));
         const TOKENS: [&str; 4] = [SILENT, "SILENT", "NO_REPLY", "NO REPLY"];
         const TRANSLATED: [&str; 4] = ["[静默]", "静默", "[沉默]", "沉默"];
+        if response == SILENT {
+            return Some(Marker::Exact);
+        }
         // Away from its ends, a response can hold a marker only after a bracket.
         let after_a_bracket = |at: usize| {
             response.as_bytes()[at..]

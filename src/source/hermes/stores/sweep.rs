@@ -104,14 +104,21 @@ impl Sweep<'_> {
         for _ in 0..MOST_MESSAGES_AT_ONCE {
             let Some(row) = rows.next()? else { return Ok(Some(groups)) };
             let id = row.bytes(SESSION_ID);
-            let index = indexes.entry(id_hash(id)).or_insert_with_key(|hash| {
-                let place = *lookout.get(hash)?;
-                groups.push(Group { id: id.into(), place, messages: Vec::with_capacity(12), has_a_fault: false });
+            // As a rule a message follows another of its session.
+            let is_of_the_newest = groups.last().is_some_and(|newest| *newest.id == *id);
+            let index = if is_of_the_newest {
                 Some(groups.len() - 1)
-            });
+            } else {
+                *indexes.entry(id_hash(id)).or_insert_with_key(|hash| {
+                    let place = *lookout.get(hash)?;
+                    groups.push(Group { id: id.into(), place, messages: Vec::with_capacity(12), has_a_fault: false });
+                    Some(groups.len() - 1)
+                })
+            };
             if let Some(group) = index.and_then(|index| groups.get_mut(index)) {
                 group.messages.extend(reader.read(row));
-                group.has_a_fault |= reader.oversized.drain(..).count() > 0 || *group.id != *id;
+                group.has_a_fault |=
+                    !std::mem::take(&mut reader.oversized).is_empty() || !(is_of_the_newest || *group.id == *id);
             }
         }
         Ok(None)

@@ -52,11 +52,7 @@ pub struct Interner(FxHashSet<Arc<str>>);
 impl Interner {
     /// As `Reading::keep_error` has it. A word that is known has been through that before.
     pub fn kept(&mut self, word: &str, reading: Reading) -> Arc<str> {
-        self.0
-            .get(word)
-            .or_else(|| self.0.get(word.trim()))
-            .cloned()
-            .unwrap_or_else(|| self.get(&reading.keep_error(word)))
+        self.0.get(word.trim_ascii()).cloned().unwrap_or_else(|| self.get(&reading.keep_error(word)))
     }
 
     pub fn get(&mut self, word: &str) -> Arc<str> {

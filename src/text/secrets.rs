@@ -48,41 +48,11 @@ const PARTS: [(&str, &str); 5] = [
     ("<TOKEN>", "[A-Za-z0-9._~+/=-]"),
 ];
 
-fn pattern() -> String {
-    PARTS.iter().fold(SHAPES.to_owned(), |shapes, (name, part)| shapes.replace(name, part))
-}
-
-/// True of any text with one of `SHAPES` in it, as a test makes sure, and three times as quick to tell.
-fn may_hold_one(text: &str) -> bool {
-    static SIGN: LazyLock<Regex> = LazyLock::new(|| super::built_in(r"(?i-u:bear)|--|\x20-u|@|：|密|令"));
-    const NAME_ENDINGS: [&[u8]; 14] = [
-        b"word", b"wd", b"phrase", b"pass", b"token", b"secret", b"key", b"tial", b"cookie", b"zation", b"sig",
-        b"sign", b"ature", b"auth",
-    ];
-    let bytes = text.as_bytes();
-    let follows_a_name = |at: usize| {
-        let name =
-            &bytes[..bytes[..at].iter().rposition(|byte| !b" \t*`'\"\\".contains(byte)).map_or(0, |last| last + 1)];
-        let ends_in = |ending: &[u8]| name[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending);
-        NAME_ENDINGS.into_iter().any(ends_in)
-    };
-    memchr::memchr3_iter(b':', b'=', b'|', bytes).any(follows_a_name) || has_a_long_word(bytes) || SIGN.is_match(text)
-}
-
-/// Looks back from where such a word would have to reach, and so skips most bytes.
-fn has_a_long_word(mut bytes: &[u8]) -> bool {
-    const SHORTEST_KEY: usize = 16;
-    let ends_a_word = |byte: &u8| !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'-' | b'.' | b'/');
-    while let Some(opening) = bytes.first_chunk::<SHORTEST_KEY>() {
-        let Some(end) = opening.iter().rposition(ends_a_word) else { return true };
-        bytes = &bytes[end + 1..];
-    }
-    false
-}
-
 pub fn masked(text: &str) -> Cow<'_, str> {
-    static SECRET: LazyLock<Regex> = LazyLock::new(|| super::built_in(&pattern()));
-    if !may_hold_one(text) || !SECRET.is_match(text) {
+    static SECRET: LazyLock<Regex> = LazyLock::new(|| {
+        super::built_in(&PARTS.iter().fold(SHAPES.to_owned(), |shapes, (name, part)| shapes.replace(name, part)))
+    });
+    if !SECRET.is_match(text) {
         return Cow::Borrowed(text);
     }
     SECRET.replace_all(text, |found: &Captures| {
@@ -177,25 +147,6 @@ mod tests {
             "API key: exhausted. Token: Chainlink",
         ] {
             assert_eq!(masked(text), text);
-        }
-    }
-
-    /// The alternatives of the pattern, as proptest can write them.
-    fn any_secret() -> impl proptest::strategy::Strategy<Value = String> {
-        let pattern =
-            pattern().replace(r"(?-u:\b)", "").replace(r"|\z", "").replace("i-u:", "i:").replace("(?s:.*?)", "");
-        // Every repeat at its shortest, where the quick test is most likely to miss it.
-        let shortest = super::super::built_in(r"\{([0-9]+),\}").replace_all(&pattern, "{$1}");
-        proptest::string::string_regex(&shortest).unwrap()
-    }
-
-    proptest::proptest! {
-        #![proptest_config(crate::text::seeded_cases(5_000))]
-        #[test]
-        fn any_shape_of_secret_passes_the_quick_test(before in "[a-z ]{0,20} ", secret in any_secret()) {
-            static SECRET: LazyLock<Regex> = LazyLock::new(|| crate::text::built_in(&pattern()));
-            let text = before + &secret;
-            proptest::prop_assert!(may_hold_one(&text) || !SECRET.is_match(&text), "{}", text);
         }
     }
 }

@@ -54,13 +54,12 @@ impl ToolResult {
         static KEY_END: LazyLock<Finder> = LazyLock::new(|| Finder::new("\":"));
         let is_harmless = |at: usize| {
             let (before, value) = (&content[..at], content[at + 2..].trim_ascii_start());
-            match before.rsplitn(2, |byte| *byte == b'"').next().unwrap_or_default() {
-                b"error" => value.starts_with(b"null"),
-                b"exit_code" => value.starts_with(b"0,") || value.starts_with(b"0}"),
-                b"success" => value.starts_with(b"true"),
-                b"output" => !OPENING.is_match(value),
-                b"status" | b"isError" | b"stdout_truncated" => false,
-                _ => true,
+            match before {
+                _ if before.ends_with(b"\"error") => value.starts_with(b"null"),
+                _ if before.ends_with(b"\"exit_code") => value.starts_with(b"0,") || value.starts_with(b"0}"),
+                _ if before.ends_with(b"\"success") => value.starts_with(b"true"),
+                _ if before.ends_with(b"\"output") => !OPENING.is_match(value),
+                _ => ![&b"\"status"[..], b"\"isError", b"\"stdout_truncated"].iter().any(|key| before.ends_with(key)),
             }
         };
         let is_fine = content.starts_with(b"{") && KEY_END.find_iter(content).all(is_harmless) && !cut_marker(content);

@@ -1,5 +1,7 @@
 //! `cron/executions.db`: the scheduler's ledger, and its own incidents.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rusqlite::{Connection, Row};
 
@@ -83,8 +85,9 @@ impl<'a> Ledger<'a> {
         let read_batch = |ids: &[i64]| {
             db.read(|db| {
                 let (mut rows, mut words) = (Vec::with_capacity(ids.len()), Interner::default());
+                let file = words.get(&self.spot.name);
                 let faults = each_row_by_id(db, &self.survey.statement, ids, |row| {
-                    rows.push(execution(row, self.spot, &mut words, reading))
+                    rows.push(execution(row, &file, self.spot.is_snapshot, &mut words, reading))
                 })?;
                 Ok((rows, faults))
             })
@@ -119,12 +122,18 @@ const SOURCE: usize = 7;
 const DELIVERY_OUTCOME: usize = 8;
 const STATUS: usize = 9;
 
-fn execution(row: &Row, spot: &Spot, words: &mut Interner, reading: Reading) -> Option<Box<Execution>> {
+fn execution(
+    row: &Row,
+    file: &Arc<str>,
+    from_snapshot: bool,
+    words: &mut Interner,
+    reading: Reading,
+) -> Option<Box<Execution>> {
     let time = |column| reading.time(&row.text(column)?);
     let (claimed_at, offset) = reading.stamp(&row.text(CLAIMED_AT)?)?;
     Some(Box::new(Execution {
-        file: words.get(&spot.name),
-        from_snapshot: spot.is_snapshot,
+        file: file.clone(),
+        from_snapshot,
         is_archived: false,
         id: row.text(ID)?.into(),
         job_id: words.get(&row.text(JOB_ID)?),

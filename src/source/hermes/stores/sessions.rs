@@ -146,8 +146,7 @@ impl<'a> Sessions<'a> {
             (reading.progress)(batch.len(), 0);
             result
         };
-        let batch_size = wanted.len().div_ceil(rayon::current_num_threads()).clamp(1, SESSIONS_PER_BATCH);
-        let mut batches: Vec<_> = wanted.par_chunks(batch_size).map(read_batch).collect();
+        let mut batches: Vec<_> = wanted.par_chunks(SESSIONS_PER_BATCH).map(read_batch).collect();
         batches.insert(0, Ok((swept, Vec::new())));
         let mut sessions = Vec::new();
         for batch in batches {

@@ -22,6 +22,7 @@ mod limits;
 #[cfg(all(target_os = "linux", not(no_ofd_locks)))]
 mod live;
 mod on_call;
+mod pinned;
 mod query;
 mod reading;
 mod replay;

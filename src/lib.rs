@@ -18,6 +18,7 @@ mod replay;
 mod report;
 mod source;
 mod text;
+mod time;
 
 /// Runs the command line with the process's own arguments.
 #[doc(hidden)]

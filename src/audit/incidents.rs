@@ -3,7 +3,8 @@
 use super::standing::was_deleted;
 use super::{Audit, Judged};
 use crate::checks::{Cause, Finding, RunKey};
-use crate::history::{JobState, Time};
+use crate::history::JobState;
+use crate::time::Time;
 
 #[derive(Debug)]
 pub struct Incident {

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 
 use crate::checks::*;
 use crate::config::JobRules;
-use crate::history::{HOUR, Job, Outcome, Run, Time};
+use crate::history::{Job, Outcome, Run};
+use crate::time::{HOUR, Time};
 
 /// A run in flight is taken for dead after this long, and this many times its job's median.
 const DEAD_AFTER: (f64, f64) = (2.0 * HOUR, 3.0);

@@ -3,6 +3,7 @@
 mod incidents;
 mod judge;
 mod standing;
+mod view;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,13 +11,15 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub use incidents::Incident;
+pub use view::View;
 
 use crate::checks::{
     BASELINE_RUNS, Check, Finding, Judgement, KeywordScan, Keywords, LATE, Phrases, Rule, RunKey, Scene, Timetable,
     Verdict,
 };
 use crate::config::{Config, JobRules};
-use crate::history::{History, Job, JobState, Run, Schedule, Time, Zone};
+use crate::history::{History, Job, JobState, Run, Schedule};
+use crate::time::{Time, Zone};
 
 /// How many runs of each job to read before a window: a baseline, and as many again that are judged in full.
 pub const LOOKBACK_RUNS: usize = 2 * BASELINE_RUNS;

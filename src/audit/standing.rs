@@ -3,7 +3,8 @@
 use super::Audit;
 use crate::checks::{Cause, Finding, Rule};
 use crate::config::Config;
-use crate::history::{History, Job, JobState, Time, Zone};
+use crate::history::{History, Job, JobState};
+use crate::time::{Time, Zone};
 
 /// The causes that are acknowledged at present.
 pub struct Acks(Vec<String>);

@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::{Check, Confidence, Words};
-use crate::history::{Job, Quote, Time};
+use crate::history::{Job, Quote};
+use crate::time::Time;
 
 /// A run's place: indexes into `History::jobs` and that job's `runs`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -5,7 +5,8 @@ use std::cell::OnceCell;
 use super::prose::{Phrases, Reading};
 use super::{Judgement, Timetable, Verdict};
 use crate::config::JobRules;
-use crate::history::{History, Job, Run, Time};
+use crate::history::{History, Job, Run};
+use crate::time::Time;
 
 /// How many earlier runs a baseline looks at. It is bounded so that a window never changes a verdict.
 pub const BASELINE_RUNS: usize = 50;

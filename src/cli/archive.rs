@@ -6,10 +6,10 @@ use super::options::Options;
 use super::output::Output;
 use super::setup::{Setup, report_problems};
 use crate::config::Duration;
-use crate::history::DAY;
 use crate::report::Format;
 use crate::report::archived::ArchiveReport;
 use crate::source::Source;
+use crate::time::DAY;
 
 /// Keep the history that the scheduler will prune; every other command then reads it too
 #[derive(clap::Args)]

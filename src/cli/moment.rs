@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
 
-use crate::history::{Time, Zone};
+use crate::time::{Time, Zone};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Moment {
@@ -44,7 +44,7 @@ impl FromStr for Moment {
             .then_some(Moment::All)
             .or_else(|| Some(Moment::At(DateTime::parse_from_rfc3339(&iso).ok()?.into())))
             .or_else(|| wall().filter(in_range).map(Moment::Wall))
-            .or_else(|| crate::text::parse_duration(text).ok().map(Moment::Ago))
+            .or_else(|| crate::time::parse_duration(text).ok().map(Moment::Ago))
             .ok_or_else(|| {
                 "expected a duration such as 24h or 7d, a date such as 2026-10-10, an RFC 3339 time, or all".to_owned()
             })

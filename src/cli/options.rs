@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::environment;
 use super::moment::{Moment, Now};
 use crate::checks::Severity;
-use crate::history::Zone;
 use crate::report::Format;
+use crate::time::Zone;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]

@@ -12,7 +12,7 @@ use crate::limits::QUERY_TIME;
 use crate::query::{self, Tables, TimeUp};
 use crate::report::Format;
 use crate::report::query::{QueryList, QueryResult};
-use crate::text::show_duration;
+use crate::time::show_duration;
 
 /// Ask the judged history in read-only SQL
 #[derive(clap::Args)]

@@ -8,9 +8,9 @@ use super::rules::{self, Chosen, RuleArgs, TruthArgs};
 use super::setup::{Setup, read_config};
 use super::{Status, overwrite};
 use crate::config::{AlertKeys, Amount};
-use crate::history::Time;
 use crate::replay::{Changes, Gate, Replayed, Ruling, Stage};
 use crate::report::replay::{Against, Replay};
+use crate::time::Time;
 
 /// What alert rules would have sent, and which incidents they would have caught
 ///

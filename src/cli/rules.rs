@@ -7,14 +7,16 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::moment::Moment;
 use super::output::tell;
 use super::setup::{Audited, Setup};
+use crate::audit::View;
 use crate::config::{
     Alert, AlertKeys, Amount, Config, Duration, GroupBy, InARow, JobPattern, Metric, Pattern, Repeat, Threshold, Window,
 };
-use crate::history::{Label, Time, Zone};
+use crate::history::Label;
 use crate::replay::{self, Basis, Stage};
-use crate::report::{Format, View};
+use crate::report::Format;
 use crate::source::labels;
 use crate::text::{count, did_you_mean};
+use crate::time::{Time, Zone};
 
 pub const FORMATS: &[Format] = &[Format::Table, Format::Json, Format::Csv, Format::Markdown, Format::Html];
 

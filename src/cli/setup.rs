@@ -9,13 +9,13 @@ use super::moment::{Moment, Now};
 use super::options::Options;
 use super::output::{Progress, tell};
 use super::{NothingRead, Status, environment};
-use crate::audit::{Audit, LOOKBACK_RUNS};
+use crate::audit::{Audit, LOOKBACK_RUNS, View};
 use crate::checks::Severity;
 use crate::config::{Config, JobPattern};
-use crate::history::{Condition, DAY, History, Span, Store, Time, Zone};
-use crate::report::View;
+use crate::history::{Condition, History, Store};
 use crate::source::{self, ArchiveChoice, Depth, Fallbacks, Source, files};
 use crate::text::{count, did_you_mean, excerpt};
+use crate::time::{DAY, Span, Time, Zone};
 
 pub const CONFIG_NAME: &str = "cronaudit.toml";
 pub const LAST_WEEK: Moment = Moment::Ago(7.0 * DAY);

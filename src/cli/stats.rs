@@ -31,9 +31,9 @@ fn rate(text: &str) -> Result<f64, String> {
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     use super::output::Output;
     use super::setup::{LAST_WEEK, Setup};
-    use crate::history::DAY;
     use crate::report::Format;
     use crate::report::stats::{LOOKBACK_DAYS, Stats};
+    use crate::time::DAY;
 
     let output = Output::new(options, &[Format::TEXT, &[Format::Parquet]].concat())?;
     let setup = Setup::new(options)?;

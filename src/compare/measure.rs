@@ -25,10 +25,10 @@ pub enum Quality {
 pub struct Measure {
     pub quality: Quality,
     /// The error says what it lacks.
-    pub reading: Result<Reading, String>,
+    pub reading: Result<Measurement, String>,
 }
 
-pub struct Reading {
+pub struct Measurement {
     /// `None` if the earlier runs do not show it, and the limit does not depend on them.
     pub before: Option<f64>,
     pub after: f64,
@@ -44,7 +44,7 @@ pub enum Limit {
     AtMost(f64),
 }
 
-impl Reading {
+impl Measurement {
     pub fn holds(&self) -> bool {
         match self.limit {
             Limit::AtLeast(least) => self.after >= least - ROUNDING,
@@ -81,14 +81,14 @@ impl Sides<'_> {
         }
     }
 
-    fn pass_rate(&self) -> Result<Reading, String> {
+    fn pass_rate(&self) -> Result<Measurement, String> {
         let [before, after] = self.samples("runs", |judged| Some(judged.verdict.is_healthy()))?.map(share);
         let drop = self.limits.max_pass_rate_drop;
         let basis = format!("may drop by {} points", percent(drop));
-        Ok(Reading { before: Some(before), after, limit: Limit::AtLeast((before - drop).max(0.0)), basis })
+        Ok(Measurement { before: Some(before), after, limit: Limit::AtLeast((before - drop).max(0.0)), basis })
     }
 
-    fn expect_held(&self) -> Result<Reading, String> {
+    fn expect_held(&self) -> Result<Measurement, String> {
         if *self.expect == Expect::default() {
             return Err("the config gives this job no expect".to_owned());
         }
@@ -98,7 +98,7 @@ impl Sides<'_> {
         if after.len() < self.limits.min_runs {
             return Err(format!("needs {} answers after the change; has {}", self.limits.min_runs, after.len()));
         }
-        Ok(Reading {
+        Ok(Measurement {
             basis: format!("held in {} of {}", after.iter().filter(|held| **held).count(), after.len()),
             before: (!before.is_empty()).then(|| share(before)),
             after: share(after),
@@ -106,7 +106,7 @@ impl Sides<'_> {
         })
     }
 
-    fn length_in_range(&self) -> Result<Reading, String> {
+    fn length_in_range(&self) -> Result<Measurement, String> {
         // From a job that always spoke, silence is an answer of no length.
         let always_spoke = self.before.iter().all(|judged| judged.run.silence.is_none());
         let length = |Judged { run, .. }: &Judged| match answer(run) {
@@ -125,10 +125,10 @@ impl Sides<'_> {
             [before, after].map(|side| share(side.iter().map(|length| range.contains(length)).collect()));
         let end = if range.end().is_finite() { format!("to {}", range.end()) } else { "or more".to_owned() };
         let basis = format!("{} {end} characters, from {source}", range.start());
-        Ok(Reading { before: Some(before), after, limit: Limit::AtLeast(self.limits.min_length_in_range), basis })
+        Ok(Measurement { before: Some(before), after, limit: Limit::AtLeast(self.limits.min_length_in_range), basis })
     }
 
-    fn tokens(&self) -> Result<Reading, String> {
+    fn tokens(&self) -> Result<Measurement, String> {
         // A run that broke off early would make its side look cheap.
         let tokens = |Judged { run, .. }: &Judged| {
             run.usage
@@ -140,13 +140,13 @@ impl Sides<'_> {
             self.samples("token counts", tokens)?.map(|mut side| median(&mut side).unwrap_or_default());
         let ratio = self.limits.max_token_ratio;
         let basis = format!("median is {:.0}% of before; {}% allowed", 100.0 * after / before, percent(ratio));
-        Ok(Reading { before: Some(before), after, limit: Limit::AtMost(before * ratio), basis })
+        Ok(Measurement { before: Some(before), after, limit: Limit::AtMost(before * ratio), basis })
     }
 
-    fn shape(&self) -> Result<Reading, String> {
+    fn shape(&self) -> Result<Measurement, String> {
         let [before, after] = self.samples("answers", |judged| answer(judged.run).map(Shape::of))?;
         let (usual, drift) = (shape::variation(&before), self.limits.max_shape_drift);
-        Ok(Reading {
+        Ok(Measurement {
             before: Some(usual),
             after: shape::separation(&before, &after),
             limit: Limit::AtMost(usual + drift),

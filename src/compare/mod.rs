@@ -7,11 +7,11 @@ mod shape;
 use serde::Serialize;
 
 pub use change::{Change, Setting};
-pub use measure::{Limit, Measure, Quality, Reading, percent};
+pub use measure::{Limit, Measure, Measurement, Quality, percent};
 
 use crate::audit::Judged;
 use crate::config::{CompareLimits, Expect};
-use crate::history::Time;
+use crate::time::Time;
 
 pub struct Comparison<'a> {
     /// The first run after the change, or the moment that the user gave.

@@ -8,8 +8,9 @@ use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::{Amount, JobPattern, Metric, Pattern, Repeat, Threshold, Unit, Window};
-use crate::history::{Job, MINUTE};
+use crate::history::Job;
 use crate::text::excerpt;
+use crate::time::MINUTE;
 
 /// A baseline or a rate of fewer runs says nothing.
 pub const FEWEST_RUNS: usize = 5;
@@ -181,8 +182,8 @@ impl TryFrom<AlertKeys> for Alert {
 /// Checks the rule while its table is being read, so that a fault is given that table's line.
 impl<'de> Deserialize<'de> for Alert {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Alert, D::Error> {
-        struct Table;
-        impl<'de> Visitor<'de> for Table {
+        struct AlertVisitor;
+        impl<'de> Visitor<'de> for AlertVisitor {
             type Value = Alert;
 
             fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -193,7 +194,7 @@ impl<'de> Deserialize<'de> for Alert {
                 AlertKeys::deserialize(MapAccessDeserializer::new(table))?.try_into().map_err(M::Error::custom)
             }
         }
-        from.deserialize_map(Table)
+        from.deserialize_map(AlertVisitor)
     }
 }
 

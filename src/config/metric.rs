@@ -4,7 +4,8 @@ use std::str::FromStr;
 
 use strum::{VariantArray, VariantNames};
 
-use crate::text::{did_you_mean, excerpt, show_duration};
+use crate::text::{did_you_mean, excerpt};
+use crate::time::show_duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray, strum::VariantNames)]
 #[strum(serialize_all = "snake_case")]

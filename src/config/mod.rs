@@ -21,8 +21,7 @@ pub use threshold::{Amount, Repeat, Threshold, Window};
 pub use values::{Duration, JobPattern, Parsed, Pattern};
 
 use crate::checks::PhraseKind;
-use crate::history::Zone;
-use crate::text::times::{DateOrder, TimeReader};
+use crate::time::Zone;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -74,6 +73,22 @@ impl Veto {
     pub const ALL: [Veto; 3] = [Veto::Always, Veto::Long, Veto::Never];
 }
 
+/// Which of day, month and year comes first in a written date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DateOrder {
+    #[serde(alias = "DMY")]
+    Dmy,
+    #[serde(alias = "MDY")]
+    Mdy,
+    #[serde(alias = "YMD")]
+    Ymd,
+}
+
+impl DateOrder {
+    pub const ALL: [DateOrder; 3] = [DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd];
+}
+
 /// Quiets one cause up to and including a day.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -85,11 +100,6 @@ pub struct Ack {
 }
 
 impl Config {
-    /// A reader for the times of one file that the user supplies.
-    pub fn time_reader(&self) -> TimeReader {
-        TimeReader::new(self.source_timezone.map(|zone| zone.0), self.date_order)
-    }
-
     /// Parses the text of the file `name`. An error gives the line and, for a misspelt key, the nearest valid one.
     pub fn parse(text: &str, name: &str) -> Result<Config> {
         let text = &text.replace("\r\n", "\n").replace('\r', "\n");

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::history::{DAY, HOUR, MINUTE};
-use crate::text::{excerpt, parse_duration};
+use crate::text::excerpt;
+use crate::time::{DAY, HOUR, MINUTE, parse_duration};
 
 /// A quantity as it was written, so that it can be checked against the metric's unit.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -30,7 +30,7 @@ impl FromStr for Duration {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Duration, String> {
-        crate::text::parse_duration(text).map(Duration)
+        crate::time::parse_duration(text).map(Duration)
     }
 }
 

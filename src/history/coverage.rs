@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::Time;
 use crate::text::masked;
+use crate::time::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]

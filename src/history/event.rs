@@ -1,6 +1,7 @@
 //! What happened to the scheduler itself, outside any one run.
 
-use super::{Quote, Time};
+use super::Quote;
+use crate::time::Time;
 
 #[derive(Clone, Debug)]
 pub struct Event {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Kind, Origin, Quote, Run, Schedule, Span, Time};
+use super::{Kind, Origin, Quote, Run, Schedule};
+use crate::time::{Span, Time};
 
 #[derive(Debug)]
 pub struct Job {

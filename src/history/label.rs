@@ -1,6 +1,6 @@
 //! A stretch of history that the user marked as real trouble.
 
-use super::Time;
+use crate::time::Time;
 
 #[derive(Debug)]
 pub struct Label {

@@ -8,21 +8,19 @@ mod origin;
 mod quantile;
 mod run;
 mod schedule;
-mod time;
 mod tool;
-mod zone;
 
 pub use coverage::{Condition, Store, StoreKind};
 pub use event::{Event, EventKind};
 pub use job::{Job, JobState, Tally};
 pub use label::Label;
-pub use origin::{Origin, Quote, Table};
+pub use origin::{Origin, Quote, StoreTable};
 pub use quantile::{median, quantile};
 pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Silence, Trigger, Usage};
 pub use schedule::Schedule;
-pub use time::{DAY, HOUR, MINUTE, Span, Time};
 pub use tool::{CallOutcome, Prelude, Role, ToolCall, Transcript};
-pub use zone::{Zone, ZoneBasis};
+
+use crate::time::{Time, Zone, ZoneBasis};
 
 /// Everything that was read, from every source.
 #[derive(Debug, Default)]

@@ -14,14 +14,14 @@ pub struct Origin {
 enum Place {
     Whole,
     Line(u64),
-    Number(Table, i64),
-    Key(Table, Arc<str>),
+    Number(StoreTable, i64),
+    Key(StoreTable, Arc<str>),
 }
 
 /// What a row belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
-pub enum Table {
+pub enum StoreTable {
     Executions,
     CronIncidents,
     Sessions,
@@ -39,11 +39,11 @@ impl Origin {
         Origin { file: file.clone(), place: Place::Line(line) }
     }
 
-    pub fn row(file: &Arc<str>, table: Table, id: i64) -> Origin {
+    pub fn row(file: &Arc<str>, table: StoreTable, id: i64) -> Origin {
         Origin { file: file.clone(), place: Place::Number(table, id) }
     }
 
-    pub fn keyed(file: &Arc<str>, table: Table, key: &Arc<str>) -> Origin {
+    pub fn keyed(file: &Arc<str>, table: StoreTable, key: &Arc<str>) -> Origin {
         Origin { file: file.clone(), place: Place::Key(table, key.clone()) }
     }
 
@@ -55,7 +55,7 @@ impl Origin {
     }
 
     /// The table and the row's id.
-    pub fn row_id(&self) -> Option<(Table, String)> {
+    pub fn row_id(&self) -> Option<(StoreTable, String)> {
         match &self.place {
             Place::Number(table, id) => Some((*table, id.to_string())),
             Place::Key(table, key) => Some((*table, key.to_string())),

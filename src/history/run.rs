@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Origin, Prelude, Quote, Time, ToolCall, Transcript};
+use super::{Origin, Prelude, Quote, ToolCall, Transcript};
+use crate::time::Time;
 
 #[derive(Debug)]
 pub struct Run {

@@ -7,7 +7,7 @@ use chrono::{NaiveDateTime, NaiveTime};
 use croner::Cron;
 use croner::parser::CronParser;
 
-use super::{DAY, HOUR, MINUTE, Time, Zone};
+use crate::time::{DAY, HOUR, MINUTE, Time, Zone};
 
 #[derive(Clone, Debug)]
 pub enum Schedule {
@@ -48,7 +48,7 @@ impl Schedule {
             head.eq_ignore_ascii_case(word).then(|| rest.trim().to_owned())
         };
         let period = strip(text, "every ").or_else(|| strip(text, "@every ")).unwrap_or_else(|| text.to_owned());
-        if let Some(seconds) = crate::text::parse_duration(&period).ok().filter(|seconds| *seconds >= 1.0) {
+        if let Some(seconds) = crate::time::parse_duration(&period).ok().filter(|seconds| *seconds >= 1.0) {
             return Schedule::Interval { seconds, drifts: false };
         }
         let expression = strip(text, "using cron ").unwrap_or_else(|| text.trim().to_owned());

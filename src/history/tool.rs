@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Origin, Quote, Table};
+use super::{Origin, Quote, StoreTable};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transcript {
@@ -20,7 +20,7 @@ pub struct Transcript {
 
 impl Transcript {
     pub fn origin(&self, row: i64) -> Origin {
-        Origin::row(&self.file, Table::Messages, row)
+        Origin::row(&self.file, StoreTable::Messages, row)
     }
 
     /// A call and what came of it, as evidence.

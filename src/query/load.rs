@@ -6,10 +6,11 @@ use rusqlite::types::Value as Cell;
 use rusqlite::{Connection, Result, params_from_iter};
 use serde_json::{Value, json};
 
-use crate::audit::Judged;
+use crate::audit::{Judged, View};
 use crate::checks::RunKey;
-use crate::history::{Outcome, Zone};
-use crate::report::{View, merged};
+use crate::history::Outcome;
+use crate::report::merged;
+use crate::time::Zone;
 
 macro_rules! insert_into {
     ($table:literal) => {

@@ -14,8 +14,8 @@ use serde_json::Value;
 
 pub use named::{Named, sql_of};
 
+use crate::audit::View;
 use crate::limits::{QUERY_HEAP_BYTES, QUERY_RESULT_BYTES, QUERY_ROWS, QUERY_VALUE_BYTES};
-use crate::report::View;
 use crate::text::lossy;
 
 const SCHEMA: &str = include_str!("../../queries/judged/schema.sql");

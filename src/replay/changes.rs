@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Replayed;
-use crate::history::Time;
+use crate::time::Time;
 
 /// An alert that opened in the window.
 #[derive(Clone, Copy)]

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::series::Point;
-use super::signal::{Reading, Signal};
+use super::signal::{Evaluation, Signal};
 use crate::config::{GroupBy, Metric, Pacing, Repeat};
-use crate::history::Time;
 use crate::limits;
+use crate::time::Time;
 
 /// An alert that opens within this many runs of a recovery is flapping.
 pub const FLAP_RUNS: usize = 3;
@@ -79,13 +79,13 @@ pub fn run<'a>(signal: &Signal<'a>, pacing: Pacing) -> Sent<'a> {
 }
 
 impl<'a> Sent<'a> {
-    fn add(&mut self, kind: NoticeKind, reading: &Reading<'a>, episode: usize) {
+    fn add(&mut self, kind: NoticeKind, reading: &Evaluation<'a>, episode: usize) {
         self.notices.push(Notice { kind, point: reading.point, threshold: reading.threshold, episode });
     }
 }
 
 impl<'a> Machine<'a> {
-    fn breach(&mut self, index: usize, reading: &Reading<'a>) {
+    fn breach(&mut self, index: usize, reading: &Evaluation<'a>) {
         let (at, group) = (reading.point.at, reading.point.cause.filter(|_| self.pacing.group_by == GroupBy::Cause));
         self.clean_in_a_row = 0;
         if let Some(open) = self.open.get_mut(&group) {
@@ -112,7 +112,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Only a clean run closes an alert: a failure of another cause is no recovery.
-    fn clean(&mut self, index: usize, reading: &Reading<'a>) {
+    fn clean(&mut self, index: usize, reading: &Evaluation<'a>) {
         self.breaches.clear();
         self.clean_in_a_row += 1;
         if self.clean_in_a_row >= self.pacing.recover {
@@ -125,13 +125,13 @@ impl<'a> Machine<'a> {
     }
 
     /// A breach by the clock lasts until the next reading, and repeats without waiting for one.
-    fn remind(&mut self, breach: &Reading<'a>, metric: Metric, until: Time) {
+    fn remind(&mut self, breach: &Evaluation<'a>, metric: Metric, until: Time) {
         let (Repeat::After(seconds), Some(open)) = (self.pacing.repeat, self.open.get_mut(&None)) else { return };
         let times = std::iter::successors(Some(open.last_notice), |at| Some(at.plus(seconds))).skip(1);
         for at in times.take_while(|at| *at < until).take(limits::REMINDERS_PER_GAP) {
             let growth = if metric == Metric::Silence { at.since(breach.point.at) } else { 0.0 };
             let point = Point::on_the_clock(at, breach.point.value + growth);
-            self.sent.add(NoticeKind::Repeat, &Reading { point, ..*breach }, open.episode);
+            self.sent.add(NoticeKind::Repeat, &Evaluation { point, ..*breach }, open.episode);
             open.last_notice = at;
         }
     }

@@ -23,7 +23,7 @@ pub use gates::{Gate, Ruling};
 pub use machine::{FLAP_RUNS, Notice, NoticeKind, Sent};
 pub use score::{Fate, Score};
 pub use sent::{MASKED_INCIDENT, findings as alert_findings};
-pub use signal::{Reading, Signal};
+pub use signal::{Evaluation, Signal};
 pub use truth::{Basis, Significant, Subject, TOLERANCE};
 pub use volume::Volume;
 
@@ -31,7 +31,7 @@ use self::score::Exam;
 use self::series::Series;
 use crate::audit::Audit;
 use crate::config::{Alert, Config};
-use crate::history::{Span, Time, Zone};
+use crate::time::{Span, Time, Zone};
 
 pub fn presets() -> anyhow::Result<Vec<Alert>> {
     Ok(Config::parse(include_str!("presets.toml"), "presets")?.alert)

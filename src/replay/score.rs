@@ -3,7 +3,8 @@
 use super::machine::{Notice, NoticeKind, Sent};
 use super::truth::{Part, Significant, Subject, Truth};
 use crate::config::GroupBy;
-use crate::history::{Span, Time, median};
+use crate::history::median;
+use crate::time::{Span, Time};
 
 /// What became of one significant incident.
 #[derive(Clone, Copy, Debug, PartialEq)]

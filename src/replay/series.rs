@@ -7,7 +7,8 @@ use regex::Regex;
 use crate::audit::{Audit, Judged};
 use crate::checks::Verdict;
 use crate::config::{Alert, Metric, Pattern};
-use crate::history::{Outcome, Span, Time, Trigger};
+use crate::history::{Outcome, Trigger};
+use crate::time::{Span, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Point<'a> {

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use super::series::{Point, Series};
 use crate::config::{Condition, FEWEST_RUNS, Metric, Side, Threshold, Window};
-use crate::history::{Time, quantile};
+use crate::history::quantile;
+use crate::time::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reading<'a> {
+pub struct Evaluation<'a> {
     /// With the metric's own value.
     pub point: Point<'a>,
     pub threshold: f64,
@@ -18,7 +19,7 @@ pub struct Signal<'a> {
     pub job: usize,
     pub metric: Metric,
     /// In order of time. A run that lacks the metric or a baseline has none.
-    pub readings: Vec<Reading<'a>>,
+    pub readings: Vec<Evaluation<'a>>,
     /// When the clock stops.
     pub until: Time,
 }
@@ -35,7 +36,7 @@ impl<'a> Signal<'a> {
     }
 }
 
-fn read<'a>(points: impl Iterator<Item = Point<'a>>, condition: Condition) -> Vec<Reading<'a>> {
+fn read<'a>(points: impl Iterator<Item = Point<'a>>, condition: Condition) -> Vec<Evaluation<'a>> {
     let mut baseline = Baseline::new(condition);
     let reading = |point: Point<'a>| {
         let limit = baseline.limit(point.at);
@@ -75,7 +76,7 @@ fn has_left(window: Window, held: usize, oldest: Time, now: Time) -> bool {
 }
 
 /// A breach at the moment that a silence passes its limit, and at each silent run after. A message is a clean reading.
-fn silences<'a>(series: &Series<'a>, condition: Condition) -> Vec<Reading<'a>> {
+fn silences<'a>(series: &Series<'a>, condition: Condition) -> Vec<Evaluation<'a>> {
     let (mut readings, mut baseline) = (Vec::new(), Baseline::new(condition));
     let mut since = series.watched.from;
     let (mut limit, mut has_passed, mut has_spoken) = (baseline.limit(since), false, false);
@@ -89,12 +90,12 @@ fn silences<'a>(series: &Series<'a>, condition: Condition) -> Vec<Reading<'a>> {
             }
             has_passed = point.at.since(since) > threshold;
             let passing = Point::on_the_clock(since.plus(threshold), threshold);
-            readings.extend(has_passed.then_some(Reading { point: passing, threshold, is_breach: true }));
+            readings.extend(has_passed.then_some(Evaluation { point: passing, threshold, is_breach: true }));
         }
         let (spoke, silence) = (point.value > 0.0, point.at.since(since).max(0.0));
         if let Some(limit) = limit.filter(|_| point.run.is_some()) {
             let point = Point { value: if spoke { 0.0 } else { silence }, cause: None, ..*point };
-            readings.push(Reading { point, threshold: limit.threshold(), is_breach: has_passed && !spoke });
+            readings.push(Evaluation { point, threshold: limit.threshold(), is_breach: has_passed && !spoke });
         }
         if spoke {
             if has_spoken {
@@ -121,12 +122,12 @@ impl Limit {
         if self.side == Side::Above { self.strict.max(floor) } else { self.strict.min(floor) }
     }
 
-    fn read(self, point: Point) -> Reading {
+    fn read(self, point: Point) -> Evaluation {
         let is_breach = match self.side {
             Side::Above => point.value > self.strict && self.floor.is_none_or(|floor| point.value >= floor),
             Side::Below => point.value < self.strict && self.floor.is_none_or(|floor| point.value <= floor),
         };
-        Reading { point, threshold: self.threshold(), is_breach }
+        Evaluation { point, threshold: self.threshold(), is_breach }
     }
 }
 

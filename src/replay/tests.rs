@@ -6,7 +6,8 @@ use super::machine::{self, Notice, NoticeKind, Sent};
 use super::series::{Point, Series};
 use super::signal::Signal;
 use crate::config::{Alert, Config};
-use crate::history::{HOUR, Span, Time, quantile};
+use crate::history::quantile;
+use crate::time::{HOUR, Span, Time};
 
 const START: Time = Time::from_micros(1_800_000_000_000_000);
 

@@ -2,7 +2,8 @@
 
 use crate::audit::{Audit, Incident};
 use crate::config::Metric;
-use crate::history::{Label, MINUTE, Span, Time};
+use crate::history::Label;
+use crate::time::{MINUTE, Span, Time};
 
 /// How long an incident may last before it deserves an alert, unless the config says otherwise.
 pub const TOLERANCE: f64 = 90.0 * MINUTE;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 
 use super::machine::{Notice, NoticeKind, Sent};
-use crate::history::{DAY, Span, Zone};
+use crate::time::{DAY, Span, Zone};
 
 #[derive(Debug, Default)]
 pub struct Volume {

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::doc::{Doc, Line, Tone};
-use super::{Records, Report};
+use super::{Report, RowList};
 use crate::source::{ARCHIVE_FORMAT, Archived, Changes};
 
 pub struct ArchiveReport<'a>(pub &'a [Archived]);
@@ -27,13 +27,13 @@ impl Report for ArchiveReport<'_> {
         doc
     }
 
-    fn records(&self) -> Records<'_> {
+    fn records(&self) -> RowList<'_> {
         let rows = self.passes().map(|(pass, Changes { added, updated, pruned, held })| {
             json!({
                 "home": pass.home, "path": pass.path.display().to_string(), "format": ARCHIVE_FORMAT,
                 "added": added, "updated": updated, "pruned": pruned, "held": held,
             })
         });
-        Records::new("archives", "home path format added updated pruned held", rows)
+        RowList::new("archives", "home path format added updated pruned held", rows)
     }
 }

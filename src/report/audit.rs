@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 
 use super::doc::{Doc, Line, Table, Tone, mark};
 use super::json::{FINDING_COLUMNS, merged};
-use super::{Records, Report, View};
-use crate::audit::{Incident, Judged, totals};
+use super::{Report, RowList};
+use crate::audit::{Incident, Judged, View, totals};
 use crate::checks::{Confidence, Finding, Severity, Verdict};
-use crate::history::{Condition, HOUR};
+use crate::history::Condition;
 use crate::replay::MASKED_INCIDENT;
-use crate::text::{count, excerpt, show_duration};
+use crate::text::{count, excerpt};
+use crate::time::{HOUR, show_duration};
 
 const INCIDENTS_SHOWN: usize = 6;
 const WARNINGS_SHOWN: usize = 6;
@@ -266,8 +267,8 @@ impl Report for AuditReport<'_> {
         doc
     }
 
-    fn records(&self) -> Records<'_> {
-        Records::new("findings", FINDING_COLUMNS, self.findings.iter().map(|finding| self.view.finding_json(finding)))
+    fn records(&self) -> RowList<'_> {
+        RowList::new("findings", FINDING_COLUMNS, self.findings.iter().map(|finding| self.view.finding_json(finding)))
     }
 
     fn fields(&self) -> Value {
@@ -275,12 +276,12 @@ impl Report for AuditReport<'_> {
         merged(merged(view.window_json(), json!({"totals": totals(view.runs())})), view.coverage_json())
     }
 
-    fn long_lists(&self) -> Vec<Records<'_>> {
+    fn long_lists(&self) -> Vec<RowList<'_>> {
         let (view, needy) = (self.view, self.needy_jobs());
         let job = move |job: &usize| merged(view.job_json(*job), json!({"needs_attention": needy.contains(job)}));
         vec![
-            Records::new("incidents", "", view.incidents().map(move |incident| view.incident_json(incident))),
-            Records::new("jobs", "", view.jobs.iter().map(job)),
+            RowList::new("incidents", "", view.incidents().map(move |incident| view.incident_json(incident))),
+            RowList::new("jobs", "", view.jobs.iter().map(job)),
         ]
     }
 

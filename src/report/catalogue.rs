@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::doc::{Doc, Line, Table, Tone};
-use super::{Records, Report};
+use super::{Report, RowList};
 use crate::checks::Check;
 
 pub struct Catalogue {
@@ -43,14 +43,14 @@ impl Report for Catalogue {
         doc
     }
 
-    fn records(&self) -> Records<'_> {
+    fn records(&self) -> RowList<'_> {
         let rows = self.checks.iter().map(|check| {
             json!({
                 "code": check.code, "on": scope(check), "gives": check.gives, "title": check.title.en,
                 "needs": check.needs, "help": check.help, "next_step": check.next_step.en,
             })
         });
-        Records::new("checks", "code on gives title needs help next_step", rows)
+        RowList::new("checks", "code on gives title needs help next_step", rows)
     }
 }
 

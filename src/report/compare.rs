@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::doc::{Doc, Line, Table, Tone};
-use super::{Records, Report, View};
-use crate::audit::Judged;
-use crate::compare::{Change, Comparison, Limit, Measure, Quality, Reading, Ruling, Setting, percent};
+use super::{Report, RowList};
+use crate::audit::{Judged, View};
+use crate::compare::{Change, Comparison, Limit, Measure, Measurement, Quality, Ruling, Setting, percent};
 use crate::text::{count, excerpt};
 
 pub struct CompareReport<'a> {
@@ -82,7 +82,7 @@ impl Report for CompareReport<'_> {
         doc
     }
 
-    fn records(&self) -> Records<'_> {
+    fn records(&self) -> RowList<'_> {
         let rows = self.comparison.measures.iter().map(|Measure { quality, reading }| {
             let taken = reading.as_ref().ok();
             let (at_least, at_most) = match taken.map(|reading| reading.limit) {
@@ -101,7 +101,7 @@ impl Report for CompareReport<'_> {
                 "basis": reading.as_ref().map_or_else(|lack| lack, |reading| &reading.basis),
             })
         });
-        Records::new("measures", "measure result before after at_least at_most basis", rows)
+        RowList::new("measures", "measure result before after at_least at_most basis", rows)
     }
 
     fn fields(&self) -> Value {
@@ -153,7 +153,7 @@ fn row(Measure { quality, reading }: &Measure) -> [Line; 6] {
     };
     let (result, [before, after, limit], basis) = match reading {
         Err(lack) => (Line::new(Tone::Warning, "not checked"), Default::default(), lack),
-        Ok(reading @ Reading { before, after, limit, basis }) => {
+        Ok(reading @ Measurement { before, after, limit, basis }) => {
             let result = if reading.holds() { Line::new(Tone::Good, "ok") } else { Line::new(Tone::Bad, "FAIL") };
             let limit = match *limit {
                 Limit::AtLeast(least) => format!("≥ {}", shown(least)),

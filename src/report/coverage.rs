@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::View;
 use super::doc::{Doc, Line, Table, Tone};
-use crate::audit::Judged;
+use crate::audit::{Judged, View};
 use crate::checks::{Check, Need};
 use crate::history::{Condition, Profile, Store, StoreKind};
 use crate::text::count;

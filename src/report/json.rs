@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::View;
-use crate::audit::{Incident, Judged, totals};
+use crate::audit::{Incident, Judged, View, totals};
 use crate::checks::Finding;
-use crate::history::{JobState, Quote, Time};
+use crate::history::{JobState, Quote};
+use crate::time::Time;
 
 pub const RUN_COLUMNS: &str = "id home profile job_id job_name kind execution_id session_id output_file trigger scheduled_at \
     started_at finished_at duration lateness status verdict confidence keywords delivery findings reason error model \

@@ -28,7 +28,6 @@ use serde_json::{Value, json};
 use self::doc::Doc;
 pub use self::json::merged;
 pub use self::render::{Terminal, plain};
-pub use self::view::View;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -63,7 +62,7 @@ pub trait Report {
     fn doc(&self) -> Doc;
 
     /// The list that is the whole of the CSV, and the last field of the JSON.
-    fn records(&self) -> Records<'_>;
+    fn records(&self) -> RowList<'_>;
 
     /// The JSON's other fields, as an object.
     fn fields(&self) -> Value {
@@ -71,7 +70,7 @@ pub trait Report {
     }
 
     /// Lists of the JSON that are too long to build at once. They stand between `fields` and `records`.
-    fn long_lists(&self) -> Vec<Records<'_>> {
+    fn long_lists(&self) -> Vec<RowList<'_>> {
         Vec::new()
     }
 
@@ -81,7 +80,7 @@ pub trait Report {
 }
 
 /// A list of JSON objects, made one at a time so that a long one needs little memory.
-pub struct Records<'a> {
+pub struct RowList<'a> {
     /// Its field in the JSON.
     pub name: &'static str,
     /// The fields that the CSV shows.
@@ -89,10 +88,10 @@ pub struct Records<'a> {
     pub rows: Box<dyn Iterator<Item = Value> + 'a>,
 }
 
-impl<'a> Records<'a> {
+impl<'a> RowList<'a> {
     /// `columns` are separated by spaces.
-    pub fn new(name: &'static str, columns: &str, rows: impl Iterator<Item = Value> + 'a) -> Records<'a> {
-        Records { name, columns: columns.split_whitespace().map(str::to_owned).collect(), rows: Box::new(rows) }
+    pub fn new(name: &'static str, columns: &str, rows: impl Iterator<Item = Value> + 'a) -> RowList<'a> {
+        RowList { name, columns: columns.split_whitespace().map(str::to_owned).collect(), rows: Box::new(rows) }
     }
 }
 

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::doc::{Doc, Line, Table, Tone};
-use super::{Records, Report, View, merged};
+use super::{Report, RowList, merged};
+use crate::audit::View;
 use crate::query::{Answer, Named};
 use crate::text::{count, excerpt};
 
@@ -33,10 +34,10 @@ impl Report for QueryResult<'_> {
         doc
     }
 
-    fn records(&self) -> Records<'_> {
+    fn records(&self) -> RowList<'_> {
         let Answer { columns, rows } = &self.answer;
         let object = |row: &Vec<Value>| columns.iter().cloned().zip(row.iter().cloned()).collect();
-        Records { name: "rows", columns: columns.clone(), rows: Box::new(rows.iter().map(object)) }
+        RowList { name: "rows", columns: columns.clone(), rows: Box::new(rows.iter().map(object)) }
     }
 
     fn fields(&self) -> Value {
@@ -62,9 +63,9 @@ impl Report for QueryList {
         doc
     }
 
-    fn records(&self) -> Records<'_> {
+    fn records(&self) -> RowList<'_> {
         let row = |named: &Named| json!({"name": named.name, "description": named.purpose(), "sql": named.sql});
-        Records::new("queries", "name description", Named::ALL.iter().map(row))
+        RowList::new("queries", "name description", Named::ALL.iter().map(row))
     }
 
     fn fields(&self) -> Value {

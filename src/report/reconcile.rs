@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::doc::{Doc, Line, Table, Tone};
 use super::json::merged;
 use super::runs::short_id;
-use super::{Records, Report, View};
-use crate::audit::Judged;
+use super::{Report, RowList};
+use crate::audit::{Judged, View};
 use crate::checks::{KeywordScan, Keywords};
 use crate::config::Veto;
 use crate::history::{Outcome, Run};
@@ -117,7 +117,7 @@ impl Report for Reconcile<'_> {
         doc
     }
 
-    fn records(&self) -> Records<'_> {
+    fn records(&self) -> RowList<'_> {
         let rows = self.disagreements.iter().map(|Disagreement { judged, word, excerpt, results: [always, long, never] }| {
             json!({
                 "run_id": judged.run.id, "job_id": judged.job.id, "job_name": judged.job.name, "at": self.view.stamp(judged.run.at),
@@ -125,7 +125,7 @@ impl Report for Reconcile<'_> {
                 "word": word, "excerpt": excerpt, "always": always, "long": long, "never": never,
             })
         });
-        Records::new(
+        RowList::new(
             "disagreements",
             "run_id job_id job_name at status end_reason verdict word excerpt always long never",
             rows,

@@ -4,11 +4,12 @@ use serde_json::Value;
 
 use super::doc::{Doc, Line, Table, Tone};
 use super::json::RUN_COLUMNS;
-use super::{Records, Report, View};
-use crate::audit::Judged;
+use super::{Report, RowList};
+use crate::audit::{Judged, View};
 use crate::checks::Verdict;
 use crate::history::Run;
-use crate::text::{count, excerpt, show_duration};
+use crate::text::{count, excerpt};
+use crate::time::show_duration;
 
 pub struct Runs<'a> {
     pub view: &'a View<'a>,
@@ -58,8 +59,8 @@ impl Report for Runs<'_> {
         doc
     }
 
-    fn records(&self) -> Records<'_> {
-        Records::new("runs", RUN_COLUMNS, self.runs.iter().map(|judged| self.view.run_json(*judged)))
+    fn records(&self) -> RowList<'_> {
+        RowList::new("runs", RUN_COLUMNS, self.runs.iter().map(|judged| self.view.run_json(*judged)))
     }
 
     fn fields(&self) -> Value {

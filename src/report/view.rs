@@ -1,94 +1,10 @@
-//! The part of an audit that a command was asked about: a window, and some jobs.
-
-use std::ops::Range;
-
-use chrono::SecondsFormat;
+//! How a view names its jobs, times and incidents for people.
 
 use super::doc::{Line, Tone};
-use crate::audit::{Audit, Incident, Judged};
-use crate::checks::{Finding, RunKey};
-use crate::history::{Job, Span, Time, Zone};
-use crate::text::show_duration;
+use crate::audit::{Incident, View};
+use crate::time::{Time, show_duration};
 
-#[derive(Clone)]
-pub struct View<'a> {
-    pub audit: &'a Audit,
-    pub window: Span,
-    /// For display and day boundaries.
-    pub zone: Zone,
-    /// Ascending indexes into `History::jobs`.
-    pub jobs: Vec<usize>,
-}
-
-impl<'a> View<'a> {
-    pub fn job(&self, index: usize) -> &'a Job {
-        &self.audit.history.jobs[index]
-    }
-
-    pub fn shows_any(&self, jobs: &[usize]) -> bool {
-        jobs.is_empty() || jobs.iter().any(|job| self.jobs.binary_search(job).is_ok())
-    }
-
-    fn range(&self, job: usize) -> Range<usize> {
-        let begun_before = |at: Time| self.job(job).runs.partition_point(|run| run.at < at);
-        begun_before(self.window.from)..begun_before(self.window.to)
-    }
-
-    /// One job's runs in the window, oldest first.
-    pub fn runs_of(
-        &self,
-        job: usize,
-    ) -> impl DoubleEndedIterator<Item = Judged<'a>> + ExactSizeIterator + Clone + use<'a> {
-        let audit = self.audit;
-        self.range(job).map(move |run| audit.run(RunKey { job, run }))
-    }
-
-    /// Every run in the window, job by job.
-    pub fn runs(&self) -> impl Iterator<Item = Judged<'a>> + Clone {
-        self.jobs.iter().flat_map(|job| self.runs_of(*job))
-    }
-
-    pub fn runs_in_order(&self) -> Vec<Judged<'a>> {
-        let mut runs: Vec<Judged> = self.runs().collect();
-        runs.sort_by_key(|judged| judged.run.at);
-        runs
-    }
-
-    pub fn shows(&self, finding: &Finding) -> bool {
-        self.window.overlaps(finding.from, finding.to) && self.shows_any(&finding.jobs)
-    }
-
-    /// The findings on runs, on history and on alerts that touch the window, oldest first.
-    pub fn findings(&self) -> Vec<&'a Finding> {
-        let on_runs = self.runs().flat_map(|judged| &judged.judgement.findings);
-        let mut findings: Vec<&Finding> =
-            on_runs.chain(self.audit.findings.iter().filter(|finding| self.shows(finding))).collect();
-        findings.sort_by_key(|finding| finding.from);
-        findings
-    }
-
-    /// The incidents that touch the window, oldest first.
-    pub fn incidents(&self) -> impl DoubleEndedIterator<Item = &'a Incident> + Clone {
-        self.audit
-            .incidents
-            .iter()
-            .filter(|incident| self.window.overlaps(incident.from, incident.to) && self.shows_any(&incident.jobs))
-    }
-
-    /// The latest run whose report may have reached somebody.
-    pub fn last_spoke(&self, job: usize) -> Option<Judged<'a>> {
-        self.audit.runs_of(job).rfind(|judged| self.job(job).owes_messages && judged.run.reached_somebody())
-    }
-
-    /// The jobs of an incident that have had no good run since.
-    pub fn still_hit(&self, incident: &Incident) -> Vec<usize> {
-        let is_hit = |job: &usize| {
-            let last = incident.runs.iter().rfind(|key| key.job == *job);
-            last.is_none_or(|key| self.audit.run(*key).judgement.decisive().is_some_and(|finding| finding.open))
-        };
-        incident.jobs.iter().copied().filter(is_hit).collect()
-    }
-
+impl View<'_> {
     /// Who, what, since when.
     pub fn incident_line(&self, incident: &Incident, tone: Tone) -> Line {
         let finding = incident.finding(self.audit);
@@ -129,11 +45,6 @@ impl<'a> View<'a> {
             0 => names,
             more => format!("{names} and {more} more"),
         }
-    }
-
-    /// RFC 3339, for programs.
-    pub fn stamp(&self, at: Time) -> String {
-        self.zone.local(at).to_rfc3339_opts(SecondsFormat::AutoSi, false)
     }
 
     /// `Oct 25 09:00`, with the year if that is not the present one.

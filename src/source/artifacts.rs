@@ -38,9 +38,9 @@ fn fault(path: &Path, run: &Run) -> Option<&'static str> {
         // Where we may not look, we cannot tell.
         Err(error) => return super::files::is_missing(&error).then_some("does not exist"),
     };
-    let modified = crate::history::Time::from(chrono::DateTime::<chrono::Utc>::from(metadata.modified().ok()?));
+    let modified = crate::time::Time::from(chrono::DateTime::<chrono::Utc>::from(metadata.modified().ok()?));
     // A run known only by its end began some time before.
-    let start = run.began_at().unwrap_or(run.at.minus(crate::history::HOUR));
+    let start = run.began_at().unwrap_or(run.at.minus(crate::time::HOUR));
     if metadata.len() == 0 {
         Some("is empty")
     } else {

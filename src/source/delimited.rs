@@ -70,7 +70,7 @@ pub fn rows<'a, C: Clone + 'a>(
 ) -> Option<impl Iterator<Item = Result<Row<C>, BadRow>> + 'a> {
     let (start, separator, columns) = find_header(text, &columns_of)?;
     let line = 1 + line_breaks(text.as_bytes().get(..start)?);
-    let mut records = Records::new(without_padding(text.get(start..)?, separator), separator, line);
+    let mut records = CsvRecords::new(without_padding(text.get(start..)?, separator), separator, line);
     let (mut header, mut columns, mut part) = (records.next()?.ok()?.cells, columns, 0);
     Some(std::iter::from_fn(move || {
         loop {
@@ -99,7 +99,8 @@ fn is_a_comment(first: &str, cells: &StringRecord) -> bool {
 /// Where the header begins, its separator, and what the caller makes of it.
 fn find_header<C>(text: &str, columns_of: impl Fn(&Header) -> Option<C>) -> Option<(usize, u8, C)> {
     let (mut start, mut declared) = (0, None);
-    for line in super::head(text, limits::LINE_BYTES).split_inclusive(['\n', '\r']).take(2 * limits::TITLE_LINES) {
+    for line in crate::text::head(text, limits::LINE_BYTES).split_inclusive(['\n', '\r']).take(2 * limits::TITLE_LINES)
+    {
         if let [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, ..] = line.trim_start_matches('"').as_bytes() {
             declared = Some(*separator).filter(u8::is_ascii);
         }
@@ -107,7 +108,7 @@ fn find_header<C>(text: &str, columns_of: impl Fn(&Header) -> Option<C>) -> Opti
         for separator in present {
             // A title of several words is no header, even if it names the columns.
             let is_prose = separator == b' ' && line.contains([',', ';', '\t', ':']);
-            let cells = Records::new(without_padding(line, separator), separator, 1).next().and_then(Result::ok);
+            let cells = CsvRecords::new(without_padding(line, separator), separator, 1).next().and_then(Result::ok);
             if let Some(columns) = cells.filter(|_| !is_prose).and_then(|row| columns_of(&Header::new(&row.cells))) {
                 return Some((start, separator, columns));
             }
@@ -149,22 +150,22 @@ struct Record {
 }
 
 /// The records that hold anything. The csv crate counts only LF, so lines are counted here.
-struct Records<'a> {
+struct CsvRecords<'a> {
     reader: Reader<Cursor<Cow<'a, [u8]>>>,
     /// A byte offset, and the line that it lies on.
     counted: (usize, u64),
     retries: usize,
 }
 
-impl<'a> Records<'a> {
-    fn new(text: Cow<'a, str>, separator: u8, line: u64) -> Records<'a> {
+impl<'a> CsvRecords<'a> {
+    fn new(text: Cow<'a, str>, separator: u8, line: u64) -> CsvRecords<'a> {
         let bytes = match text {
             Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
             Cow::Owned(text) => Cow::Owned(text.into_bytes()),
         };
         let reader =
             ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(Cursor::new(bytes));
-        Records { reader, counted: (0, line), retries: 0 }
+        CsvRecords { reader, counted: (0, line), retries: 0 }
     }
 
     /// Goes back to the line after a quote that was never closed, which would swallow the rows under it.
@@ -176,7 +177,7 @@ impl<'a> Records<'a> {
     }
 }
 
-impl Iterator for Records<'_> {
+impl Iterator for CsvRecords<'_> {
     type Item = Result<Record, BadRow>;
 
     fn next(&mut self) -> Option<Self::Item> {

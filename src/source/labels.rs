@@ -7,11 +7,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::files;
 use crate::config::{Config, JobPattern};
-use crate::history::{History, Label, Time, Zone};
+use crate::history::{History, Label};
 use crate::limits;
-use crate::text::delimited::{self, Header, Row};
-use crate::text::times::TimeReader;
+use crate::source::delimited::{self, Header, Row};
+use crate::source::times::TimeReader;
 use crate::text::{decode, did_you_mean, excerpt};
+use crate::time::{Time, Zone};
 
 #[derive(Clone, Copy)]
 struct Columns {

@@ -3,6 +3,7 @@
 mod archive;
 mod artifacts;
 mod backup;
+mod delimited;
 pub mod files;
 mod hermes;
 pub mod labels;
@@ -12,6 +13,7 @@ mod reading;
 mod scratch;
 pub mod sqlite;
 mod table;
+mod times;
 
 use std::path::{Path, PathBuf};
 
@@ -27,8 +29,8 @@ pub use self::reach::Depth;
 use self::reach::Floors;
 use self::reading::Reading;
 use crate::config::Config;
-use crate::history::{Condition, DAY, History, MINUTE, Profile, Span, Store, StoreKind, Time, ZoneBasis};
-use crate::text::show_duration;
+use crate::history::{Condition, History, Profile, Store, StoreKind};
+use crate::time::{DAY, MINUTE, Span, Time, ZoneBasis, show_duration};
 
 /// Told how many more items are done, and how many more there are to do.
 pub type Progress<'a> = dyn Fn(usize, usize) + Sync + 'a;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::history::{HOUR, Time};
+use crate::time::{HOUR, Time};
 
 /// How far a wall-clock time, read as UTC, can be from the instant that it means.
 pub const ZONE_SLACK: f64 = 14.0 * HOUR;

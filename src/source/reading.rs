@@ -6,7 +6,7 @@ use chrono::{DateTime, NaiveDateTime};
 use rustc_hash::FxHashSet;
 
 use super::Progress;
-use crate::history::{Time, Zone};
+use crate::time::{Time, Zone};
 
 /// What every reader needs to know.
 #[derive(Clone, Copy)]

@@ -1,15 +1,11 @@
 //! Small tools for text that every layer needs.
 
-pub mod delimited;
-mod duration;
 mod secrets;
-pub mod times;
 
 use std::borrow::Cow;
 
 use regex::Regex;
 
-pub use duration::{parse_duration, show_duration};
 pub use secrets::masked;
 
 /// Compiles a pattern that is part of the program. Its tests would fail on a mistake.

@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::history::{DAY, HOUR, MINUTE};
+use super::instant::{DAY, HOUR, MINUTE};
 
 /// Seconds in `90s`, `1h30m`, `1.5 hours` or `2 weeks`. A bare number has no unit and is refused, except `0`.
 pub fn parse_duration(text: &str) -> Result<f64, String> {
-    static PART: LazyLock<Regex> = LazyLock::new(|| super::built_in(r"^([0-9]+(?:\.[0-9]+)?) *([a-z]+)[ ,]*"));
+    static PART: LazyLock<Regex> = LazyLock::new(|| crate::text::built_in(r"^([0-9]+(?:\.[0-9]+)?) *([a-z]+)[ ,]*"));
     let refusal = || format!("`{text}` is not a duration such as 90s, 30m, 6h or 7d");
     let lower = text.trim().to_lowercase();
     if lower == "0" {

@@ -7,7 +7,7 @@ use chrono::{DateTime, FixedOffset, MappedLocalTime, NaiveDate, NaiveDateTime, N
 use chrono_tz::Tz;
 use serde::Serialize;
 
-use super::{DAY, Span, Time};
+use super::instant::{DAY, Span, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Zone {

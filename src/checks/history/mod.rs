@@ -18,6 +18,8 @@ pub use silent_gap::CHECK as SILENT_GAP;
 /// What every such check uses.
 mod prelude {
     pub(crate) use crate::checks::{Check, Finding, Gives, Need, Rule, Scene, Severity, Words, declare};
-    pub use crate::history::{Job, Time};
-    pub use crate::text::{count, show_duration};
+    pub use crate::history::Job;
+    pub use crate::text::count;
+    pub use crate::time::Time;
+    pub use crate::time::show_duration;
 }

@@ -1,6 +1,7 @@
 use super::prelude::*;
 use crate::checks::LATE;
-use crate::history::{DAY, MINUTE, Outcome, Quote, Run, Trigger};
+use crate::history::{Outcome, Quote, Run, Trigger};
+use crate::time::{DAY, MINUTE};
 
 declare!(Check {
     code: "overlap",

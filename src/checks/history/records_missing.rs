@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::history::{Tally, Zone};
+use crate::history::Tally;
+use crate::time::Zone;
 
 declare!(Check {
     code: "records-missing",

@@ -1,6 +1,7 @@
 use super::prelude::*;
 use crate::checks::{Cause, Class, Confidence, Fault};
-use crate::history::{DAY, Outcome, Run};
+use crate::history::{Outcome, Run};
+use crate::time::DAY;
 
 declare!(Check {
     code: "silent-gap",

@@ -1,6 +1,7 @@
 use super::prelude::*;
 use crate::checks::{Confidence, RunKey, Verdict};
-use crate::history::{EventKind, HOUR, Outcome};
+use crate::history::{EventKind, Outcome};
+use crate::time::HOUR;
 
 declare!(Check {
     code: "stuck-run",

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::checks::signature::{gist, is_connection_failure, masked_line};
 use crate::checks::{Cause, Class, Confidence, Effect, Fault};
-use crate::history::{Event, EventKind, HOUR, Kind, MINUTE, Outcome, Quote, Run};
+use crate::history::{Event, EventKind, Kind, Outcome, Quote, Run};
+use crate::time::{HOUR, MINUTE};
 
 declare!(Check {
     code: "wear-out",

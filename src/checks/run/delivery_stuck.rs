@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::history::{Delivery, HOUR};
+use crate::history::Delivery;
+use crate::time::HOUR;
 
 declare!(Check {
     code: "delivery-stuck",
@@ -17,7 +18,7 @@ declare!(Check {
 fn check(view: &RunView) -> Option<Hit> {
     let proof = view.run.delivery_proof.as_deref().filter(|_| view.run.delivery == Delivery::Queued)?;
     let waited = view.now.since(view.run.last_seen());
-    let message = format!("The message has been queued for {}", crate::text::show_duration(waited));
+    let message = format!("The message has been queued for {}", crate::time::show_duration(waited));
     (waited > HOUR)
         .then(|| Hit::certain(Effect::MessageLost, message, proof.clone()).because(Fault::Shared(Class::Delivery)))
 }

@@ -1,7 +1,6 @@
 use super::prelude::*;
 use crate::checks::Habit;
-use crate::history::MINUTE;
-use crate::text::show_duration;
+use crate::time::{MINUTE, show_duration};
 
 declare!(Check {
     code: "slow-run",

@@ -6,7 +6,8 @@ mod walk;
 
 use rayon::prelude::*;
 
-use crate::history::{History, MINUTE, Quote, Time};
+use crate::history::{History, Quote};
+use crate::time::{MINUTE, Time};
 
 /// A run that starts later than this is late.
 pub const LATE: f64 = 5.0 * MINUTE;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use chrono::Timelike;
 
 use super::{JobTimes, LATE, Outage, Proof};
-use crate::history::{EventKind, History, MINUTE, Profile, Quote, Run, Time, Trigger};
+use crate::history::{EventKind, History, Profile, Quote, Run, Trigger};
+use crate::time::{MINUTE, Time};
 
 /// A shorter wait is lateness.
 const SHORTEST: f64 = 10.0 * MINUTE;
@@ -93,7 +94,7 @@ impl Lull<'_> {
     fn stale_heartbeat(&self) -> Option<Quote> {
         let (at, origin) = self.profile.heartbeat.as_ref().filter(|_| self.end.is_none())?;
         let age = self.now.since(*at);
-        (age > SHORTEST).then(|| origin.quote(format!("the last heartbeat is {} old", crate::text::show_duration(age))))
+        (age > SHORTEST).then(|| origin.quote(format!("the last heartbeat is {} old", crate::time::show_duration(age))))
     }
 
     fn run_after(&self, overdue: &Overdue, times: &[JobTimes]) -> Option<&Run> {
@@ -138,7 +139,7 @@ impl Lull<'_> {
                 let run = self.run_after(overdue, times)?;
                 Some(run.origin.quote(format!(
                     "{name} next ran {} after its slot",
-                    crate::text::show_duration(run.at.since(overdue.first))
+                    crate::time::show_duration(run.at.since(overdue.first))
                 )))
             })
         });

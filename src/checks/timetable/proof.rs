@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use chrono::{Datelike, Timelike};
 
 use super::{Gap, JobTimes, LATE, Proof};
-use crate::history::{DAY, HOUR, Job, MINUTE, Schedule, Time, Zone};
+use crate::history::{Job, Schedule};
+use crate::time::{DAY, HOUR, MINUTE, Time, Zone};
 
 pub fn sift(job: &Job, zone: Zone, served: &[Time], times: &mut JobTimes) {
     let began_near = |slot: Time, from: f64, to: f64| {

@@ -1,8 +1,9 @@
 //! Walks one job's runs as its scheduler would: after each run, which slot is due next?
 
 use super::{Gap, JobTimes, LATE, Proof, proof};
-use crate::history::{HOUR, Job, JobState, MINUTE, Outcome, Profile, Run, Schedule, Time, Trigger, Zone};
+use crate::history::{Job, JobState, Outcome, Profile, Run, Schedule, Trigger};
 use crate::limits;
+use crate::time::{HOUR, MINUTE, Time, Zone};
 
 /// Clocks differ by this much.
 const EARLY: f64 = 5.0;
@@ -199,7 +200,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::history::{DAY, Kind, Origin, ZoneBasis};
+    use crate::history::{Kind, Origin};
+    use crate::time::{DAY, ZoneBasis};
 
     proptest! {
         #![proptest_config(crate::text::seeded_cases(150))]

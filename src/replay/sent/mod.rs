@@ -12,7 +12,8 @@ pub use masked_incident::CHECK as MASKED_INCIDENT;
 use crate::audit::{Audit, Judged};
 use crate::checks::signature::masked_line;
 use crate::checks::{Finding, Verdict};
-use crate::history::{Delivery, HOUR, Time};
+use crate::history::Delivery;
+use crate::time::{HOUR, Time};
 
 const TIMES: usize = 10;
 const DAYS_IN_A_ROW: usize = 7;

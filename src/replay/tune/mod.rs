@@ -13,7 +13,7 @@ use super::series::Series;
 use super::truth::Truth;
 use super::{NoticeKind, Score, Sent, Signal, Stage, machine};
 use crate::config::Alert;
-use crate::history::{Span, Time};
+use crate::time::{Span, Time};
 
 /// Advice needs this many runs, and an incident to choose on and another to check on.
 pub const FEWEST_RUNS: usize = 30;

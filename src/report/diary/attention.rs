@@ -2,11 +2,10 @@
 
 use std::cmp::Reverse;
 
-use crate::audit::Incident;
+use crate::audit::{Incident, View};
 use crate::checks::{Finding, Severity, Words};
-use crate::history::Time;
-use crate::report::View;
 use crate::report::audit::AuditReport;
+use crate::time::Time;
 
 /// Where something stood at the end of the period.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]

@@ -1,8 +1,9 @@
 //! What could not be seen.
 
+use crate::audit::View;
 use crate::checks::{Need, Verdict};
-use crate::history::{Condition, HOUR, Outcome, Time};
-use crate::report::View;
+use crate::history::{Condition, Outcome};
+use crate::time::{HOUR, Time};
 
 /// How long after its slot a run is still awaited.
 const PATIENCE: f64 = HOUR;

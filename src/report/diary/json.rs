@@ -9,7 +9,7 @@ use super::page::Page;
 use super::spending::{self, Amount};
 use super::work::{Work, opening};
 use crate::audit::totals;
-use crate::report::Records;
+use crate::report::RowList;
 use crate::report::json::quote_json;
 
 const JOB_COLUMNS: &str = "job_id job_name home profile needs_attention runs bad_runs reports quiet_runs quiet_and_alive \
@@ -68,7 +68,7 @@ impl Diary<'_> {
         })
     }
 
-    pub(super) fn job_records(&self) -> Records<'_> {
+    pub(super) fn job_records(&self) -> RowList<'_> {
         let (view, needy) = (self.view, self.needy_jobs());
         let row = move |work: &Work| {
             let (job, last) = (view.job(work.job), work.runs.last());
@@ -96,7 +96,7 @@ impl Diary<'_> {
                 "cost": dollars(spending::total(work.runs.iter().copied(), spending::cost)),
             })
         };
-        Records::new("jobs", JOB_COLUMNS, self.work.iter().map(row))
+        RowList::new("jobs", JOB_COLUMNS, self.work.iter().map(row))
     }
 }
 

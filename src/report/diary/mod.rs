@@ -20,8 +20,8 @@ use self::blind_spots::BlindSpot;
 use self::spending::Spending;
 use self::work::Work;
 use super::doc::Doc;
-use super::{Records, Report, View};
-use crate::audit::Judged;
+use super::{Report, RowList};
+use crate::audit::{Judged, View};
 use crate::checks::{Confidence, Verdict};
 
 pub struct Diary<'a> {
@@ -82,7 +82,7 @@ impl Report for Diary<'_> {
         page::Page::new(self).doc()
     }
 
-    fn records(&self) -> Records<'_> {
+    fn records(&self) -> RowList<'_> {
         self.job_records()
     }
 

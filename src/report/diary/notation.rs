@@ -3,7 +3,7 @@
 use chrono::Datelike;
 
 use super::page::Page;
-use crate::history::Time;
+use crate::time::Time;
 
 /// Jobs named in a line that folds routine.
 const NAMED: usize = 8;

@@ -11,13 +11,13 @@ use super::spending::Amount;
 use super::words::{Phrasebook, Tally};
 use super::work::{Work, opening};
 use super::{Diary, State};
-use crate::audit::Judged;
+use crate::audit::{Judged, View};
 use crate::checks::{Confidence, Verdict};
-use crate::history::{DAY, HOUR, Time};
+use crate::report::command;
 use crate::report::doc::{Block, Doc, Line, Tone};
 use crate::report::runs::short_id;
-use crate::report::{View, command};
 use crate::text::excerpt;
+use crate::time::{DAY, HOUR, Time};
 
 const PAGE_LINES: usize = 80;
 /// The title and the headline, or a heading, with their blank lines.

@@ -2,7 +2,7 @@
 
 use chrono::{Days, NaiveDate};
 
-use crate::history::{Span, Time, Zone};
+use crate::time::{Span, Time, Zone};
 
 /// What is usual is learnt from this many days before the period.
 const USUAL_DAYS: u64 = 7;

@@ -1,9 +1,9 @@
 //! Tokens and cost, against the days before.
 
 use super::Period;
-use crate::audit::Judged;
-use crate::history::{Span, median};
-use crate::report::View;
+use crate::audit::{Judged, View};
+use crate::history::median;
+use crate::time::Span;
 
 /// Fewer earlier days than this say nothing about what is usual.
 const FEWEST_DAYS: usize = 3;

@@ -5,11 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_width::UnicodeWidthChar;
 
-use crate::audit::Judged;
+use crate::audit::{Judged, View};
 use crate::checks::Verdict;
-use crate::history::Time;
-use crate::report::View;
 use crate::text::{built_in, excerpt, head};
+use crate::time::Time;
 
 /// Columns of a report's opening: about two lines on a phone.
 const OPENING_WIDTH: usize = 80;

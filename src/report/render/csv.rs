@@ -4,9 +4,9 @@ use std::io::{Error, Result, Write};
 
 use serde_json::Value;
 
-use crate::report::Records;
+use crate::report::RowList;
 
-pub fn write(records: Records, out: &mut dyn Write) -> Result<()> {
+pub fn write(records: RowList, out: &mut dyn Write) -> Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     let io = |error: csv::Error| match error.into_kind() {
         csv::ErrorKind::Io(error) => error,

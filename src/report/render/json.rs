@@ -4,11 +4,11 @@ use std::io::{Result, Write};
 
 use serde_json::Value;
 
-use crate::report::Records;
+use crate::report::RowList;
 
 const SCHEMA: u32 = 1;
 
-pub fn write<'a>(fields: &Value, lists: impl Iterator<Item = Records<'a>>, out: &mut dyn Write) -> Result<()> {
+pub fn write<'a>(fields: &Value, lists: impl Iterator<Item = RowList<'a>>, out: &mut dyn Write) -> Result<()> {
     write!(out, "{{\n  \"schema\": {SCHEMA}")?;
     for (name, field) in fields.as_object().into_iter().flatten() {
         write!(out, ",\n  \"{name}\": ")?;

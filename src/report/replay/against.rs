@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use super::{data, prose};
+use crate::audit::View;
 use crate::replay::{Changes, Opened, Replayed};
-use crate::report::View;
 use crate::report::doc::{Doc, Line, Table, Tone};
 use crate::report::json::merged;
-use crate::text::{count, show_duration};
+use crate::text::count;
+use crate::time::show_duration;
 
 /// Of each kind. The JSON lists them all.
 const LISTED_CHANGES: usize = 100;

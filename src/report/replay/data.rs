@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use crate::audit::View;
 use crate::config::Alert;
 use crate::replay::{Basis, Fate, Notice, Replayed, Score, Significant, Subject};
-use crate::report::View;
 use crate::report::json::{merged, seconds};
 
 pub const RULE_COLUMNS: &str = "name metric above below floor window for recover repeat group_by evaluated notice_count \

@@ -16,7 +16,8 @@ pub use self::against::Against;
 pub use self::tune::Tune;
 use super::doc::Doc;
 use super::json::merged;
-use super::{Records, Report, View};
+use super::{Report, RowList};
+use crate::audit::View;
 use crate::replay::{Basis, Replayed, Ruling};
 
 pub struct Replay<'a> {
@@ -37,8 +38,8 @@ impl Report for Replay<'_> {
         doc
     }
 
-    fn records(&self) -> Records<'_> {
-        Records::new("rules", data::RULE_COLUMNS, self.rules.iter().map(|rule| data::rule(self.view, self.basis, rule)))
+    fn records(&self) -> RowList<'_> {
+        RowList::new("rules", data::RULE_COLUMNS, self.rules.iter().map(|rule| data::rule(self.view, self.basis, rule)))
     }
 
     fn fields(&self) -> Value {

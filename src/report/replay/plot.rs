@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use crate::audit::View;
 use crate::config::{Metric, Unit};
-use crate::history::{DAY, Span, Time};
-use crate::replay::{Fate, Notice, NoticeKind, Reading, Replayed, Sent, Signal};
-use crate::report::View;
+use crate::replay::{Evaluation, Fate, Notice, NoticeKind, Replayed, Sent, Signal};
 use crate::text::count;
+use crate::time::{DAY, Span, Time};
 
 /// The area inside the axes, in the units of the template's `viewBox`.
 pub const LEFT: f64 = 70.0;
@@ -89,7 +89,7 @@ impl Timeline<'_> {
 
     fn draw(&self, signal: &Signal, split: Option<Time>) -> Value {
         let (metric, period) = (self.replayed.rule.metric, self.replayed.period);
-        let readings: Vec<&Reading> =
+        let readings: Vec<&Evaluation> =
             signal.readings.iter().filter(|reading| period.contains(reading.point.at)).collect();
         let all = || readings.iter().flat_map(|reading| [reading.point.value, reading.threshold]);
         let top = if matches!(metric.unit(), Unit::Flag | Unit::Rate) { 1.0 } else { all().fold(0.0, f64::max) };
@@ -99,8 +99,8 @@ impl Timeline<'_> {
         };
         let (mut line, mut threshold, mut breaches, mut dots) = (Vec::new(), Vec::new(), String::new(), String::new());
         for column in readings.chunk_by(|one, next| self.column(one.point.at) == self.column(next.point.at)) {
-            let by_value = |a: &&&Reading, b: &&&Reading| a.point.value.total_cmp(&b.point.value);
-            let mut ends: Vec<&&Reading> =
+            let by_value = |a: &&&Evaluation, b: &&&Evaluation| a.point.value.total_cmp(&b.point.value);
+            let mut ends: Vec<&&Evaluation> =
                 column.iter().min_by(by_value).into_iter().chain(column.iter().max_by(by_value)).collect();
             ends.sort_by_key(|reading| reading.point.at);
             ends.dedup_by(|a, b| a.point.value == b.point.value);

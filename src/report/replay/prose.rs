@@ -5,7 +5,8 @@ use crate::config::Unit;
 use crate::replay::{FLAP_RUNS, Fate, NoticeKind, Replayed, Significant, Subject, Volume};
 use crate::report::doc::{Doc, Line, Table, Tone};
 use crate::report::runs::short_id;
-use crate::text::{count, excerpt, show_duration};
+use crate::text::{count, excerpt};
+use crate::time::show_duration;
 
 /// The JSON lists them all.
 const LISTED_MISSES: usize = 50;

@@ -4,13 +4,14 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{data, page, words};
-use crate::history::DAY;
+use crate::audit::View;
 use crate::replay::Stage;
 use crate::replay::tune::{Axis, FEWEST_INCIDENTS, FEWEST_RUNS, Outcome, Refusal, Trial, Tuning};
 use crate::report::doc::{Doc, Line, Table, Tone};
 use crate::report::json::merged;
-use crate::report::{Records, Report, View};
+use crate::report::{Report, RowList};
 use crate::text::count;
+use crate::time::DAY;
 
 const COLUMNS: &str = "metric above below floor window for recover repeat group_by on_frontier best notice_count \
     precision recall incident_count caught_count masked_count detection_time reset_time later_notice_count \
@@ -181,7 +182,7 @@ impl Report for Tune<'_> {
         doc
     }
 
-    fn records(&self) -> Records<'_> {
+    fn records(&self) -> RowList<'_> {
         let Tuning { trials, frontier, advice, .. } = self.tuning;
         let row = |(index, trial)| {
             merged(
@@ -189,7 +190,7 @@ impl Report for Tune<'_> {
                 json!({"on_frontier": frontier.contains(&index), "best": *advice == Ok(index)}),
             )
         };
-        Records::new("settings", COLUMNS, trials.iter().enumerate().map(row))
+        RowList::new("settings", COLUMNS, trials.iter().enumerate().map(row))
     }
 
     fn fields(&self) -> Value {

@@ -3,7 +3,8 @@
 use crate::config::{Alert, GroupBy, Repeat, Unit};
 use crate::replay::{Basis, Score};
 use crate::report::doc::{Line, Tone};
-use crate::text::{count, show_duration};
+use crate::text::count;
+use crate::time::show_duration;
 
 /// `duration above 3x median over 20 runs, for 2 runs`
 pub fn rule(Alert { metric, condition, pacing, keys, .. }: &Alert) -> String {

@@ -5,7 +5,8 @@ use super::{Row, Stats};
 use crate::checks::Verdict;
 use crate::report::Grouping;
 use crate::report::doc::{Doc, Line, Table, Tone};
-use crate::text::{count, show_duration};
+use crate::text::count;
+use crate::time::show_duration;
 
 const ABSENT: &str = "-";
 

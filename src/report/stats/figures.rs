@@ -7,10 +7,10 @@ use strum::VariantArray;
 
 use super::Key;
 use super::frame::{Groups, column, keys, share};
-use crate::audit::Judged;
+use crate::audit::{Judged, View};
 use crate::checks::{Class, Verdict};
-use crate::history::{Time, Trigger};
-use crate::report::View;
+use crate::history::Trigger;
+use crate::time::Time;
 
 pub const CLASSES: &[Class] = <Class as strum::VariantArray>::VARIANTS;
 

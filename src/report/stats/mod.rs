@@ -14,7 +14,8 @@ use self::figures::{CLASSES, Figures};
 use self::trend::Trend;
 use super::doc::Doc;
 use super::json::{merged, seconds};
-use super::{Grouping, Records, Report, View};
+use super::{Grouping, Report, RowList};
+use crate::audit::View;
 
 /// The calendar days that the rolling pass rate spans.
 const ROLLING_DAYS: u64 = 7;
@@ -134,14 +135,14 @@ impl Report for Stats<'_> {
         doc::of(self)
     }
 
-    fn records(&self) -> Records<'_> {
+    fn records(&self) -> RowList<'_> {
         let keys = match self.chosen() {
             Grouping::Job => "home profile job_id job_name",
             Grouping::Day => "day",
             Grouping::JobDay => "home profile job_id job_name day",
         };
         let (name, rows) = self.rows(self.chosen());
-        let mut records = Records::new(name, keys, rows.iter().map(|row| self.row_json(row)));
+        let mut records = RowList::new(name, keys, rows.iter().map(|row| self.row_json(row)));
         records
             .columns
             .extend(self.figures_json(&self.total).as_object().into_iter().flat_map(|row| row.keys().cloned()));

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::frame::column;
 use crate::checks::Verdict;
-use crate::report::Records;
+use crate::report::RowList;
 
 /// Rows held as JSON at a time.
 const BATCH_ROWS: usize = 4096;
@@ -39,7 +39,7 @@ fn kind_of(name: &str) -> Kind {
     }
 }
 
-pub fn write(Records { columns, mut rows, .. }: Records) -> Result<Vec<u8>> {
+pub fn write(RowList { columns, mut rows, .. }: RowList) -> Result<Vec<u8>> {
     let frame_of = |rows: &[Value]| DataFrame::new(rows.len(), columns.iter().map(|name| typed(name, rows)).collect());
     let mut frame = frame_of(&[])?;
     while let batch = rows.by_ref().take(BATCH_ROWS).collect::<Vec<_>>()

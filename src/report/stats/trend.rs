@@ -8,9 +8,9 @@ use polars_time::prelude::SeriesOpsTime;
 
 use super::frame::{DAY, Groups, JOB, column, keys, share};
 use super::{Key, LOOKBACK_DAYS, ROLLING_DAYS};
+use crate::audit::View;
 use crate::checks::Verdict;
-use crate::history::{Span, Time};
-use crate::report::View;
+use crate::time::{Span, Time};
 
 #[derive(Clone, Copy, Default)]
 pub struct Trend {

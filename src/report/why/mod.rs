@@ -10,8 +10,8 @@ use self::steps::{Answer, Step};
 use self::surroundings::{Change, Entry};
 use super::doc::Doc;
 use super::json::{merged, quote_json};
-use super::{Records, Report, View};
-use crate::audit::{Audit, Incident, Judged};
+use super::{Report, RowList};
+use crate::audit::{Audit, Incident, Judged, View};
 use crate::checks::{Finding, KeywordScan, Keywords, RunKey, Verdict};
 use crate::history::Quote;
 
@@ -161,12 +161,12 @@ impl Report for Why<'_> {
         self.write()
     }
 
-    fn records(&self) -> Records<'_> {
+    fn records(&self) -> RowList<'_> {
         let rows = self.steps().into_iter().map(|Step { question, answer, detail, proof }| {
             let place = proof.as_ref().map(|proof| proof.origin.to_string());
             json!({"step": question, "answer": answer, "detail": detail, "source": place, "evidence": proof.as_ref().map(quote_json)})
         });
-        Records::new("steps", "step answer detail source", rows)
+        RowList::new("steps", "step answer detail source", rows)
     }
 
     fn fields(&self) -> Value {

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use crate::audit::Judged;
+use crate::audit::{Judged, View};
 use crate::checks::{Confidence, Effect, Verdict};
 use crate::history::{Delivery, Kind, Outcome, Quote, Silence, Trigger};
-use crate::report::View;
 use crate::report::doc::Tone;
-use crate::text::{count, excerpt, show_duration};
+use crate::text::{count, excerpt};
+use crate::time::show_duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::audit::Judged;
+use crate::audit::{Judged, View};
 use crate::checks::signature::{gist, masked_line};
-use crate::history::{Event, EventKind, HOUR, Origin, Run, Span, Time};
-use crate::report::View;
+use crate::history::{Event, EventKind, Origin, Run};
 use crate::report::doc::Tone;
 use crate::report::runs::short_id;
 use crate::text::excerpt;
+use crate::time::{HOUR, Span, Time};
 
 const RUNS_BEFORE: usize = 3;
 const RUNS_AFTER: usize = 2;

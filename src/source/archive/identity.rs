@@ -8,9 +8,9 @@ use anyhow::{Result, ensure};
 use rusqlite::{Connection, OptionalExtension};
 
 use super::{Refusal, Stamp};
-use crate::history::Time;
 use crate::source::files;
 use crate::source::sqlite::{Cells, LiveDb, each_row, sql};
+use crate::time::Time;
 
 /// Job ids, each with its creation time where that is known.
 pub type KnownJobs = BTreeMap<Arc<str>, Option<Time>>;

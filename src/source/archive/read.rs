@@ -9,13 +9,14 @@ use rusqlite::Row;
 
 use super::identity::{KnownJobs, Owner};
 use super::{APPLICATION_ID, Refusal, Stamp};
-use crate::history::{Store, StoreKind, Time};
+use crate::history::{Store, StoreKind};
 use crate::source::files;
 use crate::source::hermes::keyed::{Record, RecordKind};
 use crate::source::hermes::records::Records;
 use crate::source::hermes::{HomeRecords, ProfileRecords};
 use crate::source::reach::{Depth, Floors, Index};
 use crate::source::sqlite::{BATCH, Cells, LiveDb, MAGIC, each_row, each_row_by_id, sql};
+use crate::time::Time;
 
 /// Its place in SQLite's header.
 const APPLICATION_ID_BYTES: std::ops::Range<usize> = 68..72;

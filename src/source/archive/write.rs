@@ -10,11 +10,11 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension, TransactionBehavior, pa
 
 use super::identity::{KnownJobs, Owner};
 use super::{Refusal, Stamp, read};
-use crate::history::{Span, Time};
 use crate::source::hermes::HomeRecords;
 use crate::source::hermes::keyed::{Record, RecordKind};
 use crate::source::hermes::records::*;
 use crate::source::sqlite::sql;
+use crate::time::{Span, Time};
 
 /// How long to wait for another `cronaudit archive`.
 const PATIENCE: Duration = Duration::from_secs(300);

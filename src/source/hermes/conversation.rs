@@ -6,9 +6,10 @@ use super::message::{Message, Said};
 use super::records::{Answer, PromptFacts};
 use super::tool_call::{Call, CallId, Request};
 use super::tool_result::ToolResult;
-use crate::history::{CallOutcome, MINUTE, Time, ToolCall};
+use crate::history::{CallOutcome, ToolCall};
 use crate::limits;
 use crate::source::reading::Reading;
+use crate::time::{MINUTE, Time};
 
 /// How far back a result or a copy is matched with its call.
 const CALLS_SEARCHED: usize = 1_000;

@@ -10,9 +10,10 @@ use super::stores::outputs::Outputs;
 use super::stores::sessions::Sessions;
 use super::stores::settings::Settings;
 use super::stores::{deliveries, heartbeat, jobs, logs, settings, usage};
-use crate::history::{Store, Time, Zone};
+use crate::history::Store;
 use crate::source::reach::{Depth, Floors};
 use crate::source::reading::Reading;
+use crate::time::{Time, Zone};
 
 pub struct HomeRecords {
     pub profiles: Vec<ProfileRecords>,

@@ -8,9 +8,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::records::*;
-use crate::history::Time;
 use crate::source::reach::ZONE_SLACK;
 use crate::text::{digest, masked};
+use crate::time::Time;
 
 /// The archive stores these names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]

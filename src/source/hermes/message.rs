@@ -9,11 +9,12 @@ use super::records::{Answer, PromptFacts};
 use super::tool_call::{CallId, KnownCalls, Request};
 use super::tool_result::ToolResult;
 use super::{markers, prompt};
-use crate::history::{CallOutcome, Time};
+use crate::history::CallOutcome;
 use crate::limits;
 use crate::source::reading::Reading;
 use crate::source::sqlite::Cells;
 use crate::text::lossy;
+use crate::time::Time;
 
 // The columns of `queries/hermes/messages.sql`.
 const DISPLAY_KIND: usize = 0;

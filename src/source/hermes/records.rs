@@ -7,7 +7,8 @@ use std::sync::Arc;
 use chrono::NaiveDateTime;
 use serde::{Deserialize, Serialize};
 
-use crate::history::{Kind, Time, Transcript, Usage};
+use crate::history::{Kind, Transcript, Usage};
+use crate::time::Time;
 
 /// One profile's records. The large ones are boxed so that the join frees each as it goes.
 #[derive(Default)]
@@ -105,7 +106,7 @@ pub struct Session {
     pub from_snapshot: bool,
     pub id: Arc<str>,
     pub job_id: Arc<str>,
-    pub admission: Option<Box<Admission>>,
+    pub admission: Option<Box<ExecutionLink>>,
     pub profile_name: Option<Arc<str>>,
     /// From the title: often the only name left of a deleted job.
     pub job_name: Option<Arc<str>>,
@@ -129,7 +130,7 @@ pub struct Session {
 
 /// The unified runtime's link from a session to its execution.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Admission {
+pub struct ExecutionLink {
     pub execution_id: Arc<str>,
     pub outcome: Option<String>,
 }

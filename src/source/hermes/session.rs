@@ -13,10 +13,11 @@ use super::session_header::Header;
 use super::stores::sessions::{Shape, Wanted};
 use super::stores::wall_clock;
 use super::tool_call::DELEGATE;
-use crate::history::{Role, Time, ToolCall, Transcript, Usage};
+use crate::history::{Role, ToolCall, Transcript, Usage};
 use crate::limits;
 use crate::source::reading::{Interner, Reading};
-use crate::source::sqlite::{Fault, is_local};
+use crate::source::sqlite::{RowFault, is_local};
+use crate::time::Time;
 
 /// The job and the wall clock in `cron_<job>_<YYYYMMDD>_<HHMMSS>`. A job's id can hold `_`.
 pub fn legacy_id(id: &str) -> Option<(&str, &str)> {
@@ -36,7 +37,7 @@ pub struct SessionReader<'a> {
     reading: Reading<'a>,
     message_reader: MessageReader<'a>,
     /// What could not be read.
-    pub faults: Vec<Fault>,
+    pub faults: Vec<RowFault>,
 }
 
 /// Everything behind one run, gathered on the walk down from its first session.
@@ -72,7 +73,7 @@ impl<'a> SessionReader<'a> {
         let row_id = wanted.row.id;
         let first = match self.header(row_id) {
             Err(error) if is_local(&error) => {
-                self.faults.push(Fault::new(format!("the session in row {row_id}"), &error));
+                self.faults.push(RowFault::new(format!("the session in row {row_id}"), &error));
                 None
             }
             other => other?,
@@ -111,7 +112,9 @@ impl<'a> SessionReader<'a> {
             turn_limit_row: None,
         });
         match self.fill(&mut session, first, wanted.row.id, messages) {
-            Err(error) if is_local(&error) => self.faults.push(Fault::new(format!("session {}", session.id), &error)),
+            Err(error) if is_local(&error) => {
+                self.faults.push(RowFault::new(format!("session {}", session.id), &error))
+            }
             other => other?,
         }
         Ok(Some(session))
@@ -136,7 +139,7 @@ impl<'a> SessionReader<'a> {
         }
         if family.is_cut {
             let (id, limit) = (&session.id, limits::SESSIONS_PER_RUN);
-            self.faults.push(Fault::OverLimit(format!(
+            self.faults.push(RowFault::OverLimit(format!(
                 "session {id} has descendants beyond the limit of {limit} sessions a run"
             )));
         }
@@ -209,7 +212,7 @@ impl<'a> SessionReader<'a> {
         }
         for id in self.message_reader.oversized.drain(..) {
             let (session, limit) = (&session.id, limits::JSON_VALUES);
-            self.faults.push(Fault::OverLimit(format!(
+            self.faults.push(RowFault::OverLimit(format!(
                 "message {id} of session {session} has over the limit of {limit} JSON values"
             )));
         }

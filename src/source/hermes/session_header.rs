@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use rusqlite::Row;
 
-use crate::history::{Time, Usage};
+use crate::history::Usage;
 use crate::source::reading::{Interner, Reading};
 use crate::source::sqlite::Cells;
+use crate::time::Time;
 
 // The columns of `queries/hermes/sessions.sql`.
 const PROFILE_NAME: usize = 0;

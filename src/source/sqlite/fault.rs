@@ -10,24 +10,24 @@ pub fn is_local(error: &Error) -> bool {
 }
 
 /// Each names what could not be read, and why.
-pub enum Fault {
+pub enum RowFault {
     OverLimit(String),
     Malformed(String),
 }
 
-impl Fault {
-    pub fn new(item: String, error: &Error) -> Fault {
+impl RowFault {
+    pub fn new(item: String, error: &Error) -> RowFault {
         let limit = crate::limits::MESSAGE_BYTES >> 20;
         match error.sqlite_error_code() {
-            Some(ErrorCode::TooBig) => Fault::OverLimit(format!("{item} has a value over the limit of {limit} MiB")),
-            _ => Fault::Malformed(format!("{item}: {error}")),
+            Some(ErrorCode::TooBig) => RowFault::OverLimit(format!("{item} has a value over the limit of {limit} MiB")),
+            _ => RowFault::Malformed(format!("{item}: {error}")),
         }
     }
 
     pub fn note_in(self, store: &mut Store) {
         match self {
-            Fault::OverLimit(problem) => store.skip(problem),
-            Fault::Malformed(problem) => {
+            RowFault::OverLimit(problem) => store.skip(problem),
+            RowFault::Malformed(problem) => {
                 store.skip(problem);
                 store.damage("a part of it is malformed, so this report is incomplete");
             }

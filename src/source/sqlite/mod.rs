@@ -8,7 +8,7 @@ mod lock;
 use rusqlite::{Connection, Row};
 
 pub use cells::Cells;
-pub use fault::{Fault, is_local};
+pub use fault::{RowFault, is_local};
 pub use live::LiveDb;
 
 /// The text of a file under `queries/`.
@@ -62,7 +62,7 @@ pub fn each_row_by_id(
     statement: &str,
     ids: &[i64],
     mut visit: impl FnMut(&Row),
-) -> rusqlite::Result<Vec<Fault>> {
+) -> rusqlite::Result<Vec<RowFault>> {
     let (mut statement, mut faults) = (db.prepare(statement)?, Vec::new());
     for stretch in ids.chunk_by(|a, b| a.checked_add(1) == Some(*b)) {
         let mut unread = stretch.iter();
@@ -78,7 +78,7 @@ pub fn each_row_by_id(
             match error {
                 None => break,
                 Some(error) if !is_local(&error) => return Err(error),
-                Some(error) => faults.extend(unread.next().map(|id| Fault::new(format!("row {id}"), &error))),
+                Some(error) => faults.extend(unread.next().map(|id| RowFault::new(format!("row {id}"), &error))),
             }
         }
     }

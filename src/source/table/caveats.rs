@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::entry::Observations;
 use super::jobs::fits;
 use crate::config::Config;
-use crate::history::{Job, Schedule, Zone};
+use crate::history::{Job, Schedule};
 use crate::text::{count, excerpt};
+use crate::time::Zone;
 
 pub const BLIND: &str = "A table of runs cannot show tool results or delivery: \
                          a run that succeeded and kept quiet about a failure looks healthy.";

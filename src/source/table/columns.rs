@@ -2,8 +2,8 @@
 
 use strum::{EnumCount, VariantArray};
 
-use crate::history::{HOUR, MINUTE};
-use crate::text::delimited::{Header, Row};
+use crate::source::delimited::{Header, Row};
+use crate::time::{HOUR, MINUTE};
 
 #[derive(Clone, Copy, Debug, PartialEq, EnumCount, VariantArray)]
 pub enum Field {

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use super::columns::{Columns, Field};
 use super::words::{self, Status};
-use crate::history::{DAY, Delivery, Kind, Origin, Outcome, Response, Run, Silence, Time, Trigger, Zone};
+use crate::history::{Delivery, Kind, Origin, Outcome, Response, Run, Silence, Trigger};
 use crate::limits;
+use crate::source::delimited::Row;
 use crate::source::hermes::asks_for_silence;
 use crate::source::reading::Reading;
-use crate::text::delimited::Row;
-use crate::text::times::{TimeError, TimeReader};
+use crate::source::times::{TimeError, TimeReader};
 use crate::text::{digest, excerpt};
+use crate::time::{DAY, Time, Zone};
 
 pub enum Parsed {
     Run(Box<Entry>),
@@ -29,7 +30,7 @@ pub struct Entry {
     pub graph_run: Option<u32>,
 }
 
-pub enum Fault {
+pub enum EntryFault {
     Row(String),
     /// The row is sound, and cannot be read without a setting.
     Setting(String),
@@ -77,7 +78,7 @@ impl<'a> RowReader<'a> {
         Some((self.keep(&id, limits::NAME_BYTES), self.keep(name, limits::NAME_BYTES)))
     }
 
-    pub fn read(&mut self, row: &Row<Columns>) -> Result<Parsed, Fault> {
+    pub fn read(&mut self, row: &Row<Columns>) -> Result<Parsed, EntryFault> {
         let (word, status) = status_of(row)?;
         let (scheduled, started) = (self.time(row, Field::Scheduled)?, self.time(row, Field::Started)?);
         let (outcome, suspends) = match status {
@@ -90,7 +91,8 @@ impl<'a> RowReader<'a> {
         let trigger = if attempt > 1 { Trigger::Retry } else { words::trigger(row.text(Field::Trigger)) };
         // Snowflake gives a scheduled time to runs that served no slot too.
         let slot = scheduled.filter(|_| matches!(trigger, Trigger::Schedule | Trigger::Unknown));
-        let at = started.or(slot).or(finished).or(scheduled).ok_or_else(|| Fault::Row("it has no time".to_owned()))?;
+        let at =
+            started.or(slot).or(finished).or(scheduled).ok_or_else(|| EntryFault::Row("it has no time".to_owned()))?;
         if outcome == Outcome::Unrecognised && word.and_then(words::exit_code).is_some() {
             self.observations.numeric_status.get_or_insert(row.line);
         }
@@ -112,11 +114,11 @@ impl<'a> RowReader<'a> {
         Ok(Parsed::Run(Box::new(Entry { run, suspends, attempt, graph_run })))
     }
 
-    fn time(&mut self, row: &Row<Columns>, field: Field) -> Result<Option<Time>, Fault> {
+    fn time(&mut self, row: &Row<Columns>, field: Field) -> Result<Option<Time>, EntryFault> {
         let Some(text) = time_text(row, field) else { return Ok(None) };
         let fault = |error: TimeError| match error.needs_a_setting() {
-            true => Fault::Setting(error.to_string()),
-            false => Fault::Row(error.to_string()),
+            true => EntryFault::Setting(error.to_string()),
+            false => EntryFault::Row(error.to_string()),
         };
         let read = if row.columns.in_utc { self.times.in_zone(Zone::UTC).read(&text) } else { self.times.read(&text) };
         let read = read.map_err(fault)?;
@@ -135,7 +137,7 @@ impl<'a> RowReader<'a> {
         &mut self,
         row: &Row<Columns>,
         start: Option<Time>,
-    ) -> Result<(Option<Time>, Option<Time>), Fault> {
+    ) -> Result<(Option<Time>, Option<Time>), EntryFault> {
         let ends_on_a_clock = row.value(Field::Finished).is_some_and(is_a_clock);
         Ok(match (start, self.time(row, Field::Finished)?) {
             (Some(start), Some(end)) if end < start && ends_on_a_clock => (Some(start), Some(end.plus(DAY))),
@@ -145,7 +147,7 @@ impl<'a> RowReader<'a> {
         })
     }
 
-    fn duration(&mut self, row: &Row<Columns>) -> Result<Option<f64>, Fault> {
+    fn duration(&mut self, row: &Row<Columns>) -> Result<Option<f64>, EntryFault> {
         let Some(text) = row.value(Field::Duration) else { return Ok(None) };
         let (number, unit) = (words::number(text), row.columns.duration_unit);
         if number.is_some() && unit.is_none() {
@@ -154,7 +156,7 @@ impl<'a> RowReader<'a> {
         let seconds = number.map(|number| number * unit.unwrap_or(1.0)).or_else(|| words::duration(text));
         seconds.filter(|seconds| *seconds < 366.0 * DAY).map(Some).ok_or_else(|| {
             let shown = excerpt(&self.keep(text, limits::NAME_BYTES), 60);
-            Fault::Row(format!("`{shown}` is not a clear duration such as 68.5, 1m 8s or 0:01:08"))
+            EntryFault::Row(format!("`{shown}` is not a clear duration such as 68.5, 1m 8s or 0:01:08"))
         })
     }
 
@@ -208,7 +210,7 @@ fn time_text(row: &Row<Columns>, field: Field) -> Option<Cow<'_, str>> {
 }
 
 /// The scheduler's word, and what it means. A column that says how a run went wrong outweighs one that does not.
-fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, Status), Fault> {
+fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, Status), EntryFault> {
     let said = Field::OUTCOMES.map(|field| {
         let word = row.value(field)?;
         let status = match field {
@@ -226,7 +228,9 @@ fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, Status), Fault> {
             Ok(said.find(|(_, status)| went_wrong(*status)).unwrap_or(first))
         }
         Some(first) => Ok(first),
-        _ if Field::OUTCOMES.into_iter().all(is_cut) => Err(Fault::Row("it has no status or exit code".to_owned())),
+        _ if Field::OUTCOMES.into_iter().all(is_cut) => {
+            Err(EntryFault::Row("it has no status or exit code".to_owned()))
+        }
         _ if row.columns.has(Field::Finished) && row.value(Field::Finished).is_none() => {
             Ok((None, Status::Ran(Outcome::InFlight)))
         }

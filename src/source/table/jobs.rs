@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::entry::Entry;
-use crate::history::{Job, JobState, Kind, MINUTE, Outcome, Run, Schedule, Span, Time, Trigger, Zone};
+use crate::history::{Job, JobState, Kind, Outcome, Run, Schedule, Trigger};
+use crate::time::{MINUTE, Span, Time, Zone};
 
 /// The rows of one job.
 #[derive(Default)]

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::columns::{Columns, Field};
 use super::rows::Visit;
 use crate::limits;
-use crate::text::delimited::{BadRow, Header, Row, line_breaks};
+use crate::source::delimited::{BadRow, Header, Row, line_breaks};
 use crate::text::{built_in, head};
 
 pub fn opens(text: &str) -> bool {

@@ -11,17 +11,19 @@ mod words;
 use std::collections::BTreeMap;
 
 use self::columns::Columns;
-use self::entry::{Fault, Observations, Parsed, RowReader};
+use self::entry::{EntryFault, Observations, Parsed, RowReader};
 use self::jobs::Draft;
 use super::hermes::layout::ROOT_PROFILE;
 use super::hermes::{Fallbacks, home_zone};
 use super::{Options, unreadable};
-use crate::history::{History, Job, Profile, Run, Store, StoreKind, Time, Zone, ZoneBasis};
+use crate::history::{History, Job, Profile, Run, Store, StoreKind};
 use crate::limits;
-use crate::text::delimited::{BadRow, Row};
+use crate::source::delimited::{BadRow, Row};
+use crate::source::times::TimeReader;
+use crate::time::{Time, Zone, ZoneBasis};
 
 /// A table as it is being read.
-struct Table<'a> {
+struct TableReader<'a> {
     reader: RowReader<'a>,
     store: Store,
     /// By job id.
@@ -33,8 +35,8 @@ struct Table<'a> {
 }
 
 pub fn read(name: &str, bytes: &[u8], options: &Options) -> History {
-    let mut table = Table {
-        reader: RowReader::new(name, options.reading(), options.config.time_reader()),
+    let mut table = TableReader {
+        reader: RowReader::new(name, options.reading(), TimeReader::for_config(options.config)),
         store: Store::new(StoreKind::Table, name),
         drafts: BTreeMap::new(),
         bad_lines: Vec::new(),
@@ -54,7 +56,7 @@ pub fn read(name: &str, bytes: &[u8], options: &Options) -> History {
     table.into_history(bytes, options)
 }
 
-impl Table<'_> {
+impl TableReader<'_> {
     /// Two passes: the last row may be the one that settles how the first row's date is read.
     fn fill(&mut self, text: &str) -> Result<(), String> {
         let too_many = |limit: usize, what: &str| format!("it has over {limit} {what}; export less, or split the file");
@@ -94,11 +96,11 @@ impl Table<'_> {
         match self.reader.read(row) {
             Ok(Parsed::Run(entry)) => draft.entries.push(*entry),
             Ok(Parsed::Planned(slot)) => draft.planned = draft.planned.max(slot),
-            Err(Fault::Row(cause)) => {
+            Err(EntryFault::Row(cause)) => {
                 draft.bad_lines.push(line);
                 self.store.skip(BadRow { line, cause }.to_string());
             }
-            Err(Fault::Setting(cause)) => {
+            Err(EntryFault::Setting(cause)) => {
                 draft.bad_lines.push(line);
                 self.store.skipped += 1;
                 self.store.damage(BadRow { line, cause }.to_string());

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use super::columns::Columns;
 use super::json;
-use crate::text::delimited::{self, BadRow, Header, Row};
+use crate::source::delimited::{self, BadRow, Header, Row};
 use crate::text::head;
 
 pub type Visit<'a> = dyn FnMut(Result<Row<Columns>, BadRow>) + 'a;

@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::history::{DAY, HOUR, MINUTE, Outcome, Trigger};
-use crate::text::delimited::header_key;
-use crate::text::{built_in, parse_duration};
+use crate::history::{Outcome, Trigger};
+use crate::source::delimited::header_key;
+use crate::text::built_in;
+use crate::time::{DAY, HOUR, MINUTE, parse_duration};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Status {

@@ -5,27 +5,11 @@ mod spelling;
 use std::fmt;
 
 use chrono::{NaiveDate, NaiveDateTime};
-use serde::Deserialize;
 
 use self::spelling::{Date, Place, Spelling};
-use super::excerpt;
-use crate::history::{HOUR, Time, Zone};
-
-/// The config's `date_order`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum DateOrder {
-    #[serde(alias = "DMY")]
-    Dmy,
-    #[serde(alias = "MDY")]
-    Mdy,
-    #[serde(alias = "YMD")]
-    Ymd,
-}
-
-impl DateOrder {
-    const ALL: [DateOrder; 3] = [DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd];
-}
+use crate::config::{Config, DateOrder};
+use crate::text::{excerpt, head, masked};
+use crate::time::{HOUR, Time, Zone};
 
 /// Show it every time of a file with `observe`, then `read` each.
 #[derive(Clone, Debug)]
@@ -49,11 +33,11 @@ pub struct ReadTime {
 #[derive(Debug, PartialEq)]
 pub struct TimeError {
     value: String,
-    fault: Fault,
+    fault: TimeFault,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Fault {
+enum TimeFault {
     NoTime,
     AgainstOrder,
     OpenOrder,
@@ -63,20 +47,20 @@ enum Fault {
 impl TimeError {
     /// Whether the value is sound and a setting is missing, so that the whole file is in doubt.
     pub fn needs_a_setting(&self) -> bool {
-        matches!(self.fault, Fault::OpenOrder | Fault::OpenZone)
+        matches!(self.fault, TimeFault::OpenOrder | TimeFault::OpenZone)
     }
 }
 
 impl fmt::Display for TimeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let fault = match self.fault {
-            Fault::NoTime => "is not a time such as 2026-03-02T09:00:00+01:00",
-            Fault::AgainstOrder => "is not a date in the config's `date_order`",
-            Fault::OpenOrder => {
+            TimeFault::NoTime => "is not a time such as 2026-03-02T09:00:00+01:00",
+            TimeFault::AgainstOrder => "is not a date in the config's `date_order`",
+            TimeFault::OpenOrder => {
                 "is ambiguous, and the file does not settle which number is the day and which the month; \
                  set date_order = \"dmy\", \"mdy\" or \"ymd\" in cronaudit.toml"
             }
-            Fault::OpenZone => {
+            TimeFault::OpenZone => {
                 "does not settle its time zone; set source_timezone in cronaudit.toml, \
                  such as source_timezone = \"Europe/Berlin\" or \"UTC\""
             }
@@ -89,6 +73,11 @@ impl std::error::Error for TimeError {}
 
 impl TimeReader {
     /// Takes the config's `source_timezone` and `date_order`.
+    /// A reader for the times of one file that the user supplies.
+    pub fn for_config(config: &Config) -> TimeReader {
+        TimeReader::new(config.source_timezone.map(|zone| zone.0), config.date_order)
+    }
+
     pub fn new(zone: Option<Zone>, stated_order: Option<DateOrder>) -> TimeReader {
         TimeReader { zone, stated_order, possible: [true; 3] }
     }
@@ -114,18 +103,18 @@ impl TimeReader {
             Some(Spelling::Wall(date, time, place)) => {
                 self.date(date).and_then(|date| self.place(date.and_time(time), place))
             }
-            None => Err(Fault::NoTime),
+            None => Err(TimeFault::NoTime),
         };
         // Programs write the first instant of 1970, or of the year 1, for "never".
         let is_real = |read: &ReadTime| Time::MIN.plus(24.0 * HOUR) < read.at && read.at < Time::MAX;
-        read.and_then(|read| Some(read).filter(is_real).ok_or(Fault::NoTime))
-            .map_err(|fault| TimeError { value: excerpt(&super::masked(super::head(text, 1000)), 60), fault })
+        read.and_then(|read| Some(read).filter(is_real).ok_or(TimeFault::NoTime))
+            .map_err(|fault| TimeError { value: excerpt(&masked(head(text, 1000)), 60), fault })
     }
 
-    fn date(&self, date: Date) -> Result<NaiveDate, Fault> {
+    fn date(&self, date: Date) -> Result<NaiveDate, TimeFault> {
         let readings = match date {
             Date::Certain(date) => return Ok(date),
-            Date::Ordered([None, None, None]) => return Err(Fault::NoTime),
+            Date::Ordered([None, None, None]) => return Err(TimeFault::NoTime),
             Date::Ordered(readings) => readings,
         };
         let allowed = match self.stated_order {
@@ -135,11 +124,11 @@ impl TimeReader {
             None => self.possible,
         };
         let mut dates = readings.into_iter().zip(allowed).filter_map(|(date, allowed)| date.filter(|_| allowed));
-        let first = dates.next().ok_or(Fault::AgainstOrder)?;
-        dates.all(|other| other == first).then_some(first).ok_or(Fault::OpenOrder)
+        let first = dates.next().ok_or(TimeFault::AgainstOrder)?;
+        dates.all(|other| other == first).then_some(first).ok_or(TimeFault::OpenOrder)
     }
 
-    fn place(&self, wall: NaiveDateTime, place: Place) -> Result<ReadTime, Fault> {
+    fn place(&self, wall: NaiveDateTime, place: Place) -> Result<ReadTime, TimeFault> {
         let east = |hours: &f64| Zone::fixed((hours * HOUR) as i32);
         let own = match place {
             Place::In(zone) => Some(zone),
@@ -150,10 +139,10 @@ impl TimeReader {
                     let at = zone.instant(wall);
                     self.zone.is_some_and(|stated| stated.offset_at(at) == zone.offset_at(at))
                 };
-                Some(several.iter().map(east).find(is_stated).ok_or(Fault::OpenZone)?)
+                Some(several.iter().map(east).find(is_stated).ok_or(TimeFault::OpenZone)?)
             }
         };
-        let zone = own.or(self.zone).ok_or(Fault::OpenZone)?;
+        let zone = own.or(self.zone).ok_or(TimeFault::OpenZone)?;
         let is_repeated = matches!(zone.instants(wall), chrono::MappedLocalTime::Ambiguous(..));
         Ok(ReadTime { at: zone.instant(wall), zone: own, is_repeated })
     }
@@ -165,7 +154,7 @@ mod tests {
 
     use super::*;
 
-    fn read(file: &[&str], zone: Option<&str>, order: Option<DateOrder>) -> Result<String, Fault> {
+    fn read(file: &[&str], zone: Option<&str>, order: Option<DateOrder>) -> Result<String, TimeFault> {
         let mut reader = TimeReader::new(zone.map(|zone| zone.parse().unwrap()), order);
         file.iter().for_each(|text| reader.observe(text));
         reader.read(file[0]).map(|read| read.at.utc().format("%F %T%.f").to_string()).map_err(|error| error.fault)
@@ -205,21 +194,21 @@ mod tests {
     #[test]
     fn refuses_what_is_no_time() {
         for text in ["", "soon", "17:00", "42", "1.77247E+12", "2026-02-30 10:00Z", "0001-01-01T00:00:00Z", "Mar 2"] {
-            assert_eq!(read(&[text], Some("UTC"), None), Err(Fault::NoTime), "{text}");
+            assert_eq!(read(&[text], Some("UTC"), None), Err(TimeFault::NoTime), "{text}");
         }
     }
 
     #[test]
     fn never_guesses() {
         let in_utc = |file: &[&str], order| read(file, Some("UTC"), order);
-        assert_eq!(in_utc(&["02/03/2026"], None), Err(Fault::OpenOrder));
-        assert_eq!(in_utc(&["02/03/2026", "13/03/2026", "03/13/2026"], None), Err(Fault::OpenOrder));
+        assert_eq!(in_utc(&["02/03/2026"], None), Err(TimeFault::OpenOrder));
+        assert_eq!(in_utc(&["02/03/2026", "13/03/2026", "03/13/2026"], None), Err(TimeFault::OpenOrder));
         assert_eq!(in_utc(&["02.03.2026", "13.03.2026"], None).as_deref(), Ok("2026-03-02 00:00:00"));
         assert_eq!(in_utc(&["2/3/26 12:05 AM", "2/13/26"], None).as_deref(), Ok("2026-02-03 00:05:00"));
         assert_eq!(in_utc(&["26/03/02"], Some(DateOrder::Ymd)).as_deref(), Ok("2026-03-02 00:00:00"));
-        assert_eq!(in_utc(&["13/03/2026"], Some(DateOrder::Mdy)), Err(Fault::AgainstOrder));
-        assert_eq!(in_utc(&["2026-03-02 09:00 CST"], None), Err(Fault::OpenZone));
-        assert_eq!(read(&["2026-03-02 09:00"], None, None), Err(Fault::OpenZone));
+        assert_eq!(in_utc(&["13/03/2026"], Some(DateOrder::Mdy)), Err(TimeFault::AgainstOrder));
+        assert_eq!(in_utc(&["2026-03-02 09:00 CST"], None), Err(TimeFault::OpenZone));
+        assert_eq!(read(&["2026-03-02 09:00"], None, None), Err(TimeFault::OpenZone));
     }
 
     proptest! {
@@ -238,7 +227,7 @@ mod tests {
             reader.observe(&text);
             match reader.read(&text) {
                 Ok(read) => prop_assert_eq!(read.at, at, "{}", text),
-                Err(error) => prop_assert!(error.fault == Fault::OpenOrder && !date.starts_with("%Y"), "{}", error),
+                Err(error) => prop_assert!(error.fault == TimeFault::OpenOrder && !date.starts_with("%Y"), "{}", error),
             }
         }
 

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 use regex::{Captures, Regex};
 
-use super::DateOrder;
-use crate::history::{DAY, Time, Zone};
+use crate::config::DateOrder;
 use crate::text::built_in;
+use crate::time::{DAY, Time, Zone};
 
 pub enum Spelling {
     /// With the offset that it was written in, if any.

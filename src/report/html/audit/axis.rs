@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use chrono::{NaiveTime, TimeDelta, Timelike};
 
-use crate::history::{MINUTE, Span, Time, Zone};
+use crate::time::{MINUTE, Span, Time, Zone};
 
 /// In minutes. Each divides a day; past the last, a step is a number of whole days.
 const STEPS: [i64; 10] = [1, 5, 15, 30, 60, 120, 180, 240, 360, 720];

@@ -3,15 +3,15 @@
 use serde_json::{Value, json};
 
 use super::map::Cell;
-use crate::audit::Judged;
+use crate::audit::{Judged, View};
 use crate::checks::Finding;
-use crate::history::{Quote, Span};
-use crate::report::View;
+use crate::history::Quote;
 use crate::report::command::{shell_word, why};
 use crate::report::doc::Line;
 use crate::report::html::line;
 use crate::report::runs::short_id;
-use crate::text::{count, excerpt, show_duration};
+use crate::text::{count, excerpt};
+use crate::time::{Span, show_duration};
 
 const RUNS_SHOWN: usize = 3;
 const FINDINGS_SHOWN: usize = 2;

@@ -4,12 +4,11 @@ use serde_json::{Value, json};
 
 use super::axis::Axis;
 use super::{Room, evidence};
-use crate::audit::{Judged, totals};
+use crate::audit::{Judged, View, totals};
 use crate::checks::{Check, Confidence, Finding, SCHEDULER_OUTAGE, SILENT_GAP, Verdict};
-use crate::history::Span;
-use crate::report::View;
 use crate::report::doc::mark;
-use crate::text::{count, excerpt, show_duration};
+use crate::text::{count, excerpt};
+use crate::time::{Span, show_duration};
 
 /// More would leave no room for a letter in each cell on a laptop.
 const MOST_COLUMNS: usize = 60;

@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 
 use self::evidence::TEXT_CHARS;
 use super::{Page, blocks, line, render};
-use crate::audit::{Incident, totals};
+use crate::audit::{Incident, View, totals};
 use crate::checks::{Finding, Severity};
 use crate::limits::PAGE_BYTES;
 use crate::report::audit::{AuditReport, Fold};
+use crate::report::command;
 use crate::report::doc::{Block, Doc, Line, Tone};
-use crate::report::{View, command};
 use crate::text::{count, excerpt};
 
 const PAGE: Page =

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::Site;
 use super::owners::JobRecords;
-use crate::history::{HOUR, MINUTE, Time};
 use crate::source::hermes::records::*;
+use crate::time::{HOUR, MINUTE, Time};
 
 /// File names are cut to whole seconds, and clocks are read in turn.
 const JITTER: f64 = 2.0;

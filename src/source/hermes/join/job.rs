@@ -10,6 +10,7 @@ use super::run::{self, Setting};
 use crate::history::*;
 use crate::source::hermes::records::*;
 use crate::source::reach::{Floors, Unread};
+use crate::time::{DAY, MINUTE, Span, Time};
 
 /// From a run's last record to the time that `jobs.json` gives it.
 const BOOKKEEPING: f64 = 10.0 * MINUTE;
@@ -108,7 +109,7 @@ fn define(records: &JobRecords, drafts: &[Draft], site: &Site) -> Job {
     if let Some(entry) = entry {
         job.prompt = entry.prompt.clone();
         job.schedule = schedule(entry);
-        job.definition = Some(Origin::keyed(&entry.file, Table::Jobs, &entry.id));
+        job.definition = Some(Origin::keyed(&entry.file, StoreTable::Jobs, &entry.id));
         job.targets = entry.targets.clone();
         job.owes_messages = !entry.targets.is_empty();
         job.created_at = entry.created_at;
@@ -147,7 +148,7 @@ fn schedule(entry: &JobEntry) -> Schedule {
 fn add_remarks(job: &mut Job, records: &JobRecords) {
     for row in &records.executions {
         let quote =
-            Origin::keyed(&row.file, Table::Executions, &row.id).quote(row.error.as_deref().unwrap_or("missed"));
+            Origin::keyed(&row.file, StoreTable::Executions, &row.id).quote(row.error.as_deref().unwrap_or("missed"));
         job.admitted_misses.extend(row.scheduled_at.map(|slot| (Span::new(slot, row.claimed_at), quote)));
     }
     for (at, line) in &records.lines {
@@ -163,7 +164,7 @@ fn add_remarks(job: &mut Job, records: &JobRecords) {
     job.admitted_misses.sort_by_key(|(span, _)| span.from);
     for incident in records.incidents.iter().filter(|incident| incident.state != "resolved") {
         let text = format!("Hermes has an incident in state {}: {}", incident.state, incident.error);
-        job.remarks.push(Origin::keyed(&incident.file, Table::CronIncidents, &incident.id).quote(text));
+        job.remarks.push(Origin::keyed(&incident.file, StoreTable::CronIncidents, &incident.id).quote(text));
     }
     if let Some((origin, reason)) =
         job.definition.as_ref().zip(records.entries.last().and_then(|entry| entry.paused_reason.as_ref()))

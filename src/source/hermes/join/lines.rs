@@ -7,9 +7,10 @@ use chrono::MappedLocalTime;
 use super::Site;
 use super::draft::Drafts;
 use super::owners::JobRecords;
-use crate::history::{Event, EventKind, MINUTE, Origin, Time, Zone};
+use crate::history::{Event, EventKind, Origin};
 use crate::source::hermes::records::{LogEvent, LogLine};
 use crate::source::hermes::zones::{self, Anchored, Fallbacks};
+use crate::time::{MINUTE, Time, Zone};
 
 type Jobs = [(JobRecords, Drafts)];
 

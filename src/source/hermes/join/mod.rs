@@ -17,7 +17,8 @@ use self::owners::JobRecords;
 use super::records::Sending;
 use super::zones::{self, Fallbacks};
 use super::{HomeRecords, ProfileRecords};
-use crate::history::{Condition, History, Origin, Profile, Store, StoreKind, Time, Zone, ZoneBasis};
+use crate::history::{Condition, History, Origin, Profile, Store, StoreKind};
+use crate::time::{Time, Zone, ZoneBasis};
 
 /// What the join of one job needs to know about its profile.
 pub struct Site {

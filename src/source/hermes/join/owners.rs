@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::history::Time;
 use crate::source::hermes::ProfileRecords;
 use crate::source::hermes::records::*;
+use crate::time::Time;
 
 /// Everything about one job of one profile.
 #[derive(Default)]

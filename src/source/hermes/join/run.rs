@@ -9,6 +9,7 @@ use crate::source::hermes::keyed::archived;
 use crate::source::hermes::markers::{self, Era, Marker};
 use crate::source::hermes::records::*;
 use crate::source::hermes::stores::outputs::file_name;
+use crate::time::Time;
 
 /// What the join of one run needs to know about its job.
 pub struct Setting<'a> {
@@ -54,12 +55,12 @@ fn identify(draft: &Draft, job: &Setting) -> Option<Run> {
     let (row, session, output) =
         (draft.execution.as_deref(), draft.session.as_deref(), draft.output.as_ref().map(|(o, _)| &**o));
     let execution_id = row.map(|row| &row.id).or(session.and_then(|s| s.admission.as_ref()).map(|a| &a.execution_id));
-    let origin = (row.map(|row| Origin::keyed(&row.file, Table::Executions, &row.id)))
+    let origin = (row.map(|row| Origin::keyed(&row.file, StoreTable::Executions, &row.id)))
         .or_else(|| output.map(|output| output_origin(output, 1)))
-        .or_else(|| session.map(|session| Origin::keyed(&session.file, Table::Sessions, &session.id)))
+        .or_else(|| session.map(|session| Origin::keyed(&session.file, StoreTable::Sessions, &session.id)))
         .or_else(|| draft.lines.first().map(|(_, line)| Origin::line(&line.file, line.line)))
         .or_else(|| draft.usage.as_ref().map(|usage| Origin::line(&usage.file, usage.line)))
-        .or_else(|| draft.entries.last().map(|entry| Origin::keyed(&entry.file, Table::Jobs, &entry.id)))?;
+        .or_else(|| draft.entries.last().map(|entry| Origin::keyed(&entry.file, StoreTable::Jobs, &entry.id)))?;
     let id = execution_id.or(session.map(|session| &session.id)).or(output.map(|output| &output.file)).cloned();
     let kind = match (session, output) {
         (Some(_), _) => Kind::Agent,
@@ -114,7 +115,7 @@ fn failure(draft: &Draft, job: &Setting) -> Option<Quote> {
             .iter()
             .find(|entry| matches!(entry.last_status.as_deref(), Some("error" | "blocked_config")))?;
         Some(
-            Origin::keyed(&entry.file, Table::Jobs, &entry.id)
+            Origin::keyed(&entry.file, StoreTable::Jobs, &entry.id)
                 .quote(entry.last_error.as_deref().unwrap_or("last_status error")),
         )
     };
@@ -123,12 +124,12 @@ fn failure(draft: &Draft, job: &Setting) -> Option<Quote> {
             .filter(|_| draft.execution.is_none() && !job.incidents.is_empty())
             .map(|output| file_name(output.stamp));
         let incident = job.incidents.iter().find(|incident| name.is_some() && incident.output_name == name)?;
-        Some(Origin::keyed(&incident.file, Table::CronIncidents, &incident.id).quote(&*incident.error))
+        Some(Origin::keyed(&incident.file, StoreTable::CronIncidents, &incident.id).quote(&*incident.error))
     };
     let in_session = || {
         let session = draft.session.as_ref().filter(|_| draft.execution.is_none() && output.is_none())?;
         let answer = session.answer.as_ref().filter(|answer| answer.failed_turn)?;
-        Some(Origin::row(&session.file, Table::Messages, answer.row).quote(&*answer.text))
+        Some(Origin::row(&session.file, StoreTable::Messages, answer.row).quote(&*answer.text))
     };
     in_output.or_else(in_usage).or_else(in_log).or_else(in_job_list).or_else(in_incidents).or_else(in_session)
 }
@@ -189,7 +190,7 @@ fn without_a_ledger(run: &Run, draft: &Draft) -> Outcome {
 fn add_session_facts(run: &mut Run, draft: &mut Draft) {
     let mut prompt = None;
     if let Some(session) = &mut draft.session {
-        let message = |row| Origin::row(&session.file, Table::Messages, row);
+        let message = |row| Origin::row(&session.file, StoreTable::Messages, row);
         (run.model, run.usage, run.end_reason) = (session.model.clone(), session.usage, session.end_reason.clone());
         run.turn_limit = session.turn_limit_row.map(|row| Box::new(message(row).quote(markers::TURN_LIMIT_NOTICE)));
         run.session_completed = match session.end_reason.as_deref() {
@@ -237,7 +238,7 @@ fn response(draft: &mut Draft, kind: Kind) -> Option<Response> {
         Some((output, _)) if output.document.ending == Ending::Answered && !ambiguous(output) => {
             (std::mem::take(&mut output.document.text), output_origin(output, output.document.line))
         }
-        _ => answer.map(|(answer, file)| (answer.text, Origin::row(file, Table::Messages, answer.row)))?,
+        _ => answer.map(|(answer, file)| (answer.text, Origin::row(file, StoreTable::Messages, answer.row)))?,
     };
     let defect = if kind == Kind::Agent { markers::defect(&text).or(cut.then_some(Defect::CutOff)) } else { None };
     Some(Response { text, origin, defect })

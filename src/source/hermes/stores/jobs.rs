@@ -9,12 +9,13 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::note_failure;
-use crate::history::{Store, StoreKind, Time};
+use crate::history::{Store, StoreKind};
 use crate::limits;
 use crate::source::files;
 use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::{JobEntry, When};
 use crate::source::reading::Reading;
+use crate::time::Time;
 
 pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<JobEntry>) {
     let mut store = spot.store(StoreKind::Jobs);

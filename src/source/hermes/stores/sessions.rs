@@ -8,13 +8,14 @@ use rustc_hash::FxHashMap;
 
 use super::sweep::{Sweep, id_hash};
 use super::{database, settings::Settings};
-use crate::history::{DAY, Store, StoreKind, Time};
+use crate::history::{Store, StoreKind};
 use crate::source::hermes::layout::Spot;
-use crate::source::hermes::records::{Admission, Session};
+use crate::source::hermes::records::{ExecutionLink, Session};
 use crate::source::hermes::session::{SessionReader, legacy_id};
 use crate::source::reach::{Floors, Index};
 use crate::source::reading::Reading;
 use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, fit, sql};
+use crate::time::{DAY, Time};
 
 /// A run has about ten messages.
 pub const SESSIONS_PER_BATCH: usize = BATCH / 10;
@@ -31,7 +32,7 @@ pub struct Sessions<'a> {
 pub struct Survey {
     /// The first session of each run.
     pub index: Index<SessionRow>,
-    admissions: HashMap<i64, Admission>,
+    admissions: HashMap<i64, ExecutionLink>,
     shape: Shape,
     /// Of every kind.
     all_sessions: usize,
@@ -48,7 +49,7 @@ pub struct SessionRow {
 pub struct Wanted<'a> {
     pub row: SessionRow,
     pub job: &'a str,
-    pub admission: Option<&'a Admission>,
+    pub admission: Option<&'a ExecutionLink>,
 }
 
 /// What this database's era has, and which sessions descend from which.
@@ -160,14 +161,14 @@ impl<'a> Sessions<'a> {
 }
 
 /// By session id: the job, and the link to the execution.
-fn admissions(db: &Connection) -> rusqlite::Result<HashMap<String, (String, Admission)>> {
+fn admissions(db: &Connection) -> rusqlite::Result<HashMap<String, (String, ExecutionLink)>> {
     let (mut admitted, present) = (HashMap::new(), columns(db, "session_admissions")?);
     if !present.is_empty() {
         each_row(db, &fit(sql!("hermes/admissions"), &present), |row| {
             let request = row.text(0).unwrap_or_default();
             let parts = request.strip_prefix("cron:").and_then(|rest| rest.rsplit_once(':'));
             if let (Some((job, execution)), Some(session)) = (parts, row.text(2)) {
-                let admission = Admission { execution_id: execution.into(), outcome: row.text(1).map(Into::into) };
+                let admission = ExecutionLink { execution_id: execution.into(), outcome: row.text(1).map(Into::into) };
                 admitted.insert(session.into_owned(), (job.to_owned(), admission));
             }
         })?;

@@ -3,9 +3,10 @@
 use yaml_rust2::parser::{Event, Parser};
 
 use super::note_failure;
-use crate::history::{Store, StoreKind, Zone};
+use crate::history::{Store, StoreKind};
 use crate::source::files;
 use crate::source::hermes::layout::Spot;
+use crate::time::Zone;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Settings {

@@ -1,0 +1,151 @@
+//! Our own sentences, as values that are put into a language only when they are shown.
+//!
+//! A sentence stands beside the code that says it, in every language at once, so a missing translation does not
+//! compile. Nothing may be decided by, or hashed from, a sentence that has been put into words.
+
+mod amounts;
+mod message;
+
+use serde::{Deserialize, Serialize};
+
+pub use amounts::{Count, Seconds};
+pub use message::Message;
+
+use crate::time::Zone;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Lang {
+    #[default]
+    En,
+    Zh,
+}
+
+/// How the reader wants to be spoken to.
+#[derive(Clone, Copy, Debug)]
+pub struct Voice {
+    pub lang: Lang,
+    /// For times and day boundaries.
+    pub zone: Zone,
+}
+
+impl Voice {
+    /// For where no reader is known.
+    pub const PLAIN: Voice = Voice { lang: Lang::En, zone: Zone::UTC };
+
+    /// This language's one of two: a word, a row of headers, a date format.
+    pub fn pick<T>(self, en: T, zh: T) -> T {
+        match self.lang {
+            Lang::En => en,
+            Lang::Zh => zh,
+        }
+    }
+
+    pub fn join<T: Say>(self, parts: impl IntoIterator<Item = T>, separator: Words) -> String {
+        let parts: Vec<String> = parts.into_iter().map(|part| part.say(self)).collect();
+        parts.join(separator.of(self))
+    }
+}
+
+pub trait Say {
+    fn say(&self, voice: Voice) -> String;
+}
+
+/// A fixed text, which can stand in a `static`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Words {
+    pub en: &'static str,
+    pub zh: &'static str,
+}
+
+impl Words {
+    /// Between names.
+    pub const LIST: Words = Words { en: ", ", zh: "、" };
+    /// Between the parts of a sentence.
+    pub const COMMA: Words = Words { en: ", ", zh: "，" };
+    pub const SEMICOLON: Words = Words { en: "; ", zh: "；" };
+    pub const COLON: Words = Words { en: ": ", zh: "：" };
+    /// Between sentences, each with its own full stop.
+    pub const SPACE: Words = Words { en: " ", zh: "" };
+
+    pub fn of(self, voice: Voice) -> &'static str {
+        voice.pick(self.en, self.zh)
+    }
+}
+
+impl Say for Words {
+    fn say(&self, voice: Voice) -> String {
+        self.of(voice).to_owned()
+    }
+}
+
+/// Names and quotations are the same in every language.
+impl Say for str {
+    fn say(&self, _: Voice) -> String {
+        self.to_owned()
+    }
+}
+
+impl Say for String {
+    fn say(&self, _: Voice) -> String {
+        self.clone()
+    }
+}
+
+impl<T: Say + ?Sized> Say for &T {
+    fn say(&self, voice: Voice) -> String {
+        (**self).say(voice)
+    }
+}
+
+/// A part that may be left out.
+impl<T: Say> Say for Option<T> {
+    fn say(&self, voice: Voice) -> String {
+        self.as_ref().map(|part| part.say(voice)).unwrap_or_default()
+    }
+}
+
+/// A sentence in the reader's language, now: `tell!(voice, en: "took {took}", zh: "耗时 {took}", took = Seconds(9.0))`.
+///
+/// What is listed after the texts must be `Say`. Numbers and names are captured, as by `format!`.
+macro_rules! tell {
+    ($voice:expr, en: $en:literal, zh: $zh:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {{
+        let voice: $crate::say::Voice = $voice;
+        $(
+            $(let $name = &$value;)?
+            let $name = $crate::say::Say::say(&$name, voice);
+        )*
+        match voice.lang {
+            $crate::say::Lang::En => format!($en),
+            $crate::say::Lang::Zh => format!($zh),
+        }
+    }};
+}
+pub(crate) use tell;
+
+/// A sentence as a `Message`, for later: `tell!` without the voice. It owns what it lists and what it captures.
+macro_rules! say {
+    (en: $en:literal, zh: $zh:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {{
+        $($(let $name = $value;)?)*
+        $crate::say::Message::from_fn(move |voice| $crate::say::tell!(voice, en: $en, zh: $zh $(, $name)*))
+    }};
+}
+pub(crate) use say;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::time::Time;
+
+    #[test]
+    fn a_message_takes_its_language_and_zone_when_it_is_said() {
+        let (name, at) = ("{tides}".to_owned(), Time::from_epoch(1_792_800_000.0));
+        let late = say!(en: "{runs} late", zh: "{runs}延迟", runs = Count::runs(2));
+        let message = say!(en: "{name}: {late} since {at}", zh: "{name}：自 {at} 起 {late}", late, at);
+        assert_eq!(message.say(Voice::PLAIN), "{tides}: 2 runs late since 2026-10-24 00:00 +00:00");
+        let chinese = Voice { lang: Lang::Zh, zone: Zone::fixed(8 * 3600) };
+        assert_eq!(message.say(chinese), "{tides}：自 2026-10-24 08:00 +08:00 起 2 次运行延迟");
+        assert_eq!(chinese.join(["a", "b"], Words::LIST), "a、b");
+    }
+}

@@ -62,7 +62,7 @@ fn apply(judgement: &mut Judgement, view: &RunView, key: RunKey, try_rule: impl 
     for check in Check::all() {
         let Some(hit) = try_rule(check.rule) else { continue };
         // Ignoring `run-failed` quiets the finding; the scheduler's record still stands.
-        if view.rules.ignore.contains(check) {
+        if view.rules.ignores(check.code) {
             judgement.ignored.push(check);
             continue;
         }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub use incidents::Incident;
-pub use view::View;
+pub use view::{Subject, View};
 
 use crate::checks::{
     BASELINE_RUNS, Check, Finding, Judgement, KeywordScan, Keywords, LATE, Phrases, Rule, RunKey, Scene, Timetable,

@@ -57,8 +57,8 @@ impl Audit {
             let awaits_a_good_run = !matches!(finding.check.rule, Rule::Alerts) && !finding.jobs.is_empty();
             finding.open = finding.to.is_none() || (awaits_a_good_run && finding.jobs.iter().all(is_waiting));
             finding.acknowledged = self.acks.cover(&finding.cause);
-            let is_ignored = !finding.jobs.is_empty()
-                && finding.jobs.iter().all(|job| self.rules[*job].ignore.contains(&finding.check));
+            let is_ignored =
+                !finding.jobs.is_empty() && finding.jobs.iter().all(|job| self.rules[*job].ignores(finding.check.code));
             if is_ignored { &mut self.ignored } else { &mut self.findings }.push(finding);
         }
     }

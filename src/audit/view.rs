@@ -5,9 +5,27 @@ use std::ops::Range;
 use chrono::SecondsFormat;
 
 use super::{Audit, Incident, Judged};
-use crate::checks::{Finding, RunKey};
+use crate::checks::{Finding, RunKey, Severity};
 use crate::history::Job;
 use crate::time::{Span, Time, Zone};
+
+/// One thing that can be asked about.
+#[derive(Clone, Copy, Debug)]
+pub enum Subject {
+    Job(usize),
+    Run(RunKey),
+    /// An index into the audit's incidents.
+    Incident(usize),
+}
+
+impl Subject {
+    pub fn jobs(self, audit: &Audit) -> Vec<usize> {
+        match self {
+            Subject::Job(job) | Subject::Run(RunKey { job, .. }) => vec![job],
+            Subject::Incident(index) => audit.incidents[index].jobs.clone(),
+        }
+    }
+}
 
 #[derive(Clone)]
 pub struct View<'a> {
@@ -86,6 +104,46 @@ impl<'a> View<'a> {
             last.is_none_or(|key| self.audit.run(*key).judgement.decisive().is_some_and(|finding| finding.open))
         };
         incident.jobs.iter().copied().filter(is_hit).collect()
+    }
+
+    /// Whether anything this grave is still open and not acknowledged.
+    pub fn needs_attention(&self, least: Severity) -> bool {
+        let still_hits = |incident| self.still_hit(incident).iter().any(|job| self.shows_any(&[*job]));
+        self.incidents().any(|incident| incident.open && !incident.acknowledged && still_hits(incident))
+            || self.findings().iter().any(|finding| finding.needs_attention() && finding.severity >= least)
+    }
+
+    /// A job's name, with its profile or home where there are several.
+    pub fn name(&self, job: usize) -> String {
+        let (history, job) = (&self.audit.history, self.job(job));
+        let (profile, name) = (history.profile_of(job), crate::text::excerpt(&job.name, 60));
+        let is_first_of_its_home =
+            history.profiles.iter().position(|other| other.home == profile.home) == Some(job.profile);
+        match (history.profiles.iter().any(|other| other.home != profile.home), is_first_of_its_home) {
+            (false, true) => name,
+            (false, false) => format!("{name} ({})", profile.name),
+            (true, true) => format!("{name} ({})", profile.home),
+            (true, false) => format!("{name} ({}, {})", profile.home, profile.name),
+        }
+    }
+
+    /// The first few of several jobs.
+    pub fn names(&self, jobs: &[usize]) -> String {
+        const NAMED: usize = 4;
+        let names = jobs.iter().take(NAMED).map(|job| self.name(*job)).collect::<Vec<_>>().join(", ");
+        match jobs.len().saturating_sub(NAMED) {
+            _ if jobs.is_empty() => "The scheduler".to_owned(),
+            0 => names,
+            more => format!("{names} and {more} more"),
+        }
+    }
+
+    /// `Oct 25 09:00`, with the year if that is not the present one.
+    pub fn clock(&self, at: Time) -> String {
+        use chrono::Datelike;
+        let local = self.zone.local(at);
+        let this_year = local.year() == self.zone.local(self.audit.now).year();
+        local.format(if this_year { "%b %d %H:%M" } else { "%Y-%m-%d %H:%M" }).to_string()
     }
 
     /// RFC 3339, for programs.

@@ -1,9 +1,10 @@
 use anyhow::Result;
 
-use super::Status;
+use super::console::warn_if_empty;
 use super::options::Options;
 use super::output::Output;
-use super::setup::{LAST_WEEK, Setup};
+use super::status::Status;
+use crate::app::LAST_WEEK;
 use crate::report::Format;
 use crate::report::audit::AuditReport;
 
@@ -14,10 +15,10 @@ pub struct Args {}
 
 pub fn run(options: &Options) -> Result<Status> {
     let output = Output::new(options, &[Format::TEXT, &[Format::Html]].concat())?;
-    let audited = Setup::new(options)?.audit(LAST_WEEK)?;
+    let audited = options.session()?.audit(LAST_WEEK)?;
     if !matches!(output.format, Format::Table | Format::Markdown | Format::Html) {
-        audited.warn_if_empty();
+        warn_if_empty(&audited.view());
     }
-    output.write(&AuditReport::new(&audited.view))?;
-    Ok(audited.status(false))
+    output.write(&AuditReport::new(&audited.view()))?;
+    Ok(Status::of(audited, options))
 }

@@ -1,8 +1,8 @@
 use anyhow::Result;
 
-use super::Status;
 use super::options::Options;
 use super::output::Output;
+use super::status::Status;
 use crate::checks::Check;
 use crate::report::Format;
 use crate::report::catalogue::Catalogue;

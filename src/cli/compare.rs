@@ -1,10 +1,9 @@
 use anyhow::{Context, Result, ensure};
 
-use super::Status;
-use super::moment::Moment;
 use super::options::Options;
 use super::output::Output;
-use super::setup::Setup;
+use super::status::Status;
+use crate::app::{Moment, find};
 use crate::compare::{Comparison, Ruling};
 use crate::report::Format;
 use crate::report::compare::CompareReport;
@@ -27,16 +26,17 @@ pub struct Args {
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, Format::TEXT)?;
     ensure!(args.at != Some(Moment::All), "--at takes a date, a time or a duration such as 3d");
-    let setup = Setup::new(options)?;
-    let limits = &setup.config.compare;
+    let session = options.session()?;
+    let limits = &session.config.compare;
     ensure!(
         limits.min_runs <= limits.runs,
         "in [compare], min_runs ({}) is more than runs ({})",
         limits.min_runs,
         limits.runs
     );
-    let audited = setup.audit(Moment::All)?;
-    let (view, job) = (&audited.view, audited.find_job(&args.name)?);
+    let audited = session.audit(Moment::All)?;
+    let view = &audited.view();
+    let job = find::job(view, &args.name)?;
     let at = args.at.map(|at| at.resolve(view.audit.now, view.zone));
     let comparison =
         Comparison::new(view.runs_of(job), at, &view.audit.rules[job].expect, limits).with_context(|| {
@@ -47,5 +47,6 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
             )
         })?;
     output.write(&CompareReport { view, job, comparison: &comparison })?;
-    Ok(audited.status(comparison.ruling() != Ruling::Pass))
+    let fails = comparison.ruling() != Ruling::Pass;
+    Ok(Status::of(audited, options).unless_tripped(fails))
 }

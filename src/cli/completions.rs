@@ -1,10 +1,9 @@
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::{Generator, Shell};
 
 use super::options::Options;
 use super::output::Output;
-use super::{Cli, Status};
+use super::status::Status;
 use crate::report::Format;
 
 /// Print completions for a shell
@@ -15,8 +14,8 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: &Args, options: &Options) -> Result<Status> {
-    let mut command = Cli::command().bin_name("cronaudit");
+pub fn run(args: &Args, options: &Options, command: clap::Command) -> Result<Status> {
+    let mut command = command.bin_name("cronaudit");
     command.build();
     Output::new(options, &[Format::Table])?
         .write_with(|out| Ok(args.shell.try_generate(&command, out).and_then(|()| out.flush())?))?;

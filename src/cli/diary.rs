@@ -1,12 +1,9 @@
-use std::str::FromStr;
-
 use anyhow::{Result, ensure};
-use chrono::{Datelike, NaiveDate};
 
-use super::Status;
 use super::options::Options;
 use super::output::Output;
-use super::setup::Setup;
+use super::status::Status;
+use crate::app::Day;
 use crate::limits::DIARY_DAYS;
 use crate::report::Format;
 use crate::report::diary::{Diary, Language, Period};
@@ -30,47 +27,18 @@ pub struct Args {
     lang: Language,
 }
 
-#[derive(Clone, Copy)]
-enum Day {
-    Today,
-    Yesterday,
-    On(NaiveDate),
-}
-
-impl FromStr for Day {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Day, Self::Err> {
-        match text {
-            "today" => Ok(Day::Today),
-            "yesterday" => Ok(Day::Yesterday),
-            _ => {
-                let date = text.parse::<NaiveDate>().ok().filter(|date| (1971..9999).contains(&date.year()));
-                date.map(Day::On).ok_or("expected a date such as 2026-10-25, today or yesterday")
-            }
-        }
-    }
-}
-
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, &[Format::Markdown, Format::Json, Format::Table, Format::Csv])?;
     ensure!(
         options.since.is_none() && options.until.is_none(),
         "a diary covers whole days: use --date and --days, not --since or --until"
     );
-    let setup = Setup::new(options)?;
-    let (now, zone) = setup.present()?;
-    let today = zone.date(now);
-    let last = match args.date {
-        Day::Today => today,
-        Day::Yesterday => today.pred_opt().unwrap_or(today),
-        Day::On(date) => date,
-    };
-    ensure!(last <= today, "{last} has not begun: at the audit's present it is {today} in {zone}");
+    let session = options.session()?;
+    let (last, now, zone) = session.date_of(args.date)?;
     let period = Period::new(last, args.days, zone, now);
-    let mut audited = setup.audit_of(period.end(), period.window(), period.read_from())?;
+    let mut audited = session.audit_of(period.end(), period.window(), period.read_from())?;
     // The jobs that exist at the end of an early period may suggest another zone than the one that bounded it.
-    audited.view.zone = zone;
-    output.write(&Diary::new(&audited.view, period, args.lang))?;
-    Ok(audited.status(false))
+    audited.zone = zone;
+    output.write(&Diary::new(&audited.view(), period, args.lang))?;
+    Ok(Status::of(audited, options))
 }

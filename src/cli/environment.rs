@@ -3,18 +3,26 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use crate::app::Machine;
 use crate::report::Terminal;
-use crate::time::{Time, Zone};
+use crate::time::Zone;
 
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-pub fn clock() -> Time {
-    chrono::Utc::now().into()
+pub fn machine() -> Machine {
+    let ours = |folder: PathBuf| folder.join("cronaudit");
+    Machine {
+        clock: chrono::Utc::now().into(),
+        zone: zone(),
+        user_folder: dirs::home_dir(),
+        config_folder: dirs::config_dir().map(ours),
+        data_folder: dirs::data_dir().map(ours),
+    }
 }
 
-pub fn zone() -> Zone {
+fn zone() -> Zone {
     let named = |name: String| name.trim_start_matches(':').parse().ok();
     let by_name = variable("TZ").map_or_else(|| iana_time_zone::get_timezone().ok().and_then(named), named);
     by_name.unwrap_or_else(|| Zone::fixed(chrono::Local::now().offset().local_minus_utc()))
@@ -25,14 +33,6 @@ pub fn hermes_home() -> PathBuf {
         dirs::data_local_dir().map(|folder| folder.join("hermes")).filter(|home| cfg!(windows) && home.is_dir());
     let set = std::env::var_os("HERMES_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
     set.or(on_windows).unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".hermes"))
-}
-
-pub fn config_folder() -> Option<PathBuf> {
-    Some(dirs::config_dir()?.join("cronaudit"))
-}
-
-pub fn archive_folder() -> Option<PathBuf> {
-    Some(dirs::data_dir()?.join("cronaudit"))
 }
 
 /// Standard output, as far as it is a terminal. `COLUMNS` sets a width for a pipe too.

@@ -5,10 +5,9 @@ mod audit;
 mod checks;
 mod compare;
 mod completions;
+mod console;
 mod diary;
 mod environment;
-mod find;
-mod moment;
 mod options;
 mod output;
 mod overwrite;
@@ -17,16 +16,17 @@ mod reconcile;
 mod replay;
 mod rules;
 mod runs;
-mod setup;
 mod stats;
+mod status;
 mod tune;
 mod why;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::options::Options;
+use self::status::Status;
 
 /// Says what really happened to an AI agent's scheduled runs. Offline, and read-only.
 #[derive(Parser)]
@@ -64,27 +64,6 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// How a command ended, when it got as far as an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Status {
-    Done = 0,
-    /// `--fail-on` or a gate.
-    Tripped = 1,
-    Damaged = 4,
-}
-
-/// No source held anything that we could read.
-#[derive(Debug)]
-struct NothingRead(String);
-
-impl std::fmt::Display for NothingRead {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for NothingRead {}
-
 pub fn main() -> ExitCode {
     let Cli { command, options } = Cli::parse();
     if !matches!(command, Some(Command::Query(_))) {
@@ -106,13 +85,11 @@ pub fn main() -> ExitCode {
         Command::Compare(args) => compare::run(&args, &options),
         Command::Diary(args) => diary::run(&args, &options),
         Command::Checks(args) => checks::run(&args, &options),
-        Command::Completions(args) => completions::run(&args, &options),
+        Command::Completions(args) => completions::run(&args, &options, Cli::command()),
     };
-    ExitCode::from(match result {
-        Ok(status) => status as u8,
-        Err(error) => {
-            output::tell("error", &format!("{error:#}"));
-            if error.is::<NothingRead>() { 3 } else { 2 }
-        }
-    })
+    let status = result.unwrap_or_else(|error| {
+        console::tell("error", &format!("{error:#}"));
+        Status::of_error(&error)
+    });
+    ExitCode::from(status as u8)
 }

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::console::Console;
 use super::environment;
-use super::moment::{Moment, Now};
+use crate::app::{AppError, Moment, Now, Request, Session};
 use crate::checks::Severity;
 use crate::report::Format;
 use crate::time::Zone;
@@ -70,6 +71,27 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn request(&self) -> Request {
+        Request {
+            sources: self.source_paths(),
+            config: self.config.clone(),
+            now: self.now,
+            since: self.since,
+            until: self.until,
+            jobs: self.job.clone(),
+            profiles: self.profile.clone(),
+            zone: self.tz,
+            archive: self.archive.clone(),
+            no_archive: self.no_archive,
+            redact: !self.no_redact,
+            machine: environment::machine(),
+        }
+    }
+
+    pub fn session(&self) -> Result<Session<'static>, AppError> {
+        Session::open(self.request(), &Console)
+    }
+
     pub fn source_paths(&self) -> Vec<PathBuf> {
         if self.source.is_empty() { vec![environment::hermes_home()] } else { self.source.clone() }
     }

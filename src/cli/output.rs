@@ -1,22 +1,13 @@
-//! Where answers and messages go: data to standard output or a file, everything else to standard error.
+//! Where answers go: standard output, or a file.
 
 use std::io::{BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use super::options::Options;
 use super::{environment, overwrite};
 use crate::report::{self, Format, Report, Terminal};
-
-/// A message for the person at the terminal. It may quote a source, so it is made inert too.
-pub fn tell(level: &str, message: &str) {
-    let lines: Vec<_> = message.lines().map(report::plain).collect();
-    // With standard error gone there is nobody left to tell.
-    let _ = writeln!(std::io::stderr(), "cronaudit: {level}: {}", lines.join("\n"));
-}
 
 pub struct Output {
     pub format: Format,
@@ -26,13 +17,18 @@ pub struct Output {
 impl Output {
     /// Checks the request before any work is done. The first of `formats` is the default.
     pub fn new(options: &Options, formats: &[Format]) -> Result<Output> {
+        Output::sparing(options, formats, &[])
+    }
+
+    /// For a command whose own flags name `inputs`, which the output must not replace.
+    pub fn sparing(options: &Options, formats: &[Format], inputs: &[Option<&Path>]) -> Result<Output> {
         let format = options.format.or(formats.first().copied()).unwrap_or(Format::Table);
         let listed = formats.iter().map(Format::to_string).collect::<Vec<_>>().join(", ");
         ensure!(formats.contains(&format), "this command has no format {format}; it has {listed}");
         ensure!(format != Format::Parquet || cfg!(feature = "stats"), report::WITHOUT_STATS);
         let to_a_terminal = options.output.is_none() && std::io::stdout().is_terminal();
         ensure!(format != Format::Parquet || !to_a_terminal, "Parquet is binary; pass --output FILE");
-        overwrite::refuse(options, &[])?;
+        overwrite::refuse(options, inputs)?;
         Ok(Output { format, file: options.output.clone() })
     }
 
@@ -55,7 +51,7 @@ fn to_file(file: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Res
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return write(&mut BufWriter::new(std::fs::OpenOptions::new().write(true).open(file)?));
     }
-    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
+    let file = overwrite::resolved(file);
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(
@@ -77,28 +73,5 @@ fn to_stdout(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
             Ok(())
         }
         other => other,
-    }
-}
-
-/// A bar on standard error that appears only on a terminal, and only if reading takes a while.
-pub struct Progress(ProgressBar);
-
-impl Progress {
-    pub fn new() -> Progress {
-        let style = ProgressStyle::with_template("reading {pos}/{len} runs {wide_bar}")
-            .unwrap_or_else(|_| ProgressStyle::default_bar());
-        Progress(
-            ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden())
-                .with_style(style)
-                .with_finish(ProgressFinish::AndClear),
-        )
-    }
-
-    pub fn advance(&self, done: usize, more: usize) {
-        self.0.inc_length(more as u64);
-        self.0.inc(done as u64);
-        if self.0.is_hidden() && self.0.elapsed() > Duration::from_millis(400) && std::io::stderr().is_terminal() {
-            self.0.set_draw_target(ProgressDrawTarget::stderr());
-        }
     }
 }

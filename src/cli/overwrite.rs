@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::options::Options;
-use super::setup::CONFIG_NAME;
+use crate::app::CONFIG_NAME;
 use crate::source::{files, is_a_store, sqlite};
 
 /// `inputs` are the files that the command's own flags name.
@@ -28,7 +28,7 @@ pub fn refuse(options: &Options, inputs: &[Option<&Path>]) -> Result<()> {
 }
 
 /// Without links, also for a file that does not exist yet.
-fn resolved(path: &Path) -> PathBuf {
+pub fn resolved(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let by_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
     path.canonicalize().ok().or_else(by_folder).unwrap_or(path)

@@ -2,11 +2,11 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 
-use super::Status;
-use super::moment::Moment;
+use super::console::warn_if_empty;
 use super::options::Options;
 use super::output::Output;
-use super::setup::Setup;
+use super::status::Status;
+use crate::app::Moment;
 use crate::config::Duration;
 use crate::limits::QUERY_TIME;
 use crate::query::{self, Tables, TimeUp};
@@ -41,16 +41,17 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     };
     let sql = query::sql_of(request)?;
     Tables::vet(sql)?;
-    let audited = Setup::new(options)?.audit(Moment::All)?;
-    audited.warn_if_empty();
-    let tables = Tables::of(&audited.view)?;
+    let audited = options.session()?.audit(Moment::All)?;
+    warn_if_empty(&audited.view());
+    let tables = Tables::of(&audited.view())?;
     let (started, Duration(limit)) = (Instant::now(), args.timeout);
     let answer = tables.ask(sql, move || started.elapsed().as_secs_f64() > limit).map_err(|error| {
-        match error.is::<TimeUp>() {
-            true => anyhow!("the query was stopped at the limit of {}; --timeout raises it", show_duration(limit)),
-            false => error,
+        if error.is::<TimeUp>() {
+            anyhow!("the query was stopped at the limit of {}; --timeout raises it", show_duration(limit))
+        } else {
+            error
         }
     })?;
-    output.write(&QueryResult { view: &audited.view, answer })?;
-    Ok(audited.status(false))
+    output.write(&QueryResult { view: &audited.view(), answer })?;
+    Ok(Status::of(audited, options))
 }

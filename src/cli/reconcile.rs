@@ -1,9 +1,10 @@
 use anyhow::Result;
 
-use super::Status;
+use super::console::warn_if_empty;
 use super::options::Options;
 use super::output::Output;
-use super::setup::{LAST_WEEK, Setup};
+use super::status::Status;
+use crate::app::LAST_WEEK;
 use crate::report::Format;
 use crate::report::reconcile::Reconcile;
 
@@ -14,8 +15,8 @@ pub struct Args {}
 
 pub fn run(options: &Options) -> Result<Status> {
     let output = Output::new(options, Format::TEXT)?;
-    let audited = Setup::new(options)?.audit(LAST_WEEK)?;
-    audited.warn_if_empty();
-    output.write(&Reconcile::new(&audited.view))?;
-    Ok(audited.status(false))
+    let audited = options.session()?.audit(LAST_WEEK)?;
+    warn_if_empty(&audited.view());
+    output.write(&Reconcile::new(&audited.view()))?;
+    Ok(Status::of(audited, options))
 }

@@ -2,11 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
+use super::console::tell;
 use super::options::Options;
-use super::output::{Output, tell};
+use super::output::Output;
 use super::rules::{self, Chosen, RuleArgs, TruthArgs};
-use super::setup::{Setup, read_config};
-use super::{Status, overwrite};
+use super::status::Status;
+use crate::app::read_config;
 use crate::config::{AlertKeys, Amount};
 use crate::replay::{Changes, Gate, Replayed, Ruling, Stage};
 use crate::report::replay::{Against, Replay};
@@ -89,29 +90,30 @@ impl GateArgs {
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
-    let output = Output::new(options, rules::FORMATS)?;
-    overwrite::refuse(options, &[args.truth.labels.as_deref(), args.against.as_deref()])?;
-    let mut setup = Setup::new(options)?;
-    let Chosen { rules, are_presets } = args.rule.choose(&setup, &AlertKeys::default())?;
+    let output = Output::sparing(options, rules::FORMATS, &[args.truth.labels.as_deref(), args.against.as_deref()])?;
+    let mut session = options.session()?;
+    let Chosen { rules, are_presets } = args.rule.choose(&session, &AlertKeys::default())?;
     let old_config = args.against.as_deref().map(read_config).transpose()?;
-    let audited = rules::audit(&setup)?;
-    let view = &audited.view;
-    let basis = args.truth.basis(&setup.config, view)?;
+    let audited = rules::audit(&session)?;
+    let view = &audited.view();
+    let basis = args.truth.basis(&session.config, view)?;
     let stage = rules::stage(view, &basis);
     let rules = rules::in_view(rules, &stage)?;
     let replayed: Vec<Replayed> = rules.iter().map(|rule| stage.replay(rule)).collect();
 
     let mut old = Vec::new();
+    let old_audit;
     if let Some(config) = old_config {
         // A whitelist or an ignored check changes verdicts, and with them alerts, so the old config gets its own audit.
-        setup.config = config;
-        let audit = setup.audit_of(view.audit.now, view.window, Time::MIN)?.audit;
+        session.config = config;
+        old_audit = session.audit_of(view.audit.now, view.window, Time::MIN)?.audit;
+        let audit = &old_audit;
         let same_jobs =
             audit.history.jobs.iter().map(|job| &job.id).eq(view.audit.history.jobs.iter().map(|job| &job.id));
         ensure!(same_jobs, "the list of jobs changed between reading with the new config and with the old; try again");
         let stage = Stage { audit, ..stage };
         let named = args.rule.named();
-        let old_rules = if are_presets && setup.config.alert.is_empty() { &rules } else { &setup.config.alert };
+        let old_rules = if are_presets && session.config.alert.is_empty() { &rules } else { &session.config.alert };
         let chosen = old_rules.iter().filter(|rule| named.is_empty() || named.contains(&rule.name));
         old.extend(chosen.map(|rule| stage.replay(rule)));
     }
@@ -136,5 +138,6 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     for Ruling { rule, gate, reason, .. } in &failed {
         tell("gate", &format!("rule `{rule}` fails {gate}: {reason}"));
     }
-    Ok(audited.status(!failed.is_empty()))
+    let fails = !failed.is_empty();
+    Ok(Status::of(audited, options).unless_tripped(fails))
 }

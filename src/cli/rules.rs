@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::moment::Moment;
-use super::output::tell;
-use super::setup::{Audited, Setup};
+use super::console::{tell, warn_if_empty};
+use crate::app::{Audited, Moment, Session};
 use crate::audit::View;
 use crate::config::{
     Alert, AlertKeys, Amount, Config, Duration, GroupBy, InARow, JobPattern, Metric, Pattern, Repeat, Threshold, Window,
@@ -110,15 +109,15 @@ impl RuleArgs {
     }
 
     /// A rule made from flags takes the keys that they lack from `defaults`.
-    pub fn choose(&self, setup: &Setup, defaults: &AlertKeys) -> Result<Chosen> {
-        let (flags, config) = (self.keys(), &setup.config);
+    pub fn choose(&self, session: &Session, defaults: &AlertKeys) -> Result<Chosen> {
+        let (flags, config) = (self.keys(), &session.config);
         let has_flags = !flags.entries().is_empty();
         if self.rule.is_empty() && (flags.metric.is_some() || has_flags && config.alert.is_empty()) {
             ensure!(
                 flags.metric.is_some(),
                 "the config has no [[alert]] to change; pass --metric, or --rule with a preset"
             );
-            let jobs = flags.jobs.clone().or_else(|| patterns(&setup.options.job));
+            let jobs = flags.jobs.clone().or_else(|| patterns(&session.request.jobs));
             let rule = Alert::try_from(AlertKeys { jobs, ..flags }.over(defaults)).map_err(|fault| anyhow!(fault))?;
             return Ok(Chosen { rules: vec![rule], are_presets: false });
         }
@@ -174,10 +173,10 @@ impl TruthArgs {
 }
 
 /// Reads all history, since state warms up on what lies before the window.
-pub fn audit(setup: &Setup) -> Result<Audited> {
-    let (now, window) = setup.window(Moment::All)?;
-    let audited = setup.audit_of(now, window, Time::MIN)?;
-    audited.warn_if_empty();
+pub fn audit(session: &Session) -> Result<Audited> {
+    let (now, window) = session.window(Moment::All)?;
+    let audited = session.audit_of(now, window, Time::MIN)?;
+    warn_if_empty(&audited.view());
     Ok(audited)
 }
 

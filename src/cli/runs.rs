@@ -2,10 +2,11 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantNames;
 
-use super::Status;
+use super::console::warn_if_empty;
 use super::options::Options;
 use super::output::Output;
-use super::setup::{LAST_WEEK, Setup};
+use super::status::Status;
+use crate::app::LAST_WEEK;
 use crate::checks::Verdict;
 use crate::report::Format;
 use crate::report::runs::Runs;
@@ -21,8 +22,8 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, &[Format::TEXT, &[Format::Parquet]].concat())?;
-    let audited = Setup::new(options)?.audit(LAST_WEEK)?;
-    audited.warn_if_empty();
-    output.write(&Runs::new(&audited.view, &args.verdict))?;
-    Ok(audited.status(false))
+    let audited = options.session()?.audit(LAST_WEEK)?;
+    warn_if_empty(&audited.view());
+    output.write(&Runs::new(&audited.view(), &args.verdict))?;
+    Ok(Status::of(audited, options))
 }

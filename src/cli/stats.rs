@@ -1,7 +1,7 @@
 use anyhow::Result;
 
-use super::Status;
 use super::options::Options;
+use super::status::Status;
 use crate::report::Grouping;
 
 /// Health figures for each job and each day (last 7 days)
@@ -29,22 +29,23 @@ fn rate(text: &str) -> Result<f64, String> {
 
 #[cfg(feature = "stats")]
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
+    use super::console::warn_if_empty;
     use super::output::Output;
-    use super::setup::{LAST_WEEK, Setup};
+    use crate::app::LAST_WEEK;
     use crate::report::Format;
     use crate::report::stats::{LOOKBACK_DAYS, Stats};
     use crate::time::DAY;
 
     let output = Output::new(options, &[Format::TEXT, &[Format::Parquet]].concat())?;
-    let setup = Setup::new(options)?;
-    let (now, window) = setup.window(LAST_WEEK)?;
+    let session = options.session()?;
+    let (now, window) = session.window(LAST_WEEK)?;
     // One more day reaches the first one's midnight, and another covers a change of the clocks.
-    let audited = setup.audit_of(now, window, window.from.minus((LOOKBACK_DAYS + 2) as f64 * DAY))?;
+    let audited = session.audit_of(now, window, window.from.minus((LOOKBACK_DAYS + 2) as f64 * DAY))?;
     if !matches!(output.format, Format::Table | Format::Markdown) {
-        audited.warn_if_empty();
+        warn_if_empty(&audited.view());
     }
-    output.write(&Stats::new(&audited.view, args.target, args.by)?)?;
-    Ok(audited.status(false))
+    output.write(&Stats::new(&audited.view(), args.target, args.by)?)?;
+    Ok(Status::of(audited, options))
 }
 
 #[cfg(not(feature = "stats"))]

@@ -1,10 +1,10 @@
 use anyhow::{Context, Result, anyhow, ensure};
 
+use super::console::tell;
 use super::options::Options;
-use super::output::{Output, tell};
+use super::output::Output;
 use super::rules::{self, RuleArgs, TruthArgs};
-use super::setup::Setup;
-use super::{Status, overwrite};
+use super::status::Status;
 use crate::replay::tune::{self, Axis};
 use crate::report::replay::Tune;
 
@@ -28,14 +28,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
-    let output = Output::new(options, rules::FORMATS)?;
-    overwrite::refuse(options, &[args.truth.labels.as_deref()])?;
-    let setup = Setup::new(options)?;
+    let output = Output::sparing(options, rules::FORMATS, &[args.truth.labels.as_deref()])?;
+    let session = options.session()?;
     ensure!(args.rule.named().len() <= 1, "tune takes one --rule at a time");
-    let chosen = args.rule.choose(&setup, &tune::first_values(&args.vary))?;
-    let audited = rules::audit(&setup)?;
-    let basis = args.truth.basis(&setup.config, &audited.view)?;
-    let stage = rules::stage(&audited.view, &basis);
+    let chosen = args.rule.choose(&session, &tune::first_values(&args.vary))?;
+    let audited = rules::audit(&session)?;
+    let view = &audited.view();
+    let basis = args.truth.basis(&session.config, view)?;
+    let stage = rules::stage(view, &basis);
     let rules = rules::in_view(chosen.rules, &stage)?;
     let (rule, others) = rules.split_first().context("there is no rule to tune")?;
     if !others.is_empty() {
@@ -44,6 +44,6 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     }
     let axes = if args.vary.is_empty() { tune::usual_axes(rule) } else { args.vary.clone() };
     let tuning = tune::sweep(&stage, rule, axes).map_err(|fault| anyhow!("cannot sweep: {fault}"))?;
-    output.write(&Tune { stage, view: &audited.view, tuning: &tuning })?;
-    Ok(audited.status(false))
+    output.write(&Tune { stage, view, tuning: &tuning })?;
+    Ok(Status::of(audited, options))
 }

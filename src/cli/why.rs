@@ -1,10 +1,9 @@
 use anyhow::Result;
 
-use super::Status;
-use super::moment::Moment;
 use super::options::Options;
 use super::output::Output;
-use super::setup::Setup;
+use super::status::Status;
+use crate::app::{Moment, find};
 use crate::report::Format;
 use crate::report::why::Why;
 
@@ -21,9 +20,9 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, Format::TEXT)?;
-    let mut audited = Setup::new(options)?.audit(Moment::All)?;
-    let subject = audited.find_subject(&args.name)?;
-    audited.view.jobs = subject.jobs(audited.audit);
-    output.write(&Why::new(&audited.view, subject))?;
-    Ok(audited.status(false))
+    let mut audited = options.session()?.audit(Moment::All)?;
+    let subject = find::subject(&audited.view(), &args.name)?;
+    audited.jobs = subject.jobs(&audited.audit);
+    output.write(&Why::new(&audited.view(), subject))?;
+    Ok(Status::of(audited, options))
 }

@@ -5,7 +5,6 @@ use std::str::FromStr;
 use serde::Deserialize;
 
 use super::{Config, Duration, JobPattern, Parsed, Pattern, Veto};
-use crate::checks::Check;
 use crate::history::{Job, Schedule};
 
 #[derive(Debug, Deserialize)]
@@ -20,7 +19,7 @@ pub struct JobEntry {
     veto: Option<Veto>,
     max_silence: Option<Duration>,
     #[serde(default)]
-    ignore: Vec<Parsed<&'static Check>>,
+    pub(super) ignore: Vec<toml::Spanned<String>>,
     #[serde(default)]
     expect: Expect,
     schedule: Option<Parsed<Readable>>,
@@ -48,10 +47,17 @@ pub struct JobRules {
     pub veto: Veto,
     /// The job's own limit, in seconds.
     pub max_silence: Option<f64>,
-    pub ignore: Vec<&'static Check>,
+    /// Codes of checks.
+    ignore: Vec<String>,
     pub expect: Expect,
     /// For a job whose source records none.
     pub schedule: Option<Schedule>,
+}
+
+impl JobRules {
+    pub fn ignores(&self, code: &str) -> bool {
+        self.ignore.iter().any(|ignored| ignored == code)
+    }
 }
 
 impl Config {
@@ -72,7 +78,7 @@ impl Config {
             rules.expected_tool_errors.extend_from_slice(&entry.expected_tool_errors);
             rules.veto = entry.veto.unwrap_or(rules.veto);
             rules.max_silence = entry.max_silence.map(|limit| limit.0).or(rules.max_silence);
-            rules.ignore.extend(entry.ignore.iter().map(|check| check.0));
+            rules.ignore.extend(entry.ignore.iter().map(|code| code.get_ref().clone()));
             rules.expect.add(&entry.expect);
             rules.schedule = entry.schedule.as_ref().map(|schedule| schedule.0.0.clone()).or(rules.schedule);
         }

@@ -148,6 +148,12 @@ impl Usage {
 }
 
 impl Run {
+    /// As much of its id as `why` needs.
+    pub fn short_id(&self) -> &str {
+        let is_hex = self.execution_id.is_some() && self.id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if is_hex { crate::text::head(&self.id, 10) } else { &self.id }
+    }
+
     /// A run of which only this much is known.
     pub fn new(id: Arc<str>, origin: Origin, kind: Kind, at: Time, outcome: Outcome) -> Run {
         Run {

@@ -74,7 +74,7 @@ impl Report for CompareReport<'_> {
         doc.table(table);
         let worst = comparison.after.iter().rfind(|judged| !judged.verdict.is_healthy());
         if let Some(judged) = worst.filter(|_| comparison.ruling() == Ruling::Fail) {
-            let why = super::command::why(super::runs::short_id(judged.run));
+            let why = super::command::why(judged.run.short_id());
             doc.paragraph(
                 Line::from(format!("The last run to go wrong was {}: ", judged.verdict)).then(Tone::Literal, why),
             );

@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::doc::{Doc, Line, Table, Tone};
 use super::json::merged;
-use super::runs::short_id;
 use super::{Report, RowList};
 use crate::audit::{Judged, View};
 use crate::checks::{KeywordScan, Keywords};
@@ -106,7 +105,7 @@ impl Report for Reconcile<'_> {
                 about
                     .into_iter()
                     .chain(results)
-                    .chain([crate::text::excerpt(excerpt, 70).into(), short_id(judged.run).into()]),
+                    .chain([crate::text::excerpt(excerpt, 70).into(), judged.run.short_id().into()]),
             );
         }
         doc.table(table);

@@ -7,7 +7,6 @@ use super::json::RUN_COLUMNS;
 use super::{Report, RowList};
 use crate::audit::{Judged, View};
 use crate::checks::Verdict;
-use crate::history::Run;
 use crate::text::{count, excerpt};
 use crate::time::show_duration;
 
@@ -26,15 +25,6 @@ impl<'a> Runs<'a> {
     }
 }
 
-/// As much of a run's id as `why` needs.
-pub fn short_id(run: &Run) -> &str {
-    if run.execution_id.is_some() && run.id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        crate::text::head(&run.id, 10)
-    } else {
-        &run.id
-    }
-}
-
 impl Report for Runs<'_> {
     fn doc(&self) -> Doc {
         let mut table = Table::new(&["when", "job", "verdict", "run", ">took", "status", "why"]);
@@ -47,7 +37,7 @@ impl Report for Runs<'_> {
                 self.view.clock(run.at).into(),
                 self.view.name(key.job).into(),
                 Line::new(verdict, verdict),
-                short_id(run).into(),
+                run.short_id().into(),
                 run.duration().map(show_duration).unwrap_or_default().into(),
                 run.status.as_deref().unwrap_or_default().into(),
                 why.unwrap_or_default().into(),

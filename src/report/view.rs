@@ -1,4 +1,4 @@
-//! How a view names its jobs, times and incidents for people.
+//! How a view words its window and its incidents.
 
 use super::doc::{Line, Tone};
 use crate::audit::{Incident, View};
@@ -20,39 +20,6 @@ impl View<'_> {
             .text(": ")
             .then(tone, what)
             .text(format!(" {when} ({})", incident.cause.class))
-    }
-
-    /// A job's name, with its profile or home where there are several.
-    pub fn name(&self, job: usize) -> String {
-        let (history, job) = (&self.audit.history, self.job(job));
-        let (profile, name) = (history.profile_of(job), crate::text::excerpt(&job.name, 60));
-        let is_first_of_its_home =
-            history.profiles.iter().position(|other| other.home == profile.home) == Some(job.profile);
-        match (history.profiles.iter().any(|other| other.home != profile.home), is_first_of_its_home) {
-            (false, true) => name,
-            (false, false) => format!("{name} ({})", profile.name),
-            (true, true) => format!("{name} ({})", profile.home),
-            (true, false) => format!("{name} ({}, {})", profile.home, profile.name),
-        }
-    }
-
-    /// The first few of several jobs.
-    pub fn names(&self, jobs: &[usize]) -> String {
-        const NAMED: usize = 4;
-        let names = jobs.iter().take(NAMED).map(|job| self.name(*job)).collect::<Vec<_>>().join(", ");
-        match jobs.len().saturating_sub(NAMED) {
-            _ if jobs.is_empty() => "The scheduler".to_owned(),
-            0 => names,
-            more => format!("{names} and {more} more"),
-        }
-    }
-
-    /// `Oct 25 09:00`, with the year if that is not the present one.
-    pub fn clock(&self, at: Time) -> String {
-        use chrono::Datelike;
-        let local = self.zone.local(at);
-        let this_year = local.year() == self.zone.local(self.audit.now).year();
-        local.format(if this_year { "%b %d %H:%M" } else { "%Y-%m-%d %H:%M" }).to_string()
     }
 
     /// The window in words.

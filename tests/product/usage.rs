@@ -75,3 +75,10 @@ fn settings_that_would_do_nothing_are_named() {
     let bench = tides().with_config("[[ack]]\ncause = 'inc-3fa91c'\nuntil = 2027-01-01");
     assert_refused(&bench, &["audit"], "line 2: `inc-3fa91c` is an incident");
 }
+
+#[test]
+fn a_misspelt_check_is_named_with_its_line() {
+    let answer = Bench::sample().with_config("[[job]]\nmatch = \"*\"\nignore = [\"stale-outptu\"]").run(&["audit"]);
+    assert_eq!(answer.code, 2);
+    assert!(answer.stderr.contains("line 3") && answer.stderr.contains("`stale-output`"), "{}", answer.stderr);
+}

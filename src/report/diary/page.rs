@@ -15,7 +15,6 @@ use crate::audit::{Judged, View};
 use crate::checks::{Confidence, Verdict};
 use crate::report::command;
 use crate::report::doc::{Block, Doc, Line, Tone};
-use crate::report::runs::short_id;
 use crate::text::excerpt;
 use crate::time::{DAY, HOUR, Time};
 
@@ -159,7 +158,7 @@ impl<'a> Page<'a> {
     }
 
     fn why(&self, entry: &Entry) -> String {
-        let run = || entry.finding.run.map(|key| short_id(self.view.audit.run(key).run));
+        let run = || entry.finding.run.map(|key| self.view.audit.run(key).run.short_id());
         let job = || entry.jobs.first().map(|job| &*self.view.job(*job).id);
         let id = entry.incidents.last().map(|incident| incident.id.as_str()).or_else(run).or_else(job);
         id.map_or_else(|| "cronaudit audit".to_owned(), command::why)

@@ -7,6 +7,7 @@ use unicode_width::UnicodeWidthChar;
 
 use crate::audit::{Judged, View};
 use crate::checks::Verdict;
+use crate::checks::{MISSED_RUN, SCHEDULER_OUTAGE};
 use crate::text::{built_in, excerpt, head};
 use crate::time::Time;
 
@@ -24,7 +25,8 @@ pub struct Work<'a> {
 /// Every job that ran, was due or is still active, in order of name.
 pub fn by_job<'a>(view: &View<'a>) -> Vec<Work<'a>> {
     let work = |job: &usize| {
-        let is_ignored = view.audit.rules[*job].ignore.iter().any(|check| check.is_about_missed_slots());
+        let is_ignored =
+            [&MISSED_RUN, &SCHEDULER_OUTAGE].iter().any(|check| view.audit.rules[*job].ignores(check.code));
         let missed = view.audit.timetable.missed(*job).filter(|slot| !is_ignored && view.window.contains(*slot));
         Work { job: *job, runs: view.runs_of(*job).collect(), missed: missed.collect() }
     };

@@ -4,7 +4,6 @@ use super::{Replay, words};
 use crate::config::Unit;
 use crate::replay::{FLAP_RUNS, Fate, NoticeKind, Replayed, Significant, Subject, Volume};
 use crate::report::doc::{Doc, Line, Table, Tone};
-use crate::report::runs::short_id;
 use crate::text::{count, excerpt};
 use crate::time::show_duration;
 
@@ -142,7 +141,7 @@ impl Replay<'_> {
                 Line::new(tone, notice.kind),
                 replayed.rule.metric.show(notice.point.value).into(),
                 replayed.rule.metric.show(notice.threshold).into(),
-                notice.point.run.map(|run| short_id(&self.view.job(job).runs[run])).unwrap_or_default().into(),
+                notice.point.run.map(|run| self.view.job(job).runs[run].short_id()).unwrap_or_default().into(),
             ]);
         }
         table

@@ -11,26 +11,9 @@ use self::surroundings::{Change, Entry};
 use super::doc::Doc;
 use super::json::{merged, quote_json};
 use super::{Report, RowList};
-use crate::audit::{Audit, Incident, Judged, View};
-use crate::checks::{Finding, KeywordScan, Keywords, RunKey, Verdict};
+use crate::audit::{Incident, Judged, Subject, View};
+use crate::checks::{Finding, KeywordScan, Keywords, Verdict};
 use crate::history::Quote;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Subject {
-    Job(usize),
-    Run(RunKey),
-    /// An index into the audit's incidents.
-    Incident(usize),
-}
-
-impl Subject {
-    pub fn jobs(self, audit: &Audit) -> Vec<usize> {
-        match self {
-            Subject::Job(job) | Subject::Run(RunKey { job, .. }) => vec![job],
-            Subject::Incident(index) => audit.incidents[index].jobs.clone(),
-        }
-    }
-}
 
 pub struct Why<'a> {
     view: &'a View<'a>,

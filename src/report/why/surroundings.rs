@@ -6,7 +6,6 @@ use crate::audit::{Judged, View};
 use crate::checks::signature::{gist, masked_line};
 use crate::history::{Event, EventKind, Origin, Run};
 use crate::report::doc::Tone;
-use crate::report::runs::short_id;
 use crate::text::excerpt;
 use crate::time::{HOUR, Span, Time};
 
@@ -63,7 +62,7 @@ pub fn timeline(view: &View, job: usize, moment: Time) -> Vec<Entry> {
 }
 
 fn of_run(Judged { run, verdict, .. }: Judged, moment: Time) -> Entry {
-    let text = format!("{verdict}  {}{}", short_id(run), if run.at == moment { "  ← this one" } else { "" });
+    let text = format!("{verdict}  {}{}", run.short_id(), if run.at == moment { "  ← this one" } else { "" });
     Entry { at: run.at, kind: EntryKind::Run, tone: verdict.into(), text, origin: None }
 }
 

@@ -1,11 +1,11 @@
 //! `why`, for people.
 
-use super::{Subject, Why};
+use super::Why;
 use crate::audit::Incident;
+use crate::audit::Subject;
 use crate::checks::{Finding, Verdict};
 use crate::history::Quote;
 use crate::report::doc::{Doc, Line, Table, Tone, mark};
-use crate::report::runs::short_id;
 use crate::text::{count, excerpt};
 
 const FINDINGS_SHOWN: usize = 8;
@@ -97,7 +97,7 @@ impl Why<'_> {
             let which = if matches!(self.subject, Subject::Run(_)) {
                 "This run".to_owned()
             } else {
-                format!("Its latest run, {}", short_id(judged.run))
+                format!("Its latest run, {}", judged.run.short_id())
             };
             doc.heading(format!("{which}: {} ({})", judged.verdict, judged.judgement.confidence));
         }

@@ -9,7 +9,6 @@ use crate::history::Quote;
 use crate::report::command::{shell_word, why};
 use crate::report::doc::Line;
 use crate::report::html::line;
-use crate::report::runs::short_id;
 use crate::text::{count, excerpt};
 use crate::time::{Span, show_duration};
 
@@ -67,6 +66,6 @@ fn of_run(view: &View, Judged { key, run, judgement, verdict, .. }: Judged, name
         "line": line(&Line::new(verdict, verdict).text(format!(" {facts}"))),
         "findings": judgement.findings.iter().take(FINDINGS_SHOWN).map(of_finding).collect::<Value>(),
         "record": judgement.decisive().is_none().then(|| quote(&record())),
-        "command": why(short_id(run)),
+        "command": why(run.short_id()),
     })
 }

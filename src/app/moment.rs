@@ -1,10 +1,12 @@
-//! Times as the command line takes them.
+//! Times and days as a request names them.
 
 use std::str::FromStr;
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 
-use crate::time::{Time, Zone};
+use crate::time::{DAY, Time, Zone};
+
+pub const LAST_WEEK: Moment = Moment::Ago(7.0 * DAY);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Moment {
@@ -39,7 +41,7 @@ impl FromStr for Moment {
                 .find_map(|form| NaiveDateTime::parse_from_str(&iso, form).ok());
             timed.or_else(|| Some(iso.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN)))
         };
-        let in_range = |wall: &NaiveDateTime| (1970..9999).contains(&chrono::Datelike::year(wall));
+        let in_range = |wall: &NaiveDateTime| (1970..9999).contains(&wall.year());
         (text == "all")
             .then_some(Moment::All)
             .or_else(|| Some(Moment::At(DateTime::parse_from_rfc3339(&iso).ok()?.into())))
@@ -68,6 +70,38 @@ impl FromStr for Now {
                 Err("expected an RFC 3339 time, a date such as 2026-10-10, or latest".to_owned())
             }
             Ok(moment) => Ok(Now::At(moment)),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Day {
+    Today,
+    Yesterday,
+    On(NaiveDate),
+}
+
+impl Day {
+    pub fn resolve(self, today: NaiveDate) -> NaiveDate {
+        match self {
+            Day::Today => today,
+            Day::Yesterday => today.pred_opt().unwrap_or(today),
+            Day::On(date) => date,
+        }
+    }
+}
+
+impl FromStr for Day {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Day, Self::Err> {
+        match text {
+            "today" => Ok(Day::Today),
+            "yesterday" => Ok(Day::Yesterday),
+            _ => {
+                let date = text.parse::<NaiveDate>().ok().filter(|date| (1971..9999).contains(&date.year()));
+                date.map(Day::On).ok_or("expected a date such as 2026-10-25, today or yesterday")
+            }
         }
     }
 }

@@ -1,0 +1,58 @@
+//! An audit, with the part of it that was asked about.
+
+use super::error::{AppError, Result};
+use super::request::Request;
+use crate::audit::{Audit, View};
+use crate::config::JobPattern;
+use crate::history::{Condition, History, Job};
+use crate::text::did_you_mean;
+use crate::time::{Span, Zone};
+
+pub struct Audited {
+    pub audit: Audit,
+    pub window: Span,
+    pub zone: Zone,
+    /// Ascending indexes into `History::jobs`.
+    pub jobs: Vec<usize>,
+}
+
+impl Audited {
+    pub(super) fn new(audit: Audit, window: Span, request: &Request) -> Result<Audited> {
+        let zone = request.zone.unwrap_or_else(|| zone_of(&audit.history));
+        let jobs = select_jobs(&audit.history, request)?;
+        Ok(Audited { audit, window, zone, jobs })
+    }
+
+    pub fn view(&self) -> View<'_> {
+        View { audit: &self.audit, window: self.window, zone: self.zone, jobs: self.jobs.clone() }
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.audit.history.stores().any(|(_, store)| store.condition == Condition::Damaged)
+    }
+}
+
+/// That of the first job, else of the first profile.
+pub(super) fn zone_of(history: &History) -> Zone {
+    let of_first_job = history.jobs.first().map(|job| history.profile_of(job));
+    of_first_job.or(history.profiles.first()).map_or(Zone::UTC, |profile| profile.zone)
+}
+
+fn select_jobs(history: &History, request: &Request) -> Result<Vec<usize>> {
+    let known: Vec<&str> = history.profiles.iter().map(|profile| profile.name.as_str()).collect();
+    if let Some(unknown) = request.profiles.iter().find(|name| !known.contains(&name.as_str())) {
+        let known = known.join(", ");
+        return Err(AppError::usage(format!("there is no profile `{unknown}`; there are: {known}")));
+    }
+    let in_profile =
+        |job: &Job| request.profiles.is_empty() || request.profiles.contains(&history.profile_of(job).name);
+    let candidates = || history.jobs.iter().filter(|job| in_profile(job));
+    let patterns: Vec<JobPattern> = request.jobs.iter().cloned().map(JobPattern::from).collect();
+    if let Some(idle) = patterns.iter().find(|pattern| !candidates().any(|job| pattern.matches(job))) {
+        let hint = did_you_mean(&idle.text, candidates().map(|job| job.name.as_str()));
+        return Err(AppError::usage(format!("no job matches `{}`{hint}", idle.text)));
+    }
+    let is_named = |job: &Job| patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(job));
+    let chosen = history.jobs.iter().enumerate().filter(|(_, job)| in_profile(job) && is_named(job));
+    Ok(chosen.map(|(index, _)| index).collect())
+}

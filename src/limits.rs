@@ -41,6 +41,8 @@ pub const UNPACKED_FREELY: u64 = 256 * MIB as u64;
 pub const RESPONSE_BYTES: usize = 64 * KIB;
 /// What is kept of a scheduler's error.
 pub const ERROR_BYTES: usize = 4 * KIB;
+/// What is kept of a job's prompt.
+pub const PROMPT_BYTES: usize = 400;
 /// What is kept of a tool's error.
 pub const TOOL_ERROR_BYTES: usize = 600;
 /// A compiled regular expression from the config.

@@ -103,6 +103,8 @@ pub enum Defect {
     ToolMarkup,
     /// It ends where the model's output limit cut it.
     CutOff,
+    /// Much of it arrived; the runtime's notice below says that the rest did not.
+    BrokenOff,
     /// A silence marker that the scheduler did not recognise, and sent.
     LeakedMarker,
 }

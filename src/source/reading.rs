@@ -31,6 +31,10 @@ impl Reading<'_> {
         self.keep(text, crate::limits::ERROR_BYTES)
     }
 
+    pub fn keep_prompt(&self, text: &str) -> String {
+        crate::text::head(&self.keep_error(text), crate::limits::PROMPT_BYTES).to_owned()
+    }
+
     /// An ISO 8601 time, with the offset that it was written in.
     pub fn stamp(&self, text: &str) -> Option<(Time, Option<i32>)> {
         let stamp = match DateTime::parse_from_rfc3339(text).or_else(|_| text.parse()) {

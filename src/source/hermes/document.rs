@@ -7,6 +7,9 @@ use super::records::{Document, Ending, PromptFacts};
 use crate::limits;
 use crate::source::reading::Reading;
 
+/// What introduces the cause of a refusal.
+const REASONS: [&str; 2] = ["**Scanner result:**", "**Reason:**"];
+
 #[derive(Debug, PartialEq)]
 pub enum Unreadable {
     /// A note that Hermes leaves about a job that never ran.
@@ -14,7 +17,8 @@ pub enum Unreadable {
     Malformed(&'static str),
 }
 
-pub fn parse(text: &str, reading: Reading) -> Result<Document, Unreadable> {
+/// The job's instructions are kept only on request, as every document repeats them.
+pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Document, Unreadable> {
     let text: Cow<str> = if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() };
     let mut document = Document {
         job_name: None,
@@ -22,6 +26,7 @@ pub fn parse(text: &str, reading: Reading) -> Result<Document, Unreadable> {
         is_script: false,
         framed: false,
         prompt: PromptFacts::default(),
+        instructions: None,
         ending: Ending::NoOutput,
         text: String::new(),
         line: 1,
@@ -50,7 +55,9 @@ pub fn parse(text: &str, reading: Reading) -> Result<Document, Unreadable> {
         let frame = header.field("Prompt Characters").and_then(|count| count.parse().ok());
         document.framed = frame.is_some();
         let (prompt, ending, part) = split_sections(sections, frame, failed.is_some())?;
-        document.prompt = prompt::facts(prompt, line_of(prompt) as i64, reading);
+        let own;
+        (document.prompt, own) = prompt::read(prompt, line_of(prompt) as i64, reading);
+        document.instructions = with_instructions.then(|| reading.keep_prompt(own));
         (ending, part)
     } else if status.starts_with("silent (empty") {
         (Ending::NoOutput, "")
@@ -61,10 +68,10 @@ pub fn parse(text: &str, reading: Reading) -> Result<Document, Unreadable> {
         (Ending::Gate, "")
     } else if failed.is_some()
         || status.contains("failed")
-        || status.starts_with("BLOCKED")
+        || status.to_lowercase().starts_with("blocked")
         || body.starts_with("Error")
     {
-        let reason = ["**Scanner result:**", "**Reason:**"].iter().find_map(|label| body.split_once(label));
+        let reason = REASONS.iter().find_map(|label| body.split_once(label));
         (Ending::Failed, reason.map_or(body, |(_, reason)| reason))
     } else if let Some(output) = body.strip_prefix("---") {
         (Ending::Answered, output)
@@ -82,15 +89,15 @@ pub fn parse(text: &str, reading: Reading) -> Result<Document, Unreadable> {
     Ok(document)
 }
 
-/// The `**Name:** value` lines at the top.
+/// The `**Name:** value` lines at the top. Their names are an open set.
 struct Header<'a>(&'a str);
 
 impl<'a> Header<'a> {
     fn split(text: &'a str) -> (Header<'a>, &'a str) {
-        const FIELDS: [&str; 6] = ["Job ID:", "Run Time:", "Schedule:", "Mode:", "Status:", "Prompt Characters:"];
-        let is_field =
-            |line: &str| line.strip_prefix("**").is_some_and(|rest| FIELDS.iter().any(|f| rest.starts_with(f)));
-        let lines = text.split_inclusive('\n').take_while(|line| line.trim().is_empty() || is_field(line));
+        let is_field = |line: &str| line.starts_with("**") && line.contains(":**");
+        let is_reason = |line: &str| REASONS.iter().any(|label| line.starts_with(label));
+        let lines = text.split_inclusive('\n');
+        let lines = lines.take_while(|line| line.trim().is_empty() || (is_field(line) && !is_reason(line)));
         let (header, body) = text.split_at_checked(lines.map(str::len).sum()).unwrap_or((text, ""));
         (Header(header), body)
     }
@@ -129,7 +136,7 @@ mod tests {
     const TOP: &str = "# Cron Job: Tides\n\n**Job ID:** ab\n**Run Time:** 2026-03-01 08:00:00\n";
 
     fn read(body: &str) -> Result<(Ending, String, u64), Unreadable> {
-        parse(&format!("{TOP}{body}"), Reading::for_tests()).map(|found| (found.ending, found.text, found.line))
+        parse(&format!("{TOP}{body}"), true, Reading::for_tests()).map(|found| (found.ending, found.text, found.line))
     }
 
     #[test]
@@ -145,6 +152,8 @@ mod tests {
         );
         assert_eq!(read(&format!("{script}**Status:** silent (wakeAgent=false)\n")).unwrap().0, Ending::Gate);
         assert_eq!(read("**Status:** BLOCKED\n\nNo.\n\n**Scanner result:** odd\n").unwrap().1, "odd");
+        assert_eq!(read("**Status:** blocked (unrunnable job)\n\nNo prompt.").unwrap().0, Ending::Failed);
+        assert_eq!(read("**Trigger:** manual\n\n## Prompt\n\nSum.\n\n## Response\n\n4").unwrap().1, "4");
         assert_eq!(read("**Mode:** monitor\n**Status:** monitor source failed\n").unwrap().0, Ending::Failed);
         assert!(matches!(read("\n## Prompt\n\nCut he"), Err(Unreadable::Malformed(_))));
     }

@@ -95,7 +95,7 @@ impl<'a> MessageReader<'a> {
         } else if content.starts_with("[System: ") || markers::is_compaction_summary(&content) {
             Said::Notice
         } else {
-            Said::Prompt(prompt::facts(&content, id, self.reading))
+            Said::Prompt(prompt::read(&content, id, self.reading).0)
         }
     }
 

@@ -151,6 +151,9 @@ pub struct PromptFacts {
     pub script_error: Option<Box<str>>,
     pub missing_skills: Option<Box<str>>,
     pub fed: bool,
+    /// The hint offers the failure marker, so that scheduler honours it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub offers_failure: bool,
     /// Of the job's own instructions.
     pub digest: Option<u32>,
     /// The message, or the line of an output file, that these facts stand in.
@@ -178,6 +181,9 @@ pub struct Document {
     /// It states the lengths of its sections, as the newest builds do.
     pub framed: bool,
     pub prompt: PromptFacts,
+    /// The start of the job's own text in the prompt. Only a job's latest documents have it.
+    #[serde(skip)]
+    pub instructions: Option<String>,
     pub ending: Ending,
     /// The response, or the error.
     pub text: String,

@@ -116,6 +116,10 @@ fn define(records: &JobRecords, drafts: &[Draft], site: &Site) -> Job {
         job.stopped_at = entry.paused_at.filter(|_| job.is_retired());
         job.next_run_at = entry.next_run_at.filter(|_| job.state == JobState::Active);
     }
+    if job.prompt.is_empty() {
+        let mut documents = drafts.iter().rev().filter_map(|draft| Some(&draft.output.as_ref()?.0.document));
+        job.prompt = documents.find_map(|document| document.instructions.clone()).unwrap_or_default();
+    }
     job
 }
 
@@ -123,6 +127,9 @@ fn state(entry: &JobEntry) -> JobState {
     match entry.state.as_deref() {
         Some("completed") => JobState::Completed,
         Some("error") => JobState::Suspended,
+        _ if entry.paused_reason.as_ref().is_some_and(|reason| reason.starts_with("Auto-paused by scheduler")) => {
+            JobState::Suspended
+        }
         Some("paused") => JobState::Paused,
         _ if !entry.enabled || entry.paused_at.is_some() => JobState::Paused,
         _ => JobState::Active,

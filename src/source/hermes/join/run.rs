@@ -96,9 +96,10 @@ fn failure(draft: &Draft, job: &Setting) -> Option<Quote> {
     let output = draft.output.as_ref().map(|(output, _)| &**output);
     let in_output = output.and_then(|output| {
         let document = &output.document;
-        let declared = document.framed && document.text.lines().next().map(str::trim_end) == Some(markers::FAILURE);
-        (document.ending == Ending::Failed || declared)
-            .then(|| output_origin(output, document.line).quote(&*document.text))
+        let is_honoured = document.framed || (document.prompt.offers_failure && draft.execution.is_none());
+        let declared = markers::declared_failure(&document.text).filter(|_| is_honoured);
+        let error = if document.ending == Ending::Failed { &document.text } else { declared? };
+        Some(output_origin(output, document.line).quote(error))
     });
     let in_usage = || {
         draft.usage.as_ref().and_then(|usage| Some(Origin::line(&usage.file, usage.line).quote(usage.error.as_ref()?)))
@@ -128,8 +129,10 @@ fn failure(draft: &Draft, job: &Setting) -> Option<Quote> {
     };
     let in_session = || {
         let session = draft.session.as_ref().filter(|_| draft.execution.is_none() && output.is_none())?;
-        let answer = session.answer.as_ref().filter(|answer| answer.failed_turn)?;
-        Some(Origin::row(&session.file, StoreTable::Messages, answer.row).quote(&*answer.text))
+        let answer = session.answer.as_ref()?;
+        let declared = markers::declared_failure(&answer.text).filter(|_| session.prompt.offers_failure);
+        let error = if answer.failed_turn { &answer.text } else { declared? };
+        Some(Origin::row(&session.file, StoreTable::Messages, answer.row).quote(error))
     };
     in_output.or_else(in_usage).or_else(in_log).or_else(in_job_list).or_else(in_incidents).or_else(in_session)
 }
@@ -258,9 +261,10 @@ fn credit_an_arrived_report(run: &mut Run, draft: &Draft, send: Option<&Sending>
 }
 
 fn era(draft: &Draft) -> Era {
-    let framed = draft.output.as_ref().is_some_and(|(output, _)| output.document.framed);
+    let document = draft.output.as_ref().map(|(output, _)| &output.document);
+    let is_recent = document.is_some_and(|document| document.framed || document.prompt.offers_failure);
     match (&draft.execution, &draft.session) {
-        _ if framed || draft.usage.is_some() => Era::Loose,
+        _ if is_recent || draft.usage.is_some() => Era::Loose,
         (Some(row), _) if row.delivery_outcome.is_some() => Era::Loose,
         (Some(_), _) => Era::Exact,
         (None, Some(session)) if session.old_schema => Era::Anywhere,

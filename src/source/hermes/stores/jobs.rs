@@ -102,7 +102,7 @@ fn entry(id: Arc<str>, job: &Value, spot: &Spot, reading: Reading) -> JobEntry {
         seen_at: Time::MIN,
         is_current: !spot.is_snapshot,
         name: kept("name"),
-        prompt: crate::text::head(&kept("prompt").unwrap_or_default(), 400).to_owned(),
+        prompt: reading.keep_prompt(&word(&job["prompt"]).unwrap_or_default()),
         schedule: schedule(&job["schedule"], reading),
         schedule_display: kept("schedule_display").or_else(|| kept_word(&job["schedule"]["display"], reading)),
         timezone: kept("timezone"),

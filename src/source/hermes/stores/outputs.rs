@@ -15,6 +15,8 @@ use crate::time::Time;
 
 const NAME_FORMAT: &str = "%Y-%m-%d_%H-%M-%S.md";
 const KEPT_FILES: i64 = 50;
+/// So many of a job's latest documents are searched for its instructions: a closed gate leaves no prompt.
+const RECENT: usize = 50;
 
 pub struct Outputs {
     folder: Spot,
@@ -56,7 +58,8 @@ impl Outputs {
         let mut wanted: Vec<_> = self.index.wanted(floors).collect();
         wanted.sort_unstable();
         (reading.progress)(0, wanted.len());
-        let read = |&(job, stamp): &(&std::sync::Arc<str>, &NaiveDateTime)| {
+        let read = |(place, &(job, stamp)): (usize, &(&std::sync::Arc<str>, &NaiveDateTime))| {
+            let is_recent = wanted.get(place + RECENT).is_none_or(|(later, _)| *later != job);
             (reading.progress)(1, 0);
             let spot = self.folder.join(&format!("{job}/{}", file_name(*stamp)));
             let bytes = match files::read(&spot.path, crate::limits::FILE_BYTES) {
@@ -65,7 +68,7 @@ impl Outputs {
                 Err(error) if files::is_missing(&error) => return Ok(None),
                 Err(error) => return Err(format!("{}: {error}", spot.name)),
             };
-            match document::parse(&crate::text::lossy(&bytes), reading) {
+            match document::parse(&crate::text::lossy(&bytes), is_recent, reading) {
                 Ok(document) => {
                     let (file, job_id) = (spot.name, job.clone());
                     Ok(Some(Box::new(Output { file, job_id, stamp: *stamp, is_archived: false, document })))
@@ -74,7 +77,7 @@ impl Outputs {
                 Err(Unreadable::Malformed(cause)) => Err(format!("{}: {cause}", spot.name)),
             }
         };
-        let results: Vec<_> = wanted.par_iter().map(read).collect();
+        let results: Vec<_> = wanted.par_iter().enumerate().map(read).collect();
         results.into_iter().filter_map(|result| result.map_err(|problem| self.store.skip(problem)).ok()?).collect()
     }
 }

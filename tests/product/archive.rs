@@ -68,6 +68,18 @@ fn runs_are_the_same_with_the_archive_and_after_the_source_forgets_them() {
     }
 }
 
+/// A key that moved would have every archive add its records a second time. A body may only gain fields.
+#[test]
+fn keys_and_bodies_are_those_of_format_1() {
+    let bench = Bench::of(&varied(*Era::ALL.last().unwrap()));
+    let file = column(&[pass(&bench, &[])], "path").remove(0);
+    let lines = |rows: &str| ask::<String>(&file, &format!("SELECT group_concat(line, char(10)) FROM ({rows})"));
+    let keys = "SELECT concat_ws(' ', kind, profile, key, job_id, at, progress) AS line FROM records ORDER BY 1";
+    insta::assert_snapshot!("keys", lines(keys));
+    let bodies = "SELECT kind || ' ' || json_pretty(body, ' ') AS line, min(at || key) FROM records GROUP BY kind";
+    insta::assert_snapshot!("bodies", lines(bodies));
+}
+
 #[test]
 fn a_run_archived_in_flight_is_updated() {
     for era in Era::ALL {

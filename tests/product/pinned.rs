@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Bench, project_file};
+use crate::builder::{Era, Home, Job, Run};
+use crate::harness::{Bench, column, list, project_file};
 
 /// Cuts the middle out of every long list, so that a snapshot stays readable.
 fn abridge(value: &mut Value) {
@@ -72,4 +73,22 @@ fn compare() {
 #[test]
 fn query() {
     pin("query", &["query", "SELECT * FROM runs ORDER BY id"]);
+}
+
+/// Users' `[[ack]]` entries hold these ids, so no release may move them.
+#[test]
+fn causes_keep_their_ids() {
+    for (error, id) in [
+        ("RuntimeError: HTTP 401: invalid key sk-abcdefghijklmnopqrstuvwx", "e7b966"),
+        ("RuntimeError: HTTP 429: retry after 37 seconds", "9a6b4a"),
+        ("httpx.ConnectError: Connection refused", "b38d9d"),
+        ("Script exited with code 2\nstderr:\nNo such file: /srv/data/2026-10-01.csv", "f32962"),
+        ("Traceback (most recent call last):\n  File \"a.py\", line 3\nKeyError: 'price'", "ab7566"),
+        ("余额不足，请求 7f3a9c21d4e5 被拒绝", "954ec6"),
+    ] {
+        let mut home = Home::new(Era::V0_21);
+        let job = home.add(Job::agent("Parcels"));
+        home.run(&job, Run::failed(error));
+        assert_eq!(column(&list(&Bench::of(&home).audit()["incidents"]), "cause_id"), [id], "{error}");
+    }
 }

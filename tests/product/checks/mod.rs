@@ -3,6 +3,8 @@
 mod on_a_run;
 mod on_history;
 
+use serde_json::Value;
+
 use crate::builder::{Call, Home, tools};
 use crate::harness::{Bench, column, list, project_file};
 
@@ -19,15 +21,27 @@ fn looked_up() -> Call {
     tools::terminal("./tide-gauge --today", "high 4.2 m")
 }
 
-fn verify(cases: Vec<Case>) {
-    let mut faults = Vec::new();
+/// A finding with all that a reader sees of it, in a few lines.
+fn whole(finding: &Value) -> String {
+    let fields = ["code", "severity", "confidence", "cause_id", "from", "to", "open"];
+    let heading = fields.map(|field| finding[field].to_string().replace('"', "")).join(" ");
+    let mut text = format!("{heading}\n  {}\n", finding["message"]);
+    for quote in list(&finding["evidence"]) {
+        text += &format!("  {quote}\n");
+    }
+    text
+}
+
+/// Returns the finding of each case, to be pinned.
+fn verify(cases: Vec<Case>) -> String {
+    let (mut faults, mut fired) = (Vec::new(), Vec::new());
     for Case { code, fires, look_alike, config, verdict } in cases {
         let bench = Bench::of(&fires).with_config(config);
         let findings = list(&bench.audit()["findings"]);
         match findings.iter().find(|finding| finding["code"] == code) {
             None => faults.push(format!("{code} did not fire; {:?} did", column(&findings, "code"))),
             Some(finding) if finding["evidence"][0]["file"].is_null() => faults.push(format!("{code} cites nothing")),
-            Some(_) => {}
+            Some(finding) => fired.push(whole(finding)),
         }
         if let Some((wanted, got)) = verdict.zip(verdict.and_then(|_| column(&bench.runs(), "verdict").pop())) {
             faults.extend((wanted != got).then(|| format!("{code} gave {got}, not {wanted}")));
@@ -41,16 +55,17 @@ fn verify(cases: Vec<Case>) {
         );
     }
     assert!(faults.is_empty(), "{faults:#?}");
+    fired.join("\n")
 }
 
 #[test]
 fn checks_on_a_run_fire_and_let_look_alikes_pass() {
-    verify(on_a_run::cases());
+    insta::assert_snapshot!("on_a_run", verify(on_a_run::cases()));
 }
 
 #[test]
 fn checks_on_history_fire_and_let_look_alikes_pass() {
-    verify(on_history::cases());
+    insta::assert_snapshot!("on_history", verify(on_history::cases()));
 }
 
 #[test]

@@ -133,7 +133,7 @@ pub fn masked_line(line: &str) -> String {
             r#"(?x)[a-z]+://[^\x20"')]+ | (?:[a-z]:)?[a-z0-9_.~-]*(?:[/\\][a-z0-9_.-]+)+ | [a-z_-]*[0-9][a-z0-9_.,:%-]*"#,
         )
     });
-    let lower = crate::text::masked(head(line, 1_000)).to_lowercase();
+    let lower = crate::text::masked_for_ids(head(line, 1_000)).to_lowercase();
     let bare = lower.trim_start_matches("runtimeerror: ");
     let kept: Vec<Match> = statuses(bare).collect();
     let masked = VARYING.replace_all(bare, |found: &Captures| {
@@ -178,6 +178,17 @@ mod tests {
         assert!(same("Script exited with code 1\nstdout:\nstep 1\nERROR: 512 rows bad", "ERROR: 404 rows bad"));
         assert!(!same("HTTP 401: refused", "HTTP 429: refused"));
         assert!(!same("disk is full", "disk is missing"));
+    }
+
+    #[test]
+    fn masking_moves_no_cause() {
+        for (error, signature) in [
+            ("refused: API_TOKEN_PROD=k7Rw2Xp9k7Rw2Xp9, giving up", "refused: api_token_prod=# giving up"),
+            ("refused: api_key=k7Rw2Xp9k7Rw2Xp9", "refused: api_key=[redacted]"),
+            ("hf_daily_papers_digest has no input", "[redacted] has no input"),
+        ] {
+            assert_eq!([masked_line(error), masked_line(&crate::text::masked(error))], [signature; 2]);
+        }
     }
 
     #[test]

@@ -55,6 +55,8 @@ pub struct Store {
     pub retention: Option<f64>,
 }
 
+const INCOMPLETE: &str = "a part of it is unreadable, so this report is incomplete";
+
 impl Store {
     const PROBLEMS_NAMED: usize = 5;
 
@@ -81,16 +83,30 @@ impl Store {
         self.newest = self.newest.max(Some(at));
     }
 
-    /// Counts one item that could not be read.
+    /// Counts one item that could not be read. Where the item could be a run, or tell how one ended, that is damage.
     pub fn skip(&mut self, problem: impl Into<String>) {
         self.skipped += 1;
         if self.problems.len() < Self::PROBLEMS_NAMED {
             self.problems.push(masked(&problem.into()).into_owned());
         }
+        if !matches!(self.kind, StoreKind::Usage | StoreKind::Logs | StoreKind::Heartbeat | StoreKind::Settings) {
+            self.mark_incomplete();
+        }
     }
 
-    pub fn damage(&mut self, problem: impl Into<String>) {
+    pub fn mark_incomplete(&mut self) {
         if self.condition != Condition::Damaged {
+            self.damage(INCOMPLETE);
+        }
+    }
+
+    /// The first cause stands, unless it only said that something was skipped.
+    pub fn damage(&mut self, problem: impl Into<String>) {
+        let had_only_skipped = self.problems.first().is_some_and(|first| first == INCOMPLETE);
+        if had_only_skipped {
+            self.problems.remove(0);
+        }
+        if had_only_skipped || self.condition != Condition::Damaged {
             self.condition = Condition::Damaged;
             self.problems.insert(0, masked(&problem.into()).into_owned());
         }

@@ -8,10 +8,7 @@ use crate::limits;
 
 /// Opens a regular file only: a pipe or a device in a store's place would never end.
 pub fn open(path: &Path) -> io::Result<File> {
-    match metadata(path)?.is_file() {
-        true => File::open(path),
-        false => Err(io::Error::other("not a regular file")),
-    }
+    if metadata(path)?.is_file() { File::open(path) } else { Err(io::Error::other("not a regular file")) }
 }
 
 pub fn holds_credentials(path: &Path) -> bool {
@@ -23,10 +20,22 @@ pub fn metadata(path: &Path) -> io::Result<Metadata> {
     if holds_credentials(path) {
         return Err(io::Error::other("it holds credentials, and cronaudit never opens it"));
     }
-    match path.symlink_metadata()? {
+    let found = path.symlink_metadata().and_then(|entry| {
+        if !entry.is_symlink() {
+            return Ok(entry);
+        }
         // A link to a pipe, as from process substitution, has no canonical path.
-        link if link.is_symlink() => path.canonicalize().map_or_else(|_| path.metadata(), |real| metadata(&real)),
-        plain => Ok(plain),
+        path.canonicalize().map_or_else(|_| path.metadata(), |real| metadata(&real))
+    });
+    found.map_err(|error| unless_a_link_dangles(path, error))
+}
+
+/// A link to nothing, as to a disk that is not mounted, does not show that there are no records.
+fn unless_a_link_dangles(path: &Path, error: io::Error) -> io::Error {
+    let dangles = |place: &&Path| place.is_symlink() && !place.exists();
+    match path.ancestors().find(dangles).filter(|_| is_missing(&error)) {
+        Some(link) => io::Error::other(format!("{} is a link to nothing", link.display())),
+        None => error,
     }
 }
 
@@ -44,10 +53,10 @@ pub fn start(path: &Path, bytes: usize) -> io::Result<Vec<u8>> {
 pub fn read_all(from: impl Read, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(16 * 1024);
     from.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    match bytes.len() > limit {
-        true => Err(io::Error::other(format!("larger than the limit of {} MiB", limit >> 20))),
-        false => Ok(bytes),
+    if bytes.len() > limit {
+        return Err(io::Error::other(format!("larger than the limit of {} MiB", limit >> 20)));
     }
+    Ok(bytes)
 }
 
 /// Visits each line with its number, without the line end. Only the start of an overlong line is seen.
@@ -69,8 +78,9 @@ pub fn each_line(path: &Path, mut visit: impl FnMut(u64, &str)) -> io::Result<()
 
 /// The names in a folder, sorted.
 pub fn names(folder: &Path) -> io::Result<Vec<String>> {
-    let entries = std::fs::read_dir(folder)?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-    let mut names: Vec<String> = entries.collect();
+    let entries = std::fs::read_dir(folder).map_err(|error| unless_a_link_dangles(folder, error))?;
+    let names = entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+    let mut names = names.collect::<io::Result<Vec<String>>>()?;
     names.sort_unstable();
     Ok(names)
 }

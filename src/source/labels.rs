@@ -5,13 +5,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::files;
+use super::{encoding, files};
 use crate::config::{Config, JobPattern};
 use crate::history::{History, Label};
 use crate::limits;
 use crate::source::delimited::{self, Header, Row};
 use crate::source::times::TimeReader;
-use crate::text::{decode, did_you_mean, excerpt};
+use crate::text::{did_you_mean, excerpt};
 use crate::time::{Time, Zone};
 
 #[derive(Clone, Copy)]
@@ -33,10 +33,12 @@ fn columns(header: &Header) -> Option<Columns> {
 pub fn read(path: &Path, history: &History, config: &Config, zone: Zone, now: Time) -> Result<Vec<Label>> {
     let bytes = std::fs::File::open(path).and_then(|file| files::read_all(file, limits::FILE_BYTES));
     let bytes = bytes.with_context(|| format!("cannot read the labels {}", path.display()))?;
-    let text = decode(&bytes);
+    let (text, _) = encoding::decode(&bytes, zone);
     let rows = delimited::rows(&text, columns)
         .with_context(|| format!("{} has no header with the columns job, from and to", path.display()))?;
-    let rows: Vec<Row<Columns>> = rows.collect::<Result<_, _>>().map_err(|bad| anyhow!("{}, {bad}", path.display()))?;
+    let mut rows: Vec<Row<Columns>> =
+        rows.collect::<Result<_, _>>().map_err(|bad| anyhow!("{}, {bad}", path.display()))?;
+    rows.retain(|row| !row.may_be_a_comment() || history.jobs.iter().any(|job| job.name == row.cell(0)));
     let mut times = TimeReader::new(Some(zone), config.date_order);
     for row in &rows {
         times.observe(row.cell(row.columns.from));

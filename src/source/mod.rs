@@ -4,6 +4,7 @@ mod archive;
 mod artifacts;
 mod backup;
 mod delimited;
+pub mod encoding;
 pub mod files;
 mod hermes;
 pub mod labels;

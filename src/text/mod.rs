@@ -62,22 +62,9 @@ pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str
     best.map_or_else(String::new, |(_, nearest)| format!("; did you mean `{nearest}`?"))
 }
 
-/// Text from a file that a person saved: UTF-8, UTF-16 with a byte-order mark, else GBK.
+/// Text from JSON or YAML, which is UTF-8 unless a byte-order mark says otherwise.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_of(bytes).decode(bytes).0
-}
-
-/// A character that was cut in two, as in a shortened output, does not turn a UTF-8 file into another.
-pub fn encoding_of(bytes: &[u8]) -> &'static encoding_rs::Encoding {
-    let is_mostly_utf8 = || {
-        let broken: usize = bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
-        broken == 0 || 10 * broken <= bytes.iter().filter(|byte| !byte.is_ascii()).count()
-    };
-    match encoding_rs::Encoding::for_bom(bytes) {
-        Some((marked, _)) => marked,
-        None if is_mostly_utf8() => encoding_rs::UTF_8,
-        None => encoding_rs::GB18030,
-    }
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// Text from bytes that a program wrote as UTF-8, however badly.
@@ -122,12 +109,5 @@ mod tests {
         assert_eq!(excerpt(" one\n two  three", 9), "one two …");
         assert_eq!(excerpt("one two", 7), "one two");
         assert!(keep_ends(&format!("{}end", "é".repeat(100)), 40).ends_with("end"));
-    }
-
-    #[test]
-    fn decodes_what_editors_save() {
-        assert_eq!(decode(b"\xef\xbb\xbfjob"), "job");
-        assert_eq!(decode(b"\xff\xfej\0o\0b\0"), "job");
-        assert_eq!(decode(b"\xb1\xb8\xb7\xdd"), "备份");
     }
 }

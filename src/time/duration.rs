@@ -4,31 +4,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::instant::{DAY, HOUR, MINUTE};
-
 /// Seconds in `90s`, `1h30m`, `1.5 hours` or `2 weeks`. A bare number has no unit and is refused, except `0`.
 pub fn parse_duration(text: &str) -> Result<f64, String> {
-    static PART: LazyLock<Regex> = LazyLock::new(|| crate::text::built_in(r"^([0-9]+(?:\.[0-9]+)?) *([a-z]+)[ ,]*"));
-    let refusal = || format!("`{text}` is not a duration such as 90s, 30m, 6h or 7d");
-    let lower = text.trim().to_lowercase();
-    if lower == "0" {
-        return Ok(0.0);
-    }
-    let (mut rest, mut seconds) = (lower.as_str(), None);
-    while let Some((whole, [number, unit])) = PART.captures(rest).map(|part| part.extract()) {
-        let size = match unit {
-            "ms" => 0.001,
-            "s" | "sec" | "secs" | "second" | "seconds" => 1.0,
-            "m" | "min" | "mins" | "minute" | "minutes" => MINUTE,
-            "h" | "hr" | "hrs" | "hour" | "hours" => HOUR,
-            "d" | "day" | "days" => DAY,
-            "w" | "week" | "weeks" => 7.0 * DAY,
-            _ => return Err(refusal()),
-        };
-        *seconds.get_or_insert(0.0) += size * number.parse::<f64>().map_err(|_| refusal())?;
-        rest = rest.strip_prefix(whole).unwrap_or_default();
-    }
-    seconds.filter(|seconds| rest.is_empty() && seconds.is_finite()).ok_or_else(refusal)
+    // humantime would read `1,5h` and `1 5h` as 15 hours, and panics where its seconds overflow.
+    static IN_DOUBT: LazyLock<Regex> =
+        LazyLock::new(|| crate::text::built_in(r"[0-9][\s,]+[0-9]|(?:\A|[^.0-9])[0-9]{11}|(?s:.){80}"));
+    let read = || humantime::parse_duration(&text.trim().to_lowercase().replace(',', "")).ok();
+    let duration = (!IN_DOUBT.is_match(text)).then(read).flatten();
+    duration
+        .map(|duration| duration.as_secs_f64())
+        .ok_or_else(|| format!("`{text}` is not a duration such as 90s, 30m, 6h or 7d"))
 }
 
 /// The two largest units: `45s`, `3m 20s`, `2d 4h`.
@@ -55,10 +40,12 @@ mod tests {
 
     #[test]
     fn reads_and_writes() {
-        for (text, seconds) in [("90s", 90.0), ("1h30m", 5400.0), ("1.5 Hours", 5400.0), ("2d 4h", 187_200.0)] {
+        for (text, seconds) in
+            [("90s", 90.0), ("1h30m", 5400.0), ("1.5 Hours", 5400.0), ("2d, 4h", 187_200.0), ("0", 0.0)]
+        {
             assert_eq!(parse_duration(text), Ok(seconds));
         }
-        for text in ["", "7", "7 runs", "-1h", "1h later"] {
+        for text in ["", "7", "7 runs", "-1h", "1h later", "1,5h", "18446744073709551615s 1000ms"] {
             assert!(parse_duration(text).is_err(), "{text}");
         }
         assert_eq!([45.2, 200.0, 7200.0, 187_260.0].map(show_duration), ["45s", "3m 20s", "2h", "2d 4h"]);

@@ -126,7 +126,7 @@ fn a_damaged_archive_costs_only_itself() {
     let bench = Bench::of(&home_of("gauge", 3, 60));
     let file = pass(&bench, &[])["path"].as_str().unwrap().to_owned();
     execute(&file, "UPDATE records SET body = '{' WHERE rowid = 2; UPDATE records SET kind = 'later' WHERE rowid = 3");
-    assert!(bench.run(&["audit"]).stderr.contains("skipped 1 item"));
+    assert!(bench.run(&["audit"]).stderr.contains("incomplete"));
     resize(&file, |length| length / 2 + 1);
     let answer = bench.run(&["runs", "--format", "json"]);
     assert_eq!((answer.code, list(&answer.json()["runs"]).len()), (4, 3));

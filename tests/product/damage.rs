@@ -93,13 +93,15 @@ fn one_bad_row_line_or_file_costs_only_itself() {
     let jobs = fs::read_to_string(file("cron/jobs.json")).unwrap();
     fs::write(file("cron/jobs.json"), jobs.replacen('[', "[7,", 1)).unwrap();
 
-    let audit = bench.audit();
+    let answer = bench.run(&["audit", "--since", "all", "--format", "json"]);
+    let audit = answer.json();
     for store in ["ledger", "sessions", "deliveries", "outputs", "usage", "jobs"] {
         let entry = coverage(&audit, store);
-        assert!(entry["state"] == "read" && entry["skipped"] == 1, "{entry}");
+        let state = if store == "usage" { "read" } else { "damaged" };
+        assert!(entry["state"] == state && entry["skipped"] == 1, "{entry}");
     }
-    assert_eq!(column(&bench.runs(), "verdict"), ["ok"; 5]);
-    assert!(bench.run(&["audit"]).stderr.contains(&written[2].output_path));
+    assert_eq!((answer.code, &audit["totals"]["ok"]), (4, &5.into()));
+    assert!(answer.stderr.contains(&written[2].output_path));
 }
 
 #[test]

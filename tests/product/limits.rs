@@ -41,7 +41,7 @@ fn a_huge_value_costs_its_row() {
         bench.source.join(LEDGER),
         &format!("UPDATE executions SET error = zeroblob({}) WHERE rowid = 2", 33 * MIB),
     );
-    let runs = assert_three_runs(&bench, 0, &[&written[0].session_id, "row 2", "limit of 32 MiB"]);
+    let runs = assert_three_runs(&bench, 4, &[&written[0].session_id, "row 2", "limit of 32 MiB"]);
     assert_eq!(column(&runs, "tool_calls"), ["null", "1", "1"]);
     assert_eq!(column(&runs, "status"), ["completed", "null", "completed"]);
 }
@@ -51,7 +51,7 @@ fn a_huge_file_is_skipped_or_refused() {
     let grow = |bench: &Bench, file: &str| resize(bench.source.join(file), |_| 3_000 * MIB as u64);
     let (bench, written) = three_runs(&Store::ALL);
     grow(&bench, &written[0].output_path);
-    assert_three_runs(&bench, 0, &[&written[0].output_path, "limit of 32 MiB"]);
+    assert_three_runs(&bench, 4, &[&written[0].output_path, "limit of 32 MiB"]);
     for (file, limit) in [("cron/jobs.json", 32), ("config.yaml", 1), ("cron/ticker_heartbeat", 1)] {
         let bench = three_runs(&Store::ALL).0;
         grow(&bench, file);
@@ -102,14 +102,14 @@ fn long_texts_keep_both_ends() {
 fn deep_or_dense_json_is_only_text() {
     let deep = format!("{}{}", "[".repeat(200_000), "]".repeat(200_000));
     let dense = format!("[{}{{}}]", "{},".repeat(3 * MIB));
-    for (json, told) in [(&deep, ""), (&dense, "250000 JSON values")] {
+    for (json, code, told) in [(&deep, 0, ""), (&dense, 4, "250000 JSON values")] {
         let bench = three_runs(&[Store::Sessions]).0;
         let state = Connection::open(bench.source.join(STATE)).unwrap();
         state.execute("UPDATE messages SET tool_calls = ?1 WHERE id = 2", [json]).unwrap();
         state.execute("UPDATE messages SET content = ?1 WHERE id = 3", [format!("{{\"error\": {deep}}}")]).unwrap();
         state.execute("UPDATE messages SET content = ?1 WHERE id = 7", [format!("\0json:{json}")]).unwrap();
         drop(state);
-        assert_eq!(assert_three_runs(&bench, 0, &[told])[2]["verdict"], "ok");
+        assert_eq!(assert_three_runs(&bench, code, &[told])[2]["verdict"], "ok");
     }
     let bench = three_runs(&Store::ALL).0;
     append(bench.source.join("cron/usage_audit.jsonl"), format!("{{\"model\": {deep}}}\n"));
@@ -125,14 +125,14 @@ fn the_job_list_has_limits_for_each_entry_and_for_all() {
     let file = bench.source.join("cron/jobs.json");
     let jobs = fs::read_to_string(&file).unwrap();
     let entries = [
-        (format!("{{\"id\": \"deep\", \"a\": {}{}}},", "[".repeat(9_000), "]".repeat(9_000)), 0, "recursion limit"),
-        (format!("{{\"id\": \"long\", \"prompt\": \"{}\"}},", "a".repeat(MIB)), 0, "limit of 1 MiB"),
+        (format!("{{\"id\": \"deep\", \"a\": {}{}}},", "[".repeat(9_000), "]".repeat(9_000)), 4, "recursion limit"),
+        (format!("{{\"id\": \"long\", \"prompt\": \"{}\"}},", "a".repeat(MIB)), 4, "limit of 1 MiB"),
         ("0,".repeat(50_000), 4, "limit of 50000 jobs"),
     ];
     for (entry, code, told) in entries {
         fs::write(&file, jobs.replacen('[', &format!("[{entry}"), 1)).unwrap();
         assert_three_runs(&bench, code, &["jobs.json", told]);
-        assert_eq!(coverage(&capped(&bench, &["audit"]).json(), "jobs")["records"], u64::from(code == 0));
+        assert_eq!(coverage(&capped(&bench, &["audit"]).json(), "jobs")["records"], u64::from(!told.contains("jobs")));
     }
 }
 
@@ -171,7 +171,7 @@ fn cycles_and_endless_chains_of_sessions_end() {
          SELECT 'child' || n, 'subagent', 1, iif(n = 1, '{third}', 'child' || (n - 1)), 1 FROM chain"
     );
     execute(bench.source.join(STATE), &links);
-    let runs = assert_three_runs(&bench, 0, &[third, "limit of 1000 sessions"]);
+    let runs = assert_three_runs(&bench, 4, &[third, "limit of 1000 sessions"]);
     assert_eq!(runs[2]["output_tokens"], 200 + 999, "1,000 sessions are read");
 }
 
@@ -188,7 +188,7 @@ fn cycles_of_links_and_endless_files_end() {
     let [looped, piped] = [0, 1].map(|run| file(&written[run].output_path));
     fs::remove_file(&looped).and_then(|()| symlink(&looped, &looped)).and_then(|()| fs::remove_file(&piped)).unwrap();
     nix::unistd::mkfifo(&piped, Mode::S_IRWXU).unwrap();
-    assert_three_runs(&bench, 0, &["symbolic links", "not a regular file"]);
+    assert_three_runs(&bench, 4, &["symbolic links", "not a regular file"]);
 
     let endless = "DROP TABLE deliveries;
         CREATE VIEW deliveries (execution_id, status, created_at, finished_at) AS
@@ -210,5 +210,5 @@ fn credentials_are_never_opened() {
     assert_eq!(capped(&bench, &["audit"]).stderr, "");
     let output = file(&written[0].output_path);
     fs::remove_file(&output).and_then(|()| symlink(file(".env"), &output)).unwrap();
-    assert_three_runs(&bench, 0, &["credentials"]);
+    assert_three_runs(&bench, 4, &["credentials"]);
 }

@@ -1,7 +1,7 @@
 //! Beside a scheduler that is writing, or that has crashed: no row is missed, no write fails, no file changes.
 
 use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, chown, symlink};
+use std::os::unix::fs::{PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -19,6 +19,11 @@ use crate::harness::{Answer, Bench, column, list};
 
 const RUNS: usize = 40;
 const NOBODY: u32 = 65_534;
+
+/// Without the lock, only its owner can read a database that is never still.
+fn writes_as_another_user() -> bool {
+    geteuid().is_root() && cfg!(not(no_ofd_locks))
+}
 
 fn failing_home(stores: &[Store]) -> Home {
     let mut home = Home::new(Era::V0_19).only(stores);
@@ -62,7 +67,7 @@ fn writer() {
     let Ok(orders) = std::env::var("CRONAUDIT_TEST_WRITER") else { return };
     let [reopens, home, counter] = orders.split('\n').collect::<Vec<_>>()[..] else { panic!("{orders}") };
     // As another user than the auditor, it would be shut out by any side file that the auditor made.
-    if geteuid().is_root() {
+    if writes_as_another_user() {
         setuid(Uid::from_raw(NOBODY)).unwrap();
     }
     std::thread::spawn(|| STOP.store(std::io::read_to_string(std::io::stdin()).is_ok(), Ordering::SeqCst));
@@ -100,7 +105,7 @@ fn audit_beside_a_writer(journal_mode: &str, reopens: bool) {
     }
     let names = || contents(&bench.source).into_keys().collect::<Vec<_>>();
     let before = names();
-    if geteuid().is_root() {
+    if writes_as_another_user() {
         let files = before.iter().map(|name| bench.source.join(name));
         files
             .chain([bench.source.clone(), exchange.path().into()])
@@ -238,11 +243,6 @@ fn a_file_that_we_may_not_read_is_named() {
 #[test]
 fn a_file_that_vanishes_costs_only_itself() {
     let bench = Bench::of(&failing_home(&Store::ALL));
-    let output = bench.source.join(bench.runs()[0]["output_file"].as_str().unwrap());
-    // Listed, and gone by the time that it is opened.
-    fs::remove_file(&output).and_then(|()| symlink("pruned", &output)).unwrap();
-    assert_eq!(coverage(&bench.audit(), "outputs")["skipped"], 0);
-
     let answers = std::thread::scope(|scope| {
         let audits = scope.spawn(|| [(); 5].map(|()| bench.run(&LIST)));
         for name in

@@ -19,7 +19,7 @@ mod html;
 mod inert;
 #[cfg(target_os = "linux")]
 mod limits;
-#[cfg(all(target_os = "linux", not(no_ofd_locks)))]
+#[cfg(target_os = "linux")]
 mod live;
 mod on_call;
 mod pinned;

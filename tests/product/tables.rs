@@ -153,13 +153,55 @@ fn a_bad_row_is_named_and_is_no_missed_run() {
         |third: &str| table(["job,started_at,status,schedule\n", &row("01"), &row("02"), third, &row("04")].concat());
     for bad in [row("xx"), row("03").replace("ok", "\"ok")] {
         let bench = with(&bad);
-        assert!(bench.run(&["runs"]).stderr.contains("line 4: "), "{bad}");
-        assert_eq!((bench.runs().len(), missed_runs(&bench)), (3, 0));
+        let answer = bench.run(&["audit", "--since", "all", "--format", "json"]);
+        assert!(answer.code == 4 && answer.stderr.contains("line 4: "), "{bad}");
+        assert_eq!(
+            (&answer.json()["totals"]["ok"], &answer.json()["findings"]),
+            (&3.into(), &Value::Array(Vec::new()))
+        );
     }
     let good = r#"{"job": "a", "started_at": 1773446370, "exit_code": 0}"#;
     let bench = table(format!("{good}\n{{\"job\": \"b\", \"output\":\n{}\n", good.replace("\"a\"", "\"c\"")));
-    assert!(bench.run(&["runs"]).stderr.contains("line 2: "));
-    assert_eq!(column(&bench.runs(), "job_name"), ["a", "c"]);
+    let answer = bench.run(&["runs", "--format", "json"]);
+    assert!(answer.code == 4 && answer.stderr.contains("line 2: "));
+    assert_eq!(column(&list(&answer.json()["runs"]), "job_name"), ["a", "c"]);
+}
+
+#[test]
+fn an_odd_cell_or_a_footer_costs_only_itself() {
+    for (name, cell) in [("duration", "1:08"), ("finished_at", "0001-01-01T00:00:00Z"), ("scheduled_at", "soon")] {
+        let bench = table(format!("job,started_at,status,{name}\na,1773446370,failed,{cell}\nTotal,1 run,,\n"));
+        assert_eq!(column(&bench.runs(), "verdict"), ["failed"]);
+        assert!([cell, "line 2", "line 3"].iter().all(|part| caveats(&bench).contains(part)), "{}", caveats(&bench));
+    }
+}
+
+#[test]
+fn a_file_that_contradicts_the_date_order_is_not_read_by_it() {
+    let bench = table("job,started_at,status\na,03/02/2026 02:00Z,ok\na,03/21/2026 02:00Z,failed\n");
+    let answer = bench.with_config("date_order = \"dmy\"").run(&["audit"]);
+    assert!(answer.code == 3 && answer.stderr.contains("date_order"), "{}", answer.stderr);
+}
+
+#[test]
+fn a_name_may_open_like_a_comment() {
+    let rows = "# of orders,1773446370,failed\n# b,1773446371,failed\nb,1773446372,ok\n# one, two, three\n# 1,2,3,4\n";
+    assert_eq!(column(&table(format!("job,started_at,status\n{rows}")).runs(), "job_name"), ["# of orders", "b"]);
+}
+
+#[test]
+fn names_that_differ_only_in_a_secret_are_two_jobs() {
+    let bench = table("job,started_at,status\nsync -u a:first1,1773446370,failed\nsync -u a:second2,1773446371,ok\n");
+    let (masked, plain) = (bench.runs(), list(&bench.json(&["runs", "--no-redact"])["runs"]));
+    assert_eq!(column(&masked, "job_id"), column(&plain, "job_id"));
+    assert!(masked[0]["job_id"] != masked[1]["job_id"] && !masked[0].to_string().contains("first1"));
+}
+
+#[test]
+fn western_code_pages_are_read_and_named() {
+    let bench = table(b"job,started_at,status\nPr\xfcfung,1773446370,ok\n");
+    assert_eq!(column(&bench.runs(), "job_name"), ["Prüfung"]);
+    assert!(caveats(&bench).contains("windows-1252"));
 }
 
 #[test]

@@ -26,11 +26,7 @@ impl RowFault {
 
     pub fn note_in(self, store: &mut Store) {
         match self {
-            RowFault::OverLimit(problem) => store.skip(problem),
-            RowFault::Malformed(problem) => {
-                store.skip(problem);
-                store.damage("a part of it is malformed, so this report is incomplete");
-            }
+            RowFault::OverLimit(problem) | RowFault::Malformed(problem) => store.skip(problem),
         }
     }
 }

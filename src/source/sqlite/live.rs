@@ -14,31 +14,40 @@ use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
-use super::lock::{self, Lock};
+use super::lock::{self, Lock, PAUSE};
+use super::stillness::Stillness;
 use super::{MAGIC, sql};
 use crate::source::files;
 use crate::source::scratch::Scratch;
 
-pub const PAUSE: Duration = Duration::from_millis(5);
 const ATTEMPTS: usize = 40;
 
 pub struct LiveDb {
     path: PathBuf,
     /// Stays open to the end: closing any descriptor of the file would drop SQLite's locks on it.
     file: File,
-    /// In WAL mode, with the reader lock held.
-    guarded: bool,
-    /// In journal mode, one thread reads at a time: overlapping readers would never let a writer commit.
-    turn: Option<Mutex<()>>,
+    mode: Mode,
     /// A private copy, made when the original needs a recovery that would write to it.
     copy: Mutex<Option<Scratch>>,
     /// Whether a write-ahead log lay beside it.
     pub had_wal: bool,
 }
 
+enum Mode {
+    /// One thread reads at a time: overlapping readers would never let a writer commit.
+    Journal(Mutex<()>),
+    /// With the reader lock held.
+    LockedWal,
+    UnlockedWal,
+}
+
+/// `None` if the snapshot proved unsafe, or a copy has been made to read from.
+type Outcome<T> = Result<Option<rusqlite::Result<T>>>;
+
 impl LiveDb {
     /// `None` for a file of no bytes, which to SQLite is an empty database.
     pub fn open(path: &Path) -> Result<Option<LiveDb>> {
+        files::metadata(path)?;
         let path = path.canonicalize()?;
         let file = files::open(&path)?;
         let mut header = Vec::new();
@@ -56,45 +65,85 @@ impl LiveDb {
         // A write that ran out of disk leaves that too, with a journal that undoes it.
         let undone = || sibling(&path, "-journal").metadata().is_ok_and(|journal| journal.len() > 0);
         ensure!(whole() || undone() || after_a_pause(whole), "cut short: its length is not a whole number of pages");
-        let guarded = version == 2 && lock::share(&file)? == Lock::Held;
-        ensure!(version != 2 || guarded || lock::is_ours(&file), "on this system only its owner can read it safely");
+        let mode = match version {
+            2 if lock::share(&file)? == Lock::Held => Mode::LockedWal,
+            2 => Mode::UnlockedWal,
+            _ => Mode::Journal(Mutex::default()),
+        };
         let had_wal = sibling(&path, "-wal").exists();
-        let turn = (version != 2).then(Mutex::default);
-        Ok(Some(LiveDb { path, file, guarded, turn, copy: Mutex::new(None), had_wal }))
+        Ok(Some(LiveDb { path, file, mode, copy: Mutex::new(None), had_wal }))
     }
 
     /// Runs `work` on one snapshot. It runs again if that snapshot proves unsafe, so it must have no side effect.
     pub fn read<T>(&self, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        let (wal, shm) = (sibling(&self.path, "-wal"), sibling(&self.path, "-shm"));
-        let _turn = self.turn.as_ref().map(|turn| turn.lock().unwrap_or_else(PoisonError::into_inner));
         let mut last_error = None;
-        for _ in 0..ATTEMPTS {
+        for tried in 0..ATTEMPTS {
             if let Some(copy) = self.copy_path() {
                 return Ok(attempt(&copy, "immutable=1", &work)?);
             }
-            let result = if !self.guarded {
-                attempt(&self.path, "mode=ro", &work)
-            } else if !wal.exists() {
-                let result = attempt(&self.path, "immutable=1", &work);
-                if wal.exists() {
-                    continue;
+            let outcome = match &self.mode {
+                Mode::Journal(turn) => {
+                    let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
+                    self.read_journalled(&work)?
                 }
-                result
-            } else if shm.exists() || after_a_pause(|| shm.exists()) {
-                attempt(&self.path, "mode=ro&readonly_shm=1", &work)
-            } else {
-                self.make_copy("-wal", || !shm.exists())?;
-                continue;
+                Mode::LockedWal => self.read_locked(&work)?,
+                Mode::UnlockedWal => self.read_unlocked(&work, tried >= ATTEMPTS / 2)?,
             };
-            match result {
-                Ok(value) => return Ok(value),
-                Err(error) if needs_rollback(&error) => self.make_copy("-journal", || true)?,
-                Err(error) if is_passing(&error) => last_error = Some(error),
-                Err(error) => return Err(error.into()),
+            match outcome {
+                Some(Ok(value)) => return Ok(value),
+                Some(Err(error)) if is_passing(&error) => last_error = Some(error),
+                Some(Err(error)) => return Err(error.into()),
+                None => {}
             }
             sleep(PAUSE);
         }
         Err(last_error.map_or_else(|| anyhow::anyhow!("it kept changing while it was read"), Into::into))
+    }
+
+    fn read_journalled<T>(&self, work: &impl Fn(&Connection) -> rusqlite::Result<T>) -> Outcome<T> {
+        match attempt(&self.path, "mode=ro", work) {
+            Err(error) if needs_rollback(&error) => {
+                // The lock stops every commit, so it is held for the copy alone.
+                lock::share(&self.file)?;
+                let copied = self.make_copy("-journal", || true);
+                lock::release(&self.file);
+                copied.map(|()| None)
+            }
+            result => Ok(Some(result)),
+        }
+    }
+
+    fn read_locked<T>(&self, work: &impl Fn(&Connection) -> rusqlite::Result<T>) -> Outcome<T> {
+        let (wal, shm) = (sibling(&self.path, "-wal"), sibling(&self.path, "-shm"));
+        if !wal.exists() {
+            let result = attempt(&self.path, "immutable=1", work);
+            Ok((!wal.exists()).then_some(result))
+        } else if shm.exists() || after_a_pause(|| shm.exists()) {
+            Ok(Some(attempt(&self.path, "mode=ro&readonly_shm=1", work)))
+        } else {
+            self.make_copy("-wal", || !shm.exists()).map(|()| None)
+        }
+    }
+
+    /// A writer may close and delete its side files at any moment. SQLite would then make them anew in our name,
+    /// which is harmless only if the writer is the same user.
+    fn read_unlocked<T>(&self, work: &impl Fn(&Connection) -> rusqlite::Result<T>, is_busy: bool) -> Outcome<T> {
+        let (wal, shm) = (sibling(&self.path, "-wal"), sibling(&self.path, "-shm"));
+        let is_ours = lock::is_ours(&self.file);
+        if is_ours && wal.exists() && shm.exists() {
+            return Ok(Some(attempt(&self.path, "mode=ro&readonly_shm=1", work)));
+        }
+        if is_ours && is_busy {
+            // A writer that is never still will remove any side file when it next closes.
+            return Ok(Some(attempt(&self.path, "mode=ro", work)));
+        }
+        let Some(stillness) = Stillness::of(&self.file, &wal) else { return Ok(None) };
+        let is_still = || stillness.holds(&self.file, &wal);
+        if wal.exists() {
+            return self.make_copy("-wal", is_still).map(|()| None);
+        }
+        let result = attempt(&self.path, "immutable=1", work);
+        Ok((is_still() && !wal.exists()).then_some(result))
     }
 
     fn copy_path(&self) -> Option<PathBuf> {
@@ -107,15 +156,7 @@ impl LiveDb {
         if copy.is_some() {
             return Ok(());
         }
-        if !self.guarded {
-            lock::share(&self.file)?;
-        }
-        let copied = self.copy_with(suffix);
-        // In journal mode the lock stops every commit, so it is held for the copy alone.
-        if !self.guarded {
-            lock::release(&self.file);
-        }
-        if let Some(folder) = copied?.filter(|_| still_idle()) {
+        if let Some(folder) = self.copy_with(suffix)?.filter(|_| still_idle()) {
             // Reading recovers it, and closing folds its log in.
             Connection::open(folder.path().join("db"))?.query_row(sql!("sqlite/probe"), [], |_| Ok(()))?;
             *copy = Some(folder);

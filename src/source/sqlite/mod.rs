@@ -4,6 +4,7 @@ mod cells;
 mod fault;
 mod live;
 mod lock;
+mod stillness;
 
 use rusqlite::{Connection, Row};
 

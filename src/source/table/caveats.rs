@@ -16,12 +16,11 @@ pub const BLIND: &str = "A table of runs cannot show tool results or delivery: \
 const RESULT_LIMITS: [usize; 2] = [100, 10_000];
 
 pub fn of_the_file(
-    bytes: &[u8],
+    guessed_encoding: Option<&str>,
     repeats: usize,
     result_sizes: &BTreeMap<usize, usize>,
     seen: &Observations,
 ) -> impl Iterator<Item = String> {
-    let is_gbk = crate::text::encoding_of(bytes) == encoding_rs::GB18030;
     let caveats = [
         result_sizes.values().find(|rows| RESULT_LIMITS.contains(rows)).map(|rows| {
             format!(
@@ -30,7 +29,13 @@ pub fn of_the_file(
             )
         }),
         (repeats > 0).then(|| format!("left out {} of a run that another row holds.", count(repeats, "duplicate row"))),
-        is_gbk.then(|| "it is not UTF-8, and was read as GBK. If names look wrong, save it as UTF-8.".to_owned()),
+        guessed_encoding
+            .map(|name| format!("it is not UTF-8, and was read as {name}. If names look wrong, save it as UTF-8.")),
+        seen.odd_cells
+            .as_ref()
+            .map(|(cells, first)| format!("left out {}, first on {first}.", count(*cells, "unreadable cell"))),
+        seen.footer
+            .map(|line| format!("lines with no time and no status, such as line {line}, were taken for no runs.")),
         seen.repeated_hour.map(|line| {
             format!("line {line} has a time in the hour that the clocks repeated, and no offset; the first was taken.")
         }),

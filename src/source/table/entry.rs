@@ -8,11 +8,11 @@ use super::columns::{Columns, Field};
 use super::words::{self, Status};
 use crate::history::{Delivery, Kind, Origin, Outcome, Response, Run, Silence, Trigger};
 use crate::limits;
-use crate::source::delimited::Row;
+use crate::source::delimited::{BadRow, Row};
 use crate::source::hermes::asks_for_silence;
 use crate::source::reading::Reading;
 use crate::source::times::{TimeError, TimeReader};
-use crate::text::{digest, excerpt};
+use crate::text::{digest, excerpt, keep_ends, masked, short_id};
 use crate::time::{DAY, Time, Zone};
 
 pub enum Parsed {
@@ -30,12 +30,6 @@ pub struct Entry {
     pub graph_run: Option<u32>,
 }
 
-pub enum EntryFault {
-    Row(String),
-    /// The row is sound, and cannot be read without a setting.
-    Setting(String),
-}
-
 /// What reading the rows showed about the file as a whole.
 #[derive(Default)]
 pub struct Observations {
@@ -45,6 +39,10 @@ pub struct Observations {
     pub repeated_hour: Option<u64>,
     pub duration_without_unit: Option<u64>,
     pub numeric_status: Option<u64>,
+    /// Cells that could not be read in rows that could: how many, and the first.
+    pub odd_cells: Option<(usize, BadRow)>,
+    /// The first line that is plainly no run.
+    pub footer: Option<u64>,
 }
 
 pub struct RowReader<'a> {
@@ -75,30 +73,30 @@ impl<'a> RowReader<'a> {
         let name = Some(row.text(Field::Job)).filter(|name| !name.is_empty())?;
         let place = [Field::Database, Field::Schema].into_iter().filter_map(|field| row.value(field));
         let id = place.filter(|_| row.columns.is_snowflake).chain([name]).collect::<Vec<_>>().join(".");
-        Some((self.keep(&id, limits::NAME_BYTES), self.keep(name, limits::NAME_BYTES)))
+        Some((identity(&id), self.keep(name, limits::NAME_BYTES)))
     }
 
-    pub fn read(&mut self, row: &Row<Columns>) -> Result<Parsed, EntryFault> {
+    /// An error says why the row is no run. A cell that the run can do without costs only itself.
+    pub fn read(&mut self, row: &Row<Columns>) -> Result<Parsed, String> {
         let (word, status) = status_of(row)?;
-        let (scheduled, started) = (self.time(row, Field::Scheduled)?, self.time(row, Field::Started)?);
+        let [scheduled, started, finished] = self.times(row)?;
         let (outcome, suspends) = match status {
             Status::Planned => return Ok(Parsed::Planned(scheduled.or(started))),
             Status::Suspended => (Outcome::Failure, true),
             Status::Ran(outcome) => (outcome, false),
         };
-        let (started, finished) = self.start_and_end(row, started)?;
+        let (started, finished) = self.start_and_end(row, started, finished);
         let attempt = row.value(Field::Attempt).and_then(words::number).map_or(0, |number| number as u32);
         let trigger = if attempt > 1 { Trigger::Retry } else { words::trigger(row.text(Field::Trigger)) };
         // Snowflake gives a scheduled time to runs that served no slot too.
         let slot = scheduled.filter(|_| matches!(trigger, Trigger::Schedule | Trigger::Unknown));
-        let at =
-            started.or(slot).or(finished).or(scheduled).ok_or_else(|| EntryFault::Row("it has no time".to_owned()))?;
+        let at = started.or(slot).or(finished).or(scheduled).ok_or("it has no time")?;
         if outcome == Outcome::Unrecognised && word.and_then(words::exit_code).is_some() {
             self.observations.numeric_status.get_or_insert(row.line);
         }
         let origin = Origin::line(&self.file, row.line);
         let mut run = Run {
-            execution_id: row.value(Field::ExecutionId).map(|id| self.keep(id, limits::NAME_BYTES).into()),
+            execution_id: row.value(Field::ExecutionId).map(|id| identity(id).into()),
             trigger: if trigger == Trigger::Unknown && slot.is_some() { Trigger::Schedule } else { trigger },
             scheduled_at: slot,
             started_at: started,
@@ -114,14 +112,25 @@ impl<'a> RowReader<'a> {
         Ok(Parsed::Run(Box::new(Entry { run, suspends, attempt, graph_run })))
     }
 
-    fn time(&mut self, row: &Row<Columns>, field: Field) -> Result<Option<Time>, EntryFault> {
+    /// In the order of `Field::TIMES`. One time is enough to place a run.
+    fn times(&mut self, row: &Row<Columns>) -> Result<[Option<Time>; 3], String> {
+        let read = Field::TIMES.map(|field| self.time(row, field));
+        let times = read.each_ref().map(|time| time.as_ref().ok().copied().flatten());
+        let errors = || read.iter().filter_map(|time| time.as_ref().err());
+        if let Some(error) = errors().find(|error| error.needs_a_setting() || times == [None; 3]) {
+            return Err(error.to_string());
+        }
+        errors().for_each(|error| self.pass_over(row, error.to_string()));
+        Ok(times)
+    }
+
+    fn pass_over(&mut self, row: &Row<Columns>, cause: String) {
+        self.observations.odd_cells.get_or_insert((0, BadRow { line: row.line, cause })).0 += 1;
+    }
+
+    fn time(&mut self, row: &Row<Columns>, field: Field) -> Result<Option<Time>, TimeError> {
         let Some(text) = time_text(row, field) else { return Ok(None) };
-        let fault = |error: TimeError| match error.needs_a_setting() {
-            true => EntryFault::Setting(error.to_string()),
-            false => EntryFault::Row(error.to_string()),
-        };
-        let read = if row.columns.in_utc { self.times.in_zone(Zone::UTC).read(&text) } else { self.times.read(&text) };
-        let read = read.map_err(fault)?;
+        let read = if row.columns.in_utc { self.times.in_zone(Zone::UTC).read(&text) } else { self.times.read(&text) }?;
         if let Some(zone) = read.zone.or(row.columns.in_utc.then_some(Zone::UTC)) {
             let day = (read.at.since(Time::MIN) / DAY) as i64;
             self.observations.offsets.entry((day, zone.offset_at(read.at))).or_insert(read.at);
@@ -137,27 +146,30 @@ impl<'a> RowReader<'a> {
         &mut self,
         row: &Row<Columns>,
         start: Option<Time>,
-    ) -> Result<(Option<Time>, Option<Time>), EntryFault> {
+        end: Option<Time>,
+    ) -> (Option<Time>, Option<Time>) {
         let ends_on_a_clock = row.value(Field::Finished).is_some_and(is_a_clock);
-        Ok(match (start, self.time(row, Field::Finished)?) {
+        match (start, end) {
             (Some(start), Some(end)) if end < start && ends_on_a_clock => (Some(start), Some(end.plus(DAY))),
-            (Some(start), None) => (Some(start), self.duration(row)?.map(|seconds| start.plus(seconds))),
-            (None, Some(end)) => (self.duration(row)?.map(|seconds| end.minus(seconds)), Some(end)),
+            (Some(start), None) => (Some(start), self.duration(row).map(|seconds| start.plus(seconds))),
+            (None, Some(end)) => (self.duration(row).map(|seconds| end.minus(seconds)), Some(end)),
             both => both,
-        })
+        }
     }
 
-    fn duration(&mut self, row: &Row<Columns>) -> Result<Option<f64>, EntryFault> {
-        let Some(text) = row.value(Field::Duration) else { return Ok(None) };
+    fn duration(&mut self, row: &Row<Columns>) -> Option<f64> {
+        let text = row.value(Field::Duration)?;
         let (number, unit) = (words::number(text), row.columns.duration_unit);
         if number.is_some() && unit.is_none() {
             self.observations.duration_without_unit.get_or_insert(row.line);
         }
         let seconds = number.map(|number| number * unit.unwrap_or(1.0)).or_else(|| words::duration(text));
-        seconds.filter(|seconds| *seconds < 366.0 * DAY).map(Some).ok_or_else(|| {
+        let seconds = seconds.filter(|seconds| *seconds < 366.0 * DAY);
+        if seconds.is_none() {
             let shown = excerpt(&self.keep(text, limits::NAME_BYTES), 60);
-            EntryFault::Row(format!("`{shown}` is not a clear duration such as 68.5, 1m 8s or 0:01:08"))
-        })
+            self.pass_over(row, format!("`{shown}` is not a clear duration such as 68.5, 1m 8s or 0:01:08"));
+        }
+        seconds
     }
 
     /// Plain cron has one stream for both, so a failed run's output stands in for its error.
@@ -198,6 +210,21 @@ impl<'a> RowReader<'a> {
     }
 }
 
+/// A name as an id, the same with and without masking. Names that differ only in a secret stay apart.
+fn identity(name: &str) -> String {
+    let name = name.replace("\r\n", "\n").replace('\r', "\n");
+    let safe = masked(&name);
+    let id = keep_ends(&safe, limits::NAME_BYTES);
+    if safe == name { id } else { format!("{id} {}", short_id(&name)) }
+}
+
+/// False for a total or a footer, which has no status, and nothing like a date.
+pub fn could_be_a_run(row: &Row<Columns>) -> bool {
+    let mut statuses = Field::OUTCOMES.into_iter().filter_map(|field| row.value(field));
+    let holds_a_date = |cell: &str| cell.bytes().filter(u8::is_ascii_digit).count() >= 6;
+    row.cells.iter().any(holds_a_date) || statuses.any(|word| words::status(word) != Status::Ran(Outcome::Unrecognised))
+}
+
 fn is_a_clock(text: &str) -> bool {
     text.find(':').is_some_and(|colon| colon <= 2) && text.len() <= "00:00:00.000000+00:00".len()
 }
@@ -210,7 +237,7 @@ fn time_text(row: &Row<Columns>, field: Field) -> Option<Cow<'_, str>> {
 }
 
 /// The scheduler's word, and what it means. A column that says how a run went wrong outweighs one that does not.
-fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, Status), EntryFault> {
+fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, Status), String> {
     let said = Field::OUTCOMES.map(|field| {
         let word = row.value(field)?;
         let status = match field {
@@ -228,9 +255,7 @@ fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, Status), EntryFault> {
             Ok(said.find(|(_, status)| went_wrong(*status)).unwrap_or(first))
         }
         Some(first) => Ok(first),
-        _ if Field::OUTCOMES.into_iter().all(is_cut) => {
-            Err(EntryFault::Row("it has no status or exit code".to_owned()))
-        }
+        _ if Field::OUTCOMES.into_iter().all(is_cut) => Err("it has no status or exit code".to_owned()),
         _ if row.columns.has(Field::Finished) && row.value(Field::Finished).is_none() => {
             Ok((None, Status::Ran(Outcome::InFlight)))
         }

@@ -8,10 +8,11 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::columns::{Columns, Field};
-use super::rows::Visit;
 use crate::limits;
 use crate::source::delimited::{BadRow, Header, Row, line_breaks};
 use crate::text::{built_in, head};
+
+pub type Visit<'a> = dyn FnMut(Result<Row<Columns>, BadRow>) + 'a;
 
 pub fn opens(text: &str) -> bool {
     static OPENING: LazyLock<Regex> =

@@ -10,12 +10,12 @@ mod words;
 
 use std::collections::BTreeMap;
 
-use self::columns::Columns;
-use self::entry::{EntryFault, Observations, Parsed, RowReader};
+use self::columns::{Columns, Field};
+use self::entry::{Observations, Parsed, RowReader, could_be_a_run};
 use self::jobs::Draft;
 use super::hermes::layout::ROOT_PROFILE;
 use super::hermes::{Fallbacks, home_zone};
-use super::{Options, unreadable};
+use super::{Options, encoding, unreadable};
 use crate::history::{History, Job, Profile, Run, Store, StoreKind};
 use crate::limits;
 use crate::source::delimited::{BadRow, Row};
@@ -42,18 +42,20 @@ pub fn read(name: &str, bytes: &[u8], options: &Options) -> History {
         bad_lines: Vec::new(),
         result_sizes: BTreeMap::new(),
     };
-    if let Err(cause) = table.fill(&crate::text::decode(bytes)) {
+    let (text, guessed) = encoding::decode(bytes, options.zones.zone().0);
+    if let Err(cause) = table.fill(&text) {
         let mut store = Store::new(StoreKind::Table, name);
         store.damage(cause);
         return unreadable(store, options);
     }
+    table.drop_commented_jobs();
     table.drafts.retain(|_, draft| !draft.entries.is_empty() || draft.planned.is_some());
     if table.drafts.is_empty() {
         let cause = if table.store.skipped > 0 { "none of its rows could be read" } else { "it has no rows" };
         table.store.damage(cause);
         return unreadable(table.store, options);
     }
-    table.into_history(bytes, options)
+    table.into_history(guessed, options)
 }
 
 impl TableReader<'_> {
@@ -73,10 +75,10 @@ impl TableReader<'_> {
             Ok(row) => self.add(&row),
             Err(bad) => self.skip(&bad),
         })?;
-        match self.drafts.len() > limits::TABLE_JOBS {
-            true => Err(too_many(limits::TABLE_JOBS, "jobs")),
-            false => Ok(()),
+        if self.drafts.len() > limits::TABLE_JOBS {
+            return Err(too_many(limits::TABLE_JOBS, "jobs"));
         }
+        Ok(())
     }
 
     fn skip(&mut self, bad: &BadRow) {
@@ -85,30 +87,43 @@ impl TableReader<'_> {
     }
 
     fn add(&mut self, row: &Row<Columns>) {
-        let line = row.line;
+        let opens_with_text =
+            [Field::Job, Field::Output, Field::Error].iter().any(|field| row.columns.place(*field) == Some(0));
+        if row.may_be_a_comment() && !(opens_with_text && could_be_a_run(row)) {
+            return;
+        }
+        let (line, job) = (row.line, self.reader.job(row));
+        let read = if job.is_some() { self.reader.read(row) } else { Err("it names no job".to_owned()) };
+        let is_known = job.as_ref().is_some_and(|(id, _)| self.drafts.contains_key(id));
+        if read.is_err() && !is_known && !could_be_a_run(row) {
+            self.reader.observations.footer.get_or_insert(line);
+            return;
+        }
         if row.columns.is_snowflake {
             *self.result_sizes.entry(row.part).or_default() += 1;
         }
-        let Some((id, name)) = self.reader.job(row) else {
-            return self.skip(&BadRow { line, cause: "it names no job".to_owned() });
+        let Some((id, name)) = job else {
+            return self.skip(&BadRow { line, cause: read.err().unwrap_or_default() });
         };
         let draft = self.drafts.entry(id).or_insert_with(|| Draft { name, ..Draft::default() });
-        match self.reader.read(row) {
+        match read {
             Ok(Parsed::Run(entry)) => draft.entries.push(*entry),
             Ok(Parsed::Planned(slot)) => draft.planned = draft.planned.max(slot),
-            Err(EntryFault::Row(cause)) => {
+            Err(cause) => {
                 draft.bad_lines.push(line);
                 self.store.skip(BadRow { line, cause }.to_string());
-            }
-            Err(EntryFault::Setting(cause)) => {
-                draft.bad_lines.push(line);
-                self.store.skipped += 1;
-                self.store.damage(BadRow { line, cause }.to_string());
             }
         }
     }
 
-    fn into_history(mut self, bytes: &[u8], options: &Options) -> History {
+    /// `# backup` beside `backup` is a row that was commented out. By itself, `# of orders` is a name.
+    fn drop_commented_jobs(&mut self) {
+        let ids: Vec<String> = self.drafts.keys().cloned().collect();
+        let is_a_job = |id: &str| ids.binary_search_by(|known| known.as_str().cmp(id.trim_start())).is_ok();
+        self.drafts.retain(|id, _| !id.strip_prefix("# ").is_some_and(is_a_job));
+    }
+
+    fn into_history(mut self, guessed_encoding: Option<&str>, options: &Options) -> History {
         let repeats = self.drafts.values_mut().map(Draft::drop_repeats).sum();
         let runs = || self.drafts.values().flat_map(|draft| &draft.entries).map(|entry| &entry.run);
         runs().for_each(|run| self.store.saw(run.at));
@@ -120,7 +135,7 @@ impl TableReader<'_> {
         jobs::give_ids(&mut jobs);
         let name = &self.store.path;
         let mut profile = Profile { covered_until: end, ..Profile::new(name, ROOT_PROFILE, zone, basis) };
-        let own = caveats::of_the_file(bytes, repeats, &self.result_sizes, &self.reader.observations)
+        let own = caveats::of_the_file(guessed_encoding, repeats, &self.result_sizes, &self.reader.observations)
             .chain(caveats::of_schedules(&jobs, zone, options.config));
         profile.caveats =
             [caveats::BLIND.to_owned()].into_iter().chain(own.map(|caveat| format!("{name}: {caveat}"))).collect();

@@ -3,11 +3,9 @@
 use std::cell::RefCell;
 
 use super::columns::Columns;
-use super::json;
-use crate::source::delimited::{self, BadRow, Header, Row};
+use super::json::{self, Visit};
+use crate::source::delimited::{self, Header};
 use crate::text::head;
-
-pub type Visit<'a> = dyn FnMut(Result<Row<Columns>, BadRow>) + 'a;
 
 const EXPECTED: &str = "a table of runs needs the columns `job`, `started_at`, and `status` or `exit_code`, \
                         or those of Snowflake's TASK_HISTORY";

@@ -88,9 +88,12 @@ pub fn duration(text: &str) -> Option<f64> {
         let seconds = |text: &str, unit: f64| Some(text.replace(',', ".").parse::<f64>().ok()? * unit);
         return parts.map(|(part, unit)| part.map_or(Some(0.0), |part| seconds(part.as_str(), unit))).sum();
     }
-    let text = text.strip_prefix('P').map_or_else(|| text.to_owned(), |iso| iso.replace('T', ""));
+    if text.starts_with('P') {
+        let iso = speedate::Duration::parse_str(text).ok()?;
+        return Some(iso.signed_total_seconds() as f64 + f64::from(iso.signed_microseconds()) / 1e6);
+    }
     let units = [("毫秒", "ms"), ("小时", "h"), ("分钟", "m"), ("分", "m"), ("秒", "s"), ("天", "d")];
-    parse_duration(&units.into_iter().fold(text, |text, (word, unit)| text.replace(word, unit))).ok()
+    parse_duration(&units.into_iter().fold(text.to_owned(), |text, (word, unit)| text.replace(word, unit))).ok()
 }
 
 #[cfg(test)]
@@ -113,6 +116,7 @@ mod tests {
         for text in ["1m 8s", "0:01:08", "0 days 00:01:08.000", "PT1M8S", "1分8秒", "68000ms"] {
             assert_eq!(duration(text), Some(68.0), "{text}");
         }
+        assert_eq!((duration("P1M"), duration("P0DT0H1M8.5S")), (Some(30.0 * DAY), Some(68.5)));
         assert_eq!((duration("1:08"), number("1,234"), number("-1"), number("68,25")), (None, None, None, Some(68.25)));
     }
 }

@@ -45,9 +45,9 @@ enum TimeFault {
 }
 
 impl TimeError {
-    /// Whether the value is sound and a setting is missing, so that the whole file is in doubt.
+    /// Whether the value is sound and a setting is missing or wrong, so that the whole file is in doubt.
     pub fn needs_a_setting(&self) -> bool {
-        matches!(self.fault, TimeFault::OpenOrder | TimeFault::OpenZone)
+        matches!(self.fault, TimeFault::AgainstOrder | TimeFault::OpenOrder | TimeFault::OpenZone)
     }
 }
 
@@ -55,7 +55,7 @@ impl fmt::Display for TimeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let fault = match self.fault {
             TimeFault::NoTime => "is not a time such as 2026-03-02T09:00:00+01:00",
-            TimeFault::AgainstOrder => "is not a date in the config's `date_order`",
+            TimeFault::AgainstOrder => "is in a file whose dates contradict the config's `date_order`",
             TimeFault::OpenOrder => {
                 "is ambiguous, and the file does not settle which number is the day and which the month; \
                  set date_order = \"dmy\", \"mdy\" or \"ymd\" in cronaudit.toml"
@@ -118,6 +118,7 @@ impl TimeReader {
             Date::Ordered(readings) => readings,
         };
         let allowed = match self.stated_order {
+            Some(stated) if self.rules_out(stated) => return Err(TimeFault::AgainstOrder),
             Some(stated) => DateOrder::ALL.map(|order| order == stated),
             // A file that mixes orders settles nothing.
             None if self.possible == [false; 3] => [true; 3],
@@ -126,6 +127,12 @@ impl TimeReader {
         let mut dates = readings.into_iter().zip(allowed).filter_map(|(date, allowed)| date.filter(|_| allowed));
         let first = dates.next().ok_or(TimeFault::AgainstOrder)?;
         dates.all(|other| other == first).then_some(first).ok_or(TimeFault::OpenOrder)
+    }
+
+    /// Whether every date of the file fits another order, and some do not fit this one.
+    fn rules_out(&self, stated: DateOrder) -> bool {
+        let mut possible = DateOrder::ALL.into_iter().zip(self.possible).filter(|(_, possible)| *possible).peekable();
+        possible.peek().is_some() && possible.all(|(order, _)| order != stated)
     }
 
     fn place(&self, wall: NaiveDateTime, place: Place) -> Result<ReadTime, TimeFault> {
@@ -207,6 +214,7 @@ mod tests {
         assert_eq!(in_utc(&["2/3/26 12:05 AM", "2/13/26"], None).as_deref(), Ok("2026-02-03 00:05:00"));
         assert_eq!(in_utc(&["26/03/02"], Some(DateOrder::Ymd)).as_deref(), Ok("2026-03-02 00:00:00"));
         assert_eq!(in_utc(&["13/03/2026"], Some(DateOrder::Mdy)), Err(TimeFault::AgainstOrder));
+        assert_eq!(in_utc(&["02/03/2026", "13/03/2026"], Some(DateOrder::Mdy)), Err(TimeFault::AgainstOrder));
         assert_eq!(in_utc(&["2026-03-02 09:00 CST"], None), Err(TimeFault::OpenZone));
         assert_eq!(read(&["2026-03-02 09:00"], None, None), Err(TimeFault::OpenZone));
     }
@@ -234,7 +242,7 @@ mod tests {
         #[test]
         fn any_text_is_read_or_refused(text in "([0-9]{1,4}|[-/.:, T+年Z]|Mar|PM){0,14}") {
             let read = TimeReader::new(Some(Zone::UTC), Some(DateOrder::Dmy)).read(&text);
-            prop_assert!(read.map_or_else(|error| !error.needs_a_setting(), |read| read.at > Time::MIN));
+            prop_assert!(read.map_or_else(|error| matches!(error.fault, TimeFault::NoTime | TimeFault::AgainstOrder), |read| read.at > Time::MIN));
         }
     }
 }

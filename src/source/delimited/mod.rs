@@ -1,10 +1,13 @@
 //! Delimited text as people and spreadsheets save it: any separator, a title above the header, empty rows.
 
+mod records;
+
 use std::borrow::Cow;
-use std::io::{Cursor, SeekFrom};
 
-use csv::{Position, Reader, ReaderBuilder, StringRecord};
+use csv::StringRecord;
 
+pub use self::records::{BadRow, line_breaks};
+use self::records::{CsvRecords, Record};
 use crate::limits;
 
 const SEPARATORS: [u8; 7] = *b",\t;|^~ ";
@@ -48,17 +51,10 @@ impl<C> Row<C> {
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).unwrap_or_default().trim()
     }
-}
 
-#[derive(Debug, PartialEq)]
-pub struct BadRow {
-    pub line: u64,
-    pub cause: String,
-}
-
-impl std::fmt::Display for BadRow {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "line {}: {}", self.line, self.cause)
+    /// It opens as a comment does, and has the cells of a row: a row that was commented out, or `# of orders`.
+    pub fn may_be_a_comment(&self) -> bool {
+        self.cells.get(0).is_some_and(|first| first.starts_with("# "))
     }
 }
 
@@ -81,19 +77,24 @@ pub fn rows<'a, C: Clone + 'a>(
             let may_be_a_header = follows_a_gap || cells.get(0).is_some_and(|first| header.iter().any(|n| n == first));
             if let Some(next) = may_be_a_header.then(|| columns_of(&Header::new(&cells))).flatten() {
                 (header, columns, part) = (cells, next, part + 1);
+            } else if is_a_comment(&cells, header.len()) {
+                continue;
             } else if cells.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
                 let (found, named) = (cells.len(), header.len());
                 let cause = format!("{found} cells under {named} columns; quote a cell that holds the separator");
                 return Some(Err(BadRow { line, cause }));
-            } else if !cells.get(0).is_some_and(|first| is_a_comment(first, &cells)) {
+            } else {
                 return Some(Ok(Row { line, part, columns: columns.clone(), cells }));
             }
         }
     }))
 }
 
-fn is_a_comment(first: &str, cells: &StringRecord) -> bool {
-    first.starts_with("# ") || (first.starts_with('#') && cells.len() == 1)
+fn is_a_comment(cells: &StringRecord, columns: usize) -> bool {
+    let first = cells.get(0).unwrap_or_default();
+    let is_prose =
+        first.starts_with("# ") && (cells.len() < 3 || cells.iter().skip(columns).any(|cell| !cell.is_empty()));
+    is_prose || (first.starts_with('#') && cells.len() == 1)
 }
 
 /// Where the header begins, its separator, and what the caller makes of it.
@@ -137,75 +138,6 @@ fn without_padding(text: &str, separator: u8) -> Cow<'_, str> {
     Cow::Owned(kept.collect())
 }
 
-/// LF, CRLF and a lone CR each end one line.
-pub fn line_breaks(bytes: &[u8]) -> u64 {
-    let ends_a_line = |at: &usize| bytes.get(*at..at + 2) != Some(b"\r\n");
-    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(ends_a_line).count() as u64
-}
-
-struct Record {
-    line: u64,
-    follows_a_gap: bool,
-    cells: StringRecord,
-}
-
-/// The records that hold anything. The csv crate counts only LF, so lines are counted here.
-struct CsvRecords<'a> {
-    reader: Reader<Cursor<Cow<'a, [u8]>>>,
-    /// A byte offset, and the line that it lies on.
-    counted: (usize, u64),
-    retries: usize,
-}
-
-impl<'a> CsvRecords<'a> {
-    fn new(text: Cow<'a, str>, separator: u8, line: u64) -> CsvRecords<'a> {
-        let bytes = match text {
-            Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
-            Cow::Owned(text) => Cow::Owned(text.into_bytes()),
-        };
-        let reader =
-            ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(Cursor::new(bytes));
-        CsvRecords { reader, counted: (0, line), retries: 0 }
-    }
-
-    /// Goes back to the line after a quote that was never closed, which would swallow the rows under it.
-    fn resume_at(&mut self, offset: usize) -> bool {
-        let mut position = Position::new();
-        position.set_byte(offset as u64);
-        self.retries += 1;
-        self.retries <= limits::OPEN_QUOTES && self.reader.seek_raw(SeekFrom::Start(offset as u64), position).is_ok()
-    }
-}
-
-impl Iterator for CsvRecords<'_> {
-    type Item = Result<Record, BadRow>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let (mut cells, mut follows_a_gap) = (StringRecord::new(), false);
-        loop {
-            let from = self.reader.position().byte() as usize;
-            // The text is UTF-8 and in memory, so reading cannot fail.
-            self.reader.read_record(&mut cells).ok().filter(|read| *read)?;
-            let (bytes, to) = (self.reader.get_ref().get_ref(), self.reader.position().byte() as usize);
-            let start = from + bytes.get(from..to)?.iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count();
-            let line = self.counted.1 + line_breaks(bytes.get(self.counted.0..start)?);
-            follows_a_gap |= line_breaks(bytes.get(from.saturating_sub(1)..start)?) > 1;
-            self.counted = (start, line);
-            let raw = bytes.get(start..to)?.trim_ascii_end();
-            let first_break = memchr::memchr2(b'\n', b'\r', raw);
-            if let Some(end) = first_break.filter(|_| memchr::memchr_iter(b'"', raw).count() % 2 == 1) {
-                let lost = if self.resume_at(start + end) { "" } else { ", and hides the lines under it" };
-                return Some(Err(BadRow { line, cause: format!("a quote is never closed{lost}") }));
-            }
-            // Empty rows, and the rules of a table drawn in text.
-            if !cells.as_slice().chars().all(|c| c.is_whitespace() || "-+=:`\u{1a}\u{feff}".contains(c)) {
-                return Some(Ok(Record { line, follows_a_gap, cells }));
-            }
-            follows_a_gap = true;
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -236,6 +168,20 @@ mod tests {
     fn a_bad_row_spares_the_rest() {
         let read = read("job,started_at\na,\"1\nb,2\nc,\"3\"\nd,4,5\ne");
         assert_eq!(read, [Err(2), row(3, "b", "2"), row(4, "c", "3"), Err(5), row(6, "e", "")]);
+    }
+
+    #[test]
+    fn a_stray_quote_hides_no_row() {
+        let rows = [row(2, "a", "1"), row(3, "b", "2"), row(4, "c", "3")];
+        for (first, last) in [("\"Cut", "\"Cut"), ("\"Cut", "5\""), ("\"Cut", "whole")] {
+            assert_eq!(read(&format!("job\tstarted_at\tout\na\t1\t{first}\nb\t2\t\nc\t3\t{last}\n")), rows);
+        }
+        assert_eq!(read("out\tjob\tstarted_at\n\"Cut\ta\t1"), rows[..1]);
+        assert_eq!(
+            read("job,started_at,out\na,1,\"Cut\nb,2,\nc,3,\"Cut"),
+            [Err(2), row(3, "b", "2"), row(4, "c", "3")]
+        );
+        assert_eq!(read("job,started_at,out\na,1,\"x,y,z\n1,2,3\"\n"), rows[..1]);
     }
 
     proptest! {

@@ -43,7 +43,7 @@ static CLASSES: LazyLock<Vec<(Class, Regex)>> = LazyLock::new(|| {
     let classes = [
         (
             Class::Config,
-            r"unintended spend|config|no model|not supported|model.{0,30}not found|script not found|does not exist\.$|exceeds the maximum of|approv|^blocked|module.?not.?found|no module named|command not found|未配置",
+            r"config|no model|not supported|model.{0,30}not found|script not found|does not exist\.$|exceeds the maximum of|approv|^blocked|module.?not.?found|no module named|command not found|未配置",
         ),
         (
             Class::Auth,
@@ -103,6 +103,9 @@ pub fn gist(error: &str) -> &str {
     });
     let lines = || error.lines().filter(|line| !is_wrapping(line.trim()));
     let after_traceback = error.rsplit_once("Traceback (most recent call last)").and_then(|(_, frames)| {
+        // A long traceback is kept by its ends, and the cut can fall within a frame.
+        let after_the_cut = frames.split_once("\n…\n").and_then(|(_, rest)| rest.rsplit_once("\n  File \""));
+        let frames = after_the_cut.map_or(frames, |(_, last_frame)| last_frame);
         frames.lines().skip(1).find(|line| !line.starts_with([' ', '\t']) && !is_wrapping(line.trim()))
     });
     // A first line that is not mere wrapping was written to be the message.
@@ -225,6 +228,9 @@ mod tests {
     fn a_traceback_is_known_by_its_exception() {
         let error = "Script exited with code 1\nstderr:\nTraceback (most recent call last):\n  File \"a\"\nKeyError: 'x'\nstdout:\nok";
         assert_eq!(gist(error), "KeyError: 'x'");
+        let frames = "  File \"a\"\n    step()\n".repeat(50);
+        let long = format!("Traceback (most recent call last):\n{frames}OSError: full");
+        assert!((200..240).all(|bytes| gist(&crate::text::keep_ends(&long, bytes)) == "OSError: full"));
     }
 
     #[test]

@@ -12,6 +12,8 @@ pub enum StoreKind {
     Jobs,
     Ledger,
     Sessions,
+    /// Sessions in files of their own.
+    Transcripts,
     Outputs,
     Deliveries,
     Usage,

@@ -28,6 +28,10 @@ pub struct Job {
     pub stopped_at: Option<Time>,
     /// The slot that the scheduler itself is waiting for.
     pub next_run_at: Option<Time>,
+    /// The first slot that it was left waiting for with no next run, and the record that shows it.
+    pub stranded: Option<(Time, Quote)>,
+    /// The scheduler's latest word on why it could not start the job.
+    pub obstacle: Option<(Time, Quote)>,
     /// From here on, no other schedule is known and every run left a record that we hold. `None`: gaps prove nothing.
     pub complete_from: Option<Time>,
     /// The first run that names the present schedule as its own.
@@ -98,6 +102,8 @@ impl Job {
             created_at: None,
             stopped_at: None,
             next_run_at: None,
+            stranded: None,
+            obstacle: None,
             complete_from: None,
             schedule_seen_at: None,
             excused: Vec::new(),

@@ -1,6 +1,7 @@
 //! The model: what every scheduler's records are turned into. It touches no file and no clock.
 
 mod coverage;
+mod cron_field;
 mod event;
 mod job;
 mod label;
@@ -11,12 +12,13 @@ mod schedule;
 mod tool;
 
 pub use coverage::{Condition, Store, StoreKind};
+pub use cron_field::{CronField, CronItem};
 pub use event::{Event, EventKind};
 pub use job::{Job, JobState, Tally};
 pub use label::Label;
 pub use origin::{Origin, Quote, StoreTable};
 pub use quantile::{median, quantile};
-pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Silence, Trigger, Usage};
+pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Setback, Silence, Trigger, Usage};
 pub use schedule::Schedule;
 pub use tool::{CallOutcome, Prelude, Role, ToolCall, Transcript};
 
@@ -43,6 +45,10 @@ pub struct Profile {
     pub events: Vec<Event>,
     /// The scheduler's last sign of life.
     pub heartbeat: Option<(Time, Origin)>,
+    /// Its own word on why it could start no run, oldest first.
+    pub obstacles: Vec<(Time, Quote)>,
+    /// The zone that its settings name, and the time since which its runs keep to `zone` instead.
+    pub left_zone: Option<(Zone, Time)>,
     /// Set for an export, which says nothing about the time after it.
     pub covered_until: Option<Time>,
     /// What the reader of a report should know about this source.
@@ -51,9 +57,19 @@ pub struct Profile {
 
 impl Profile {
     pub fn new(home: &str, name: &str, zone: Zone, zone_basis: ZoneBasis) -> Profile {
-        let (home, name) = (home.to_owned(), name.to_owned());
-        let (stores, events, caveats) = (Vec::new(), Vec::new(), Vec::new());
-        Profile { home, name, zone, zone_basis, stores, events, heartbeat: None, covered_until: None, caveats }
+        Profile {
+            home: home.to_owned(),
+            name: name.to_owned(),
+            zone,
+            zone_basis,
+            stores: Vec::new(),
+            events: Vec::new(),
+            heartbeat: None,
+            obstacles: Vec::new(),
+            left_zone: None,
+            covered_until: None,
+            caveats: Vec::new(),
+        }
     }
 
     /// The present, or the end of an export if that is earlier.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Origin, Prelude, Quote, ToolCall, Transcript};
+use super::{CallOutcome, Origin, Prelude, Quote, ToolCall, Transcript};
 use crate::time::Time;
 
 #[derive(Debug)]
@@ -30,6 +30,7 @@ pub struct Run {
     pub status: Option<Arc<str>>,
     pub outcome: Outcome,
     pub error: Option<Box<Quote>>,
+    pub setback: Option<Setback>,
     pub response: Option<Response>,
     pub silence: Option<Silence>,
     pub transcript: Option<Transcript>,
@@ -42,6 +43,8 @@ pub struct Run {
     pub turn_limit: Option<Box<Quote>>,
     pub delivery: Delivery,
     pub delivery_proof: Option<Box<Quote>>,
+    /// The record of a file that was to go with its message, and did not.
+    pub lost_attachment: Option<Box<Quote>>,
     /// The scheduler's word on delivery, unchanged.
     pub delivery_outcome: Option<Arc<str>>,
     pub model: Option<Arc<str>>,
@@ -84,6 +87,17 @@ pub enum Outcome {
     InFlight,
     Skipped,
     Unrecognised,
+}
+
+/// Why a run failed before its job had any say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setback {
+    /// The scheduler could not claim or dispatch it.
+    NotDispatched,
+    /// The scheduler refused it, for a fault in its settings.
+    Refused,
+    /// Its script could not be started.
+    NotLaunched,
 }
 
 #[derive(Debug)]
@@ -175,6 +189,7 @@ impl Run {
             status: None,
             outcome,
             error: None,
+            setback: None,
             response: None,
             silence: None,
             transcript: None,
@@ -184,6 +199,7 @@ impl Run {
             turn_limit: None,
             delivery: Delivery::Unknown,
             delivery_proof: None,
+            lost_attachment: None,
             delivery_outcome: None,
             model: None,
             prompt_digest: None,
@@ -229,6 +245,14 @@ impl Run {
 
     pub fn calls(&self) -> &[ToolCall] {
         self.transcript.as_ref().map_or(&[], |transcript| &transcript.calls)
+    }
+
+    /// The call that sent off sub-agents whose results never came back.
+    pub fn unawaited(&self) -> Option<&ToolCall> {
+        let mut latest_first = self.calls().iter().rev().filter(|call| !call.delegated);
+        let detached = latest_first.clone().find(|call| call.outcome == CallOutcome::Detached)?;
+        let last_of_its_tool = latest_first.find(|call| call.tool == detached.tool && !call.failed())?;
+        (!last_of_its_tool.worked()).then_some(detached)
     }
 
     /// What the scheduler's own record says, as evidence.

@@ -1,4 +1,4 @@
-//! When a job is due. Cron expressions are read as croniter reads them, and matched by croner.
+//! When a job is due. Cron expressions are standard ones; a reader rewrites its scheduler's dialect first.
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -7,6 +7,7 @@ use chrono::{NaiveDateTime, NaiveTime};
 use croner::Cron;
 use croner::parser::CronParser;
 
+use crate::history::CronField;
 use crate::time::{DAY, HOUR, MINUTE, Time, Zone};
 
 #[derive(Clone, Debug)]
@@ -28,17 +29,25 @@ pub enum Schedule {
 }
 
 impl Schedule {
-    /// A cron expression, read in `zone` if it has one of its own.
+    /// A cron expression, read in `zone` if it has one of its own. A sixth field holds the seconds.
     pub fn cron(text: &str, zone: Option<Zone>) -> Schedule {
         let parser = CronParser::builder().sloppy_ranges(true).build();
         let is_daily = matches!(text.split_whitespace().collect::<Vec<_>>()[..], [_, _, "*", "*", "*"]);
-        match adapt(text).and_then(|adapted| parser.parse(&adapted).ok()) {
+        match for_croner(text).and_then(|adapted| parser.parse(&adapted).ok()) {
             Some(cron) => {
                 let cron = Box::new(Matcher { cron, is_daily, times_of_day: OnceLock::new() });
                 Schedule::Cron { text: text.trim().to_owned(), cron, zone }
             }
             None => Schedule::Unreadable(text.to_owned()),
         }
+    }
+
+    /// The same slots, shown as the scheduler's own dialect has them.
+    pub fn written_as(mut self, spelling: &str) -> Schedule {
+        if let Schedule::Cron { text, .. } | Schedule::Unreadable(text) = &mut self {
+            *text = spelling.trim().to_owned();
+        }
+        self
     }
 
     /// A schedule as people write it: `0 9 * * *`, `USING CRON 0 9 * * * UTC`, `every 30m`, `60 MINUTES`.
@@ -123,47 +132,21 @@ fn next_slot(cron: &Matcher, after: Time, zone: Zone) -> Option<Time> {
     walls.skip(1).take(2 * HOUR as usize).map(|wall| zone.instant(wall)).find(|slot| *slot > after)
 }
 
-/// Rewrites croniter's dialect into croner's; `None` where the two would disagree.
-fn adapt(text: &str) -> Option<String> {
-    const RANGES: [(u32, u32); 6] = [(0, 59), (0, 23), (1, 31), (1, 12), (0, 6), (0, 59)];
+/// Rewrites what croner would refuse or read otherwise; `None` where schedulers disagree.
+fn for_croner(text: &str) -> Option<String> {
     let fields: Vec<&str> = text.split_whitespace().collect();
     match fields[..] {
         [nickname] if nickname.starts_with('@') => return Some(nickname.to_owned()),
-        [_, _, day, _, weekday, ..] if fields.len() <= 7 && text.is_ascii() => {
-            let extended = weekday.contains(['l', 'L']) || day.contains(['w', 'W']);
-            if extended || (weekday.contains('#') && day != "*") {
-                return None;
-            }
-        }
-        _ => return None,
+        [_, _, day, _, weekday, ..] if weekday.contains('#') && day != "*" => return None,
+        _ if !(5..=7).contains(&fields.len()) || !text.is_ascii() => return None,
+        _ => {}
     }
-    let mut adapted = Vec::new();
-    for (number, field) in fields.iter().enumerate() {
-        adapted.push(match RANGES.get(number) {
-            Some(range) => {
-                let parts = field.split(',').map(|part| adapt_part(part, *range, number == 4));
-                parts.collect::<Option<Vec<_>>>()?.join(",")
-            }
-            None => (*field).to_owned(),
-        });
+    let mut fields = CronField::rewrite(&fields, CronField::unwrapped)?;
+    // The seconds are written sixth; croner has them first.
+    if fields.len() > 5 {
+        fields[..6].rotate_right(1);
     }
-    // croniter has the seconds sixth; croner has them first.
-    if adapted.len() > 5 {
-        adapted[..6].rotate_right(1);
-    }
-    Some(adapted.join(" "))
-}
-
-fn adapt_part(part: &str, (least, most): (u32, u32), weekday: bool) -> Option<String> {
-    let (range, step) = part.split_once('/').map_or((part, None), |(range, step)| (range, Some(step)));
-    let ends = range.split_once('-').and_then(|(from, to)| Some((from.parse::<u32>().ok()?, to.parse::<u32>().ok()?)));
-    match (ends, step) {
-        (Some((from, to)), None) if from == to => Some(format!("{least}-{most}")),
-        (Some((from, to)), None) if from > to && from <= most => Some(format!("{from}-{most},{least}-{to}")),
-        (Some((from, to)), _) if from >= to => None,
-        (None, Some(step)) if weekday && range.parse::<u32>().is_ok() => Some(format!("{range}-{most}/{step}")),
-        _ => Some(part.to_owned()),
-    }
+    Some(fields.join(" "))
 }
 
 impl fmt::Display for Schedule {
@@ -199,10 +182,14 @@ mod tests {
     }
 
     #[test]
-    fn reads_croniters_dialect() {
+    fn reads_standard_expressions() {
         let monday = |expression, count| slots(expression, "2026-06-01T00:00:00.5Z", "UTC", count);
         assert_eq!(monday("0 23-1 * * *", 3), ["Mon 01 01:00:00", "Mon 01 23:00:00", "Tue 02 00:00:00"]);
-        assert_eq!(monday("0 9-9 * * *", 2), ["Mon 01 01:00:00", "Mon 01 02:00:00"]);
+        assert_eq!(monday("0 9-9 * * *", 2), ["Mon 01 09:00:00", "Tue 02 09:00:00"]);
+        assert_eq!(monday("0 9 * * 5L", 2), ["Fri 26 09:00:00", "Fri 31 09:00:00"]);
+        assert_eq!(monday("0 9 * * SAT-MON", 3), ["Mon 01 09:00:00", "Sat 06 09:00:00", "Sun 07 09:00:00"]);
+        assert_eq!(monday("0 9 * * 7-1", 3), ["Mon 01 09:00:00", "Sun 07 09:00:00", "Mon 08 09:00:00"]);
+        assert_eq!(monday("0 9 * * mon/2", 4)[3], "Mon 08 09:00:00");
         assert_eq!(monday("5/20 * * * *", 2), ["Mon 01 00:05:00", "Mon 01 00:25:00"]);
         assert_eq!(monday("0 9 * * * 30", 1), ["Mon 01 09:00:30"]);
         assert_eq!(monday("0 9 3 * 7", 2), ["Wed 03 09:00:00", "Sun 07 09:00:00"]);
@@ -212,7 +199,7 @@ mod tests {
 
     #[test]
     fn doubtful_expressions_are_unreadable() {
-        for text in ["0 9 15W * *", "0 9 * * 5L", "0 0 15 * 1#2", "61 * * * *", "0 22-2/2 * * *", "soon", ""] {
+        for text in ["0 0 15 * 1#2", "61 * * * *", "0 22-2/2 * * *", "soon", ""] {
             assert!(matches!(Schedule::cron(text, None), Schedule::Unreadable(_)), "{text}");
         }
     }

@@ -16,6 +16,9 @@ pub struct Transcript {
     pub messages: u32,
     /// The id of its last message.
     pub last_row: i64,
+    /// The conversation was compacted, and no call came after that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ends_at_compaction: bool,
 }
 
 impl Transcript {
@@ -115,6 +118,8 @@ pub enum CallOutcome {
     /// Refused, or left waiting for an approval that nobody can give.
     Blocked,
     NoSuchTool,
+    /// It sent sub-agents to the background, and their results had not come when the run ended.
+    Detached,
     /// No result survives.
     Unknown,
 }

@@ -144,7 +144,8 @@ impl<'a> View<'a> {
 /// The stores that hold runs, and any that is in trouble. The JSON lists them all.
 fn is_worth_a_row(store: &Store) -> bool {
     use StoreKind::*;
-    let holds_history = matches!(store.kind, Ledger | Sessions | Outputs | Logs | Heartbeat | Archive | Table);
+    let holds_history =
+        matches!(store.kind, Ledger | Sessions | Transcripts | Outputs | Logs | Heartbeat | Archive | Table);
     !store.problems.is_empty() || (holds_history && store.condition == Condition::Read)
 }
 

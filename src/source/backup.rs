@@ -18,6 +18,7 @@ static STORE: LazyLock<Regex> = LazyLock::new(|| {
         r"(?x)^(?:\.?hermes/)?(
             (?:profiles/[A-Za-z0-9][A-Za-z0-9_.-]*/)? (?:state-snapshots/[A-Za-z0-9][A-Za-z0-9_.-]*/)?
             (?: config\.yaml | state\.db(?:-wal)? | logs/(?:agent|errors|gateway)\.log(?:\.[0-9]+)?
+              | sessions/session_cron_[^/\\:]+\.json
               | cron/(?: jobs\.json | usage_audit\.jsonl | ticker_[a-z_]+ | (?:executions|deliveries)\.db(?:-wal)?
                        | output/[^./\\:][^/\\:]*/[0-9_-]+\.md )))$",
     )

@@ -4,7 +4,8 @@ declare!(Check {
     code: "late-run",
     title: Words { en: "A run started late", zh: "运行延迟" },
     help: "A run started over 5 minutes after its slot, outside any outage. One finding for each stretch of late \
-           runs. The one-hour slip after a clock change is one such finding, and says so.",
+           runs. The one-hour slip after a clock change is one such finding, and says so. So are runs \
+           that left the configured zone for another.",
     gives: &[Gives::Warning],
     next_step: Words {
         en: "See whether the machine slept, or another job held up the scheduler.",
@@ -15,7 +16,8 @@ declare!(Check {
 });
 
 fn find(scene: &Scene) -> Vec<Finding> {
-    let mut findings = Vec::new();
+    let profiles = 0..scene.history.profiles.len();
+    let mut findings: Vec<Finding> = profiles.filter_map(|profile| in_another_zone(scene, profile)).collect();
     for (index, job) in scene.jobs() {
         let gaps = scene.timetable.jobs[index].gaps.iter();
         let late = gaps.filter_map(|gap| {
@@ -48,4 +50,23 @@ fn find(scene: &Scene) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// The runs keep to their schedule, but on another clock than the settings name.
+fn in_another_zone(scene: &Scene, index: usize) -> Option<Finding> {
+    let profile = &scene.history.profiles[index];
+    let (configured, since) = profile.left_zone?;
+    let is_shifted = |job: &Job| {
+        let slot = |zone| job.schedule.next_after(since, zone);
+        !job.is_retired()
+            && slot(configured) != slot(profile.zone)
+            && job.runs.last().is_some_and(|run| run.at >= since)
+    };
+    let shifted: Vec<(usize, &Job)> = scene.jobs().filter(|(_, job)| job.profile == index && is_shifted(job)).collect();
+    let (place, job) = *shifted.first()?;
+    let run = job.runs.iter().find(|run| run.at >= since)?;
+    let message = format!("Runs keep to {}, although the scheduler's settings name {configured}", profile.zone);
+    let evidence = run.origin.quote(format!("the first such run, at {}", scene.clock(job, run.at)));
+    let finding = Finding::on_history(&CHECK, Severity::Warning, (place, job), run.at, None);
+    Some(Finding { jobs: shifted.iter().map(|(place, _)| *place).collect(), ..finding }.saying(message, [evidence]))
 }

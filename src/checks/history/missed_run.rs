@@ -1,12 +1,15 @@
 use super::prelude::*;
 use crate::checks::Confidence;
+use crate::history::{JobState, Quote};
+use crate::time::MINUTE;
 
 declare!(Check {
     code: "missed-run",
     title: Words { en: "A due run never came", zh: "应运行但未运行" },
     help: "A slot provably had no run: the job had already run on its present schedule, the slot lies within \
            coverage, and no counter shows lost records. Pauses, edited schedules, interval drift, manual runs and \
-           clock changes are not misses, but a pause that was lifted leaves no trace unless the archive saw it. One \
+           clock changes are not misses, but a pause that was lifted leaves no trace unless the archive saw it. An \
+           enabled job with no next run, or a one-shot that is overdue, has missed its slots too. One \
            finding for each stretch.",
     gives: &[Gives::Error],
     next_step: Words {
@@ -25,7 +28,8 @@ fn find(scene: &Scene) -> Vec<Finding> {
                 gap.missed.iter().copied().filter(|slot| !scene.timetable.absorbs(job.profile, *slot)).collect();
             let Some((first, last)) = slots.first().copied().zip(slots.last().copied()) else { continue };
             let next_run = gap.after.map(|after| &job.runs[after]);
-            let to = next_run.map(|run| run.at.max(last)).or(job.is_retired().then_some(last));
+            let is_over = job.is_retired() && !(gap.is_stranded && job.state == JobState::Suspended);
+            let to = next_run.map(|run| run.at.max(last)).or(is_over.then_some(last));
             let at_least = if gap.missed.len() >= crate::limits::SLOTS_PER_GAP { "At least " } else { "" };
             let doubt =
                 if gap.admitted.is_some() { "" } else { " (unless it was paused: a lifted pause leaves no trace)" };
@@ -39,12 +43,14 @@ fn find(scene: &Scene) -> Vec<Finding> {
                 job.runs[before].origin.quote(format!("the run before, at {}", scene.clock(job, job.runs[before].at)))
             });
             let after = next_run.map(|run| run.origin.quote(format!("the run after, at {}", scene.clock(job, run.at))));
+            let explains = |(at, _): &&(Time, Quote)| first.minus(MINUTE) <= *at && to.is_none_or(|to| *at <= to);
+            let obstacle = job.obstacle.as_ref().filter(explains).map(|(_, quote)| quote.clone());
             let schedule = job.definition.as_ref().map(|origin| origin.quote(format!("schedule {}", job.schedule)));
             let finding = Finding::on_history(&CHECK, Severity::Error, (index, job), first, to);
             let confidence = if gap.admitted.is_some() { Confidence::Certain } else { Confidence::Likely };
             findings.push(
                 Finding { confidence, ..finding }
-                    .saying(message, [gap.admitted.clone(), before, after, schedule].into_iter().flatten()),
+                    .saying(message, [obstacle, gap.admitted.clone(), before, after, schedule].into_iter().flatten()),
             );
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::checks::signature::{gist, is_connection_failure, masked_line};
 use crate::checks::{Cause, Class, Confidence, Effect, Fault};
-use crate::history::{Event, EventKind, Kind, Outcome, Quote, Run};
+use crate::history::{Event, EventKind, Kind, Outcome, Quote, Run, Setback};
 use crate::time::{HOUR, MINUTE};
 
 declare!(Check {
@@ -96,10 +96,9 @@ fn in_profile(scene: &Scene, profile: usize) -> Vec<Finding> {
 
 /// A script that was started has a process of its own: how it ends says nothing about the gateway.
 fn ran_in_the_gateway(run: &Run) -> bool {
-    const NOT_STARTED: &str = "Script execution failed";
     match run.kind {
         Kind::Agent => !run.was_gated(),
-        Kind::Script => run.error.as_ref().is_some_and(|error| error.text.contains(NOT_STARTED)),
+        Kind::Script => run.setback == Some(Setback::NotLaunched),
     }
 }
 

@@ -1,11 +1,13 @@
 use super::prelude::*;
 use crate::checks::Habit;
+use crate::history::Run;
 
 declare!(Check {
     code: "no-work",
     title: Words { en: "It answered without looking", zh: "没有调用工具就作答" },
-    help: "No tool call, from a job that always makes them under this prompt. A job that never needs a tool, or \
-           whose data came from its script, is healthy.",
+    help: "No tool call, from a job that always makes them under this prompt; or silence straight after a \
+           compaction, from one that always reports. A job that never needs a tool, or whose data came from its \
+           script, is healthy.",
     gives: &[Gives::Degraded],
     next_step: Words {
         en: "Check the answer against its source; tell the job to look things up every time.",
@@ -18,6 +20,26 @@ declare!(Check {
 const FEWEST_EARLIER: usize = 3;
 
 fn check(view: &RunView, habit: &Habit) -> Option<Hit> {
+    without_a_call(view, habit).or_else(|| silent_after_a_compaction(view, habit))
+}
+
+/// A compaction can summarise the task away, and the agent then sees nothing left to say.
+fn silent_after_a_compaction(view: &RunView, habit: &Habit) -> Option<Hit> {
+    let was_cut_short = |run: &Run| run.transcript.as_ref().is_some_and(|transcript| transcript.ends_at_compaction);
+    let response = view.run.response.as_ref().filter(|_| view.run.silence.is_some() && was_cut_short(view.run))?;
+    let earlier: Vec<&Run> = habit.working().filter(|earlier| !was_cut_short(earlier)).collect();
+    let reported = earlier.iter().filter(|earlier| earlier.silence.is_none()).count();
+    let message =
+        format!("It fell silent straight after a compaction; {reported} of {} earlier runs reported", earlier.len());
+    let hit = Hit::likely(Effect::Degraded, message, response.origin.quote(excerpt(&response.text, 200)));
+    is_a_habit(reported, earlier.len()).then(|| hit.because(Fault::Own(Class::Context)))
+}
+
+fn is_a_habit(times: usize, runs: usize) -> bool {
+    times >= FEWEST_EARLIER && times * 8 >= runs * 7
+}
+
+fn without_a_call(view: &RunView, habit: &Habit) -> Option<Hit> {
     let run = view.run;
     let transcript = run.transcript.as_ref().filter(|transcript| transcript.calls.is_empty())?;
     run.response.as_ref().filter(|response| response.defect.is_none() && run.prelude.is_none())?;
@@ -29,6 +51,5 @@ fn check(view: &RunView, habit: &Habit) -> Option<Hit> {
     let called = earlier.iter().filter(|called| **called).count();
     let message = format!("It made no tool call; {called} of {} earlier runs did", earlier.len());
     let evidence = transcript.origin(transcript.last_row).quote(excerpt(run.text()?, 200));
-    (called >= FEWEST_EARLIER && called * 8 >= earlier.len() * 7)
-        .then(|| Hit::likely(Effect::Degraded, message, evidence))
+    is_a_habit(called, earlier.len()).then(|| Hit::likely(Effect::Degraded, message, evidence))
 }

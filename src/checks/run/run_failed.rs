@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::checks::Verdict;
 use crate::checks::signature::gist;
-use crate::history::Kind;
+use crate::history::{Kind, Setback};
 
 declare!(Check {
     code: "run-failed",
@@ -18,7 +18,12 @@ declare!(Check {
 
 fn check(view: &RunView) -> Option<Hit> {
     let run = Some(view.run).filter(|_| view.recorded == Verdict::Failed)?;
-    let class = if run.kind == Kind::Script { Class::Script } else { Class::Business };
+    let class = match (run.setback, run.kind) {
+        (Some(Setback::NotDispatched), _) => Class::Scheduler,
+        (Some(Setback::Refused), _) => Class::Config,
+        (_, Kind::Script) => Class::Script,
+        (_, Kind::Agent) => Class::Business,
+    };
     Some(match &run.error {
         Some(error) => {
             let hit = Hit::certain(Effect::Recorded, excerpt(gist(&error.text), 300), (**error).clone());

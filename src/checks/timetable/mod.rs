@@ -42,6 +42,8 @@ pub struct Gap {
     pub late: Option<Time>,
     /// `after` is one hour off, just after the clocks changed.
     pub clock_slip: bool,
+    /// The job has no next run, so the gap says nothing about the scheduler.
+    pub is_stranded: bool,
     /// The scheduler's own word on it.
     pub admitted: Option<Quote>,
     proof: Proof,

@@ -36,8 +36,11 @@ pub fn find(history: &History, profile: usize, times: &mut [JobTimes], now: Time
     // By the index of the claim that ends each lull.
     let mut lulls: BTreeMap<usize, Vec<Overdue>> = BTreeMap::new();
     for (job, _) in jobs() {
-        for (index, gap) in
-            times[job].gaps.iter().enumerate().filter(|(_, gap)| gap.proof != Proof::None && !gap.clock_slip)
+        for (index, gap) in times[job]
+            .gaps
+            .iter()
+            .enumerate()
+            .filter(|(_, gap)| gap.proof != Proof::None && !gap.clock_slip && !gap.is_stranded)
         {
             for slot in gap.late.iter().chain(&gap.missed).copied() {
                 let next = claims.partition_point(|claim| *claim < slot);
@@ -151,6 +154,9 @@ impl Lull<'_> {
                     .quote(format!("the last run of {} before it", job.name)),
             )
         });
+        let fire_errors = jobs.iter().filter_map(|job| self.history.jobs[*job].obstacle.as_ref());
+        let explains = |(at, _): &&(Time, Quote)| from.minus(TICK) <= *at && *at <= until;
+        let obstacle = fire_errors.chain(&self.profile.obstacles).rfind(explains).map(|(_, quote)| quote.clone());
         let lines = stop.into_iter().chain(restart).map(|event| event.quote.clone());
         Some(Outage {
             profile,
@@ -158,7 +164,7 @@ impl Lull<'_> {
             to: restart.map(|event| event.at).filter(|_| heartbeat.is_none()).into_iter().chain(self.end).min(),
             jobs,
             slots: overdue.iter().map(|overdue| overdue.slots).sum(),
-            evidence: heartbeat.into_iter().chain(lines).chain(of_jobs).chain(last_runs).collect(),
+            evidence: obstacle.into_iter().chain(heartbeat).chain(lines).chain(of_jobs).chain(last_runs).collect(),
         })
     }
 }

@@ -162,6 +162,15 @@ impl Walk<'_> {
 
     /// The gap after the last run.
     fn finish(&mut self, now: Time) {
+        // Today's entry says nothing about a present that lies before the job's last run.
+        if let Some((first, record)) = self.job.stranded.as_ref().filter(|_| !self.job.has_later_runs) {
+            let mut gap =
+                Gap { is_stranded: true, admitted: Some(record.clone()), proof: Proof::Proven, ..Gap::default() };
+            let until = if self.job.state == JobState::Completed { now } else { now.minus(OVERDUE) };
+            (gap.before, gap.missed) = (self.gap.before, self.slots(Some(*first), until).collect());
+            self.times.gaps.extend(Some(gap).filter(|gap| !gap.missed.is_empty()));
+            return;
+        }
         let until = match self.job.state {
             JobState::Active => now.minus(OVERDUE),
             JobState::Paused => self.job.stopped_at.unwrap_or(Time::MIN).min(now).minus(OVERDUE),

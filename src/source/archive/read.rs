@@ -55,7 +55,10 @@ impl Archive {
                 // A kind that a later release added is none of our business.
                 let Some(kind) = row.text(1).and_then(|kind| kind.parse::<RecordKind>().ok()) else { return };
                 let at = Time::from(row.integer(4).unwrap_or_default());
-                if matches!(kind, RecordKind::Execution | RecordKind::Session | RecordKind::Output) {
+                if matches!(
+                    kind,
+                    RecordKind::Execution | RecordKind::Session | RecordKind::SessionFile | RecordKind::Output
+                ) {
                     store.saw(at);
                 }
                 let job = row.text(3).filter(|_| kind != RecordKind::Job).unwrap_or_default();
@@ -70,7 +73,9 @@ impl Archive {
     }
 
     fn of_runs(&self) -> impl Iterator<Item = &Index<i64>> {
-        let makes_runs = |kind| matches!(kind, RecordKind::Execution | RecordKind::Session | RecordKind::Output);
+        let makes_runs = |kind| {
+            matches!(kind, RecordKind::Execution | RecordKind::Session | RecordKind::SessionFile | RecordKind::Output)
+        };
         self.indexes.iter().filter(move |((kind, _), _)| makes_runs(*kind)).map(|(_, index)| index)
     }
 
@@ -159,6 +164,7 @@ fn add(row: &Row, records: &mut Records) -> Result<()> {
         RecordKind::Job => records.jobs.push(parse(&body)?),
         RecordKind::Execution => records.executions.push(Box::new(parse(&body)?)),
         RecordKind::Session => records.sessions.push(Box::new(parse(&body)?)),
+        RecordKind::SessionFile => records.session_files.push(parse(&body)?),
         RecordKind::Output => records.outputs.push(Box::new(parse(&body)?)),
         RecordKind::Delivery => records.sends.push(parse(&body)?),
         RecordKind::Usage => records.usage.push(parse(&body)?),

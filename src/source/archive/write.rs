@@ -62,6 +62,7 @@ pub fn write(path: &Path, records: &HomeRecords, pass: &Pass) -> Result<Changes>
         writer.store::<JobEntry>(name, &records.jobs, only)?;
         writer.store::<Execution>(name, &records.executions, only)?;
         writer.store::<Session>(name, &records.sessions, only)?;
+        writer.store::<SessionFile>(name, &records.session_files, only)?;
         writer.store::<Output>(name, &records.outputs, only)?;
         writer.store::<Sending>(name, &records.sends, only)?;
         writer.store::<UsageLine>(name, &records.usage, only)?;

@@ -24,6 +24,7 @@ pub struct Conversation {
     pub messages: u32,
     pub last_row: i64,
     pub last_at: Option<Time>,
+    pub ends_at_compaction: bool,
     /// Beside `calls`.
     asked: Vec<Asked>,
 }
@@ -44,6 +45,7 @@ impl Conversation {
         self.asked.reserve_exact(results);
         // A compression child starts with copies of its parent's last rows.
         self.asked.iter_mut().for_each(|asked| asked.may_repeat = true);
+        self.ends_at_compaction |= self.messages > 0;
         for message in messages {
             if self.is_later_chat(&message, ended_at) {
                 break;
@@ -55,6 +57,14 @@ impl Conversation {
             match message.said {
                 Said::Prompt(facts) => drop(self.prompt.get_or_insert(facts)),
                 Said::Notice => self.answer = earlier.filter(|answer| answer.cut),
+                Said::Compaction => {
+                    self.ends_at_compaction = true;
+                    self.answer = earlier.filter(|answer| answer.cut);
+                }
+                Said::Homecoming => {
+                    let detached = self.calls.iter_mut().filter(|call| call.outcome == CallOutcome::Detached);
+                    detached.for_each(|call| call.outcome = CallOutcome::Ok);
+                }
                 Said::Other => self.answer = earlier,
                 Said::TurnLimit => self.turn_limit_row = Some(message.id),
                 Said::Calls(requests) => {
@@ -99,6 +109,7 @@ impl Conversation {
             original.may_repeat = compacted;
             return;
         }
+        self.ends_at_compaction = false;
         self.calls.push(ToolCall {
             tool: call.tool.clone(),
             subject: call.kept_subject.clone(),

@@ -12,7 +12,7 @@ const REASONS: [&str; 2] = ["**Scanner result:**", "**Reason:**"];
 
 #[derive(Debug, PartialEq)]
 pub enum Unreadable {
-    /// A note that Hermes leaves about a job that never ran.
+    /// A note that Hermes leaves on removing a job that left no output.
     NotARun,
     Malformed(&'static str),
 }
@@ -34,7 +34,12 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
     if text.trim().is_empty() {
         return Ok(document);
     }
-    if text.starts_with("# Cron job removed") {
+    if text.starts_with("# Cron job removed before firing") {
+        let name = text.lines().find_map(|line| line.strip_prefix("- name: "));
+        let (job_name, text) =
+            (name.map(|name| reading.keep_error(name)), reading.keep_error(text.trim_start_matches('#')));
+        return Ok(Document { job_name, ending: Ending::NeverFired, text, ..document });
+    } else if text.starts_with("# Cron job removed") {
         return Err(Unreadable::NotARun);
     }
     let titled = text.strip_prefix("# Cron Job: ").ok_or(Unreadable::Malformed("it has no `# Cron Job:` title"))?;

@@ -11,6 +11,7 @@ use super::stores::sessions::Sessions;
 use super::stores::settings::Settings;
 use super::stores::{deliveries, heartbeat, jobs, logs, settings, usage};
 use crate::history::Store;
+use crate::source::hermes::stores::session_files::SessionFiles;
 use crate::source::reach::{Depth, Floors};
 use crate::source::reading::Reading;
 use crate::time::{Time, Zone};
@@ -42,6 +43,7 @@ struct OpenProfile<'a> {
     read: ProfileRecords,
     ledgers: Vec<Ledger<'a>>,
     sessions: Vec<Sessions<'a>>,
+    session_files: Option<SessionFiles>,
     outputs: Option<Outputs>,
 }
 
@@ -61,7 +63,8 @@ impl<'a> OpenHome<'a> {
             let in_sessions =
                 profile.sessions.iter().flat_map(|sessions| sessions.survey.index.jobs().map(|(job, _)| job));
             let in_outputs = profile.outputs.iter().flat_map(|outputs| outputs.index.jobs().map(|(job, _)| job));
-            for job in in_ledgers.chain(in_sessions).chain(in_outputs) {
+            let in_files = profile.session_files.iter().flat_map(|files| files.index.jobs().map(|(job, _)| job));
+            for job in in_ledgers.chain(in_sessions).chain(in_files).chain(in_outputs) {
                 known.entry(job.clone()).or_insert(None);
             }
             known.extend(profile.read.records.jobs.iter().map(|entry| (entry.id.clone(), entry.created_at)));
@@ -73,6 +76,7 @@ impl<'a> OpenHome<'a> {
         for profile in &self.profiles {
             profile.ledgers.iter().for_each(|ledger| floors.fit(&ledger.survey.index, depth));
             profile.sessions.iter().for_each(|sessions| floors.fit(&sessions.survey.index, depth));
+            profile.session_files.iter().for_each(|files| floors.fit(&files.index, depth));
             profile.outputs.iter().for_each(|outputs| floors.fit(&outputs.index, depth));
         }
     }
@@ -81,6 +85,7 @@ impl<'a> OpenHome<'a> {
         for profile in &self.profiles {
             profile.ledgers.iter().for_each(|ledger| floors.count_unread(&ledger.survey.index));
             profile.sessions.iter().for_each(|sessions| floors.count_unread(&sessions.survey.index));
+            profile.session_files.iter().for_each(|files| floors.count_unread(&files.index));
             profile.outputs.iter().for_each(|outputs| floors.count_unread(&outputs.index));
         }
         floors.settle();
@@ -122,15 +127,21 @@ impl<'a> OpenProfile<'a> {
             || layout.sessions.iter().map(|spot| Sessions::open(spot, &settings)).collect(),
         );
         let outputs = layout.cron.as_ref().map(|cron| Outputs::open(cron.join("output"), settings.output_retention));
-        OpenProfile { layout, read, ledgers, sessions, outputs }
+        let session_files = layout.session_files.as_ref().and_then(SessionFiles::open);
+        OpenProfile { layout, read, ledgers, sessions, session_files, outputs }
     }
 
     fn load(self, floors: &Floors, reading: Reading) -> ProfileRecords {
-        let OpenProfile { layout, mut read, sessions, outputs, .. } = self;
+        let OpenProfile { layout, mut read, sessions, session_files, outputs, .. } = self;
         let (stores, records) = (&mut read.stores, &mut read.records);
         for mut sessions in sessions {
             records.sessions.append(&mut sessions.load(floors, reading));
             stores.push(sessions.store);
+        }
+        if let Some(mut files) = session_files {
+            let known = records.sessions.iter().map(|session| &*session.id).collect();
+            records.session_files = files.load(floors, &known, reading);
+            stores.push(files.store);
         }
         if let Some(mut outputs) = outputs {
             records.outputs = outputs.load(floors, reading);

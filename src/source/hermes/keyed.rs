@@ -19,6 +19,7 @@ pub enum RecordKind {
     Job,
     Execution,
     Session,
+    SessionFile,
     Output,
     Delivery,
     Usage,
@@ -30,7 +31,7 @@ pub enum RecordKind {
 impl RecordKind {
     /// How far the time of a record of this kind may be off.
     pub fn slack(self) -> f64 {
-        if matches!(self, RecordKind::Output | RecordKind::Log) { ZONE_SLACK } else { 0.0 }
+        if matches!(self, RecordKind::SessionFile | RecordKind::Output | RecordKind::Log) { ZONE_SLACK } else { 0.0 }
     }
 }
 
@@ -78,6 +79,7 @@ impl Records {
         self.jobs.extend(other.jobs);
         self.executions.extend(other.executions);
         self.sessions.extend(other.sessions);
+        self.session_files.extend(other.session_files);
         self.outputs.extend(other.outputs);
         self.sends.extend(other.sends);
         self.usage.extend(other.usage);
@@ -89,6 +91,7 @@ impl Records {
     pub fn keep_one_of_each(&mut self) {
         keep_one_of_each::<Execution, _>(&mut self.executions);
         keep_one_of_each::<Session, _>(&mut self.sessions);
+        keep_one_of_each::<SessionFile, _>(&mut self.session_files);
         keep_one_of_each::<Output, _>(&mut self.outputs);
         keep_one_of_each::<Sending, _>(&mut self.sends);
         keep_one_of_each::<UsageLine, _>(&mut self.usage);
@@ -169,6 +172,26 @@ impl Record for Session {
         if let Some(transcript) = &mut self.transcript {
             transcript.file = self.file.clone();
         }
+    }
+}
+
+impl Record for SessionFile {
+    const KIND: RecordKind = RecordKind::SessionFile;
+
+    fn key(&self) -> String {
+        self.0.key()
+    }
+
+    fn place(&self) -> (Option<&str>, Time) {
+        self.0.place()
+    }
+
+    fn progress(&self) -> i64 {
+        self.0.progress()
+    }
+
+    fn mark_archived(&mut self) {
+        self.0.mark_archived();
     }
 }
 

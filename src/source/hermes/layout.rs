@@ -55,6 +55,7 @@ pub struct ProfileLayout {
     pub jobs: Vec<Spot>,
     pub ledgers: Vec<Spot>,
     pub sessions: Vec<Spot>,
+    pub session_files: Option<Spot>,
     pub deliveries: Vec<Spot>,
     /// Holds the output files, the usage log and the heartbeat.
     pub cron: Option<Spot>,
@@ -77,7 +78,14 @@ impl Layout {
         if let Some(root) = root {
             profiles.push(ProfileLayout::of(&name, &top, &mut seen));
             let above = ProfileLayout::of(ROOT_PROFILE, &Spot::new(root, "../.."), &mut seen);
-            profiles.push(ProfileLayout { borrowed: true, cron: None, logs: None, settings: None, ..above });
+            profiles.push(ProfileLayout {
+                borrowed: true,
+                cron: None,
+                session_files: None,
+                logs: None,
+                settings: None,
+                ..above
+            });
         } else if !path.join("cron").exists() && ["jobs.json", "executions.db"].iter().any(|f| path.join(f).exists()) {
             let mut flat = ProfileLayout { name: ROOT_PROFILE.into(), ..ProfileLayout::default() };
             flat.add_cron(&top);
@@ -103,6 +111,7 @@ impl ProfileLayout {
         let mut profile = ProfileLayout {
             name: name.to_owned(),
             sessions: fresh(top.join("state.db")).into_iter().collect(),
+            session_files: fresh(top.join("sessions")),
             logs: fresh(top.join("logs")),
             settings: Some(top.join("config.yaml")),
             ..ProfileLayout::default()

@@ -142,6 +142,7 @@ fn about_a_job(message: &str) -> Option<Option<(LogEvent, JobRef<'_>)>> {
     ];
     if let Some((id, said)) = rest.split_once("': ").filter(|(id, _)| !id.contains('\'')) {
         const FAILURES: [&str; 4] = ["delivery error", "no delivery target", "platform '", "unknown platform"];
+        const MEDIA_FAILURES: [&str; 3] = ["media send failed", "failed to send media", "cannot send media"];
         let undecided = said.ends_with("falling back to standalone") || said.contains("assuming delivered");
         let failed = FAILURES.iter().any(|start| said.starts_with(start))
             || (said.starts_with("delivery to ") && said.contains(" failed"));
@@ -149,6 +150,8 @@ fn about_a_job(message: &str) -> Option<Option<(LogEvent, JobRef<'_>)>> {
             return by_id(LogEvent::Delivered, id);
         } else if said.starts_with("agent returned [SILENT]") {
             return by_id(LogEvent::Silent, id);
+        } else if MEDIA_FAILURES.iter().any(|words| said.contains(words)) && !failed && !undecided {
+            return by_id(LogEvent::AttachmentLost, id);
         } else if failed && !undecided {
             return by_id(LogEvent::NotDelivered, id);
         }

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use rusqlite::Row;
 use serde_json::Value;
 
 use super::records::{Answer, PromptFacts};
@@ -19,16 +18,19 @@ use crate::time::Time;
 // The columns of `queries/hermes/messages.sql`.
 const DISPLAY_KIND: usize = 0;
 const COMPACTED: usize = 1;
-const ID: usize = 2;
-const ROLE: usize = 3;
-const CONTENT: usize = 4;
-const TOOL_CALL_ID: usize = 5;
-const TOOL_CALLS: usize = 6;
-const TOOL_NAME: usize = 7;
-const FINISH_REASON: usize = 8;
+pub const ID: usize = 2;
+pub const ROLE: usize = 3;
+pub const CONTENT: usize = 4;
+pub const TOOL_CALL_ID: usize = 5;
+pub const TOOL_CALLS: usize = 6;
+pub const TOOL_NAME: usize = 7;
+pub const FINISH_REASON: usize = 8;
 const ACTIVE: usize = 9;
 const TIMESTAMP: usize = 10;
 pub const SESSION_ID: usize = 11;
+
+/// Multimodal content is this and a list of parts.
+pub const PARTS: &str = "\0json:";
 
 pub struct Message {
     pub id: i64,
@@ -43,6 +45,10 @@ pub enum Said {
     /// Hermes speaking as the user.
     Notice,
     TurnLimit,
+    /// A summary that takes the place of earlier messages.
+    Compaction,
+    /// Sub-agents in the background report back.
+    Homecoming,
     Calls(Vec<Request>),
     Result {
         call_id: CallId,
@@ -67,7 +73,7 @@ impl<'a> MessageReader<'a> {
     }
 
     /// `None` for a message that was undone.
-    pub fn read(&mut self, row: &Row) -> Option<Message> {
+    pub fn read(&mut self, row: &impl Cells) -> Option<Message> {
         let (id, compacted) = (row.integer(ID)?, row.integer(ACTIVE) == Some(0));
         if compacted && row.integer(COMPACTED) == Some(0) {
             return None;
@@ -81,25 +87,29 @@ impl<'a> MessageReader<'a> {
         Some(Message { id, at: row.number(TIMESTAMP).and_then(Time::from_epoch), compacted, said })
     }
 
-    fn by_a_tool(&mut self, row: &Row, id: i64) -> Said {
+    fn by_a_tool(&mut self, row: &impl Cells, id: i64) -> Said {
         let result =
             ToolResult::plainly_fine(row.bytes(CONTENT)).unwrap_or_else(|| ToolResult::parse(&self.content(row, id)));
         let tool = (result.outcome != CallOutcome::Ok).then(|| row.text(TOOL_NAME).map(Into::into)).flatten();
         Said::Result { call_id: CallId::of(row.bytes(TOOL_CALL_ID)), tool, result }
     }
 
-    fn by_the_user(&mut self, row: &Row, id: i64) -> Said {
+    fn by_the_user(&mut self, row: &impl Cells, id: i64) -> Said {
         let content = self.content(row, id);
         if content.starts_with(markers::TURN_LIMIT_NOTICE) {
             Said::TurnLimit
-        } else if content.starts_with("[System: ") || markers::is_compaction_summary(&content) {
+        } else if markers::is_compaction_summary(&content) {
+            Said::Compaction
+        } else if content.starts_with("[ASYNC DELEGATION ") {
+            Said::Homecoming
+        } else if content.starts_with("[System: ") {
             Said::Notice
         } else {
             Said::Prompt(prompt::read(&content, id, self.reading).0)
         }
     }
 
-    fn by_the_agent(&mut self, row: &Row, id: i64) -> Said {
+    fn by_the_agent(&mut self, row: &impl Cells, id: i64) -> Said {
         let calls = row.bytes(TOOL_CALLS);
         if let Some(request) = self.calls.recall(calls) {
             return Said::Calls(vec![request]);
@@ -113,7 +123,7 @@ impl<'a> MessageReader<'a> {
         }
         let (content, finish) = (self.content(row, id), row.bytes(FINISH_REASON));
         if markers::is_compaction_summary(&content) {
-            return Said::Notice;
+            return Said::Compaction;
         }
         Said::Text(Answer {
             text: self.reading.keep(&content, limits::RESPONSE_BYTES),
@@ -123,10 +133,9 @@ impl<'a> MessageReader<'a> {
         })
     }
 
-    /// Multimodal content is a NUL, `json:` and a list of parts.
-    fn content<'r>(&mut self, row: &'r Row, id: i64) -> Cow<'r, str> {
+    fn content<'r>(&mut self, row: &'r impl Cells, id: i64) -> Cow<'r, str> {
         let content = row.text(CONTENT).unwrap_or_default();
-        let Some(json) = content.strip_prefix("\0json:") else { return content };
+        let Some(json) = content.strip_prefix(PARTS) else { return content };
         match self.within_limit(json, id).and_then(|json| serde_json::from_str(json).ok()) {
             Some(Value::Array(parts)) => {
                 let texts = parts.iter().map(|part| part.as_str().or(part["text"].as_str()).unwrap_or("[image]"));

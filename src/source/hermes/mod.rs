@@ -2,7 +2,9 @@
 
 mod command;
 mod conversation;
+mod croniter;
 mod document;
+mod errors;
 mod home;
 mod join;
 pub mod keyed;

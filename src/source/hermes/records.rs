@@ -7,7 +7,7 @@ use std::sync::Arc;
 use chrono::NaiveDateTime;
 use serde::{Deserialize, Serialize};
 
-use crate::history::{Kind, Transcript, Usage};
+use crate::history::{Kind, Origin, Quote, Transcript, Usage};
 use crate::time::Time;
 
 /// One profile's records. The large ones are boxed so that the join frees each as it goes.
@@ -17,6 +17,7 @@ pub struct Records {
     pub jobs: Vec<JobEntry>,
     pub executions: Vec<Box<Execution>>,
     pub sessions: Vec<Box<Session>>,
+    pub session_files: Vec<SessionFile>,
     pub outputs: Vec<Box<Output>>,
     pub sends: Vec<Sending>,
     pub usage: Vec<UsageLine>,
@@ -61,6 +62,12 @@ pub struct JobEntry {
     pub targets: Vec<String>,
     /// The end of a hold on the job while its provider's quota is spent.
     pub held_until: Option<Time>,
+    /// `next_run_at` stands in the entry as null.
+    #[serde(skip)]
+    pub lacks_next_run: bool,
+    /// When and why an outside scheduler last failed to start it.
+    #[serde(skip)]
+    pub fire_error: Option<(Time, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -119,6 +126,9 @@ pub struct Session {
     pub end_reason: Option<Arc<str>>,
     /// The database has the shape of 0.17 or older.
     pub old_schema: bool,
+    /// Read from its JSON file, which records no end and stops at a compression.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub from_file: bool,
     pub usage: Usage,
     pub prompt: PromptFacts,
     /// `None` if no message survives.
@@ -127,6 +137,10 @@ pub struct Session {
     /// The message that tells the agent that it is out of turns.
     pub turn_limit_row: Option<i64>,
 }
+
+/// A session as its JSON file has it. Its times are on the home's wall clock until the zone is known.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SessionFile(pub Box<Session>);
 
 /// The unified runtime's link from a session to its execution.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -198,6 +212,8 @@ pub enum Ending {
     Failed,
     NoOutput,
     Gate,
+    /// No run: a note that a one-shot was removed unfired.
+    NeverFired,
 }
 
 impl Document {
@@ -247,6 +263,12 @@ pub struct LogLine {
     pub text: String,
 }
 
+impl LogLine {
+    pub fn quote(&self) -> Quote {
+        Origin::line(&self.file, self.line).quote(&*self.text)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -258,6 +280,7 @@ pub enum LogEvent {
     Silent,
     Delivered,
     NotDelivered,
+    AttachmentLost,
     NowhereToSend,
     SlotMissed,
     SlotDropped,

@@ -105,6 +105,7 @@ impl<'a> SessionReader<'a> {
             last_message_at: None,
             end_reason: first.end_reason.clone(),
             old_schema: self.shape.old_schema,
+            from_file: false,
             usage: first.usage,
             prompt: Default::default(),
             transcript: None,
@@ -169,6 +170,7 @@ impl<'a> SessionReader<'a> {
             calls,
             messages: conversation.messages,
             last_row: conversation.last_row,
+            ends_at_compaction: conversation.ends_at_compaction,
         });
         Ok(())
     }

@@ -35,6 +35,7 @@ struct Fields<'a> {
     #[serde(rename = "isError")]
     is_error: Option<&'a RawValue>,
     status: Option<&'a RawValue>,
+    mode: Option<&'a RawValue>,
     message: Option<&'a RawValue>,
     output: Option<&'a RawValue>,
     exit_code: Option<&'a RawValue>,
@@ -140,6 +141,8 @@ fn from_fields(fields: &Fields) -> ToolResult {
     } else if error.is_some() && !is(fields.success, "true") {
         let unknown = error.as_ref().is_some_and(|error| error.starts_with("Unknown tool"));
         ToolResult::new(if unknown { CallOutcome::NoSuchTool } else { CallOutcome::Failed }, error.as_deref())
+    } else if status == "dispatched" && is(fields.mode, "\"background\"") {
+        ToolResult::new(CallOutcome::Detached, None)
     } else if let Some(code) = code.filter(|code| *code != 0) {
         from_exit_code(code, fields)
     } else if is(fields.success, "false")
@@ -251,6 +254,7 @@ mod tests {
         };
         for (content, outcome) in [
             (r#"{"error": "no such page"} [Tool loop warning: x]"#.to_owned(), Failed),
+            (r#"{"status": "dispatched", "mode": "background"}"#.to_owned(), Detached),
             (r#"{"success": false}"#.to_owned(), Failed),
             (r#"{"status": "pending_approval", "error": "", "exit_code": -1}"#.to_owned(), Blocked),
             (r#"{"status": "timeout", "output": ""}"#.to_owned(), Failed),

@@ -49,6 +49,12 @@ pub fn home_zone(configured: Option<Zone>, samples: &[(Time, i32)], fallbacks: F
     (candidates.find(|zone| fits(zone, samples)).unwrap_or_else(moved), ZoneBasis::Inferred)
 }
 
+/// Since when the records are in another zone than the configured one, if they kept to that before.
+pub fn left_at(configured: Zone, samples: &[(Time, i32)]) -> Option<Time> {
+    let last_in_zone = samples.iter().rposition(|(at, offset)| configured.offset_at(*at) == *offset)?;
+    samples.get(last_in_zone + 1).map(|(at, _)| *at)
+}
+
 fn named_zones() -> impl Iterator<Item = Zone> {
     chrono_tz::TZ_VARIANTS.into_iter().map(Zone::Named)
 }

@@ -17,9 +17,7 @@ pub fn recorded(draft: &Draft, send: Option<&Sending>) -> Option<(Word, Option<Q
         let contradiction = ledger.filter(opposed).map(|(_, quote)| quote);
         return Some((queue, contradiction));
     }
-    let logged = |event, delivery| {
-        draft.line(event).map(|(_, line)| (delivery, Origin::line(&line.file, line.line).quote(&*line.text)))
-    };
+    let logged = |event, delivery| draft.line(event).map(|(_, line)| (delivery, line.quote()));
     let word = logged(LogEvent::NotDelivered, Delivery::Failed)
         .or_else(|| in_the_job_list(draft))
         .or_else(|| ledger.clone().filter(|(word, _)| *word == Delivery::Failed))

@@ -59,7 +59,7 @@ impl Draft {
 pub struct Drafts(pub Vec<Draft>);
 
 impl Drafts {
-    /// Takes the executions, sessions and outputs out of `records`, except the rows that are no runs.
+    /// Takes the executions, sessions and outputs out of `records`, except those that are no runs.
     pub fn match_up(records: &mut JobRecords, sites: &[Site]) -> Drafts {
         let mut drafts = Drafts(Vec::with_capacity(records.executions.len().max(records.sessions.len())));
         let (missed, mut executions): (Vec<_>, Vec<_>) =
@@ -71,7 +71,8 @@ impl Drafts {
         records.sessions.sort_by(|a, b| (a.started_at, &a.id).cmp(&(b.started_at, &b.id)));
         drafts.add_sessions(std::mem::take(&mut records.sessions).into_iter());
         records.outputs.sort_by_key(|output| output.stamp);
-        drafts.add_outputs(std::mem::take(&mut records.outputs).into_iter(), &sites[records.profile]);
+        let of_runs = records.outputs.extract_if(.., |output| output.document.ending != Ending::NeverFired);
+        drafts.add_outputs(of_runs, &sites[records.profile]);
         drafts
     }
 
@@ -113,7 +114,9 @@ impl Drafts {
                 None => {
                     let end = session.ended_at.filter(|_| session.end_reason.as_deref() != Some("startup_orphan_reap"));
                     let last_sign = session.last_message_at.unwrap_or(session.started_at);
-                    let to = end.map_or(last_sign.plus(SEND_UP), |end| end.plus(WRITE_UP));
+                    // A file is not rewritten while its run fails to reach the model, which can take many retries.
+                    let patience = if session.from_file { HOUR } else { SEND_UP };
+                    let to = end.map_or(last_sign.plus(patience), |end| end.plus(WRITE_UP));
                     let draft = Draft::new(session.started_at, to, end);
                     alone.push(Draft { session: Some(session), ..draft });
                 }
@@ -138,9 +141,11 @@ impl Drafts {
                         .as_ref()
                         .and_then(|row| row.offset)
                         .or(draft.session.as_ref().and_then(|s| s.offset));
-                    let script_beside_a_session = output.document.is_script && draft.session.is_some();
+                    let has_no_agent = |session: &Session| {
+                        output.document.is_script || (session.from_file && output.document.prompt.digest.is_none())
+                    };
                     draft.output.is_none()
-                        && !script_beside_a_session
+                        && !draft.session.as_deref().is_some_and(has_no_agent)
                         && offset.is_none_or(|offset| own == Some(offset))
                 };
                 Some((self.ending_at(at, JITTER, fits)?, at))
@@ -186,9 +191,11 @@ impl Drafts {
         {
             let place = match line.event {
                 LogEvent::RunStarted => self.starting_at(*at),
-                LogEvent::Delivered | LogEvent::NotDelivered | LogEvent::Silent | LogEvent::NowhereToSend => {
-                    self.sent_at(*at)
-                }
+                LogEvent::Delivered
+                | LogEvent::NotDelivered
+                | LogEvent::AttachmentLost
+                | LogEvent::Silent
+                | LogEvent::NowhereToSend => self.sent_at(*at),
                 _ => self.ending_at(*at, JITTER, |_| true),
             };
             place.into_iter().for_each(|place| self.0[place].lines.push((*at, line.clone())));

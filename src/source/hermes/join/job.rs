@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Site;
 use super::draft::{Draft, Drafts};
 use super::owners::JobRecords;
 use super::run::{self, Setting};
+use super::{Site, claims, misses};
 use crate::history::*;
+use crate::source::hermes::croniter;
 use crate::source::hermes::records::*;
 use crate::source::reach::{Floors, Unread};
 use crate::time::{DAY, MINUTE, Span, Time};
@@ -59,6 +60,8 @@ pub fn build(
         job.runs.sort_by_key(|run| run.at);
     }
     job.has_earlier_runs = unread.is_some();
+    claims::excuse_duplicates(&mut job);
+    misses::add(&mut job, &records, site.zone);
     add_remarks(&mut job, &records);
     bound_the_proof(&mut job, &records.entries, site);
     job.tally = entry.filter(|entry| entry.is_current).and_then(|entry| tally(&job, entry, site, unread));
@@ -68,7 +71,7 @@ pub fn build(
             .and_then(|tally| tally.unheld_latest)
             .map(|latest| Span::new(job.runs.last().map_or(Time::MIN, |run| run.at), latest)),
     );
-    (entry.is_some() || !job.runs.is_empty()).then_some(job)
+    (entry.is_some() || !job.runs.is_empty() || job.stranded.is_some()).then_some(job)
 }
 
 /// Whether the draft is in a store that, from then on, holds a record of every run of its job.
@@ -76,7 +79,10 @@ fn shows_every_run(draft: &Draft, fed_by_a_script: bool) -> bool {
     // A row in flight is never pruned, and a closed gate leaves no session.
     draft.execution.as_ref().is_some_and(|row| row.finished_at.is_some() && !row.from_snapshot)
         || draft.output.is_some()
-        || draft.session.as_ref().is_some_and(|session| !fed_by_a_script && !session.from_snapshot)
+        || draft
+            .session
+            .as_ref()
+            .is_some_and(|session| !fed_by_a_script && !session.from_snapshot && !session.from_file)
 }
 
 fn define(records: &JobRecords, drafts: &[Draft], site: &Site) -> Job {
@@ -139,7 +145,7 @@ fn state(entry: &JobEntry) -> JobState {
 fn schedule(entry: &JobEntry) -> Schedule {
     match &entry.schedule {
         When::Cron(expression) => {
-            Schedule::cron(expression, entry.timezone.as_ref().and_then(|zone| zone.parse().ok()))
+            croniter::schedule(expression, entry.timezone.as_ref().and_then(|zone| zone.parse().ok()))
         }
         When::Minutes(minutes) => Schedule::Interval { seconds: minutes * MINUTE, drifts: true },
         When::Once(Some(at)) => Schedule::Once(*at),
@@ -153,22 +159,6 @@ fn schedule(entry: &JobEntry) -> Schedule {
 }
 
 fn add_remarks(job: &mut Job, records: &JobRecords) {
-    for row in &records.executions {
-        let quote =
-            Origin::keyed(&row.file, StoreTable::Executions, &row.id).quote(row.error.as_deref().unwrap_or("missed"));
-        job.admitted_misses.extend(row.scheduled_at.map(|slot| (Span::new(slot, row.claimed_at), quote)));
-    }
-    for (at, line) in &records.lines {
-        let quote = || Origin::line(&line.file, line.line).quote(&*line.text);
-        if line.event == LogEvent::SlotDropped {
-            job.dropped_slots.push((*at, quote()));
-        } else if line.event == LogEvent::SlotMissed {
-            let slot = line.text.split_once("scheduled time (").and_then(|(_, rest)| rest.split(',').next());
-            let slot = slot.and_then(|slot| chrono::DateTime::parse_from_rfc3339(slot).ok());
-            job.admitted_misses.extend(slot.map(|slot| (Span::new(slot.into(), *at), quote())));
-        }
-    }
-    job.admitted_misses.sort_by_key(|(span, _)| span.from);
     for incident in records.incidents.iter().filter(|incident| incident.state != "resolved") {
         let text = format!("Hermes has an incident in state {}: {}", incident.state, incident.error);
         job.remarks.push(Origin::keyed(&incident.file, StoreTable::CronIncidents, &incident.id).quote(text));
@@ -198,6 +188,10 @@ fn bound_the_proof(job: &mut Job, entries: &[JobEntry], site: &Site) {
         entries.iter().find(|entry| !entry.is_current && Some(entry.seen_at) > changed).map(|entry| entry.seen_at);
     job.schedule_seen_at = by_run.into_iter().chain(by_snapshot).min();
 
+    if let (When::Cron(text), Some(first)) = (&present.schedule, job.runs.first()) {
+        let span = Span::new(first.at, job.runs.last().unwrap_or(first).at);
+        job.excused.extend(croniter::skipped_days(text, span, job.schedule.zone(site.zone)));
+    }
     job.excused.extend(entries.iter().filter_map(|entry| Some(Span::new(entry.last_run_at?, entry.held_until?))));
     for (earlier, later) in entries.iter().zip(entries.iter().skip(1)) {
         if state(earlier) != JobState::Active {

@@ -1,13 +1,15 @@
 //! Joins a home's records into jobs and runs. Outside the unified runtime they share only a job id and a time.
 
+mod claims;
 mod delivery;
 mod draft;
 mod job;
 mod lines;
+mod misses;
 mod owners;
 mod run;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -18,6 +20,7 @@ use super::records::Sending;
 use super::zones::{self, Fallbacks};
 use super::{HomeRecords, ProfileRecords};
 use crate::history::{Condition, History, Origin, Profile, Store, StoreKind};
+use crate::source::hermes::records::{Records, SessionFile};
 use crate::time::{Time, Zone, ZoneBasis};
 
 /// What the join of one job needs to know about its profile.
@@ -28,6 +31,7 @@ pub struct Site {
     offsets: Vec<i32>,
     /// The last record that was written in another zone than today's.
     moved_at: Option<Time>,
+    left_zone: Option<(Zone, Time)>,
     /// `jobs.json` was read, so a job that is not in it is gone.
     lists_jobs: bool,
     keeps_outputs: bool,
@@ -43,6 +47,7 @@ pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
     let HomeRecords { profiles: mut read, floors } = home;
     read.iter_mut().filter(|profile| profile.has_copies).for_each(|profile| profile.records.keep_one_of_each());
     let (sites, bases) = sites(&read, fallbacks);
+    read.iter_mut().zip(&sites).for_each(|(profile, site)| adopt_session_files(&mut profile.records, site.zone));
     let all_sends = read.iter_mut().flat_map(|profile| std::mem::take(&mut profile.records.sends));
     let sends: HashMap<Arc<str>, Sending> = all_sends.map(|send| (send.execution_id.clone(), send)).collect();
 
@@ -73,9 +78,21 @@ pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
         if let Some(error) = heartbeat.as_ref().and_then(|heartbeat| heartbeat.error.as_ref()) {
             caveats.push(format!("The scheduler's last tick raised an error: {error}"));
         }
+        let tick_errors = events.iter().filter(|event| event.quote.text.starts_with("Cron tick error"));
+        let mut obstacles: Vec<_> = tick_errors.map(|event| (event.at, event.quote.clone())).collect();
+        obstacles.extend(
+            heartbeat.as_ref().and_then(|beat| Some((beat.at, Origin::file(&beat.file).quote(beat.error.as_ref()?)))),
+        );
         let heartbeat = heartbeat.map(|heartbeat| (heartbeat.at, Origin::file(&heartbeat.file)));
-        let profile =
-            Profile { stores, events, heartbeat, caveats, ..Profile::new(label, &name, site.zone, zone_basis) };
+        let profile = Profile {
+            stores,
+            events,
+            heartbeat,
+            obstacles,
+            left_zone: site.left_zone,
+            caveats,
+            ..Profile::new(label, &name, site.zone, zone_basis)
+        };
         profiles.push((borrowed, profile));
     }
     jobs.retain(|(records, _)| !profiles[records.profile].0);
@@ -115,13 +132,15 @@ fn sites(profiles: &[ProfileRecords], fallbacks: Fallbacks) -> (Vec<Site>, Vec<Z
             store.filter(|store| store.condition == Condition::Read && !store.is_snapshot)
         };
         let holds_runs = |store: &Store| {
-            matches!(store.kind, StoreKind::Ledger | StoreKind::Sessions | StoreKind::Outputs) && store.records > 0
+            matches!(store.kind, StoreKind::Ledger | StoreKind::Sessions | StoreKind::Transcripts | StoreKind::Outputs)
+                && store.records > 0
         };
         let site = Site {
             index,
             zone,
             offsets,
             moved_at: samples.iter().rfind(|(at, offset)| zone.offset_at(*at) != *offset).map(|(at, _)| *at),
+            left_zone: profile.configured_zone.and_then(|zone| Some((zone, zones::left_at(zone, samples)?))),
             lists_jobs: live(StoreKind::Jobs).is_some(),
             keeps_outputs: live(StoreKind::Outputs).is_some(),
             ledger_start: live(StoreKind::Ledger)
@@ -135,10 +154,26 @@ fn sites(profiles: &[ProfileRecords], fallbacks: Fallbacks) -> (Vec<Site>, Vec<Z
     profiles.iter().enumerate().map(site).unzip()
 }
 
+/// Dates the sessions that only a file holds.
+fn adopt_session_files(records: &mut Records, zone: Zone) {
+    if records.session_files.is_empty() {
+        return;
+    }
+    let in_database: HashSet<Arc<str>> = records.sessions.iter().map(|session| session.id.clone()).collect();
+    for SessionFile(mut session) in std::mem::take(&mut records.session_files) {
+        let shift = zone.instant(session.started_at.utc().naive_utc()).since(session.started_at);
+        let times = [Some(&mut session.started_at), session.ended_at.as_mut(), session.last_message_at.as_mut()];
+        times.into_iter().flatten().for_each(|time| *time = time.plus(shift));
+        if !in_database.contains(&session.id) {
+            records.sessions.push(session);
+        }
+    }
+}
+
 /// File names and log lines were dated as if they were in UTC.
 fn leave_the_wall_clock(store: &mut Store, home: Zone, logs: Zone) {
     let zone = match store.kind {
-        StoreKind::Outputs => home,
+        StoreKind::Outputs | StoreKind::Transcripts => home,
         StoreKind::Logs => logs,
         _ => return,
     };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::delivery;
 use super::draft::Draft;
 use crate::history::*;
+use crate::source::hermes::errors;
 use crate::source::hermes::keyed::archived;
 use crate::source::hermes::markers::{self, Era, Marker};
 use crate::source::hermes::records::*;
@@ -28,6 +29,7 @@ pub fn build(mut draft: Draft, send: Option<&Sending>, job: &Setting) -> Option<
         run.contradiction = contradiction.map(|other| Box::new([proof.clone(), other])).or(run.contradiction.take());
         (run.delivery, run.delivery_proof) = (delivery, Some(Box::new(proof)));
     }
+    run.lost_attachment = draft.line(LogEvent::AttachmentLost).map(|(_, line)| Box::new(line.quote()));
     add_session_facts(&mut run, &mut draft);
     run.response = response(&mut draft, run.kind);
     if let Some(response) = run.response.as_ref().filter(|response| markers::says_turn_limit(&response.text)) {
@@ -161,13 +163,9 @@ fn decide_outcome(run: &mut Run, draft: &Draft, elsewhere: Option<Quote>, job: &
     let in_row = row.and_then(|row| row.error.as_ref()).map(|error| run.origin.quote(error));
     run.error = in_row.or(elsewhere).filter(|_| run.outcome != Outcome::Success).map(Box::new);
     if let Some(error) = run.error.as_ref().filter(|_| run.outcome == Outcome::Failure) {
-        let opens = |starts: &[&str]| {
-            starts.iter().any(|start| error.text.trim_start_matches("RuntimeError: ").starts_with(start))
-        };
-        if opens(&["Interrupted by gateway shutdown", "Interrupted by shutdown"]) {
+        run.setback = errors::setback(&error.text);
+        if errors::is_a_shutdown(&error.text) {
             run.outcome = Outcome::Interrupted;
-        } else if opens(&["Fire claim lost", "Fire claim was not acquired", "Dispatch claim rejected"]) {
-            run.outcome = Outcome::Skipped;
         }
     }
 }
@@ -201,7 +199,13 @@ fn add_session_facts(run: &mut Run, draft: &mut Draft) {
             Some("cron_incomplete_no_output") => Some(false),
             _ => None,
         };
-        run.transcript = session.transcript.take();
+        // A file that stops short of the run's answer went on in a compression child, which names no job.
+        let was_answered = |(output, _): &(Box<Output>, Time)| {
+            output.document.ending == Ending::Answered && markers::defect(&output.document.text).is_none()
+        };
+        let is_partial =
+            session.from_file && session.answer.is_none() && draft.output.as_ref().is_some_and(was_answered);
+        run.transcript = session.transcript.take().filter(|_| !is_partial);
         prompt = session.prompt.digest.map(|_| (&session.prompt, message(session.prompt.place)));
     }
     let in_output = draft
@@ -226,7 +230,7 @@ fn add_session_facts(run: &mut Run, draft: &mut Draft) {
         }
     }
     if let Some((_, line)) = draft.line(LogEvent::TurnLimit) {
-        run.turn_limit.get_or_insert_with(|| Box::new(Origin::line(&line.file, line.line).quote(&*line.text)));
+        run.turn_limit.get_or_insert_with(|| Box::new(line.quote()));
     }
 }
 
@@ -249,12 +253,13 @@ fn response(draft: &mut Draft, kind: Kind) -> Option<Response> {
 
 fn credit_an_arrived_report(run: &mut Run, draft: &Draft, send: Option<&Sending>) {
     let is_a_report = send.map_or(draft.output.is_some(), |send| !send.for_failure) && run.response.is_some();
+    let is_in_doubt = run.error.as_ref().is_some_and(|error| errors::may_hide_a_success(&error.text));
     if let Some(proof) = run.delivery_proof.as_deref().filter(|_| run.delivery == Delivery::Delivered && is_a_report)
-        && matches!(run.outcome, Outcome::Interrupted | Outcome::InFlight)
+        && (matches!(run.outcome, Outcome::Interrupted | Outcome::InFlight) || is_in_doubt)
     {
         let record = run.error.take().map_or_else(|| run.status_quote(), |error| *error);
         run.contradiction = Some(Box::new([record, proof.clone()]));
-        run.outcome = Outcome::Success;
+        (run.outcome, run.setback) = (Outcome::Success, None);
         run.finished_at =
             send.and_then(|send| send.finished_at).or(draft.output.as_ref().map(|(_, at)| *at)).or(run.finished_at);
     }

@@ -96,6 +96,7 @@ fn entry(id: Arc<str>, job: &Value, spot: &Spot, reading: Reading) -> JobEntry {
     let time = |key: &str| reading.time(job[key].as_str()?);
     let kept = |key: &str| kept_word(&job[key], reading);
     let offset = |key: &str| reading.stamp(job[key].as_str()?).and_then(|(at, offset)| Some((at, offset?)));
+    let fire_error = &job["last_fire_error"];
     JobEntry {
         file: spot.name.clone(),
         id,
@@ -123,6 +124,11 @@ fn entry(id: Arc<str>, job: &Value, spot: &Spot, reading: Reading) -> JobEntry {
         last_delivery_error: kept("last_delivery_error"),
         targets: targets(job).iter().map(|target| reading.keep(target, 200)).collect(),
         held_until: time("quota_hold_until"),
+        lacks_next_run: job.get("next_run_at").is_some_and(Value::is_null),
+        fire_error: fire_error["at"]
+            .as_str()
+            .and_then(|at| reading.time(at))
+            .zip(kept_word(&fire_error["detail"], reading)),
     }
 }
 

@@ -7,6 +7,7 @@ pub mod jobs;
 pub mod ledger;
 pub mod logs;
 pub mod outputs;
+pub mod session_files;
 pub mod sessions;
 pub mod settings;
 mod sweep;

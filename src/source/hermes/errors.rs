@@ -1,0 +1,40 @@
+//! What Hermes's own error texts say about a run.
+
+use crate::history::Setback;
+
+fn opens(error: &str, starts: &[&str]) -> bool {
+    let error = error.trim_start_matches("RuntimeError: ");
+    starts.iter().any(|start| error.starts_with(start))
+}
+
+pub fn is_a_shutdown(error: &str) -> bool {
+    opens(error, &["Interrupted by gateway shutdown", "Interrupted by shutdown"])
+}
+
+/// It never started, as another held its claim: a second scheduler, or a dead one.
+pub fn is_a_lost_claim(error: &str) -> bool {
+    const LOST: [&str; 4] = [
+        "Fire claim lost",
+        "Fire claim was not acquired",
+        "Fire claim ownership lost before execution",
+        "Dispatch claim rejected",
+    ];
+    opens(error, &LOST)
+}
+
+/// Hermes has written this over runs that had finished and delivered.
+pub fn may_hide_a_success(error: &str) -> bool {
+    opens(error, &["Fire claim ownership lost before terminal completion"])
+}
+
+pub fn setback(error: &str) -> Option<Setback> {
+    if opens(error, &["Fire claim", "Dispatch claim", "Executor dispatch failed", "Cron store unwritable"]) {
+        Some(Setback::NotDispatched)
+    } else if error.contains("to prevent unintended spend") {
+        Some(Setback::Refused)
+    } else if error.contains("Script execution failed") {
+        Some(Setback::NotLaunched)
+    } else {
+        None
+    }
+}

@@ -1,0 +1,204 @@
+//! `sessions/session_cron_*.json`: transcripts, which backups often keep where they drop `state.db`.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use chrono::NaiveDateTime;
+use rayon::prelude::*;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::wall_clock;
+use crate::history::{Store, StoreKind, Transcript, Usage};
+use crate::limits;
+use crate::source::files;
+use crate::source::hermes::conversation::Conversation;
+use crate::source::hermes::layout::Spot;
+use crate::source::hermes::message::{self, MessageReader};
+use crate::source::hermes::records::{Session, SessionFile};
+use crate::source::hermes::session::legacy_id;
+use crate::source::hermes::tool_call::unquoted;
+use crate::source::reach::{Floors, Index, ZONE_SLACK};
+use crate::source::reading::Reading;
+use crate::source::sqlite::Cells;
+use crate::time::Time;
+
+pub struct SessionFiles {
+    folder: Spot,
+    /// Its times are on the wall clock until the home's zone is known.
+    pub store: Store,
+    /// Of session ids.
+    pub index: Index<Arc<str>>,
+}
+
+impl SessionFiles {
+    /// `None` if the folder holds no run. People's chats lie there too, and are never opened.
+    pub fn open(folder: &Spot) -> Option<SessionFiles> {
+        let (mut store, mut index) = (folder.store(StoreKind::Transcripts), Index::new(ZONE_SLACK));
+        match files::names(&folder.path) {
+            Err(error) if files::is_missing(&error) => return None,
+            Err(error) => store.damage(error.to_string()),
+            Ok(names) => {
+                let ids = names.iter().filter_map(|name| name.strip_prefix("session_")?.strip_suffix(".json"));
+                for (id, (job, at)) in ids.filter_map(|id| Some((id, job_and_start(id)?))) {
+                    store.saw(at);
+                    index.add(job, at, id.into());
+                }
+                store.oldest?;
+            }
+        }
+        Some(SessionFiles { folder: folder.clone(), store, index })
+    }
+
+    /// Passes over the sessions that are `known` from the database, which has more on them.
+    pub fn load(&mut self, floors: &Floors, known: &HashSet<&str>, reading: Reading) -> Vec<SessionFile> {
+        let mut wanted: Vec<&Arc<str>> = self.index.wanted(floors).map(|(_, id)| id).collect();
+        wanted.retain(|id| !known.contains(&***id));
+        wanted.sort_unstable();
+        (reading.progress)(0, wanted.len());
+        let read_one = |id: &&Arc<str>| {
+            (reading.progress)(1, 0);
+            let spot = self.folder.join(&format!("session_{id}.json"));
+            read(&spot, id, reading).with_context(|| spot.name.clone())
+        };
+        let results: Vec<Result<SessionFile>> = wanted.par_iter().map(read_one).collect();
+        results
+            .into_iter()
+            .filter_map(|read| read.map_err(|error| self.store.skip(format!("{error:#}"))).ok())
+            .collect()
+    }
+}
+
+fn job_and_start(id: &str) -> Option<(&str, Time)> {
+    let (job, stamp) = legacy_id(id)?;
+    Some((job, wall_clock(stamp)?.and_utc().into()))
+}
+
+#[derive(Deserialize)]
+struct Contents<'a> {
+    model: Option<String>,
+    /// These two are on the system's clock, which may not be the home's. Only their distance is used.
+    session_start: Option<String>,
+    last_updated: Option<String>,
+    #[serde(borrow)]
+    messages: Vec<&'a RawValue>,
+}
+
+fn read(spot: &Spot, id: &Arc<str>, reading: Reading) -> Result<SessionFile> {
+    let (job, started_at) = job_and_start(id).context("its name holds no job")?;
+    let bytes = files::read(&spot.path, limits::FILE_BYTES)?;
+    let text = crate::text::lossy(&bytes);
+    let contents: Contents = serde_json::from_str(&text).context("not a session")?;
+    ensure!(contents.messages.len() <= limits::JSON_VALUES, "over the limit of {} messages", limits::JSON_VALUES);
+    let (mut reader, mut messages) = (MessageReader::new(reading), Vec::new());
+    for (number, raw) in (1..).zip(&contents.messages) {
+        let entry: Entry = serde_json::from_str(raw.get()).with_context(|| format!("message {number}"))?;
+        if entry.is_synthetic.is_none() {
+            messages.extend(reader.read(&entry.as_row(number)));
+        }
+    }
+    let mut conversation = Conversation::default();
+    conversation.add(messages, None, reading);
+
+    let clock = |text: &Option<String>| text.as_deref().and_then(wall_clock);
+    let seconds = |(start, last): (NaiveDateTime, NaiveDateTime)| (last - start).as_seconds_f64().max(0.0);
+    let last_message_at = clock(&contents.session_start)
+        .zip(clock(&contents.last_updated))
+        .map(seconds)
+        .map(|seconds| started_at.plus(seconds));
+    Ok(SessionFile(Box::new(Session {
+        file: spot.name.clone(),
+        from_snapshot: false,
+        id: id.clone(),
+        job_id: job.into(),
+        admission: None,
+        profile_name: None,
+        job_name: None,
+        model: contents.model.map(|model| reading.keep_error(&model).into()),
+        started_at,
+        offset: None,
+        ended_at: last_message_at.filter(|_| conversation.answer.is_some()),
+        last_message_at,
+        end_reason: None,
+        old_schema: false,
+        from_file: true,
+        usage: Usage::default(),
+        prompt: conversation.prompt.unwrap_or_default(),
+        transcript: (conversation.messages > 0).then(|| Transcript {
+            file: spot.name.clone(),
+            calls: conversation.calls,
+            messages: conversation.messages,
+            last_row: conversation.last_row,
+            ends_at_compaction: conversation.ends_at_compaction,
+        }),
+        answer: conversation.answer,
+        turn_limit_row: conversation.turn_limit_row,
+    })))
+}
+
+/// One of a file's messages.
+#[derive(Deserialize)]
+struct Entry<'a> {
+    #[serde(borrow)]
+    role: Option<&'a RawValue>,
+    content: Option<&'a RawValue>,
+    tool_call_id: Option<&'a RawValue>,
+    tool_calls: Option<&'a RawValue>,
+    name: Option<&'a RawValue>,
+    tool_name: Option<&'a RawValue>,
+    finish_reason: Option<&'a RawValue>,
+    /// Hermes wrote it, to prod a model that stayed empty.
+    #[serde(rename = "_empty_recovery_synthetic")]
+    is_synthetic: Option<&'a RawValue>,
+}
+
+/// A message as the table `messages` would hold it.
+struct EntryRow<'a> {
+    number: i64,
+    cells: [(usize, Cow<'a, str>); 6],
+}
+
+impl<'a> Entry<'a> {
+    fn as_row(&self, number: i64) -> EntryRow<'a> {
+        let text = |value: Option<&'a RawValue>| value.map(unquoted).unwrap_or_default();
+        let content = match self.content {
+            Some(parts) if parts.get().starts_with('[') => format!("{}{}", message::PARTS, parts.get()).into(),
+            plain => text(plain),
+        };
+        let cells = [
+            (message::ROLE, text(self.role)),
+            (message::CONTENT, content),
+            (message::TOOL_CALL_ID, text(self.tool_call_id)),
+            (message::TOOL_CALLS, text(self.tool_calls)),
+            (message::TOOL_NAME, text(self.tool_name.or(self.name))),
+            (message::FINISH_REASON, text(self.finish_reason)),
+        ];
+        EntryRow { number, cells }
+    }
+}
+
+impl EntryRow<'_> {
+    fn cell(&self, column: usize) -> &str {
+        self.cells.iter().find(|(own, _)| *own == column).map_or("", |(_, text)| text)
+    }
+}
+
+impl Cells for EntryRow<'_> {
+    fn text(&self, column: usize) -> Option<Cow<'_, str>> {
+        Some(self.cell(column)).filter(|text| !text.is_empty()).map(Cow::Borrowed)
+    }
+
+    fn bytes(&self, column: usize) -> &[u8] {
+        self.cell(column).as_bytes()
+    }
+
+    fn number(&self, _: usize) -> Option<f64> {
+        None
+    }
+
+    fn integer(&self, column: usize) -> Option<i64> {
+        (column == message::ID).then_some(self.number)
+    }
+}

@@ -47,6 +47,8 @@ pub const PROMPT_BYTES: usize = 400;
 pub const TOOL_ERROR_BYTES: usize = 600;
 /// A compiled regular expression from the config.
 pub const PATTERN_BYTES: usize = 4 * MIB;
+/// All the regular expressions and globs of one config, compiled.
+pub const ALL_PATTERNS_BYTES: usize = 256 * MIB;
 /// Slots listed for one gap between two runs of a job.
 pub const SLOTS_PER_GAP: usize = 10_000;
 /// Sessions behind one run: compression children and sub-agents.

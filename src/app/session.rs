@@ -9,12 +9,12 @@ use chrono::NaiveDate;
 use super::audited::{Audited, zone_of};
 use super::error::{AppError, ErrorKind, Result};
 use super::moment::{Day, Moment, Now};
-use super::request::{Host, Request};
+use super::request::{Host, Machine, Request};
 use crate::audit::{Audit, LOOKBACK_RUNS};
 use crate::checks::Check;
 use crate::config::Config;
 use crate::history::{Condition, History, Store};
-use crate::source::{self, ArchiveChoice, Archived, Depth, Fallbacks, Source, files};
+use crate::source::{self, ArchiveChoice, Archived, Depth, Fallbacks, Source, encoding, files};
 use crate::text::{count, excerpt};
 use crate::time::{Span, Time, Zone};
 
@@ -28,12 +28,18 @@ pub struct Session<'a> {
     host: &'a dyn Host,
 }
 
-pub fn read_config(path: &Path) -> Result<Config> {
+pub fn read_config(path: &Path, machine: &Machine, host: &dyn Host) -> Result<Config> {
     let bytes = std::fs::File::open(path)
         .and_then(|file| files::read_all(file, crate::limits::SETTINGS_BYTES))
         .with_context(|| format!("cannot read the config {}", path.display()))?;
+    let (name, (text, guessed)) = (path.display().to_string(), encoding::decode(&bytes, machine.zone));
+    if guessed.is_some() || text.contains(char::REPLACEMENT_CHARACTER) {
+        let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        let (line, read_as) = (valid.matches('\n').count() + 1, guessed.unwrap_or("UTF-8 without its bad bytes"));
+        host.warn(&format!("{name}, line {line}: this is not UTF-8, and was read as {read_as}; save it as UTF-8"));
+    }
     let vet_code = |code: &str| code.parse::<&Check>().map(drop);
-    Ok(Config::parse_with_checks(&crate::text::decode(&bytes), &path.display().to_string(), vet_code)?)
+    Ok(Config::parse_with_checks(&text, &name, vet_code)?)
 }
 
 fn find_config(request: &Request) -> Option<PathBuf> {
@@ -46,7 +52,7 @@ fn find_config(request: &Request) -> Option<PathBuf> {
 impl<'a> Session<'a> {
     pub fn open(request: Request, host: &'a dyn Host) -> Result<Session<'a>> {
         let config = match request.config.clone().or_else(|| find_config(&request)) {
-            Some(path) => read_config(&path)?,
+            Some(path) => read_config(&path, &request.machine, host)?,
             None => Config::default(),
         };
         let sources = source::locate(&request.sources, || host.stdin());

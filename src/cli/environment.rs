@@ -31,8 +31,13 @@ fn zone() -> Zone {
 pub fn hermes_home() -> PathBuf {
     let on_windows =
         dirs::data_local_dir().map(|folder| folder.join("hermes")).filter(|home| cfg!(windows) && home.is_dir());
-    let set = std::env::var_os("HERMES_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    let set = std::env::var_os("HERMES_HOME").filter(|home| !home.is_empty()).map(|home| expanded(home.into()));
     set.or(on_windows).unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".hermes"))
+}
+
+/// A crontab or a unit file sets a variable without expanding `~`.
+fn expanded(path: PathBuf) -> PathBuf {
+    path.strip_prefix("~").ok().and_then(|inside| Some(dirs::home_dir()?.join(inside))).unwrap_or(path)
 }
 
 /// Standard output, as far as it is a terminal. `COLUMNS` sets a width for a pipe too.

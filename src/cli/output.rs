@@ -48,8 +48,8 @@ impl Output {
 /// A reader sees the old file or the new one, never a part.
 fn to_file(file: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let existing = std::fs::metadata(file).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return write(&mut BufWriter::new(std::fs::OpenOptions::new().write(true).open(file)?));
+    if existing.as_ref().is_some_and(|existing| !existing.is_file() || names_a_descriptor(file)) {
+        return write(&mut BufWriter::new(std::fs::OpenOptions::new().append(true).open(file)?));
     }
     let file = overwrite::resolved(file);
     let mut builder = tempfile::Builder::new();
@@ -62,6 +62,17 @@ fn to_file(file: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Res
     draft.as_file().sync_all()?;
     draft.persist(file)?;
     Ok(())
+}
+
+/// `/dev/stdout`, `/dev/fd/3` or a link to one. The file behind it is the caller's, and may be a log that it appends to.
+fn names_a_descriptor(file: &Path) -> bool {
+    const LINKS_FOLLOWED: usize = 8;
+    let followed = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let is_a_descriptor = |path: PathBuf| {
+        let folder = path.parent().and_then(|folder| folder.canonicalize().ok()).unwrap_or_default();
+        folder.ends_with("fd") && (folder.starts_with("/dev") || folder.starts_with("/proc"))
+    };
+    std::iter::successors(Some(file.to_owned()), followed).take(LINKS_FOLLOWED).any(is_a_descriptor)
 }
 
 /// A reader that has had enough, such as `head`, is no error.

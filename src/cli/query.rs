@@ -1,5 +1,3 @@
-use std::time::Instant;
-
 use anyhow::{Result, anyhow};
 
 use super::console::warn_if_empty;
@@ -44,8 +42,8 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let audited = options.session()?.audit(Moment::All)?;
     warn_if_empty(&audited.view());
     let tables = Tables::of(&audited.view())?;
-    let (started, Duration(limit)) = (Instant::now(), args.timeout);
-    let answer = tables.ask(sql, move || started.elapsed().as_secs_f64() > limit).map_err(|error| {
+    let Duration(limit) = args.timeout;
+    let answer = tables.ask(sql, limit).map_err(|error| {
         if error.is::<TimeUp>() {
             anyhow!("the query was stopped at the limit of {}; --timeout raises it", show_duration(limit))
         } else {

@@ -93,7 +93,11 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::sparing(options, rules::FORMATS, &[args.truth.labels.as_deref(), args.against.as_deref()])?;
     let mut session = options.session()?;
     let Chosen { rules, are_presets } = args.rule.choose(&session, &AlertKeys::default())?;
-    let old_config = args.against.as_deref().map(read_config).transpose()?;
+    let old_config = args
+        .against
+        .as_deref()
+        .map(|path| read_config(path, &super::environment::machine(), &super::console::Console))
+        .transpose()?;
     let audited = rules::audit(&session)?;
     let view = &audited.view();
     let basis = args.truth.basis(&session.config, view)?;

@@ -6,6 +6,7 @@ mod job;
 mod metric;
 mod threshold;
 mod values;
+mod weight;
 
 use std::collections::BTreeMap;
 
@@ -55,7 +56,7 @@ pub struct Keywords {
 impl Default for Keywords {
     fn default() -> Keywords {
         let words = crate::text::built_in("(?i-u:error|exception|traceback)|失败|❌");
-        Keywords { words: Some(Pattern(words)), veto: Veto::Always, expected: Vec::new() }
+        Keywords { words: Some(Pattern(words.into())), veto: Veto::Always, expected: Vec::new() }
     }
 }
 
@@ -115,6 +116,7 @@ impl Config {
         let mistake = |(line, written): (usize, &str), cause: String| {
             anyhow!("{name}, line {line}: {cause}\n    {}", crate::text::excerpt(written, 120))
         };
+        weight::vet(text).map_err(|cause| anyhow!("{name}: {cause}"))?;
         let config: Config = toml::from_str(text).map_err(|error| {
             let line = line_at(error.span().map_or(0, |span| span.start));
             // A mistake in a value that parsed has a better message of its own.

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use chrono::NaiveDate;
 use globset::{GlobBuilder, GlobMatcher};
@@ -10,6 +11,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use crate::history::Job;
+use crate::text::masked;
 
 /// Any value that the config spells as a string.
 #[derive(Clone, Copy, Debug)]
@@ -42,17 +44,17 @@ impl TryFrom<String> for Duration {
     }
 }
 
-/// A regular expression that matches in any case.
+/// A regular expression that matches in any case. Jobs share it, as each copy would grow caches of its own.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Pattern(pub Regex);
+pub struct Pattern(pub Arc<Regex>);
 
 impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(text: String) -> Result<Pattern, String> {
         let built = RegexBuilder::new(&text).case_insensitive(true).size_limit(crate::limits::PATTERN_BYTES).build();
-        built.map(Pattern).map_err(|error| {
+        built.map(Arc::new).map(Pattern).map_err(|error| {
             let (shown, error) = (crate::text::excerpt(&text, 80), error.to_string());
             let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
             format!("`{shown}` is not a usable regular expression: {cause}")
@@ -80,7 +82,8 @@ impl From<String> for JobPattern {
 impl JobPattern {
     pub fn matches(&self, job: &Job) -> bool {
         let fits = |name: &str| name == self.text || self.glob.as_ref().is_some_and(|glob| glob.is_match(name));
-        fits(&job.id) || fits(&job.name)
+        let was_masked = || job.name.contains('[') && masked(&self.text) == job.name;
+        fits(&job.id) || fits(&job.name) || was_masked()
     }
 }
 

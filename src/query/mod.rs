@@ -4,6 +4,9 @@ mod load;
 mod named;
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
@@ -22,6 +25,8 @@ const SCHEMA: &str = include_str!("../../queries/judged/schema.sql");
 const READ_ONLY: &str = "a query may only read: it cannot write, attach, vacuum or set a pragma";
 /// Steps of SQLite's machine between two questions whether time is up.
 const STEPS_PER_LOOK: i32 = 100;
+/// That of a main thread, for which SQLite sets its limits on nesting.
+const STACK_BYTES: usize = 8 << 20;
 
 /// The tables, locked against everything but reading.
 pub struct Tables(Connection);
@@ -71,7 +76,20 @@ impl Tables {
     }
 
     /// The whole result, or an error: a part would pass for the whole.
-    pub fn ask(mut self, sql: &str, is_time_up: impl FnMut() -> bool + Send + 'static) -> Result<Answer> {
+    pub fn ask(self, sql: &str, seconds: f64) -> Result<Answer> {
+        // SQLite can be stopped only between two steps, and one `LIKE` or `instr` may take minutes. So it gets a thread
+        // that we can stop waiting for.
+        let (sender, receiver) = mpsc::channel();
+        let (sql, abandoned) = (sql.to_owned(), Arc::new(AtomicBool::new(false)));
+        let is_abandoned = abandoned.clone();
+        let work = move || sender.send(self.answer(&sql, move || is_abandoned.load(Ordering::Relaxed)));
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work)?;
+        let answer = receiver.recv_timeout(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+        abandoned.store(true, Ordering::Relaxed);
+        answer.unwrap_or_else(|_| Err(anyhow!(TimeUp)))
+    }
+
+    fn answer(mut self, sql: &str, is_time_up: impl FnMut() -> bool + Send + 'static) -> Result<Answer> {
         self.0.pragma_update_and_check(None, "hard_heap_limit", QUERY_HEAP_BYTES, |_| Ok(()))?;
         self.0.set_limit(Limit::SQLITE_LIMIT_LENGTH, QUERY_VALUE_BYTES)?;
         self.0.progress_handler(STEPS_PER_LOOK, Some(is_time_up))?;

@@ -148,6 +148,17 @@ fn a_huge_pattern_is_refused() {
 }
 
 #[test]
+fn many_patterns_are_held_or_refused() {
+    let config = |count: usize, pattern: &str| {
+        let patterns: Vec<String> = (0..count).map(|number| format!("'{pattern}{number}'")).collect();
+        format!("[keywords]\nwords = ['water']\nexpected = [{}]", patterns.join(","))
+    };
+    let answer = capped(&three_runs(&[Store::Outputs]).0.with_config(&config(500, "\\w{60}")), &["audit"]);
+    assert!(answer.code == 2 && answer.stderr.contains("limit of 256 MiB"), "{}", answer.stderr);
+    assert_three_runs(&three_runs(&[Store::Outputs]).0.with_config(&config(500, "\\w+ errors ")), 0, &[]);
+}
+
+#[test]
 fn decades_of_missed_slots_end() {
     let mut home = Home::new(Era::V0_21);
     let job = home.add(Job::script("probe").cron("* * * * *"));

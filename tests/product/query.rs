@@ -110,6 +110,7 @@ fn runaway_queries_end_at_a_stated_limit() {
     let (bench, forever) = (bench(), "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)");
     for (sql, timeout, limit) in [
         (format!("{forever} SELECT count(*) FROM n"), "10ms", "--timeout"),
+        ("SELECT hex(zeroblob(400000)) LIKE '%' || hex(zeroblob(20000)) || 'x'".to_owned(), "10ms", "--timeout"),
         (format!("{forever} SELECT i FROM n"), "1h", "1000000 rows"),
         (format!("{forever} SELECT hex(zeroblob(250000)) FROM n"), "1h", "128 MiB"),
         (format!("{forever} SELECT zeroblob(500000) || i FROM n ORDER BY -i"), "1h", "512 MiB"),

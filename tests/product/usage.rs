@@ -82,3 +82,33 @@ fn a_misspelt_check_is_named_with_its_line() {
     assert_eq!(answer.code, 2);
     assert!(answer.stderr.contains("line 3") && answer.stderr.contains("`stale-output`"), "{}", answer.stderr);
 }
+
+#[test]
+fn a_config_in_a_legacy_encoding_is_read_and_named() {
+    let bench = tides();
+    bench.user_file("cronaudit.toml", b"# mine\n[[job]]\nmatch = 'ung\xfcltig'\n");
+    let answer = bench.run(&["audit", "--format", "json"]);
+    assert!(answer.stdout.contains("`ungültig`") && answer.stderr.contains("line 3"), "{}", answer.stderr);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_tilde_in_the_variable_is_the_users_folder() {
+    let bench = tides();
+    std::os::unix::fs::symlink(&bench.source, bench.user.path().join("agent")).unwrap();
+    let answer = Answer::of(bench.bare_command().env("HERMES_HOME", "~/agent").args(["runs", "--now", "latest"]));
+    assert!(answer.stdout.contains("tides"), "{}", answer.stderr);
+}
+
+#[test]
+#[cfg(unix)]
+fn output_to_a_descriptor_keeps_the_log_behind_it() {
+    let bench = tides();
+    for descriptor in ["/dev/stdout", "/dev/fd/1"] {
+        let log = bench.user_file("audit.log", "yesterday\n");
+        let appending = fs::OpenOptions::new().append(true).open(&log).unwrap();
+        assert!(bench.command(&["runs", "-o", descriptor]).stdout(appending).status().unwrap().success());
+        let text = fs::read_to_string(log).unwrap();
+        assert!(text.starts_with("yesterday\n") && text.contains("tides"), "{text}");
+    }
+}

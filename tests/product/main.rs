@@ -16,6 +16,7 @@ mod compare;
 mod damage;
 mod diary;
 mod html;
+mod imports;
 mod inert;
 #[cfg(target_os = "linux")]
 mod limits;

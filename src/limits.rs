@@ -51,6 +51,10 @@ pub const PATTERN_BYTES: usize = 4 * MIB;
 pub const ALL_PATTERNS_BYTES: usize = 256 * MIB;
 /// Slots listed for one gap between two runs of a job.
 pub const SLOTS_PER_GAP: usize = 10_000;
+/// Slots listed for all jobs together. Each job has an equal share.
+pub const SLOTS_IN_ALL: usize = 1_000_000;
+/// Slots listed for each further gap of a job that has used up its share.
+pub const SLOTS_PAST_THE_SHARE: usize = 10;
 /// Sessions behind one run: compression children and sub-agents.
 pub const SESSIONS_PER_RUN: usize = 1_000;
 /// The HTML page of an audit.

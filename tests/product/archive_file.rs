@@ -144,6 +144,9 @@ fn a_moved_home_keeps_its_archive() {
 
     fs::remove_dir_all(&first_place).unwrap();
     assert_eq!((runs_with(&bench, &[]), runs_with(&bench, &["--archive", &file])), (3, 3));
+    std::os::unix::fs::symlink(&bench.source, &first_place).unwrap();
+    assert_eq!(runs_with(&bench, &[]), 3, "a link in the old place is no other home");
+    fs::remove_file(&first_place).unwrap();
     assert_eq!(pass(&bench, &[])["path"], by_default);
     assert_eq!(pass(&bench, &["--archive", &file])["updated"], 0);
 

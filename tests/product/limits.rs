@@ -170,6 +170,16 @@ fn decades_of_missed_slots_end() {
 }
 
 #[test]
+fn many_gaps_of_many_slots_fit() {
+    let row = |job: u32, day: u32| format!("j{job},{},ok,every 1m\n", 1_735_689_600 + day * 8 * 86_400);
+    let rows: String = (0..500).flat_map(|job| (0..40).map(move |day| row(job, day))).collect();
+    let mut bench = Bench::at("", "latest");
+    bench.source = bench.user_file("runs.csv", format!("job,started_at,status,schedule\n{rows}")).into();
+    let answer = capped(&bench, &["audit", "--since", "9d"]);
+    assert!(answer.code == 0 && answer.stdout.contains("scheduler-outage"), "{}", answer.stderr);
+}
+
+#[test]
 fn cycles_and_endless_chains_of_sessions_end() {
     let (bench, written) = three_runs(&[Store::Sessions]);
     let [first, second, third] = [0, 1, 2].map(|run| &written[run].session_id);

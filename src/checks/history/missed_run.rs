@@ -30,7 +30,7 @@ fn find(scene: &Scene) -> Vec<Finding> {
             let next_run = gap.after.map(|after| &job.runs[after]);
             let is_over = job.is_retired() && !(gap.is_stranded && job.state == JobState::Suspended);
             let to = next_run.map(|run| run.at.max(last)).or(is_over.then_some(last));
-            let at_least = if gap.missed.len() >= crate::limits::SLOTS_PER_GAP { "At least " } else { "" };
+            let at_least = if gap.is_cut { "At least " } else { "" };
             let doubt =
                 if gap.admitted.is_some() { "" } else { " (unless it was paused: a lifted pause leaves no trace)" };
             let message = format!(

@@ -38,6 +38,8 @@ pub struct Gap {
     pub after: Option<usize>,
     /// Slots that had no run.
     pub missed: Vec<Time>,
+    /// There may be more of them than a limit let us list.
+    pub is_cut: bool,
     /// The slot that `after` served late.
     pub late: Option<Time>,
     /// `after` is one hour off, just after the clocks changed.
@@ -75,7 +77,8 @@ pub struct Outage {
 
 impl Timetable {
     pub fn of(history: &History, now: Time) -> Timetable {
-        let walk = |job| walk::walk(job, history.profile_of(job), now);
+        let share = crate::limits::SLOTS_IN_ALL / history.jobs.len().max(1);
+        let walk = |job| walk::walk(job, history.profile_of(job), now, share);
         let mut jobs: Vec<JobTimes> = history.jobs.par_iter().with_max_len(1).map(walk).collect();
         let outages =
             (0..history.profiles.len()).flat_map(|profile| outages::find(history, profile, &mut jobs, now)).collect();

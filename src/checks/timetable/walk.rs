@@ -24,9 +24,12 @@ struct Walk<'a> {
     proven_from: Option<Time>,
     /// Slots that were served on time.
     served: Vec<Time>,
+    /// What is left of the share.
+    room: usize,
 }
 
-pub fn walk(job: &Job, profile: &Profile, now: Time) -> JobTimes {
+/// `share` is how many slots without a run it may list in full.
+pub fn walk(job: &Job, profile: &Profile, now: Time, share: usize) -> JobTimes {
     let times = JobTimes { lateness: vec![None; job.runs.len()], ..JobTimes::default() };
     let born_in_sight = job.created_at.zip(job.complete_from).is_some_and(|(created, from)| created >= from);
     let mut walk = Walk {
@@ -38,6 +41,7 @@ pub fn walk(job: &Job, profile: &Profile, now: Time) -> JobTimes {
         in_step: born_in_sight,
         proven_from: job.schedule_seen_at,
         served: Vec::new(),
+        room: share,
     };
     if born_in_sight {
         walk.due = job.created_at.and_then(|created| walk.next_after(created));
@@ -63,6 +67,15 @@ impl Walk<'_> {
         slots.take_while(move |slot| *slot < until).take(limits::SLOTS_PER_GAP)
     }
 
+    /// Slots that had no run, and whether there are more than these.
+    fn unserved(&mut self, first: Option<Time>, until: Time) -> (Vec<Time>, bool) {
+        let most = self.room.clamp(limits::SLOTS_PAST_THE_SHARE, limits::SLOTS_PER_GAP);
+        let slots: Vec<Time> = self.slots(first, until).take(most).collect();
+        self.room = self.room.saturating_sub(slots.len());
+        let is_cut = slots.len() == most;
+        (slots, is_cut)
+    }
+
     /// The slot just before a moment, for a schedule with a fixed grid.
     fn on_the_grid(&self, at: Time, within: f64) -> Option<Time> {
         let first = matches!(self.job.schedule, Schedule::Cron { .. }).then(|| self.next_after(at.minus(within)))?;
@@ -78,7 +91,8 @@ impl Walk<'_> {
         }
         let start = run.began_at().unwrap_or(run.at);
         if run.trigger == Trigger::Manual {
-            let missed: Vec<Time> = self.slots(self.due, start.minus(LATE)).collect();
+            let (missed, is_cut) = self.unserved(self.due, start.minus(LATE));
+            self.gap.is_cut |= is_cut;
             self.gap.missed.extend(missed);
         } else {
             self.serve(index, run, start);
@@ -101,9 +115,9 @@ impl Walk<'_> {
             _ => self.on_the_grid(start, allowed).or(due),
         });
         let mut gap = std::mem::take(&mut self.gap);
-        gap.missed.extend(
-            self.slots(due, start.minus(allowed)).filter(|due| slot.is_none_or(|slot| slot.since(*due).abs() > MINUTE)),
-        );
+        let (unserved, is_cut) = self.unserved(due, start.minus(allowed));
+        gap.missed.extend(unserved.into_iter().filter(|due| slot.is_none_or(|slot| slot.since(*due).abs() > MINUTE)));
+        gap.is_cut |= is_cut;
         let lateness = slot.map(|slot| start.since(slot).max(0.0));
         // Where an interval job lost slots, its phase is lost with them.
         let is_exact = is_timed && (run.scheduled_at.is_some() || !is_interval || gap.missed.is_empty());
@@ -152,7 +166,8 @@ impl Walk<'_> {
             }
             _ => match self.next_after(start.plus(EARLY)) {
                 Some(next) if next < end => {
-                    self.times.dropped.push((index, self.slots(Some(next), end).collect()));
+                    let (dropped, _) = self.unserved(Some(next), end);
+                    self.times.dropped.push((index, dropped));
                     self.next_after(end)
                 }
                 next => next,
@@ -167,7 +182,8 @@ impl Walk<'_> {
             let mut gap =
                 Gap { is_stranded: true, admitted: Some(record.clone()), proof: Proof::Proven, ..Gap::default() };
             let until = if self.job.state == JobState::Completed { now } else { now.minus(OVERDUE) };
-            (gap.before, gap.missed) = (self.gap.before, self.slots(Some(*first), until).collect());
+            gap.before = self.gap.before;
+            (gap.missed, gap.is_cut) = self.unserved(Some(*first), until);
             self.times.gaps.extend(Some(gap).filter(|gap| !gap.missed.is_empty()));
             return;
         }
@@ -184,7 +200,9 @@ impl Walk<'_> {
         if awaited.is_some() && !is_proven {
             gap.missed.clear();
         }
-        gap.missed.extend(self.slots(awaited.or(self.due), until));
+        let (unserved, is_cut) = self.unserved(awaited.or(self.due), until);
+        gap.missed.extend(unserved);
+        gap.is_cut |= is_cut;
         gap.proof = match last {
             _ if awaited.is_none() && !is_proven => Proof::None,
             Some(run) if run.outcome == Outcome::InFlight => Proof::Blocked,
@@ -232,7 +250,7 @@ mod tests {
                 job.runs.push(Run { started_at: Some(at), finished_at: Some(at.plus(9.0)), ..run });
             }
             let profile = Profile { covered_until: slots.last().copied(), ..Profile::new("h", "p", zone, ZoneBasis::Stated) };
-            let times = walk(&job, &profile, start.plus(999.0 * DAY));
+            let times = walk(&job, &profile, start.plus(999.0 * DAY), limits::SLOTS_IN_ALL);
             let missed: Vec<Time> = times.gaps.iter().flat_map(|gap| gap.missed.clone()).collect();
             let unserved: Vec<Time> = slots.iter().zip(&kept).filter(|(_, delay)| delay.is_none()).map(|(slot, _)| *slot).collect();
             prop_assert!(missed.is_sorted_by(|a, b| a < b) && missed.iter().all(|slot| unserved.contains(slot)));

@@ -58,7 +58,8 @@ impl Figures {
 #[derive(Clone, Copy)]
 enum Fact<'a> {
     Run(Judged<'a>),
-    Missed(usize, Time),
+    /// The missed slots of a job on one day: the first, and how many.
+    Missed(usize, Time, usize),
     /// It counts for nothing, and keeps a job that has no run in the result.
     Presence(usize),
 }
@@ -67,7 +68,9 @@ fn listed<'a>(view: &View<'a>) -> Vec<Fact<'a>> {
     let mut facts: Vec<Fact> = view.runs().map(Fact::Run).collect();
     for job in view.jobs.iter().copied() {
         let missed = view.audit.timetable.missed(job).filter(|slot| view.window.contains(*slot));
-        facts.extend(missed.map(|slot| Fact::Missed(job, slot)));
+        let missed: Vec<Time> = missed.collect();
+        let days = missed.chunk_by(|a, b| view.zone.date(*a) == view.zone.date(*b));
+        facts.extend(days.map(|slots| Fact::Missed(job, slots[0], slots.len())));
         facts.extend((!view.job(job).is_retired()).then_some(Fact::Presence(job)));
     }
     facts
@@ -78,7 +81,7 @@ pub fn facts(view: &View) -> PolarsResult<DataFrame> {
     let facts = listed(view);
     let key = |fact: &Fact| match *fact {
         Fact::Run(judged) => Key { job: Some(judged.key.job), day: Some(view.zone.date(judged.run.at)) },
-        Fact::Missed(job, slot) => Key { job: Some(job), day: Some(view.zone.date(slot)) },
+        Fact::Missed(job, slot, _) => Key { job: Some(job), day: Some(view.zone.date(slot)) },
         Fact::Presence(job) => Key { job: Some(job), day: None },
     };
     let measure = |name: &str, of: &dyn Fn(&Judged) -> Option<f64>| {
@@ -95,7 +98,10 @@ pub fn facts(view: &View) -> PolarsResult<DataFrame> {
         flag(&class.to_string(), &|judged| judged.judgement.cause().is_some_and(|cause| cause.class == class))
     }));
     columns.extend([
-        column("missed", facts.iter().map(|fact| f64::from(matches!(fact, Fact::Missed(..))))),
+        column(
+            "missed",
+            facts.iter().map(|fact| if let Fact::Missed(_, _, slots) = fact { *slots as f64 } else { 0.0 }),
+        ),
         flag("manual", &|judged| judged.run.trigger == Trigger::Manual),
         flag("has_trigger", &|judged| judged.run.trigger != Trigger::Unknown),
         measure("duration", &|judged| judged.run.duration()),

@@ -47,12 +47,16 @@ impl Owner {
             .any(|(id, created)| self.jobs.get(id).is_some_and(|known| known.zip(*created).is_none_or(|(a, b)| a == b)))
     }
 
+    /// Also if it has moved there since, and left a link behind.
+    fn lay_at(&self, home: &Path) -> bool {
+        self.path.to_string_lossy() == home.to_string_lossy() || self.path.canonicalize().is_ok_and(|real| real == home)
+    }
+
     pub fn ensure_is(&self, home: &Path, jobs: &KnownJobs) -> Result<()> {
-        let same_place = self.path.to_string_lossy() == home.to_string_lossy();
         let other = || {
             Refusal(format!("it belongs to another home, {}, which shares no job with this one", self.path.display()))
         };
-        ensure!(same_place || self.shares_a_job(jobs), other());
+        ensure!(self.lay_at(home) || self.shares_a_job(jobs), other());
         Ok(())
     }
 }
@@ -74,7 +78,7 @@ impl ArchiveChoice {
         let own = names.map(|name| folder.join(name)).find(is_free)?;
         // A copy of a home must not take over the archive of an original that is still there.
         let moved_here = |path: &PathBuf| {
-            owner_of(path).is_some_and(|owner| (owner.path == home || !owner.path.exists()) && owner.shares_a_job(jobs))
+            owner_of(path).is_some_and(|owner| (owner.lay_at(home) || !owner.path.exists()) && owner.shares_a_job(jobs))
         };
         let others = || files::names(folder).unwrap_or_default().into_iter().filter(|name| name.ends_with(".db"));
         let found = if own.exists() { None } else { others().map(|name| folder.join(name)).find(moved_here) };

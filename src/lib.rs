@@ -17,7 +17,7 @@ mod limits;
 mod query;
 mod replay;
 mod report;
-#[allow(dead_code, unused_imports, unused_macros)]
+
 mod say;
 mod source;
 mod text;

@@ -5,6 +5,7 @@ use super::request::Request;
 use crate::audit::{Audit, View};
 use crate::config::JobPattern;
 use crate::history::{Condition, History, Job};
+use crate::say::Lang;
 use crate::text::did_you_mean;
 use crate::time::{Span, Zone};
 
@@ -12,19 +13,20 @@ pub struct Audited {
     pub audit: Audit,
     pub window: Span,
     pub zone: Zone,
+    pub lang: Lang,
     /// Ascending indexes into `History::jobs`.
     pub jobs: Vec<usize>,
 }
 
 impl Audited {
-    pub(super) fn new(audit: Audit, window: Span, request: &Request) -> Result<Audited> {
+    pub(super) fn new(audit: Audit, window: Span, request: &Request, lang: Lang) -> Result<Audited> {
         let zone = request.zone.unwrap_or_else(|| zone_of(&audit.history));
         let jobs = select_jobs(&audit.history, request)?;
-        Ok(Audited { audit, window, zone, jobs })
+        Ok(Audited { audit, window, zone, lang, jobs })
     }
 
     pub fn view(&self) -> View<'_> {
-        View { audit: &self.audit, window: self.window, zone: self.zone, jobs: self.jobs.clone() }
+        View { audit: &self.audit, window: self.window, zone: self.zone, lang: self.lang, jobs: self.jobs.clone() }
     }
 
     pub fn is_damaged(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::moment::{Moment, Now};
+use crate::say::Lang;
 use crate::source::Progress;
 use crate::time::{Time, Zone};
 
@@ -20,6 +21,8 @@ pub struct Request {
     pub profiles: Vec<String>,
     /// For display and day boundaries. Else the home's.
     pub zone: Option<Zone>,
+    /// Else the config's.
+    pub lang: Option<Lang>,
     pub archive: Option<PathBuf>,
     pub no_archive: bool,
     pub redact: bool,

@@ -14,6 +14,7 @@ use crate::audit::{Audit, LOOKBACK_RUNS};
 use crate::checks::Check;
 use crate::config::Config;
 use crate::history::{Condition, History, Store};
+use crate::say::Voice;
 use crate::source::{self, ArchiveChoice, Archived, Depth, Fallbacks, Source, encoding, files};
 use crate::text::{count, excerpt};
 use crate::time::{Span, Time, Zone};
@@ -49,12 +50,27 @@ fn find_config(request: &Request) -> Option<PathBuf> {
     folders.map(|folder| folder.join(CONFIG_NAME)).find(|path| path.is_file())
 }
 
+fn config_of(request: &Request, host: &dyn Host) -> Result<Config> {
+    match request.config.clone().or_else(|| find_config(request)) {
+        Some(path) => read_config(&path, &request.machine, host),
+        None => Ok(Config::default()),
+    }
+}
+
+fn voice_of(request: &Request, config: &Config) -> Voice {
+    Voice { lang: request.lang.unwrap_or(config.lang), zone: request.zone.unwrap_or(request.machine.zone) }
+}
+
+impl Request {
+    /// For a command that reads no source, and that a faulty config therefore does not stop.
+    pub fn voice(&self, host: &dyn Host) -> Voice {
+        voice_of(self, &config_of(self, host).unwrap_or_default())
+    }
+}
+
 impl<'a> Session<'a> {
     pub fn open(request: Request, host: &'a dyn Host) -> Result<Session<'a>> {
-        let config = match request.config.clone().or_else(|| find_config(&request)) {
-            Some(path) => read_config(&path, &request.machine, host)?,
-            None => Config::default(),
-        };
+        let config = config_of(&request, host)?;
         let sources = source::locate(&request.sources, || host.stdin());
         if request.archive.is_some() {
             let homes = sources.iter().filter(|source| matches!(source, Source::Home(_))).count();
@@ -67,6 +83,11 @@ impl<'a> Session<'a> {
             }
         }
         Ok(Session { request, config, sources, host })
+    }
+
+    /// How to speak where no audit gives the home's zone.
+    pub fn voice(&self) -> Voice {
+        voice_of(&self.request, &self.config)
     }
 
     /// The audit's present, and the zone in which the request's dates are read.
@@ -137,7 +158,7 @@ impl<'a> Session<'a> {
         if let Some(archive) = self.request.archive.as_ref().filter(|archive| !archive.exists()) {
             self.host.warn(&format!("there is no archive at {}; only the source was read", archive.display()));
         }
-        Audited::new(audit, window, &self.request)
+        Audited::new(audit, window, &self.request, self.voice().lang)
     }
 
     /// Adds what is new to each home's archive, and forgets what is over `keep` seconds old. Also says whether a

@@ -15,6 +15,8 @@ pub struct Incident {
     /// Its bad runs, oldest first. Empty for missed slots.
     pub runs: Vec<RunKey>,
     lead: Lead,
+    /// The stretches of single jobs that it is made of, oldest first.
+    pub parts: Vec<Part>,
     /// Its first bad run or missed slot.
     pub from: Time,
     /// The run that ended it: the next good one, or the first with another cause. `None` while it lasts.
@@ -25,6 +27,17 @@ pub struct Incident {
     pub last_good: Option<RunKey>,
 }
 
+/// One job's share of an incident.
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    pub job: usize,
+    pub from: Time,
+    pub to: Option<Time>,
+    /// The job still fails for this cause.
+    pub open: bool,
+    pub last_good: Option<RunKey>,
+}
+
 #[derive(Debug)]
 enum Lead {
     Run(RunKey),
@@ -32,12 +45,17 @@ enum Lead {
 }
 
 impl Incident {
-    /// The finding that stands for it: that of its latest run, or of its missed slots.
+    /// The finding that stands for it: that of its missed slots, or of the latest run of a job that still fails.
     pub fn finding<'a>(&self, audit: &'a Audit) -> Option<&'a Finding> {
         match self.lead {
             Lead::Run(key) => audit.run(key).judgement.decisive(),
             Lead::Finding(index) => audit.findings.get(index),
         }
+    }
+
+    /// Whether one of its jobs still fails for this cause.
+    pub fn is_open_in(&self, job: usize) -> bool {
+        self.parts.iter().any(|part| part.job == job && part.open)
     }
 
     /// Where it stands in one of its jobs: from that job's first bad run.
@@ -51,6 +69,10 @@ pub fn find(audit: &Audit) -> Vec<Incident> {
     let of_slots = audit.findings.iter().enumerate().filter(|(_, finding)| finding.check.is_about_missed_slots());
     let mut parts: Vec<Incident> =
         of_runs.chain(of_slots.map(|(index, finding)| of_missed_slots(audit, index, finding))).collect();
+    for incident in &mut parts {
+        let Incident { from, to, open, last_good, .. } = *incident;
+        incident.parts = incident.jobs.iter().map(|job| Part { job: *job, from, to, open, last_good }).collect();
+    }
     let home = |incident: &Incident| {
         incident.jobs.first().map(|job| &audit.history.profile_of(&audit.history.jobs[*job]).home)
     };
@@ -82,7 +104,7 @@ pub fn find(audit: &Audit) -> Vec<Incident> {
         incident.jobs.sort_unstable();
         incident.jobs.dedup();
         incident.runs.sort_by_key(|key| audit.run(*key).run.at);
-        if let Some(latest) = incident.runs.last() {
+        if let Some(latest) = incident.runs.iter().rfind(|key| !incident.open || incident.is_open_in(key.job)) {
             incident.lead = Lead::Run(*latest);
         }
         incident.acknowledged = audit.acks.cover(&incident.cause);
@@ -95,6 +117,7 @@ impl Incident {
     fn absorb(&mut self, later: Incident) {
         self.jobs.extend(later.jobs);
         self.runs.extend(later.runs);
+        self.parts.extend(later.parts);
         self.to = self.to.zip(later.to).map(|(a, b)| a.max(b));
         self.open |= later.open;
     }
@@ -144,6 +167,7 @@ fn begin(judged: Judged, cause: &Cause, last_good: Option<RunKey>) -> Incident {
         cause: cause.clone(),
         jobs: vec![judged.key.job],
         runs: Vec::new(),
+        parts: Vec::new(),
         lead: Lead::Run(judged.key),
         from: judged.run.at,
         to: None,
@@ -161,6 +185,7 @@ fn of_missed_slots(audit: &Audit, index: usize, finding: &Finding) -> Incident {
         cause: finding.cause.clone(),
         jobs: finding.jobs.clone(),
         runs: Vec::new(),
+        parts: Vec::new(),
         lead: Lead::Finding(index),
         from: finding.from,
         to: finding.to,

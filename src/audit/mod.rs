@@ -2,6 +2,7 @@
 
 mod incidents;
 mod judge;
+mod outlook;
 mod standing;
 mod view;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub use incidents::Incident;
+pub use outlook::Outlook;
 pub use view::{Subject, View};
 
 use crate::checks::{

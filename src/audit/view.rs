@@ -7,6 +7,7 @@ use chrono::SecondsFormat;
 use super::{Audit, Incident, Judged};
 use crate::checks::{Finding, RunKey, Severity};
 use crate::history::Job;
+use crate::say::{Lang, Say, Voice, Words, tell};
 use crate::time::{Span, Time, Zone};
 
 /// One thing that can be asked about.
@@ -33,11 +34,20 @@ pub struct View<'a> {
     pub window: Span,
     /// For display and day boundaries.
     pub zone: Zone,
+    pub lang: Lang,
     /// Ascending indexes into `History::jobs`.
     pub jobs: Vec<usize>,
 }
 
 impl<'a> View<'a> {
+    pub fn voice(&self) -> Voice {
+        Voice { lang: self.lang, zone: self.zone }
+    }
+
+    pub fn say(&self, what: impl Say) -> String {
+        what.say(self.voice())
+    }
+
     pub fn job(&self, index: usize) -> &'a Job {
         &self.audit.history.jobs[index]
     }
@@ -97,13 +107,9 @@ impl<'a> View<'a> {
         self.audit.runs_of(job).rfind(|judged| self.job(job).owes_messages && judged.run.reached_somebody())
     }
 
-    /// The jobs of an incident that have had no good run since.
+    /// The jobs of an incident that still fail for its cause.
     pub fn still_hit(&self, incident: &Incident) -> Vec<usize> {
-        let is_hit = |job: &usize| {
-            let last = incident.runs.iter().rfind(|key| key.job == *job);
-            last.is_none_or(|key| self.audit.run(*key).judgement.decisive().is_some_and(|finding| finding.open))
-        };
-        incident.jobs.iter().copied().filter(is_hit).collect()
+        incident.jobs.iter().copied().filter(|job| incident.is_open_in(*job)).collect()
     }
 
     /// Whether anything this grave is still open and not acknowledged.
@@ -130,11 +136,12 @@ impl<'a> View<'a> {
     /// The first few of several jobs.
     pub fn names(&self, jobs: &[usize]) -> String {
         const NAMED: usize = 4;
-        let names = jobs.iter().take(NAMED).map(|job| self.name(*job)).collect::<Vec<_>>().join(", ");
+        let voice = self.voice();
+        let names = voice.join(jobs.iter().take(NAMED).map(|job| self.name(*job)), Words::LIST);
         match jobs.len().saturating_sub(NAMED) {
-            _ if jobs.is_empty() => "The scheduler".to_owned(),
+            _ if jobs.is_empty() => tell!(voice, en: "The scheduler", zh: "调度器"),
             0 => names,
-            more => format!("{names} and {more} more"),
+            more => tell!(voice, en: "{names} and {more} more", zh: "{names} 及另外 {more} 个任务"),
         }
     }
 
@@ -143,7 +150,9 @@ impl<'a> View<'a> {
         use chrono::Datelike;
         let local = self.zone.local(at);
         let this_year = local.year() == self.zone.local(self.audit.now).year();
-        local.format(if this_year { "%b %d %H:%M" } else { "%Y-%m-%d %H:%M" }).to_string()
+        local
+            .format(if this_year { self.voice().pick("%b %d %H:%M", "%m月%d日 %H:%M") } else { "%Y-%m-%d %H:%M" })
+            .to_string()
     }
 
     /// RFC 3339, for programs.

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Check, Confidence, Words};
-use crate::history::{Job, Quote};
+use super::{Check, Confidence};
+use crate::history::{Evidence, Job};
+use crate::say::{Message, Words};
 use crate::time::Time;
 
 /// A run's place: indexes into `History::jobs` and that job's `runs`.
@@ -107,19 +108,19 @@ pub struct Cause {
 pub struct Hit {
     pub effect: Effect,
     pub confidence: Confidence,
-    pub message: String,
+    pub message: Message,
     /// The most telling piece first.
-    pub evidence: Vec<Quote>,
+    pub evidence: Vec<Evidence>,
     pub fault: Fault,
 }
 
 impl Hit {
-    pub fn certain(effect: Effect, message: impl Into<String>, evidence: Quote) -> Hit {
+    pub fn certain(effect: Effect, message: Message, evidence: impl Into<Evidence>) -> Hit {
         let fault = Fault::Own(Class::Model);
-        Hit { effect, confidence: Confidence::Certain, message: message.into(), evidence: vec![evidence], fault }
+        Hit { effect, confidence: Confidence::Certain, message, evidence: vec![evidence.into()], fault }
     }
 
-    pub fn likely(effect: Effect, message: impl Into<String>, evidence: Quote) -> Hit {
+    pub fn likely(effect: Effect, message: Message, evidence: impl Into<Evidence>) -> Hit {
         Hit { confidence: Confidence::Likely, ..Hit::certain(effect, message, evidence) }
     }
 
@@ -127,8 +128,8 @@ impl Hit {
         Hit { fault, ..self }
     }
 
-    pub fn and(mut self, more: impl IntoIterator<Item = Quote>) -> Hit {
-        self.evidence.extend(more);
+    pub fn and(mut self, more: impl IntoIterator<Item = impl Into<Evidence>>) -> Hit {
+        self.evidence.extend(more.into_iter().map(Into::into));
         self
     }
 }
@@ -146,9 +147,9 @@ pub struct Finding {
     pub from: Time,
     /// `None` while it lasts.
     pub to: Option<Time>,
-    pub message: String,
+    pub message: Message,
     /// The most telling piece first.
-    pub evidence: Vec<Quote>,
+    pub evidence: Vec<Evidence>,
     pub cause: Cause,
     /// It still lasts, or no good run of its job has come since. The audit sets this and the next.
     pub open: bool,
@@ -173,7 +174,7 @@ impl Finding {
             run: None,
             from,
             to,
-            message: String::new(),
+            message: check.title.into(),
             evidence: Vec::new(),
             cause: Cause::of(&Fault::Own(Class::Scheduler), check, job),
             open: false,
@@ -181,8 +182,18 @@ impl Finding {
         }
     }
 
-    pub fn saying(self, message: String, evidence: impl IntoIterator<Item = Quote>) -> Finding {
-        Finding { message, evidence: evidence.into_iter().collect(), ..self }
+    pub fn saying(self, message: Message, evidence: impl IntoIterator<Item = impl Into<Evidence>>) -> Finding {
+        Finding { message, evidence: evidence.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// What to do about it.
+    pub fn advice(&self) -> Words {
+        let error_says_more = matches!(self.cause.class, Class::Network | Class::Auth);
+        if self.effect == Effect::Recorded || error_says_more {
+            self.cause.class.remedy()
+        } else {
+            self.check.next_step
+        }
     }
 
     pub fn needs_attention(&self) -> bool {

@@ -16,6 +16,8 @@ mod verdict;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
+use crate::say::Words;
+
 pub use finding::{Cause, Class, Effect, Fault, Finding, Hit, RunKey, Severity};
 pub use history::{MISSED_RUN, SCHEDULER_OUTAGE, SILENT_GAP};
 pub use keywords::{KeywordScan, Keywords};
@@ -44,7 +46,7 @@ pub struct Check {
     /// What happened, in a few words.
     pub title: Words,
     /// When it fires, and which look-alike it lets pass.
-    pub help: &'static str,
+    pub help: Words,
     pub gives: &'static [Gives],
     pub next_step: Words,
     pub needs: Need,
@@ -64,13 +66,6 @@ pub enum Gives {
     Note,
     Warning,
     Error,
-}
-
-/// A text in each language of the diary.
-#[derive(Clone, Copy, Debug)]
-pub struct Words {
-    pub en: &'static str,
-    pub zh: &'static str,
 }
 
 /// The stages, in the order in which they run.

@@ -5,26 +5,17 @@ use serde::Serialize;
 use super::Scene;
 use crate::history::{Delivery, EventKind, JobState, Kind, Outcome, Run};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Need {
-    #[strum(to_string = "a status")]
     Status,
-    #[strum(to_string = "the response")]
     Response,
-    #[strum(to_string = "tool results")]
     ToolResults,
-    #[strum(to_string = "a record of delivery")]
     Delivery,
-    #[strum(to_string = "start and end times")]
     Duration,
-    #[strum(to_string = "token counts")]
     Tokens,
-    #[strum(to_string = "a schedule that the job has run on")]
     Schedule,
-    #[strum(to_string = "the list of jobs")]
     JobList,
-    #[strum(to_string = "a log of restarts")]
     Restarts,
 }
 

@@ -89,9 +89,4 @@ impl<'a> Scene<'a> {
     pub fn runs(&self, job: usize) -> impl DoubleEndedIterator<Item = (&'a Run, Verdict)> + Clone + use<'a> {
         self.history.jobs[job].runs.iter().zip(self.judgements[job].iter().map(|judgement| judgement.verdict))
     }
-
-    /// A time on the clock of a job's home, for a message.
-    pub fn clock(&self, job: &Job, at: Time) -> String {
-        self.history.profile_of(job).zone.local(at).format("%Y-%m-%d %H:%M %:z").to_string()
-    }
 }

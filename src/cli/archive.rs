@@ -29,7 +29,8 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
         args.keep.is_none_or(|keep| keep.0 >= DAY),
         "--keep deletes for good, so it takes a day or more; `m` is minutes, and six months are 183d"
     );
-    let (passes, damaged) = options.session()?.archive(args.keep.map(|keep| keep.0))?;
-    output.write(&ArchiveReport(&passes))?;
+    let session = options.session()?;
+    let (passes, damaged) = session.archive(args.keep.map(|keep| keep.0))?;
+    output.write(&ArchiveReport { archived: &passes, voice: session.voice() })?;
     Ok(if damaged { Status::Damaged } else { Status::Done })
 }

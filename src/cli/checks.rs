@@ -18,6 +18,7 @@ pub struct Args {
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, Format::TEXT)?;
     let checks = if args.code.is_empty() { Check::all().to_vec() } else { args.code.clone() };
-    output.write(&Catalogue { checks, in_full: !args.code.is_empty() || output.format == Format::Markdown })?;
+    let in_full = !args.code.is_empty() || output.format == Format::Markdown;
+    output.write(&Catalogue { checks, in_full, voice: options.voice() })?;
     Ok(Status::Done)
 }

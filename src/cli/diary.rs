@@ -6,7 +6,7 @@ use super::status::Status;
 use crate::app::Day;
 use crate::limits::DIARY_DAYS;
 use crate::report::Format;
-use crate::report::diary::{Diary, Language, Period};
+use crate::report::diary::{Diary, Period};
 
 /// One day on one screen: what needs you, what was produced, what was absent
 #[derive(clap::Args)]
@@ -21,10 +21,6 @@ pub struct Args {
     /// Cover this many days, of which --date is the last
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=DIARY_DAYS))]
     days: u16,
-
-    /// The language of headings and findings
-    #[arg(long, default_value = "en")]
-    lang: Language,
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
@@ -39,6 +35,6 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let mut audited = session.audit_of(period.end(), period.window(), period.read_from())?;
     // The jobs that exist at the end of an early period may suggest another zone than the one that bounded it.
     audited.zone = zone;
-    output.write(&Diary::new(&audited.view(), period, args.lang))?;
+    output.write(&Diary::new(&audited.view(), period))?;
     Ok(Status::of(audited, options))
 }

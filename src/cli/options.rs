@@ -7,6 +7,7 @@ use super::environment;
 use crate::app::{AppError, Moment, Now, Request, Session};
 use crate::checks::Severity;
 use crate::report::Format;
+use crate::say::{Lang, Voice};
 use crate::time::Zone;
 
 #[derive(clap::Args)]
@@ -45,6 +46,10 @@ pub struct Options {
     #[arg(long, global = true, value_name = "ZONE", allow_hyphen_values = true)]
     pub tz: Option<Zone>,
 
+    /// The language of reports and warnings [default: the config's, else en]
+    #[arg(long, global = true)]
+    pub lang: Option<Lang>,
+
     /// html is for audit, replay and tune; parquet for runs and stats [default: table; for diary, markdown]
     #[arg(long, global = true)]
     pub format: Option<Format>,
@@ -81,11 +86,16 @@ impl Options {
             jobs: self.job.clone(),
             profiles: self.profile.clone(),
             zone: self.tz,
+            lang: self.lang,
             archive: self.archive.clone(),
             no_archive: self.no_archive,
             redact: !self.no_redact,
             machine: environment::machine(),
         }
+    }
+
+    pub fn voice(&self) -> Voice {
+        self.request().voice(&Console)
     }
 
     pub fn session(&self) -> Result<Session<'static>, AppError> {

@@ -34,7 +34,7 @@ pub struct Args {
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, Format::TEXT)?;
     let Some(request) = &args.query else {
-        output.write(&QueryList { tables: query::schema()? })?;
+        output.write(&QueryList { voice: options.voice(), tables: query::schema()? })?;
         return Ok(Status::Done);
     };
     let sql = query::sql_of(request)?;

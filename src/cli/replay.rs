@@ -11,6 +11,7 @@ use crate::app::read_config;
 use crate::config::{AlertKeys, Amount};
 use crate::replay::{Changes, Gate, Replayed, Ruling, Stage};
 use crate::report::replay::{Against, Replay};
+use crate::say;
 use crate::time::Time;
 
 /// What alert rules would have sent, and which incidents they would have caught
@@ -140,7 +141,13 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     })?;
     let failed: Vec<&Ruling> = rulings.iter().filter(|ruling| !ruling.passed).collect();
     for Ruling { rule, gate, reason, .. } in &failed {
-        tell("gate", &format!("rule `{rule}` fails {gate}: {reason}"));
+        let failure = say::tell!(
+            view.voice(),
+            en: "rule `{rule}` fails {gate}: {reason}",
+            zh: "规则 `{rule}` 未通过 {gate}：{reason}",
+            reason
+        );
+        tell("gate", &failure);
     }
     let fails = !failed.is_empty();
     Ok(Status::of(audited, options).unless_tripped(fails))

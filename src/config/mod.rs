@@ -22,11 +22,14 @@ pub use threshold::{Amount, Repeat, Threshold, Window};
 pub use values::{Duration, JobPattern, Parsed, Pattern};
 
 use crate::checks::PhraseKind;
+use crate::say::Lang;
 use crate::time::Zone;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    /// The language of reports, unless `--lang` names one.
+    pub lang: Lang,
     /// The zone of times that carry none, where the source does not tell.
     pub source_timezone: Option<Parsed<Zone>>,
     /// How to read `02/03/2026`, where the file does not tell.

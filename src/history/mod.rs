@@ -16,7 +16,7 @@ pub use cron_field::{CronField, CronItem};
 pub use event::{Event, EventKind};
 pub use job::{Job, JobState, Tally};
 pub use label::Label;
-pub use origin::{Origin, Quote, StoreTable};
+pub use origin::{Evidence, Origin, Quote, StoreTable};
 pub use quantile::{median, quantile};
 pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Setback, Silence, Trigger, Usage};
 pub use schedule::Schedule;

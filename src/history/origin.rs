@@ -1,5 +1,6 @@
 //! Where a fact was read: a file, and a line or a row in it.
 
+use crate::say::Message;
 use std::fmt;
 use std::sync::Arc;
 
@@ -66,6 +67,11 @@ impl Origin {
     pub fn quote(&self, text: impl Into<String>) -> Quote {
         Quote { text: text.into(), origin: self.clone() }
     }
+
+    /// Our own words on what stands here.
+    pub fn note(&self, text: Message) -> Evidence {
+        Evidence { text, origin: self.clone() }
+    }
 }
 
 impl fmt::Display for Origin {
@@ -78,9 +84,22 @@ impl fmt::Display for Origin {
     }
 }
 
-/// What a record says, and where: the unit of evidence.
+/// What a record says in its own words, and where.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Quote {
     pub text: String,
     pub origin: Origin,
+}
+
+/// A quotation, or a note of ours on a record.
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    pub text: Message,
+    pub origin: Origin,
+}
+
+impl From<Quote> for Evidence {
+    fn from(quote: Quote) -> Evidence {
+        Evidence { text: Message::verbatim(quote.text), origin: quote.origin }
+    }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CallOutcome, Origin, Prelude, Quote, ToolCall, Transcript};
+use super::{CallOutcome, Evidence, Origin, Prelude, Quote, ToolCall, Transcript};
+use crate::say::say;
 use crate::time::Time;
 
 #[derive(Debug)]
@@ -52,9 +53,9 @@ pub struct Run {
     pub prompt_digest: Option<u32>,
     pub usage: Usage,
     /// Two records that contradict each other.
-    pub contradiction: Option<Box<[Quote; 2]>>,
+    pub contradiction: Option<Box<[Evidence; 2]>>,
     /// What is wrong with the file that the job is expected to write.
-    pub artifact_fault: Option<Box<Quote>>,
+    pub artifact_fault: Option<Box<Evidence>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
@@ -256,13 +257,18 @@ impl Run {
     }
 
     /// What the scheduler's own record says, as evidence.
-    pub fn status_quote(&self) -> Quote {
-        self.origin.quote(match (&self.status, self.outcome) {
-            (Some(status), _) => format!("status {status}"),
-            (None, Outcome::Success) => "recorded as a success".to_owned(),
-            (None, Outcome::Failure) => "recorded as a failure".to_owned(),
-            (None, Outcome::InFlight) => "no end recorded".to_owned(),
-            (None, _) => "no status recorded".to_owned(),
+    pub fn status_quote(&self) -> Evidence {
+        self.origin.note(match (self.status.clone(), self.outcome) {
+            (Some(status), _) => say!(en: "status {status}", zh: "状态 {status}"),
+            (None, Outcome::Success) => say!(en: "recorded as a success", zh: "记录为成功"),
+            (None, Outcome::Failure) => say!(en: "recorded as a failure", zh: "记录为失败"),
+            (None, Outcome::InFlight) => say!(en: "no end recorded", zh: "没有结束记录"),
+            (None, _) => say!(en: "no status recorded", zh: "没有状态记录"),
         })
+    }
+
+    /// Its error if one was kept, else its status.
+    pub fn error_or_status(&self) -> Evidence {
+        self.error.as_deref().map_or_else(|| self.status_quote(), |error| error.clone().into())
     }
 }

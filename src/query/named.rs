@@ -2,32 +2,34 @@
 
 use anyhow::{Result, anyhow};
 
+use crate::say::Words;
 use crate::text::did_you_mean;
 
 pub struct Named {
     pub name: &'static str,
     pub sql: &'static str,
+    /// What it answers, in Chinese. The English opens its file.
+    zh: &'static str,
 }
 
 macro_rules! named {
-    ($($name:literal),*) => {
-        &[$(Named { name: $name, sql: include_str!(concat!("../../queries/named/", $name, ".sql")) }),*]
+    ($($name:literal $zh:literal),*) => {
+        &[$(Named { name: $name, sql: include_str!(concat!("../../queries/named/", $name, ".sql")), zh: $zh }),*]
     };
 }
 
 impl Named {
     pub const ALL: &[Named] = named!(
-        "status-counts",
-        "end-reasons",
-        "delivery-outcomes",
-        "silent-streaks",
-        "failing-tools",
-        "costliest-jobs"
+        "status-counts" "各状态的运行有多少，各得到什么判定。",
+        "end-reasons" "智能体的会话如何结束，对应的运行得到什么判定。",
+        "delivery-outcomes" "调度器记录的发送结果，与综合所有记录得出的结果对照。",
+        "silent-streaks" "每个任务连续成功却不发消息的最长记录。",
+        "failing-tools" "失败最多的工具及各自最近的错误。",
+        "costliest-jobs" "花费最多的任务，以美元和 token 计。"
     );
 
-    /// The comment on its first line.
-    pub fn purpose(&self) -> &'static str {
-        self.sql.lines().next().unwrap_or_default().trim_start_matches("-- ")
+    pub fn purpose(&self) -> Words {
+        Words { en: self.sql.lines().next().unwrap_or_default().trim_start_matches("-- "), zh: self.zh }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Replayed;
 use crate::config::Metric;
-use crate::text::count;
+use crate::say::{Count, Message, Words, say};
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -21,55 +21,90 @@ pub struct Ruling {
     /// The gate's flag.
     pub gate: String,
     pub passed: bool,
-    pub reason: String,
+    pub reason: Message,
 }
 
 impl Gate {
     pub fn apply(self, replayed: &Replayed) -> Ruling {
-        let (passed, reason) =
-            self.measure(replayed).unwrap_or_else(|lack| (false, format!("cannot be evaluated: {lack}")));
+        let (passed, reason) = self
+            .measure(replayed)
+            .unwrap_or_else(|lack| (false, say!(en: "cannot be evaluated: {lack}", zh: "无法评估：{lack}", lack)));
         Ruling { rule: replayed.rule.name.clone(), gate: format!("--{}", <&str>::from(self)), passed, reason }
     }
 
-    fn measure(self, replayed: &Replayed) -> Result<(bool, String), String> {
-        let Replayed { rule, volume, .. } = replayed;
+    fn measure(self, replayed: &Replayed) -> Result<(bool, Message), Message> {
+        let (metric, volume) = (replayed.rule.metric, &replayed.volume);
         if replayed.evaluated == 0 && volume.notices == 0 {
-            return Err(format!("no run in the window could be judged on `{}`", rule.metric));
+            return Err(say!(
+                en: "no run in the window could be judged on `{metric}`",
+                zh: "这段时间内没有可按 `{metric}` 评判的运行",
+            ));
         }
-        let score =
-            || replayed.score.ok_or_else(|| format!("a rule on `{}` is scored only with --labels", rule.metric));
-        let percent = |share| Metric::PassRate.show(share);
-        Ok(match self {
+        let score = replayed.score.ok_or(say!(
+            en: "a rule on `{metric}` is scored only with --labels",
+            zh: "基于 `{metric}` 的规则须有 --labels 才能评分",
+        ));
+        match self {
             Gate::MaxNoticesPerDay(most) => {
-                (volume.per_day <= most, format!("{:.2} notices a day; the limit is {most}", volume.per_day))
+                let notices = volume.per_day;
+                Ok(at_most(notices, most, say!(en: "{notices:.2} notices a day", zh: "每天 {notices:.2} 条通知")))
             }
-            Gate::MaxFiringDays(most) => (
-                volume.days_firing <= most,
-                format!("fired on {}; the limit is {most}", count(volume.days_firing, "day")),
-            ),
-            Gate::MaxDaysInARow(most) => (
-                volume.days_in_a_row <= most,
-                format!("fired {} in a row; the limit is {most}", count(volume.days_in_a_row, "day")),
-            ),
+            Gate::MaxFiringDays(most) => {
+                let days = Count::days(volume.days_firing);
+                Ok(at_most(
+                    volume.days_firing as f64,
+                    most as f64,
+                    say!(en: "fired on {days}", zh: "有 {days}发出告警", days),
+                ))
+            }
+            Gate::MaxDaysInARow(most) => {
+                let days = Count::days(volume.days_in_a_row);
+                Ok(at_most(
+                    volume.days_in_a_row as f64,
+                    most as f64,
+                    say!(en: "fired {days} in a row", zh: "连续 {days}发出告警", days),
+                ))
+            }
             Gate::MinRecall(least) => {
-                let score = score()?;
-                let recall = score.recall().ok_or("the window has no significant incident")?;
-                let counts = format!("caught {} of {}", score.caught, count(score.incidents, "incident"));
-                (recall >= least, format!("recall {} ({counts}); the least is {}", percent(recall), percent(least)))
+                let score = score?;
+                let recall = score
+                    .recall()
+                    .ok_or(say!(en: "the window has no significant incident", zh: "这段时间内没有重要故障"))?;
+                let (caught, all) = (score.caught, Count::incidents(score.incidents));
+                let counts = say!(en: "caught {caught} of {all}", zh: "{all}中捕获 {caught} 起", all);
+                Ok(at_least(recall, least, Words { en: "recall", zh: "召回率" }, counts))
             }
             Gate::MinPrecision(least) => {
-                let score = score()?;
-                let precision = score.precision().ok_or("the rule opened no alert")?;
-                let counts = format!("{} of {}", score.true_alerts, count(score.alerts, "alert"));
-                (
-                    precision >= least,
-                    format!("precision {} ({counts}); the least is {}", percent(precision), percent(least)),
-                )
+                let score = score?;
+                let precision =
+                    score.precision().ok_or(say!(en: "the rule opened no alert", zh: "该规则没有触发过告警"))?;
+                let (right, all) = (score.true_alerts, Count::of(score.alerts, "alert", "条告警"));
+                let counts = say!(en: "{right} of {all}", zh: "{all}中 {right} 条属实", all);
+                Ok(at_least(precision, least, Words { en: "precision", zh: "精确率" }, counts))
             }
             Gate::NoMasked => {
-                let score = score()?;
-                (score.masked == 0, format!("masked {} of {}", score.masked, count(score.incidents, "incident")))
+                let score = score?;
+                let (masked, all) = (score.masked, Count::incidents(score.incidents));
+                Ok((masked == 0, say!(en: "masked {masked} of {all}", zh: "{all}中有 {masked} 起被掩盖", all)))
             }
-        })
+        }
     }
+}
+
+fn at_most(value: f64, most: f64, measured: Message) -> (bool, Message) {
+    (value <= most, say!(en: "{measured}; the limit is {most}", zh: "{measured}；上限为 {most}", measured))
+}
+
+fn at_least(share: f64, least: f64, name: Words, counts: Message) -> (bool, Message) {
+    let passed = share >= least;
+    let [share, least] = [share, least].map(|share| Metric::PassRate.show(share));
+    (
+        passed,
+        say!(
+            en: "{name} {share} ({counts}); the least is {least}",
+            zh: "{name} {share}（{counts}）；下限为 {least}",
+            name,
+            counts
+        ),
+    )
 }

@@ -3,10 +3,12 @@
 use serde_json::{Value, json};
 
 use super::doc::{Doc, Line, Table, Tone};
+use super::terms::terms;
 use super::{Report, RowList};
 use crate::audit::{Judged, View};
 use crate::compare::{Change, Comparison, Limit, Measure, Measurement, Quality, Ruling, Setting, percent};
-use crate::text::{count, excerpt};
+use crate::say::{Count, Say, Voice, Words, tell};
+use crate::text::excerpt;
 
 pub struct CompareReport<'a> {
     pub view: &'a View<'a>,
@@ -17,29 +19,39 @@ pub struct CompareReport<'a> {
 impl CompareReport<'_> {
     fn headline(&self) -> Line {
         let Comparison { before, after, min_runs, measures, .. } = self.comparison;
-        let unchecked = listed(measures.iter().filter(|measure| measure.reading.is_err()));
-        let caveat = if unchecked.is_empty() { unchecked } else { format!(" Not checked: {unchecked}.") };
+        let voice = self.view.voice();
+        let unchecked = listed(measures.iter().filter(|measure| measure.reading.is_err()), voice);
+        let caveat = (!unchecked.is_empty())
+            .then(|| tell!(voice, en: " Not checked: {unchecked}.", zh: "未检查：{unchecked}。"));
+        let (before, after) = (before.len(), after.len());
         match self.comparison.ruling() {
-            Ruling::Pass => {
-                Line::new(Tone::Good, "PASS").text(format!(": every measure taken is within its limit.{caveat}"))
-            }
-            Ruling::Fail => {
-                Line::new(Tone::Bad, "FAIL").text(format!(": {}.{caveat}", listed(self.comparison.failed())))
-            }
-            Ruling::TooFewRuns => Line::new(Tone::Warning, "No ruling").text(format!(
-                ": too few runs. Each side needs {min_runs}; there are {} before the change and {} after it.",
-                before.len(),
-                after.len()
+            Ruling::Pass => Line::new(Tone::Good, voice.pick("PASS", "通过")).text(tell!(
+                voice,
+                en: ": every measure taken is within its limit.{caveat}",
+                zh: "：已测的各项指标都在限度内。{caveat}",
+                caveat,
+            )),
+            Ruling::Fail => Line::new(Tone::Bad, voice.pick("FAIL", "未通过")).text(tell!(
+                voice,
+                en: ": {failed}.{caveat}",
+                zh: "：{failed}。{caveat}",
+                failed = listed(self.comparison.failed(), voice),
+                caveat,
+            )),
+            Ruling::TooFewRuns => Line::new(Tone::Warning, voice.pick("No ruling", "无法判定")).text(tell!(
+                voice,
+                en: ": too few runs. Each side needs {min_runs}; there are {before} before the change and {after} \
+                     after it.",
+                zh: "：运行次数太少。前后各需 {min_runs} 次；变更前有 {before} 次，变更后有 {after} 次。",
             )),
         }
     }
 
     fn side(&self, runs: &[Judged]) -> String {
-        let span = runs
-            .first()
-            .zip(runs.last())
-            .map(|(first, last)| format!(", {} to {}", self.view.clock(first.run.at), self.view.clock(last.run.at)));
-        count(runs.len(), "run") + &span.unwrap_or_default()
+        let count = self.view.say(Count::runs(runs.len()));
+        let Some((first, last)) = runs.first().zip(runs.last()) else { return count };
+        let (from, to) = (self.view.clock(first.run.at), self.view.clock(last.run.at));
+        tell!(self.view.voice(), en: "{count}, {from} to {to}", zh: "{count}，{from} 至 {to}")
     }
 
     fn side_json(&self, runs: &[Judged]) -> Value {
@@ -55,29 +67,39 @@ impl CompareReport<'_> {
 impl Report for CompareReport<'_> {
     fn doc(&self) -> Doc {
         let (view, comparison, mut doc) = (self.view, self.comparison, Doc::default());
-        doc.title(format!("{}, before and after {} ({})", view.name(self.job), view.clock(comparison.at), view.zone));
+        let (voice, name, at, zone) = (view.voice(), view.name(self.job), view.clock(comparison.at), view.zone);
+        doc.title(tell!(voice, en: "{name}, before and after {at} ({zone})", zh: "{name}：{at} 前后对比（{zone}）"));
         doc.paragraph(self.headline());
-        comparison.changes.iter().for_each(|change| doc.item(described(change)));
-        doc.item(format!("Before: {}.", self.side(&comparison.before)));
-        doc.item(format!("After: {}.", self.side(&comparison.after)));
+        comparison.changes.iter().for_each(|change| doc.item(described(change, voice)));
+        doc.item(tell!(voice, en: "Before: {runs}.", zh: "变更前：{runs}。", runs = self.side(&comparison.before)));
+        doc.item(tell!(voice, en: "After: {runs}.", zh: "变更后：{runs}。", runs = self.side(&comparison.after)));
         if comparison.left_out > 0 {
-            doc.item(format!(
-                "Left out: {} in between, with neither setting on record.",
-                count(comparison.left_out, "run")
+            doc.item(tell!(
+                voice,
+                en: "Left out: {runs} in between, with neither setting on record.",
+                zh: "未计入：其间的 {runs}，没有记录表明用的是哪种设置。",
+                runs = Count::runs(comparison.left_out),
             ));
         }
         if comparison.ruling() == Ruling::TooFewRuns {
             return doc;
         }
-        let mut table = Table::new(&["measure", "result", ">before", ">after", ">limit", "basis"]);
-        comparison.measures.iter().for_each(|measure| table.row(row(measure)));
+        let mut table = Table::new(voice.pick(
+            &["measure", "result", ">before", ">after", ">limit", "basis"],
+            &["指标", "结果", ">变更前", ">变更后", ">限度", "依据"],
+        ));
+        comparison.measures.iter().for_each(|measure| table.row(row(measure, voice)));
         doc.table(table);
         let worst = comparison.after.iter().rfind(|judged| !judged.verdict.is_healthy());
         if let Some(judged) = worst.filter(|_| comparison.ruling() == Ruling::Fail) {
             let why = super::command::why(judged.run.short_id());
-            doc.paragraph(
-                Line::from(format!("The last run to go wrong was {}: ", judged.verdict)).then(Tone::Literal, why),
+            let lead = tell!(
+                voice,
+                en: "The last run to go wrong ({verdict}): ",
+                zh: "最近一次出问题的运行（{verdict}）：",
+                verdict = judged.verdict
             );
+            doc.paragraph(Line::from(lead).then(Tone::Literal, why));
         }
         doc
     }
@@ -98,7 +120,7 @@ impl Report for CompareReport<'_> {
                 "after": rounded(taken.map(|reading| reading.after)),
                 "at_least": rounded(at_least),
                 "at_most": rounded(at_most),
-                "basis": reading.as_ref().map_or_else(|lack| lack, |reading| &reading.basis),
+                "basis": self.view.say(reading.as_ref().map_or_else(|lack| lack, |reading| &reading.basis)),
             })
         });
         RowList::new("measures", "measure result before after at_least at_most basis", rows)
@@ -121,40 +143,44 @@ impl Report for CompareReport<'_> {
     }
 }
 
-fn described(change: &Change) -> String {
-    let doubt = if change.fresh { " It is too early to tell whether that will last." } else { "" };
-    match change.setting {
+fn described(change: &Change, voice: Voice) -> String {
+    let (old, new) = (excerpt(&change.old, 60), excerpt(&change.new, 60));
+    let what = match change.setting {
         Setting::Model => {
-            format!("The model changed from {} to {}.{doubt}", excerpt(&change.old, 60), excerpt(&change.new, 60))
+            tell!(voice, en: "The model changed from {old} to {new}.", zh: "模型从 {old} 换成了 {new}。")
         }
-        Setting::Prompt => format!("The prompt changed.{doubt}"),
-    }
+        Setting::Prompt => tell!(voice, en: "The prompt changed.", zh: "提示词已修改。"),
+    };
+    let doubt = voice.pick(" It is too early to tell whether that will last.", "现在还看不出这一变更是否会保持。");
+    what + if change.fresh { doubt } else { "" }
 }
 
-fn name(quality: Quality) -> &'static str {
-    match quality {
-        Quality::PassRate => "pass rate",
-        Quality::ExpectHeld => "expect held",
-        Quality::LengthInRange => "length in range",
-        Quality::Tokens => "tokens",
-        Quality::Shape => "shape",
-    }
+terms!(Quality {
+    PassRate: "pass rate" "通过率",
+    ExpectHeld: "expect held" "满足 expect",
+    LengthInRange: "length in range" "长度合规",
+    Tokens: "tokens" "token 用量",
+    Shape: "shape" "结构",
+});
+
+fn listed<'a>(measures: impl Iterator<Item = &'a Measure>, voice: Voice) -> String {
+    voice.join(measures.map(|measure| measure.quality), Words::LIST)
 }
 
-fn listed<'a>(measures: impl Iterator<Item = &'a Measure>) -> String {
-    measures.map(|measure| name(measure.quality)).collect::<Vec<_>>().join(", ")
-}
-
-fn row(Measure { quality, reading }: &Measure) -> [Line; 6] {
+fn row(Measure { quality, reading }: &Measure, voice: Voice) -> [Line; 6] {
     let shown = |value: f64| match quality {
         Quality::Tokens => format!("{value:.0}"),
         Quality::Shape => format!("{value:.2}"),
         _ => format!("{}%", percent(value)),
     };
     let (result, [before, after, limit], basis) = match reading {
-        Err(lack) => (Line::new(Tone::Warning, "not checked"), Default::default(), lack),
+        Err(lack) => (Line::new(Tone::Warning, voice.pick("not checked", "未检查")), Default::default(), lack),
         Ok(reading @ Measurement { before, after, limit, basis }) => {
-            let result = if reading.holds() { Line::new(Tone::Good, "ok") } else { Line::new(Tone::Bad, "FAIL") };
+            let result = if reading.holds() {
+                Line::new(Tone::Good, voice.pick("ok", "通过"))
+            } else {
+                Line::new(Tone::Bad, voice.pick("FAIL", "未通过"))
+            };
             let limit = match *limit {
                 Limit::AtLeast(least) => format!("≥ {}", shown(least)),
                 Limit::AtMost(most) => format!("≤ {}", shown(most)),
@@ -162,5 +188,5 @@ fn row(Measure { quality, reading }: &Measure) -> [Line; 6] {
             (result, [before.map(shown).unwrap_or_default(), shown(*after), limit], basis)
         }
     };
-    [name(*quality).into(), result, before.into(), after.into(), limit.into(), basis.as_str().into()]
+    [quality.say(voice).into(), result, before.into(), after.into(), limit.into(), basis.say(voice).into()]
 }

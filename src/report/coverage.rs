@@ -9,7 +9,7 @@ use super::doc::{Doc, Line, Table, Tone};
 use crate::audit::{Judged, View};
 use crate::checks::{Check, Need};
 use crate::history::{Condition, Profile, Store, StoreKind};
-use crate::text::count;
+use crate::say::{Voice, Words, tell};
 
 /// The checks that lacked one kind of evidence.
 pub struct Unchecked {
@@ -108,9 +108,13 @@ impl<'a> View<'a> {
     }
 
     pub fn coverage_doc(&self, doc: &mut Doc) {
-        doc.heading("Coverage");
+        let voice = self.voice();
+        doc.heading(voice.pick("Coverage", "记录覆盖范围"));
         let several_homes = self.audit.history.profiles.windows(2).any(|pair| pair[0].home != pair[1].home);
-        let mut table = Table::new(&["store", ">records", "oldest", "newest", "note"]);
+        let mut table = Table::new(
+            voice
+                .pick(&["store", ">records", "oldest", "newest", "note"], &["来源", ">记录数", "最早", "最新", "备注"]),
+        );
         for (profile, store) in self.stores().filter(|(_, store)| is_worth_a_row(store)) {
             let when = |at: Option<_>| Line::from(at.map(|at| self.clock(at)).unwrap_or_default());
             let path = if several_homes && store.path != profile.home {
@@ -123,21 +127,51 @@ impl<'a> View<'a> {
                 store.records.to_string().into(),
                 when(store.oldest),
                 when(store.newest),
-                note(store),
+                note(store, voice),
             ]);
         }
         doc.table(table);
-        for entry in self.unchecked() {
-            let whom = if entry.runs > 0 { count(entry.runs, "run") } else { count(entry.jobs.len(), "job") };
-            let codes = entry.checks.iter().map(|check| check.code).collect::<Vec<_>>().join(", ");
-            doc.paragraph(Line::new(Tone::Faint, format!("Not checked for {whom} without {}: {codes}.", entry.need)));
-        }
+        self.not_checked().into_iter().for_each(|text| doc.paragraph(Line::default().prose(&text)));
         let ignored: Vec<String> =
             self.ignored().into_iter().map(|(code, times)| format!("{code} ({times})")).collect();
         if !ignored.is_empty() {
-            doc.paragraph(Line::new(Tone::Faint, format!("Ignored by config: {}.", ignored.join(", "))));
+            doc.paragraph(Line::new(
+                Tone::Faint,
+                tell!(
+                    voice,
+                    en: "Ignored by config: {codes}.",
+                    zh: "按配置忽略：{codes}。",
+                    codes = voice.join(ignored, Words::LIST)
+                ),
+            ));
         }
-        self.caveats().into_iter().for_each(|caveat| doc.paragraph(Line::new(Tone::Warning, "Note: ").prose(caveat)));
+        for caveat in self.caveats() {
+            doc.paragraph(Line::new(Tone::Warning, voice.pick("Note: ", "注意：")).prose(caveat));
+        }
+    }
+
+    /// One line on the evidence that was lacking, and on the stores that would hold it.
+    fn not_checked(&self) -> Option<String> {
+        let voice = self.voice();
+        let lacking: Vec<(Words, StoreKind)> = self.unchecked().iter().map(|entry| kept_in(entry.need)).collect();
+        let is_absent = |store: &&Store| {
+            store.condition == Condition::Absent && lacking.iter().any(|(_, kind)| *kind == store.kind)
+        };
+        let mut absent: Vec<&str> = Vec::new();
+        for store in self.stores().map(|(_, store)| store).filter(is_absent) {
+            if !absent.contains(&&*store.path) && absent.len() < lacking.len() {
+                absent.push(&store.path);
+            }
+        }
+        let paths = voice.join(absent.iter().map(|path| format!("`{path}`")), Words::LIST);
+        let more = if absent.is_empty() {
+            tell!(voice, en: "`--format json` says where", zh: "详见 `--format json`")
+        } else {
+            tell!(voice, en: "{paths} would tell more", zh: "有 {paths} 才能查清")
+        };
+        let what = voice.join(lacking.iter().map(|(what, _)| what), Words::LIST);
+        (!lacking.is_empty())
+            .then(|| tell!(voice, en: "Not checked in full: {what}; {more}.", zh: "未能完整检查：{what}；{more}。"))
     }
 }
 
@@ -149,12 +183,34 @@ fn is_worth_a_row(store: &Store) -> bool {
     !store.problems.is_empty() || (holds_history && store.condition == Condition::Read)
 }
 
-fn note(store: &Store) -> Line {
-    let problem = store.problems.first().map_or("", String::as_str);
+/// A kind of evidence in a word or two, and the store that keeps it.
+fn kept_in(need: Need) -> (Words, StoreKind) {
+    let (en, zh, store) = match need {
+        Need::Status => ("statuses", "状态", StoreKind::Ledger),
+        Need::Response => ("answers", "回答", StoreKind::Outputs),
+        Need::ToolResults => ("tool calls", "工具调用", StoreKind::Sessions),
+        Need::Delivery => ("sends", "发送结果", StoreKind::Logs),
+        Need::Duration => ("durations", "耗时", StoreKind::Ledger),
+        Need::Tokens => ("tokens", "token 用量", StoreKind::Sessions),
+        Need::Schedule => ("missed runs", "漏跑", StoreKind::Jobs),
+        Need::JobList => ("the job list", "任务列表", StoreKind::Jobs),
+        Need::Restarts => ("restarts", "重启", StoreKind::Logs),
+    };
+    (Words { en, zh }, store)
+}
+
+fn note(store: &Store, voice: Voice) -> Line {
+    let (problem, skipped) = (store.problems.first(), store.skipped);
     match (store.condition, store.wal) {
-        (Condition::Damaged, _) => Line::new(Tone::Bad, format!("damaged: {problem}")),
-        _ if store.skipped > 0 => Line::new(Tone::Warning, format!("{} skipped: {problem}", store.skipped)),
-        (_, Some(wal)) => Line::new(Tone::Faint, if wal { "with its WAL" } else { "no WAL" }),
+        (Condition::Damaged, _) => {
+            Line::new(Tone::Bad, tell!(voice, en: "damaged: {problem}", zh: "已损坏：{problem}", problem))
+        }
+        _ if skipped > 0 => Line::new(
+            Tone::Warning,
+            tell!(voice, en: "{skipped} skipped: {problem}", zh: "跳过 {skipped} 条：{problem}", problem),
+        ),
+        (_, Some(true)) => Line::new(Tone::Faint, voice.pick("with its WAL", "含 WAL")),
+        (_, Some(false)) => Line::new(Tone::Faint, voice.pick("no WAL", "无 WAL")),
         _ => Line::default(),
     }
 }

@@ -69,6 +69,11 @@ impl Line {
         self.then(Tone::Plain, text)
     }
 
+    pub fn and(mut self, rest: Line) -> Line {
+        self.0.extend(rest.0);
+        self
+    }
+
     /// Our own prose, in which backticks mark what to type.
     pub fn prose(mut self, text: &str) -> Line {
         let tones = [Tone::Plain, Tone::Literal].into_iter().cycle();

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::audit::{Incident, Judged, View, totals};
 use crate::checks::Finding;
-use crate::history::{JobState, Quote};
+use crate::history::{Delivery, Evidence, JobState};
 use crate::time::Time;
 
 pub const RUN_COLUMNS: &str = "id home profile job_id job_name kind execution_id session_id output_file trigger scheduled_at \
@@ -47,6 +47,7 @@ impl View<'_> {
             "totals": totals(self.runs_of(index)),
             "last_run_at": self.stamp_json(last.map(|judged| judged.run.at)),
             "last_verdict": last.map(|judged| judged.verdict),
+            "last_message_confirmed": self.last_spoke(index).map(|judged| judged.run.delivery == Delivery::Delivered),
             "last_message_at": self.stamp_json(self.last_spoke(index).map(|judged| judged.run.last_seen())),
             "next_run_at": self.stamp_json(job.next_run_at.filter(|_| job.state == JobState::Active)),
         })
@@ -78,7 +79,7 @@ impl View<'_> {
             "keywords": judged.keywords(),
             "delivery": run.delivery,
             "findings": judgement.findings.iter().map(|finding| finding.check.code).collect::<Vec<_>>(),
-            "reason": judgement.decisive().map(|finding| &finding.message),
+            "reason": judgement.decisive().map(|finding| self.say(&finding.message)),
             "error": run.error.as_ref().map(|error| &error.text),
             "model": run.model,
             "input_tokens": run.usage.input_tokens,
@@ -114,9 +115,9 @@ impl View<'_> {
             "open": finding.open,
             "acknowledged": finding.acknowledged,
             "cause_id": finding.cause.id,
-            "message": finding.message,
-            "next_step": finding.check.next_step.en,
-            "evidence": finding.evidence.iter().map(quote_json).collect::<Vec<_>>(),
+            "message": self.say(&finding.message),
+            "next_step": self.say(finding.check.next_step),
+            "evidence": finding.evidence.iter().map(|evidence| self.evidence_json(evidence)).collect::<Vec<_>>(),
         })
     }
 
@@ -140,15 +141,15 @@ impl View<'_> {
             "acknowledged": incident.acknowledged,
             "last_good_run_id": last_good.map(|run| &run.id),
             "last_good_at": self.stamp_json(last_good.map(|run| run.at)),
-            "message": finding.map(|finding| &finding.message),
-            "next_step": incident.cause.class.remedy().en,
+            "message": finding.map(|finding| self.say(&finding.message)),
+            "next_step": self.say(incident.cause.class.remedy()),
         })
     }
-}
 
-pub fn quote_json(quote: &Quote) -> Value {
-    let (table, row) = quote.origin.row_id().map(|(table, row)| (table.to_string(), row)).unzip();
-    json!({"file": quote.origin.file, "line": quote.origin.line_number(), "table": table, "row": row, "text": quote.text})
+    pub fn evidence_json(&self, Evidence { text, origin }: &Evidence) -> Value {
+        let (table, row) = origin.row_id().map(|(table, row)| (table.to_string(), row)).unzip();
+        json!({"file": origin.file, "line": origin.line_number(), "table": table, "row": row, "text": self.say(text)})
+    }
 }
 
 /// The fields of `first`, then those of `second`.

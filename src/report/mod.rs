@@ -17,6 +17,7 @@ pub mod replay;
 pub mod runs;
 #[cfg(feature = "stats")]
 pub mod stats;
+mod terms;
 mod view;
 pub mod why;
 

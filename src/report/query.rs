@@ -6,7 +6,8 @@ use super::doc::{Doc, Line, Table, Tone};
 use super::{Report, RowList, merged};
 use crate::audit::View;
 use crate::query::{Answer, Named};
-use crate::text::{count, excerpt};
+use crate::say::{Count, Voice, tell};
+use crate::text::excerpt;
 
 /// Characters of one value in a table for people. JSON and CSV hold all of it.
 const CELL: usize = 200;
@@ -30,7 +31,9 @@ impl Report for QueryResult<'_> {
             numeric: (0..columns.len()).map(|column| rows.iter().any(|row| row[column].is_number())).collect(),
             rows: rows.iter().map(|row| row.iter().map(cell).collect()).collect(),
         });
-        doc.paragraph(Line::new(Tone::Faint, format!("{}, {}.", count(rows.len(), "row"), self.view.period())));
+        let (rows, period) = (Count::of(rows.len(), "row", "行"), self.view.period());
+        let total = tell!(self.view.voice(), en: "{rows}, {period}.", zh: "{period}，共 {rows}。", rows);
+        doc.paragraph(Line::new(Tone::Faint, total));
         doc
     }
 
@@ -48,15 +51,19 @@ impl Report for QueryResult<'_> {
 pub struct QueryList {
     /// Each table's name and columns.
     pub tables: Vec<(String, Vec<String>)>,
+    pub voice: Voice,
 }
 
 impl Report for QueryList {
     fn doc(&self) -> Doc {
-        let (mut doc, mut table) = (Doc::default(), Table::new(&["name", "answers"]));
-        Named::ALL.iter().for_each(|named| table.row([Line::new(Tone::Literal, named.name), named.purpose().into()]));
-        doc.heading("Named queries");
+        let (mut doc, voice) = (Doc::default(), self.voice);
+        let mut table = Table::new(voice.pick(&["name", "answers"], &["名称", "用途"]));
+        Named::ALL
+            .iter()
+            .for_each(|named| table.row([Line::new(Tone::Literal, named.name), named.purpose().of(voice).into()]));
+        doc.heading(voice.pick("Named queries", "内置查询"));
         doc.table(table);
-        doc.heading("Tables");
+        doc.heading(voice.pick("Tables", "数据表"));
         for (name, columns) in &self.tables {
             doc.item(Line::new(Tone::Literal, name).text(format!(": {}", columns.join(", "))));
         }
@@ -64,7 +71,7 @@ impl Report for QueryList {
     }
 
     fn records(&self) -> RowList<'_> {
-        let row = |named: &Named| json!({"name": named.name, "description": named.purpose(), "sql": named.sql});
+        let row = |named: &Named| json!({"name": named.name, "description": named.purpose().of(self.voice), "sql": named.sql});
         RowList::new("queries", "name description", Named::ALL.iter().map(row))
     }
 

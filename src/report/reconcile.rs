@@ -11,7 +11,7 @@ use crate::audit::{Judged, View};
 use crate::checks::{KeywordScan, Keywords};
 use crate::config::Veto;
 use crate::history::{Outcome, Run};
-use crate::text::count;
+use crate::say::{Count, Words, tell};
 
 const ROWS_SHOWN: usize = 30;
 
@@ -71,35 +71,51 @@ impl<'a> Reconcile<'a> {
 
 impl Report for Reconcile<'_> {
     fn doc(&self) -> Doc {
-        let mut doc = Doc::default();
-        doc.title(format!("Status against keywords, {}", self.view.period()));
-        for (name, tally) in self.tallies() {
-            let counts: Vec<String> = tally.iter().map(|(word, runs)| format!("{runs} {word}")).collect();
-            let counts = if counts.is_empty() { "none recorded".to_owned() } else { counts.join(", ") };
-            doc.item(Line::new(Tone::Strong, name.replace('_', " ")).text(format!(": {counts}")));
+        let (mut doc, voice, period) = (Doc::default(), self.view.voice(), self.view.period());
+        doc.title(tell!(voice, en: "Status against keywords, {period}", zh: "状态与关键词对照：{period}"));
+        let names = voice.pick(["statuses", "end reasons", "delivery outcomes"], ["状态", "结束原因", "发送结果"]);
+        for (name, (_, tally)) in names.into_iter().zip(self.tallies()) {
+            let counts = voice.join(tally.iter().map(|(word, runs)| format!("{runs} {word}")), Words::COMMA);
+            let counts = if tally.is_empty() { voice.pick("none recorded", "没有记录") } else { &counts };
+            doc.item(Line::new(Tone::Strong, name).text(Words::COLON.of(voice)).text(counts));
         }
-        doc.heading("Successful runs that each veto policy leaves flagged");
-        let mut policies = Table::new(&["veto", ">flagged", "a keyword is overruled"]);
-        let meanings =
-            ["on any run that ended well", "on a session that ended well after more than 5 tool calls", "never"];
+        doc.heading(
+            voice.pick("Successful runs that each veto policy leaves flagged", "各否决策略下仍被标出的成功运行"),
+        );
+        let mut policies = Table::new(
+            voice.pick(&["veto", ">flagged", "a keyword is overruled"], &["veto", ">被标出", "何时否决关键词"]),
+        );
+        let meanings = voice.pick(
+            ["on any run that ended well", "on a session that ended well after more than 5 tool calls", "never"],
+            ["运行正常结束即否决", "会话正常结束，且工具调用超过 5 次", "从不"],
+        );
         for (policy, (veto, meaning)) in Veto::ALL.iter().zip(meanings).enumerate() {
             policies.row([veto.to_string().into(), self.flagged(policy).count().to_string().into(), meaning.into()]);
         }
         doc.table(policies);
-        doc.paragraph(format!("No keyword shows in {} that did no work.", count(self.unseen(), "successful run")));
+        doc.paragraph(tell!(
+            voice,
+            en: "No keyword shows in {runs} that did no work.",
+            zh: "有 {runs}其实未完成工作，却不含任何关键词。",
+            runs = Count::of(self.unseen(), "successful run", "次记为成功的运行"),
+        ));
         if self.disagreements.is_empty() {
             return doc;
         }
-        doc.heading("Successful runs that hold a keyword");
-        let mut table = Table::new(&["when", "job", "verdict", "always", "long", "never", "excerpt", "run"]);
+        doc.heading(voice.pick("Successful runs that hold a keyword", "含有关键词的成功运行"));
+        let mut table = Table::new(voice.pick(
+            &["when", "job", "verdict", "always", "long", "never", "excerpt", "run"],
+            &["时间", "任务", "判定", "always", "long", "never", "摘录", "运行"],
+        ));
         let earlier = self.disagreements.len().saturating_sub(ROWS_SHOWN);
         for Disagreement { judged, excerpt, results, .. } in self.disagreements.iter().skip(earlier) {
-            let results = results
-                .map(|result| Line::new(if result == Keywords::Hit { Tone::Warning } else { Tone::Faint }, result));
+            let results = results.map(|result| {
+                Line::new(if result == Keywords::Hit { Tone::Warning } else { Tone::Faint }, self.view.say(result))
+            });
             let about = [
                 self.view.clock(judged.run.at).into(),
                 self.view.name(judged.key.job).into(),
-                Line::new(judged.verdict, judged.verdict),
+                self.view.verdict_line(judged.verdict),
             ];
             table.row(
                 about
@@ -109,10 +125,17 @@ impl Report for Reconcile<'_> {
             );
         }
         doc.table(table);
-        let more = if earlier > 0 { format!("{earlier} earlier ones are in `--format csv`. ") } else { String::new() };
-        doc.paragraph(
-            Line::default().prose(&format!("{more}Add a harmless phrase to `expected` to take it off this list.")),
+        let more = tell!(
+            voice,
+            en: "{earlier} earlier ones are in `--format csv`. ",
+            zh: "更早的 {earlier} 条见 `--format csv`。"
         );
+        doc.paragraph(Line::default().prose(&tell!(
+            voice,
+            en: "{more}Add a harmless phrase to `expected` to take it off this list.",
+            zh: "{more}把无害的说法加入 `expected`，它就不再列出。",
+            more = (earlier > 0).then_some(more),
+        )));
         doc
     }
 

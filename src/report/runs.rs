@@ -7,8 +7,7 @@ use super::json::RUN_COLUMNS;
 use super::{Report, RowList};
 use crate::audit::{Judged, View};
 use crate::checks::Verdict;
-use crate::text::{count, excerpt};
-use crate::time::show_duration;
+use crate::say::{Count, Seconds, tell};
 
 pub struct Runs<'a> {
     pub view: &'a View<'a>,
@@ -27,25 +26,27 @@ impl<'a> Runs<'a> {
 
 impl Report for Runs<'_> {
     fn doc(&self) -> Doc {
-        let mut table = Table::new(&["when", "job", "verdict", "run", ">took", "status", "why"]);
+        let (view, voice) = (self.view, self.view.voice());
+        let mut table = Table::new(voice.pick(
+            &["when", "job", "verdict", "run", ">took", "status", "why"],
+            &["时间", "任务", "判定", "运行", ">耗时", "状态", "原因"],
+        ));
         for Judged { key, run, judgement, verdict, .. } in self.runs.iter().copied() {
-            let why = judgement
-                .findings
-                .first()
-                .map(|finding| format!("{}: {}", finding.check.code, excerpt(&finding.message, 90)));
+            let why = judgement.findings.first().map(|finding| view.say(finding.message.excerpt(100)));
             table.row([
                 self.view.clock(run.at).into(),
                 self.view.name(key.job).into(),
-                Line::new(verdict, verdict),
+                view.verdict_line(verdict),
                 run.short_id().into(),
-                run.duration().map(show_duration).unwrap_or_default().into(),
+                view.say(run.duration().map(Seconds)).into(),
                 run.status.as_deref().unwrap_or_default().into(),
                 why.unwrap_or_default().into(),
             ]);
         }
         let mut doc = Doc::default();
         doc.table(table);
-        doc.paragraph(Line::new(Tone::Faint, format!("{}, {}.", count(self.runs.len(), "run"), self.view.period())));
+        let (runs, period) = (Count::runs(self.runs.len()), view.period());
+        doc.paragraph(Line::new(Tone::Faint, tell!(voice, en: "{runs}, {period}.", zh: "{period}，共 {runs}。", runs)));
         doc
     }
 

@@ -1,33 +1,103 @@
 //! How a view words its window and its incidents.
 
 use super::doc::{Line, Tone};
-use crate::audit::{Incident, View};
-use crate::time::{Time, show_duration};
+use crate::audit::{Incident, Outlook, View};
+use crate::checks::{Finding, RunKey, Verdict};
+use crate::history::Schedule;
+use crate::replay::MASKED_INCIDENT;
+use crate::say::{Count, Lang, Seconds, Words, tell};
+use crate::time::Time;
 
 impl View<'_> {
     /// Who, what, since when.
-    pub fn incident_line(&self, incident: &Incident, tone: Tone) -> Line {
-        let finding = incident.finding(self.audit);
-        let what = match incident.runs.last() {
-            Some(key) => format!("{} {}", incident.runs.len(), self.audit.run(*key).verdict),
-            None => finding.map_or("missed slots", |finding| finding.check.code).to_owned(),
+    pub fn incident_line(&self, outlook: &Outlook, tone: Tone) -> Line {
+        let (voice, from) = (self.voice(), self.clock(outlook.from));
+        let what = match outlook.runs.last() {
+            Some(latest) => tell!(
+                voice,
+                en: "{runs} {verdict}",
+                zh: "{runs}{verdict}",
+                runs = Count::runs(outlook.runs.len()),
+                verdict = latest.verdict
+            ),
+            None => self.say(outlook.finding.map(|finding| finding.check.title)),
         };
-        let when = match incident.to.filter(|_| !incident.open) {
-            Some(to) => format!("from {} for {}", self.clock(incident.from), show_duration(to.since(incident.from))),
-            None => format!("since {}", self.clock(incident.from)),
+        let when = match outlook.to.map(|to| Seconds(to.since(outlook.from))) {
+            Some(lasted) => tell!(voice, en: ", from {from} for {lasted}", zh: "，自 {from} 起持续 {lasted}", lasted),
+            None => tell!(voice, en: ", since {from}", zh: "，自 {from} 起"),
         };
-        Line::new(Tone::Strong, self.names(&incident.jobs))
-            .text(": ")
+        let masked = self.audit.findings.iter().any(|finding| finding.open && masks(finding, outlook.incident));
+        let masked = if masked { voice.pick(", masked by a noisy alert", "，被嘈杂的告警掩盖") } else { "" };
+        Line::new(Tone::Strong, self.names(&outlook.jobs))
+            .text(Words::COLON.of(voice))
             .then(tone, what)
-            .text(format!(" {when} ({})", incident.cause.class))
+            .text(when)
+            .then(Tone::Warning, masked)
+    }
+
+    /// The word for where an incident stands.
+    pub fn standing(&self, outlook: &Outlook) -> (Tone, Words) {
+        match (outlook.open, outlook.incident.acknowledged) {
+            (true, false) => (Tone::Bad, Words { en: "open", zh: "未解决" }),
+            (true, true) => (Tone::Warning, Words { en: "acknowledged", zh: "已确认" }),
+            (false, _) => (Tone::Plain, Words { en: "over", zh: "已结束" }),
+        }
+    }
+
+    /// When it last worked, who is well again, and what to do.
+    pub fn outlook_advice(&self, outlook: &Outlook) -> String {
+        let voice = self.voice();
+        let recovered = (!outlook.recovered.is_empty()).then(|| {
+            tell!(
+                voice,
+                en: "No longer hit: {names}.",
+                zh: "不再受影响：{names}。",
+                names = self.names(&outlook.recovered)
+            )
+        });
+        let advice = outlook.finding.map(|finding| self.say(finding.advice()));
+        voice.join([Some(self.last_good(outlook.last_good)), recovered, advice].into_iter().flatten(), Words::SPACE)
+    }
+
+    pub fn last_good(&self, run: Option<RunKey>) -> String {
+        match run.map(|key| self.clock(self.audit.run(key).run.at)) {
+            Some(at) => tell!(self.voice(), en: "Last good run {at}.", zh: "上次正常运行在 {at}。"),
+            None => tell!(self.voice(), en: "No good run on record.", zh: "记录中没有正常的运行。"),
+        }
+    }
+
+    /// `3 failed`.
+    pub fn tally(&self, verdict: Verdict, runs: usize) -> String {
+        tell!(self.voice(), en: "{runs} {verdict}", zh: "{runs} 次{verdict}", verdict)
+    }
+
+    pub fn verdict_line(&self, verdict: Verdict) -> Line {
+        Line::new(verdict, self.say(verdict))
+    }
+
+    /// A job's schedule, or why it is no longer due.
+    pub fn schedule(&self, job: usize) -> String {
+        let job = self.job(job);
+        match job.schedule {
+            _ if job.is_retired() => self.say(job.state),
+            Schedule::Interval { seconds, .. } if self.lang == Lang::Zh => format!("每 {}", self.say(Seconds(seconds))),
+            Schedule::Once(_) => self.voice().pick("once", "仅一次").to_owned(),
+            _ => job.schedule.to_string(),
+        }
     }
 
     /// The window in words.
     pub fn period(&self) -> String {
         let until = self.clock(self.window.to.min(self.audit.now));
+        let (voice, zone) = (self.voice(), self.zone);
         match self.window.from {
-            Time::MIN => format!("all history to {until} ({})", self.zone),
-            from => format!("{} to {until} ({})", self.clock(from), self.zone),
+            Time::MIN => tell!(voice, en: "all history to {until} ({zone})", zh: "截至 {until} 的全部历史（{zone}）"),
+            from => tell!(
+                voice,
+                en: "{from} to {until} ({zone})",
+                zh: "{from} 至 {until}（{zone}）",
+                from = self.clock(from)
+            ),
         }
     }
 
@@ -37,15 +107,31 @@ impl View<'_> {
             return None;
         }
         let last = self.jobs.iter().filter_map(|job| self.job(*job).runs.last()).map(|run| run.last_seen()).max();
+        let voice = self.voice();
         Some(match last {
-            Some(last) => format!(
-                "No run lies in this window. The last record is from {}; for a copy, pass `--now latest`.",
-                self.stamp(last)
+            Some(last) => tell!(
+                voice,
+                en: "No run lies in this window. The last record is from {last}; for a copy, pass `--now latest`.",
+                zh: "这段时间内没有运行。最后一条记录在 {last}；若读取的是副本，请加上 `--now latest`。",
+                last = self.stamp(last),
             ),
-            None if self.jobs.iter().any(|job| self.job(*job).has_later_runs) => {
-                "Every run on record lies after the audit's present.".into()
-            }
-            None => "No run is on record, so nothing is known to be healthy.".into(),
+            None if self.jobs.iter().any(|job| self.job(*job).has_later_runs) => tell!(
+                voice,
+                en: "Every run on record lies after the audit's present.",
+                zh: "记录中的运行都晚于审计所设的当前时间。",
+            ),
+            None => tell!(
+                voice,
+                en: "No run is on record, so nothing is known to be healthy.",
+                zh: "没有任何运行记录，无法判断是否正常。",
+            ),
         })
     }
+}
+
+/// Such a finding is told as a mark on its incident, and not a second time.
+pub fn masks(finding: &Finding, incident: &Incident) -> bool {
+    *finding.check == MASKED_INCIDENT
+        && finding.cause.id == incident.cause.id
+        && incident.to.is_none_or(|to| finding.from <= to)
 }

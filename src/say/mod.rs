@@ -5,106 +5,11 @@
 
 mod amounts;
 mod message;
-
-use serde::{Deserialize, Serialize};
+mod voice;
 
 pub use amounts::{Count, Seconds};
 pub use message::Message;
-
-use crate::time::Zone;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::Display)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Lang {
-    #[default]
-    En,
-    Zh,
-}
-
-/// How the reader wants to be spoken to.
-#[derive(Clone, Copy, Debug)]
-pub struct Voice {
-    pub lang: Lang,
-    /// For times and day boundaries.
-    pub zone: Zone,
-}
-
-impl Voice {
-    /// For where no reader is known.
-    pub const PLAIN: Voice = Voice { lang: Lang::En, zone: Zone::UTC };
-
-    /// This language's one of two: a word, a row of headers, a date format.
-    pub fn pick<T>(self, en: T, zh: T) -> T {
-        match self.lang {
-            Lang::En => en,
-            Lang::Zh => zh,
-        }
-    }
-
-    pub fn join<T: Say>(self, parts: impl IntoIterator<Item = T>, separator: Words) -> String {
-        let parts: Vec<String> = parts.into_iter().map(|part| part.say(self)).collect();
-        parts.join(separator.of(self))
-    }
-}
-
-pub trait Say {
-    fn say(&self, voice: Voice) -> String;
-}
-
-/// A fixed text, which can stand in a `static`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Words {
-    pub en: &'static str,
-    pub zh: &'static str,
-}
-
-impl Words {
-    /// Between names.
-    pub const LIST: Words = Words { en: ", ", zh: "、" };
-    /// Between the parts of a sentence.
-    pub const COMMA: Words = Words { en: ", ", zh: "，" };
-    pub const SEMICOLON: Words = Words { en: "; ", zh: "；" };
-    pub const COLON: Words = Words { en: ": ", zh: "：" };
-    /// Between sentences, each with its own full stop.
-    pub const SPACE: Words = Words { en: " ", zh: "" };
-
-    pub fn of(self, voice: Voice) -> &'static str {
-        voice.pick(self.en, self.zh)
-    }
-}
-
-impl Say for Words {
-    fn say(&self, voice: Voice) -> String {
-        self.of(voice).to_owned()
-    }
-}
-
-/// Names and quotations are the same in every language.
-impl Say for str {
-    fn say(&self, _: Voice) -> String {
-        self.to_owned()
-    }
-}
-
-impl Say for String {
-    fn say(&self, _: Voice) -> String {
-        self.clone()
-    }
-}
-
-impl<T: Say + ?Sized> Say for &T {
-    fn say(&self, voice: Voice) -> String {
-        (**self).say(voice)
-    }
-}
-
-/// A part that may be left out.
-impl<T: Say> Say for Option<T> {
-    fn say(&self, voice: Voice) -> String {
-        self.as_ref().map(|part| part.say(voice)).unwrap_or_default()
-    }
-}
+pub use voice::{Lang, Say, Voice, Words};
 
 /// A sentence in the reader's language, now: `tell!(voice, en: "took {took}", zh: "耗时 {took}", took = Seconds(9.0))`.
 ///
@@ -136,7 +41,7 @@ pub(crate) use say;
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::time::Time;
+    use crate::time::{Time, Zone};
 
     #[test]
     fn a_message_takes_its_language_and_zone_when_it_is_said() {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::config::Config;
 use crate::history::{History, Origin, Outcome, Run};
+use crate::say::{Words, say};
 
 /// File systems round their times.
 const SLACK: f64 = 2.0;
@@ -25,25 +26,27 @@ pub fn observe(history: &mut History, config: &Config, home: &Path, user_folder:
             };
             if seen.insert(path.clone()) {
                 let file: Arc<str> = path.display().to_string().into();
-                run.artifact_fault =
-                    fault(&path, run).map(|fault| Box::new(Origin::file(&file).quote(format!("{name} {fault}"))));
+                let fault = fault(&path, run).map(|fault| say!(en: "{name} {fault}", zh: "{name} {fault}", fault));
+                run.artifact_fault = fault.map(|fault| Box::new(Origin::file(&file).note(fault)));
             }
         }
     }
 }
 
-fn fault(path: &Path, run: &Run) -> Option<&'static str> {
+fn fault(path: &Path, run: &Run) -> Option<Words> {
     let metadata = match std::fs::metadata(path) {
         Ok(metadata) => metadata,
         // Where we may not look, we cannot tell.
-        Err(error) => return super::files::is_missing(&error).then_some("does not exist"),
+        Err(error) => {
+            return super::files::is_missing(&error).then_some(Words { en: "does not exist", zh: "不存在" });
+        }
     };
     let modified = crate::time::Time::from(chrono::DateTime::<chrono::Utc>::from(metadata.modified().ok()?));
     // A run known only by its end began some time before.
     let start = run.began_at().unwrap_or(run.at.minus(crate::time::HOUR));
     if metadata.len() == 0 {
-        Some("is empty")
+        Some(Words { en: "is empty", zh: "是空文件" })
     } else {
-        (modified.plus(SLACK) < start).then_some("is older than the run")
+        (modified.plus(SLACK) < start).then_some(Words { en: "is older than the run", zh: "早于这次运行" })
     }
 }

@@ -62,7 +62,7 @@ fn missed_slots_and_an_outage_are_drawn_in() {
     home.gateway_stops(stop - hours(1) / 6);
     home.set_now(stop + hours(6));
     let page = page(&home);
-    assert!(map(&page).contains(r#"outage"><i class="missed">"#) && map(&page).contains("scheduler-outage"));
+    assert!(map(&page).contains(r#"outage"><i class="missed">"#) && map(&page).contains("The scheduler was down"));
 }
 
 #[test]

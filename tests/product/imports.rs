@@ -40,7 +40,6 @@ const TANGLED: &[&str] = &[
     "query",  // imports report
     "replay", // circles
     "report", // circles, imports source
-    "say",    // circles
     "source", // circles, table imports hermes
 ];
 

@@ -5,9 +5,13 @@ use crate::history::{Outcome, Run};
 declare!(Check {
     code: "context-growth",
     title: Words { en: "Its input keeps growing", zh: "输入 token 持续增长" },
-    help: "Input tokens climbed to half as much again: run after run over at least 7 of the job's last 20, or \
-           slowly or unevenly over up to its last 100. The finding says whether the pass rate fell with them. Tokens \
-           that wobble, or jump once, are healthy.",
+    help: Words {
+        en: "Input tokens climbed to half as much again: run after run over at least 7 of the job's last 20, \
+             or slowly or unevenly over up to its last 100. The finding says whether the pass rate fell with \
+             them. Tokens that wobble, or jump once, are healthy.",
+        zh: "输入 token 增长了一半以上：在最近 20 次运行中至少连续 7 次递增，或在最近至多 100 次中缓慢或\
+             起伏地上升。结果会说明通过率是否随之下降。上下波动或只跳升一次的属于正常。",
+    },
     gives: &[Gives::Warning],
     next_step: Words {
         en: "Stop feeding the job all its earlier output: summarise or trim what it reads.",
@@ -49,12 +53,23 @@ fn find(scene: &Scene) -> Vec<Finding> {
         let rate = |verdicts: &[Verdict]| {
             100.0 * verdicts.iter().filter(|verdict| verdict.is_healthy()).count() as f64 / verdicts.len().max(1) as f64
         };
-        let quality = match rate(late) < rate(early) {
-            true => format!("its pass rate fell with them, from {:.0}% to {:.0}%", rate(early), rate(late)),
-            false => "its pass rate has not fallen".to_owned(),
+        let (early, late) = (rate(early), rate(late));
+        let quality = if late < early {
+            say!(
+                en: "its pass rate fell with them, from {early:.0}% to {late:.0}%",
+                zh: "通过率随之从 {early:.0}% 降到 {late:.0}%",
+            )
+        } else {
+            say!(en: "its pass rate has not fallen", zh: "通过率没有下降")
         };
-        let message = format!("Input tokens climbed from {} to {} over {runs} runs; {quality}", first.2, last.2);
-        let evidence = [last, first].map(|(run, _, tokens)| run.origin.quote(format!("{tokens} input tokens")));
+        let (from, to) = (first.2, last.2);
+        let message = say!(
+            en: "Input tokens climbed from {from} to {to} over {runs} runs; {quality}",
+            zh: "输入 token 在 {runs} 次运行中从 {from} 涨到 {to}；{quality}",
+            quality,
+        );
+        let evidence = [last, first]
+            .map(|(run, _, tokens)| run.origin.note(say!(en: "{tokens} input tokens", zh: "输入 {tokens} 个 token")));
         let finding =
             Finding::on_history(&CHECK, Severity::Warning, (index, job), first.0.at, None).saying(message, evidence);
         Some(Finding {

@@ -5,8 +5,12 @@ use crate::history::{JobState, Trigger};
 declare!(Check {
     code: "jobs-vanished",
     title: Words { en: "Jobs disappeared together", zh: "多个任务同时消失" },
-    help: "Recurring jobs that were active stopped at the same time and are no longer defined, with no sign of an \
-           orderly deletion. Finished one-shots, and jobs removed one at a time, are not.",
+    help: Words {
+        en: "Recurring jobs that were active stopped at the same time and are no longer defined, with no sign \
+             of an orderly deletion. Finished one-shots, and jobs removed one at a time, are not.",
+        zh: "多个启用中的周期任务同时停止且不再有定义，也没有正常删除的迹象。已完成的一次性任务和逐个删除\
+             的任务不算。",
+    },
     gives: &[Gives::Warning],
     next_step: Words {
         en: "Restore jobs.json from a snapshot or a backup.", zh: "从快照或备份中恢复 jobs.json。"
@@ -57,14 +61,20 @@ fn in_profile(scene: &Scene, profile: usize) -> Option<Finding> {
     let first = &scene.history.jobs[together.first()?.job];
     let evidence = together.iter().take(5).filter_map(|gone| {
         let job = &scene.history.jobs[gone.job];
-        Some(job.runs.last()?.origin.quote(format!("the last run of {}, which is no longer defined", job.name)))
+        let name = job.name.clone();
+        let note = say!(
+            en: "the last run of {name}, which is no longer defined",
+            zh: "{name} 的最后一次运行，该任务已没有定义"
+        );
+        Some(job.runs.last()?.origin.note(note))
     });
     // Whoever has added a job since has seen the list.
     let to = jobs().filter(|(_, job)| is_new(job)).filter_map(|(_, job)| job.created_at).min();
-    let message = format!(
-        "{} left the job list together, after {}",
-        count(together.len(), "active job"),
-        scene.clock(first, moment)
+    let message = say!(
+        en: "{jobs} left the job list together, after {moment}",
+        zh: "{moment} 之后，{jobs}同时从任务列表中消失",
+        jobs = Count::of(together.len(), "active job", "个启用中的任务"),
+        moment,
     );
     let finding = Finding::on_history(&CHECK, Severity::Warning, (together.first()?.job, first), moment, to)
         .saying(message, evidence);

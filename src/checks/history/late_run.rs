@@ -3,9 +3,14 @@ use super::prelude::*;
 declare!(Check {
     code: "late-run",
     title: Words { en: "A run started late", zh: "运行延迟" },
-    help: "A run started over 5 minutes after its slot, outside any outage. One finding for each stretch of late \
-           runs. The one-hour slip after a clock change is one such finding, and says so. So are runs \
-           that left the configured zone for another.",
+    help: Words {
+        en: "A run started over 5 minutes after its slot, outside any outage. One finding for each stretch of \
+             late runs. The one-hour slip after a clock change is one such finding, and says so. So are runs \
+             that left the configured zone for another.",
+        zh: "运行比计划时点晚 5 分钟以上开始，且不在停摆期间。连续的延迟只报一次。时钟调整后晚一小时的情\
+             况也算一次，并会注明。\
+             运行从配置的时区改到另一个时区的，也算一次。",
+    },
     gives: &[Gives::Warning],
     next_step: Words {
         en: "See whether the machine slept, or another job held up the scheduler.",
@@ -28,20 +33,29 @@ fn find(scene: &Scene) -> Vec<Finding> {
                 job.runs[*run].began_at().unwrap_or(job.runs[*run].at).since(*slot)
             };
             let (Some(first), Some(last)) = (stretch.first(), stretch.last()) else { continue };
-            let worst = show_duration(stretch.iter().map(delay).fold(0.0, f64::max));
+            let (worst, runs) = (Seconds(stretch.iter().map(delay).fold(0.0, f64::max)), stretch.len());
             let message = match stretch {
-                [(_, _, true)] => {
-                    "It ran an hour late after the clocks changed, a known slip of the scheduler".to_owned()
-                }
-                [_] => format!("It started {worst} after its slot at {}", scene.clock(job, first.1)),
-                _ => format!("{} runs in a row started late, by up to {worst}", stretch.len()),
+                [(_, _, true)] => say!(
+                    en: "It ran an hour late after the clocks changed, a known slip of the scheduler",
+                    zh: "时钟调整后晚了一小时运行，这是调度器的已知问题",
+                ),
+                [_] => say!(
+                    en: "It started {worst} after its slot at {slot}",
+                    zh: "原定 {slot}，晚了 {worst}才开始",
+                    worst,
+                    slot = first.1,
+                ),
+                _ => say!(
+                    en: "{runs} runs in a row started late, by up to {worst}",
+                    zh: "连续 {runs} 次运行延迟，最多晚了 {worst}",
+                    worst,
+                ),
             };
             let evidence = stretch.iter().take(3).map(|late| {
-                job.runs[late.0].origin.quote(format!(
-                    "due at {}, started {} later",
-                    scene.clock(job, late.1),
-                    show_duration(delay(late))
-                ))
+                let (slot, delay) = (late.1, Seconds(delay(late)));
+                let note =
+                    say!(en: "due at {slot}, started {delay} later", zh: "原定 {slot}，晚了 {delay}", slot, delay);
+                job.runs[late.0].origin.note(note)
             });
             let to = Some(job.runs[last.0].last_seen());
             findings.push(
@@ -65,8 +79,12 @@ fn in_another_zone(scene: &Scene, index: usize) -> Option<Finding> {
     let shifted: Vec<(usize, &Job)> = scene.jobs().filter(|(_, job)| job.profile == index && is_shifted(job)).collect();
     let (place, job) = *shifted.first()?;
     let run = job.runs.iter().find(|run| run.at >= since)?;
-    let message = format!("Runs keep to {}, although the scheduler's settings name {configured}", profile.zone);
-    let evidence = run.origin.quote(format!("the first such run, at {}", scene.clock(job, run.at)));
+    let actual = profile.zone;
+    let message = say!(
+        en: "Runs keep to {actual}, although the scheduler's settings name {configured}",
+        zh: "任务按 {actual} 的时间运行，而调度器配置的是 {configured}",
+    );
+    let evidence = run.origin.note(say!(en: "the first such run, at {at}", zh: "首次如此的运行，{at}", at = run.at));
     let finding = Finding::on_history(&CHECK, Severity::Warning, (place, job), run.at, None);
     Some(Finding { jobs: shifted.iter().map(|(place, _)| *place).collect(), ..finding }.saying(message, [evidence]))
 }

@@ -6,11 +6,17 @@ use crate::time::MINUTE;
 declare!(Check {
     code: "missed-run",
     title: Words { en: "A due run never came", zh: "应运行但未运行" },
-    help: "A slot provably had no run: the job had already run on its present schedule, the slot lies within \
-           coverage, and no counter shows lost records. Pauses, edited schedules, interval drift, manual runs and \
-           clock changes are not misses, but a pause that was lifted leaves no trace unless the archive saw it. An \
-           enabled job with no next run, or a one-shot that is overdue, has missed its slots too. One \
-           finding for each stretch.",
+    help: Words {
+        en: "A slot provably had no run: the job had already run on its present schedule, the slot lies within \
+             coverage, and no counter shows lost records. Pauses, edited schedules, interval drift, manual runs and \
+             clock changes are not misses, but a pause that was lifted leaves no trace unless the archive saw it. An \
+             enabled job with no next run, or a one-shot that is overdue, has missed its slots too. One \
+             finding for each stretch.",
+        zh: "可以证实某个计划时点没有运行：任务已按当前计划运行过，该时点在记录覆盖范围内，且计数器未显示\
+             记录丢失。暂停、修改计划、间隔漂移、手动运行和时钟调整都不算漏跑，但已解除的暂停不留痕迹，\
+             除非归档记下了它。启用中却没有下次运行时间的任务，以及逾期的一次性任务，也算漏跑。\
+             连续的一段只报一次。",
+    },
     gives: &[Gives::Error],
     next_step: Words {
         en: "If the job was not paused, look in the log around the slot.",
@@ -19,6 +25,12 @@ declare!(Check {
     needs: Need::Schedule,
     rule: Rule::History(find),
 });
+
+const AT_LEAST: Words = Words { en: "At least ", zh: "至少" };
+const UNLESS_PAUSED: Words = Words {
+    en: " (unless it was paused: a lifted pause leaves no trace)",
+    zh: "（除非当时已暂停：解除的暂停不留痕迹）",
+};
 
 fn find(scene: &Scene) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -30,22 +42,25 @@ fn find(scene: &Scene) -> Vec<Finding> {
             let next_run = gap.after.map(|after| &job.runs[after]);
             let is_over = job.is_retired() && !(gap.is_stranded && job.state == JobState::Suspended);
             let to = next_run.map(|run| run.at.max(last)).or(is_over.then_some(last));
-            let at_least = if gap.is_cut { "At least " } else { "" };
-            let doubt =
-                if gap.admitted.is_some() { "" } else { " (unless it was paused: a lifted pause leaves no trace)" };
-            let message = format!(
-                "{at_least}{} of `{}` had no run, from {}{doubt}",
-                count(slots.len(), "slot"),
-                job.schedule,
-                scene.clock(job, first)
+            let schedule = job.schedule.to_string();
+            let message = say!(
+                en: "{at_least}{slots} of `{schedule}` had no run, from {first}{doubt}",
+                zh: "自 {first} 起，`{schedule}` {at_least}有 {slots}没有运行{doubt}",
+                at_least = gap.is_cut.then_some(AT_LEAST),
+                slots = Count::slots(slots.len()),
+                first,
+                doubt = gap.admitted.is_none().then_some(UNLESS_PAUSED),
             );
-            let before = gap.before.map(|before| {
-                job.runs[before].origin.quote(format!("the run before, at {}", scene.clock(job, job.runs[before].at)))
+            let before = gap.before.map(|before| &job.runs[before]).map(|run| {
+                run.origin.note(say!(en: "the run before, at {at}", zh: "此前的一次运行，{at}", at = run.at))
             });
-            let after = next_run.map(|run| run.origin.quote(format!("the run after, at {}", scene.clock(job, run.at))));
+            let after = next_run.map(|run| {
+                run.origin.note(say!(en: "the run after, at {at}", zh: "此后的一次运行，{at}", at = run.at))
+            });
+            let schedule = say!(en: "schedule {schedule}", zh: "计划 {schedule}", schedule = job.schedule.to_string());
+            let schedule = job.definition.as_ref().map(|origin| origin.note(schedule));
             let explains = |(at, _): &&(Time, Quote)| first.minus(MINUTE) <= *at && to.is_none_or(|to| *at <= to);
-            let obstacle = job.obstacle.as_ref().filter(explains).map(|(_, quote)| quote.clone());
-            let schedule = job.definition.as_ref().map(|origin| origin.quote(format!("schedule {}", job.schedule)));
+            let obstacle = job.obstacle.as_ref().filter(explains).map(|(_, quote)| quote.clone().into());
             let finding = Finding::on_history(&CHECK, Severity::Error, (index, job), first, to);
             let confidence = if gap.admitted.is_some() { Confidence::Certain } else { Confidence::Likely };
             findings.push(

@@ -17,9 +17,8 @@ pub use silent_gap::CHECK as SILENT_GAP;
 
 /// What every such check uses.
 mod prelude {
-    pub(crate) use crate::checks::{Check, Finding, Gives, Need, Rule, Scene, Severity, Words, declare};
+    pub(crate) use crate::checks::{Check, Finding, Gives, Need, Rule, Scene, Severity, declare};
     pub use crate::history::Job;
-    pub use crate::text::count;
+    pub(crate) use crate::say::{Count, Seconds, Words, say};
     pub use crate::time::Time;
-    pub use crate::time::show_duration;
 }

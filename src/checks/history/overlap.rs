@@ -1,15 +1,20 @@
 use super::prelude::*;
 use crate::checks::LATE;
-use crate::history::{Outcome, Quote, Run, Trigger};
+use crate::history::{Evidence, Outcome, Run, Trigger};
 use crate::time::{DAY, MINUTE};
 
 declare!(Check {
     code: "overlap",
     title: Words { en: "Runs of one job collided", zh: "同一任务的运行互相重叠" },
-    help: "Two runs of one job went on at once or served one slot, or a slot was dropped because a run was still \
-           going. Where the ledger names no slot, two scheduled runs that start on time and within 2 minutes of each \
-           other served one. Long runs back to back, a retry, a later run-now, and a duplicate claim that was refused \
-           are healthy.",
+    help: Words {
+        en: "Two runs of one job went on at once or served one slot, or a slot was dropped because a run was \
+             still going. Where the ledger names no slot, two scheduled runs that start on time and within 2 \
+             minutes of each other served one. Long runs back to back, a retry, a later run-now, and a \
+             duplicate claim that was refused are healthy.",
+        zh: "同一任务的两次运行同时进行或对应同一个计划时点，或因上一次尚未结束而放弃了某个时点。台账未注\
+             明时点时，两次准时且相隔不到 2 分钟的计划运行视为同一时点。首尾相接的长时间运行、重试、之后\
+             的手动运行和被拒绝的重复领取属于正常。",
+    },
     gives: &[Gives::Warning],
     next_step: Words {
         en: "Make the job faster or less frequent; check that only one scheduler is running.",
@@ -41,25 +46,30 @@ fn find(scene: &Scene) -> Vec<Finding> {
                     let run = &job.runs[*run];
                     let is_scheduled =
                         run.trigger != Trigger::Manual && job.complete_from.is_some_and(|from| run.at >= from);
-                    slots
-                        .iter()
-                        .filter(move |_| is_scheduled)
-                        .map(|slot| (*slot, run.origin.quote("this run was still going")))
+                    slots.iter().filter(move |_| is_scheduled).map(|slot| {
+                        (*slot, run.origin.note(say!(en: "this run was still going", zh: "这次运行尚未结束")))
+                    })
                 },
             );
-        let logged = job.dropped_slots.iter().filter(|(at, _)| *at <= scene.now).cloned();
-        let dropped: Vec<(Time, Quote)> =
+        let logged =
+            job.dropped_slots.iter().filter(|(at, _)| *at <= scene.now).map(|(at, quote)| (*at, quote.clone().into()));
+        let dropped: Vec<(Time, Evidence)> =
             if job.dropped_slots.is_empty() { by_schedule.collect() } else { logged.collect() };
         found.extend(dropped.into_iter().map(|(at, quote)| (Collision::DroppedSlot, at, vec![quote])));
         found.sort_by_key(|(kind, at, _)| (*kind, *at));
         for stretch in found.chunk_by(|a, b| a.0 == b.0 && b.1.since(a.1) <= DAY) {
             let (Some((kind, from, evidence)), Some((_, to, _))) = (stretch.first(), stretch.last()) else { continue };
+            let (runs, slots) = (Count::runs(stretch.len()), Count::slots(stretch.len()));
             let message = match kind {
-                Collision::AtOnce => format!("{} started while another was still going", count(stretch.len(), "run")),
-                Collision::SameSlot => format!("{} served twice", count(stretch.len(), "slot")),
-                Collision::DroppedSlot => {
-                    format!("{} dropped because a run was still going", count(stretch.len(), "slot"))
+                Collision::AtOnce => {
+                    say!(en: "{runs} started while another was still going", zh: "{runs}在上一次结束前就开始了", runs)
                 }
+                Collision::SameSlot => say!(en: "{slots} served twice", zh: "{slots}被运行了两次", slots),
+                Collision::DroppedSlot => say!(
+                    en: "{slots} dropped because a run was still going",
+                    zh: "{slots}因上一次运行尚未结束而被放弃",
+                    slots
+                ),
             };
             findings.push(
                 Finding::on_history(&CHECK, Severity::Warning, (index, job), *from, Some(*to))
@@ -70,7 +80,7 @@ fn find(scene: &Scene) -> Vec<Finding> {
     findings
 }
 
-fn collisions(job: &Job, lateness: &[Option<f64>]) -> Vec<(Collision, Time, Vec<Quote>)> {
+fn collisions(job: &Job, lateness: &[Option<f64>]) -> Vec<(Collision, Time, Vec<Evidence>)> {
     let mut found = Vec::new();
     // Of the runs so far, the one that ended last.
     let mut longest: Option<&Run> = None;
@@ -87,7 +97,8 @@ fn collisions(job: &Job, lateness: &[Option<f64>]) -> Vec<(Collision, Time, Vec<
                 _ => None,
             };
             found.extend(kind.map(|kind| {
-                (kind, start, vec![run.origin.quote("the second run"), other.origin.quote("the first run")])
+                let second = run.origin.note(say!(en: "the second run", zh: "后一次运行"));
+                (kind, start, vec![second, other.origin.note(say!(en: "the first run", zh: "前一次运行"))])
             }));
         }
         longest = longest.filter(|other| other.ended_at() > run.ended_at()).or(Some(run));

@@ -5,9 +5,13 @@ use crate::time::Zone;
 declare!(Check {
     code: "records-missing",
     title: Words { en: "Runs are missing from the records", zh: "部分运行没有记录" },
-    help: "The scheduler's counters show runs that no store holds and that pruning does not explain, as when an old \
-           copy of the ledger was restored, or records are gone from the middle of a history that is held from its \
-           first slot. Gaps in such a job are not called misses.",
+    help: Words {
+        en: "The scheduler's counters show runs that no store holds and that pruning does not explain, as \
+             when an old copy of the ledger was restored, or records are gone from the middle of a history \
+             that is held from its first slot. Gaps in such a job are not called misses.",
+        zh: "调度器的计数器显示有运行不在任何记录中，且无法用清理解释，例如恢复了旧的台账副本，或自首次运\
+             行起保存完整的历史中间缺了记录。这类任务的空缺不算漏跑。",
+    },
     gives: &[Gives::Warning],
     next_step: Words {
         en: "See whether a store was restored or replaced, or whether another process writes its records elsewhere.",
@@ -27,8 +31,11 @@ fn find(scene: &Scene) -> Vec<Finding> {
         let tally = job.tally.as_ref().filter(|_| !job.has_later_runs)?;
         let (from, to, message) = match tally.unheld_latest {
             Some(latest) => {
-                let message =
-                    format!("The scheduler last ran it at {}, and no store holds that run", scene.clock(job, latest));
+                let message = say!(
+                    en: "The scheduler last ran it at {latest}, and no store holds that run",
+                    zh: "调度器最近一次运行它是在 {latest}，但任何记录里都没有这次运行",
+                    latest,
+                );
                 (job.runs.last().map_or(latest, |run| run.last_seen()), latest, message)
             }
             None if tally.unheld >= FEWEST
@@ -37,11 +44,12 @@ fn find(scene: &Scene) -> Vec<Finding> {
                 // They most likely lie in the longest gap.
                 let times: Vec<Time> = job.created_at.into_iter().chain(job.runs.iter().map(|run| run.at)).collect();
                 let gap = times.windows(2).max_by_key(|pair| pair[1].micros() - pair[0].micros())?;
-                (
-                    gap[0],
-                    gap[1],
-                    format!("The scheduler counted {} that no store holds", count(tally.unheld as usize, "run")),
-                )
+                let message = say!(
+                    en: "The scheduler counted {runs} that no store holds",
+                    zh: "调度器的计数中有 {runs}不在任何记录里",
+                    runs = Count::runs(tally.unheld as usize),
+                );
+                (gap[0], gap[1], message)
             }
             None => return None,
         };

@@ -4,9 +4,13 @@ use crate::checks::{Cause, Class, Fault};
 declare!(Check {
     code: "scheduler-outage",
     title: Words { en: "The scheduler was down", zh: "调度器停摆" },
-    help: "Nothing was claimed for 10 minutes or more while slots were due, shown by two jobs overdue, a restart \
-           line or a stale heartbeat. It absorbs the misses and the catch-up runs under it. A restart between slots \
-           is none.",
+    help: Words {
+        en: "Nothing was claimed for 10 minutes or more while slots were due, shown by two jobs overdue, a \
+             restart line or a stale heartbeat. It absorbs the misses and the catch-up runs under it. A \
+             restart between slots is none.",
+        zh: "有任务到期，却在 10 分钟以上的时间里无一被领取，并有两个任务逾期、重启日志或过期的心跳为证。\
+             其间的漏跑和补跑都归入此项。两个计划时点之间的重启不算。",
+    },
     gives: &[Gives::Error],
     next_step: Words {
         en: "Start the scheduler, and find out why it stopped. If this is a copy of a home, pass `--now latest`.",
@@ -20,12 +24,14 @@ fn find(scene: &Scene) -> Vec<Finding> {
     let findings = scene.timetable.outages.iter().filter_map(|outage| {
         let index = *outage.jobs.first()?;
         let job = &scene.history.jobs[index];
-        let lasted = show_duration(outage.to.unwrap_or(scene.now).since(outage.from));
-        let verb = if outage.to.is_some() { "was" } else { "has been" };
-        let message = format!(
-            "Nothing {verb} claimed for {lasted}, while {} of {} came due",
-            count(outage.slots, "slot"),
-            count(outage.jobs.len(), "job")
+        let message = say!(
+            en: "Nothing {was} claimed for {lasted}, while {slots} of {jobs} came due",
+            zh: "调度器{was}有 {lasted}没有领取任何任务，其间 {jobs}的 {slots}到期",
+            was =
+                if outage.to.is_some() { Words { en: "was", zh: "曾" } } else { Words { en: "has been", zh: "已" } },
+            lasted = Seconds(outage.to.unwrap_or(scene.now).since(outage.from)),
+            slots = Count::slots(outage.slots),
+            jobs = Count::jobs(outage.jobs.len()),
         );
         let finding = Finding::on_history(&CHECK, Severity::Error, (index, job), outage.from, outage.to);
         let cause = Cause::of(&Fault::Shared(Class::Scheduler), &CHECK, job);

@@ -1,14 +1,19 @@
 use super::prelude::*;
 use crate::checks::{Cause, Class, Confidence, Fault};
 use crate::history::{Outcome, Run};
+use crate::say::Message;
 use crate::time::DAY;
 
 declare!(Check {
     code: "silent-gap",
     title: Words { en: "It has sent nothing for a long time", zh: "长时间没有消息" },
-    help: "A job that owes messages kept running and sent nothing for over `max_silence` (7 days). A note if it is \
-           usually silent: it is alive and owes a heartbeat. A warning if it used to speak, or has a limit of its \
-           own. A job that stopped running is a missed run instead.",
+    help: Words {
+        en: "A job that owes messages kept running and sent nothing for over `max_silence` (7 days). A note \
+             if it is usually silent: it is alive and owes a heartbeat. A warning if it used to speak, or has \
+             a limit of its own. A job that stopped running is a missed run instead.",
+        zh: "应当发消息的任务一直在运行，却超过 `max_silence`（7 天）没有发过消息。一向静默的只作提示：它\
+             仍在运行，只是该报个平安。过去常发消息，或设有自己的期限的，给出警告。不再运行的任务算漏跑。",
+    },
     gives: &[Gives::Note, Gives::Warning],
     next_step: Words {
         en: "Check that it would speak if there were news; set `max_silence` to what you expect.",
@@ -64,23 +69,40 @@ fn judge(
     let recalled = || before.iter().rev().take(RUNS_RECALLED);
     let used_to_speak =
         recalled().count() >= 3 && 2 * recalled().filter(|run| run.silence.is_none()).count() > recalled().count();
-    let reached = spoke.map_or("it has reached nobody on record".to_owned(), |run| {
-        format!("it last reached anyone at {}", scene.clock(job, run.last_seen()))
-    });
-    let how_long = format!("{} in {}", count(silent.len(), "silent run"), show_duration(until.since(from)));
-    let (severity, message) = match (own_limit, used_to_speak) {
-        (Some(limit), _) => {
-            (Severity::Warning, format!("{how_long}, over its limit of {}; {reached}", show_duration(limit)))
-        }
-        (None, true) => (Severity::Warning, format!("It used to speak, and has stopped: {how_long}; {reached}")),
-        (None, false) => (Severity::Note, format!("Alive and quiet, and owes a heartbeat: {how_long}; {reached}")),
+    let reached = match spoke {
+        Some(run) => say!(en: "it last reached anyone at {at}", zh: "上次送达消息是在 {at}", at = run.last_seen()),
+        None => say!(en: "it has reached nobody on record", zh: "记录中从未发出消息"),
     };
-    let latest =
-        last.response.as_ref().map_or(&last.origin, |response| &response.origin).quote("its latest silent run");
-    let evidence = [
-        Some(latest),
-        spoke.map(|run| run.delivery_proof.as_deref().cloned().unwrap_or_else(|| run.origin.quote("its last message"))),
-    ];
+    let how_long = say!(
+        en: "{runs} in {lasted}",
+        zh: "{lasted}内 {runs}",
+        runs = Count::of(silent.len(), "silent run", "次运行都保持静默"),
+        lasted = Seconds(until.since(from)),
+    );
+    let lead = match own_limit.map(Seconds) {
+        Some(limit) => {
+            say!(en: "{how_long}, over its limit of {limit}", zh: "{how_long}，超过了 {limit}的期限", how_long, limit)
+        }
+        None if used_to_speak => say!(
+            en: "It used to speak, and has stopped: {how_long}",
+            zh: "过去常发消息，现在停了：{how_long}",
+            how_long
+        ),
+        None => say!(
+            en: "Alive and quiet, and owes a heartbeat: {how_long}",
+            zh: "仍在运行，但该报个平安了：{how_long}",
+            how_long
+        ),
+    };
+    let severity = if own_limit.is_some() || used_to_speak { Severity::Warning } else { Severity::Note };
+    let message = Message::join(vec![lead, reached], Words::SEMICOLON);
+    let latest = last.response.as_ref().map_or(&last.origin, |response| &response.origin);
+    let last_message = |run: &&Run| match run.delivery_proof.as_deref() {
+        Some(proof) => proof.clone().into(),
+        None => run.origin.note(say!(en: "its last message", zh: "最后一条消息")),
+    };
+    let evidence =
+        [Some(latest.note(say!(en: "its latest silent run", zh: "最近一次静默的运行"))), spoke.map(last_message)];
     let to = (!is_current).then(|| after.unwrap_or(last).last_seen());
     let finding =
         Finding::on_history(&CHECK, severity, (index, job), from, to).saying(message, evidence.into_iter().flatten());

@@ -12,10 +12,15 @@ declare!(Check {
     title: Words {
         en: "The gateway wears out until it is restarted", zh: "网关运行一段时间后持续出错，重启才恢复"
     },
-    help: "One error takes over a living gateway so that no agent turn succeeds, or no script can be started, ends \
-           at a restart, and returns: 3 errors in each of two lifetimes, or 2 failed runs in each of three. It is \
-           found in runs, in logs or in both. An error that comes and goes by itself is not wear, nor is a script's \
-           own, and a new `process_id` alone proves no restart.",
+    help: Words {
+        en: "One error takes over a living gateway so that no agent turn succeeds, or no script can be \
+             started, ends at a restart, and returns: 3 errors in each of two lifetimes, or 2 failed runs in \
+             each of three. It is found in runs, in logs or in both. An error that comes and goes by itself \
+             is not wear, nor is a script's own, and a new `process_id` alone proves no restart.",
+        zh: "同一个错误占据了仍在运行的网关，使智能体的每一轮都失败或脚本都无法启动，重启后消失，之后又再\
+             出现：两个运行周期内各有 3 次错误，或三个周期内各有 2 次运行失败。依据可以是运行记录、日志或\
+             两者。自行出现又消失的错误和脚本自身的错误不算，仅有新的 `process_id` 也不能证明重启过。",
+    },
     gives: &[Gives::Error],
     next_step: Words {
         en: "Restart the gateway now, and on a timer until the leak behind the error is mended.",
@@ -137,12 +142,20 @@ fn describe(scene: &Scene, profile: usize, kind: Kind, episodes: &[Episode]) -> 
         .filter(|episode| episode.started > Time::MIN)
         .map(|episode| episode.errors[0].at.since(episode.started))
         .collect();
-    let onset = show_duration(crate::history::median(&mut onsets)?);
+    let onset = Seconds(crate::history::median(&mut onsets)?);
     let error = crate::text::excerpt(gist(&sample.text), 140);
-    let work = if kind == Kind::Agent { "turn" } else { "script" };
-    let message = format!(
-        "In {} lifetimes the gateway stayed up but failed every {work}, from about {onset} after its start until a restart: {error}",
-        episodes.len()
+    let work = if kind == Kind::Agent {
+        Words { en: "turn", zh: "每一轮对话" }
+    } else {
+        Words { en: "script", zh: "每个脚本" }
+    };
+    let lifetimes = episodes.len();
+    let message = say!(
+        en: "In {lifetimes} lifetimes the gateway stayed up but failed every {work}, from about {onset} after its \
+             start until a restart: {error}",
+        zh: "网关有 {lifetimes} 次在启动约 {onset}后，进程仍在但{work}都失败，直到重启：{error}",
+        work,
+        onset,
     );
     let restarts =
         episodes.iter().rev().filter_map(|episode| episode.restart).take(2).map(|restart| restart.quote.clone());
@@ -156,7 +169,11 @@ fn describe(scene: &Scene, profile: usize, kind: Kind, episodes: &[Episode]) -> 
         from: first.errors.first()?.at,
         to: last.restart.map(|restart| restart.at),
         message,
-        evidence: [sample.clone(), first.errors.first()?.quote.clone()].into_iter().chain(restarts).collect(),
+        evidence: [sample.clone(), first.errors.first()?.quote.clone()]
+            .into_iter()
+            .chain(restarts)
+            .map(Into::into)
+            .collect(),
         cause: Cause {
             class: Class::Scheduler,
             ..Cause::of(

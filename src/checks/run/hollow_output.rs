@@ -7,9 +7,14 @@ use crate::history::Kind;
 declare!(Check {
     code: "hollow-output",
     title: Words { en: "The report holds no values", zh: "报告里没有数据" },
-    help: "The report has three or more values, and all are null or unfilled, its title and date aside. \
-           \"None\" under a label that names no quantity is an answer. Zeros count only beside a tool result \
-           that failed or was cut, and then the work is lost; zeros by themselves are often good news.",
+    help: Words {
+        en: "The report has three or more values, and all are null or unfilled, its title and date aside. \
+             \"None\" under a label that names no quantity is an answer. Zeros count only beside a tool \
+             result that failed or was cut, and then the work is lost; zeros by themselves are often good \
+             news.",
+        zh: "报告有三个以上的值，除标题和日期外全部为空或未填。标签不表示数量时，“无”也算回答。全为零只\
+             在工具结果失败或被截断时才算，此时视为工作未完成；单纯的零往往是好消息。",
+    },
     gives: &[Gives::Degraded, Gives::SilentSuccess],
     next_step: Words {
         en: "Check the job's source, and whether its format changed.",
@@ -44,10 +49,15 @@ fn check(view: &RunView) -> Option<Hit> {
     let is_blank = is_all_blank(view, text);
     match spoilt.zip(view.run.transcript.as_ref()) {
         Some((call, transcript)) if is_blank || figures::are_all_zero(text, FEWEST_VALUES) => {
-            let message = format!(
-                "Every figure is zero or blank, after a result that {}: {}",
-                if call.failed() { "failed" } else { "was cut" },
-                call.label()
+            let label = call.label();
+            let message = say!(
+                en: "Every figure is zero or blank, after a result that {fate}: {label}",
+                zh: "工具结果{fate}之后，所有数字都为零或为空：{label}",
+                fate = if call.failed() {
+                    Words { en: "failed", zh: "失败" }
+                } else {
+                    Words { en: "was cut", zh: "被截断" }
+                },
             );
             let fault = call
                 .error
@@ -56,8 +66,9 @@ fn check(view: &RunView) -> Option<Hit> {
             Some(Hit::likely(Effect::WorkLost, message, evidence()).and([transcript.quote(call)]).because(fault))
         }
         _ => is_blank.then(|| {
-            Hit::likely(Effect::Degraded, format!("Every value is blank: {}", excerpt(text, 120)), evidence())
-                .because(Fault::Empty)
+            let message =
+                say!(en: "Every value is blank: {text}", zh: "所有值都为空：{text}", text = excerpt(text, 120));
+            Hit::likely(Effect::Degraded, message, evidence()).because(Fault::Empty)
         }),
     }
 }

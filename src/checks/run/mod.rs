@@ -30,6 +30,7 @@ pub use expectation_failed::unmet;
 
 /// What every such check uses.
 mod prelude {
-    pub(crate) use crate::checks::{Check, Class, Effect, Fault, Gives, Hit, Need, Rule, RunView, Words, declare};
+    pub(crate) use crate::checks::{Check, Class, Effect, Fault, Gives, Hit, Need, Rule, RunView, declare};
+    pub(crate) use crate::say::{Words, say};
     pub use crate::text::excerpt;
 }

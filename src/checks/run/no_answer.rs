@@ -5,8 +5,12 @@ use crate::history::{Defect, Kind};
 declare!(Check {
     code: "no-answer",
     title: Words { en: "No answer", zh: "没有回答" },
-    help: "An agent's answer is blank or a placeholder, only announces its next step, or its transcript stops before one. \
-           A transcript that was lost is no evidence, and a script may print nothing.",
+    help: Words {
+        en: "An agent's answer is blank or a placeholder, only announces its next step, or its transcript \
+             stops before one. A transcript that was lost is no evidence, and a script may print nothing.",
+        zh: "智能体的回答为空、只是占位符、只宣布了下一步，或会话记录在回答之前就中止了。会话记录丢失不算\
+             证据，脚本也可以没有输出。",
+    },
     gives: &[Gives::SilentSuccess],
     next_step: Words {
         en: "Look for a provider error in the log; try another model.",
@@ -20,18 +24,27 @@ fn check(view: &RunView) -> Option<Hit> {
     let run = Some(view.run).filter(|run| run.kind == Kind::Agent)?;
     let (message, evidence) = match (&run.response, &run.transcript) {
         (Some(response), _) if response.defect == Some(Defect::Placeholder) => {
-            let text = if response.text.is_empty() { "(blank)" } else { &response.text };
-            ("The answer is blank or a placeholder", response.origin.quote(excerpt(text, 80)))
+            let evidence = if response.text.is_empty() {
+                response.origin.note(say!(en: "(blank)", zh: "（空白）"))
+            } else {
+                response.origin.quote(excerpt(&response.text, 80)).into()
+            };
+            (say!(en: "The answer is blank or a placeholder", zh: "回答为空或只是占位符"), evidence)
         }
         (None, Some(transcript)) if run.silence.is_none() => (
-            "The transcript stops before an answer",
-            transcript.origin(transcript.last_row).quote("the last message is not an answer"),
+            say!(en: "The transcript stops before an answer", zh: "会话记录在回答之前就中止了"),
+            transcript
+                .origin(transcript.last_row)
+                .note(say!(en: "the last message is not an answer", zh: "最后一条消息不是回答")),
         ),
         (Some(response), _) if run.silence.is_none() && only_announces(view, &response.text) => {
             let evidence = response.origin.quote(excerpt(&response.text, 240));
             return Some(Hit::likely(
                 Effect::WorkLost,
-                "The answer only announces a step that was never taken",
+                say!(
+                    en: "The answer only announces a step that was never taken",
+                    zh: "回答只宣布了下一步，却没有去做"
+                ),
                 evidence,
             ));
         }

@@ -5,9 +5,13 @@ use crate::history::Run;
 declare!(Check {
     code: "no-work",
     title: Words { en: "It answered without looking", zh: "没有调用工具就作答" },
-    help: "No tool call, from a job that always makes them under this prompt; or silence straight after a \
-           compaction, from one that always reports. A job that never needs a tool, or whose data came from its \
-           script, is healthy.",
+    help: Words {
+        en: "No tool call, from a job that always makes them under this prompt; or silence straight after a \
+             compaction, from one that always reports. A job that never needs a tool, or whose data came from its \
+             script, is healthy.",
+        zh: "没有调用任何工具，而该任务在同一提示词下一向会调用；或一向有报告的任务在上下文压缩后随即静默。\
+             从不需要工具，或数据来自脚本的任务属于正常。",
+    },
     gives: &[Gives::Degraded],
     next_step: Words {
         en: "Check the answer against its source; tell the job to look things up every time.",
@@ -29,8 +33,11 @@ fn silent_after_a_compaction(view: &RunView, habit: &Habit) -> Option<Hit> {
     let response = view.run.response.as_ref().filter(|_| view.run.silence.is_some() && was_cut_short(view.run))?;
     let earlier: Vec<&Run> = habit.working().filter(|earlier| !was_cut_short(earlier)).collect();
     let reported = earlier.iter().filter(|earlier| earlier.silence.is_none()).count();
-    let message =
-        format!("It fell silent straight after a compaction; {reported} of {} earlier runs reported", earlier.len());
+    let all = earlier.len();
+    let message = say!(
+        en: "It fell silent straight after a compaction; {reported} of {all} earlier runs reported",
+        zh: "上下文压缩后随即静默，而此前 {all} 次运行中有 {reported} 次给出了报告",
+    );
     let hit = Hit::likely(Effect::Degraded, message, response.origin.quote(excerpt(&response.text, 200)));
     is_a_habit(reported, earlier.len()).then(|| hit.because(Fault::Own(Class::Context)))
 }
@@ -49,7 +56,11 @@ fn without_a_call(view: &RunView, habit: &Habit) -> Option<Hit> {
     let earlier: Vec<bool> =
         comparable.map(|earlier| !earlier.calls().is_empty()).skip_while(|called| !called).collect();
     let called = earlier.iter().filter(|called| **called).count();
-    let message = format!("It made no tool call; {called} of {} earlier runs did", earlier.len());
+    let all = earlier.len();
+    let message = say!(
+        en: "It made no tool call; {called} of {all} earlier runs did",
+        zh: "没有调用任何工具，而此前 {all} 次运行中有 {called} 次调用了",
+    );
     let evidence = transcript.origin(transcript.last_row).quote(excerpt(run.text()?, 200));
     is_a_habit(called, earlier.len()).then(|| Hit::likely(Effect::Degraded, message, evidence))
 }

@@ -6,8 +6,11 @@ use crate::checks::signature::{gist, masked_line};
 declare!(Check {
     code: "retry-storm",
     title: Words { en: "The same call kept failing", zh: "同一调用反复失败" },
-    help: "The same call was made four times or more, unchanged, and met the same error each time. Polling that \
-           succeeds, and a retry or two, are healthy.",
+    help: Words {
+        en: "The same call was made four times or more, unchanged, and met the same error each time. Polling \
+             that succeeds, and a retry or two, are healthy.",
+        zh: "同一调用原样发出四次以上，每次都遇到同样的错误。成功的轮询和一两次重试属于正常。",
+    },
     gives: &[Gives::Note],
     next_step: Words {
         en: "Tell the job to stop or change course after a repeated error.",
@@ -30,9 +33,8 @@ fn check(view: &RunView) -> Option<Hit> {
     }
     let (times, call) =
         repeats.into_values().max_by_key(|(times, call)| (*times, call.row)).filter(|(times, _)| *times >= STORM)?;
-    Some(Hit::certain(
-        Effect::Note,
-        format!("{} failed {times} times with the same error", call.label()),
-        transcript.quote(call),
-    ))
+    let label = call.label();
+    let message =
+        say!(en: "{label} failed {times} times with the same error", zh: "{label} 因同一错误失败了 {times} 次");
+    Some(Hit::certain(Effect::Note, message, transcript.quote(call)))
 }

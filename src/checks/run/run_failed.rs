@@ -2,11 +2,15 @@ use super::prelude::*;
 use crate::checks::Verdict;
 use crate::checks::signature::gist;
 use crate::history::{Kind, Setback};
+use crate::say::Message;
 
 declare!(Check {
     code: "run-failed",
     title: Words { en: "The run failed", zh: "运行失败" },
-    help: "The scheduler recorded a failure, in any store. No text and no `cron_complete` clears it.",
+    help: Words {
+        en: "The scheduler recorded a failure, in any store. No text and no `cron_complete` clears it.",
+        zh: "调度器在任一处记录了失败。任何文本和 `cron_complete` 都不能推翻它。",
+    },
     gives: &[Gives::Failed],
     next_step: Words {
         en: "Mend what the error names, then run the job again.",
@@ -26,10 +30,15 @@ fn check(view: &RunView) -> Option<Hit> {
     };
     Some(match &run.error {
         Some(error) => {
-            let hit = Hit::certain(Effect::Recorded, excerpt(gist(&error.text), 300), (**error).clone());
+            let hit =
+                Hit::certain(Effect::Recorded, Message::verbatim(excerpt(gist(&error.text), 300)), (**error).clone());
             hit.because(Fault::Error(error.text.clone(), class))
         }
-        None => Hit::certain(Effect::Recorded, "It failed, and no error was kept", run.status_quote())
-            .because(Fault::Own(class)),
+        None => Hit::certain(
+            Effect::Recorded,
+            say!(en: "It failed, and no error was kept", zh: "运行失败，但没有留下错误信息"),
+            run.status_quote(),
+        )
+        .because(Fault::Own(class)),
     })
 }

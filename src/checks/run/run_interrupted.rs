@@ -5,8 +5,12 @@ use crate::history::Outcome;
 declare!(Check {
     code: "run-interrupted",
     title: Words { en: "The run was interrupted", zh: "运行被中断" },
-    help: "Its owner died or shut down, or it has been in flight for over 2 hours and 3 times the job's median. \
-           A run whose report provably arrived is judged as a success instead.",
+    help: Words {
+        en: "Its owner died or shut down, or it has been in flight for over 2 hours and 3 times the job's \
+             median. A run whose report provably arrived is judged as a success instead.",
+        zh: "所属进程崩溃或关闭，或运行已超过 2 小时且超过该任务中位耗时的 3 倍。若能证实报告已送达，则按\
+             成功判定。",
+    },
     gives: &[Gives::Interrupted],
     next_step: Words {
         en: "See what it had already done before you run it again; it is not retried.",
@@ -18,10 +22,12 @@ declare!(Check {
 
 fn check(view: &RunView) -> Option<Hit> {
     let run = Some(view.run).filter(|_| view.recorded == Verdict::Interrupted)?;
-    let evidence = run.error.as_deref().cloned().unwrap_or_else(|| run.status_quote());
-    let hit = match run.outcome {
-        Outcome::InFlight => Hit::likely(Effect::Recorded, "It started and never recorded an end", evidence),
-        _ => Hit::certain(Effect::Recorded, "Its process stopped before it finished", evidence),
+    let hit = if run.outcome == Outcome::InFlight {
+        let message = say!(en: "It started and never recorded an end", zh: "已开始，但一直没有结束记录");
+        Hit::likely(Effect::Recorded, message, run.error_or_status())
+    } else {
+        let message = say!(en: "Its process stopped before it finished", zh: "尚未结束，所属进程就已停止");
+        Hit::certain(Effect::Recorded, message, run.error_or_status())
     };
     Some(hit.because(Fault::Shared(Class::Scheduler)))
 }

@@ -11,9 +11,15 @@ use crate::history::{Kind, Quote, Role};
 declare!(Check {
     code: "script-error",
     title: Words { en: "Its script failed", zh: "脚本出错" },
-    help: "The script that gathers an agent's input failed, or its output opens with a traceback (degraded if the \
-           agent got the data all the same); or a script job exited 0 over its own Python or Node stack trace or \
-           (degraded) the fatal error of a command in it. A script that reports on the tracebacks in a log is healthy.",
+    help: Words {
+        en: "The script that gathers an agent's input failed, or its output opens with a traceback (degraded \
+             if the agent got the data all the same); or a script job exited 0 over its own Python or Node \
+             stack trace or (degraded) the fatal error of a command in it. A script that reports on the \
+             tracebacks in a log is healthy.",
+        zh: "为智能体准备输入的脚本失败，或其输出以堆栈跟踪开头（智能体仍取得数据的算存疑）；或脚本任务打\
+             印了自己的 Python 或 Node 堆栈跟踪，或其中某条命令的致命错误（算存疑），却以 0 退出。汇报日\
+             志中堆栈跟踪的脚本属于正常。",
+    },
     gives: &[Gives::SilentSuccess, Gives::Degraded],
     next_step: Words {
         en: "Run the script by hand, and make it exit non-zero when it fails.",
@@ -51,7 +57,8 @@ fn before_the_agent(view: &RunView, error: &Quote) -> Option<Hit> {
     } else {
         Effect::WorkLost
     };
-    let message = format!("The pre-run script failed: {}", excerpt(gist(&error.text), 200));
+    let line = excerpt(gist(&error.text), 200);
+    let message = say!(en: "The pre-run script failed: {line}", zh: "前置脚本失败：{line}");
     Some(Hit::certain(effect, message, error.clone()).because(Fault::Error(error.text.clone(), Class::Script)))
 }
 
@@ -73,7 +80,8 @@ fn under_exit_zero(view: &RunView) -> Option<Hit> {
         return None;
     }
     let effect = if goes_on(crash) && !before.trim().is_empty() { Effect::Degraded } else { Effect::WorkLost };
-    let message = format!("The script crashed, yet exited 0: {}", excerpt(gist(crash), 200));
+    let line = excerpt(gist(crash), 200);
+    let message = say!(en: "The script crashed, yet exited 0: {line}", zh: "脚本已崩溃，退出码却是 0：{line}");
     Some(
         Hit::certain(effect, message, origin.quote(excerpt(gist(crash), 400)))
             .because(Fault::Error(crash.to_owned(), Class::Script)),
@@ -121,7 +129,11 @@ fn command_died(view: &RunView) -> Option<Hit> {
     {
         return None;
     }
-    let message = format!("A command in the script died, yet it exited 0: {}", excerpt(died.as_str(), 200));
+    let line = excerpt(died.as_str(), 200);
+    let message = say!(
+        en: "A command in the script died, yet it exited 0: {line}",
+        zh: "脚本中有一条命令失败，退出码却是 0：{line}",
+    );
     Some(
         Hit::likely(Effect::Degraded, message, response.origin.quote(excerpt(died.as_str(), 400)))
             .because(Fault::Error(died.as_str().to_owned(), Class::Script)),

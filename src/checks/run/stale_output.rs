@@ -6,9 +6,13 @@ use crate::checks::{Habit, PhraseKind};
 declare!(Check {
     code: "stale-output",
     title: Words { en: "The same report again", zh: "重复了旧报告" },
-    help: "The text is that of the last run that did its work, from a job whose reports have always differed. Under \
-           80 characters it must repeat twice. A job that usually says the same, or that says nothing is new, is \
-           healthy.",
+    help: Words {
+        en: "The text is that of the last run that did its work, from a job whose reports have always \
+             differed. Under 80 characters it must repeat twice. A job that usually says the same, or that \
+             says nothing is new, is healthy.",
+        zh: "内容与上一次完成工作的运行完全相同，而该任务的报告此前每次都不同。不足 80 个字符时须重复两次。\
+             内容一向相同，或只说没有新情况的任务属于正常。",
+    },
     gives: &[Gives::Degraded],
     next_step: Words {
         en: "Check whether the job's source is still being updated.",
@@ -37,7 +41,12 @@ fn check(view: &RunView, habit: &Habit) -> Option<Hit> {
     if !varies || (is_short && (repeats < 2 || view.phrases.holds(PhraseKind::Calm, &response.text))) {
         return None;
     }
-    let message = format!("The same text for {} runs in a row, where every earlier report differed", repeats + 1);
+    let runs = repeats + 1;
+    let message = say!(
+        en: "The same text for {runs} runs in a row, where every earlier report differed",
+        zh: "连续 {runs} 次运行内容相同，而此前的报告每次都不同",
+    );
+    let first = original.origin.note(say!(en: "the first run with this text", zh: "首次出现这段内容的运行"));
     let hit = Hit::likely(Effect::Degraded, message, response.origin.quote(excerpt(&response.text, 200)));
-    Some(hit.and([original.origin.quote("the first run with this text")]).because(Fault::Own(Class::Business)))
+    Some(hit.and([first]).because(Fault::Own(Class::Business)))
 }

@@ -6,8 +6,13 @@ use crate::history::Silence;
 declare!(Check {
     code: "swallowed-report",
     title: Words { en: "A silence marker swallowed a report", zh: "静默标记吞掉了报告" },
-    help: "A marker suppressed a real report of over 200 characters: one that only quotes the marker, or that does \
-           not just explain why there is nothing to say: it holds figures or a list, or tells its reader to act.",
+    help: Words {
+        en: "A marker suppressed a real report of over 200 characters: one that only quotes the marker, or \
+             that does not just explain why there is nothing to say: it holds figures or a list, or tells its \
+             reader to act.",
+        zh: "静默标记压下了一份超过 200 个字符的真实报告：报告只是引用了该标记，或者不只是在解释为何无事\
+             可报，而是含有数字、列表，或要求读者采取行动。",
+    },
     gives: &[Gives::Undelivered],
     next_step: Words {
         en: "Read the report in the output file; tell the job never to put the marker beside a report.",
@@ -26,12 +31,18 @@ fn check(view: &RunView) -> Option<Hit> {
     let hit = match silence {
         Silence::QuotedMarker => Hit::certain(
             Effect::MessageLost,
-            format!("A report of {length} characters quotes the marker, and was not sent"),
+            say!(
+                en: "A report of {length} characters quotes the marker, and was not sent",
+                zh: "一份 {length} 字符的报告引用了静默标记，因而没有发出",
+            ),
             evidence,
         ),
         Silence::Marker if is_a_report(view, &response.text) => Hit::likely(
             Effect::MessageLost,
-            format!("A report of {length} characters stands beside the marker, and was not sent"),
+            say!(
+                en: "A report of {length} characters stands beside the marker, and was not sent",
+                zh: "一份 {length} 字符的报告与静默标记写在一起，因而没有发出",
+            ),
             evidence,
         ),
         _ => return None,

@@ -3,8 +3,12 @@ use super::prelude::*;
 declare!(Check {
     code: "truncated-output",
     title: Words { en: "A tool result was cut", zh: "工具结果被截断" },
-    help: "A tool result was cut to its size limit, and the agent never went back for the rest. Ordinary paging, \
-           and a cut result that is read again or narrowed down, are healthy.",
+    help: Words {
+        en: "A tool result was cut to its size limit, and the agent never went back for the rest. Ordinary \
+             paging, and a cut result that is read again or narrowed down, are healthy.",
+        zh: "工具结果因大小限制被截断，智能体没有再读取其余部分。普通的分页，以及截断后重读或缩小范围的，\
+             属于正常。",
+    },
     gives: &[Gives::Degraded],
     next_step: Words {
         en: "Have the job filter or page its data, or write it to a file first.",
@@ -16,7 +20,9 @@ declare!(Check {
 
 fn check(view: &RunView) -> Option<Hit> {
     let (call, transcript) = (view.unread_cut()?, view.run.transcript.as_ref()?);
-    let evidence = transcript.origin(call.row).quote(format!("{} → cut to the size limit", call.label()));
-    let message = format!("The result of {} was cut, and never read again", call.label());
+    let cut = say!(en: "{label} → cut to the size limit", zh: "{label} → 因大小限制被截断", label = call.label());
+    let (label, evidence) = (call.label(), transcript.origin(call.row).note(cut));
+    let message =
+        say!(en: "The result of {label} was cut, and never read again", zh: "{label} 的结果被截断，之后没有再读取");
     Some(Hit::certain(Effect::Degraded, message, evidence).because(Fault::Own(Class::Context)))
 }

@@ -6,7 +6,7 @@ mod walk;
 
 use rayon::prelude::*;
 
-use crate::history::{History, Quote};
+use crate::history::{Evidence, History};
 use crate::time::{MINUTE, Time};
 
 /// A run that starts later than this is late.
@@ -47,7 +47,7 @@ pub struct Gap {
     /// The job has no next run, so the gap says nothing about the scheduler.
     pub is_stranded: bool,
     /// The scheduler's own word on it.
-    pub admitted: Option<Quote>,
+    pub admitted: Option<Evidence>,
     proof: Proof,
 }
 
@@ -72,7 +72,7 @@ pub struct Outage {
     pub to: Option<Time>,
     pub jobs: Vec<usize>,
     pub slots: usize,
-    pub evidence: Vec<Quote>,
+    pub evidence: Vec<Evidence>,
 }
 
 impl Timetable {

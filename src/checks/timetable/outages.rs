@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use chrono::Timelike;
 
 use super::{JobTimes, LATE, Outage, Proof};
-use crate::history::{EventKind, History, Profile, Quote, Run, Trigger};
+use crate::history::{EventKind, Evidence, History, Profile, Run, Trigger};
+use crate::say::{Seconds, say};
 use crate::time::{MINUTE, Time};
 
 /// A shorter wait is lateness.
@@ -94,10 +95,11 @@ struct Lull<'a> {
 }
 
 impl Lull<'_> {
-    fn stale_heartbeat(&self) -> Option<Quote> {
+    fn stale_heartbeat(&self) -> Option<Evidence> {
         let (at, origin) = self.profile.heartbeat.as_ref().filter(|_| self.end.is_none())?;
         let age = self.now.since(*at);
-        (age > SHORTEST).then(|| origin.quote(format!("the last heartbeat is {} old", crate::time::show_duration(age))))
+        let note = say!(en: "the last heartbeat is {age} old", zh: "最后一次心跳在 {age}前", age = Seconds(age));
+        (age > SHORTEST).then(|| origin.note(note))
     }
 
     fn run_after(&self, overdue: &Overdue, times: &[JobTimes]) -> Option<&Run> {
@@ -136,28 +138,28 @@ impl Lull<'_> {
             .rfind(|event| event.at <= from && is_start_or_stop(event.kind))
             .filter(|event| event.kind == EventKind::Stopped);
         let of_jobs = overdue.iter().take(4).filter_map(|overdue| {
-            let name = &self.history.jobs[overdue.job].name;
-            let admitted = times[overdue.job].gaps[overdue.gap].admitted.as_ref();
-            admitted.map(|quote| quote.origin.quote(format!("{name}: {}", quote.text))).or_else(|| {
-                let run = self.run_after(overdue, times)?;
-                Some(run.origin.quote(format!(
-                    "{name} next ran {} after its slot",
-                    crate::time::show_duration(run.at.since(overdue.first))
-                )))
-            })
+            let name = self.history.jobs[overdue.job].name.clone();
+            if let Some(Evidence { text, origin }) = times[overdue.job].gaps[overdue.gap].admitted.clone() {
+                return Some(origin.note(say!(en: "{name}: {text}", zh: "{name}：{text}", text)));
+            }
+            let run = self.run_after(overdue, times)?;
+            let delay = Seconds(run.at.since(overdue.first));
+            Some(run.origin.note(say!(
+                en: "{name} next ran {delay} after its slot",
+                zh: "{name} 比计划晚了 {delay}才再次运行",
+                delay
+            )))
         });
         let last_runs = overdue.iter().take(1).filter_map(|overdue| {
             let job = &self.history.jobs[overdue.job];
-            Some(
-                job.runs[times[overdue.job].gaps[overdue.gap].before?]
-                    .origin
-                    .quote(format!("the last run of {} before it", job.name)),
-            )
+            let (name, run) = (job.name.clone(), &job.runs[times[overdue.job].gaps[overdue.gap].before?]);
+            Some(run.origin.note(say!(en: "the last run of {name} before it", zh: "{name} 在此之前的最后一次运行")))
         });
         let fire_errors = jobs.iter().filter_map(|job| self.history.jobs[*job].obstacle.as_ref());
-        let explains = |(at, _): &&(Time, Quote)| from.minus(TICK) <= *at && *at <= until;
-        let obstacle = fire_errors.chain(&self.profile.obstacles).rfind(explains).map(|(_, quote)| quote.clone());
-        let lines = stop.into_iter().chain(restart).map(|event| event.quote.clone());
+        let explains = |(at, _): &&(Time, _)| from.minus(TICK) <= *at && *at <= until;
+        let obstacle =
+            fire_errors.chain(&self.profile.obstacles).rfind(explains).map(|(_, quote)| quote.clone().into());
+        let lines = stop.into_iter().chain(restart).map(|event| event.quote.clone().into());
         Some(Outage {
             profile,
             from,

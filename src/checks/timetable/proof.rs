@@ -36,7 +36,7 @@ pub fn sift(job: &Job, zone: Zone, served: &[Time], times: &mut JobTimes) {
                 gap.missed.retain(|slot| span.contains(slot.plus(MINUTE)));
                 gap.proof = Proof::Proven;
             }
-            gap.admitted = Some(quote.clone());
+            gap.admitted = Some(quote.clone().into());
         } else if gap.admitted.is_none() && lost > 0 && 2 * lost >= gap.missed.len() as u64 && !gap.missed.is_empty() {
             (gap.missed, gap.late) = (Vec::new(), None);
         } else if gap.proof == Proof::None && looks_like_a_catch_up(gap, job, zone, &times.lateness) {

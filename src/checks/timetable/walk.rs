@@ -3,6 +3,7 @@
 use super::{Gap, JobTimes, LATE, Proof, proof};
 use crate::history::{Job, JobState, Outcome, Profile, Run, Schedule, Trigger};
 use crate::limits;
+use crate::say::say;
 use crate::time::{HOUR, MINUTE, Time, Zone};
 
 /// Clocks differ by this much.
@@ -179,8 +180,12 @@ impl Walk<'_> {
     fn finish(&mut self, now: Time) {
         // Today's entry says nothing about a present that lies before the job's last run.
         if let Some((first, record)) = self.job.stranded.as_ref().filter(|_| !self.job.has_later_runs) {
-            let mut gap =
-                Gap { is_stranded: true, admitted: Some(record.clone()), proof: Proof::Proven, ..Gap::default() };
+            let mut gap = Gap {
+                is_stranded: true,
+                admitted: Some(record.clone().into()),
+                proof: Proof::Proven,
+                ..Gap::default()
+            };
             let until = if self.job.state == JobState::Completed { now } else { now.minus(OVERDUE) };
             gap.before = self.gap.before;
             (gap.missed, gap.is_cut) = self.unserved(Some(*first), until);
@@ -213,7 +218,7 @@ impl Walk<'_> {
             .definition
             .as_ref()
             .filter(|_| awaited.is_some())
-            .map(|origin| origin.quote("next_run_at has passed"));
+            .map(|origin| origin.note(say!(en: "next_run_at has passed", zh: "next_run_at 已过")));
         if !gap.missed.is_empty() {
             self.times.gaps.push(gap);
         }

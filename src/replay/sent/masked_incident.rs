@@ -1,15 +1,19 @@
 use super::Noise;
 use crate::audit::Audit;
 use crate::audit::Incident;
-use crate::checks::{Check, Confidence, Finding, Gives, Need, Rule, Severity, Words, declare};
-use crate::text::{count, excerpt};
+use crate::checks::{Check, Confidence, Finding, Gives, Need, Rule, Severity, declare};
+use crate::say::{Count, Message, Words, say};
 
 declare!(Check {
     code: "masked-incident",
     title: Words { en: "A real fault began under a noisy alert", zh: "真正的故障被嘈杂的告警掩盖" },
-    help: "A different incident began in a job whose alert had already become noise, so its own notice looked like \
-           one more of the same. An incident in another job that merely shares the delivery target is a warning, \
-           given once for each noisy alert.",
+    help: Words {
+        en: "A different incident began in a job whose alert had already become noise, so its own notice \
+             looked like one more of the same. An incident in another job that merely shares the delivery \
+             target is a warning, given once for each noisy alert.",
+        zh: "某任务的告警已成为噪音，此时又发生了另一起故障，它的通知看起来只是又一条同样的告警。若故障发\
+             生在只是共用发送目标的其他任务上，则为警告，每条嘈杂的告警只报一次。",
+    },
     gives: &[Gives::Error, Gives::Warning],
     next_step: Words {
         en: "Deal with the new incident, then silence the noisy alert.",
@@ -35,20 +39,27 @@ pub fn findings(audit: &Audit, noise: &Noise) -> Vec<Finding> {
     };
     let (own, others): (Vec<&Incident>, Vec<&Incident>) =
         audit.incidents.iter().filter(is_another).partition(|incident| incident.jobs.contains(&index));
-    let describe = |incident: &Incident, severity, message: String| {
+    let describe = |incident: &Incident, severity, message: Message| {
         let lead = incident.finding(audit)?;
-        let evidence =
-            lead.evidence.iter().take(1).cloned().chain([last.run.origin.quote("one of the repeated notices")]);
+        let evidence = lead
+            .evidence
+            .iter()
+            .take(1)
+            .cloned()
+            .chain([last.run.origin.note(say!(en: "one of the repeated notices", zh: "反复出现的通知之一"))]);
         let finding =
             Finding::on_history(&CHECK, severity, (index, job), incident.from.max(noise.established), incident.to);
         Some(
             Finding { confidence: Confidence::Likely, cause: incident.cause.clone(), ..finding }
-                .saying(format!("{message}: {}", excerpt(&lead.message, 110)), evidence),
+                .saying(Message::join(vec![message, lead.message.excerpt(110)], Words::COLON), evidence),
         )
     };
     let under = own.into_iter().filter(|incident| began_under(incident, index));
     let errors = under.filter_map(|incident| {
-        describe(incident, Severity::Error, format!("{} began under a notice that had become noise", incident.id))
+        let id = incident.id.clone();
+        let message =
+            say!(en: "{id} began under a notice that had become noise", zh: "{id} 发生时，该任务的通知已成噪音");
+        describe(incident, Severity::Error, message)
     });
     // Only a notice can be lost among others.
     let was_told = |incident: &Incident| incident.runs.iter().any(|key| audit.run(*key).run.reached_somebody());
@@ -60,15 +71,13 @@ pub fn findings(audit: &Audit, noise: &Noise) -> Vec<Finding> {
         })
         .collect();
     let warning = beside.last().and_then(|latest| {
-        describe(
-            latest,
-            Severity::Warning,
-            format!(
-                "{} of other jobs began in the chat that its alert fills, last {}",
-                count(beside.len(), "incident"),
-                latest.id
-            ),
-        )
+        let id = latest.id.clone();
+        let message = say!(
+            en: "{incidents} of other jobs began in the chat that its alert fills, last {id}",
+            zh: "在被它的告警刷屏的会话里，其他任务发生了 {incidents}，最近的是 {id}",
+            incidents = Count::incidents(beside.len()),
+        );
+        describe(latest, Severity::Warning, message)
     });
     errors.chain(warning).collect()
 }

@@ -1,14 +1,19 @@
 use super::Noise;
 use crate::audit::Audit;
-use crate::checks::{Cause, Check, Class, Confidence, Fault, Finding, Gives, Need, Rule, Severity, Words, declare};
-use crate::text::{count, excerpt};
+use crate::checks::{Cause, Check, Class, Confidence, Fault, Finding, Gives, Need, Rule, Severity, declare};
+use crate::say::{Count, Words, say};
+use crate::text::excerpt;
 
 declare!(Check {
     code: "noisy-alert",
     title: Words { en: "The same alert keeps repeating", zh: "同一告警反复出现" },
-    help: "Failure notices that were really sent, or a healthy monitor's own alerts, repeated for one cause until \
-           nobody would read them: 10 times, or on 7 calendar days in a row. A monitor's alert opens with an alarm \
-           word or sign. Failures behind a single notice are not noisy.",
+    help: Words {
+        en: "Failure notices that were really sent, or a healthy monitor's own alerts, repeated for one cause \
+             until nobody would read them: 10 times, or on 7 calendar days in a row. A monitor's alert opens \
+             with an alarm word or sign. Failures behind a single notice are not noisy.",
+        zh: "确实发出的失败通知，或运行正常的监控任务自己的告警，因同一原因反复出现，直到无人再看：达到 \
+             10 次，或连续 7 个自然日。监控任务的告警以警示词或警示符号开头。多次失败只发一条通知的不算。",
+    },
     gives: &[Gives::Warning],
     next_step: Words {
         en: "Mend the cause or move the threshold; try the change with `cronaudit replay`.",
@@ -21,25 +26,30 @@ declare!(Check {
 pub fn finding(audit: &Audit, noise: &Noise) -> Option<Finding> {
     let (first, last) = (noise.notices.first()?, noise.notices.last()?);
     let (what, said, confidence) = match last.judgement.decisive().filter(|_| last.verdict.is_bad()) {
-        Some(failure) => {
-            ("failure notice", failure.evidence.first()?.origin.quote(&*failure.message), Confidence::Certain)
-        }
+        Some(failure) => (
+            Words { en: "failure notice", zh: "失败通知" },
+            failure.evidence.first()?.origin.note(failure.message.clone()),
+            Confidence::Certain,
+        ),
         None => (
-            "alert",
-            last.run.response.as_ref().map(|response| response.origin.quote(excerpt(&response.text, 200)))?,
+            Words { en: "alert", zh: "告警" },
+            last.run.response.as_ref().map(|response| response.origin.quote(excerpt(&response.text, 200)))?.into(),
             Confidence::Likely,
         ),
     };
     let zone = audit.history.profile_of(first.job).zone;
     let days = (zone.date(last.run.last_seen()) - zone.date(first.run.last_seen())).num_days() + 1;
-    let message = format!(
-        "The same {what} went out {} times in {}: {}",
-        noise.notices.len(),
-        count(days as usize, "day"),
-        excerpt(&said.text, 110)
+    let times = noise.notices.len();
+    let message = say!(
+        en: "The same {what} went out {times} times in {days}: {text}",
+        zh: "同一条{what}在 {days}内发了 {times} 次：{text}",
+        what,
+        days = Count::days(days as usize),
+        text = said.text.excerpt(110),
     );
-    let evidence = std::iter::once(said)
-        .chain([first, last].into_iter().filter_map(|notice| notice.run.delivery_proof.as_deref().cloned()));
+    let evidence = std::iter::once(said).chain(
+        [first, last].into_iter().filter_map(|notice| notice.run.delivery_proof.as_deref().cloned()).map(Into::into),
+    );
     let finding = Finding::on_history(&CHECK, Severity::Warning, (first.key.job, first.job), first.run.at, noise.ended)
         .saying(message, evidence);
     // Acknowledging a failure covers its notices.

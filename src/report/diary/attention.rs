@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 
 use crate::audit::{Incident, View};
-use crate::checks::{Finding, Severity, Words};
+use crate::checks::{Finding, Severity};
 use crate::report::audit::AuditReport;
+use crate::say::Words;
 use crate::time::Time;
 
 /// Where something stood at the end of the period.

@@ -10,7 +10,6 @@ use super::spending::{self, Amount};
 use super::work::{Work, opening};
 use crate::audit::totals;
 use crate::report::RowList;
-use crate::report::json::quote_json;
 
 const JOB_COLUMNS: &str = "job_id job_name home profile needs_attention runs bad_runs reports quiet_runs quiet_and_alive \
     last_run_at last_verdict report_at report_run_id opening output_file missed_at tokens cost";
@@ -29,7 +28,7 @@ impl Diary<'_> {
             "since": view.stamp(view.window.from),
             "until": view.stamp(period.cut_at.unwrap_or(view.window.to)),
             "complete": period.cut_at.is_none(),
-            "lang": self.language,
+            "lang": view.lang,
             "state": self.state(),
             "headline": page.verdict(),
             "totals": totals(view.runs()),
@@ -46,7 +45,7 @@ impl Diary<'_> {
     }
 
     fn entry_json(&self, entry: &Entry) -> Value {
-        let (view, finding, pick) = (self.view, entry.finding, self.language.phrasebook().pick);
+        let (view, finding, pick) = (self.view, entry.finding, super::words::phrasebook(self.view.voice()).pick);
         let ids = |jobs: &[usize]| jobs.iter().map(|job| &view.job(*job).id).collect::<Vec<_>>();
         json!({
             "standing": entry.standing,
@@ -63,8 +62,8 @@ impl Diary<'_> {
             "to": view.stamp_json(entry.to),
             "title": pick(finding.check.title),
             "next_step": pick(entry.next_step()),
-            "message": finding.message,
-            "evidence": finding.evidence.iter().map(quote_json).collect::<Vec<_>>(),
+            "message": view.say(&finding.message),
+            "evidence": finding.evidence.iter().map(|evidence| view.evidence_json(evidence)).collect::<Vec<_>>(),
         })
     }
 

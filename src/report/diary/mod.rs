@@ -13,7 +13,6 @@ mod work;
 use serde_json::Value;
 
 pub use self::period::Period;
-pub use self::words::Language;
 
 use self::attention::Entry;
 use self::blind_spots::BlindSpot;
@@ -28,7 +27,7 @@ pub struct Diary<'a> {
     /// Its audit's present is the end of the period.
     view: &'a View<'a>,
     period: Period,
-    language: Language,
+
     entries: Vec<Entry<'a>>,
     /// By job, in order of name.
     work: Vec<Work<'a>>,
@@ -50,10 +49,10 @@ enum State {
 }
 
 impl<'a> Diary<'a> {
-    pub fn new(view: &'a View<'a>, period: Period, language: Language) -> Diary<'a> {
+    pub fn new(view: &'a View<'a>, period: Period) -> Diary<'a> {
         let (entries, work) = (attention::entries(view), work::by_job(view));
         let (spending, blind_spots) = (Spending::of(view, period), blind_spots::find(view));
-        Diary { view, period, language, entries, work, spending, blind_spots }
+        Diary { view, period, entries, work, spending, blind_spots }
     }
 
     /// The jobs that need somebody at the end of the period, ascending.

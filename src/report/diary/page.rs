@@ -38,7 +38,7 @@ pub struct Page<'a> {
 
 impl<'a> Page<'a> {
     pub fn new(diary: &'a Diary<'a>) -> Page<'a> {
-        Page { diary, view: diary.view, say: diary.language.phrasebook() }
+        Page { diary, view: diary.view, say: super::words::phrasebook(diary.view.voice()) }
     }
 
     pub fn doc(&self) -> Doc {
@@ -125,13 +125,14 @@ impl<'a> Page<'a> {
         };
         let in_full = |entry: &&Entry| {
             let next_step = Line::default().prose((say.pick)(entry.next_step())).text(say.space);
-            let details = (say.detail)(entry.finding, FULL_DETAIL).map(Line::from).into_iter();
+            let details = std::iter::once(Line::from(self.view.say(entry.finding.message.excerpt(FULL_DETAIL))));
             let details = details.chain([next_step.then(Tone::Literal, self.why(entry))]);
             std::iter::once(item(self.entry(entry))).chain(details.map(|line| Block::Item(1, line))).collect()
         };
         let mut items = folded(&open, OPEN_SHOWN, in_full, |more| rest(more, say.more_open));
         let briefly = |entry: &&Entry| {
-            let detail = (say.detail)(entry.finding, BRIEF_DETAIL).map(|detail| say.space.to_owned() + &detail);
+            let detail = Some(self.view.say(entry.finding.message.excerpt(BRIEF_DETAIL)))
+                .map(|detail| say.space.to_owned() + &detail);
             vec![item(self.entry(entry).text(detail.unwrap_or_default()))]
         };
         items.extend(folded(&settled, SETTLED_SHOWN, briefly, |more| rest(more, say.more_settled)));

@@ -3,6 +3,7 @@
 pub mod audit;
 mod doc;
 
+use crate::say::Voice;
 use anyhow::{Context, Result};
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, context};
 use serde_json::Value;
@@ -18,11 +19,12 @@ pub struct Page {
     pub style: &'static str,
 }
 
-/// The template sees `title`, and `data` as `page`. Whatever it prints is escaped.
-pub fn render(page: &Page, title: &str, data: &Value) -> Result<String> {
+/// The template sees `title`, `data` as `page`, and `t(english, chinese)`. Whatever it prints is escaped.
+pub fn render(page: &Page, title: &str, data: &Value, voice: Voice) -> Result<String> {
     let mut environment = Environment::new();
     environment.set_auto_escape_callback(|_| AutoEscape::Html);
     environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+    environment.add_function("t", move |en: String, zh: String| voice.pick(en, zh));
     environment.add_template("base.html", include_str!("templates/base.html"))?;
     environment.add_template("doc.html", include_str!("templates/doc.html"))?;
     let style = minijinja::Value::from_safe_string([include_str!("templates/base.css"), page.style].concat());
@@ -68,7 +70,7 @@ mod tests {
         doc.detail(text);
         doc.code("toml", text);
         doc.table(table);
-        let html = render(&PAGE, text, &json!({"doc": blocks(&doc)})).unwrap();
+        let html = render(&PAGE, text, &json!({"doc": blocks(&doc)}), Voice::PLAIN).unwrap();
         assert_eq!(html.matches("&lt;script&gt;\u{fffd}").count(), 9, "{html}");
         assert!(!html.contains("<script") && !html.contains('\u{202e}'));
     }

@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 use tabled::builder::Builder;
 use tabled::settings::object::Columns;
 use tabled::settings::{Alignment, Padding};
+use textwrap::core::Word;
 use unicode_width::UnicodeWidthStr;
 
 use super::plain;
@@ -68,13 +69,20 @@ impl Terminal {
     }
 
     fn wrap(self, line: &Line, first_indent: &str, later_indent: &str) -> String {
-        let text: String = line.0.iter().map(|(tone, text)| self.paint(*tone, &plain(text))).collect();
-        let width = self.width.map_or(PROSE_WIDTH, |width| width.clamp(20, PROSE_WIDTH));
-        let options = textwrap::Options::new(width).initial_indent(first_indent).subsequent_indent(later_indent);
-        textwrap::fill(
-            &text,
-            options.word_splitter(textwrap::WordSplitter::NoHyphenation).break_words(self.width.is_some()),
-        )
+        // A no-break space keeps a command on one line while it is wrapped.
+        const GLUE: &str = "\u{202f}";
+        let piece = |(tone, text): &(Tone, String)| {
+            let painted = self.paint(*tone, &plain(text));
+            if *tone == Tone::Literal { painted.replace(' ', GLUE) } else { painted }
+        };
+        let text: String = line.0.iter().map(piece).collect();
+        let options = textwrap::Options::new(self.width.map_or(PROSE_WIDTH, |width| width.clamp(20, PROSE_WIDTH)))
+            .initial_indent(first_indent)
+            .subsequent_indent(later_indent)
+            .word_separator(textwrap::WordSeparator::Custom(words))
+            .word_splitter(textwrap::WordSplitter::NoHyphenation)
+            .break_words(self.width.is_some());
+        textwrap::fill(&text, options).replace(GLUE, " ")
     }
 
     /// A cell, cut with an ellipsis where it is wider than its column.
@@ -112,6 +120,11 @@ impl Terminal {
         }
         grid.to_string()
     }
+}
+
+/// Chinese has no spaces, so a line may also end after its punctuation.
+fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    Box::new(line.split_inclusive([' ', '，', '。', '；', '：', '、']).map(Word::from))
 }
 
 fn line_width(line: &Line) -> usize {

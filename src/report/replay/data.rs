@@ -119,7 +119,7 @@ fn incident(view: &View, significant: &Significant, fate: Fate) -> Value {
     json!({
         "id": found.map(|found| &found.id),
         "cause_id": found.map(|found| &found.cause.id),
-        "message": found.and_then(|found| found.finding(view.audit)).map(|finding| &finding.message),
+        "message": found.and_then(|found| found.finding(view.audit)).map(|finding| view.say(&finding.message)),
         "label_line": label.map(|label| label.line),
         "job_ids": jobs().map(|job| &*job.id).collect::<Value>(),
         "job_names": jobs().map(|job| &*job.name).collect::<Value>(),

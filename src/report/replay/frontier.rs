@@ -8,7 +8,7 @@ use super::Tune;
 use super::plot::{BOTTOM, LEFT, RIGHT, Scale, TOP};
 use crate::config::Unit;
 use crate::replay::tune::{Trial, Tuning};
-use crate::text::count;
+use crate::say::{Count, tell};
 
 /// Settings within this many units of each other share a dot.
 const GRAIN: i64 = 4;
@@ -22,8 +22,14 @@ pub fn chart(report: &Tune) -> Option<Value> {
     let y = Scale { values: (0.0, incidents.max(1) as f64), units: (BOTTOM, TOP) };
     let place = |trial: &Trial| (x.place(trial.earlier.notices as f64), y.place(trial.earlier.caught() as f64));
     let mark = |trial: &Trial| {
-        let (notices, caught) = (count(trial.earlier.notices, "notice"), trial.earlier.caught());
-        let text = format!("{}: {notices}, caught {caught} of {incidents}", report.varied(trial));
+        let (notices, caught) = (Count::of(trial.earlier.notices, "notice", "条通知"), trial.earlier.caught());
+        let text = tell!(
+            report.view.voice(),
+            en: "{setting}: {notices}, caught {caught} of {incidents}",
+            zh: "{setting}：{notices}，{incidents} 起故障中捕获 {caught} 起",
+            setting = report.varied(trial),
+            notices,
+        );
         json!({"x": place(trial).0, "y": place(trial).1, "text": text})
     };
     let mut taken = BTreeSet::new();

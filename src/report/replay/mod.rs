@@ -43,7 +43,7 @@ impl Report for Replay<'_> {
     }
 
     fn fields(&self) -> Value {
-        let gate = |Ruling { rule, gate, passed, reason }: &Ruling| json!({"rule": rule, "gate": gate, "passed": passed, "reason": reason});
+        let gate = |Ruling { rule, gate, passed, reason }: &Ruling| json!({"rule": rule, "gate": gate, "passed": passed, "reason": self.view.say(reason)});
         let own = json!({
             "presets": self.are_presets,
             "gates": self.rulings.iter().map(gate).collect::<Value>(),

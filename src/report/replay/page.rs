@@ -18,7 +18,7 @@ pub fn replay(report: &Replay) -> Result<String> {
         json!({"doc": blocks(&report.details(rule)), "timelines": timelines})
     });
     let sections: Vec<_> = std::iter::once(json!({"doc": blocks(&report.overview())})).chain(rules).collect();
-    html::render(&PAGE, &report.title(), &json!({"sections": sections}))
+    html::render(&PAGE, &report.title(), &json!({"sections": sections}), report.view.voice())
 }
 
 pub fn tune(report: &Tune) -> Result<String> {
@@ -28,5 +28,5 @@ pub fn tune(report: &Tune) -> Result<String> {
         {"doc": blocks(&report.sweep()), "frontier": frontier::chart(report)},
         {"doc": blocks(&report.advice()), "timelines": timelines},
     ]);
-    html::render(&PAGE, &report.title(), &json!({"sections": sections}))
+    html::render(&PAGE, &report.title(), &json!({"sections": sections}), report.view.voice())
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::audit::View;
 use crate::config::{Metric, Unit};
 use crate::replay::{Evaluation, Fate, Notice, NoticeKind, Replayed, Sent, Signal};
-use crate::text::count;
+use crate::say::{Count, tell};
 use crate::time::{DAY, Span, Time};
 
 /// The area inside the axes, in the units of the template's `viewBox`.
@@ -68,7 +68,9 @@ pub fn timelines(view: &View, replayed: &Replayed, split: Option<Time>, most: us
     let plots: Vec<Value> =
         shown.map(|(_, (signal, sent))| Timeline { view, replayed, sent }.draw(signal, split)).collect();
     let left_out = jobs.len() - plots.len();
-    json!({"plots": plots, "left_out": (left_out > 0).then(|| count(left_out, "quieter job"))})
+    let jobs = Count::of(left_out, "quieter job", "个较平静的任务");
+    let note = tell!(view.voice(), en: "Not drawn: {jobs}.", zh: "另有 {jobs}未绘制。", jobs);
+    json!({"plots": plots, "left_out": (left_out > 0).then_some(note)})
 }
 
 struct Timeline<'a> {
@@ -115,7 +117,7 @@ impl Timeline<'_> {
         let notices = self.sent.within(period);
         json!({
             "job": self.view.name(signal.job),
-            "caption": format!("{metric}, {}", count(notices.len(), "notice")),
+            "caption": format!("{metric}, {}", self.view.say(Count::of(notices.len(), "notice", "条通知"))),
             "line": line.join(" "),
             "threshold": threshold.join(" "),
             "dots": dots,
@@ -131,16 +133,20 @@ impl Timeline<'_> {
 
     fn days(&self) -> Value {
         let (Span { from, to }, zone) = (self.replayed.period, self.view.zone);
-        let days = to.since(from) / DAY;
+        let (days, voice) = (to.since(from) / DAY, self.view.voice());
         let tick = |at: Time, form: &str| json!({"at": self.x(at), "text": zone.local(at).format(form).to_string()});
         if days < 2.0 {
-            return (0..5).map(|fifth| tick(from.plus(days * DAY * f64::from(fifth) / 5.0), "%b %d %H:%M")).collect();
+            return (0..5)
+                .map(|fifth| {
+                    tick(from.plus(days * DAY * f64::from(fifth) / 5.0), voice.pick("%b %d %H:%M", "%-m月%-d日 %H:%M"))
+                })
+                .collect();
         }
         let midnights =
             zone.date(from).iter_days().skip(1).step_by((days / 8.0).ceil() as usize).map(|day| zone.midnight(day));
         midnights
             .take_while(|at| *at < to)
-            .map(|at| tick(at, if days > 300.0 { "%Y-%m-%d" } else { "%b %d" }))
+            .map(|at| tick(at, if days > 300.0 { "%Y-%m-%d" } else { voice.pick("%b %d", "%-m月%-d日") }))
             .collect()
     }
 
@@ -181,8 +187,14 @@ impl Timeline<'_> {
                 let [Notice { point, threshold, .. }, others @ ..] = alike else { continue };
                 let (at, value, threshold) =
                     (self.view.clock(point.at), metric.show(point.value), metric.show(*threshold));
-                let more = if others.is_empty() { String::new() } else { format!(", and {} more", others.len()) };
-                let text = format!("{kind} at {at}: {value} against {threshold}{more}");
+                let (voice, others) = (self.view.voice(), others.len());
+                let text = tell!(
+                    voice,
+                    en: "{kind} at {at}: {value} against {threshold}{more}",
+                    zh: "{at} {kind}：{value}，阈值 {threshold}{more}",
+                    kind,
+                    more = (others > 0).then(|| tell!(voice, en: ", and {others} more", zh: "，另有 {others} 条")),
+                );
                 marks.push(json!({"kind": kind.to_string(), "x": self.x(point.at), "text": text}));
             }
         }

@@ -2,18 +2,20 @@
 
 use super::{Replay, words};
 use crate::config::Unit;
+use crate::history::Label;
 use crate::replay::{FLAP_RUNS, Fate, NoticeKind, Replayed, Significant, Subject, Volume};
 use crate::report::doc::{Doc, Line, Table, Tone};
-use crate::text::{count, excerpt};
-use crate::time::show_duration;
+use crate::say::{Count, Seconds, Voice, Words, tell};
+use crate::text::excerpt;
 
 /// The JSON lists them all.
 const LISTED_MISSES: usize = 50;
 const LOUDEST_JOBS: usize = 3;
 
-pub fn summary<'a>(rules: impl IntoIterator<Item = &'a Replayed<'a>>) -> Table {
-    let mut table =
-        Table::new(&[&["rule", ">notices", ">a day", ">days", ">in a row"][..], &words::SCORE_HEADERS].concat());
+pub fn summary<'a>(rules: impl IntoIterator<Item = &'a Replayed<'a>>, voice: Voice) -> Table {
+    let headers = voice
+        .pick(["rule", ">notices", ">a day", ">days", ">in a row"], ["规则", ">通知", ">每天", ">天数", ">连续天数"]);
+    let mut table = Table::new(&[headers, words::score_headers(voice)].concat());
     for Replayed { rule, volume, score, .. } in rules {
         let cells = [
             excerpt(&rule.name, 40),
@@ -22,37 +24,40 @@ pub fn summary<'a>(rules: impl IntoIterator<Item = &'a Replayed<'a>>) -> Table {
             volume.days_firing.to_string(),
             volume.days_in_a_row.to_string(),
         ];
-        table.row(cells.into_iter().map(Line::from).chain(words::score_cells(*score)));
+        table.row(cells.into_iter().map(Line::from).chain(words::score_cells(*score, voice)));
     }
     table
 }
 
 impl Replay<'_> {
     pub(super) fn title(&self) -> String {
-        format!(
-            "Replay of {}, {}",
-            count(self.rules.len(), if self.are_presets { "preset" } else { "rule" }),
-            self.view.period()
-        )
+        let (en, zh) = if self.are_presets { ("preset", "条预设规则") } else { ("rule", "条规则") };
+        let (rules, period) = (Count::of(self.rules.len(), en, zh), self.view.period());
+        tell!(self.view.voice(), en: "Replay of {rules}, {period}", zh: "回放 {rules}：{period}", rules)
     }
 
     pub(super) fn overview(&self) -> Doc {
-        let mut doc = Doc::default();
+        let (mut doc, voice) = (Doc::default(), self.view.voice());
         doc.title(self.title());
         if self.are_presets {
-            doc.paragraph(
-                Line::default().prose("The config has no `[[alert]]`. Add one, or try a rule with `--metric`."),
-            );
+            doc.paragraph(Line::default().prose(voice.pick(
+                "The config has no `[[alert]]`. Add one, or try a rule with `--metric`.",
+                "配置中没有 `[[alert]]`。可以添加一条，或用 `--metric` 试一条规则。",
+            )));
         }
-        doc.table(summary(self.rules));
-        doc.paragraph(words::basis(self.basis));
+        doc.table(summary(self.rules, voice));
+        doc.paragraph(words::basis(self.basis, voice));
         if !self.rulings.is_empty() {
-            doc.heading("Gates");
+            doc.heading(voice.pick("Gates", "门禁"));
         }
         for ruling in self.rulings {
-            let result = if ruling.passed { Line::new(Tone::Good, "PASS") } else { Line::new(Tone::Bad, "FAIL") };
+            let result = if ruling.passed {
+                Line::new(Tone::Good, voice.pick("PASS", "通过"))
+            } else {
+                Line::new(Tone::Bad, voice.pick("FAIL", "未通过"))
+            };
             let gate = result.text(format!(" {} ", ruling.rule)).then(Tone::Literal, &ruling.gate);
-            doc.item(gate.prose(&format!(": {}", ruling.reason)));
+            doc.item(gate.prose(&tell!(voice, en: ": {reason}", zh: "：{reason}", reason = ruling.reason)));
         }
         if let Some(against) = &self.against {
             against.describe(self.view, &mut doc);
@@ -61,8 +66,8 @@ impl Replay<'_> {
     }
 
     pub(super) fn details(&self, replayed: &Replayed) -> Doc {
-        let mut doc = Doc::default();
-        doc.heading(format!("{}: {}", replayed.rule.name, words::rule(&replayed.rule)));
+        let (mut doc, voice) = (Doc::default(), self.view.voice());
+        doc.heading(voice.join([&replayed.rule.name, &words::rule(&replayed.rule, voice)], Words::COLON));
         self.volume(replayed, &mut doc);
         let mut misses: Vec<_> =
             replayed.fates.iter().filter_map(|(incident, fate)| self.miss(incident, *fate)).collect();
@@ -70,7 +75,11 @@ impl Replay<'_> {
         let unlisted = misses.len().saturating_sub(LISTED_MISSES);
         misses.into_iter().take(LISTED_MISSES).for_each(|(_, line)| doc.item(line));
         if unlisted > 0 {
-            doc.item(Line::default().prose(&format!("And {unlisted} more, listed by `--format json`.")));
+            doc.item(Line::default().prose(&tell!(
+                voice,
+                en: "And {unlisted} more, listed by `--format json`.",
+                zh: "另有 {unlisted} 项，见 `--format json`。"
+            )));
         }
         if self.lists_notices {
             doc.table(self.notices(replayed));
@@ -80,24 +89,30 @@ impl Replay<'_> {
 
     fn volume(&self, replayed: &Replayed, doc: &mut Doc) {
         let Volume { notices, opens, repeats, recovers, flaps, ref by_job, .. } = replayed.volume;
+        let voice = self.view.voice();
         let Some((day, most)) = replayed.volume.busiest_day() else {
-            let rule = &replayed.rule;
-            let needs_history = rule.condition.needs_a_baseline() || rule.metric.unit() == Unit::Rate;
-            let lack = if needs_history { ", or too few before it in the rule's window have" } else { "" };
-            return doc.paragraph(match replayed.evaluated {
-                0 => Line::new(Tone::Warning, format!("Never evaluated: no run in this period has the metric{lack}.")),
-                times => format!("No notice in {}.", count(times, "evaluation")).into(),
-            });
+            return doc.paragraph(without_notices(replayed, voice));
         };
-        let mut text = format!("{}: {opens} open, {repeats} repeat, {recovers} recover. ", count(notices, "notice"));
-        text += &format!("The busiest day was {}, with {most}.", day.format("%b %d"));
+        let day = day.format(voice.pick("%b %d", "%-m月%-d日"));
+        let mut text = tell!(
+            voice,
+            en: "{notices}: {opens} open, {repeats} repeat, {recovers} recover. The busiest day was {day}, with {most}.",
+            zh: "{notices}：触发 {opens}，重复 {repeats}，恢复 {recovers}。最多的一天是 {day}，有 {most} 条。",
+            notices = Count::of(notices, "notice", "条通知"),
+        );
         if flaps > 0 {
-            text += &format!(" Flapping: {} opened within {FLAP_RUNS} runs of a recovery.", count(flaps, "alert"));
+            text += &tell!(
+                voice,
+                en: " Flapping: {alerts} opened within {FLAP_RUNS} runs of a recovery.",
+                zh: "抖动：{alerts}在恢复后 {FLAP_RUNS} 次运行内又触发。",
+                alerts = Count::of(flaps, "alert", "条告警"),
+            );
         }
         if replayed.sent.len() > 1 {
             let loudest =
                 by_job.iter().take(LOUDEST_JOBS).map(|(job, sent)| format!("{} ({sent})", self.view.name(*job)));
-            text += &format!(" Most came from {}.", loudest.collect::<Vec<_>>().join(", "));
+            let loudest = voice.join(loudest, Words::LIST);
+            text += &tell!(voice, en: " Most came from {loudest}.", zh: "主要来自 {loudest}。");
         }
         doc.paragraph(text);
     }
@@ -105,40 +120,58 @@ impl Replay<'_> {
     /// Also says whether it was masked.
     fn miss(&self, incident: &Significant, fate: Fate) -> Option<(bool, Line)> {
         let view = self.view;
-        let (tone, word, why) = match fate {
+        let voice = view.voice();
+        let (tone, word) = match fate {
             Fate::Caught { .. } => return None,
-            Fate::Masked { under } => (Tone::Bad, "Masked", format!(", under the alert of {}", view.clock(under))),
-            Fate::StillOpen { since } => {
-                (Tone::Warning, "Missed", format!(", with its alert of {} still open", view.clock(since)))
-            }
-            Fate::Missed => (Tone::Warning, "Missed", String::new()),
+            Fate::Masked { .. } => (Tone::Bad, voice.pick("Masked", "被掩盖")),
+            Fate::StillOpen { .. } | Fate::Missed => (Tone::Warning, voice.pick("Missed", "漏报")),
         };
-        let lasted =
-            incident.to.map_or("until now".to_owned(), |to| format!("for {}", show_duration(to.since(incident.from))));
-        let line = Line::new(tone, word).text(format!(
-            " {}, from {} {lasted}{why} ",
-            view.names(&incident.jobs()),
-            view.clock(incident.from)
+        let why = match fate {
+            Fate::Masked { under } => {
+                tell!(voice, en: ", under the alert of {at}", zh: "，被 {at} 的告警盖住", at = view.clock(under))
+            }
+            Fate::StillOpen { since } => tell!(
+                voice,
+                en: ", with its alert of {at} still open",
+                zh: "，{at} 的告警当时尚未解除",
+                at = view.clock(since)
+            ),
+            _ => String::new(),
+        };
+        let lasted = match incident.to.map(|to| Seconds(to.since(incident.from))) {
+            Some(lasted) => tell!(voice, en: "for {lasted}", zh: "持续 {lasted}", lasted),
+            None => tell!(voice, en: "until now", zh: "持续至今"),
+        };
+        let (names, from) = (view.names(&incident.jobs()), view.clock(incident.from));
+        let line = Line::new(tone, word).text(tell!(
+            voice,
+            en: " {names}, from {from} {lasted}{why} ",
+            zh: " {names}，自 {from} 起{lasted}{why} "
         ));
-        let line = match incident.subject {
-            Subject::Label(label) => line.then(Tone::Faint, format!("(label on line {})", label.line)),
+        let source = match incident.subject {
+            Subject::Label(&Label { line, .. }) => {
+                tell!(voice, en: "(label on line {line})", zh: "（第 {line} 行的标注）")
+            }
             Subject::Incident(found) => {
-                let message =
-                    found.finding(view.audit).map(|finding| excerpt(&finding.message, 70)).unwrap_or_default();
-                line.then(Tone::Faint, format!("({}: {message})", found.id))
+                let message = view.say(found.finding(view.audit).map(|finding| finding.message.excerpt(70)));
+                format!("({}: {message})", found.id)
             }
         };
+        let line = line.then(Tone::Faint, source);
         Some((matches!(fate, Fate::Masked { .. }), line))
     }
 
     fn notices(&self, replayed: &Replayed) -> Table {
-        let mut table = Table::new(&["when", "job", "notice", ">value", ">threshold", "run"]);
+        let mut table = Table::new(self.view.voice().pick(
+            &["when", "job", "notice", ">value", ">threshold", "run"],
+            &["时间", "任务", "通知", ">数值", ">阈值", "运行"],
+        ));
         for (job, notice) in replayed.notices() {
             let tone = if notice.kind == NoticeKind::Recover { Tone::Good } else { Tone::Bad };
             table.row([
                 self.view.clock(notice.point.at).into(),
                 self.view.name(job).into(),
-                Line::new(tone, notice.kind),
+                Line::new(tone, self.view.say(notice.kind)),
                 replayed.rule.metric.show(notice.point.value).into(),
                 replayed.rule.metric.show(notice.threshold).into(),
                 notice.point.run.map(|run| self.view.job(job).runs[run].short_id()).unwrap_or_default().into(),
@@ -146,4 +179,20 @@ impl Replay<'_> {
         }
         table
     }
+}
+
+fn without_notices(Replayed { rule, evaluated, .. }: &Replayed, voice: Voice) -> Line {
+    if *evaluated > 0 {
+        let times = Count::of(*evaluated, "evaluation", "次评估");
+        return tell!(voice, en: "No notice in {times}.", zh: "{times}中没有发出通知。", times).into();
+    }
+    let needs_history = rule.condition.needs_a_baseline() || rule.metric.unit() == Unit::Rate;
+    let lack = voice.pick(", or too few before it in the rule's window have", "，或回看范围内带有该指标的运行太少");
+    let text = tell!(
+        voice,
+        en: "Never evaluated: no run in this period has the metric{lack}.",
+        zh: "从未评估：这段时间内的运行都没有该指标{lack}。",
+        lack = needs_history.then_some(lack),
+    );
+    Line::new(Tone::Warning, text)
 }

@@ -1,42 +1,54 @@
 //! Rules and scores in words, the same in every report.
 
-use crate::config::{Alert, GroupBy, Repeat, Unit};
+use crate::config::{Alert, GroupBy, Repeat, Side, Unit};
 use crate::replay::{Basis, Score};
 use crate::report::doc::{Line, Tone};
-use crate::text::count;
-use crate::time::show_duration;
+use crate::say::{Count, Say, Seconds, Voice, Words, tell};
 
 /// `duration above 3x median over 20 runs, for 2 runs`
-pub fn rule(Alert { metric, condition, pacing, keys, .. }: &Alert) -> String {
+pub fn rule(Alert { metric, condition, pacing, keys, .. }: &Alert, voice: Voice) -> String {
+    let (window, threshold, open_after, recover) =
+        (&condition.window, &condition.threshold, pacing.open_after, pacing.recover);
     let looks_back = condition.needs_a_baseline() || metric.unit() == Unit::Rate;
-    let over = if looks_back { format!(" over {}", condition.window) } else { String::new() };
-    let jobs = keys.jobs.iter().flatten().map(|job| job.text.as_str()).collect::<Vec<_>>().join(", ");
+    let over = looks_back.then(|| tell!(voice, en: " over {window}", zh: "（回看 {window}）"));
+    let side =
+        if condition.side == Side::Above { voice.pick("above", "高于") } else { voice.pick("below", "低于") };
+    let jobs = voice.join(keys.jobs.iter().flatten().map(|job| &job.text), Words::LIST);
     let parts = [
-        Some(format!("{metric} {} {}{over}", condition.side, condition.threshold)),
-        condition.floor.map(|floor| format!("at least {floor} from the median")),
-        (pacing.open_after > 1).then(|| format!("for {} runs", pacing.open_after)),
-        (pacing.recover > 1).then(|| format!("closing after {} clean runs", pacing.recover)),
-        (pacing.group_by == GroupBy::Cause).then(|| "by cause".to_owned()),
+        Some(format!("{metric} {side} {threshold}{}", over.unwrap_or_default())),
+        condition
+            .floor
+            .map(|floor| tell!(voice, en: "at least {floor} from the median", zh: "与中位数至少相差 {floor}")),
+        (open_after > 1).then(|| tell!(voice, en: "for {open_after} runs", zh: "连续 {open_after} 次才触发")),
+        (recover > 1)
+            .then(|| tell!(voice, en: "closing after {recover} clean runs", zh: "连续 {recover} 次正常后解除")),
+        (pacing.group_by == GroupBy::Cause).then(|| tell!(voice, en: "by cause", zh: "按原因分组")),
         match pacing.repeat {
             Repeat::Never => None,
-            Repeat::Always => Some("repeating at every breach".to_owned()),
-            after => Some(format!("repeating after {after}")),
+            Repeat::Always => Some(tell!(voice, en: "repeating at every breach", zh: "每次越限都重复通知")),
+            after => Some(tell!(voice, en: "repeating after {after}", zh: "每隔 {after} 重复通知")),
         },
-        (!jobs.is_empty()).then(|| format!("on {jobs}")),
+        (!jobs.is_empty()).then(|| tell!(voice, en: "on {jobs}", zh: "适用于 {jobs}")),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    voice.join(parts.into_iter().flatten(), Words::COMMA)
 }
 
-pub fn basis(basis: &Basis) -> Line {
+pub fn basis(basis: &Basis, voice: Voice) -> Line {
     let text = match basis {
-        Basis::Labels(labels) => format!(
-            "Scored against your {}. An alert outside them counts as false, also in a job that has none.",
-            count(labels.len(), "label")
+        Basis::Labels(labels) => tell!(
+            voice,
+            en: "Scored against your {labels}. An alert outside them counts as false, also in a job that has none.",
+            zh: "按你的 {labels}评分。标注之外的告警都算误报，没有标注的任务也不例外。",
+            labels = Count::of(labels.len(), "label", "条标注"),
         ),
-        Basis::Derived { tolerance } => format!(
-            "Scored against the audit's own incidents that lasted over {}. That favours rules on its verdicts, so \
-             rules on other metrics get volume only; `--labels` scores any rule against incidents of your own.",
-            show_duration(*tolerance)
+        Basis::Derived { tolerance } => tell!(
+            voice,
+            en: "Scored against the audit's own incidents that lasted over {tolerance}. That favours rules on its \
+                 verdicts, so rules on other metrics get volume only; `--labels` scores any rule against incidents \
+                 of your own.",
+            zh: "按审计自己发现的、持续超过 {tolerance}的故障评分。这对基于判定的规则有利，\
+                 所以其他指标的规则只统计通知量；用 `--labels` 可按你自己标注的故障为任何规则评分。",
+            tolerance = Seconds(*tolerance),
         ),
     };
     Line::default().prose(&text)
@@ -58,11 +70,16 @@ fn absent() -> Line {
     Line::new(Tone::Faint, "-")
 }
 
-pub const SCORE_HEADERS: [&str; 5] = [">precision", ">recall", ">masked", ">detection", ">reset"];
+pub fn score_headers(voice: Voice) -> [&'static str; 5] {
+    voice.pick(
+        [">precision", ">recall", ">masked", ">detection", ">reset"],
+        [">精确率", ">召回率", ">被掩盖", ">发现用时", ">解除用时"],
+    )
+}
 
-pub fn score_cells(score: Option<Score>) -> [Line; 5] {
+pub fn score_cells(score: Option<Score>, voice: Voice) -> [Line; 5] {
     let Some(score) = score else { return std::array::from_fn(|_| absent()) };
-    let time = |seconds: Option<f64>| seconds.map_or_else(absent, |seconds| show_duration(seconds).into());
+    let time = |seconds: Option<f64>| seconds.map_or_else(absent, |seconds| Seconds(seconds).say(voice).into());
     [
         share(score.true_alerts, score.alerts),
         share(score.caught, score.incidents),

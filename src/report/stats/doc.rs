@@ -2,69 +2,90 @@
 
 use super::figures::{CLASSES, Figures, Spread};
 use super::{Row, Stats};
+use crate::audit::View;
 use crate::checks::Verdict;
 use crate::report::Grouping;
 use crate::report::doc::{Doc, Line, Table, Tone};
-use crate::text::count;
-use crate::time::show_duration;
+use crate::say::{Count, Seconds, Words, tell};
 
 const ABSENT: &str = "-";
 
 pub fn of(stats: &Stats) -> Doc {
-    let mut doc = Doc::default();
-    doc.title(format!("Health figures for {}", stats.view.period()));
+    let (mut doc, voice, period) = (Doc::default(), stats.view.voice(), stats.view.period());
+    doc.title(tell!(voice, en: "Health figures for {period}", zh: "健康指标：{period}"));
     if let Some(emptiness) = stats.view.emptiness() {
         doc.paragraph(Line::default().prose(&emptiness));
         return doc;
     }
     doc.paragraph(headline(stats));
     for by in stats.by.map_or(vec![Grouping::Job, Grouping::Day], |by| vec![by]) {
-        let (words, mut rows) = (words(by), stats.rows(by).1.iter().collect::<Vec<_>>());
+        let (words, mut rows) = (words(by).of(voice), stats.rows(by).1.iter().collect::<Vec<_>>());
         rows.sort_by_cached_key(|row| (row.key.job.map(|job| stats.view.name(job).to_lowercase()), row.key));
-        doc.heading(format!("Health by {words}"));
+        doc.heading(tell!(voice, en: "Health by {words}", zh: "按{words}的健康状况"));
         doc.table(health(stats, words, &rows));
-        doc.heading(format!("Time and cost by {words}"));
+        doc.heading(tell!(voice, en: "Time and cost by {words}", zh: "按{words}的耗时与费用"));
         doc.table(effort(stats, words, &rows));
     }
-    doc.paragraph(Line::new(
-        Tone::Faint,
-        format!(
-            "7 days: the rolling pass rate, ! if under {}. Change: in points, on the 7 before. Took, late: medians.",
-            percent(stats.target)
-        ),
-    ));
+    let legend = tell!(
+        voice,
+        en: "7 days: the rolling pass rate, ! if under {target}. Change: in points, on the 7 before. \
+             Took, late: medians.",
+        zh: "7 天：滚动通过率，低于 {target} 时标 !。变化：与前 7 天相比的百分点。耗时、延迟：中位数。",
+        target = percent(stats.target),
+    );
+    doc.paragraph(Line::new(Tone::Faint, legend));
     doc
 }
 
-fn words(by: Grouping) -> &'static str {
+fn words(by: Grouping) -> Words {
     match by {
-        Grouping::Job => "job",
-        Grouping::Day => "day",
-        Grouping::JobDay => "job and day",
+        Grouping::Job => Words { en: "job", zh: "任务" },
+        Grouping::Day => Words { en: "day", zh: "日期" },
+        Grouping::JobDay => Words { en: "job and day", zh: "任务和日期" },
     }
 }
 
 fn headline(stats: &Stats) -> Line {
     let (Row { figures, trend, .. }, target) = (&stats.total, percent(stats.target));
-    let standing = match (trend.rolling, stats.meets_target(&stats.total)) {
-        (Some(rate), Some(true)) => {
-            Line::new(Tone::Good, format!("7-day pass rate {}, target {target} met.", percent(rate)))
-        }
-        (Some(rate), _) => {
-            Line::new(Tone::Bad, format!("7-day pass rate {}, under the target of {target}.", percent(rate)))
-        }
-        (None, _) => Line::new(Tone::Warning, "No run passed or failed in the last 7 days."),
+    let (view, voice) = (stats.view, stats.view.voice());
+    let (tone, standing) = match (trend.rolling.map(percent), stats.meets_target(&stats.total)) {
+        (Some(rate), Some(true)) => (
+            Tone::Good,
+            tell!(
+                voice,
+                en: "7-day pass rate {rate}, target {target} met.",
+                zh: "7 天通过率 {rate}，达到目标 {target}。"
+            ),
+        ),
+        (Some(rate), _) => (
+            Tone::Bad,
+            tell!(
+                voice,
+                en: "7-day pass rate {rate}, under the target of {target}.",
+                zh: "7 天通过率 {rate}，低于目标 {target}。"
+            ),
+        ),
+        (None, _) => (
+            Tone::Warning,
+            tell!(voice, en: "No run passed or failed in the last 7 days.", zh: "最近 7 天没有通过或出错的运行。"),
+        ),
     };
     let under = stats.jobs.iter().filter(|row| stats.meets_target(row) == Some(false)).count();
+    let bad = figures.runs_with(Verdict::is_bad);
     let parts = [
-        Some(count(figures.runs() as usize, "run")),
-        Some(format!("{} bad", figures.runs_with(Verdict::is_bad))),
-        (figures.missed > 0).then(|| count(figures.missed as usize, "missed slot")),
-        figures.tokens.map(|tokens| format!("{} tokens", short(tokens as f64))),
+        Some(view.say(Count::runs(figures.runs() as usize))),
+        Some(tell!(voice, en: "{bad} bad", zh: "{bad} 次出错")),
+        (figures.missed > 0).then(|| view.say(Count::of(figures.missed as usize, "missed slot", "次漏跑"))),
+        figures.tokens.map(|tokens| short(tokens as f64) + voice.pick(" tokens", " token")),
         figures.cost.map(dollars),
     ];
-    let parts = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
-    standing.text(format!(" Under it: {under} of {}. In the window: {parts}.", count(stats.jobs.len(), "job")))
+    Line::new(tone, standing).text(tell!(
+        voice,
+        en: " Under it: {under} of {jobs}. In the window: {parts}.",
+        zh: "{jobs}中有 {under} 个未达标。这段时间内：{parts}。",
+        jobs = Count::jobs(stats.jobs.len()),
+        parts = voice.join(parts.into_iter().flatten(), Words::COMMA),
+    ))
 }
 
 fn label(stats: &Stats, row: &Row) -> Line {
@@ -73,7 +94,10 @@ fn label(stats: &Stats, row: &Row) -> Line {
 }
 
 fn health(stats: &Stats, key: &str, rows: &[&Row]) -> Table {
-    let mut table = Table::new(&[key, ">runs", ">ok", ">quiet", ">pass", ">7 days", ">change", "other runs (class)"]);
+    let mut table = Table::new(&stats.view.voice().pick(
+        [key, ">runs", ">ok", ">quiet", ">pass", ">7 days", ">change", "other runs (class)"],
+        [key, ">运行", ">正常", ">静默", ">通过率", ">7 天", ">变化", "其他运行（类别）"],
+    ));
     for row @ Row { figures, trend, .. } in rows {
         let runs = |kind: Verdict| figures.runs_with(|verdict| verdict == kind).to_string().into();
         let change = trend.rolling.zip(trend.previous).map(|(now, before)| ((now - before) * 1e3).round() / 10.0);
@@ -88,27 +112,36 @@ fn health(stats: &Stats, key: &str, rows: &[&Row]) -> Table {
                 (rate, _) => cell(rate.map(percent)),
             },
             cell(change.map(|points| if points == 0.0 { "0".into() } else { format!("{points:+.1}") })),
-            other_runs(figures).into(),
+            other_runs(stats.view, figures).into(),
         ]);
     }
     table
 }
 
 /// Those that were not healthy and the slots that had none, then the bad ones by class.
-fn other_runs(figures: &Figures) -> String {
+fn other_runs(view: &View, figures: &Figures) -> String {
+    let voice = view.voice();
     let verdicts = figures.verdicts.iter().filter(|(verdict, runs)| !verdict.is_healthy() && **runs > 0);
-    let missed = (figures.missed > 0).then(|| format!("{} missed", figures.missed));
-    let runs: Vec<String> = verdicts.map(|(verdict, runs)| format!("{runs} {verdict}")).chain(missed).collect();
+    let missed = Some(figures.missed)
+        .filter(|slots| *slots > 0)
+        .map(|slots| tell!(voice, en: "{slots} missed", zh: "{slots} 次漏跑"));
+    let runs =
+        voice.join(verdicts.map(|(verdict, runs)| view.tally(*verdict, *runs as usize)).chain(missed), Words::COMMA);
     let classes = CLASSES.iter().zip(figures.failures).filter(|(_, runs)| *runs > 0);
-    match classes.map(|(class, runs)| format!("{runs} {class}")).collect::<Vec<_>>().as_slice() {
-        [] => runs.join(", "),
-        classes => format!("{} ({})", runs.join(", "), classes.join(", ")),
-    }
+    let classes = classes.map(|(class, runs)| tell!(voice, en: "{runs} {class}", zh: "{class} {runs}", class));
+    let classes = voice.join(classes, Words::COMMA);
+    if classes.is_empty() { runs } else { tell!(voice, en: "{runs} ({classes})", zh: "{runs}（{classes}）") }
 }
 
 fn effort(stats: &Stats, key: &str, rows: &[&Row]) -> Table {
-    let mut table = Table::new(&[key, ">took", ">p95", ">late", ">p95", ">manual", ">tokens", ">of budget", ">cost"]);
-    let time = |spread: Option<Spread>, pick: fn(Spread) -> f64| cell(spread.map(pick).map(show_duration));
+    let voice = stats.view.voice();
+    let mut table = Table::new(&voice.pick(
+        [key, ">took", ">p95", ">late", ">p95", ">manual", ">tokens", ">of budget", ">cost"],
+        [key, ">耗时", ">p95", ">延迟", ">p95", ">手动", ">token", ">占预算", ">费用"],
+    ));
+    let time = |spread: Option<Spread>, pick: fn(Spread) -> f64| {
+        cell(spread.map(|spread| stats.view.say(Seconds(pick(spread)))))
+    };
     for row @ Row { figures, .. } in rows {
         table.row([
             label(stats, row),
@@ -119,7 +152,10 @@ fn effort(stats: &Stats, key: &str, rows: &[&Row]) -> Table {
             cell(figures.manual_rate.map(percent)),
             cell(figures.tokens.map(|tokens| short(tokens as f64))),
             match (figures.budget_used, figures.over_budget) {
-                (Some(used), Some(over @ 1..)) => Line::new(Tone::Warning, format!("{}, {over} over", percent(used))),
+                (Some(used), Some(over @ 1..)) => Line::new(
+                    Tone::Warning,
+                    tell!(voice, en: "{used}, {over} over", zh: "{used}，{over} 次超出", used = percent(used)),
+                ),
                 (used, _) => cell(used.map(percent)),
             },
             cell(figures.cost.map(dollars)),

@@ -1,5 +1,7 @@
 //! `why`: what happened to a job, a run or an incident, with the proof.
 
+mod findings;
+mod past;
 mod steps;
 mod surroundings;
 mod text;
@@ -9,11 +11,12 @@ use serde_json::{Value, json};
 use self::steps::{Answer, Step};
 use self::surroundings::{Change, Entry};
 use super::doc::Doc;
-use super::json::{merged, quote_json};
+use super::json::merged;
 use super::{Report, RowList};
 use crate::audit::{Incident, Judged, Subject, View};
 use crate::checks::{Finding, KeywordScan, Keywords, Verdict};
-use crate::history::Quote;
+use crate::history::{Evidence, Quote};
+use crate::say::{Words, tell};
 
 pub struct Why<'a> {
     view: &'a View<'a>,
@@ -31,7 +34,7 @@ impl<'a> Why<'a> {
         let (run, incident) = match subject {
             Subject::Run(key) => (Some(audit.run(key)), None),
             Subject::Incident(index) => {
-                (audit.incidents[index].runs.last().map(|key| audit.run(*key)), Some(&audit.incidents[index]))
+                (view.outlook(&audit.incidents[index]).runs.last().copied(), Some(&audit.incidents[index]))
             }
             Subject::Job(job) => {
                 // A run in flight tells nothing yet about the last message.
@@ -52,20 +55,23 @@ impl<'a> Why<'a> {
         Why { view, subject, run: run.filter(|_| absence.is_none()), absence, incident: incident.or_else(of_run) }
     }
 
-    fn summary(&self) -> &'static str {
+    fn summary(&self) -> Words {
         match (self.absence, self.run) {
-            (Some(_), _) => "It never fired.",
+            (Some(_), _) => Words { en: "It never fired.", zh: "它根本没有触发。" },
             (None, Some(judged)) => steps::summary(judged),
-            (None, None) => "No run of it is on record in this window.",
+            (None, None) => Words {
+                en: "No run of it is on record in this window.",
+                zh: "这段时间内没有它的运行记录。",
+            },
         }
     }
 
     fn steps(&self) -> Vec<Step> {
         match (self.absence, self.run) {
             (Some(finding), _) => vec![Step {
-                question: "fired",
+                question: steps::FIRED,
                 answer: Answer::No,
-                detail: finding.message.clone(),
+                detail: self.view.say(&finding.message),
                 proof: finding.evidence.first().cloned(),
             }],
             (None, run) => run.into_iter().flat_map(|judged| steps::steps(self.view, judged)).collect(),
@@ -110,24 +116,23 @@ impl<'a> Why<'a> {
         let rules = &self.view.audit.rules[key.job];
         let (word, around) = KeywordScan::of(run, rules).quote(run)?;
         let vouching = run.end_reason.as_ref().filter(|_| run.session_completed == Some(true));
-        let by = vouching.map_or("the scheduler's success".to_owned(), |reason| format!("the session's {reason}"));
-        Some((
-            word,
-            around,
-            (judged.keywords() == Keywords::Vetoed).then(|| format!("{by}, under veto = \"{}\"", rules.veto)),
-        ))
+        let (voice, veto) = (self.view.voice(), rules.veto);
+        let by = match vouching {
+            Some(reason) => tell!(voice, en: "the session's {reason}", zh: "会话的 {reason}"),
+            None => tell!(voice, en: "the scheduler's success", zh: "调度器记录的成功"),
+        };
+        let by = tell!(voice, en: "{by}, under veto = \"{veto}\"", zh: "{by}（veto = \"{veto}\"）");
+        Some((word, around, (judged.keywords() == Keywords::Vetoed).then_some(by)))
     }
 
     /// The last good run before a run that was not, and what changed since.
     fn changes(&self) -> Option<(Judged<'a>, Vec<Change>)> {
         let judged = self.run.filter(|judged| !judged.verdict.is_healthy())?;
-        let good = self
-            .view
-            .audit
-            .runs_of(judged.key.job)
-            .take(judged.key.run)
-            .rfind(|earlier| earlier.verdict.is_healthy() && !earlier.run.was_gated())?;
-        Some((good, surroundings::changes(good.run, judged.run)))
+        // As for an incident, a degraded run is good beside one that was lost.
+        let is_good =
+            |earlier: &Judged| earlier.verdict.is_healthy() || (earlier.verdict.is_good() && judged.verdict.is_bad());
+        let good = self.view.audit.runs_of(judged.key.job).take(judged.key.run).rfind(is_good)?;
+        Some((good, surroundings::changes(good.run, judged.run, self.view.voice())))
     }
 
     fn timeline(&self) -> Vec<Entry> {
@@ -147,7 +152,7 @@ impl Report for Why<'_> {
     fn records(&self) -> RowList<'_> {
         let rows = self.steps().into_iter().map(|Step { question, answer, detail, proof }| {
             let place = proof.as_ref().map(|proof| proof.origin.to_string());
-            json!({"step": question, "answer": answer, "detail": detail, "source": place, "evidence": proof.as_ref().map(quote_json)})
+            json!({"step": question.en, "answer": answer, "detail": detail, "source": place, "evidence": proof.as_ref().map(|proof| self.view.evidence_json(proof))})
         });
         RowList::new("steps", "step answer detail source", rows)
     }
@@ -155,25 +160,26 @@ impl Report for Why<'_> {
     fn fields(&self) -> Value {
         let (view, (said, errors), changes) = (self.view, self.accounts(), self.changes());
         let entry = |entry: &Entry| json!({"at": view.stamp(entry.at), "kind": entry.kind, "text": entry.text, "source": entry.origin.as_ref().map(ToString::to_string)});
-        let change = |change: &Change| json!({"what": change.what, "before": change.before, "after": change.after});
+        let change = |change: &Change| json!({"what": change.what.en, "before": change.before, "after": change.after});
         let incidents: Vec<&Incident> = if matches!(self.subject, Subject::Job(_)) {
             view.incidents().collect()
         } else {
             self.incident.into_iter().collect()
         };
+        let quote = |quote: Quote| view.evidence_json(&Evidence::from(quote));
         let own = json!({
             "subject": match self.subject {
                 Subject::Job(_) => "job",
                 Subject::Run(_) => "run",
                 Subject::Incident(_) => "incident",
             },
-            "summary": self.summary(),
+            "summary": view.say(self.summary()),
             "jobs": view.jobs.iter().map(|job| view.job_json(*job)).collect::<Vec<_>>(),
             "run": self.run.map(|judged| view.run_json(judged)),
             "incidents": incidents.iter().map(|incident| view.incident_json(incident)).collect::<Vec<_>>(),
             "findings": self.findings().iter().map(|finding| view.finding_json(finding)).collect::<Vec<_>>(),
-            "response": said.as_ref().map(quote_json),
-            "tool_errors": errors.iter().map(quote_json).collect::<Vec<_>>(),
+            "response": said.map(quote),
+            "tool_errors": errors.into_iter().map(quote).collect::<Vec<_>>(),
             "keyword": self.keyword().map(|(word, excerpt, vetoed_by)| json!({"word": word, "excerpt": excerpt, "vetoed_by": vetoed_by})),
             "last_good_run_id": changes.as_ref().map(|(good, _)| &good.run.id),
             "changes": changes.iter().flat_map(|(_, changes)| changes).map(change).collect::<Vec<_>>(),

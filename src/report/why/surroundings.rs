@@ -6,6 +6,8 @@ use crate::audit::{Judged, View};
 use crate::checks::signature::{gist, masked_line};
 use crate::history::{Event, EventKind, Origin, Run};
 use crate::report::doc::Tone;
+use crate::report::terms::terms;
+use crate::say::{Count, Say, Voice, Words, tell};
 use crate::text::excerpt;
 use crate::time::{HOUR, Span, Time};
 
@@ -13,15 +15,21 @@ const RUNS_BEFORE: usize = 3;
 const RUNS_AFTER: usize = 2;
 const EVENTS_SHOWN: usize = 4;
 
-#[derive(Clone, Copy, serde::Serialize, strum::Display)]
+#[derive(Clone, Copy, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub enum EntryKind {
     Run,
     Missed,
     Restart,
     Log,
 }
+
+terms!(EntryKind {
+    Run: "run" "运行",
+    Missed: "missed" "漏跑",
+    Restart: "restart" "重启",
+    Log: "log" "日志",
+});
 
 pub struct Entry {
     pub at: Time,
@@ -41,10 +49,11 @@ pub fn timeline(view: &View, job: usize, moment: Time) -> Vec<Entry> {
     let goes_on = place + 1 + RUNS_AFTER >= view.job(job).runs.len();
     let span =
         Span::new(from, runs.last().filter(|_| !goes_on).map_or(Time::MAX, |judged| judged.run.last_seen().plus(1.0)));
-    let mut entries: Vec<Entry> = runs.iter().map(|judged| of_run(*judged, moment)).collect();
+    let mut entries: Vec<Entry> = runs.iter().map(|judged| of_run(*judged, moment, view.voice())).collect();
     let gaps = audit.timetable.jobs[job].gaps.iter().filter_map(|gap| Some((*gap.missed.first()?, gap)));
     entries.extend(gaps.filter(|(first, _)| span.contains(*first)).map(|(at, gap)| {
-        let text = format!("{} had no run", crate::text::count(gap.missed.len(), "slot"));
+        let slots = Count::slots(gap.missed.len());
+        let text = tell!(view.voice(), en: "{slots} had no run", zh: "{slots}没有运行", slots);
         Entry {
             at,
             kind: EntryKind::Missed,
@@ -61,18 +70,28 @@ pub fn timeline(view: &View, job: usize, moment: Time) -> Vec<Entry> {
     entries
 }
 
-fn of_run(Judged { run, verdict, .. }: Judged, moment: Time) -> Entry {
-    let text = format!("{verdict}  {}{}", run.short_id(), if run.at == moment { "  ← this one" } else { "" });
+fn of_run(Judged { run, verdict, .. }: Judged, moment: Time, voice: Voice) -> Entry {
+    let pointer = if run.at == moment { voice.pick("  ← this one", "  ← 本次") } else { "" };
+    let text = format!("{}  {}{pointer}", verdict.say(voice), run.short_id());
     Entry { at: run.at, kind: EntryKind::Run, tone: verdict.into(), text, origin: None }
 }
 
 fn of_event(event: &Event, times: usize, last: Time, view: &View) -> Entry {
+    let (voice, last) = (view.voice(), view.clock(last));
     let (kind, tone, text) = match event.kind {
-        EventKind::Started => (EntryKind::Restart, Tone::Plain, "the scheduler started".to_owned()),
-        EventKind::Stopped => (EntryKind::Restart, Tone::Plain, "the scheduler stopped".to_owned()),
+        EventKind::Started => {
+            (EntryKind::Restart, Tone::Plain, tell!(voice, en: "the scheduler started", zh: "调度器启动"))
+        }
+        EventKind::Stopped => {
+            (EntryKind::Restart, Tone::Plain, tell!(voice, en: "the scheduler stopped", zh: "调度器停止"))
+        }
         _ => (EntryKind::Log, Tone::Warning, excerpt(gist(&event.quote.text), 70)),
     };
-    let text = if times > 1 { format!("×{times} to {}: {text}", view.clock(last)) } else { text };
+    let text = if times > 1 {
+        tell!(voice, en: "×{times} to {last}: {text}", zh: "×{times}，至 {last}：{text}")
+    } else {
+        text
+    };
     Entry { at: event.at, kind, tone, text, origin: Some(event.quote.origin.clone()) }
 }
 
@@ -98,23 +117,26 @@ fn nearest(mut entries: Vec<Entry>, moment: Time) -> Vec<Entry> {
 }
 
 pub struct Change {
-    pub what: &'static str,
+    /// Its English is also its name in the JSON.
+    pub what: Words,
     pub before: String,
     pub after: String,
 }
 
 /// What differs between the last good run and a later one. What either did not record is left out.
-pub fn changes(good: &Run, run: &Run) -> Vec<Change> {
+pub fn changes(good: &Run, run: &Run, voice: Voice) -> Vec<Change> {
     let tools = |run: &Run| {
         let names: BTreeSet<&str> = run.transcript.as_ref()?.calls.iter().map(|call| &*call.tool).collect();
-        Some(if names.is_empty() { "none".to_owned() } else { names.into_iter().collect::<Vec<_>>().join(", ") })
+        Some(if names.is_empty() { tell!(voice, en: "none", zh: "无") } else { voice.join(names, Words::LIST) })
     };
-    type Facet = fn(&Run) -> Option<String>;
-    let facets: [(&str, Facet); 4] = [
-        ("model", |run| run.model.as_deref().map(str::to_owned)),
-        ("prompt", |run| run.prompt_digest.map(|digest| format!("version {digest:08x}"))),
-        ("schedule", |run| run.schedule.as_deref().map(str::to_owned)),
-        ("tools", tools),
+    let prompt =
+        |run: &Run| run.prompt_digest.map(|digest| tell!(voice, en: "version {digest:08x}", zh: "版本 {digest:08x}"));
+    type Facet<'a> = &'a dyn Fn(&Run) -> Option<String>;
+    let facets: [(Words, Facet); 4] = [
+        (Words { en: "model", zh: "模型" }, &|run| run.model.as_deref().map(str::to_owned)),
+        (Words { en: "prompt", zh: "提示词" }, &prompt),
+        (Words { en: "schedule", zh: "计划" }, &|run| run.schedule.as_deref().map(str::to_owned)),
+        (Words { en: "tools", zh: "工具" }, &tools),
     ];
     let compared =
         facets.into_iter().filter_map(|(what, facet)| Some(Change { what, before: facet(good)?, after: facet(run)? }));

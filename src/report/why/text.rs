@@ -1,31 +1,18 @@
-//! `why`, for people.
+//! `why`, for people: the answer, the four questions, and what the run said.
 
-use super::Why;
-use crate::audit::Incident;
-use crate::audit::Subject;
-use crate::checks::{Finding, Verdict};
-use crate::history::Quote;
-use crate::report::doc::{Doc, Line, Table, Tone, mark};
-use crate::text::{count, excerpt};
+use super::{Subject, Why};
+use crate::audit::Outlook;
+use crate::history::{Delivery, Evidence, JobState};
+use crate::report::doc::{Doc, Line, Tone};
+use crate::say::{Count, Say, Words, tell};
+use crate::text::excerpt;
 
-const FINDINGS_SHOWN: usize = 8;
-const QUOTES_SHOWN: usize = 4;
-const INCIDENTS_SHOWN: usize = 8;
-const STRIP: usize = 40;
-
-fn source(quote: &Quote) -> Line {
-    Line::new(Tone::Faint, &quote.origin)
-}
-
-fn cited(label: &str, quote: &Quote) -> Line {
-    Line::new(Tone::Strong, label)
-        .text(format!(": {} ", excerpt(&quote.text, 400)))
-        .then(Tone::Faint, format!("({})", quote.origin))
-}
+pub const QUOTES_SHOWN: usize = 4;
 
 impl Why<'_> {
     pub(super) fn write(&self) -> Doc {
         let mut doc = Doc::default();
+        self.title(&mut doc);
         self.opening(&mut doc);
         self.the_four_questions(&mut doc);
         self.the_two_accounts(&mut doc);
@@ -39,198 +26,180 @@ impl Why<'_> {
         doc
     }
 
-    fn opening(&self, doc: &mut Doc) {
-        let view = self.view;
-        let tone = self
-            .run
-            .map_or(if self.absence.is_some() { Tone::Bad } else { Tone::Warning }, |judged| judged.verdict.into());
+    /// A label in bold, with its colon.
+    pub(super) fn labelled(&self, label: impl Say) -> Line {
+        Line::new(Tone::Strong, self.view.say(label)).text(self.view.say(Words::COLON))
+    }
+
+    pub(super) fn cited(&self, evidence: impl Into<Evidence>, chars: usize) -> Line {
+        let Evidence { text, origin } = evidence.into();
+        Line::from(self.view.say(text.excerpt(chars))).then(Tone::Faint, format!(" ({origin})"))
+    }
+
+    fn title(&self, doc: &mut Doc) {
+        let (view, voice) = (self.view, self.view.voice());
         match self.subject {
-            Subject::Job(index) => {
-                let job = view.job(index);
-                doc.title(format!("Job {}", view.name(index)));
-                let schedule = Some(job.schedule.to_string())
-                    .filter(|text| !text.is_empty())
-                    .map(|text| format!("schedule {text}"));
-                let target = if job.owes_messages {
-                    (!job.targets.is_empty()).then(|| format!("sends to {}", job.targets.join(", ")))
-                } else {
-                    Some("sends nothing".into())
-                };
-                let next = job.next_run_at.map(|at| format!("next due {}", view.clock(at)));
-                let facts = [Some(format!("{} {} job {}", job.state, job.kind, job.id)), schedule, target, next];
-                doc.paragraph(Line::new(Tone::Faint, facts.into_iter().flatten().collect::<Vec<_>>().join("; ")));
+            Subject::Job(job) => {
+                doc.title(tell!(voice, en: "Job {name}", zh: "任务 {name}", name = view.name(job)));
+                doc.paragraph(Line::new(Tone::Faint, self.definition(job)));
             }
-            Subject::Run(key) => doc.title(format!("Run {} of {}", view.audit.run(key).run.id, view.name(key.job))),
-            Subject::Incident(index) => doc.title(format!("Incident {}", view.audit.incidents[index].id)),
-        }
-        let reached = view
-            .jobs
-            .first()
-            .filter(|job| matches!(self.subject, Subject::Job(_)) && view.job(**job).owes_messages)
-            .map(|job| {
-                view.last_spoke(*job).map_or(" It has reached nobody on record.".to_owned(), |judged| {
-                    format!(" It last reached anyone on {}.", view.clock(judged.run.last_seen()))
-                })
-            });
-        doc.paragraph(Line::new(tone, self.summary()).text(reached.unwrap_or_default()));
-        if let Some(incident) = self.incident {
-            let last_good = incident.last_good.map_or("no good run before it".to_owned(), |key| {
-                format!("last good run {}", view.clock(view.audit.run(key).run.at))
-            });
-            doc.paragraph(self.incident_line(incident).text(format!("; {last_good}.")));
+            Subject::Run(key) => {
+                let (id, name) = (&view.audit.run(key).run.id, view.name(key.job));
+                doc.title(tell!(voice, en: "Run {id} of {name}", zh: "{name} 的运行 {id}"));
+            }
+            Subject::Incident(index) => {
+                doc.title(tell!(voice, en: "Incident {id}", zh: "故障 {id}", id = view.audit.incidents[index].id))
+            }
         }
     }
 
-    fn incident_line(&self, incident: &Incident) -> Line {
-        let (tone, state) = match (incident.open, incident.acknowledged) {
-            (true, false) => (Tone::Bad, "open"),
-            (true, true) => (Tone::Warning, "acknowledged"),
-            (false, _) => (Tone::Plain, "over"),
+    fn definition(&self, index: usize) -> String {
+        let (view, voice, job) = (self.view, self.view.voice(), self.view.job(index));
+        let (id, schedule, targets) = (&job.id, view.schedule(index), voice.join(&job.targets, Words::LIST));
+        let next = job.next_run_at.filter(|_| job.state == JobState::Active).map(|at| view.clock(at));
+        let facts = [
+            Some(tell!(
+                voice,
+                en: "{state} {kind} {id}",
+                zh: "{kind} {id}，{state}",
+                state = job.state,
+                kind = job.kind
+            )),
+            (!job.is_retired() && !schedule.is_empty())
+                .then(|| tell!(voice, en: "schedule {schedule}", zh: "计划 {schedule}")),
+            (!job.owes_messages).then(|| tell!(voice, en: "sends nothing", zh: "不发消息")),
+            (job.owes_messages && !targets.is_empty())
+                .then(|| tell!(voice, en: "sends to {targets}", zh: "发往 {targets}")),
+            next.map(|at| tell!(voice, en: "next due {at}", zh: "下次运行 {at}")),
+        ];
+        voice.join(facts.into_iter().flatten(), Words::SEMICOLON)
+    }
+
+    fn opening(&self, doc: &mut Doc) {
+        let (view, voice) = (self.view, self.view.voice());
+        let without_a_run = if self.absence.is_some() { Tone::Bad } else { Tone::Warning };
+        let mut line =
+            Line::new(self.run.map_or(without_a_run, |judged| judged.verdict.into()), view.say(self.summary()));
+        if let Subject::Job(job) = self.subject
+            && view.job(job).owes_messages
+        {
+            line = line.text(Words::SPACE.of(voice)).text(self.last_message(job));
+        }
+        doc.paragraph(line);
+        if let Some(outlook) = self.incident.map(|incident| view.outlook(incident)) {
+            let last_good = self.run.map_or(outlook.last_good, |_| self.changes().map(|(good, _)| good.key));
+            doc.paragraph(self.incident_line(&outlook).text(voice.pick(". ", "。")).text(view.last_good(last_good)));
+            self.other_jobs(&outlook).into_iter().for_each(|others| doc.paragraph(others));
+        }
+    }
+
+    fn last_message(&self, job: usize) -> String {
+        let voice = self.view.voice();
+        let Some(message) = self.view.last_spoke(job) else {
+            return tell!(voice, en: "No message of it is on record.", zh: "记录中没有它的消息。");
         };
-        let mut line = Line::new(Tone::Literal, &incident.id).text(", ").then(tone, state).text(". ");
-        line.0.extend(self.view.incident_line(incident, Tone::Plain).0);
-        line
+        let at = self.view.clock(message.run.last_seen());
+        if message.run.delivery == Delivery::Delivered {
+            return tell!(voice, en: "It last reached anyone on {at}.", zh: "上次送达消息是在 {at}。");
+        }
+        tell!(
+            voice,
+            en: "It last wrote a message on {at}; no store records the send.",
+            zh: "上次生成消息是在 {at}，但没有发送记录。",
+        )
+    }
+
+    /// The jobs that the incident hit besides those in its line.
+    fn other_jobs(&self, Outlook { incident, jobs, .. }: &Outlook) -> Option<String> {
+        let (view, voice) = (self.view, self.view.voice());
+        let others = incident.jobs.iter().copied().filter(|job| !jobs.contains(job));
+        let (failing, recovered): (Vec<usize>, Vec<usize>) = others.partition(|job| incident.is_open_in(*job));
+        let sentences = [
+            (!failing.is_empty()).then(|| {
+                tell!(
+                    voice,
+                    en: "Still hit by the same cause: {names}.",
+                    zh: "仍受同一原因影响：{names}。",
+                    names = view.names(&failing)
+                )
+            }),
+            (!recovered.is_empty()).then(|| {
+                tell!(
+                    voice,
+                    en: "No longer hit: {names}.",
+                    zh: "不再受影响：{names}。",
+                    names = view.names(&recovered)
+                )
+            }),
+        ];
+        Some(voice.join(sentences.into_iter().flatten(), Words::SPACE)).filter(|text| !text.is_empty())
+    }
+
+    pub(super) fn incident_line(&self, outlook: &Outlook) -> Line {
+        let (voice, (tone, state)) = (self.view.voice(), self.view.standing(outlook));
+        Line::new(Tone::Literal, &outlook.incident.id)
+            .text(Words::COMMA.of(voice))
+            .then(tone, state.of(voice))
+            .text(voice.pick(". ", "。"))
+            .and(self.view.incident_line(outlook, Tone::Plain))
     }
 
     fn the_four_questions(&self, doc: &mut Doc) {
+        let voice = self.view.voice();
         if let Some(judged) = self.run {
-            let which = if matches!(self.subject, Subject::Run(_)) {
-                "This run".to_owned()
-            } else {
-                format!("Its latest run, {}", judged.run.short_id())
+            let (id, name) = (judged.run.short_id(), self.view.name(judged.key.job));
+            let which = match self.subject {
+                Subject::Run(_) => tell!(voice, en: "This run", zh: "本次运行"),
+                Subject::Job(_) => tell!(voice, en: "Its latest run, {id}", zh: "最近一次运行 {id}"),
+                Subject::Incident(_) => {
+                    tell!(voice, en: "Its latest run, {id} of {name}", zh: "最近一次运行 {id}（{name}）")
+                }
             };
-            doc.heading(format!("{which}: {} ({})", judged.verdict, judged.judgement.confidence));
+            let (verdict, sure) = (judged.verdict, judged.judgement.confidence);
+            doc.heading(tell!(
+                voice,
+                en: "{which}: {verdict} ({sure})",
+                zh: "{which}：{verdict}（{sure}）",
+                verdict,
+                sure
+            ));
         }
+        let mut cited = None;
         for step in self.steps() {
-            doc.item(
-                Line::new(Tone::Strong, step.question)
-                    .text(": ")
-                    .then(step.answer, step.answer)
-                    .text(format!(". {}", excerpt(&step.detail, 400))),
-            );
-            step.proof.iter().for_each(|proof| doc.detail(source(proof)));
+            let answer = self.labelled(step.question).then(step.answer, step.answer.say(voice));
+            doc.item(answer.text(voice.pick(". ", "。")).text(excerpt(&step.detail, 400)));
+            if let Some(Evidence { origin, .. }) = step.proof.filter(|proof| cited.as_ref() != Some(&proof.origin)) {
+                doc.detail(Line::new(Tone::Faint, &origin));
+                cited = Some(origin);
+            }
         }
     }
 
     fn the_two_accounts(&self, doc: &mut Doc) {
-        let ((said, errors), keyword) = (self.accounts(), self.keyword());
-        if said.is_some() || !errors.is_empty() {
-            doc.heading(if errors.is_empty() { "What it said" } else { "What it said, and what its tools said" });
+        let (voice, (said, errors)) = (self.view.voice(), self.accounts());
+        if !errors.is_empty() {
+            doc.heading(voice.pick("What it said, and what its tools said", "它的说法与工具的结果"));
+        } else if said.is_some() {
+            doc.heading(voice.pick("What it said", "它的说法"));
         }
-        said.iter().for_each(|said| doc.item(cited("answer", said)));
-        errors.iter().take(QUOTES_SHOWN).for_each(|error| doc.item(cited("tool", error)));
-        if errors.len() > QUOTES_SHOWN {
-            doc.item(format!("and {}", count(errors.len() - QUOTES_SHOWN, "more failed call")));
+        if let Some(said) = said {
+            doc.item(self.labelled(voice.pick("answer", "回答")).and(self.cited(said, 400)));
         }
-        if let Some((word, around, vetoed_by)) = keyword {
-            let fate = vetoed_by.map_or("not vetoed".to_owned(), |by| format!("vetoed by {by}"));
-            doc.item(Line::new(Tone::Strong, "keyword").text(format!(": “{word}” in “{around}”; {fate}")));
+        let hidden = errors.len().saturating_sub(QUOTES_SHOWN);
+        for error in errors.into_iter().take(QUOTES_SHOWN) {
+            doc.item(self.labelled(voice.pick("tool", "工具")).and(self.cited(error, 400)));
         }
-    }
-
-    fn what_was_found(&self, doc: &mut Doc) {
-        let (findings, steps, (said, errors)) = (self.findings(), self.steps(), self.accounts());
-        let quoted =
-            steps.iter().filter_map(|step| step.proof.as_ref()).chain(&said).chain(errors.iter().take(QUOTES_SHOWN));
-        let cited_above: Vec<_> = quoted.map(|quote| &quote.origin).collect();
-        if !findings.is_empty() {
-            doc.heading("Findings");
+        if hidden > 0 {
+            let calls = Count::of(hidden, "more failed call", "次失败的调用");
+            doc.item(tell!(voice, en: "and {calls}", zh: "另有 {calls}", calls));
         }
-        for finding in findings.iter().take(FINDINGS_SHOWN) {
-            let is_told = steps.iter().any(|step| step.detail == finding.message);
-            let message =
-                if is_told { format!("{}, as above", finding.check.title.en) } else { excerpt(&finding.message, 300) };
-            doc.item(
-                Line::new(finding.severity, finding.check.code)
-                    .text(format!(" ({}): {message}", self.standing(finding))),
-            );
-            let fresh = finding.evidence.iter().filter(|quote| !cited_above.contains(&&quote.origin));
-            fresh.take(QUOTES_SHOWN).for_each(|quote| {
-                doc.detail(Line::from(excerpt(&quote.text, 200)).then(Tone::Faint, format!(" ({})", quote.origin)))
-            });
-        }
-        if findings.len() > FINDINGS_SHOWN {
-            doc.item(
-                Line::default().prose(&format!("and {} more in `--format json`", findings.len() - FINDINGS_SHOWN)),
-            );
-        }
-    }
-
-    fn standing(&self, finding: &Finding) -> String {
-        match finding.to.filter(|_| !finding.open && !finding.check.is_on_a_run()) {
-            Some(to) => format!("{}, over since {}", finding.severity, self.view.clock(to)),
-            None => format!("{}, {}", finding.severity, finding.confidence),
-        }
-    }
-
-    fn what_changed(&self, doc: &mut Doc) {
-        let Some((good, changes)) = self.changes() else { return };
-        doc.heading(format!("Since the last good run, {}", self.view.clock(good.run.at)));
-        if changes.is_empty() {
-            doc.paragraph("No change of model, prompt, schedule or tools is on record.");
-        }
-        changes.iter().for_each(|change| {
-            doc.item(Line::new(Tone::Strong, change.what).text(format!(": {} → {}", change.before, change.after)))
-        });
-    }
-
-    fn what_happened_around(&self, doc: &mut Doc) {
-        let mut table = Table::new(&["when", "what", "detail", "source"]);
-        for entry in self.timeline() {
-            let source = entry.origin.map(|origin| origin.to_string()).unwrap_or_default();
-            table.row([
-                self.view.clock(entry.at).into(),
-                entry.kind.to_string().into(),
-                Line::new(entry.tone, entry.text),
-                Line::new(Tone::Faint, source),
-            ]);
-        }
-        if !table.rows.is_empty() {
-            doc.heading(format!("Timeline ({})", self.view.zone));
-            doc.table(table);
-        }
-    }
-
-    fn the_jobs_past(&self, job: usize, doc: &mut Doc) {
-        let (view, runs) = (self.view, self.view.runs_of(job));
-        let totals = crate::audit::totals(runs.clone()).into_iter().rev().filter(|(_, runs)| *runs > 0);
-        let totals: Vec<String> =
-            totals.map(|(verdict, runs): (Verdict, usize)| format!("{runs} {verdict} ({})", mark(verdict))).collect();
-        if let Some(first) = runs.clone().next() {
-            doc.heading(format!("Since {}", view.clock(first.run.at)));
-            let strip: String =
-                runs.clone().skip(runs.len().saturating_sub(STRIP)).map(|judged| mark(judged.verdict)).collect();
-            doc.paragraph(Line::new(Tone::Literal, strip).text(format!("  {}", totals.join(", "))));
-        }
-        view.incidents().rev().take(INCIDENTS_SHOWN).for_each(|incident| doc.item(self.incident_line(incident)));
-        if let Some(earlier) = view.incidents().count().checked_sub(INCIDENTS_SHOWN).filter(|earlier| *earlier > 0) {
-            doc.item(format!("and {}", count(earlier, "earlier incident")));
-        }
-        view.job(job).remarks.iter().take(QUOTES_SHOWN).for_each(|remark| doc.item(cited("the scheduler", remark)));
-    }
-
-    fn what_next(&self, doc: &mut Doc) {
-        let lead = self.absence.or(self.run.and_then(|judged| judged.judgement.decisive()));
-        let mut steps: Vec<&str> = self.incident.map(|incident| incident.cause.class.remedy().en).into_iter().collect();
-        let open = self.findings().into_iter().filter(|finding| finding.needs_attention());
-        for step in lead.into_iter().chain(open).map(|finding| finding.check.next_step.en) {
-            steps.extend(Some(step).filter(|step| !steps.contains(step)));
-        }
-        if steps.is_empty() || self.incident.is_some_and(|incident| !incident.open) {
-            return;
-        }
-        doc.heading("Next");
-        steps.iter().take(QUOTES_SHOWN).for_each(|step| doc.item(Line::default().prose(step)));
-        let cause = self.incident.map(|incident| &incident.cause).or(self
-            .findings()
-            .into_iter()
-            .find(|finding| finding.needs_attention())
-            .map(|finding| &finding.cause));
-        if let Some(cause) = cause {
-            doc.item(Line::default().prose(&format!(
-                "To quiet it for a while, add an `[[ack]]` with `cause = \"{}\"` and an `until` date.",
-                cause.id
-            )));
+        if let Some((word, around, vetoed_by)) = self.keyword() {
+            let fate = match vetoed_by {
+                Some(by) => tell!(voice, en: "vetoed by {by}", zh: "已否决，依据是{by}"),
+                None => tell!(voice, en: "not vetoed", zh: "未被否决"),
+            };
+            let text = tell!(voice, en: "“{word}” in “{around}”; {fate}", zh: "“{around}”中的“{word}”；{fate}");
+            doc.item(self.labelled(voice.pick("keyword", "关键词")).text(text));
         }
     }
 }

@@ -2,15 +2,10 @@ use chrono::Weekday;
 
 use super::{Phrasebook, Standing, Tally};
 use crate::checks::Need;
-use crate::text::excerpt;
 
 pub static PHRASEBOOK: Phrasebook = Phrasebook {
     pick: |words| words.zh,
-    // A finding's message is English only; its evidence is in the record's own words.
-    detail: |finding, chars| {
-        let quote = finding.evidence.iter().find(|quote| !quote.text.trim().is_empty())?;
-        Some(format!("证据：“{}”", excerpt(&quote.text, chars)))
-    },
+
     colon: "：",
     comma: "，",
     list_comma: "、",

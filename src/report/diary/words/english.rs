@@ -1,11 +1,12 @@
 use chrono::Weekday;
 
 use super::{Phrasebook, Standing, Tally};
+use crate::say::{Say, Voice};
 use crate::text::{count, excerpt};
 
 pub static PHRASEBOOK: Phrasebook = Phrasebook {
     pick: |words| words.en,
-    detail: |finding, chars| Some(excerpt(&finding.message, chars)).filter(|message| !message.is_empty()),
+
     colon: ": ",
     comma: ", ",
     list_comma: ", ",
@@ -94,7 +95,7 @@ pub static PHRASEBOOK: Phrasebook = Phrasebook {
     unrecognised: |runs| format!("{} had a status that is not recognised.", count(runs, "run")),
     unaccounted: "Due by the present schedule with no run on record, though no miss is proven",
     lacking: "Not checked, for lack of",
-    need: |need, runs| format!("{need} ({})", count(runs, "run")),
+    need: |need, runs| format!("{} ({})", need.say(Voice::PLAIN), count(runs, "run")),
     unproven: "An absent run could go unnoticed in",
     ignored: "Found, and ignored by the config",
     caveats: |notes| excerpt(&notes.join(" "), 400),

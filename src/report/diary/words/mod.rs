@@ -6,22 +6,11 @@ mod english;
 use chrono::Weekday;
 
 use super::attention::Standing;
-use crate::checks::{Finding, Need, Words};
+use crate::checks::Need;
+use crate::say::{Voice, Words};
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Language {
-    En,
-    Zh,
-}
-
-impl Language {
-    pub(super) fn phrasebook(self) -> &'static Phrasebook {
-        match self {
-            Language::En => &english::PHRASEBOOK,
-            Language::Zh => &chinese::PHRASEBOOK,
-        }
-    }
+pub fn phrasebook(voice: Voice) -> &'static Phrasebook {
+    voice.pick(&english::PHRASEBOOK, &chinese::PHRASEBOOK)
 }
 
 /// Runs, as the headline counts them.
@@ -42,8 +31,7 @@ pub enum Tally {
 pub struct Phrasebook {
     /// This language's half of a check's words.
     pub pick: fn(Words) -> &'static str,
-    /// What a finding saw, in about so many characters.
-    pub detail: fn(&Finding, usize) -> Option<String>,
+
     pub colon: &'static str,
     /// Between the parts of a sentence.
     pub comma: &'static str,

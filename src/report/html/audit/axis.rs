@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use chrono::{NaiveTime, TimeDelta, Timelike};
 
+use crate::say::Voice;
 use crate::time::{MINUTE, Span, Time, Zone};
 
 /// In minutes. Each divides a day; past the last, a step is a number of whole days.
@@ -56,7 +57,7 @@ impl Axis {
     }
 
     /// For each column, its label if it has one: days, or hours where a day is wide.
-    pub fn labels(&self) -> Vec<Option<String>> {
+    pub fn labels(&self, voice: Voice) -> Vec<Option<String>> {
         let every = (self.step.num_minutes() * LABEL_COLUMNS as i64).min(DAY_MINUTES);
         let round = [5, 30, 60, 120, 360, DAY_MINUTES].into_iter().find(|round| *round >= every).unwrap_or(every);
         let mut free_from = 0;
@@ -67,7 +68,11 @@ impl Axis {
             let has_room = index >= free_from && (index == 0 || index + LABEL_COLUMNS / 2 < self.columns.len());
             (is_round && has_room).then(|| {
                 free_from = index + LABEL_COLUMNS;
-                let day = if self.step.num_days() >= 7 { "%b %Y" } else { "%b %d" };
+                let day = if self.step.num_days() >= 7 {
+                    voice.pick("%b %Y", "%Y年%-m月")
+                } else {
+                    voice.pick("%b %d", "%-m月%-d日")
+                };
                 local.format(if begins_a_day { day } else { "%H:%M" }).to_string()
             })
         };
@@ -92,7 +97,7 @@ mod tests {
         let axis = Axis::new(span, "Europe/Berlin".parse().unwrap(), 60);
         let long = axis.columns[axis.column_of(at("2026-10-25T02:30:00+01:00")).unwrap()];
         assert_eq!(long, Span::new(at("2026-10-25T00:00:00+02:00"), at("2026-10-25T03:00:00+01:00")));
-        let labels: Vec<String> = axis.labels().into_iter().flatten().collect();
+        let labels: Vec<String> = axis.labels(Voice::PLAIN).into_iter().flatten().collect();
         assert_eq!(labels, ["Oct 21", "Oct 22", "Oct 23", "Oct 24", "Oct 25", "Oct 26", "Oct 27"]);
     }
 

@@ -7,8 +7,9 @@ use super::{Room, evidence};
 use crate::audit::{Judged, View, totals};
 use crate::checks::{Check, Confidence, Finding, SCHEDULER_OUTAGE, SILENT_GAP, Verdict};
 use crate::report::doc::mark;
-use crate::text::{count, excerpt};
-use crate::time::{Span, show_duration};
+use crate::say::{Count, Seconds, Words};
+use crate::text::excerpt;
+use crate::time::Span;
 
 /// More would leave no room for a letter in each cell on a laptop.
 const MOST_COLUMNS: usize = 60;
@@ -67,13 +68,14 @@ impl Cell<'_> {
         Some((if is_hollow { class + " hollow" } else { class }, letter))
     }
 
-    fn summary(&self) -> String {
+    fn summary(&self, view: &View) -> String {
         let mut verdicts: Vec<(Verdict, usize)> = totals(self.runs.iter().copied()).into_iter().collect();
         verdicts.sort_by_key(|(verdict, _)| std::cmp::Reverse(gravity(*verdict)));
-        let runs = verdicts.iter().filter(|(_, runs)| *runs > 0).map(|(verdict, runs)| format!("{runs} {verdict}"));
-        let missed = (self.missed > 0).then(|| count(self.missed, "missed slot"));
-        let outage = self.has(&SCHEDULER_OUTAGE).then(|| "scheduler outage".to_owned());
-        runs.chain(missed).chain(outage).collect::<Vec<_>>().join(", ")
+        let runs = verdicts.iter().filter(|(_, runs)| *runs > 0).map(|(verdict, runs)| view.tally(*verdict, *runs));
+        let missed = (self.missed > 0).then(|| view.say(Count::of(self.missed, "missed slot", "次漏跑")));
+        let outage =
+            self.has(&SCHEDULER_OUTAGE).then(|| view.say(Words { en: "scheduler outage", zh: "调度器停摆" }));
+        view.voice().join(runs.chain(missed).chain(outage), Words::COMMA)
     }
 }
 
@@ -94,8 +96,8 @@ pub fn data<'a>(view: &'a View<'a>, findings: &[&'a Finding], jobs: &[usize], ro
     let axis = Axis::new(span, view.zone, columns);
     let map = Map { view, axis, gaps };
     Some(json!({
-        "step": show_duration(map.axis.step_seconds()),
-        "labels": map.axis.labels(),
+        "step": view.say(Seconds(map.axis.step_seconds())),
+        "labels": map.axis.labels(view.voice()),
         "has_shared_rows": rows.len() < jobs.len(),
         "rows": rows.iter().map(|jobs| map.row(jobs)).collect::<Value>(),
     }))
@@ -142,12 +144,11 @@ impl<'a> Map<'a> {
     fn row(&self, jobs: &[usize]) -> Value {
         let (view, cells) = (self.view, self.cells(jobs));
         let (name, note) = match jobs {
-            [job] if view.job(*job).is_retired() => (view.name(*job), view.job(*job).state.to_string()),
-            [job] => (view.name(*job), view.job(*job).schedule.to_string()),
-            _ => (count(jobs.len(), "job"), view.names(jobs)),
+            [job] => (view.name(*job), view.schedule(*job)),
+            _ => (view.say(Count::jobs(jobs.len())), view.names(jobs)),
         };
         let cell = |(cell, span): (&Cell, &Span)| {
-            let (symbol, summary) = (cell.symbol(), cell.summary());
+            let (symbol, summary) = (cell.symbol(), cell.summary(view));
             let panel = (!summary.is_empty()).then(|| evidence::of_cell(view, jobs, cell, *span));
             json!({
                 "symbol": symbol,

@@ -9,13 +9,14 @@ use serde_json::{Value, json};
 
 use self::evidence::TEXT_CHARS;
 use super::{Page, blocks, line, render};
-use crate::audit::{Incident, View, totals};
-use crate::checks::{Finding, Severity};
+use crate::audit::{Outlook, View, totals};
+use crate::say::{Count, tell};
+
 use crate::limits::PAGE_BYTES;
 use crate::report::audit::{AuditReport, Fold};
 use crate::report::command;
-use crate::report::doc::{Block, Doc, Line, Tone};
-use crate::text::{count, excerpt};
+use crate::report::doc::{Block, Doc, Line};
+use crate::text::excerpt;
 
 const PAGE: Page =
     Page { template: include_str!("../templates/audit.html"), style: include_str!("../templates/audit.css") };
@@ -47,9 +48,9 @@ impl Room {
 
 /// Aggregates further until the page fits.
 pub fn page(report: &AuditReport) -> Result<String> {
-    let (title, mut room) = (format!("Audit of {}", report.view.period()), Room::FULL);
+    let (title, mut room) = (report.title(), Room::FULL);
     loop {
-        let html = render(&PAGE, &title, &data(report, room))?;
+        let html = render(&PAGE, &title, &data(report, room), report.view.voice())?;
         match room.halved() {
             Some(smaller) if html.len() > PAGE_BYTES => room = smaller,
             _ => return Ok(html),
@@ -59,66 +60,59 @@ pub fn page(report: &AuditReport) -> Result<String> {
 
 fn data(report: &AuditReport, room: Room) -> Value {
     let (view, needy) = (report.view, report.needy_jobs());
-    let open = report.open_incidents().into_iter().map(Card::Incident);
-    let urgent = open.chain(report.folds(Finding::needs_attention).into_iter().map(Card::Fold));
-    let settled = view.incidents().rev().filter(|incident| !incident.open || incident.acknowledged);
-    let notes =
-        report.folds(|finding| finding.open && finding.severity == Severity::Note && !finding.check.is_on_a_run());
-    let background = settled.map(Card::Incident).chain(notes.into_iter().map(Card::Fold));
+    let open = report.open_incidents();
+    let warnings = report.warnings(&open);
+    let urgent = open.into_iter().map(Card::Incident).chain(warnings.into_iter().map(Card::Fold));
+    let settled = view.outlooks().rev().filter(|outlook| !outlook.needs_attention());
+    let background = settled.map(Card::Incident).chain(report.notes().into_iter().map(Card::Fold));
     let legend = totals(view.runs()).into_iter().rev().filter(|(_, runs)| *runs > 0);
     json!({
         "headline": line(&report.headline(&needy)),
-        "urgent": cards(view, urgent.collect(), room),
-        "background": cards(view, background.collect(), room),
-        "legend": legend.map(|(verdict, _)| json!({"symbol": map::symbol(verdict), "name": verdict})).collect::<Value>(),
+        "urgent": cards(report, urgent.collect(), room),
+        "background": cards(report, background.collect(), room),
+        "legend": legend.map(|(verdict, _)| json!({"symbol": map::symbol(verdict), "name": view.say(verdict)})).collect::<Value>(),
         "map": map::data(view, &report.findings, &report.listed_jobs(&needy), room),
         "coverage": blocks(&coverage(view, room)),
     })
 }
 
 enum Card<'a> {
-    Incident(&'a Incident),
+    Incident(Outlook<'a>),
     Fold(Fold<'a>),
 }
 
-fn cards(view: &View, cards: Vec<Card>, room: Room) -> Value {
+fn cards(report: &AuditReport, cards: Vec<Card>, room: Room) -> Value {
     let card = |card: &Card| match card {
-        Card::Incident(incident) => incident_card(view, incident),
-        Card::Fold(fold) => fold_card(view, fold),
+        Card::Incident(outlook) => incident_card(report.view, outlook),
+        Card::Fold(fold) => fold_card(report, fold),
     };
-    json!({"total": cards.len(), "shown": cards.iter().take(room.entries()).map(card).collect::<Value>()})
-}
-
-fn incident_card(view: &View, incident: &Incident) -> Value {
-    let (state, tone) = match (incident.open, incident.acknowledged) {
-        (true, false) => ("open", Tone::Bad),
-        (true, true) => ("acknowledged", Tone::Plain),
-        (false, _) => ("over", Tone::Plain),
-    };
-    let last_good = incident.last_good.map_or("No good run on record".into(), |key| {
-        format!("Last good run {}", view.clock(view.audit.run(key).run.at))
-    });
     json!({
-        "state": state,
-        "line": line(&clipped(view.incident_line(incident, tone))),
-        "finding": incident.finding(view.audit).map(evidence::of_finding),
-        "advice": incident.open.then(|| format!("{last_good}. {}", incident.cause.class.remedy().en)),
-        "command": command::why(&incident.id),
+        "total": cards.len(),
+        "shown": cards.iter().take(room.entries()).map(card).collect::<Value>(),
+        "more": line(&report.and_more(cards.len().saturating_sub(room.entries()))),
     })
 }
 
-fn fold_card(view: &View, Fold { latest, count: times }: &Fold) -> Value {
-    let title =
-        Line::new(Tone::Strong, view.names(&latest.jobs)).text(": ").then(latest.severity, latest.check.title.en);
-    let when = match times {
-        1 => format!(", {}", view.clock(latest.from)),
-        _ => format!(", {times} times, last {}", view.clock(latest.from)),
-    };
+fn incident_card(view: &View, outlook: &Outlook) -> Value {
+    let (tone, state) = view.standing(outlook);
+    json!({
+        "state": state.en,
+        "label": view.say(state),
+        "line": line(&clipped(view.incident_line(outlook, tone))),
+        "finding": outlook.finding.map(|finding| evidence::of_finding(view, finding)),
+        "advice": outlook.open.then(|| line(&Line::default().prose(&view.outlook_advice(outlook)))),
+        "command": command::why(&outlook.incident.id),
+    })
+}
+
+fn fold_card(report: &AuditReport, fold: &Fold) -> Value {
+    let (view, latest) = (report.view, fold.latest);
     json!({
         "state": latest.severity,
-        "line": line(&clipped(title.text(when))),
-        "finding": evidence::of_finding(latest),
-        "advice": latest.check.next_step.en,
+        "label": view.say(latest.severity),
+        "line": line(&clipped(report.fold_line(fold))),
+        "finding": evidence::of_finding(view, latest),
+        "advice": line(&Line::default().prose(&view.say(latest.advice()))),
         "command": latest.jobs.first().map(|job| command::why(&view.job(*job).id)),
     })
 }
@@ -139,7 +133,14 @@ fn coverage(view: &View, room: Room) -> Doc {
         }
     }
     if hidden > 0 {
-        doc.paragraph(Line::default().prose(&format!("And {}: see `--format json`.", count(hidden, "more line"))));
+        let lines = Count::of(hidden, "more line", "行");
+        let more = tell!(
+            view.voice(),
+            en: "And {lines}: see `--format json`.",
+            zh: "另有 {lines}，见 `--format json`。",
+            lines
+        );
+        doc.paragraph(Line::default().prose(&more));
     }
     doc
 }

@@ -26,7 +26,8 @@ pub fn build(mut draft: Draft, send: Option<&Sending>, job: &Setting) -> Option<
     let failure = failure(&draft, job);
     decide_outcome(&mut run, &draft, failure, job);
     if let Some(((delivery, proof), contradiction)) = delivery::recorded(&draft, send) {
-        run.contradiction = contradiction.map(|other| Box::new([proof.clone(), other])).or(run.contradiction.take());
+        run.contradiction =
+            contradiction.map(|other| Box::new([proof.clone().into(), other.into()])).or(run.contradiction.take());
         (run.delivery, run.delivery_proof) = (delivery, Some(Box::new(proof)));
     }
     run.lost_attachment = draft.line(LogEvent::AttachmentLost).map(|(_, line)| Box::new(line.quote()));
@@ -157,7 +158,7 @@ fn decide_outcome(run: &mut Run, draft: &Draft, elsewhere: Option<Quote>, job: &
         None => without_a_ledger(run, draft),
     };
     if let Some(error) = elsewhere.as_ref().filter(|_| run.outcome == Outcome::Success || row.is_none()) {
-        run.contradiction = row.map(|_| Box::new([error.clone(), run.status_quote()]));
+        run.contradiction = row.map(|_| Box::new([error.clone().into(), run.status_quote()]));
         run.outcome = Outcome::Failure;
     }
     let in_row = row.and_then(|row| row.error.as_ref()).map(|error| run.origin.quote(error));
@@ -257,8 +258,8 @@ fn credit_an_arrived_report(run: &mut Run, draft: &Draft, send: Option<&Sending>
     if let Some(proof) = run.delivery_proof.as_deref().filter(|_| run.delivery == Delivery::Delivered && is_a_report)
         && (matches!(run.outcome, Outcome::Interrupted | Outcome::InFlight) || is_in_doubt)
     {
-        let record = run.error.take().map_or_else(|| run.status_quote(), |error| *error);
-        run.contradiction = Some(Box::new([record, proof.clone()]));
+        run.contradiction = Some(Box::new([run.error_or_status(), proof.clone().into()]));
+        run.error = None;
         (run.outcome, run.setback) = (Outcome::Success, None);
         run.finished_at =
             send.and_then(|send| send.finished_at).or(draft.output.as_ref().map(|(_, at)| *at)).or(run.finished_at);

@@ -1,14 +1,10 @@
 //! What is kept of an agent's session: the outcome of each tool call, never the conversation.
-//!
-//! The archive stores these types as they serialise. Add fields with defaults; rename and remove none.
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Origin, Quote, StoreTable};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Transcript {
     pub file: Arc<str>,
     /// In order, a sub-agent's after the call that started it.
@@ -17,7 +13,6 @@ pub struct Transcript {
     /// The id of its last message.
     pub last_row: i64,
     /// The conversation was compacted, and no call came after that.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ends_at_compaction: bool,
 }
 
@@ -33,7 +28,7 @@ impl Transcript {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ToolCall {
     pub tool: Arc<str>,
     /// What it was aimed at: the start of its command, path, address or query.
@@ -42,13 +37,10 @@ pub struct ToolCall {
     pub digest: u32,
     pub role: Role,
     pub outcome: CallOutcome,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<Box<str>>,
     /// The agent saw only a part of the result.
-    #[serde(default)]
     pub truncated: bool,
     /// A sub-agent made it.
-    #[serde(default)]
     pub delegated: bool,
     /// The message that holds its result, else the one that asked for it.
     pub row: i64,
@@ -72,7 +64,7 @@ impl ToolCall {
 }
 
 /// What a call is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
@@ -109,7 +101,7 @@ impl Role {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum CallOutcome {

@@ -2,14 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
-use super::hermes::layout::{Layout, ProfileLayout, ROOT_PROFILE, Spot};
-use super::scratch::Scratch;
-use super::sqlite::{self, LiveDb, columns};
-use super::{backup, files};
-use crate::history::{Store, StoreKind};
+use super::hermes::Hermes;
+use super::home::Home;
+use super::options::Options;
+use super::reach::Depth;
+use super::scheduler::{Claim, Scheduler};
+use super::spot::Spot;
+use super::{files, sqlite, table};
+use crate::history::{History, Store, StoreKind};
 use crate::limits;
+
+/// The first that recognises a source reads it. The last also takes a folder that none recognises.
+const SCHEDULERS: [&dyn Scheduler; 1] = [&Hermes];
 
 pub enum Source {
     Home(Home),
@@ -19,41 +25,60 @@ pub enum Source {
     Unreadable(Store),
 }
 
-pub struct Home {
-    pub layout: Layout,
-    /// A folder on this machine, not a backup or loose files.
-    pub is_live: bool,
-    /// Damage that no reader will meet.
-    pub damage: Vec<Store>,
-    /// Where a backup lies unpacked.
-    _unpacked: Option<Scratch>,
+impl Source {
+    /// Fails only if an archive is refused. Whatever else goes wrong is noted in the history's stores.
+    pub fn read(&self, depth: &Depth, options: &Options) -> Result<History> {
+        match self {
+            Source::Home(home) => home.read(depth, options),
+            Source::Table(name, bytes) => Ok(table::read(name, bytes, options)),
+            Source::Unreadable(store) => Ok(options.unreadable(store.clone())),
+        }
+    }
 }
 
-/// Loose databases together make one home. `-` stands for `stdin`.
+/// Whether a path inside a home is one that we read.
+pub fn is_a_store(inside: &Path) -> bool {
+    let inside = inside.to_string_lossy().replace('\\', "/");
+    SCHEDULERS.iter().any(|scheduler| scheduler.is_a_store(&inside))
+}
+
+/// For each scheduler, the files that together make one home.
+type LooseFiles = [Vec<Spot>; SCHEDULERS.len()];
+
+/// `-` stands for `stdin`.
 pub fn locate(paths: &[PathBuf], stdin: impl Fn() -> std::io::Result<Vec<u8>>) -> Vec<Source> {
-    let (mut sources, mut seen) = (Vec::new(), Vec::new());
-    let mut loose = ProfileLayout { name: ROOT_PROFILE.into(), ..ProfileLayout::default() };
+    let (mut sources, mut seen, mut loose) = (Vec::new(), Vec::new(), LooseFiles::default());
     for path in paths {
-        let real = path.canonicalize().unwrap_or_else(|_| path.clone());
-        if seen.contains(&real) {
+        if seen.contains(&real(path)) {
             continue;
         }
-        seen.push(real);
-        let label = if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() };
-        let found = match path == Path::new("-") {
-            true => stdin().map(|bytes| Some(Source::Table(label.clone(), bytes))).map_err(Into::into),
-            false => recognise(path, &label, &mut loose),
+        seen.push(real(path));
+        let is_piped = path == Path::new("-");
+        let label = if is_piped { "standard input".to_owned() } else { path.display().to_string() };
+        let found = if is_piped {
+            stdin().map(|bytes| Some(Source::Table(label.clone(), bytes))).map_err(Into::into)
+        } else {
+            recognise(path, &label, &mut loose)
         };
         sources.extend(found.unwrap_or_else(|error| Some(Source::Unreadable(damaged(&label, format!("{error:#}"))))));
     }
-    let spots: Vec<&Spot> = [&loose.ledgers, &loose.sessions, &loose.deliveries].into_iter().flatten().collect();
-    if let Some(first) = spots.first() {
-        let label = spots.iter().map(|spot| &*spot.name).collect::<Vec<_>>().join(" + ");
-        let path = first.path.canonicalize().unwrap_or_else(|_| first.path.clone());
-        let layout = Layout { label, path, profiles: vec![loose] };
-        sources.push(Source::Home(Home { layout, is_live: false, damage: Vec::new(), _unpacked: None }));
+    for (scheduler, mut files) in SCHEDULERS.iter().zip(loose) {
+        if let Some((layout, first)) = scheduler.assemble(&mut files).zip(files.first()) {
+            let label = files.iter().map(|file| &*file.name).collect::<Vec<_>>().join(" + ");
+            sources.push(Source::Home(Home {
+                label,
+                path: real(&first.path),
+                is_live: false,
+                damage: Vec::new(),
+                layout,
+            }));
+        }
     }
     sources
+}
+
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 fn damaged(name: &str, cause: String) -> Store {
@@ -62,34 +87,45 @@ fn damaged(name: &str, cause: String) -> Store {
     store
 }
 
-/// `None` for a loose database, which is added to `loose`.
-fn recognise(path: &Path, label: &str, loose: &mut ProfileLayout) -> Result<Option<Source>> {
+/// `None` for a file that is added to `loose`.
+fn recognise(path: &Path, label: &str, loose: &mut LooseFiles) -> Result<Option<Source>> {
     let metadata = files::metadata(path)?;
     if metadata.is_dir() {
-        std::fs::read_dir(path)?;
-        let layout = Layout::of_folder(path, label.to_owned());
-        return Ok(Some(Source::Home(Home { layout, is_live: true, damage: Vec::new(), _unpacked: None })));
+        return Ok(Some(Source::Home(home_in(path)?)));
     }
     // A pipe, as from process substitution, can be read only once.
     let start = if metadata.is_file() { files::start(path, sqlite::MAGIC.len())? } else { Vec::new() };
-    if start.starts_with(sqlite::MAGIC) {
-        let holds = |table| LiveDb::open(path)?.context("it is empty")?.read(|db| Ok(!columns(db, table)?.is_empty()));
-        let stores = match () {
-            _ if holds("executions")? => &mut loose.ledgers,
-            _ if holds("sessions")? => &mut loose.sessions,
-            _ if holds("deliveries")? => &mut loose.deliveries,
-            _ if holds("known_jobs")? => bail!("it is an archive; pass it with --archive, beside its home"),
-            _ => bail!("a SQLite database with no table `executions`, `sessions` or `deliveries`"),
-        };
-        stores.push(Spot::new(path, label));
-        Ok(None)
-    } else if start.starts_with(backup::MAGIC) {
-        let unpacked = backup::unpack(path)?;
-        let layout =
-            Layout { path: path.canonicalize()?, ..Layout::of_folder(unpacked.folder.path(), label.to_owned()) };
-        let damage = unpacked.problems.into_iter().map(|problem| damaged(label, problem)).collect();
-        Ok(Some(Source::Home(Home { layout, is_live: false, damage, _unpacked: Some(unpacked.folder) })))
-    } else {
-        Ok(Some(Source::Table(label.to_owned(), files::read_all(std::fs::File::open(path)?, limits::TABLE_BYTES)?)))
+    for (scheduler, loose) in SCHEDULERS.iter().zip(loose) {
+        match scheduler.claim(path, &start)? {
+            Some(Claim::Loose) => {
+                loose.push(Spot::new(path, label));
+                return Ok(None);
+            }
+            Some(Claim::Packed(layout, problems)) => {
+                let damage = problems.into_iter().map(|problem| damaged(label, problem)).collect();
+                let home = Home { label: label.to_owned(), path: real(path), is_live: false, damage, layout };
+                return Ok(Some(Source::Home(home)));
+            }
+            None => {}
+        }
     }
+    Ok(Some(Source::Table(label.to_owned(), files::read_all(std::fs::File::open(path)?, limits::TABLE_BYTES)?)))
+}
+
+/// The folder itself, or else the only home just below it, as in a backup.
+fn home_in(folder: &Path) -> Result<Home> {
+    let owned = |folder: PathBuf| Some((*SCHEDULERS.iter().find(|scheduler| scheduler.recognises(&folder))?, folder));
+    let names = files::names(folder)?;
+    let mut homes: Vec<_> = owned(folder.to_owned()).into_iter().collect();
+    if homes.is_empty() {
+        homes.extend(names.iter().filter_map(|name| owned(folder.join(name))));
+    }
+    if homes.len() > 1 {
+        let names: Vec<String> = homes.iter().take(5).map(|(_, home)| home.display().to_string()).collect();
+        bail!("it holds {} homes; pass each with --source: {}", homes.len(), names.join(", "));
+    }
+    let [.., last] = SCHEDULERS;
+    let (scheduler, folder) = homes.pop().unwrap_or((last, folder.to_owned()));
+    let (label, path) = (folder.display().to_string(), real(&folder));
+    Ok(Home { label, is_live: true, damage: Vec::new(), layout: scheduler.home(&path), path })
 }

@@ -41,7 +41,7 @@ impl<K> Index<K> {
         }
     }
 
-    pub fn jobs(&self) -> impl Iterator<Item = (&Arc<str>, &[(Time, K)])> {
+    fn jobs(&self) -> impl Iterator<Item = (&Arc<str>, &[(Time, K)])> {
         self.jobs.iter().map(|(job, records)| (job, records.as_slice()))
     }
 
@@ -51,6 +51,23 @@ impl<K> Index<K> {
             let floor = floors.of(job).minus(self.slack);
             records.iter().filter(move |(at, _)| *at >= floor).map(move |(_, key)| (job, key))
         })
+    }
+}
+
+/// An index, whatever it fetches by.
+pub trait Dated {
+    /// Visits each job with the times of its records.
+    fn each_job(&self, visit: &mut dyn FnMut(&Arc<str>, Vec<Time>));
+    fn slack(&self) -> f64;
+}
+
+impl<K> Dated for Index<K> {
+    fn each_job(&self, visit: &mut dyn FnMut(&Arc<str>, Vec<Time>)) {
+        self.jobs().for_each(|(job, records)| visit(job, records.iter().map(|(at, _)| *at).collect()));
+    }
+
+    fn slack(&self) -> f64 {
+        self.slack
     }
 }
 
@@ -69,44 +86,44 @@ pub struct Unread {
 }
 
 impl Floors {
-    /// Lowers each job's floor until it takes in enough of this store.
-    pub fn fit<K>(&mut self, index: &Index<K>, depth: &Depth) {
-        for (job, records) in index.jobs() {
-            let times = records.iter().map(|(at, _)| *at);
-            let mut earlier: Vec<Time> = times.filter(|at| at.plus(index.slack) < depth.since).collect();
-            let needed = match earlier.len() {
-                _ if depth.since == Time::MIN || depth.whole.contains(job) => Time::MIN,
-                0 => depth.since.minus(2.0 * index.slack),
-                held => {
-                    earlier.select_nth_unstable(held.saturating_sub(depth.lookback).min(held - 1)).1.minus(index.slack)
-                }
-            };
-            // The other records of that run lie a little earlier.
-            let floor = self.floors.entry(job.clone()).or_insert(Time::MAX);
-            *floor = needed.minus(HOUR).min(*floor);
+    /// The floors that take in enough of every index.
+    pub fn new(indexes: &[&dyn Dated], depth: &Depth) -> Floors {
+        let mut floors = Floors::default();
+        for index in indexes {
+            index.each_job(&mut |job, times| floors.lower(job, times, index.slack(), depth));
         }
+        for index in indexes {
+            index.each_job(&mut |job, times| floors.count_unread(job, &times, index.slack()));
+        }
+        // A job that has nothing below its floor needs none, and so loses no record.
+        floors.floors.retain(|job, _| floors.unread.contains_key(job));
+        floors
     }
 
-    /// Notes what this store holds below the floors. Call it once every store has been fitted.
-    pub fn count_unread<K>(&mut self, index: &Index<K>) {
-        for (job, records) in index.jobs() {
-            let floor = self.of(job);
-            let below = records.iter().map(|(at, _)| *at).filter(|at| at.minus(index.slack) < floor);
-            if let Some(oldest) = below.clone().min().filter(|oldest| oldest.plus(index.slack) < floor) {
-                let unread = self.unread.entry(job.clone()).or_insert(Unread { count: 0, oldest });
-                *unread = Unread { count: unread.count.max(below.count()), oldest: unread.oldest.min(oldest) };
-            }
+    fn lower(&mut self, job: &Arc<str>, mut earlier: Vec<Time>, slack: f64, depth: &Depth) {
+        earlier.retain(|at| at.plus(slack) < depth.since);
+        let needed = match earlier.len() {
+            _ if depth.since == Time::MIN || depth.whole.contains(job) => Time::MIN,
+            0 => depth.since.minus(2.0 * slack),
+            held => earlier.select_nth_unstable(held.saturating_sub(depth.lookback).min(held - 1)).1.minus(slack),
+        };
+        // The other records of that run lie a little earlier.
+        let floor = self.floors.entry(job.clone()).or_insert(Time::MAX);
+        *floor = needed.minus(HOUR).min(*floor);
+    }
+
+    fn count_unread(&mut self, job: &Arc<str>, times: &[Time], slack: f64) {
+        let floor = self.of(job);
+        let below = times.iter().copied().filter(|at| at.minus(slack) < floor);
+        if let Some(oldest) = below.clone().min().filter(|oldest| oldest.plus(slack) < floor) {
+            let unread = self.unread.entry(job.clone()).or_insert(Unread { count: 0, oldest });
+            *unread = Unread { count: unread.count.max(below.count()), oldest: unread.oldest.min(oldest) };
         }
     }
 
     /// `Time::MIN` for a job that is read whole.
     pub fn of(&self, job: &str) -> Time {
         self.floors.get(job).copied().unwrap_or(Time::MIN)
-    }
-
-    /// Lifts the floor of each job that has nothing below it, so that no record of it is dropped.
-    pub fn settle(&mut self) {
-        self.floors.retain(|job, _| self.unread.contains_key(job));
     }
 
     pub fn unread(&self, job: &str) -> Option<Unread> {

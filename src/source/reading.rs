@@ -5,8 +5,10 @@ use std::sync::Arc;
 use chrono::{DateTime, NaiveDateTime};
 use rustc_hash::FxHashSet;
 
-use super::Progress;
 use crate::time::{Time, Zone};
+
+/// Told how many more items are done, and how many more there are to do.
+pub type Progress<'a> = dyn Fn(usize, usize) + Sync + 'a;
 
 /// What every reader needs to know.
 #[derive(Clone, Copy)]

@@ -40,7 +40,6 @@ const TANGLED: &[&str] = &[
     "query",  // imports report
     "replay", // circles
     "report", // circles, imports source
-    "source", // circles, table imports hermes
 ];
 
 fn is_held(path: &Path) -> bool {

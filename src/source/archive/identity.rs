@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use rusqlite::{Connection, OptionalExtension};
 
-use super::{Refusal, Stamp};
+use super::stamp::{Refusal, Stamp};
 use crate::source::files;
 use crate::source::sqlite::{Cells, LiveDb, each_row, sql};
 use crate::time::Time;

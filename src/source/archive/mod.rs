@@ -2,57 +2,13 @@
 
 mod identity;
 mod read;
+mod record;
+mod stamp;
+pub mod stored;
 mod write;
 
-use anyhow::{Result, bail};
-use rusqlite::Connection;
-
-pub use identity::ArchiveChoice;
+pub use identity::{ArchiveChoice, KnownJobs};
 pub use read::Archive;
-pub use write::{Changes, Pass, write};
-
-use super::sqlite::sql;
-
-const APPLICATION_ID: i64 = 0x4352_4144;
-pub const FORMAT: i64 = 1;
-
-/// The file is not this home's archive, or not one that this release can read. It has been left as it was.
-#[derive(Debug)]
-pub struct Refusal(pub String);
-
-impl std::fmt::Display for Refusal {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Refusal {}
-
-/// What a database says about itself.
-struct Stamp {
-    application: i64,
-    format: i64,
-    objects: i64,
-}
-
-impl Stamp {
-    fn read(db: &Connection) -> rusqlite::Result<Stamp> {
-        db.query_row(sql!("archive/format"), [], |row| {
-            Ok(Stamp { application: row.get(0)?, format: row.get(1)?, objects: row.get(2)? })
-        })
-    }
-
-    /// False for a database with nothing in it yet.
-    fn is_an_archive(&self) -> Result<bool> {
-        match *self {
-            Stamp { application: APPLICATION_ID, format: FORMAT, .. } => Ok(true),
-            Stamp { application: APPLICATION_ID, format, .. } if format > FORMAT => {
-                bail!(Refusal(format!(
-                    "it has format {format} and this release reads up to {FORMAT}; use a newer cronaudit"
-                )))
-            }
-            Stamp { application: 0, format: 0, objects: 0 } => Ok(false),
-            _ => bail!(Refusal("it is a SQLite database, but not a cronaudit archive".into())),
-        }
-    }
-}
+pub use record::{Purpose, Record, RecordKind, Shelf, archived, keep_one_of_each, revive};
+pub use stamp::{FORMAT, Refusal};
+pub use write::{Changes, Pass, Writer, write};

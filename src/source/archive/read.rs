@@ -1,20 +1,17 @@
 //! Reads an archive beside its home. It is opened like any source, so reading never changes it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
-use rusqlite::Row;
 
 use super::identity::{KnownJobs, Owner};
-use super::{APPLICATION_ID, Refusal, Stamp};
+use super::record::{Purpose, RecordKind, Shelf};
+use super::stamp::{APPLICATION_ID, Refusal, Stamp};
 use crate::history::{Store, StoreKind};
 use crate::source::files;
-use crate::source::hermes::keyed::{Record, RecordKind};
-use crate::source::hermes::records::Records;
-use crate::source::hermes::{HomeRecords, ProfileRecords};
-use crate::source::reach::{Depth, Floors, Index};
+use crate::source::reach::{Dated, Floors, Index};
 use crate::source::sqlite::{BATCH, Cells, LiveDb, MAGIC, each_row, each_row_by_id, sql};
 use crate::time::Time;
 
@@ -27,15 +24,15 @@ pub struct Archive {
     store: Store,
     pub archived_at: Option<Time>,
     /// Row ids by kind and profile. A record of no one job stands under the empty id.
-    indexes: HashMap<(RecordKind, String), Index<i64>>,
+    indexes: HashMap<(&'static str, String), (Purpose, Index<i64>)>,
 }
 
 impl Archive {
     /// `None` if nothing has been archived there yet. Fails with a `Refusal` only: damage is noted in coverage.
-    pub fn open(path: &Path, home: &Path, jobs: &KnownJobs) -> Result<Option<Archive>> {
+    pub fn open(path: &Path, home: &Path, jobs: &KnownJobs, kinds: &[RecordKind]) -> Result<Option<Archive>> {
         let store = Store::new(StoreKind::Archive, path.display().to_string());
         let mut archive = Archive { db: None, store, archived_at: None, indexes: HashMap::new() };
-        match archive.index(path, home, jobs) {
+        match archive.index(path, home, jobs, kinds) {
             Ok(holds_anything) => Ok(holds_anything.then_some(archive)),
             Err(error) if error.is::<Refusal>() => Err(error),
             Err(error) => {
@@ -45,7 +42,7 @@ impl Archive {
         }
     }
 
-    fn index(&mut self, path: &Path, home: &Path, jobs: &KnownJobs) -> Result<bool> {
+    fn index(&mut self, path: &Path, home: &Path, jobs: &KnownJobs, kinds: &[RecordKind]) -> Result<bool> {
         let Some((db, owner)) = vet(path, home, jobs)? else { return Ok(false) };
         self.archived_at = owner.map(|owner| owner.archived_at);
         let blank = self.store.clone();
@@ -53,17 +50,15 @@ impl Archive {
             let (mut indexes, mut store) = (HashMap::new(), blank.clone());
             each_row(db, sql!("archive/index"), |row| {
                 // A kind that a later release added is none of our business.
-                let Some(kind) = row.text(1).and_then(|kind| kind.parse::<RecordKind>().ok()) else { return };
+                let Some(kind) = kinds.iter().find(|kind| kind.name.as_bytes() == row.bytes(1)) else { return };
                 let at = Time::from(row.integer(4).unwrap_or_default());
-                if matches!(
-                    kind,
-                    RecordKind::Execution | RecordKind::Session | RecordKind::SessionFile | RecordKind::Output
-                ) {
+                if kind.purpose == Purpose::Run {
                     store.saw(at);
                 }
-                let job = row.text(3).filter(|_| kind != RecordKind::Job).unwrap_or_default();
-                let index = indexes.entry((kind, row.text(2).unwrap_or_default().into_owned()));
-                index.or_insert_with(|| Index::new(kind.slack())).add(&job, at, row.integer(0).unwrap_or_default());
+                let job = row.text(3).filter(|_| kind.purpose != Purpose::Job).unwrap_or_default();
+                let index = indexes.entry((kind.name, row.text(2).unwrap_or_default().into_owned()));
+                let (_, index) = index.or_insert_with(|| (kind.purpose, Index::new(kind.slack)));
+                index.add(&job, at, row.integer(0).unwrap_or_default());
             })?;
             Ok((indexes, store))
         })?;
@@ -72,33 +67,24 @@ impl Archive {
         Ok(true)
     }
 
-    fn of_runs(&self) -> impl Iterator<Item = &Index<i64>> {
-        let makes_runs = |kind| {
-            matches!(kind, RecordKind::Execution | RecordKind::Session | RecordKind::SessionFile | RecordKind::Output)
-        };
-        self.indexes.iter().filter(move |((kind, _), _)| makes_runs(*kind)).map(|(_, index)| index)
+    /// The indexes of the records that show runs.
+    pub fn indexes(&self) -> impl Iterator<Item = &dyn Dated> {
+        let of_runs = self.indexes.values().filter(|(purpose, _)| *purpose == Purpose::Run);
+        of_runs.map(|(_, index)| index as &dyn Dated)
     }
 
-    pub fn fit(&self, floors: &mut Floors, depth: &Depth) {
-        self.of_runs().for_each(|index| floors.fit(index, depth));
-    }
-
-    pub fn count_unread(&self, floors: &mut Floors) {
-        self.of_runs().for_each(|index| floors.count_unread(index));
-    }
-
-    /// Adds its records after the home's own, which win where both hold the same.
-    pub fn load_into(mut self, home: &mut HomeRecords) {
+    /// Hands over the records above the floors, a part of a profile at a time, and returns its entry in coverage.
+    pub fn load<S: Shelf>(mut self, floors: &Floors, mut take: impl FnMut(String, S)) -> Store {
         let mut ids: Vec<i64> =
-            self.indexes.values().flat_map(|index| index.wanted(&home.floors).map(|(_, id)| *id)).collect();
+            self.indexes.values().flat_map(|(_, index)| index.wanted(floors).map(|(_, id)| *id)).collect();
         ids.sort_unstable();
         let read_batch = |(db, ids): (&LiveDb, &[i64])| {
             db.read(|db| {
-                let (mut profiles, mut problems) = (HashMap::<String, Records>::new(), Vec::new());
+                let (mut profiles, mut problems) = (BTreeMap::<String, S>::new(), Vec::new());
                 let faults = each_row_by_id(db, sql!("archive/records"), ids, |row| {
-                    let records = profiles.entry(row.text(1).unwrap_or_default().into_owned()).or_default();
-                    if let Err(error) = add(row, records) {
-                        problems.push(format!("record {}: {error}", row.text(2).unwrap_or_default()));
+                    let [kind, profile, key, body] = [0, 1, 2, 3].map(|column| row.text(column).unwrap_or_default());
+                    if let Err(error) = profiles.entry(profile.into_owned()).or_default().add(&kind, &body) {
+                        problems.push(format!("record {key}: {error}"));
                     }
                 })?;
                 Ok((profiles, problems, faults))
@@ -110,20 +96,9 @@ impl Archive {
                 batch.inspect_err(|error| self.store.damage(error.to_string())).unwrap_or_default();
             faults.into_iter().for_each(|fault| fault.note_in(&mut self.store));
             problems.into_iter().for_each(|problem| self.store.skip(problem));
-            let mut profiles: Vec<_> = profiles.into_iter().collect();
-            profiles.sort_by(|a, b| a.0.cmp(&b.0));
-            for (name, records) in profiles {
-                let place = home.profiles.iter().position(|profile| profile.name == name).unwrap_or_else(|| {
-                    home.profiles.push(ProfileRecords { name, ..ProfileRecords::default() });
-                    home.profiles.len() - 1
-                });
-                home.profiles[place].records.append(records);
-                home.profiles[place].has_copies = true;
-            }
+            profiles.into_iter().for_each(|(name, shelf)| take(name, shelf));
         }
-        if let Some(first) = home.profiles.first_mut() {
-            first.stores.push(self.store);
-        }
+        self.store
     }
 }
 
@@ -151,26 +126,4 @@ pub(super) fn vet(path: &Path, home: &Path, jobs: &KnownJobs) -> Result<Option<(
     let owner = db.read(Owner::read)?;
     owner.iter().try_for_each(|owner| owner.ensure_is(home, jobs))?;
     Ok(Some((db, owner)))
-}
-
-fn add(row: &Row, records: &mut Records) -> Result<()> {
-    fn parse<R: Record>(body: &str) -> serde_json::Result<R> {
-        let mut record: R = serde_json::from_str(body)?;
-        record.mark_archived();
-        Ok(record)
-    }
-    let body = row.text(3).unwrap_or_default();
-    match row.text(0).unwrap_or_default().parse()? {
-        RecordKind::Job => records.jobs.push(parse(&body)?),
-        RecordKind::Execution => records.executions.push(Box::new(parse(&body)?)),
-        RecordKind::Session => records.sessions.push(Box::new(parse(&body)?)),
-        RecordKind::SessionFile => records.session_files.push(parse(&body)?),
-        RecordKind::Output => records.outputs.push(Box::new(parse(&body)?)),
-        RecordKind::Delivery => records.sends.push(parse(&body)?),
-        RecordKind::Usage => records.usage.push(parse(&body)?),
-        RecordKind::Log => records.lines.push(parse(&body)?),
-        RecordKind::Incident => records.incidents.push(parse(&body)?),
-        RecordKind::Heartbeat => records.heartbeats.push(parse(&body)?),
-    }
-    Ok(())
 }

@@ -9,10 +9,9 @@ use anyhow::Result;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, TransactionBehavior, params};
 
 use super::identity::{KnownJobs, Owner};
-use super::{Refusal, Stamp, read};
-use crate::source::hermes::HomeRecords;
-use crate::source::hermes::keyed::{Record, RecordKind};
-use crate::source::hermes::records::*;
+use super::read;
+use super::record::{Purpose, Record, RecordKind};
+use super::stamp::{Refusal, Stamp};
 use crate::source::sqlite::sql;
 use crate::time::{Span, Time};
 
@@ -36,7 +35,7 @@ pub struct Changes {
     pub held: i64,
 }
 
-pub fn write(path: &Path, records: &HomeRecords, pass: &Pass) -> Result<Changes> {
+pub fn write(path: &Path, pass: &Pass, fill: impl FnOnce(&mut Writer) -> Result<()>) -> Result<Changes> {
     // Opening a foreign file for writing could already change it. Any other trouble shows again below.
     if let Some(refusal) = read::vet(path, pass.home, pass.jobs).err().filter(|error| error.is::<Refusal>()) {
         return Err(refusal);
@@ -55,21 +54,7 @@ pub fn write(path: &Path, records: &HomeRecords, pass: &Pass) -> Result<Changes>
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     Owner::read(&transaction)?.iter().try_for_each(|owner| owner.ensure_is(pass.home, pass.jobs))?;
     let mut writer = Writer { db: &transaction, pass, changes: Changes::default() };
-    for profile in &records.profiles {
-        let (name, records) = (profile.name.as_str(), &profile.records);
-        // Of a borrowed root, only what it holds of this home's jobs.
-        let only = profile.borrowed.then_some(pass.jobs);
-        writer.store::<JobEntry>(name, &records.jobs, only)?;
-        writer.store::<Execution>(name, &records.executions, only)?;
-        writer.store::<Session>(name, &records.sessions, only)?;
-        writer.store::<SessionFile>(name, &records.session_files, only)?;
-        writer.store::<Output>(name, &records.outputs, only)?;
-        writer.store::<Sending>(name, &records.sends, only)?;
-        writer.store::<UsageLine>(name, &records.usage, only)?;
-        writer.store::<LogLine>(name, &records.lines, only)?;
-        writer.store::<IncidentRow>(name, &records.incidents, only)?;
-        writer.store::<Heartbeat>(name, &records.heartbeats, only)?;
-    }
+    fill(&mut writer)?;
     let mut changes = writer.changes;
     for (id, created_at) in pass.jobs {
         transaction.execute(sql!("archive/store_job"), params![&**id, created_at.map(Time::micros)])?;
@@ -99,22 +84,27 @@ fn create_privately(path: &Path) -> std::io::Result<()> {
     file.append(true).create(true).open(path).map(drop)
 }
 
-struct Writer<'a> {
+pub struct Writer<'a> {
     db: &'a Connection,
     pass: &'a Pass<'a>,
     changes: Changes,
 }
 
 impl Writer<'_> {
-    fn store<R: Record>(&mut self, profile: &str, records: &[impl Borrow<R>], only: Option<&KnownJobs>) -> Result<()> {
-        let kind: &str = R::KIND.into();
+    /// With `only`, just the records of those jobs.
+    pub fn store<R: Record>(
+        &mut self,
+        profile: &str,
+        records: &[impl Borrow<R>],
+        only: Option<&KnownJobs>,
+    ) -> Result<()> {
+        let RecordKind { name: kind, purpose, slack } = R::KIND;
         let (mut stored, mut store) =
             (self.db.prepare(sql!("archive/stored"))?, self.db.prepare(sql!("archive/store"))?);
         for record in records.iter().map(Borrow::borrow) {
             let (job, at) = record.place();
-            let slack = R::KIND.slack();
             let in_window = self.pass.window.overlaps(at.minus(slack), Some(at.plus(slack)));
-            let wanted = R::KIND == RecordKind::Job || (in_window && self.pass.keep_from.is_none_or(|from| at >= from));
+            let wanted = purpose == Purpose::Job || (in_window && self.pass.keep_from.is_none_or(|from| at >= from));
             if !wanted || only.is_some_and(|jobs| job.is_none_or(|job| !jobs.contains_key(job))) {
                 continue;
             }

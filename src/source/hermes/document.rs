@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use super::prompt;
-use super::records::{Document, Ending, PromptFacts};
+use super::records::{Document, Ending};
 use crate::limits;
 use crate::source::reading::Reading;
+use crate::source::transcript::PromptFacts;
 
 /// What introduces the cause of a refusal.
 const REASONS: [&str; 2] = ["**Scanner result:**", "**Reason:**"];

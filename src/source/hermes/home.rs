@@ -1,39 +1,31 @@
 //! Reads a home in two steps: first what is cheap and tells what there is, then what a command needs.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use anyhow::Result;
 
-use super::layout::{Layout, ProfileLayout};
-use super::records::Records;
+use super::layout::ProfileLayout;
+use super::records::{HomeRecords, ProfileRecords, Records};
 use super::stores::ledger::Ledger;
 use super::stores::outputs::Outputs;
 use super::stores::sessions::Sessions;
 use super::stores::settings::Settings;
 use super::stores::{deliveries, heartbeat, jobs, logs, settings, usage};
-use crate::history::Store;
+use super::{join, keyed};
+use crate::history::{History, Store};
+use crate::source::Fallbacks;
+use crate::source::archive::{Archive, KnownJobs, RecordKind, Writer};
 use crate::source::hermes::stores::session_files::SessionFiles;
-use crate::source::reach::{Depth, Floors};
+use crate::source::reach::{Dated, Floors};
 use crate::source::reading::Reading;
-use crate::time::{Time, Zone};
+use crate::source::scheduler::{Layout, Loaded, Survey};
+use crate::source::scratch::Scratch;
 
-pub struct HomeRecords {
-    pub profiles: Vec<ProfileRecords>,
-    pub floors: Floors,
+pub struct HomeLayout {
+    pub profiles: Vec<ProfileLayout>,
+    /// Where a backup lies unpacked.
+    pub _unpacked: Option<Scratch>,
 }
 
-#[derive(Default)]
-pub struct ProfileRecords {
-    pub name: String,
-    /// See `ProfileLayout::borrowed`.
-    pub borrowed: bool,
-    pub configured_zone: Option<Zone>,
-    pub stores: Vec<Store>,
-    pub records: Records,
-    /// Some records may be held twice.
-    pub has_copies: bool,
-}
-
-pub struct OpenHome<'a> {
+struct OpenHome<'a> {
     profiles: Vec<OpenProfile<'a>>,
     reading: Reading<'a>,
 }
@@ -47,48 +39,34 @@ struct OpenProfile<'a> {
     outputs: Option<Outputs>,
 }
 
-impl<'a> OpenHome<'a> {
-    pub fn open(layout: &'a Layout, reading: Reading<'a>) -> OpenHome<'a> {
-        OpenHome {
-            profiles: layout.profiles.iter().map(|profile| OpenProfile::open(profile, reading)).collect(),
-            reading,
-        }
+impl Layout for HomeLayout {
+    fn survey<'a>(&'a self, reading: Reading<'a>) -> Box<dyn Survey + 'a> {
+        let profiles = self.profiles.iter().map(|profile| OpenProfile::open(profile, reading)).collect();
+        Box::new(OpenHome { profiles, reading })
+    }
+}
+
+impl Survey for OpenHome<'_> {
+    fn kinds(&self) -> &'static [RecordKind] {
+        &keyed::KINDS
     }
 
-    /// Every job that the home knows of, with its creation time where that is known.
-    pub fn known_jobs(&self) -> BTreeMap<Arc<str>, Option<Time>> {
-        let mut known = BTreeMap::new();
+    fn known_jobs(&self) -> KnownJobs {
+        let mut known = KnownJobs::new();
         for profile in self.profiles.iter().filter(|profile| !profile.layout.borrowed) {
-            let in_ledgers = profile.ledgers.iter().flat_map(|ledger| ledger.survey.index.jobs().map(|(job, _)| job));
-            let in_sessions =
-                profile.sessions.iter().flat_map(|sessions| sessions.survey.index.jobs().map(|(job, _)| job));
-            let in_outputs = profile.outputs.iter().flat_map(|outputs| outputs.index.jobs().map(|(job, _)| job));
-            let in_files = profile.session_files.iter().flat_map(|files| files.index.jobs().map(|(job, _)| job));
-            for job in in_ledgers.chain(in_sessions).chain(in_files).chain(in_outputs) {
-                known.entry(job.clone()).or_insert(None);
+            for index in profile.indexes() {
+                index.each_job(&mut |job, _| _ = known.entry(job.clone()).or_insert(None));
             }
             known.extend(profile.read.records.jobs.iter().map(|entry| (entry.id.clone(), entry.created_at)));
         }
         known
     }
 
-    pub fn fit(&self, floors: &mut Floors, depth: &Depth) {
-        for profile in &self.profiles {
-            profile.ledgers.iter().for_each(|ledger| floors.fit(&ledger.survey.index, depth));
-            profile.sessions.iter().for_each(|sessions| floors.fit(&sessions.survey.index, depth));
-            profile.session_files.iter().for_each(|files| floors.fit(&files.index, depth));
-            profile.outputs.iter().for_each(|outputs| floors.fit(&outputs.index, depth));
-        }
+    fn indexes(&self) -> Vec<&dyn Dated> {
+        self.profiles.iter().flat_map(OpenProfile::indexes).collect()
     }
 
-    pub fn load(mut self, mut floors: Floors) -> HomeRecords {
-        for profile in &self.profiles {
-            profile.ledgers.iter().for_each(|ledger| floors.count_unread(&ledger.survey.index));
-            profile.sessions.iter().for_each(|sessions| floors.count_unread(&sessions.survey.index));
-            profile.session_files.iter().for_each(|files| floors.count_unread(&files.index));
-            profile.outputs.iter().for_each(|outputs| floors.count_unread(&outputs.index));
-        }
-        floors.settle();
+    fn load(mut self: Box<Self>, floors: Floors) -> Box<dyn Loaded> {
         // Ledgers first: a run that they show as finished is then complete in every store that is read after them.
         for profile in &mut self.profiles {
             for mut ledger in profile.ledgers.drain(..) {
@@ -98,7 +76,37 @@ impl<'a> OpenHome<'a> {
             }
         }
         let profiles = self.profiles.into_iter().map(|profile| profile.load(&floors, self.reading)).collect();
-        HomeRecords { profiles, floors }
+        Box::new(HomeRecords { profiles, floors })
+    }
+}
+
+impl Loaded for HomeRecords {
+    fn stores(&self) -> Vec<Store> {
+        self.profiles.iter().flat_map(|profile| profile.stores.clone()).collect()
+    }
+
+    fn store_in(&self, writer: &mut Writer, jobs: &KnownJobs) -> Result<()> {
+        // Of a borrowed root, only what it holds of this home's jobs.
+        let mut profiles = self.profiles.iter();
+        profiles
+            .try_for_each(|profile| profile.records.store_in(writer, &profile.name, profile.borrowed.then_some(jobs)))
+    }
+
+    fn join(mut self: Box<Self>, archive: Option<Archive>, label: &str, zones: Fallbacks) -> History {
+        let profiles = &mut self.profiles;
+        let add = |name: String, records: Records| {
+            let place = profiles.iter().position(|profile| profile.name == name).unwrap_or_else(|| {
+                profiles.push(ProfileRecords { name, ..ProfileRecords::default() });
+                profiles.len() - 1
+            });
+            profiles[place].records.append(records);
+            profiles[place].has_copies = true;
+        };
+        let store = archive.map(|archive| archive.load(&self.floors, add));
+        if let Some(first) = self.profiles.first_mut() {
+            first.stores.extend(store);
+        }
+        join::join(*self, label, zones)
     }
 }
 
@@ -129,6 +137,15 @@ impl<'a> OpenProfile<'a> {
         let outputs = layout.cron.as_ref().map(|cron| Outputs::open(cron.join("output"), settings.output_retention));
         let session_files = layout.session_files.as_ref().and_then(SessionFiles::open);
         OpenProfile { layout, read, ledgers, sessions, session_files, outputs }
+    }
+
+    fn indexes(&self) -> Vec<&dyn Dated> {
+        let mut indexes: Vec<&dyn Dated> = Vec::new();
+        indexes.extend(self.ledgers.iter().map(|ledger| &ledger.survey.index as &dyn Dated));
+        indexes.extend(self.sessions.iter().map(|sessions| &sessions.survey.index as &dyn Dated));
+        indexes.extend(self.session_files.iter().map(|files| &files.index as &dyn Dated));
+        indexes.extend(self.outputs.iter().map(|outputs| &outputs.index as &dyn Dated));
+        indexes
     }
 
     fn load(self, floors: &Floors, reading: Reading) -> ProfileRecords {

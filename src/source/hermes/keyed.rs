@@ -1,80 +1,60 @@
 //! The natural key of each kind of record, so that copies from snapshots and the archive count once.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::sync::Arc;
-
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
 use super::records::*;
+use crate::source::archive::KnownJobs;
+use crate::source::archive::{Purpose, Record, RecordKind, Shelf, Writer, archived, keep_one_of_each, revive};
 use crate::source::reach::ZONE_SLACK;
 use crate::text::{digest, masked};
 use crate::time::Time;
+use anyhow::Result;
 
-/// The archive stores these names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum RecordKind {
-    Job,
-    Execution,
-    Session,
-    SessionFile,
-    Output,
-    Delivery,
-    Usage,
-    Log,
-    Incident,
-    Heartbeat,
-}
+pub const KINDS: [RecordKind; 10] = [
+    JobEntry::KIND,
+    Execution::KIND,
+    Session::KIND,
+    SessionFile::KIND,
+    Output::KIND,
+    Sending::KIND,
+    UsageLine::KIND,
+    LogLine::KIND,
+    IncidentRow::KIND,
+    Heartbeat::KIND,
+];
 
-impl RecordKind {
-    /// How far the time of a record of this kind may be off.
-    pub fn slack(self) -> f64 {
-        if matches!(self, RecordKind::SessionFile | RecordKind::Output | RecordKind::Log) { ZONE_SLACK } else { 0.0 }
-    }
-}
-
-pub trait Record: Serialize + DeserializeOwned {
-    const KIND: RecordKind;
-
-    fn key(&self) -> String;
-
-    /// Its job, if it names one by id, and its time.
-    fn place(&self) -> (Option<&str>, Time);
-
-    /// Of two copies of a record, the one with the higher number is the later or the fuller.
-    fn progress(&self) -> i64 {
-        0
-    }
-
-    /// Makes evidence from it say that it comes from the archive.
-    fn mark_archived(&mut self);
-}
-
-/// A file's name, as evidence from the archive gives it.
-pub fn archived(file: &str) -> Arc<str> {
-    format!("archive:{file}").into()
-}
-
-/// Keeps the furthest copy of each record, and of equals the first.
-pub fn keep_one_of_each<R: Record, Holder: std::borrow::Borrow<R>>(records: &mut Vec<Holder>) {
-    let mut places: HashMap<String, usize> = HashMap::with_capacity(records.len());
-    for holder in std::mem::take(records) {
-        match places.entry(holder.borrow().key()) {
-            Entry::Vacant(place) => {
-                place.insert(records.len());
-                records.push(holder);
-            }
-            Entry::Occupied(place) if holder.borrow().progress() > records[*place.get()].borrow().progress() => {
-                records[*place.get()] = holder;
-            }
-            Entry::Occupied(_) => {}
+impl Shelf for Records {
+    fn add(&mut self, kind: &str, body: &str) -> serde_json::Result<()> {
+        match kind {
+            "job" => self.jobs.push(revive(body)?),
+            "execution" => self.executions.push(Box::new(revive(body)?)),
+            "session" => self.sessions.push(Box::new(revive(body)?)),
+            "session_file" => self.session_files.push(revive(body)?),
+            "output" => self.outputs.push(Box::new(revive(body)?)),
+            "delivery" => self.sends.push(revive(body)?),
+            "usage" => self.usage.push(revive(body)?),
+            "log" => self.lines.push(revive(body)?),
+            "incident" => self.incidents.push(revive(body)?),
+            "heartbeat" => self.heartbeats.push(revive(body)?),
+            _ => {}
         }
+        Ok(())
     }
 }
 
 impl Records {
+    /// With `only`, just the records of those jobs.
+    pub fn store_in(&self, writer: &mut Writer, profile: &str, only: Option<&KnownJobs>) -> Result<()> {
+        writer.store::<JobEntry>(profile, &self.jobs, only)?;
+        writer.store::<Execution>(profile, &self.executions, only)?;
+        writer.store::<Session>(profile, &self.sessions, only)?;
+        writer.store::<SessionFile>(profile, &self.session_files, only)?;
+        writer.store::<Output>(profile, &self.outputs, only)?;
+        writer.store::<Sending>(profile, &self.sends, only)?;
+        writer.store::<UsageLine>(profile, &self.usage, only)?;
+        writer.store::<LogLine>(profile, &self.lines, only)?;
+        writer.store::<IncidentRow>(profile, &self.incidents, only)?;
+        writer.store::<Heartbeat>(profile, &self.heartbeats, only)
+    }
+
     pub fn append(&mut self, other: Records) {
         self.jobs.extend(other.jobs);
         self.executions.extend(other.executions);
@@ -101,7 +81,7 @@ impl Records {
 }
 
 impl Record for JobEntry {
-    const KIND: RecordKind = RecordKind::Job;
+    const KIND: RecordKind = RecordKind { name: "job", purpose: Purpose::Job, slack: 0.0 };
 
     /// An entry that has not changed is the same snapshot, dated when it was first seen.
     fn key(&self) -> String {
@@ -124,7 +104,7 @@ impl Record for JobEntry {
 }
 
 impl Record for Execution {
-    const KIND: RecordKind = RecordKind::Execution;
+    const KIND: RecordKind = RecordKind { name: "execution", purpose: Purpose::Run, slack: 0.0 };
 
     fn key(&self) -> String {
         self.id.to_string()
@@ -150,7 +130,7 @@ impl Record for Execution {
 }
 
 impl Record for Session {
-    const KIND: RecordKind = RecordKind::Session;
+    const KIND: RecordKind = RecordKind { name: "session", purpose: Purpose::Run, slack: 0.0 };
 
     fn key(&self) -> String {
         self.id.to_string()
@@ -176,7 +156,7 @@ impl Record for Session {
 }
 
 impl Record for SessionFile {
-    const KIND: RecordKind = RecordKind::SessionFile;
+    const KIND: RecordKind = RecordKind { name: "session_file", purpose: Purpose::Run, slack: ZONE_SLACK };
 
     fn key(&self) -> String {
         self.0.key()
@@ -196,7 +176,7 @@ impl Record for SessionFile {
 }
 
 impl Record for Output {
-    const KIND: RecordKind = RecordKind::Output;
+    const KIND: RecordKind = RecordKind { name: "output", purpose: Purpose::Run, slack: ZONE_SLACK };
 
     fn key(&self) -> String {
         format!("{} {}", self.job_id, self.stamp)
@@ -212,7 +192,7 @@ impl Record for Output {
 }
 
 impl Record for Sending {
-    const KIND: RecordKind = RecordKind::Delivery;
+    const KIND: RecordKind = RecordKind { name: "delivery", purpose: Purpose::Note, slack: 0.0 };
 
     fn key(&self) -> String {
         self.execution_id.to_string()
@@ -238,7 +218,7 @@ impl Record for Sending {
 }
 
 impl Record for UsageLine {
-    const KIND: RecordKind = RecordKind::Usage;
+    const KIND: RecordKind = RecordKind { name: "usage", purpose: Purpose::Note, slack: 0.0 };
 
     fn key(&self) -> String {
         format!("{} {}", self.job_id, self.at.micros())
@@ -254,7 +234,7 @@ impl Record for UsageLine {
 }
 
 impl Record for LogLine {
-    const KIND: RecordKind = RecordKind::Log;
+    const KIND: RecordKind = RecordKind { name: "log", purpose: Purpose::Note, slack: ZONE_SLACK };
 
     fn key(&self) -> String {
         format!("{} {} {:08x}", self.wall, self.event, digest(masked(&self.text).as_bytes()))
@@ -270,7 +250,7 @@ impl Record for LogLine {
 }
 
 impl Record for IncidentRow {
-    const KIND: RecordKind = RecordKind::Incident;
+    const KIND: RecordKind = RecordKind { name: "incident", purpose: Purpose::Note, slack: 0.0 };
 
     fn key(&self) -> String {
         self.id.to_string()
@@ -290,7 +270,7 @@ impl Record for IncidentRow {
 }
 
 impl Record for Heartbeat {
-    const KIND: RecordKind = RecordKind::Heartbeat;
+    const KIND: RecordKind = RecordKind { name: "heartbeat", purpose: Purpose::Note, slack: 0.0 };
 
     fn key(&self) -> String {
         self.at.micros().to_string()

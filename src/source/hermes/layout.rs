@@ -2,49 +2,33 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use crate::history::{Store, StoreKind};
-use crate::source::files;
+use crate::source::scheduler::ROOT_PROFILE;
+use crate::source::spot::Spot;
+use regex::Regex;
+use std::sync::LazyLock;
 
-/// A file or folder that may hold a store.
-#[derive(Clone, Debug)]
-pub struct Spot {
-    pub path: PathBuf,
-    /// Relative to the source, as evidence names it.
-    pub name: Arc<str>,
-    /// An older copy under `state-snapshots/`.
-    pub is_snapshot: bool,
+/// The group is the path inside the home. No part of it can be `..`, a root or a drive.
+static STORE: LazyLock<Regex> = LazyLock::new(|| {
+    crate::text::built_in(
+        r"(?x)^(?:\.?hermes/)?(
+            (?:profiles/[A-Za-z0-9][A-Za-z0-9_.-]*/)? (?:state-snapshots/[A-Za-z0-9][A-Za-z0-9_.-]*/)?
+            (?: config\.yaml | state\.db(?:-wal)? | logs/(?:agent|errors|gateway)\.log(?:\.[0-9]+)?
+              | sessions/session_cron_[^/\\:]+\.json
+              | cron/(?: jobs\.json | usage_audit\.jsonl | ticker_[a-z_]+ | (?:executions|deliveries)\.db(?:-wal)?
+                       | output/[^./\\:][^/\\:]*/[0-9_-]+\.md )))$",
+    )
+});
+
+/// The path of a store within its home, which a backup may wrap in a folder.
+pub fn store_at(path: &str) -> Option<&str> {
+    Some(STORE.captures(path)?.get(1)?.as_str())
 }
 
-impl Spot {
-    pub fn new(path: &Path, name: &str) -> Spot {
-        Spot { path: path.to_owned(), name: name.into(), is_snapshot: false }
-    }
-
-    pub fn join(&self, part: &str) -> Spot {
-        let name = if self.name.is_empty() { part.into() } else { format!("{}/{part}", self.name).into() };
-        Spot { path: self.path.join(part), name, is_snapshot: self.is_snapshot }
-    }
-
-    /// Its entry in coverage, before anything is read.
-    pub fn store(&self, kind: StoreKind) -> Store {
-        Store { is_snapshot: self.is_snapshot, ..Store::new(kind, &*self.name) }
-    }
-
-    fn folders(&self) -> impl Iterator<Item = (String, Spot)> {
-        let names = files::names(&self.path).unwrap_or_default().into_iter().filter(|name| !name.starts_with('.'));
-        names.map(|name| (name.clone(), self.join(&name))).filter(|(_, spot)| spot.path.is_dir())
-    }
-}
-
-#[derive(Debug)]
-pub struct Layout {
-    /// The source, as the user named it.
-    pub label: String,
-    /// Its canonical path, which names its archive.
-    pub path: PathBuf,
-    pub profiles: Vec<ProfileLayout>,
+pub fn is_a_home(folder: &Path) -> bool {
+    const SIGNS: [&str; 7] =
+        ["cron", "state.db", "profiles", "state-snapshots", "jobs.json", "executions.db", "logs/agent.log"];
+    SIGNS.iter().any(|sign| folder.join(sign).symlink_metadata().is_ok())
 }
 
 #[derive(Debug, Default)]
@@ -63,45 +47,40 @@ pub struct ProfileLayout {
     pub settings: Option<Spot>,
 }
 
-pub const ROOT_PROFILE: &str = "default";
-
-impl Layout {
-    /// A home with its profiles, one profile, or a `cron` folder by itself.
-    pub fn of_folder(folder: &Path, label: String) -> Layout {
-        let path = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-        let top = Spot::new(&path, "");
-        // Profiles can be links to one another, and can share one `cron` folder.
-        let mut seen = HashSet::new();
-        let mut profiles = Vec::new();
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let root = path.parent().filter(|parent| parent.ends_with("profiles")).and_then(Path::parent);
-        if let Some(root) = root {
-            profiles.push(ProfileLayout::of(&name, &top, &mut seen));
-            let above = ProfileLayout::of(ROOT_PROFILE, &Spot::new(root, "../.."), &mut seen);
-            profiles.push(ProfileLayout {
-                borrowed: true,
-                cron: None,
-                session_files: None,
-                logs: None,
-                settings: None,
-                ..above
-            });
-        } else if !path.join("cron").exists() && ["jobs.json", "executions.db"].iter().any(|f| path.join(f).exists()) {
-            let mut flat = ProfileLayout { name: ROOT_PROFILE.into(), ..ProfileLayout::default() };
-            flat.add_cron(&top);
-            flat.sessions.push(top.join("state.db"));
-            profiles.push(flat);
-        } else {
-            profiles.push(ProfileLayout::of(ROOT_PROFILE, &top, &mut seen));
-            for (name, spot) in top.join("profiles").folders() {
-                if spot.path.canonicalize().is_ok_and(|real| !seen.contains(&real)) {
-                    let name = if name == ROOT_PROFILE { spot.name.to_string() } else { name };
-                    profiles.push(ProfileLayout::of(&name, &spot, &mut seen));
-                }
+/// Of a home with its profiles, one profile, or a `cron` folder by itself.
+pub fn profiles_in(path: &Path) -> Vec<ProfileLayout> {
+    let top = Spot::new(path, "");
+    // Profiles can be links to one another, and can share one `cron` folder.
+    let mut seen = HashSet::new();
+    let mut profiles = Vec::new();
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let root = path.parent().filter(|parent| parent.ends_with("profiles")).and_then(Path::parent);
+    if let Some(root) = root {
+        profiles.push(ProfileLayout::of(&name, &top, &mut seen));
+        let above = ProfileLayout::of(ROOT_PROFILE, &Spot::new(root, "../.."), &mut seen);
+        profiles.push(ProfileLayout {
+            borrowed: true,
+            cron: None,
+            session_files: None,
+            logs: None,
+            settings: None,
+            ..above
+        });
+    } else if !path.join("cron").exists() && ["jobs.json", "executions.db"].iter().any(|f| path.join(f).exists()) {
+        let mut flat = ProfileLayout { name: ROOT_PROFILE.into(), ..ProfileLayout::default() };
+        flat.add_cron(&top);
+        flat.sessions.push(top.join("state.db"));
+        profiles.push(flat);
+    } else {
+        profiles.push(ProfileLayout::of(ROOT_PROFILE, &top, &mut seen));
+        for (name, spot) in top.join("profiles").folders() {
+            if spot.path.canonicalize().is_ok_and(|real| !seen.contains(&real)) {
+                let name = if name == ROOT_PROFILE { spot.name.to_string() } else { name };
+                profiles.push(ProfileLayout::of(&name, &spot, &mut seen));
             }
         }
-        Layout { label, path, profiles }
     }
+    profiles
 }
 
 impl ProfileLayout {

@@ -4,14 +4,13 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::records::{Answer, PromptFacts};
-use super::tool_call::{CallId, KnownCalls, Request};
-use super::tool_result::ToolResult;
-use super::{markers, prompt};
+use super::tool_call::KnownCalls;
+use super::{markers, prompt, tool_result};
 use crate::history::CallOutcome;
 use crate::limits;
 use crate::source::reading::Reading;
 use crate::source::sqlite::Cells;
+use crate::source::transcript::{Answer, CallId, Message, Said};
 use crate::text::lossy;
 use crate::time::Time;
 
@@ -31,34 +30,6 @@ pub const SESSION_ID: usize = 11;
 
 /// Multimodal content is this and a list of parts.
 pub const PARTS: &str = "\0json:";
-
-pub struct Message {
-    pub id: i64,
-    pub at: Option<Time>,
-    /// Archived by in-place compaction, which may also have inserted it again.
-    pub compacted: bool,
-    pub said: Said,
-}
-
-pub enum Said {
-    Prompt(PromptFacts),
-    /// Hermes speaking as the user.
-    Notice,
-    TurnLimit,
-    /// A summary that takes the place of earlier messages.
-    Compaction,
-    /// Sub-agents in the background report back.
-    Homecoming,
-    Calls(Vec<Request>),
-    Result {
-        call_id: CallId,
-        /// Only of a call that did not work.
-        tool: Option<Box<str>>,
-        result: ToolResult,
-    },
-    Text(Answer),
-    Other,
-}
 
 pub struct MessageReader<'a> {
     reading: Reading<'a>,
@@ -89,7 +60,7 @@ impl<'a> MessageReader<'a> {
 
     fn by_a_tool(&mut self, row: &impl Cells, id: i64) -> Said {
         let result =
-            ToolResult::plainly_fine(row.bytes(CONTENT)).unwrap_or_else(|| ToolResult::parse(&self.content(row, id)));
+            tool_result::plainly_fine(row.bytes(CONTENT)).unwrap_or_else(|| tool_result::parse(&self.content(row, id)));
         let tool = (result.outcome != CallOutcome::Ok).then(|| row.text(TOOL_NAME).map(Into::into)).flatten();
         Said::Result { call_id: CallId::of(row.bytes(TOOL_CALL_ID)), tool, result }
     }

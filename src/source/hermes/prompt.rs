@@ -4,8 +4,8 @@
 //! text, and the context of this run.
 
 use super::markers;
-use super::records::PromptFacts;
 use crate::source::reading::Reading;
+use crate::source::transcript::PromptFacts;
 
 /// Up to 0.11, Hermes's own notices open with the second.
 const NOTICE_OPENINGS: [&str; 2] = ["[IMPORTANT: ", "[SYSTEM: "];

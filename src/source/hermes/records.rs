@@ -7,8 +7,28 @@ use std::sync::Arc;
 use chrono::NaiveDateTime;
 use serde::{Deserialize, Serialize};
 
-use crate::history::{Kind, Origin, Quote, Transcript, Usage};
-use crate::time::Time;
+use crate::history::{Kind, Origin, Quote, Store, Transcript, Usage};
+use crate::source::archive::stored;
+use crate::source::reach::Floors;
+use crate::source::transcript::{Answer, PromptFacts};
+use crate::time::{Time, Zone};
+
+pub struct HomeRecords {
+    pub profiles: Vec<ProfileRecords>,
+    pub floors: Floors,
+}
+
+#[derive(Default)]
+pub struct ProfileRecords {
+    pub name: String,
+    /// See `ProfileLayout::borrowed`.
+    pub borrowed: bool,
+    pub configured_zone: Option<Zone>,
+    pub stores: Vec<Store>,
+    pub records: Records,
+    /// Some records may be held twice.
+    pub has_copies: bool,
+}
 
 /// One profile's records. The large ones are boxed so that the join frees each as it goes.
 #[derive(Default)]
@@ -129,9 +149,11 @@ pub struct Session {
     /// Read from its JSON file, which records no end and stops at a compression.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub from_file: bool,
+    #[serde(with = "stored::StoredUsage")]
     pub usage: Usage,
     pub prompt: PromptFacts,
     /// `None` if no message survives.
+    #[serde(default, with = "stored")]
     pub transcript: Option<Transcript>,
     pub answer: Option<Answer>,
     /// The message that tells the agent that it is out of turns.
@@ -147,31 +169,6 @@ pub struct SessionFile(pub Box<Session>);
 pub struct ExecutionLink {
     pub execution_id: Arc<str>,
     pub outcome: Option<String>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Answer {
-    pub text: String,
-    pub row: i64,
-    /// The model's output limit ended it.
-    pub cut: bool,
-    /// Hermes wrote it, to close a turn that failed.
-    pub failed_turn: bool,
-}
-
-/// What the assembled prompt tells; the prompt itself is not kept.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct PromptFacts {
-    pub script_error: Option<Box<str>>,
-    pub missing_skills: Option<Box<str>>,
-    pub fed: bool,
-    /// The hint offers the failure marker, so that scheduler honours it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub offers_failure: bool,
-    /// Of the job's own instructions.
-    pub digest: Option<u32>,
-    /// The message, or the line of an output file, that these facts stand in.
-    pub place: i64,
 }
 
 /// An output file.
@@ -244,6 +241,7 @@ pub struct UsageLine {
     pub job_id: Arc<str>,
     pub at: Time,
     pub seconds: Option<f64>,
+    #[serde(with = "stored::StoredUsage")]
     pub usage: Usage,
     pub model: Option<Arc<str>>,
     pub silent: Option<bool>,

@@ -5,19 +5,21 @@ use std::sync::Arc;
 
 use rusqlite::{Connection, OptionalExtension, Statement};
 
-use super::conversation::Conversation;
-use super::layout::Spot;
-use super::message::{Message, MessageReader};
+use super::message::MessageReader;
+use super::records::ExecutionLink;
 use super::records::Session;
 use super::session_header::Header;
-use super::stores::sessions::{Shape, Wanted};
 use super::stores::wall_clock;
-use super::tool_call::DELEGATE;
-use crate::history::{Role, ToolCall, Transcript, Usage};
+use super::tool_call::{self, DELEGATE};
+use crate::history::{Role, ToolCall, Usage};
 use crate::limits;
 use crate::source::reading::{Interner, Reading};
+use crate::source::spot::Spot;
+use crate::source::sqlite::{BATCH, each_row_by_id};
 use crate::source::sqlite::{RowFault, is_local};
+use crate::source::transcript::{Conversation, Message};
 use crate::time::Time;
+use std::collections::HashMap;
 
 /// The job and the wall clock in `cron_<job>_<YYYYMMDD>_<HHMMSS>`. A job's id can hold `_`.
 pub fn legacy_id(id: &str) -> Option<(&str, &str)> {
@@ -25,6 +27,33 @@ pub fn legacy_id(id: &str) -> Option<(&str, &str)> {
     let (job, stamp) = rest.split_at_checked(rest.len().checked_sub(16)?)?;
     let shape = stamp.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
     (!job.is_empty() && shape.eq(*b"_00000000_000000")).then_some((job, stamp))
+}
+
+/// A run has about ten messages.
+pub const SESSIONS_PER_BATCH: usize = BATCH / 10;
+
+#[derive(Clone, Copy, Default)]
+pub struct SessionRow {
+    pub id: i64,
+    /// Of the session's own id, by which its messages name it.
+    pub id_hash: u64,
+}
+
+/// The first session of a run.
+pub struct Wanted<'a> {
+    pub row: SessionRow,
+    pub job: &'a str,
+    pub admission: Option<&'a ExecutionLink>,
+}
+
+/// What this database's era has, and which sessions descend from which.
+#[derive(Default)]
+pub struct Shape {
+    pub session_statement: String,
+    pub message_statement: String,
+    pub message_range_statement: String,
+    pub old_schema: bool,
+    pub children: HashMap<String, Vec<i64>>,
 }
 
 pub struct SessionReader<'a> {
@@ -144,7 +173,7 @@ impl<'a> SessionReader<'a> {
                 "session {id} has descendants beyond the limit of {limit} sessions a run"
             )));
         }
-        let mut calls = std::mem::take(&mut conversation.calls);
+        let calls = &mut conversation.calls;
         if delegated.iter().any(|call| call.role != Role::Bookkeeping) {
             // "Completed" says only that the sub-agent wrote a summary; its own calls say how it fared.
             calls
@@ -154,7 +183,7 @@ impl<'a> SessionReader<'a> {
             calls.append(&mut delegated);
             calls.sort_by_key(|call| call.row);
         }
-        calls.shrink_to_fit();
+        session.transcript = conversation.transcript(&self.file);
         // Up to 0.17 nothing closes a compression child; its answer then marks the end.
         let answered_at = conversation.last_at.filter(|_| last.id != session.id && conversation.answer.is_some());
         session.ended_at = last.ended_at.or(answered_at);
@@ -165,13 +194,6 @@ impl<'a> SessionReader<'a> {
         session.turn_limit_row = conversation.turn_limit_row;
         session.job_name = session.job_name.take().or(last.job_name);
         session.end_reason = last.end_reason.or(session.end_reason.take());
-        session.transcript = (conversation.messages > 0).then(|| Transcript {
-            file: self.file.clone(),
-            calls,
-            messages: conversation.messages,
-            last_row: conversation.last_row,
-            ends_at_compaction: conversation.ends_at_compaction,
-        });
         Ok(())
     }
 
@@ -182,7 +204,7 @@ impl<'a> SessionReader<'a> {
         mut known: Option<Vec<Message>>,
         family: &mut Family,
     ) -> rusqlite::Result<(Conversation, Header)> {
-        let mut conversation = Conversation::default();
+        let mut conversation = Conversation::new(tool_call::role);
         loop {
             let messages = known.take().map_or_else(|| self.messages_of(&current), Ok)?;
             conversation.add(messages, current.ended_at, self.reading);
@@ -219,6 +241,15 @@ impl<'a> SessionReader<'a> {
             )));
         }
         Ok(messages)
+    }
+
+    /// The sessions in these rows, which ascend. One that cannot be read is left out.
+    pub fn headers_in(&mut self, db: &Connection, row_ids: &[i64]) -> rusqlite::Result<Vec<Header>> {
+        let mut headers = Vec::with_capacity(row_ids.len());
+        each_row_by_id(db, &self.shape.session_statement, row_ids, |row| {
+            headers.push(Header::read(row, &mut self.words, self.reading));
+        })?;
+        Ok(headers)
     }
 
     fn header(&mut self, row_id: i64) -> rusqlite::Result<Option<Header>> {

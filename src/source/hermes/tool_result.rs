@@ -4,27 +4,13 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
-use regex::bytes::Regex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::tool_call::unquoted;
-use super::{command, snippet};
 use crate::history::CallOutcome;
-use crate::text::{built_in_for_bytes, head};
-
-/// Output beyond this is data that happens to hold an error, not the error itself.
-const SHORT_OUTPUT: usize = 3_000;
-
-/// A result, read without knowing the call.
-#[derive(Debug, PartialEq)]
-pub struct ToolResult {
-    pub outcome: CallOutcome,
-    pub error: Option<String>,
-    pub truncated: bool,
-    /// Set where the outcome rests on a command's exit code or output, which only the command can explain.
-    exit_code: Option<i64>,
-}
+use crate::source::json::unquoted;
+use crate::source::transcript::{ToolResult, is_its_own_error, opens_like_an_error};
+use crate::text::head;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -44,53 +30,32 @@ struct Fields<'a> {
     results: Option<&'a RawValue>,
 }
 
-impl ToolResult {
-    fn new(outcome: CallOutcome, error: Option<&str>) -> ToolResult {
-        ToolResult { outcome, error: error.map(str::to_owned), truncated: false, exit_code: None }
-    }
-
-    /// Most results are long and fine, and this tells so without decoding or parsing them. Inside a JSON string every
-    /// quote is escaped, so each `":` ends a key. `None` if any key, at any depth, may bear bad news.
-    pub fn plainly_fine(content: &[u8]) -> Option<ToolResult> {
-        static KEY_END: LazyLock<Finder> = LazyLock::new(|| Finder::new("\":"));
-        let is_harmless = |at: usize| {
-            let (before, value) = (&content[..at], content[at + 2..].trim_ascii_start());
-            match before {
-                _ if before.ends_with(b"\"error") => value.starts_with(b"null"),
-                _ if before.ends_with(b"\"exit_code") => value.starts_with(b"0,") || value.starts_with(b"0}"),
-                _ if before.ends_with(b"\"success") => value.starts_with(b"true"),
-                _ if before.ends_with(b"\"output") => !OPENING.is_match(value),
-                _ => ![&b"\"status"[..], b"\"isError", b"\"stdout_truncated"].iter().any(|key| before.ends_with(key)),
-            }
-        };
-        let is_fine = content.starts_with(b"{") && KEY_END.find_iter(content).all(is_harmless) && !cut_marker(content);
-        is_fine.then(|| ToolResult::new(CallOutcome::Ok, None))
-    }
-
-    pub fn parse(content: &str) -> ToolResult {
-        let payload = unwrapped(content.trim_start());
-        let mut result = match fields(payload) {
-            Some(fields) => from_fields(&fields),
-            None => from_text(payload),
-        };
-        result.truncated |= cut_marker(content.as_bytes());
-        result
-    }
-
-    /// Clears a failure that is the command's way of answering, or a log's way of showing another's fault.
-    pub fn in_light_of(mut self, command: &str, code: &str) -> ToolResult {
-        let output = self.error.as_deref().unwrap_or_default();
-        let harmless = match self.exit_code {
-            Some(0) if command.is_empty() => snippet::reads_a_log(code),
-            Some(0) => command::reads_a_log(command, output),
-            Some(exit_code) => command::exit_is_an_answer(command, exit_code, output),
-            None => false,
-        };
-        if harmless {
-            (self.outcome, self.error) = (CallOutcome::Ok, None);
+/// Most results are long and fine, and this tells so without decoding or parsing them. Inside a JSON string every
+/// quote is escaped, so each `":` ends a key. `None` if any key, at any depth, may bear bad news.
+pub fn plainly_fine(content: &[u8]) -> Option<ToolResult> {
+    static KEY_END: LazyLock<Finder> = LazyLock::new(|| Finder::new("\":"));
+    let is_harmless = |at: usize| {
+        let (before, value) = (&content[..at], content[at + 2..].trim_ascii_start());
+        match before {
+            _ if before.ends_with(b"\"error") => value.starts_with(b"null"),
+            _ if before.ends_with(b"\"exit_code") => value.starts_with(b"0,") || value.starts_with(b"0}"),
+            _ if before.ends_with(b"\"success") => value.starts_with(b"true"),
+            _ if before.ends_with(b"\"output") => !opens_like_an_error(value),
+            _ => ![&b"\"status"[..], b"\"isError", b"\"stdout_truncated"].iter().any(|key| before.ends_with(key)),
         }
-        self
-    }
+    };
+    let is_fine = content.starts_with(b"{") && KEY_END.find_iter(content).all(is_harmless) && !cut_marker(content);
+    is_fine.then(|| ToolResult::new(CallOutcome::Ok, None))
+}
+
+pub fn parse(content: &str) -> ToolResult {
+    let payload = unwrapped(content.trim_start());
+    let mut result = match fields(payload) {
+        Some(fields) => from_fields(&fields),
+        None => from_text(payload),
+    };
+    result.truncated |= cut_marker(content.as_bytes());
+    result
 }
 
 /// Web and MCP results come inside a tag, after a paragraph of warning.
@@ -151,8 +116,8 @@ fn from_fields(fields: &Fields) -> ToolResult {
     {
         let detail = said(fields.message).or_else(|| said(fields.output)).unwrap_or_else(|| status.clone());
         ToolResult::new(CallOutcome::Failed, Some(&*detail).filter(|detail| !detail.is_empty()))
-    } else if let Some(output) = fields.output.filter(|output| opens_with_its_own_error(output)) {
-        ToolResult { exit_code: Some(0), ..ToolResult::new(CallOutcome::Failed, Some(&unquoted(output))) }
+    } else if let Some(output) = fields.output.filter(|output| is_its_own_error(output)) {
+        ToolResult::exited(0, &unquoted(output))
     } else {
         fields.results.and_then(all_parts_failed).unwrap_or(ToolResult::new(CallOutcome::Ok, None))
     };
@@ -174,34 +139,7 @@ fn from_exit_code(code: i64, fields: &Fields) -> ToolResult {
         Some(output) => format!("exit {code}: {}", output.trim()),
         None => format!("exit {code}: {meaning}").trim_end_matches([':', ' ']).to_owned(),
     };
-    ToolResult { exit_code: Some(code), ..ToolResult::new(CallOutcome::Failed, Some(&error)) }
-}
-
-/// A program's own error, at the start of a JSON string.
-static OPENING: LazyLock<Regex> = LazyLock::new(|| {
-    built_in_for_bytes(
-        r#"(?xi-u)^"(?:\\n|\x20)*(?:\[?(?:error|fatal|failed)\]?:?\x20|[a-z0-9_./-]{1,40}:\x20){0,3}(?:
-                Traceback\x20\(most\x20recent | \([0-9]+\)\x20(?:failed|could|recv|operation|connect|ssl|the\x20requested|empty)
-              | [a-z0-9_.]*(?:proxy|connect|connection|url|ssl|timeout)(?:refused|reset)?error | <urlopen\x20error
-              | https?connectionpool | connection\x20(?:refused|reset|timed\x20out) | connect\x20(?:to\x20host|econn)
-              | (?:could\x20not|couldn't|failed\x20to|unable\x20to)\x20(?:connect|resolve|access\x20'http)
-              | getaddrinfo | network\x20is\x20unreachable | command\x20not\x20found | dial\x20tcp | connection\x20(?:error|failed):
-              | (?u:连接失败|连接超时|连接被拒|无法连接) | \\u8fde\\u63a5\\u5931\\u8d25 | \\u65e0\\u6cd5\\u8fde\\u63a5
-              # A line that calls itself an error may name the connection anywhere.
-              | \[?(?:error|fatal|failed)[\]:\x20](?:[^\\"]|\\[^n])*?(?:
-                    connection\x20(?:refused|reset|timed\x20out) | (?:can't|cannot|could\x20not|unable\x20to)\x20connect
-                  | https?connectionpool | econnrefused | enotfound | name\x20resolution | no\x20route\x20to\x20host ) )"#,
-    )
-});
-
-fn opens_with_its_own_error(output: &RawValue) -> bool {
-    // "Connection reset: 12" counts what happened to others.
-    static TALLY: LazyLock<Regex> = LazyLock::new(|| {
-        built_in_for_bytes(r"^\s*[^:0-9\n]+(?:[:=] +|：|\t|  | [x×])[0-9]+ *(?:times|次)?(?:$|[\n,;|，])")
-    });
-    output.get().len() <= SHORT_OUTPUT
-        && OPENING.is_match(output.get().as_bytes())
-        && !TALLY.is_match(unquoted(output).as_bytes())
+    ToolResult::exited(code, &error)
 }
 
 /// A batch of pages or of sub-agents fails when every part does.
@@ -227,7 +165,7 @@ mod tests {
 
     fn shell(command: &str, output: &str, code: i64) -> CallOutcome {
         let content = json!({"output": output, "exit_code": code, "error": null}).to_string();
-        ToolResult::parse(&content).in_light_of(command, "").outcome
+        parse(&content).in_light_of(command, "").outcome
     }
 
     #[test]
@@ -265,11 +203,10 @@ mod tests {
             ("Tool 'x' does not exist. Available tools: y".to_owned(), NoSuchTool),
             ("Error executing tool 'x': boom".to_owned(), Failed),
         ] {
-            let result = ToolResult::parse(&content);
+            let result = parse(&content);
             assert_eq!((result.outcome, result.truncated), (outcome, false), "{content}");
         }
-        let spilled =
-            ToolResult::parse("<persisted-output>\n<tool-result-metadata>{\"exit_code\": 2}</tool-result-metadata>");
+        let spilled = parse("<persisted-output>\n<tool-result-metadata>{\"exit_code\": 2}</tool-result-metadata>");
         assert_eq!((spilled.outcome, spilled.truncated), (Failed, true));
     }
 
@@ -281,11 +218,11 @@ mod tests {
             content in r#"(<persisted-output>|<untrusted_tool_result>\n\n)?\{("(error|output|status|exit_code|results|success)": ?(null|false|-?[0-9]{1,20}|"\PC{0,9}"|\[\{"error":"x"\}\]|\[{1,200}),?){0,4}\}?\PC{0,9}"#,
             command in "(grep |cat |\\PC{0,6}|[|;<>&(]{1,2}| ){0,8}",
         ) {
-            command::role(&command);
-            if let Some(quick) = ToolResult::plainly_fine(content.as_bytes()) {
-                prop_assert_eq!(quick, ToolResult::parse(&content));
+            crate::source::transcript::command::role(&command);
+            if let Some(quick) = plainly_fine(content.as_bytes()) {
+                prop_assert_eq!(quick, parse(&content));
             }
-            let result = ToolResult::parse(&content).in_light_of(&command, &command);
+            let result = parse(&content).in_light_of(&command, &command);
             prop_assert!(result.error.is_none() || result.outcome != Ok);
         }
     }

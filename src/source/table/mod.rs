@@ -13,9 +13,10 @@ use std::collections::BTreeMap;
 use self::columns::{Columns, Field};
 use self::entry::{Observations, Parsed, RowReader, could_be_a_run};
 use self::jobs::Draft;
-use super::hermes::layout::ROOT_PROFILE;
-use super::hermes::{Fallbacks, home_zone};
-use super::{Options, encoding, unreadable};
+use super::encoding;
+use super::options::Options;
+use super::scheduler::ROOT_PROFILE;
+use super::zones::{Fallbacks, home_zone};
 use crate::history::{History, Job, Profile, Run, Store, StoreKind};
 use crate::limits;
 use crate::source::delimited::{BadRow, Row};
@@ -46,14 +47,14 @@ pub fn read(name: &str, bytes: &[u8], options: &Options) -> History {
     if let Err(cause) = table.fill(&text) {
         let mut store = Store::new(StoreKind::Table, name);
         store.damage(cause);
-        return unreadable(store, options);
+        return options.unreadable(store);
     }
     table.drop_commented_jobs();
     table.drafts.retain(|_, draft| !draft.entries.is_empty() || draft.planned.is_some());
     if table.drafts.is_empty() {
         let cause = if table.store.skipped > 0 { "none of its rows could be read" } else { "it has no rows" };
         table.store.damage(cause);
-        return unreadable(table.store, options);
+        return options.unreadable(table.store);
     }
     table.into_history(guessed, options)
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Site;
 use super::owners::JobRecords;
+use super::site::Site;
 use crate::source::hermes::records::*;
 use crate::time::{HOUR, MINUTE, Time};
 

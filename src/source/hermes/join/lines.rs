@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use chrono::MappedLocalTime;
 
-use super::Site;
 use super::draft::Drafts;
 use super::owners::JobRecords;
+use super::site::Site;
 use crate::history::{Event, EventKind, Origin};
 use crate::source::hermes::records::{LogEvent, LogLine};
-use crate::source::hermes::zones::{self, Anchored, Fallbacks};
+use crate::source::zones::{self, Anchored, Fallbacks};
 use crate::time::{MINUTE, Time, Zone};
 
 type Jobs = [(JobRecords, Drafts)];

@@ -8,6 +8,7 @@ mod lines;
 mod misses;
 mod owners;
 mod run;
+mod site;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -17,36 +18,16 @@ use rayon::prelude::*;
 use self::draft::Drafts;
 use self::owners::JobRecords;
 use super::records::Sending;
-use super::zones::{self, Fallbacks};
-use super::{HomeRecords, ProfileRecords};
+use super::records::{HomeRecords, ProfileRecords};
 use crate::history::{Condition, History, Origin, Profile, Store, StoreKind};
 use crate::source::hermes::records::{Records, SessionFile};
-use crate::time::{Time, Zone, ZoneBasis};
-
-/// What the join of one job needs to know about its profile.
-pub struct Site {
-    index: usize,
-    zone: Zone,
-    /// Every offset from UTC that its records were written in.
-    offsets: Vec<i32>,
-    /// The last record that was written in another zone than today's.
-    moved_at: Option<Time>,
-    left_zone: Option<(Zone, Time)>,
-    /// `jobs.json` was read, so a job that is not in it is gone.
-    lists_jobs: bool,
-    keeps_outputs: bool,
-    /// The oldest row of a ledger that has never been pruned.
-    ledger_start: Option<Time>,
-    /// The newest row of the live ledger.
-    ledger_end: Option<Time>,
-    /// The ledger, the sessions or the output files hold runs.
-    records_runs: bool,
-}
+use crate::source::zones::Fallbacks;
+use crate::time::{Zone, ZoneBasis};
 
 pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
     let HomeRecords { profiles: mut read, floors } = home;
     read.iter_mut().filter(|profile| profile.has_copies).for_each(|profile| profile.records.keep_one_of_each());
-    let (sites, bases) = sites(&read, fallbacks);
+    let (sites, bases) = site::sites(&read, fallbacks);
     read.iter_mut().zip(&sites).for_each(|(profile, site)| adopt_session_files(&mut profile.records, site.zone));
     let all_sends = read.iter_mut().flat_map(|profile| std::mem::take(&mut profile.records.sends));
     let sends: HashMap<Arc<str>, Sending> = all_sends.map(|send| (send.execution_id.clone(), send)).collect();
@@ -113,45 +94,6 @@ pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
     }
     history.jobs.iter_mut().for_each(|job| job.profile = places[job.profile]);
     history
-}
-
-fn sites(profiles: &[ProfileRecords], fallbacks: Fallbacks) -> (Vec<Site>, Vec<ZoneBasis>) {
-    let samples: Vec<_> = profiles.iter().map(|profile| zones::offset_samples(&profile.records)).collect();
-    let site = |(index, profile): (usize, &ProfileRecords)| {
-        // A profile with no offset of its own most likely shares another's.
-        let shared =
-            || samples.iter().find(|samples| !samples.is_empty()).filter(|_| profile.configured_zone.is_none());
-        let samples = if samples[index].is_empty() { shared().unwrap_or(&samples[index]) } else { &samples[index] };
-        let (zone, basis) = zones::home_zone(profile.configured_zone, samples, fallbacks);
-        let mut offsets: Vec<i32> = samples.iter().map(|(_, offset)| *offset).collect();
-        offsets.sort_unstable();
-        offsets.dedup();
-        // The live store of each kind comes before its snapshots.
-        let live = |kind| {
-            let store = profile.stores.iter().find(|store| store.kind == kind);
-            store.filter(|store| store.condition == Condition::Read && !store.is_snapshot)
-        };
-        let holds_runs = |store: &Store| {
-            matches!(store.kind, StoreKind::Ledger | StoreKind::Sessions | StoreKind::Transcripts | StoreKind::Outputs)
-                && store.records > 0
-        };
-        let site = Site {
-            index,
-            zone,
-            offsets,
-            moved_at: samples.iter().rfind(|(at, offset)| zone.offset_at(*at) != *offset).map(|(at, _)| *at),
-            left_zone: profile.configured_zone.and_then(|zone| Some((zone, zones::left_at(zone, samples)?))),
-            lists_jobs: live(StoreKind::Jobs).is_some(),
-            keeps_outputs: live(StoreKind::Outputs).is_some(),
-            ledger_start: live(StoreKind::Ledger)
-                .filter(|ledger| ledger.retention.is_none())
-                .and_then(|ledger| ledger.oldest),
-            ledger_end: live(StoreKind::Ledger).and_then(|ledger| ledger.newest),
-            records_runs: profile.stores.iter().any(holds_runs),
-        };
-        (site, basis)
-    };
-    profiles.iter().enumerate().map(site).unzip()
 }
 
 /// Dates the sessions that only a file holds.

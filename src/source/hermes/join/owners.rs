@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::source::hermes::ProfileRecords;
 use crate::source::hermes::records::*;
 use crate::time::Time;
 

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use super::delivery;
 use super::draft::Draft;
 use crate::history::*;
+use crate::source::archive::archived;
 use crate::source::hermes::errors;
-use crate::source::hermes::keyed::archived;
-use crate::source::hermes::markers::{self, Era, Marker};
+use crate::source::hermes::markers;
 use crate::source::hermes::records::*;
 use crate::source::hermes::stores::outputs::file_name;
+use crate::source::silence::{Era, Marker};
 use crate::time::Time;
 
 /// What the join of one run needs to know about its job.

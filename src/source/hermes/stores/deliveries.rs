@@ -2,11 +2,11 @@
 
 use rusqlite::Row;
 
-use super::database;
 use crate::history::{Store, StoreKind};
-use crate::source::hermes::layout::Spot;
+use crate::source::database;
 use crate::source::hermes::records::Sending;
 use crate::source::reading::Reading;
+use crate::source::spot::Spot;
 use crate::source::sqlite::{Cells, columns, each_row, fit, sql};
 
 pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<Sending>) {

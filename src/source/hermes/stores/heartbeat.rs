@@ -1,11 +1,11 @@
 //! The ticker's signs of life.
 
-use super::note_failure;
 use crate::history::{Store, StoreKind};
 use crate::source::files;
-use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::Heartbeat;
 use crate::source::reading::Reading;
+use crate::source::spot::Spot;
+use crate::source::spot::note_failure;
 use crate::time::Time;
 
 pub fn read(cron: &Spot, reading: Reading) -> (Store, Option<Heartbeat>) {

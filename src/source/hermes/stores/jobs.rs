@@ -8,13 +8,13 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::note_failure;
 use crate::history::{Store, StoreKind};
 use crate::limits;
 use crate::source::files;
-use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::{JobEntry, When};
 use crate::source::reading::Reading;
+use crate::source::spot::Spot;
+use crate::source::spot::note_failure;
 use crate::time::Time;
 
 pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<JobEntry>) {

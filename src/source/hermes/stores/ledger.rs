@@ -5,12 +5,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rusqlite::{Connection, Row};
 
-use super::database;
 use crate::history::{Store, StoreKind};
-use crate::source::hermes::layout::Spot;
+use crate::source::database;
 use crate::source::hermes::records::{Execution, IncidentRow};
 use crate::source::reach::{Floors, Index};
 use crate::source::reading::{Interner, Reading};
+use crate::source::spot::Spot;
 use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, each_row_by_id, fit, is_local, sql};
 
 /// Hermes keeps so many finished rows, across all jobs.

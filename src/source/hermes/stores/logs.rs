@@ -2,15 +2,15 @@
 
 use rayon::prelude::*;
 
-use super::note_failure;
 use crate::history::{Condition, Store, StoreKind};
 use crate::limits::LINE_BYTES;
+use crate::source::archive::keep_one_of_each;
 use crate::source::files;
-use crate::source::hermes::keyed::keep_one_of_each;
-use crate::source::hermes::layout::Spot;
 use crate::source::hermes::log_line::LogParser;
 use crate::source::hermes::records::LogLine;
 use crate::source::reading::Reading;
+use crate::source::spot::Spot;
+use crate::source::spot::note_failure;
 
 /// The store's times are on the wall clock until the log's zone is known.
 pub fn read(folder: &Spot, reading: Reading) -> (Store, Vec<LogLine>) {

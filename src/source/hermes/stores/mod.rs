@@ -1,6 +1,5 @@
 //! One reader for each of Hermes's stores. Each says in a `Store` what it found, and never fails as a whole.
 
-mod database;
 pub mod deliveries;
 pub mod heartbeat;
 pub mod jobs;
@@ -14,17 +13,6 @@ mod sweep;
 pub mod usage;
 
 use chrono::NaiveDateTime;
-
-use crate::history::{Condition, Store};
-use crate::source::files;
-
-/// Marks a store that could not be opened: absent if it is not there, else damaged.
-pub fn note_failure(store: &mut Store, error: &std::io::Error) {
-    match files::is_missing(error) {
-        true => store.condition = Condition::Absent,
-        false => store.damage(error.to_string()),
-    }
-}
 
 /// The wall clock in digits, in the order year to second, with anything between them.
 pub fn wall_clock(text: &str) -> Option<NaiveDateTime> {

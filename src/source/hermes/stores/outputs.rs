@@ -3,14 +3,15 @@
 use chrono::NaiveDateTime;
 use rayon::prelude::*;
 
-use super::{note_failure, wall_clock};
+use super::wall_clock;
 use crate::history::{Store, StoreKind};
 use crate::source::files;
 use crate::source::hermes::document::{self, Unreadable};
-use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::Output;
 use crate::source::reach::{Floors, Index, ZONE_SLACK};
 use crate::source::reading::Reading;
+use crate::source::spot::Spot;
+use crate::source::spot::note_failure;
 use crate::time::Time;
 
 const NAME_FORMAT: &str = "%Y-%m-%d_%H-%M-%S.md";

@@ -11,18 +11,19 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::wall_clock;
-use crate::history::{Store, StoreKind, Transcript, Usage};
+use crate::history::{Store, StoreKind, Usage};
 use crate::limits;
 use crate::source::files;
-use crate::source::hermes::conversation::Conversation;
-use crate::source::hermes::layout::Spot;
 use crate::source::hermes::message::{self, MessageReader};
 use crate::source::hermes::records::{Session, SessionFile};
 use crate::source::hermes::session::legacy_id;
-use crate::source::hermes::tool_call::unquoted;
+use crate::source::hermes::tool_call;
+use crate::source::json::unquoted;
 use crate::source::reach::{Floors, Index, ZONE_SLACK};
 use crate::source::reading::Reading;
+use crate::source::spot::Spot;
 use crate::source::sqlite::Cells;
+use crate::source::transcript::Conversation;
 use crate::time::Time;
 
 pub struct SessionFiles {
@@ -99,7 +100,7 @@ fn read(spot: &Spot, id: &Arc<str>, reading: Reading) -> Result<SessionFile> {
             messages.extend(reader.read(&entry.as_row(number)));
         }
     }
-    let mut conversation = Conversation::default();
+    let mut conversation = Conversation::new(tool_call::role);
     conversation.add(messages, None, reading);
 
     let clock = |text: &Option<String>| text.as_deref().and_then(wall_clock);
@@ -125,14 +126,8 @@ fn read(spot: &Spot, id: &Arc<str>, reading: Reading) -> Result<SessionFile> {
         old_schema: false,
         from_file: true,
         usage: Usage::default(),
+        transcript: conversation.transcript(&spot.name),
         prompt: conversation.prompt.unwrap_or_default(),
-        transcript: (conversation.messages > 0).then(|| Transcript {
-            file: spot.name.clone(),
-            calls: conversation.calls,
-            messages: conversation.messages,
-            last_row: conversation.last_row,
-            ends_at_compaction: conversation.ends_at_compaction,
-        }),
         answer: conversation.answer,
         turn_limit_row: conversation.turn_limit_row,
     })))

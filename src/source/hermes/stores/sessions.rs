@@ -6,19 +6,18 @@ use rayon::prelude::*;
 use rusqlite::Connection;
 use rustc_hash::FxHashMap;
 
-use super::sweep::{Sweep, id_hash};
-use super::{database, settings::Settings};
+use super::settings::Settings;
+use super::sweep::Sweep;
 use crate::history::{Store, StoreKind};
-use crate::source::hermes::layout::Spot;
+use crate::source::database;
 use crate::source::hermes::records::{ExecutionLink, Session};
-use crate::source::hermes::session::{SessionReader, legacy_id};
+use crate::source::hermes::session::{SESSIONS_PER_BATCH, SessionReader, SessionRow, Shape, Wanted, legacy_id};
 use crate::source::reach::{Floors, Index};
 use crate::source::reading::Reading;
-use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, fit, sql};
+use crate::source::spot::Spot;
+use crate::source::sqlite::{Cells, LiveDb, columns, each_row, fit, sql};
+use crate::source::transcript::id_hash;
 use crate::time::{DAY, Time};
-
-/// A run has about ten messages.
-pub const SESSIONS_PER_BATCH: usize = BATCH / 10;
 
 pub struct Sessions<'a> {
     spot: &'a Spot,
@@ -36,30 +35,6 @@ pub struct Survey {
     shape: Shape,
     /// Of every kind.
     all_sessions: usize,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct SessionRow {
-    pub id: i64,
-    /// Of the session's own id, by which its messages name it.
-    pub id_hash: u64,
-}
-
-/// The first session of a run.
-pub struct Wanted<'a> {
-    pub row: SessionRow,
-    pub job: &'a str,
-    pub admission: Option<&'a ExecutionLink>,
-}
-
-/// What this database's era has, and which sessions descend from which.
-#[derive(Default)]
-pub struct Shape {
-    pub session_statement: String,
-    pub message_statement: String,
-    pub message_range_statement: String,
-    pub old_schema: bool,
-    pub children: HashMap<String, Vec<i64>>,
 }
 
 impl Survey {

@@ -2,10 +2,10 @@
 
 use yaml_rust2::parser::{Event, Parser};
 
-use super::note_failure;
 use crate::history::{Store, StoreKind};
 use crate::source::files;
-use crate::source::hermes::layout::Spot;
+use crate::source::spot::Spot;
+use crate::source::spot::note_failure;
 use crate::time::Zone;
 
 #[derive(Debug, Default, PartialEq)]

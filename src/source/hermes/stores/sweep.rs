@@ -1,19 +1,16 @@
 //! Reads nearly all of `state.db` in one pass over `messages`, which costs far less than a seek for each session.
 
-use std::hash::BuildHasher;
-
 use rayon::prelude::*;
 use rusqlite::Connection;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
-use super::sessions::{SESSIONS_PER_BATCH, Shape, Wanted};
-use crate::source::hermes::layout::Spot;
-use crate::source::hermes::message::{Message, MessageReader, SESSION_ID};
+use crate::source::hermes::message::{MessageReader, SESSION_ID};
 use crate::source::hermes::records::Session;
-use crate::source::hermes::session::SessionReader;
-use crate::source::hermes::session_header::Header;
-use crate::source::reading::{Interner, Reading};
-use crate::source::sqlite::{BATCH, Cells, LiveDb, each_row_by_id, sql};
+use crate::source::hermes::session::{SESSIONS_PER_BATCH, SessionReader, Shape, Wanted};
+use crate::source::reading::Reading;
+use crate::source::spot::Spot;
+use crate::source::sqlite::{BATCH, Cells, LiveDb, sql};
+use crate::source::transcript::{Message, id_hash};
 
 /// Where the ids have great gaps, one stretch could hold the whole table.
 const MOST_MESSAGES_AT_ONCE: usize = 20 * BATCH;
@@ -39,10 +36,6 @@ struct Group {
     messages: Vec<Message>,
     /// A seek will say what is wrong with it.
     has_a_fault: bool,
-}
-
-pub fn id_hash(id: &[u8]) -> u64 {
-    FxBuildHasher.hash_one(id)
 }
 
 impl Sweep<'_> {
@@ -79,13 +72,8 @@ impl Sweep<'_> {
         let row_id = |group: &Group| self.wanted[group.place].row.id;
         groups.sort_by_key(row_id);
         let row_ids: Vec<i64> = groups.iter().map(row_id).collect();
-        let (mut headers, mut words) = (Vec::with_capacity(groups.len()), Interner::default());
-        each_row_by_id(db, &self.shape.session_statement, &row_ids, |row| {
-            headers.push(Header::read(row, &mut words, self.reading));
-        })?;
-
         let mut reader = SessionReader::new(db, self.shape, self.spot, self.reading)?;
-        let mut headers = headers.into_iter().peekable();
+        let mut headers = reader.headers_in(db, &row_ids)?.into_iter().peekable();
         let build = |Group { id, place, messages, has_a_fault }| {
             let header = headers.next_if(|header| *header.id.as_bytes() == *id).filter(|_| !has_a_fault);
             let session = header.map(|header| reader.build(&self.wanted[place], header, Some(messages))).transpose()?;
@@ -104,21 +92,14 @@ impl Sweep<'_> {
         for _ in 0..MOST_MESSAGES_AT_ONCE {
             let Some(row) = rows.next()? else { return Ok(Some(groups)) };
             let id = row.bytes(SESSION_ID);
-            // As a rule a message follows another of its session.
-            let is_of_the_newest = groups.last().is_some_and(|newest| *newest.id == *id);
-            let index = if is_of_the_newest {
+            let index = *indexes.entry(id_hash(id)).or_insert_with_key(|hash| {
+                let place = *lookout.get(hash)?;
+                groups.push(Group { id: id.into(), place, messages: Vec::with_capacity(12), has_a_fault: false });
                 Some(groups.len() - 1)
-            } else {
-                *indexes.entry(id_hash(id)).or_insert_with_key(|hash| {
-                    let place = *lookout.get(hash)?;
-                    groups.push(Group { id: id.into(), place, messages: Vec::with_capacity(12), has_a_fault: false });
-                    Some(groups.len() - 1)
-                })
-            };
+            });
             if let Some(group) = index.and_then(|index| groups.get_mut(index)) {
                 group.messages.extend(reader.read(row));
-                group.has_a_fault |=
-                    !std::mem::take(&mut reader.oversized).is_empty() || !(is_of_the_newest || *group.id == *id);
+                group.has_a_fault |= !std::mem::take(&mut reader.oversized).is_empty() || *group.id != *id;
             }
         }
         Ok(None)

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 
-use super::note_failure;
 use crate::history::{Store, StoreKind, Usage};
 use crate::limits::LINE_BYTES;
 use crate::source::files;
-use crate::source::hermes::layout::Spot;
 use crate::source::hermes::records::UsageLine;
 use crate::source::reach::Floors;
 use crate::source::reading::{Interner, Reading};
+use crate::source::spot::Spot;
+use crate::source::spot::note_failure;
 
 #[derive(Deserialize)]
 struct Line<'a> {

@@ -2,7 +2,6 @@
 
 use chrono::MappedLocalTime;
 
-use super::records::Records;
 use crate::source::reach::ZONE_SLACK;
 use crate::time::{Time, Zone, ZoneBasis};
 
@@ -18,21 +17,6 @@ impl Fallbacks {
     pub fn zone(self) -> (Zone, ZoneBasis) {
         self.stated.map_or((self.system, ZoneBasis::Assumed), |zone| (zone, ZoneBasis::Stated))
     }
-}
-
-/// Instants with the offset that they were written in: oldest first, and about one a day.
-pub fn offset_samples(records: &Records) -> Vec<(Time, i32)> {
-    let executions = records.executions.iter().filter_map(|row| Some((row.claimed_at, row.offset?)));
-    let sessions = records.sessions.iter().filter_map(|session| Some((session.started_at, session.offset?)));
-    let mut samples: Vec<(Time, i32)> = Vec::new();
-    let same_day = |a: &(Time, i32), b: &(Time, i32)| a.1 == b.1 && a.0.since(b.0).abs() < crate::time::DAY;
-    for sample in executions.chain(sessions).chain(records.jobs.iter().filter_map(|entry| entry.offset)) {
-        if !samples.last().is_some_and(|last| same_day(last, &sample)) {
-            samples.push(sample);
-        }
-    }
-    samples.sort_unstable();
-    samples
 }
 
 /// The environment can override the configured zone, so the newest record has the last word.

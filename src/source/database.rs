@@ -2,9 +2,9 @@
 
 use rusqlite::Connection;
 
-use super::note_failure;
 use crate::history::{Condition, Store, StoreKind};
-use crate::source::hermes::layout::Spot;
+use crate::source::spot::Spot;
+use crate::source::spot::note_failure;
 use crate::source::sqlite::LiveDb;
 
 /// Opens a database and runs `survey` on one snapshot of it. If it is absent, empty or damaged, the store says so,

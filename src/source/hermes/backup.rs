@@ -2,32 +2,15 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
-use regex::Regex;
 
-use super::scratch::Scratch;
+use super::layout;
 use crate::limits;
+use crate::source::files;
+use crate::source::scratch::Scratch;
 
 pub const MAGIC: &[u8] = b"PK\x03\x04";
-
-/// The group is the path inside the home. No part of it can be `..`, a root or a drive.
-static STORE: LazyLock<Regex> = LazyLock::new(|| {
-    crate::text::built_in(
-        r"(?x)^(?:\.?hermes/)?(
-            (?:profiles/[A-Za-z0-9][A-Za-z0-9_.-]*/)? (?:state-snapshots/[A-Za-z0-9][A-Za-z0-9_.-]*/)?
-            (?: config\.yaml | state\.db(?:-wal)? | logs/(?:agent|errors|gateway)\.log(?:\.[0-9]+)?
-              | sessions/session_cron_[^/\\:]+\.json
-              | cron/(?: jobs\.json | usage_audit\.jsonl | ticker_[a-z_]+ | (?:executions|deliveries)\.db(?:-wal)?
-                       | output/[^./\\:][^/\\:]*/[0-9_-]+\.md )))$",
-    )
-});
-
-/// Whether a path inside a home is one that we read.
-pub fn is_a_store(inside: &Path) -> bool {
-    STORE.is_match(&inside.to_string_lossy().replace('\\', "/"))
-}
 
 pub struct Unpacked {
     pub folder: Scratch,
@@ -36,7 +19,7 @@ pub struct Unpacked {
 }
 
 pub fn unpack(path: &Path) -> Result<Unpacked> {
-    let file = super::files::open(path)?;
+    let file = files::open(path)?;
     let limit = (file.metadata()?.len().saturating_mul(limits::UNPACKED_RATIO))
         .clamp(limits::UNPACKED_FREELY, limits::UNPACKED_BYTES);
     let mut zip = zip::ZipArchive::new(std::io::BufReader::new(file))?;
@@ -52,8 +35,8 @@ pub fn unpack(path: &Path) -> Result<Unpacked> {
             }
         };
         let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
-        if let Some(inside) = STORE.captures(&name).and_then(|found| found.get(1)).filter(|_| !entry.is_symlink()) {
-            wanted.push((index, inside.as_str().into(), entry.size()));
+        if let Some(inside) = layout::store_at(&name).filter(|_| !entry.is_symlink()) {
+            wanted.push((index, inside.into(), entry.size()));
         }
     }
     let total = wanted.iter().fold(0, |total: u64, (_, _, size)| total.saturating_add(*size));

@@ -1,12 +1,12 @@
 //! Boils a session's messages down to its prompt's facts, its tool outcomes and its final answer.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use super::message::{Message, Said};
-use super::records::{Answer, PromptFacts};
-use super::tool_call::{Call, CallId, Request};
-use super::tool_result::ToolResult;
-use crate::history::{CallOutcome, ToolCall};
+use super::call::{Call, CallId, Request, Roles};
+use super::message::{Answer, Message, PromptFacts, Said};
+use super::result::ToolResult;
+use crate::history::{CallOutcome, ToolCall, Transcript};
 use crate::limits;
 use crate::source::reading::Reading;
 use crate::time::{MINUTE, Time};
@@ -15,18 +15,18 @@ use crate::time::{MINUTE, Time};
 const CALLS_SEARCHED: usize = 1_000;
 
 /// A run's conversation, which may continue through several sessions.
-#[derive(Default)]
 pub struct Conversation {
     pub prompt: Option<PromptFacts>,
     pub calls: Vec<ToolCall>,
     pub answer: Option<Answer>,
     pub turn_limit_row: Option<i64>,
-    pub messages: u32,
-    pub last_row: i64,
+    messages: u32,
+    last_row: i64,
     pub last_at: Option<Time>,
-    pub ends_at_compaction: bool,
+    ends_at_compaction: bool,
     /// Beside `calls`.
     asked: Vec<Asked>,
+    roles: Roles,
 }
 
 struct Asked {
@@ -37,6 +37,33 @@ struct Asked {
 }
 
 impl Conversation {
+    pub fn new(roles: Roles) -> Conversation {
+        Conversation {
+            prompt: None,
+            calls: Vec::new(),
+            answer: None,
+            turn_limit_row: None,
+            messages: 0,
+            last_row: 0,
+            last_at: None,
+            ends_at_compaction: false,
+            asked: Vec::new(),
+            roles,
+        }
+    }
+
+    /// Takes the calls out. `None` if it has no message.
+    pub fn transcript(&mut self, file: &Arc<str>) -> Option<Transcript> {
+        self.calls.shrink_to_fit();
+        (self.messages > 0).then(|| Transcript {
+            file: file.clone(),
+            calls: std::mem::take(&mut self.calls),
+            messages: self.messages,
+            last_row: self.last_row,
+            ends_at_compaction: self.ends_at_compaction,
+        })
+    }
+
     /// Adds one session's messages, up to the end of the run.
     pub fn add(&mut self, mut messages: Vec<Message>, ended_at: Option<Time>, reading: Reading) {
         messages.sort_unstable_by_key(|message| message.id);
@@ -131,7 +158,8 @@ impl Conversation {
             Some((place, _)) => place,
             // A result whose call was unreadable still counts; a second copy of one does not.
             None if recent().all(|(_, asked)| asked.request.id != id) => {
-                self.ask(Request { id, call: Rc::new(Call::unread(tool.unwrap_or("tool"), reading)) }, row, false);
+                let call = Call::new(tool.unwrap_or("tool"), "", self.roles, reading);
+                self.ask(Request { id, call: Rc::new(call) }, row, false);
                 self.calls.len().saturating_sub(1)
             }
             None => return,

@@ -1,0 +1,92 @@
+//! How format 1 spells the model's types, so that the model is free to change.
+//!
+//! Add fields with defaults; rename and remove none.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::history::{CallOutcome, Role, ToolCall, Transcript, Usage};
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Usage")]
+pub struct StoredUsage {
+    input_tokens: Option<u32>,
+    output_tokens: Option<u32>,
+    cost: Option<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTranscript {
+    file: Arc<str>,
+    calls: Vec<Call>,
+    messages: u32,
+    last_row: i64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    ends_at_compaction: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Call(#[serde(with = "StoredCall")] ToolCall);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "ToolCall")]
+struct StoredCall {
+    tool: Arc<str>,
+    subject: Arc<str>,
+    digest: u32,
+    #[serde(with = "StoredRole")]
+    role: Role,
+    #[serde(with = "StoredOutcome")]
+    outcome: CallOutcome,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    error: Option<Box<str>>,
+    #[serde(default)]
+    truncated: bool,
+    #[serde(default)]
+    delegated: bool,
+    row: i64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Role", rename_all = "snake_case")]
+enum StoredRole {
+    Fetch,
+    Act,
+    Inspect,
+    Write,
+    Bookkeeping,
+    Browse,
+    Probe,
+    Measure,
+    SetUp,
+    Report,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "CallOutcome", rename_all = "snake_case")]
+enum StoredOutcome {
+    Ok,
+    Failed,
+    Blocked,
+    NoSuchTool,
+    Detached,
+    Unknown,
+}
+
+/// For `#[serde(with = "stored")]` on a transcript.
+pub fn serialize<S: Serializer>(transcript: &Option<Transcript>, serializer: S) -> Result<S::Ok, S::Error> {
+    let stored = transcript.clone().map(|Transcript { file, calls, messages, last_row, ends_at_compaction }| {
+        let calls = calls.into_iter().map(Call).collect();
+        StoredTranscript { file, calls, messages, last_row, ends_at_compaction }
+    });
+    stored.serialize(serializer)
+}
+
+pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Transcript>, D::Error> {
+    let stored = Option::deserialize(deserializer)?;
+    Ok(stored.map(|StoredTranscript { file, calls, messages, last_row, ends_at_compaction }| {
+        let calls = calls.into_iter().map(|call| call.0).collect();
+        Transcript { file, calls, messages, last_row, ends_at_compaction }
+    }))
+}

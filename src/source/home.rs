@@ -1,0 +1,106 @@
+//! Reads and archives a home, whichever scheduler's it is.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::archive::{self, Archive, ArchiveChoice, Changes, Pass, Refusal};
+use super::artifacts;
+use super::options::Options;
+use super::reach::{Depth, Floors};
+use super::reading::Reading;
+use super::scheduler::Layout;
+use crate::history::{Condition, History, Store, StoreKind};
+use crate::time::{DAY, MINUTE, Span, Time, show_duration};
+
+pub struct Home {
+    /// The source, as the user named it.
+    pub label: String,
+    /// Its canonical path, which names its archive.
+    pub path: PathBuf,
+    /// A folder on this machine, not a backup or loose files.
+    pub(super) is_live: bool,
+    /// Damage that no reader will meet.
+    pub(super) damage: Vec<Store>,
+    pub(super) layout: Box<dyn Layout>,
+}
+
+/// What one pass of `archive` did to one home.
+pub struct Archived {
+    pub home: String,
+    pub path: PathBuf,
+    /// `None` if the home holds nothing, and no archive was made for it.
+    pub changes: Option<Changes>,
+    pub stores: Vec<Store>,
+}
+
+impl Home {
+    pub(super) fn read(&self, depth: &Depth, options: &Options) -> Result<History> {
+        let survey = self.layout.survey(options.reading());
+        let jobs = survey.known_jobs();
+        let archive = match options.archive.path(&self.path, &jobs).filter(|path| path.exists()) {
+            Some(path) => Archive::open(&path, &self.path, &jobs, survey.kinds()).with_context(|| refused(&path))?,
+            None => None,
+        };
+        let mut indexes = survey.indexes();
+        indexes.extend(archive.iter().flat_map(Archive::indexes));
+        let floors = Floors::new(&indexes, depth);
+        let archived_at = archive.as_ref().and_then(|archive| archive.archived_at);
+        let mut history = survey.load(floors).join(archive, &self.label, options.zones);
+        if let Some(first) = history.profiles.first_mut() {
+            first.stores.extend_from_slice(&self.damage);
+        }
+        if self.is_live {
+            artifacts::observe(&mut history, options.config, &self.path, options.user_folder);
+        }
+        if self.is_live && !matches!(options.archive, ArchiveChoice::None) {
+            for profile in &mut history.profiles {
+                profile.caveats.extend(pruning_warning(&profile.stores, archived_at));
+            }
+        }
+        Ok(history)
+    }
+
+    /// Adds what is new to the home's archive.
+    pub fn archive(&self, window: Span, keep_from: Option<Time>, now: Time, options: &Options) -> Result<Archived> {
+        let survey = self.layout.survey(Reading { redact: true, ..options.reading() });
+        let jobs = survey.known_jobs();
+        let path = options.archive.path(&self.path, &jobs);
+        let path = path.context("there is no place for the archive; pass --archive FILE")?;
+        let since = window.from.max(keep_from.unwrap_or(Time::MIN));
+        let floors = Floors::new(&survey.indexes(), &Depth { since, lookback: 0, whole: Default::default() });
+        let records = survey.load(floors);
+        let (home, stores) = (self.label.clone(), [records.stores(), self.damage.clone()].concat());
+        if stores.iter().all(|store| store.records == 0) && !path.exists() {
+            return Ok(Archived { home, path, changes: None, stores });
+        }
+        let pass = Pass { home: &self.path, jobs: &jobs, window, keep_from, now };
+        match archive::write(&path, &pass, |writer| records.store_in(writer, &jobs)) {
+            Ok(changes) => Ok(Archived { home, path, changes: Some(changes), stores }),
+            Err(error) if error.is::<Refusal>() => Err(error.context(refused(&path))),
+            Err(error) => Err(error.context(format!("{} could not be written, and is as it was", path.display()))),
+        }
+    }
+}
+
+fn refused(path: &Path) -> String {
+    format!("{} is refused as the archive", path.display())
+}
+
+/// Names the fullest store whose unarchived history is about to be pruned.
+fn pruning_warning(stores: &[Store], archived_at: Option<Time>) -> Option<String> {
+    let at_risk = stores.iter().filter(|store| store.condition == Condition::Read).filter_map(|store| {
+        let (kept, newest) = (store.retention?, store.newest?);
+        archived_at.is_none_or(|at| newest.since(at) > 0.75 * kept).then_some((store, kept))
+    });
+    let (store, kept) = at_risk.min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let steps = [7.0 * DAY, DAY, 720.0 * MINUTE, 360.0 * MINUTE, 60.0 * MINUTE, 30.0 * MINUTE, 10.0 * MINUTE];
+    let every = steps.into_iter().find(|step| *step <= kept / 2.0).unwrap_or(5.0 * MINUTE);
+    let whose = if store.kind == StoreKind::Outputs { " of the busiest job" } else { "" };
+    Some(format!(
+        "{} keeps only {}{whose}, and is pruning history that was never archived. Run `cronaudit archive` every {}.",
+        store.path,
+        show_duration(kept),
+        show_duration(every)
+    ))
+}

@@ -1,0 +1,62 @@
+//! A message, reduced to what it tells about a run.
+//!
+//! The archive stores `Answer` and `PromptFacts` as they serialise. Add fields with defaults; rename and remove none.
+
+use serde::{Deserialize, Serialize};
+
+use super::call::{CallId, Request};
+use super::result::ToolResult;
+use crate::time::Time;
+
+pub struct Message {
+    pub id: i64,
+    pub at: Option<Time>,
+    /// Archived by in-place compaction, which may also have inserted it again.
+    pub compacted: bool,
+    pub said: Said,
+}
+
+pub enum Said {
+    Prompt(PromptFacts),
+    /// The runtime speaking as the user.
+    Notice,
+    TurnLimit,
+    /// A summary that takes the place of earlier messages.
+    Compaction,
+    /// Sub-agents in the background report back.
+    Homecoming,
+    Calls(Vec<Request>),
+    Result {
+        call_id: CallId,
+        /// Only of a call that did not work.
+        tool: Option<Box<str>>,
+        result: ToolResult,
+    },
+    Text(Answer),
+    Other,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Answer {
+    pub text: String,
+    pub row: i64,
+    /// The model's output limit ended it.
+    pub cut: bool,
+    /// The runtime wrote it, to close a turn that failed.
+    pub failed_turn: bool,
+}
+
+/// What the assembled prompt tells; the prompt itself is not kept.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct PromptFacts {
+    pub script_error: Option<Box<str>>,
+    pub missing_skills: Option<Box<str>>,
+    pub fed: bool,
+    /// The hint offers the failure marker, so that scheduler honours it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub offers_failure: bool,
+    /// Of the job's own instructions.
+    pub digest: Option<u32>,
+    /// The message, or the line of an output file, that these facts stand in.
+    pub place: i64,
+}

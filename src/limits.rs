@@ -57,6 +57,8 @@ pub const SLOTS_IN_ALL: usize = 1_000_000;
 pub const SLOTS_PAST_THE_SHARE: usize = 10;
 /// Sessions behind one run: compression children and sub-agents.
 pub const SESSIONS_PER_RUN: usize = 1_000;
+/// What a pass of `archive` leaves free on its disk, unless that is over a twentieth of it.
+pub const DISK_LEFT_BYTES: u64 = 64 * MIB as u64;
 /// The HTML page of an audit.
 pub const PAGE_BYTES: usize = 4 * MIB;
 /// How long a query may run, unless `--timeout` says otherwise.

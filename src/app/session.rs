@@ -190,6 +190,12 @@ impl<'a> Session<'a> {
         if passes.is_empty() {
             return Err(self.nothing_read());
         }
+        if let Some((pass, doubt)) = passes.iter().find_map(|pass| Some((pass, pass.doubt.as_ref()?))) {
+            let hint =
+                format!("The present was taken as {}. Check the clock and --now.", now.utc().format("%F %R UTC"));
+            let message = format!("{} is up to date, but was not pruned: {doubt}", pass.path.display());
+            return Err(AppError::usage(message).hint(hint));
+        }
         Ok((passes, damaged))
     }
 

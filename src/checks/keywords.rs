@@ -30,13 +30,13 @@ impl Keywords {
 
 pub struct KeywordScan {
     any: bool,
-    /// The first hit that the whitelist leaves, in bytes of the response.
+    /// The first hit that the whitelist leaves, in bytes of the response as it was written.
     pub hit: Option<Range<usize>>,
 }
 
 impl KeywordScan {
     pub fn of(run: &Run, rules: &JobRules) -> KeywordScan {
-        let (Some(text), Some(words)) = (run.text(), &rules.keywords) else {
+        let (Some(text), Some(words)) = (run.text_as_written(), &rules.keywords) else {
             return KeywordScan { any: false, hit: None };
         };
         let mut hits = words.0.find_iter(text).map(|hit| hit.range()).peekable();
@@ -56,12 +56,16 @@ impl KeywordScan {
 
     /// The word, and the text around it.
     pub fn quote<'a>(&self, run: &'a Run) -> Option<(&'a str, String)> {
-        let (text, hit) = run.text().zip(self.hit.clone())?;
-        let line_start = text.get(..hit.start)?.rfind('\n').map_or(0, |at| at + 1);
-        let start = text.ceil_char_boundary(line_start.max(hit.start.saturating_sub(60)));
+        let (response, hit) = run.response.as_ref().zip(self.hit.clone())?;
+        let (text, word) = (&response.text, response.as_written().get(hit.clone())?);
+        let shown_at = if text.get(hit.clone()) == Some(word) { Some(hit.start) } else { text.find(word) };
+        // The word may stand inside a secret.
+        let Some(at) = shown_at else { return Some((word, "…".to_owned())) };
+        let line_start = text.get(..at)?.rfind('\n').map_or(0, |at| at + 1);
+        let start = text.ceil_char_boundary(line_start.max(at.saturating_sub(60)));
         let around = text.get(start..)?.lines().next()?;
         let lead = if start > line_start { "…" } else { "" };
-        Some((text.get(hit)?, format!("{lead}{}", crate::text::excerpt(around, 140))))
+        Some((word, format!("{lead}{}", crate::text::excerpt(around, 140))))
     }
 }
 

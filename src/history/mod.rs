@@ -18,7 +18,7 @@ pub use job::{Job, JobState, Tally};
 pub use label::Label;
 pub use origin::{Evidence, Origin, Quote, StoreTable};
 pub use quantile::{median, quantile};
-pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Setback, Silence, Trigger, Usage};
+pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Setback, Silence, Trigger, Unmasked, Usage};
 pub use schedule::Schedule;
 pub use tool::{CallOutcome, Prelude, Role, ToolCall, Transcript};
 

@@ -106,6 +106,31 @@ pub struct Response {
     pub text: String,
     pub origin: Origin,
     pub defect: Option<Defect>,
+    pub unmasked: Option<Unmasked>,
+}
+
+impl Response {
+    /// For patterns, lengths and comparisons, which masking must not sway. Never quote it.
+    pub fn as_written(&self) -> &str {
+        self.unmasked.as_ref().map_or(&self.text, |unmasked| &unmasked.0)
+    }
+}
+
+/// A response with its secrets still in it. It cannot be stored or printed.
+#[derive(Clone)]
+#[expect(clippy::box_collection, reason = "every run has room for one, and few have one")]
+pub struct Unmasked(Box<String>);
+
+impl Unmasked {
+    pub fn new(text: String) -> Unmasked {
+        Unmasked(Box::new(text))
+    }
+}
+
+impl std::fmt::Debug for Unmasked {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("..")
+    }
 }
 
 /// Why a response is not an answer that the job wrote.
@@ -238,6 +263,11 @@ impl Run {
     pub fn reached_somebody(&self) -> bool {
         let had_something_to_say = self.outcome == Outcome::Success && self.silence.is_none();
         self.delivery == Delivery::Delivered || (self.delivery == Delivery::Unknown && had_something_to_say)
+    }
+
+    /// See `Response::as_written`.
+    pub fn text_as_written(&self) -> Option<&str> {
+        self.response.as_ref().map(Response::as_written)
     }
 
     pub fn text(&self) -> Option<&str> {

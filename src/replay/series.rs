@@ -90,11 +90,11 @@ fn value_of(judged @ Judged { job, run, verdict, lateness, .. }: Judged, rule: &
         Metric::Missed => Some(0.0),
         Metric::Tokens => run.usage.tokens().map(|tokens| tokens as f64),
         Metric::Cost => run.usage.cost,
-        Metric::Length => run.text().map(|text| text.chars().count() as f64),
+        Metric::Length => run.text_as_written().map(|text| text.chars().count() as f64),
         Metric::ToolErrors => {
             run.transcript.as_ref().map(|session| session.calls.iter().filter(|call| call.failed()).count() as f64)
         }
-        Metric::Value => extract(rule.keys.extract.as_ref()?, run.text()?),
+        Metric::Value => extract(rule.keys.extract.as_ref()?, run.text_as_written()?),
     }
 }
 

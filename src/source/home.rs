@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::archive::{self, Archive, ArchiveChoice, Changes, Pass, Refusal};
+use super::archive::{self, Archive, ArchiveChoice, Changes, DoubtfulPresent, Pass, Refusal};
 use super::artifacts;
 use super::options::Options;
 use super::reach::{Depth, Floors};
@@ -32,6 +32,8 @@ pub struct Archived {
     /// `None` if the home holds nothing, and no archive was made for it.
     pub changes: Option<Changes>,
     pub stores: Vec<Store>,
+    /// Why nothing was pruned, though that was asked for.
+    pub doubt: Option<DoubtfulPresent>,
 }
 
 impl Home {
@@ -50,6 +52,7 @@ impl Home {
         if let Some(first) = history.profiles.first_mut() {
             first.stores.extend_from_slice(&self.damage);
         }
+        history.profiles.iter_mut().for_each(|profile| weigh_skipped_lines(&mut profile.stores));
         if self.is_live {
             artifacts::observe(&mut history, options.config, &self.path, options.user_folder);
         }
@@ -72,14 +75,27 @@ impl Home {
         let records = survey.load(floors);
         let (home, stores) = (self.label.clone(), [records.stores(), self.damage.clone()].concat());
         if stores.iter().all(|store| store.records == 0) && !path.exists() {
-            return Ok(Archived { home, path, changes: None, stores });
+            return Ok(Archived { home, path, changes: None, stores, doubt: None });
         }
         let pass = Pass { home: &self.path, jobs: &jobs, window, keep_from, now };
         match archive::write(&path, &pass, |writer| records.store_in(writer, &jobs)) {
-            Ok(changes) => Ok(Archived { home, path, changes: Some(changes), stores }),
+            Ok(changes) => Ok(Archived { home, path, changes: Some(changes), stores, doubt: None }),
+            Err(error) if error.is::<DoubtfulPresent>() => {
+                Ok(Archived { doubt: error.downcast().ok(), ..self.archive(window, None, now, options)? })
+            }
             Err(error) if error.is::<Refusal>() => Err(error.context(refused(&path))),
             Err(error) => Err(error.context(format!("{} could not be written, and is as it was", path.display()))),
         }
+    }
+}
+
+/// A line of a log only adds to what other stores show. Where there is no other, it may have been a run.
+fn weigh_skipped_lines(stores: &mut [Store]) {
+    let is_a_log = |store: &Store| matches!(store.kind, StoreKind::Usage | StoreKind::Logs);
+    let shows_no_run =
+        |store: &Store| matches!(store.kind, StoreKind::Jobs | StoreKind::Heartbeat | StoreKind::Settings);
+    if stores.iter().all(|store| store.records == 0 || is_a_log(store) || shows_no_run(store)) {
+        stores.iter_mut().filter(|store| is_a_log(store) && store.skipped > 0).for_each(Store::mark_incomplete);
     }
 }
 

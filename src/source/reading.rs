@@ -1,10 +1,13 @@
 //! What every reader does to the texts and times that it keeps.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use chrono::{DateTime, NaiveDateTime};
 use rustc_hash::FxHashSet;
 
+use crate::history::Unmasked;
+use crate::text::{keep_ends, masked};
 use crate::time::{Time, Zone};
 
 /// Told how many more items are done, and how many more there are to do.
@@ -23,9 +26,15 @@ impl Reading<'_> {
     /// Text to hold on to: both its ends if it is long, and without secrets.
     pub fn keep(&self, text: &str, bytes: usize) -> String {
         let text = text.trim();
-        match self.redact && !text.is_empty() {
-            true => crate::text::keep_ends(&crate::text::masked(text), bytes),
-            false => crate::text::keep_ends(text, bytes),
+        if self.redact && !text.is_empty() { keep_ends(&masked(text), bytes) } else { keep_ends(text, bytes) }
+    }
+
+    /// A final response, and the same with its secrets if it had any.
+    pub fn keep_response(&self, text: &str) -> (String, Option<Unmasked>) {
+        let (text, keep) = (text.trim(), |text: &str| keep_ends(text, crate::limits::RESPONSE_BYTES));
+        match if self.redact { masked(text) } else { text.into() } {
+            Cow::Borrowed(_) => (keep(text), None),
+            Cow::Owned(safe) => (keep(&safe), Some(Unmasked::new(keep(text)))),
         }
     }
 

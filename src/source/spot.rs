@@ -31,15 +31,34 @@ impl Spot {
         Store { is_snapshot: self.is_snapshot, ..Store::new(kind, &*self.name) }
     }
 
-    pub fn folders(&self) -> impl Iterator<Item = (String, Spot)> {
-        let names = files::names(&self.path).unwrap_or_default().into_iter().filter(|name| !name.starts_with('.'));
-        names.map(|name| (name.clone(), self.join(&name))).filter(|(_, spot)| spot.path.is_dir())
+    /// False only if it is known not to be there.
+    pub fn may_exist(&self) -> bool {
+        !files::metadata(&self.path).is_err_and(|error| files::is_missing(&error))
+    }
+
+    /// The folders in it, by name. Whatever cannot be looked into may hold runs, and is added to `damage`.
+    pub fn folders(&self, damage: &mut Vec<Store>) -> Vec<(String, Spot)> {
+        let mut note = |spot: &Spot, error: &std::io::Error| {
+            let mut store = spot.store(StoreKind::Source);
+            note_failure(&mut store, error);
+            damage.extend((store.condition == Condition::Damaged).then_some(store));
+        };
+        let names = files::names(&self.path).inspect_err(|error| note(self, error)).unwrap_or_default();
+        let mut folders = Vec::new();
+        for name in names.into_iter().filter(|name| !name.starts_with('.') && !files::holds_credentials(name.as_ref()))
+        {
+            let spot = self.join(&name);
+            if files::metadata(&spot.path).inspect_err(|error| note(&spot, error)).is_ok_and(|found| found.is_dir()) {
+                folders.push((name, spot));
+            }
+        }
+        folders
     }
 }
 
 /// Marks a store that could not be opened: absent if it is not there, else damaged.
 pub fn note_failure(store: &mut Store, error: &std::io::Error) {
-    if files::is_missing(error) {
+    if error.kind() == std::io::ErrorKind::NotFound {
         store.condition = Condition::Absent;
     } else {
         store.damage(error.to_string());

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use regex::Regex;
 
-pub use secrets::{masked, masked_for_ids};
+pub use secrets::{masked, masked_for_ids, may_hold_a_secret};
 
 /// Compiles a pattern that is part of the program. Its tests would fail on a mistake.
 #[expect(clippy::expect_used, reason = "no input reaches this")]

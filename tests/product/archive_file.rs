@@ -7,8 +7,8 @@ use std::process::Stdio;
 
 use crate::archive::pass;
 use crate::builder::{Era, Home, Job, Run, Store};
-use crate::disk::{after, ask, contents, execute, resize};
-use crate::harness::{Answer, Bench, list};
+use crate::disk::{LEDGER, after, ask, contents, execute, resize};
+use crate::harness::{Answer, Bench, column, list};
 
 fn home_of(name: &str, runs: usize, answer_bytes: usize) -> Home {
     let mut home = Home::new(Era::V0_19).only(&[Store::Jobs, Store::Ledger, Store::Outputs]).keep_everything();
@@ -64,6 +64,8 @@ fn a_kill_or_a_full_disk_at_any_write_loses_nothing() {
             let answer = Answer::of(&mut after(&limited, &bench.command(&words)));
             assert_eq!(answer.code, if signal.is_empty() { -1 } else { 2 }, "{limited}: {}", answer.stderr);
             let left = contents(bench.user.path());
+            let bytes: usize = left.values().map(Vec::len).sum();
+            assert!(signal.is_empty() || bytes < 100_000, "{limited}: a failed pass left {bytes} bytes");
             assert_eq!(runs_with(&forgetful, &words[1..]), held, "{limited}");
             assert!(contents(bench.user.path()) == left, "reading repairs nothing");
             pass(&bench, &words[1..]);
@@ -155,4 +157,56 @@ fn a_moved_home_keeps_its_archive() {
     bench.source = first_place;
     assert_ne!(pass(&bench, &[])["path"], by_default, "a new home in the old place gets its own");
     assert_eq!(runs_with(&bench, &[]), 2);
+}
+
+#[test]
+fn a_wrong_present_prunes_nothing() {
+    let mut bench = Bench::of(&home_of("gauge", 5, 60));
+    let held = pass(&bench, &[])["held"].clone();
+    execute(
+        bench.source.join(LEDGER),
+        "UPDATE executions SET id = 'new', claimed_at = '2099-01-01T00:00:00Z', started_at = NULL, finished_at = NULL WHERE rowid = 1",
+    );
+    for now in ["2040-01-01", "latest"] {
+        bench.now = now.into();
+        let answer = bench.run(&["archive", "--keep", "365d"]);
+        assert!(answer.code == 2 && answer.stderr.contains("not pruned"), "{}", answer.stderr);
+    }
+    let after = pass(&bench, &[]);
+    assert!(after["added"] == 0 && after["held"].as_u64() > held.as_u64(), "the passes still added: {after}");
+}
+
+#[test]
+fn a_renamed_profile_keeps_its_runs_once() {
+    let mut home = Home::new(Era::V0_21);
+    let job = home.add(Job::agent("billing").profile("work"));
+    home.runs(&job, 3, Run::failed("RuntimeError: HTTP 503"));
+    let bench = Bench::of(&home);
+    for (old, new) in [("work", "office"), ("office", "desk")] {
+        pass(&bench, &[]);
+        fs::rename(bench.source.join("profiles").join(old), bench.source.join("profiles").join(new)).unwrap();
+        assert_eq!(column(&bench.runs(), "profile"), [new; 3]);
+    }
+}
+
+/// The archive is given the texts and checksums that other rules of masking would have left.
+#[test]
+fn what_was_stored_under_other_masking_is_masked_and_not_stored_again() {
+    let mut home = Home::new(Era::V0_21);
+    let job = home.add(Job::agent("hf_daily_papers_digest"));
+    home.run(&job, Run::failed("RuntimeError: API_TOKEN_PROD=k7Rw2Xp9k7Rw2Xp9 was refused"));
+    let bench = Bench::of(&home);
+    let file = pass(&bench, &[])["path"].as_str().unwrap().to_owned();
+    let as_before = "replace(replace(body, '[masked]', 'k7Rw2Xp9k7Rw2Xp9'), 'hf_daily_papers_digest', '[redacted]')";
+    execute(
+        &file,
+        &format!(
+            "UPDATE records SET key = key || iif(kind IN ('job', 'log'), '0', ''), body = {as_before} WHERE body != {as_before}"
+        ),
+    );
+    assert_eq!(pass(&bench, &[])["added"], 0);
+    let cause = bench.audit()["incidents"][0]["cause_id"].clone();
+    ["cron", "logs"].iter().for_each(|folder| fs::remove_dir_all(bench.source.join(folder)).unwrap());
+    let audit = bench.audit();
+    assert!(audit["incidents"][0]["cause_id"] == cause && !audit.to_string().contains("k7Rw"), "{audit}");
 }

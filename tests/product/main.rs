@@ -15,6 +15,8 @@ mod checks;
 mod compare;
 mod damage;
 mod diary;
+#[cfg(unix)]
+mod hidden_failures;
 mod html;
 mod imports;
 mod inert;

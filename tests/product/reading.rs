@@ -241,7 +241,7 @@ fn a_window_changes_no_verdict_and_reads_less() {
     assert_eq!(bench.json(&["audit", "--since", "24h"])["incidents"], bench.audit()["incidents"]);
 
     fs::write(bench.source.join(&written[3].output_path), "no document").unwrap();
-    assert_eq!(coverage(&bench.audit(), "outputs")["skipped"], 1);
+    assert_eq!(bench.run(&["audit", "--since", "all"]).code, 4);
     assert_eq!(coverage(&bench.json(&["audit", "--since", "24h"]), "outputs")["skipped"], 0, "it was never opened");
 }
 
@@ -301,8 +301,9 @@ fn a_sweep_reads_what_seeks_read() {
     let spoil = format!("UPDATE messages SET tool_calls = {dense} WHERE id = {in_a_plain_session}");
     crate::disk::execute(bench.source.join(STATE), &spoil);
     let warnings = bench.run(&["audit", "--since", "all"]).stderr;
-    assert!(warnings.contains("skipped 1 item of state.db") && warnings.contains("JSON values"), "{warnings}");
-    let (all, recent) = (bench.runs(), list(&bench.json(&["runs", "--since", "12h"])["runs"]));
+    assert!(warnings.contains("state.db") && warnings.matches("JSON values").count() == 1, "{warnings}");
+    let since = |when| list(&bench.run(&["runs", "--since", when, "--format", "json"]).json()["runs"]);
+    let (all, recent) = (since("all"), since("12h"));
     assert_eq!(all.len(), 1_200);
     assert!(recent.len() > 200 && all.ends_with(&recent));
     assert!(all.iter().all(|run| run["tool_calls"].as_u64() > Some(0) && run["length"].as_u64() > Some(0)));

@@ -51,7 +51,7 @@ pub fn unmet(expect: &Expect, run: &Run) -> Vec<Unmet> {
     }
     let mut lacks = |effect, evidence| unmet.push(Unmet { effect, evidence });
     if let Some(response) = run.response.as_ref().filter(|_| run.silence.is_none()) {
-        let text = &response.text;
+        let text = response.as_written();
         let mut fails = |effect, what| lacks(effect, response.origin.note(what));
         for wanted in expect.contains.iter().filter(|wanted| !text.contains(*wanted)) {
             let wanted = wanted.clone();

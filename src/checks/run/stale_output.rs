@@ -30,14 +30,14 @@ fn check(view: &RunView, habit: &Habit) -> Option<Hit> {
     let response =
         view.run.response.as_ref().filter(|response| view.run.silence.is_none() && response.defect.is_none())?;
     let reports = || habit.working().filter(|run| run.silence.is_none()).filter_map(|run| run.response.as_ref());
-    let repeats = reports().take_while(|earlier| earlier.text == response.text).count();
+    let repeats = reports().take_while(|earlier| earlier.as_written() == response.as_written()).count();
     let original = reports().nth(repeats.checked_sub(1)?)?;
-    let is_short = response.text.chars().count() < SHORT;
-    let before: Vec<&str> = reports().skip(repeats).take(*VARIETY.end()).map(|earlier| earlier.text.as_str()).collect();
+    let is_short = response.as_written().chars().count() < SHORT;
+    let before: Vec<&str> = reports().skip(repeats).take(*VARIETY.end()).map(|earlier| earlier.as_written()).collect();
     let distinct: HashSet<&str> = before.iter().copied().collect();
     let varies = VARIETY.contains(&before.len())
         && distinct.len() * 10 >= before.len() * 9
-        && !distinct.contains(response.text.as_str());
+        && !distinct.contains(response.as_written());
     if !varies || (is_short && (repeats < 2 || view.phrases.holds(PhraseKind::Calm, &response.text))) {
         return None;
     }

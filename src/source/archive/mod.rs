@@ -1,14 +1,20 @@
 //! The archive: one SQLite file for each home, holding its records after the scheduler has pruned them.
 
 mod identity;
+mod masking;
+mod pruning;
 mod read;
 mod record;
+mod renamed;
+mod room;
 mod stamp;
 pub mod stored;
 mod write;
 
 pub use identity::{ArchiveChoice, KnownJobs};
+pub use pruning::DoubtfulPresent;
 pub use read::Archive;
 pub use record::{Purpose, Record, RecordKind, Shelf, archived, keep_one_of_each, revive};
+pub use renamed::JobIds;
 pub use stamp::{FORMAT, Refusal};
 pub use write::{Changes, Pass, Writer, write};

@@ -7,7 +7,9 @@ use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
 use super::identity::{KnownJobs, Owner};
+use super::masking::remasked;
 use super::record::{Purpose, RecordKind, Shelf};
+use super::renamed::{self, JobIds};
 use super::stamp::{APPLICATION_ID, Refusal, Stamp};
 use crate::history::{Store, StoreKind};
 use crate::source::files;
@@ -73,6 +75,16 @@ impl Archive {
         of_runs.map(|(_, index)| index as &dyn Dated)
     }
 
+    /// By their old names, the profiles that `live` has under another.
+    pub fn renamed_profiles(&self, live: &[(String, JobIds)], root: &str) -> BTreeMap<String, String> {
+        let mut archived = BTreeMap::<String, JobIds>::new();
+        for ((_, profile), (_, index)) in self.indexes.iter().filter(|(_, (purpose, _))| *purpose == Purpose::Run) {
+            let jobs = archived.entry(profile.clone()).or_default();
+            index.each_job(&mut |job, _| _ = jobs.insert(job.clone()));
+        }
+        renamed::new_names(live, &archived, root)
+    }
+
     /// Hands over the records above the floors, a part of a profile at a time, and returns its entry in coverage.
     pub fn load<S: Shelf>(mut self, floors: &Floors, mut take: impl FnMut(String, S)) -> Store {
         let mut ids: Vec<i64> =
@@ -83,7 +95,7 @@ impl Archive {
                 let (mut profiles, mut problems) = (BTreeMap::<String, S>::new(), Vec::new());
                 let faults = each_row_by_id(db, sql!("archive/records"), ids, |row| {
                     let [kind, profile, key, body] = [0, 1, 2, 3].map(|column| row.text(column).unwrap_or_default());
-                    if let Err(error) = profiles.entry(profile.into_owned()).or_default().add(&kind, &body) {
+                    if let Err(error) = profiles.entry(profile.into_owned()).or_default().add(&kind, &remasked(&body)) {
                         problems.push(format!("record {key}: {error}"));
                     }
                 })?;

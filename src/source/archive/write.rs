@@ -9,9 +9,9 @@ use anyhow::Result;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, TransactionBehavior, params};
 
 use super::identity::{KnownJobs, Owner};
-use super::read;
 use super::record::{Purpose, Record, RecordKind};
 use super::stamp::{Refusal, Stamp};
+use super::{masking, pruning, read, room};
 use crate::source::sqlite::sql;
 use crate::time::{Span, Time};
 
@@ -45,6 +45,15 @@ pub fn write(path: &Path, pass: &Pass, fill: impl FnOnce(&mut Writer) -> Result<
         Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     db.busy_timeout(PATIENCE)?;
     db.execute_batch(sql!("archive/settings"))?;
+    commit(&mut db, path, pass, fill).inspect_err(|_| room::give_back(&db))
+}
+
+fn commit(
+    db: &mut Connection,
+    path: &Path,
+    pass: &Pass,
+    fill: impl FnOnce(&mut Writer) -> Result<()>,
+) -> Result<Changes> {
     // The schema is committed by itself: a large pass writes its first page last, and a file without one is foreign.
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     if !Stamp::read(&transaction)?.is_an_archive()? {
@@ -53,6 +62,7 @@ pub fn write(path: &Path, pass: &Pass, fill: impl FnOnce(&mut Writer) -> Result<
     transaction.commit()?;
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     Owner::read(&transaction)?.iter().try_for_each(|owner| owner.ensure_is(pass.home, pass.jobs))?;
+    room::leave_some(&transaction, path)?;
     let mut writer = Writer { db: &transaction, pass, changes: Changes::default() };
     fill(&mut writer)?;
     let mut changes = writer.changes;
@@ -61,7 +71,7 @@ pub fn write(path: &Path, pass: &Pass, fill: impl FnOnce(&mut Writer) -> Result<
     }
     transaction.execute(sql!("archive/store_home"), params![pass.home.to_string_lossy(), pass.now.micros()])?;
     if let Some(keep_from) = pass.keep_from {
-        changes.pruned = transaction.execute(sql!("archive/prune"), [keep_from.micros()])?;
+        changes.pruned = pruning::prune(&transaction, keep_from, pass.now)?;
     }
     changes.held = transaction.query_row(sql!("archive/count"), [], |row| row.get(0))?;
     transaction.commit()?;
@@ -108,14 +118,27 @@ impl Writer<'_> {
             if !wanted || only.is_some_and(|jobs| job.is_none_or(|job| !jobs.contains_key(job))) {
                 continue;
             }
-            let (key, progress) = (record.key(), record.progress());
-            let held = stored.query_row(params![kind, profile, key], |row| row.get::<_, i64>(0));
-            match held.optional()? {
+            let (mut key, progress) = (record.key(), record.progress());
+            let mut stage =
+                |key: &str| stored.query_row(params![kind, profile, key], |row| row.get::<_, i64>(0)).optional();
+            let mut held = stage(&key)?;
+            if held >= Some(progress) {
+                continue;
+            }
+            let body = serde_json::to_string(record)?;
+            if held.is_none()
+                && purpose != Purpose::Run
+                && let Some(earlier) = masking::earlier_key::<R>(self.db, profile, &key, &body)?
+            {
+                held = stage(&earlier)?;
+                key = earlier;
+            }
+            match held {
                 Some(held) if held >= progress => continue,
                 Some(_) => self.changes.updated += 1,
                 None => self.changes.added += 1,
             }
-            store.execute(params![kind, profile, key, job, at.micros(), progress, serde_json::to_string(record)?])?;
+            store.execute(params![kind, profile, key, job, at.micros(), progress, body])?;
         }
         Ok(())
     }

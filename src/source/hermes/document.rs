@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use super::prompt;
 use super::records::{Document, Ending};
-use crate::limits;
 use crate::source::reading::Reading;
 use crate::source::transcript::PromptFacts;
 
@@ -30,6 +29,7 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
         instructions: None,
         ending: Ending::NoOutput,
         text: String::new(),
+        unmasked: None,
         line: 1,
     };
     if text.trim().is_empty() {
@@ -87,10 +87,9 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
     let part = part.trim();
     document.ending = ending;
     document.line = if part.is_empty() { 1 } else { line_of(part) };
-    document.text = match ending {
-        Ending::Failed if part.is_empty() => reading.keep_error(status),
-        Ending::Failed => reading.keep_error(part),
-        _ => reading.keep(part, limits::RESPONSE_BYTES),
+    (document.text, document.unmasked) = match ending {
+        Ending::Failed => (reading.keep_error(if part.is_empty() { status } else { part }), None),
+        _ => reading.keep_response(part),
     };
     Ok(document)
 }

@@ -12,11 +12,11 @@ use super::stores::{deliveries, heartbeat, jobs, logs, settings, usage};
 use super::{join, keyed};
 use crate::history::{History, Store};
 use crate::source::Fallbacks;
-use crate::source::archive::{Archive, KnownJobs, RecordKind, Writer};
+use crate::source::archive::{Archive, JobIds, KnownJobs, RecordKind, Writer};
 use crate::source::hermes::stores::session_files::SessionFiles;
 use crate::source::reach::{Dated, Floors};
 use crate::source::reading::Reading;
-use crate::source::scheduler::{Layout, Loaded, Survey};
+use crate::source::scheduler::{Layout, Loaded, ROOT_PROFILE, Survey};
 use crate::source::scratch::Scratch;
 
 pub struct HomeLayout {
@@ -94,7 +94,12 @@ impl Loaded for HomeRecords {
 
     fn join(mut self: Box<Self>, archive: Option<Archive>, label: &str, zones: Fallbacks) -> History {
         let profiles = &mut self.profiles;
+        let with_its_jobs = |profile: &ProfileRecords| (profile.name.clone(), job_ids(&profile.records));
+        let live = || profiles.iter().map(with_its_jobs).collect::<Vec<_>>();
+        let new_names =
+            archive.as_ref().map(|archive| archive.renamed_profiles(&live(), ROOT_PROFILE)).unwrap_or_default();
         let add = |name: String, records: Records| {
+            let name = new_names.get(&name).cloned().unwrap_or(name);
             let place = profiles.iter().position(|profile| profile.name == name).unwrap_or_else(|| {
                 profiles.push(ProfileRecords { name, ..ProfileRecords::default() });
                 profiles.len() - 1
@@ -115,6 +120,7 @@ impl<'a> OpenProfile<'a> {
         let mut read = ProfileRecords {
             name: layout.name.clone(),
             borrowed: layout.borrowed,
+            stores: layout.unlisted.clone(),
             has_copies: layout.ledgers.len() > 1 || layout.sessions.len() > 1,
             ..ProfileRecords::default()
         };
@@ -176,6 +182,12 @@ impl<'a> OpenProfile<'a> {
         }
         read
     }
+}
+
+fn job_ids(records: &Records) -> JobIds {
+    let ids = records.jobs.iter().map(|entry| &entry.id).chain(records.executions.iter().map(|row| &row.job_id));
+    let ids = ids.chain(records.sessions.iter().map(|session| &session.job_id));
+    ids.chain(records.outputs.iter().map(|output| &output.job_id)).cloned().collect()
 }
 
 fn collect<T>((store, found): (Store, impl IntoIterator<Item = T>), stores: &mut Vec<Store>, records: &mut Vec<T>) {

@@ -4,7 +4,7 @@ use super::records::*;
 use crate::source::archive::KnownJobs;
 use crate::source::archive::{Purpose, Record, RecordKind, Shelf, Writer, archived, keep_one_of_each, revive};
 use crate::source::reach::ZONE_SLACK;
-use crate::text::{digest, masked};
+use crate::text::{digest, masked_for_ids};
 use crate::time::Time;
 use anyhow::Result;
 
@@ -237,7 +237,7 @@ impl Record for LogLine {
     const KIND: RecordKind = RecordKind { name: "log", purpose: Purpose::Note, slack: ZONE_SLACK };
 
     fn key(&self) -> String {
-        format!("{} {} {:08x}", self.wall, self.event, digest(masked(&self.text).as_bytes()))
+        format!("{} {} {:08x}", self.wall, self.event, digest(masked_for_ids(&self.text).as_bytes()))
     }
 
     fn place(&self) -> (Option<&str>, Time) {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::history::Store;
 use crate::source::scheduler::ROOT_PROFILE;
 use crate::source::spot::Spot;
 use regex::Regex;
@@ -45,6 +46,8 @@ pub struct ProfileLayout {
     pub cron: Option<Spot>,
     pub logs: Option<Spot>,
     pub settings: Option<Spot>,
+    /// Folders of profiles or snapshots that could not be looked into.
+    pub unlisted: Vec<Store>,
 }
 
 /// Of a home with its profiles, one profile, or a `cron` folder by itself.
@@ -73,7 +76,7 @@ pub fn profiles_in(path: &Path) -> Vec<ProfileLayout> {
         profiles.push(flat);
     } else {
         profiles.push(ProfileLayout::of(ROOT_PROFILE, &top, &mut seen));
-        for (name, spot) in top.join("profiles").folders() {
+        for (name, spot) in top.join("profiles").folders(&mut profiles[0].unlisted) {
             if spot.path.canonicalize().is_ok_and(|real| !seen.contains(&real)) {
                 let name = if name == ROOT_PROFILE { spot.name.to_string() } else { name };
                 profiles.push(ProfileLayout::of(&name, &spot, &mut seen));
@@ -98,9 +101,9 @@ impl ProfileLayout {
         if let Some(cron) = fresh(top.join("cron")) {
             profile.add_cron(&cron);
         }
-        for (_, folder) in top.join("state-snapshots").folders() {
+        for (_, folder) in top.join("state-snapshots").folders(&mut profile.unlisted) {
             let folder = Spot { is_snapshot: true, ..folder };
-            let present = |name| Some(folder.join(name)).filter(|spot| spot.path.is_file());
+            let present = |name| Some(folder.join(name)).filter(Spot::may_exist);
             profile.jobs.extend(present("cron/jobs.json"));
             profile.ledgers.extend(present("cron/executions.db"));
             profile.sessions.extend(present("state.db"));

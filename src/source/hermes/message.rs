@@ -96,8 +96,10 @@ impl<'a> MessageReader<'a> {
         if markers::is_compaction_summary(&content) {
             return Said::Compaction;
         }
+        let (text, unmasked) = self.reading.keep_response(&content);
         Said::Text(Answer {
-            text: self.reading.keep(&content, limits::RESPONSE_BYTES),
+            text,
+            unmasked,
             row: id,
             cut: matches!(finish, b"length" | b"incomplete" | b"content_filter"),
             failed_turn: matches!(finish, b"error" | b"agent_error") || row.bytes(DISPLAY_KIND) == b"failed_turn",

@@ -198,6 +198,8 @@ pub struct Document {
     pub ending: Ending,
     /// The response, or the error.
     pub text: String,
+    #[serde(skip)]
+    pub unmasked: Option<crate::history::Unmasked>,
     /// The line on which `text` starts.
     pub line: u64,
 }

@@ -185,20 +185,21 @@ impl<'a> RowReader<'a> {
             true => row.value(Field::Output),
             false => self.has_output.then(|| row.text(Field::Output)),
         };
-        let Some(text) = output.map(|output| self.keep(output, limits::RESPONSE_BYTES)) else { return };
+        let Some((text, unmasked)) = output.map(|output| self.reading.keep_response(&with_plain_line_ends(output)))
+        else {
+            return;
+        };
         run.silence = match run.outcome {
             Outcome::Success if text.is_empty() => Some(Silence::NoOutput),
             Outcome::Success if asks_for_silence(&text) => Some(Silence::Marker),
             _ => None,
         };
-        run.response = (!text.is_empty()).then(|| Response { text, origin: run.origin.clone(), defect: None });
+        run.response =
+            (!text.is_empty()).then(|| Response { text, origin: run.origin.clone(), defect: None, unmasked });
     }
 
     fn keep(&self, text: &str, bytes: usize) -> String {
-        match text.contains('\r') {
-            true => self.reading.keep(&text.replace("\r\n", "\n").replace('\r', "\n"), bytes),
-            false => self.reading.keep(text, bytes),
-        }
+        self.reading.keep(&with_plain_line_ends(text), bytes)
     }
 
     fn word(&mut self, text: &str) -> Arc<str> {
@@ -210,9 +211,13 @@ impl<'a> RowReader<'a> {
     }
 }
 
+fn with_plain_line_ends(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}
+
 /// A name as an id, the same with and without masking. Names that differ only in a secret stay apart.
 fn identity(name: &str) -> String {
-    let name = name.replace("\r\n", "\n").replace('\r', "\n");
+    let name = with_plain_line_ends(name);
     let safe = masked(&name);
     let id = keep_ends(&safe, limits::NAME_BYTES);
     if safe == name { id } else { format!("{id} {}", short_id(&name)) }

@@ -19,7 +19,7 @@ use super::scheduler::ROOT_PROFILE;
 use super::zones::{Fallbacks, home_zone};
 use crate::history::{History, Job, Profile, Run, Store, StoreKind};
 use crate::limits;
-use crate::source::delimited::{BadRow, Row};
+use crate::source::delimited::{BadRow, Row, line_breaks};
 use crate::source::times::TimeReader;
 use crate::time::{Time, Zone, ZoneBasis};
 
@@ -33,6 +33,8 @@ struct TableReader<'a> {
     bad_lines: Vec<u64>,
     /// The rows in each result of a Snowflake export.
     result_sizes: BTreeMap<usize, usize>,
+    /// The last line, if no line end follows it.
+    open_line: Option<u64>,
 }
 
 pub fn read(name: &str, bytes: &[u8], options: &Options) -> History {
@@ -42,6 +44,7 @@ pub fn read(name: &str, bytes: &[u8], options: &Options) -> History {
         drafts: BTreeMap::new(),
         bad_lines: Vec::new(),
         result_sizes: BTreeMap::new(),
+        open_line: None,
     };
     let (text, guessed) = encoding::decode(bytes, options.zones.zone().0);
     if let Err(cause) = table.fill(&text) {
@@ -63,6 +66,7 @@ impl TableReader<'_> {
     /// Two passes: the last row may be the one that settles how the first row's date is read.
     fn fill(&mut self, text: &str) -> Result<(), String> {
         let too_many = |limit: usize, what: &str| format!("it has over {limit} {what}; export less, or split the file");
+        self.open_line = (!text.ends_with(['\n', '\r'])).then(|| line_breaks(text.as_bytes()) + 1);
         let mut count = 0;
         rows::each(text, &mut |row| {
             count += 1;
@@ -96,7 +100,8 @@ impl TableReader<'_> {
         let (line, job) = (row.line, self.reader.job(row));
         let read = if job.is_some() { self.reader.read(row) } else { Err("it names no job".to_owned()) };
         let is_known = job.as_ref().is_some_and(|(id, _)| self.drafts.contains_key(id));
-        if read.is_err() && !is_known && !could_be_a_run(row) {
+        let may_be_cut = self.open_line == Some(line) && row.cells.len() < 3;
+        if read.is_err() && !may_be_cut && !is_known && !could_be_a_run(row) {
             self.reader.observations.footer.get_or_insert(line);
             return;
         }

@@ -105,6 +105,7 @@ impl Conversation {
                 Said::Text(mut answer) => {
                     // An answer that was cut goes on in the next message.
                     if let Some(start) = earlier.filter(|earlier| earlier.cut) {
+                        answer.unmasked = None;
                         answer.text =
                             crate::text::keep_ends(&format!("{}\n{}", start.text, answer.text), limits::RESPONSE_BYTES);
                     }

@@ -39,6 +39,8 @@ pub enum Said {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Answer {
     pub text: String,
+    #[serde(skip)]
+    pub unmasked: Option<crate::history::Unmasked>,
     pub row: i64,
     /// The model's output limit ended it.
     pub cut: bool,

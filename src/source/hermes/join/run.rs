@@ -243,14 +243,17 @@ fn response(draft: &mut Draft, kind: Kind) -> Option<Response> {
     let ambiguous = |output: &Output| {
         !output.document.framed && answer.as_ref().is_some_and(|(answer, _)| answer.text.contains("## Response\n"))
     };
-    let (text, origin) = match &mut draft.output {
+    let (text, unmasked, origin) = match &mut draft.output {
         Some((output, _)) if output.document.ending == Ending::Answered && !ambiguous(output) => {
-            (std::mem::take(&mut output.document.text), output_origin(output, output.document.line))
+            let origin = output_origin(output, output.document.line);
+            (std::mem::take(&mut output.document.text), output.document.unmasked.take(), origin)
         }
-        _ => answer.map(|(answer, file)| (answer.text, Origin::row(file, StoreTable::Messages, answer.row)))?,
+        _ => answer.map(|(answer, file)| {
+            (answer.text, answer.unmasked, Origin::row(file, StoreTable::Messages, answer.row))
+        })?,
     };
     let defect = if kind == Kind::Agent { markers::defect(&text).or(cut.then_some(Defect::CutOff)) } else { None };
-    Some(Response { text, origin, defect })
+    Some(Response { text, origin, defect, unmasked })
 }
 
 fn credit_an_arrived_report(run: &mut Run, draft: &Draft, send: Option<&Sending>) {

@@ -33,7 +33,8 @@ impl Outputs {
         let kept = usize::try_from(retention.unwrap_or(KEPT_FILES)).unwrap_or(0);
         for job in files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default() {
             let names = files::names(&folder.path.join(&job)).unwrap_or_else(|error| {
-                if !files::is_missing(&error) {
+                // A name with a dot is a file, or a link to one, that a job keeps there itself.
+                if !files::is_missing(&error) && !job.contains('.') {
                     store.damage(format!("{job}: {error}"));
                 }
                 Vec::new()

@@ -1,0 +1,173 @@
+//! Damage a source that holds a failure in any one way, and the watchdog never exits 0 in silence.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use crate::builder::{Era, Home, Job, Run, Store};
+use crate::disk::{LEDGER, contents, execute, resize};
+use crate::harness::{Bench, list};
+
+fn seeded() -> fastrand::Rng {
+    fastrand::Rng::with_seed(std::env::var("CRONAUDIT_FUZZ_SEED").map_or(1, |seed| seed.parse().unwrap()))
+}
+
+fn cases(usual: usize) -> usize {
+    std::env::var("CRONAUDIT_FUZZ_CASES").map_or(usual, |cases| cases.parse().unwrap())
+}
+
+/// Exit 0 with no warning, and no run that is in doubt.
+fn passes_in_silence(bench: &Bench) -> bool {
+    let answer = bench.run(&["audit", "--since", "all", "--fail-on", "error", "--format", "json"]);
+    assert!(matches!(answer.code, 0 | 1 | 3 | 4), "{}", answer.stderr);
+    answer.code == 0 && answer.stderr.is_empty() && answer.json()["totals"]["unrecognised"] == 0
+}
+
+/// A healthy profile, and one whose last run failed. `store` alone holds that run.
+fn home_with_a_failure(store: Store) -> Bench {
+    let mut home = Home::new(Era::V0_21).only(&[store]);
+    let (tides, billing) = (home.add(Job::agent("tides")), home.add(Job::agent("billing").profile("work")));
+    home.runs(&tides, 3, Run::answered("High water at noon."));
+    home.runs(&billing, 2, Run::answered("Sent 4 invoices."));
+    home.run(&billing, Run::failed("RuntimeError: the printer is on fire"));
+    Bench::of(&home)
+}
+
+fn remove(path: &Path) {
+    if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+}
+
+type Make = fn(&Path);
+
+/// What can take the place of a file or a folder.
+const STAND_INS: [(&str, Make); 4] = [
+    ("a link to nothing", |path| symlink("unmounted", path).unwrap()),
+    ("a loop of links", |path| symlink(path, path).unwrap()),
+    ("other text", |path| fs::write(path, "<html>Sign in</html>").unwrap()),
+    ("zeros", |path| fs::write(path, [0; 4096]).unwrap()),
+];
+
+/// The file that holds the failure, then each folder above it.
+fn way_to_the_failure(bench: &Bench) -> Vec<PathBuf> {
+    let holds_it = |bytes: &[u8]| crate::disk::holds(bytes, "on fire");
+    let (file, _) = contents(&bench.source).into_iter().find(|(_, bytes)| holds_it(bytes)).unwrap();
+    file.ancestors().filter(|path| *path != Path::new("")).map(|path| bench.source.join(path)).collect()
+}
+
+#[test]
+fn whatever_stands_in_the_way_to_a_failure_is_named() {
+    for store in [Store::Ledger, Store::Outputs] {
+        let healthy = home_with_a_failure(store);
+        assert_eq!(healthy.run(&["audit", "--fail-on", "error"]).code, 1);
+        for step in 0..way_to_the_failure(&healthy).len() {
+            for (name, stand_in) in STAND_INS {
+                let bench = home_with_a_failure(store);
+                let path = &way_to_the_failure(&bench)[step];
+                // A file among the folders of jobs or of profiles hides nothing: such a folder is just gone.
+                let is_listed = path.is_dir()
+                    && path.parent().is_some_and(|list| list.ends_with("profiles") || list.ends_with("output"));
+                remove(path);
+                stand_in(path);
+                assert!((is_listed && path.is_file()) || !passes_in_silence(&bench), "{name} at {}", path.display());
+            }
+        }
+    }
+}
+
+#[test]
+fn no_harm_to_a_ledger_hides_its_failure() {
+    const COLUMNS: [&str; 7] = ["id", "job_id", "status", "claimed_at", "started_at", "finished_at", "error"];
+    const VALUES: [&str; 5] = ["''", "x'00ff'", "-1", "'soon'", "'0001-01-01T00:00:00+00:00'"];
+    let mut random = seeded();
+    for _ in 0..cases(30) {
+        let bench = home_with_a_failure(Store::Ledger);
+        let file = bench.source.join("profiles/work").join(LEDGER);
+        let mut bytes = fs::read(&file).unwrap();
+        let at = random.usize(1..bytes.len());
+        let harm = match random.u8(..4) {
+            0 => {
+                resize(&file, |_| at as u64);
+                format!("cut at {at}")
+            }
+            1 => {
+                bytes[at / 4096 * 4096..][..4096].fill(0);
+                fs::write(&file, bytes).unwrap();
+                format!("zeroed at {at}")
+            }
+            _ => {
+                let (column, value) = (random.choice(COLUMNS).unwrap(), random.choice(VALUES).unwrap());
+                let change = format!("UPDATE executions SET {column} = {value} WHERE status = 'failed'");
+                execute(&file, &format!("PRAGMA ignore_check_constraints = ON; {change}"));
+                change
+            }
+        };
+        assert!(!passes_in_silence(&bench), "{harm}");
+    }
+}
+
+fn table(rows: &[[String; 5]], format: &str) -> String {
+    const HEADER: [&str; 5] = ["job", "started_at", "duration", "status", "output"];
+    let object = |row: &[String; 5]| {
+        let fields: Vec<String> = HEADER.iter().zip(row).map(|(key, cell)| format!("\"{key}\": \"{cell}\"")).collect();
+        format!("{{{}}}", fields.join(", "))
+    };
+    let objects = || rows.iter().map(object).collect::<Vec<_>>();
+    match format {
+        "array" => format!("[{}]", objects().join(", ")),
+        "lines" => objects().join("\n"),
+        separator => {
+            let lines = rows.iter().map(|row| row.join(separator) + "\n");
+            HEADER.join(separator) + "\n" + &lines.collect::<String>()
+        }
+    }
+}
+
+#[test]
+fn no_harm_to_a_table_hides_its_failure() {
+    const ODD: [&str; 10] = ["\"", "\"Cut", ",", "\t", "\n", "\\", "\0", "}", "NaN", "1:08"];
+    let mut random = seeded();
+    for _ in 0..cases(120) {
+        let failed = random.usize(..5);
+        let row = |number: usize| {
+            let status = if number == failed { "failed" } else { "ok" };
+            [&format!("job{number}"), &format!("2026-03-0{}T02:00:00Z", number + 1), "5s", status, "Done"]
+                .map(String::from)
+        };
+        let mut rows: Vec<[String; 5]> = (0..5).map(row).collect();
+        let (format, odd) = (random.choice([",", "\t", "array", "lines"]).unwrap(), random.choice(ODD).unwrap());
+        let column = random.usize(..5);
+        let text = match random.u8(..4) {
+            // Cut where the failure begins, a file would be whole; within it, the row is lost.
+            0 => {
+                let text = table(&rows, format);
+                let (start, end) = (text.find(&format!("job{failed}")).unwrap(), text.find("failed").unwrap());
+                text[..random.usize(start + 1..end + 6)].to_owned()
+            }
+            1 => {
+                rows[failed][column] = odd.to_owned();
+                table(&rows, format)
+            }
+            // The same slip in one row, or in several.
+            _ => {
+                (0..random.usize(1..4)).for_each(|_| rows[random.usize(..5)][column].insert_str(0, odd));
+                table(&rows, format)
+            }
+        };
+        let mut bench = Bench::at("", "2026-04-01");
+        bench.source = bench.user_file("runs.txt", &text).into();
+        assert!(!passes_in_silence(&bench), "{text:?}");
+    }
+}
+
+#[test]
+fn a_bad_line_is_damage_where_no_other_store_holds_runs() {
+    for (stores, code) in [(&[Store::Usage][..], 4), (&[Store::Usage, Store::Ledger], 0)] {
+        let mut home = Home::new(Era::V0_21).only(stores);
+        let job = home.add(Job::agent("tides"));
+        home.runs(&job, 2, Run::answered("High water at noon."));
+        let bench = Bench::of(&home);
+        crate::disk::append(bench.source.join("cron/usage_audit.jsonl"), "{\"ts\": \"2026-");
+        let answer = bench.run(&["runs", "--format", "json"]);
+        assert_eq!((answer.code, list(&answer.json()["runs"]).len()), (code, 2), "{}", answer.stderr);
+    }
+}

@@ -18,8 +18,11 @@ mod query;
 mod replay;
 mod report;
 
+mod rows;
 mod say;
 mod source;
+#[cfg(feature = "stats")]
+mod stats;
 mod text;
 mod time;
 

@@ -14,8 +14,9 @@ use crate::audit::{Audit, LOOKBACK_RUNS};
 use crate::checks::Check;
 use crate::config::Config;
 use crate::history::{Condition, History, Store};
+use crate::rows::ArchiveRow;
 use crate::say::Voice;
-use crate::source::{self, ArchiveChoice, Archived, Depth, Fallbacks, Source, encoding, files};
+use crate::source::{self, ArchiveChoice, Archived, Changes, Depth, Fallbacks, Source, encoding, files};
 use crate::text::{count, excerpt};
 use crate::time::{Span, Time, Zone};
 
@@ -48,6 +49,13 @@ fn find_config(request: &Request) -> Option<PathBuf> {
     let beside = first.and_then(|path| if path.is_dir() { Some(&**path) } else { path.parent() });
     let folders = beside.into_iter().chain(request.machine.config_folder.as_deref());
     folders.map(|folder| folder.join(CONFIG_NAME)).find(|path| path.is_file())
+}
+
+/// `None` for a home that holds nothing.
+fn row_of(Archived { home, path, changes, .. }: Archived) -> Option<ArchiveRow> {
+    let Changes { added, updated, pruned, held } = changes?;
+    let path = path.display().to_string();
+    Some(ArchiveRow { home, path, format: source::ARCHIVE_FORMAT, added, updated, pruned, held })
 }
 
 fn config_of(request: &Request, host: &dyn Host) -> Result<Config> {
@@ -163,7 +171,7 @@ impl<'a> Session<'a> {
 
     /// Adds what is new to each home's archive, and forgets what is over `keep` seconds old. Also says whether a
     /// store is damaged.
-    pub fn archive(&self, keep: Option<f64>) -> Result<(Vec<Archived>, bool)> {
+    pub fn archive(&self, keep: Option<f64>) -> Result<(Vec<ArchiveRow>, bool)> {
         let (now, window) = self.window(Moment::All)?;
         if let Some(Source::Table(name, _)) = self.sources.iter().find(|source| matches!(source, Source::Table(..))) {
             return Err(AppError::usage(format!("{name} is not a Hermes home; only a home has an archive")));
@@ -196,7 +204,7 @@ impl<'a> Session<'a> {
             let message = format!("{} is up to date, but was not pruned: {doubt}", pass.path.display());
             return Err(AppError::usage(message).hint(hint));
         }
-        Ok((passes, damaged))
+        Ok((passes.into_iter().filter_map(row_of).collect(), damaged))
     }
 
     /// Lends the options for one reading of the sources.

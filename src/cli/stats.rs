@@ -33,7 +33,8 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     use super::output::Output;
     use crate::app::LAST_WEEK;
     use crate::report::Format;
-    use crate::report::stats::{LOOKBACK_DAYS, Stats};
+    use crate::report::stats::StatsReport;
+    use crate::stats::{LOOKBACK_DAYS, Stats};
     use crate::time::DAY;
 
     let output = Output::new(options, &[Format::TEXT, &[Format::Parquet]].concat())?;
@@ -44,7 +45,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     if !matches!(output.format, Format::Table | Format::Markdown) {
         warn_if_empty(&audited.view());
     }
-    output.write(&Stats::new(&audited.view(), args.target, args.by)?)?;
+    output.write(&StatsReport { stats: Stats::new(&audited.view(), args.target)?, by: args.by })?;
     Ok(Status::of(audited, options))
 }
 

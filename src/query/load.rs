@@ -1,4 +1,4 @@
-//! Fills the tables from the same JSON that the other commands print, so that names and values agree.
+//! Fills the tables from the same rows that the other commands print, so that names and values agree.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::audit::{Judged, View};
 use crate::checks::RunKey;
 use crate::history::Outcome;
-use crate::report::merged;
+use crate::rows::{FindingRow, IncidentRow, JobRow, RunRow, merged};
 use crate::time::Zone;
 
 macro_rules! insert_into {
@@ -28,7 +28,7 @@ pub fn fill(db: &mut Connection, local: &View) -> Result<()> {
     let shown = |jobs: &[usize]| jobs.iter().copied().filter(|job| view.shows_any(&[*job])).collect::<Vec<_>>();
 
     let db = db.transaction()?;
-    let jobs = view.jobs.iter().map(|job| merged(view.job_json(*job), json!({"job_key": job})));
+    let jobs = view.jobs.iter().map(|job| merged(JobRow::new(view, *job), json!({"job_key": job})));
     insert(&db, insert_into!("jobs"), jobs)?;
 
     let run_rows = runs.iter().zip(1..).map(|(judged, run_key): (_, usize)| {
@@ -44,14 +44,14 @@ pub fn fill(db: &mut Connection, local: &View) -> Result<()> {
             "incident_id": incident_ids.get(&judged.key),
             "response": run.text(),
         });
-        merged(view.run_json(*judged), more)
+        merged(RunRow::new(view, *judged), more)
     });
     insert(&db, insert_into!("runs"), run_rows)?;
     insert(&db, insert_into!("tool_calls"), runs.iter().zip(1..).flat_map(|(judged, key)| calls(*judged, key)))?;
 
     let finding_rows = findings.iter().zip(1..).map(|(finding, key): (_, usize)| {
         let run_key = finding.run.and_then(|run| run_keys.get(&run));
-        merged(view.finding_json(finding), json!({"finding_key": key, "run_key": run_key}))
+        merged(FindingRow::new(view, finding), json!({"finding_key": key, "run_key": run_key}))
     });
     insert(&db, insert_into!("findings"), finding_rows)?;
     insert(&db, insert_into!("finding_jobs"), links("finding_key", findings.iter().map(|found| shown(&found.jobs))))?;
@@ -59,7 +59,7 @@ pub fn fill(db: &mut Connection, local: &View) -> Result<()> {
     let incident_rows = incidents
         .iter()
         .zip(1..)
-        .map(|(incident, key): (_, usize)| merged(view.incident_json(incident), json!({"incident_key": key})));
+        .map(|(incident, key): (_, usize)| merged(IncidentRow::new(view, incident), json!({"incident_key": key})));
     insert(&db, insert_into!("incidents"), incident_rows)?;
     let hit = incidents.iter().map(|incident| shown(&incident.jobs));
     insert(&db, insert_into!("incident_jobs"), links("incident_key", hit))?;

@@ -1,11 +1,10 @@
 //! `checks`: the catalogue. Its Markdown, in full, is `docs/checks.md`.
 
-use serde_json::json;
-
+use super::Report;
 use super::doc::{Doc, Line, Table, Tone};
-use super::{Report, RowList};
 use crate::checks::Check;
-use crate::say::{Say, Voice, Words, tell};
+use crate::rows::{CheckRow, RowList};
+use crate::say::{Voice, Words, tell};
 
 pub struct Catalogue {
     pub checks: Vec<&'static Check>,
@@ -50,13 +49,16 @@ impl Report for Catalogue {
     }
 
     fn records(&self) -> RowList<'_> {
-        let rows = self.checks.iter().map(|check| {
-            json!({
-                "code": check.code, "on": scope(check).en, "gives": check.gives, "title": check.title.say(self.voice),
-                "needs": check.needs, "help": check.help.say(self.voice), "next_step": check.next_step.say(self.voice),
-            })
+        let rows = self.checks.iter().map(|check| CheckRow {
+            code: check.code,
+            on: scope(check).en,
+            gives: check.gives,
+            title: check.title.of(self.voice),
+            needs: check.needs,
+            help: check.help.of(self.voice),
+            next_step: check.next_step.of(self.voice),
         });
-        RowList::new("checks", "code on gives title needs help next_step", rows)
+        RowList::new("checks", rows)
     }
 }
 

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
+use super::Report;
 use super::doc::{Doc, Line, Table, Tone};
 use super::terms::terms;
-use super::{Report, RowList};
 use crate::audit::{Judged, View};
 use crate::compare::{Change, Comparison, Limit, Measure, Measurement, Quality, Ruling, Setting, percent};
+use crate::rows::{MeasureRow, RowList, SideRow};
 use crate::say::{Count, Say, Voice, Words, tell};
 use crate::text::excerpt;
 
@@ -53,15 +54,6 @@ impl CompareReport<'_> {
         let (from, to) = (self.view.clock(first.run.at), self.view.clock(last.run.at));
         tell!(self.view.voice(), en: "{count}, {from} to {to}", zh: "{count}，{from} 至 {to}")
     }
-
-    fn side_json(&self, runs: &[Judged]) -> Value {
-        json!({
-            "runs": runs.len(),
-            "from": self.view.stamp_json(runs.first().map(|judged| judged.run.at)),
-            "to": self.view.stamp_json(runs.last().map(|judged| judged.run.at)),
-            "run_ids": runs.iter().map(|judged| &judged.run.id).collect::<Vec<_>>(),
-        })
-    }
 }
 
 impl Report for CompareReport<'_> {
@@ -105,25 +97,7 @@ impl Report for CompareReport<'_> {
     }
 
     fn records(&self) -> RowList<'_> {
-        let rows = self.comparison.measures.iter().map(|Measure { quality, reading }| {
-            let taken = reading.as_ref().ok();
-            let (at_least, at_most) = match taken.map(|reading| reading.limit) {
-                Some(Limit::AtLeast(least)) => (Some(least), None),
-                Some(Limit::AtMost(most)) => (None, Some(most)),
-                None => (None, None),
-            };
-            let rounded = |value: Option<f64>| value.map(|value| (value * 1e4).round() / 1e4);
-            json!({
-                "measure": quality,
-                "result": taken.map_or("not_checked", |reading| if reading.holds() { "pass" } else { "fail" }),
-                "before": rounded(taken.and_then(|reading| reading.before)),
-                "after": rounded(taken.map(|reading| reading.after)),
-                "at_least": rounded(at_least),
-                "at_most": rounded(at_most),
-                "basis": self.view.say(reading.as_ref().map_or_else(|lack| lack, |reading| &reading.basis)),
-            })
-        });
-        RowList::new("measures", "measure result before after at_least at_most basis", rows)
+        RowList::new("measures", self.comparison.measures.iter().map(|measure| MeasureRow::new(self.view, measure)))
     }
 
     fn fields(&self) -> Value {
@@ -136,8 +110,8 @@ impl Report for CompareReport<'_> {
             "at": self.view.stamp(comparison.at),
             "changes": comparison.changes.iter().map(change).collect::<Vec<_>>(),
             "min_runs": comparison.min_runs,
-            "before": self.side_json(&comparison.before),
-            "after": self.side_json(&comparison.after),
+            "before": SideRow::new(self.view, &comparison.before),
+            "after": SideRow::new(self.view, &comparison.after),
             "left_out": comparison.left_out,
         })
     }

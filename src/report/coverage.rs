@@ -9,6 +9,7 @@ use super::doc::{Doc, Line, Table, Tone};
 use crate::audit::{Judged, View};
 use crate::checks::{Check, Need};
 use crate::history::{Condition, Profile, Store, StoreKind};
+use crate::rows::{NotCheckedRow, StoreRow};
 use crate::say::{Voice, Words, tell};
 
 /// The checks that lacked one kind of evidence.
@@ -75,33 +76,17 @@ impl<'a> View<'a> {
 
     /// `coverage`, `not_checked`, `ignored` and `warnings`.
     pub fn coverage_json(&self) -> Value {
-        let store = |(profile, store): (&Profile, &Store)| {
-            json!({
-                "home": profile.home,
-                "profile": profile.name,
-                "store": store.kind,
-                "path": store.path,
-                "state": store.condition,
-                "records": store.records,
-                "skipped": store.skipped,
-                "from": self.stamp_json(store.oldest),
-                "to": self.stamp_json(store.newest),
-                "wal": store.wal,
-                "zone": profile.zone.to_string(),
-                "zone_basis": profile.zone_basis,
-                "problems": store.problems,
-            })
-        };
-        let unchecked = self.unchecked();
-        let not_checked = unchecked.iter().flat_map(|entry| {
-            let job_ids: Vec<_> = entry.jobs.iter().map(|job| &self.job(*job).id).collect();
-            entry.checks.iter().map(
-                move |check| json!({"code": check.code, "needs": entry.need, "runs": entry.runs, "job_ids": job_ids}),
-            )
-        });
+        let stores = self.stores().map(|(profile, store)| StoreRow::new(self, profile, store));
+        let mut not_checked = Vec::new();
+        for Unchecked { need, checks, runs, jobs } in self.unchecked() {
+            for check in checks {
+                let job_ids = jobs.iter().map(|job| &*self.job(*job).id).collect();
+                not_checked.push(NotCheckedRow { code: check.code, needs: need, runs, job_ids });
+            }
+        }
         json!({
-            "coverage": self.stores().map(store).collect::<Vec<_>>(),
-            "not_checked": not_checked.collect::<Vec<_>>(),
+            "coverage": stores.collect::<Vec<_>>(),
+            "not_checked": not_checked,
             "ignored": self.ignored(),
             "warnings": self.caveats(),
         })

@@ -9,7 +9,6 @@ mod coverage;
 pub mod diary;
 pub mod doc;
 pub mod html;
-mod json;
 pub mod query;
 pub mod reconcile;
 mod render;
@@ -21,13 +20,13 @@ mod terms;
 mod view;
 pub mod why;
 
+use crate::rows::RowList;
 use std::io::Write;
 
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use self::doc::Doc;
-pub use self::json::merged;
 pub use self::render::{Terminal, plain};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::Display)]
@@ -80,22 +79,6 @@ pub trait Report {
     }
 }
 
-/// A list of JSON objects, made one at a time so that a long one needs little memory.
-pub struct RowList<'a> {
-    /// Its field in the JSON.
-    pub name: &'static str,
-    /// The fields that the CSV shows.
-    pub columns: Vec<String>,
-    pub rows: Box<dyn Iterator<Item = Value> + 'a>,
-}
-
-impl<'a> RowList<'a> {
-    /// `columns` are separated by spaces.
-    pub fn new(name: &'static str, columns: &str, rows: impl Iterator<Item = Value> + 'a) -> RowList<'a> {
-        RowList { name, columns: columns.split_whitespace().map(str::to_owned).collect(), rows: Box::new(rows) }
-    }
-}
-
 pub fn write(report: &dyn Report, format: Format, terminal: Terminal, out: &mut dyn Write) -> Result<()> {
     match format {
         Format::Table => render::terminal::write(&report.doc(), terminal, out)?,
@@ -106,7 +89,7 @@ pub fn write(report: &dyn Report, format: Format, terminal: Terminal, out: &mut 
         Format::Csv => render::csv::write(report.records(), out)?,
         Format::Html => out.write_all(report.html()?.as_bytes())?,
         #[cfg(feature = "stats")]
-        Format::Parquet => out.write_all(&stats::parquet::write(report.records())?)?,
+        Format::Parquet => out.write_all(&crate::stats::parquet::write(report.records())?)?,
         #[cfg(not(feature = "stats"))]
         Format::Parquet => bail!(WITHOUT_STATS),
     }

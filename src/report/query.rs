@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
+use super::Report;
 use super::doc::{Doc, Line, Table, Tone};
-use super::{Report, RowList, merged};
 use crate::audit::View;
 use crate::query::{Answer, Named};
+use crate::rows::{NamedQueryRow, RowList, WindowRow, merged};
 use crate::say::{Count, Voice, tell};
 use crate::text::excerpt;
 
@@ -40,11 +41,11 @@ impl Report for QueryResult<'_> {
     fn records(&self) -> RowList<'_> {
         let Answer { columns, rows } = &self.answer;
         let object = |row: &Vec<Value>| columns.iter().cloned().zip(row.iter().cloned()).collect();
-        RowList { name: "rows", columns: columns.clone(), rows: Box::new(rows.iter().map(object)) }
+        RowList::untyped("rows", columns, rows.iter().map(object))
     }
 
     fn fields(&self) -> Value {
-        merged(self.view.window_json(), json!({"columns": self.answer.columns}))
+        merged(WindowRow::new(self.view), json!({"columns": self.answer.columns}))
     }
 }
 
@@ -71,8 +72,12 @@ impl Report for QueryList {
     }
 
     fn records(&self) -> RowList<'_> {
-        let row = |named: &Named| json!({"name": named.name, "description": named.purpose().of(self.voice), "sql": named.sql});
-        RowList::new("queries", "name description", Named::ALL.iter().map(row))
+        let row = |named: &Named| NamedQueryRow {
+            name: named.name,
+            description: named.purpose().of(self.voice),
+            sql: named.sql,
+        };
+        RowList::new("queries", Named::ALL.iter().map(row)).showing("name description")
     }
 
     fn fields(&self) -> Value {

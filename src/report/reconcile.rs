@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::Report;
 use super::doc::{Doc, Line, Table, Tone};
-use super::json::merged;
-use super::{Report, RowList};
 use crate::audit::{Judged, View};
 use crate::checks::{KeywordScan, Keywords};
 use crate::config::Veto;
 use crate::history::{Outcome, Run};
+use crate::rows::{DisagreementRow, RowList, Stamp, WindowRow, merged};
 use crate::say::{Count, Words, tell};
 
 const ROWS_SHOWN: usize = 30;
@@ -27,6 +27,26 @@ struct Disagreement<'a> {
     excerpt: String,
     /// As `Veto::ALL`.
     results: [Keywords; 3],
+}
+
+impl Disagreement<'_> {
+    fn row(&self, view: &View) -> DisagreementRow<'_> {
+        let (Judged { job, run, verdict, .. }, [always, long, never]) = (self.judged, self.results);
+        DisagreementRow {
+            run_id: &run.id,
+            job_id: &job.id,
+            job_name: &job.name,
+            at: Stamp::new(view, run.at),
+            status: run.status.as_deref(),
+            end_reason: run.end_reason.as_deref(),
+            verdict,
+            word: self.word,
+            excerpt: &self.excerpt,
+            always,
+            long,
+            never,
+        }
+    }
 }
 
 impl<'a> Reconcile<'a> {
@@ -140,18 +160,7 @@ impl Report for Reconcile<'_> {
     }
 
     fn records(&self) -> RowList<'_> {
-        let rows = self.disagreements.iter().map(|Disagreement { judged, word, excerpt, results: [always, long, never] }| {
-            json!({
-                "run_id": judged.run.id, "job_id": judged.job.id, "job_name": judged.job.name, "at": self.view.stamp(judged.run.at),
-                "status": judged.run.status, "end_reason": judged.run.end_reason, "verdict": judged.verdict,
-                "word": word, "excerpt": excerpt, "always": always, "long": long, "never": never,
-            })
-        });
-        RowList::new(
-            "disagreements",
-            "run_id job_id job_name at status end_reason verdict word excerpt always long never",
-            rows,
-        )
+        RowList::new("disagreements", self.disagreements.iter().map(|disagreement| disagreement.row(self.view)))
     }
 
     fn fields(&self) -> Value {
@@ -160,6 +169,6 @@ impl Report for Reconcile<'_> {
             Veto::ALL.iter().enumerate().map(|(policy, veto)| (veto.to_string(), json!(self.flagged(policy).count())));
         let counts =
             json!({"flagged": Value::Object(flagged.collect()), "silent_successes_without_keyword": self.unseen()});
-        merged(merged(self.view.window_json(), Value::Object(tallies.collect())), counts)
+        merged(merged(WindowRow::new(self.view), Value::Object(tallies.collect())), counts)
     }
 }

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
+use super::Report;
 use super::doc::{Doc, Line, Table, Tone};
-use super::json::RUN_COLUMNS;
-use super::{Report, RowList};
 use crate::audit::{Judged, View};
 use crate::checks::Verdict;
+use crate::rows::{RowList, RunRow, WindowRow, value};
 use crate::say::{Count, Seconds, tell};
 
 pub struct Runs<'a> {
@@ -51,10 +51,10 @@ impl Report for Runs<'_> {
     }
 
     fn records(&self) -> RowList<'_> {
-        RowList::new("runs", RUN_COLUMNS, self.runs.iter().map(|judged| self.view.run_json(*judged)))
+        RowList::new("runs", self.runs.iter().map(|judged| RunRow::new(self.view, *judged)))
     }
 
     fn fields(&self) -> Value {
-        self.view.window_json()
+        value(WindowRow::new(self.view))
     }
 }

@@ -37,9 +37,7 @@ const TANGLED: &[&str] = &[
     "audit",  // circles
     "checks", // circles
     "config", // imports checks
-    "query",  // imports report
     "replay", // circles
-    "report", // circles, imports source
 ];
 
 fn is_held(path: &Path) -> bool {

@@ -1,20 +1,16 @@
 //! `audit`: what needs attention, then a row for each job, then coverage.
 
+mod formats;
 mod jobs;
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
-
 use super::doc::{Doc, Line, Tone};
-use super::json::{FINDING_COLUMNS, merged};
 use super::view::masks;
-use super::{Report, RowList};
 use crate::audit::{Outlook, View, totals};
 use crate::checks::{Confidence, Finding, Severity, Verdict};
 use crate::history::Condition;
 use crate::say::{Count, Words, tell};
-use crate::time::HOUR;
 
 const INCIDENTS_SHOWN: usize = 6;
 const WARNINGS_SHOWN: usize = 6;
@@ -210,52 +206,5 @@ impl<'a> AuditReport<'a> {
 
     pub fn title(&self) -> String {
         tell!(self.view.voice(), en: "Audit of {period}", zh: "审计：{period}", period = self.view.period())
-    }
-}
-
-impl Report for AuditReport<'_> {
-    fn doc(&self) -> Doc {
-        let (mut doc, needy) = (Doc::default(), self.needy_jobs());
-        doc.title(self.title());
-        doc.paragraph(self.headline(&needy));
-        let is_down = self.open_incidents().iter().any(|open| open.runs.is_empty() && open.incident.to.is_none());
-        if is_down
-            && let Some(latest) = self.view.audit.history.latest().filter(|at| self.view.audit.now.since(*at) > HOUR)
-        {
-            let hint = tell!(
-                self.view.voice(),
-                en: "The newest record is from {latest}. If this is a copy, pass `--now latest`.",
-                zh: "最新的记录在 {latest}。若读取的是副本，请加上 `--now latest`。",
-                latest = self.view.clock(latest),
-            );
-            doc.paragraph(Line::default().prose(&hint));
-        }
-        self.attention(&mut doc);
-        self.background(&mut doc);
-        self.jobs(&needy, &mut doc);
-        self.view.coverage_doc(&mut doc);
-        doc
-    }
-
-    fn records(&self) -> RowList<'_> {
-        RowList::new("findings", FINDING_COLUMNS, self.findings.iter().map(|finding| self.view.finding_json(finding)))
-    }
-
-    fn fields(&self) -> Value {
-        let view = self.view;
-        merged(merged(view.window_json(), json!({"totals": totals(view.runs())})), view.coverage_json())
-    }
-
-    fn long_lists(&self) -> Vec<RowList<'_>> {
-        let (view, needy) = (self.view, self.needy_jobs());
-        let job = move |job: &usize| merged(view.job_json(*job), json!({"needs_attention": needy.contains(job)}));
-        vec![
-            RowList::new("incidents", "", view.incidents().map(move |incident| view.incident_json(incident))),
-            RowList::new("jobs", "", view.jobs.iter().map(job)),
-        ]
-    }
-
-    fn html(&self) -> anyhow::Result<String> {
-        super::html::audit::page(self)
     }
 }

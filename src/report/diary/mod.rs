@@ -2,7 +2,7 @@
 
 mod attention;
 mod blind_spots;
-mod json;
+mod formats;
 mod notation;
 mod page;
 mod period;
@@ -10,16 +10,12 @@ mod spending;
 mod words;
 mod work;
 
-use serde_json::Value;
-
 pub use self::period::Period;
 
 use self::attention::Entry;
 use self::blind_spots::BlindSpot;
 use self::spending::Spending;
 use self::work::Work;
-use super::doc::Doc;
-use super::{Report, RowList};
 use crate::audit::{Judged, View};
 use crate::checks::{Confidence, Verdict};
 
@@ -73,19 +69,5 @@ impl<'a> Diary<'a> {
             _ if !self.entries.is_empty() || self.work.iter().any(Work::had_trouble) => State::Settled,
             _ => State::Healthy,
         }
-    }
-}
-
-impl Report for Diary<'_> {
-    fn doc(&self) -> Doc {
-        page::Page::new(self).doc()
-    }
-
-    fn records(&self) -> RowList<'_> {
-        self.job_records()
-    }
-
-    fn fields(&self) -> Value {
-        self.json_fields()
     }
 }

@@ -50,16 +50,3 @@ impl Page<'_> {
         local.format(&format!("{date}%H:%M{}", if is_repeated { "%:z" } else { "" })).to_string()
     }
 }
-
-pub fn show_tokens(tokens: f64) -> String {
-    match tokens {
-        999_500.0.. => format!("{:.1}M", tokens / 1e6),
-        99_950.0.. => format!("{:.0}k", tokens / 1e3),
-        10_000.0.. => format!("{:.1}k", tokens / 1e3),
-        _ => format!("{tokens:.0}"),
-    }
-}
-
-pub fn show_dollars(dollars: f64) -> String {
-    if dollars < 0.01 { format!("${dollars:.4}") } else { format!("${dollars:.2}") }
-}

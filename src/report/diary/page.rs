@@ -6,8 +6,7 @@ use chrono::{Datelike, NaiveDate};
 
 use super::attention::{Entry, ascending};
 use super::blind_spots::BlindSpot;
-use super::notation::{show_dollars, show_tokens};
-use super::spending::Amount;
+use super::spending::{Amount, show_dollars, show_tokens};
 use super::words::{Phrasebook, Tally};
 use super::work::{Work, opening};
 use super::{Diary, State};

@@ -67,3 +67,16 @@ fn usual(view: &View, period: Period, meter: Meter) -> Option<f64> {
     };
     Some(whole_day * (period.days() - 1) as f64 + last_day).filter(|usual| *usual > 0.0)
 }
+
+pub fn show_tokens(tokens: f64) -> String {
+    match tokens {
+        999_500.0.. => format!("{:.1}M", tokens / 1e6),
+        99_950.0.. => format!("{:.0}k", tokens / 1e3),
+        10_000.0.. => format!("{:.1}k", tokens / 1e3),
+        _ => format!("{tokens:.0}"),
+    }
+}
+
+pub fn show_dollars(dollars: f64) -> String {
+    if dollars < 0.01 { format!("${dollars:.4}") } else { format!("${dollars:.2}") }
+}

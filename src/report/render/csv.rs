@@ -1,10 +1,9 @@
 //! CSV with the JSON's names, safe to open in a spreadsheet.
 
+use crate::rows::{Column, RowList};
 use std::io::{Error, Result, Write};
 
 use serde_json::Value;
-
-use crate::report::RowList;
 
 pub fn write(records: RowList, out: &mut dyn Write) -> Result<()> {
     let mut writer = csv::Writer::from_writer(out);
@@ -12,9 +11,9 @@ pub fn write(records: RowList, out: &mut dyn Write) -> Result<()> {
         csv::ErrorKind::Io(error) => error,
         other => Error::other(format!("{other:?}")),
     };
-    writer.write_record(records.columns.iter().map(|name| inert(name))).map_err(io)?;
+    writer.write_record(records.columns.iter().map(|column| inert(&column.name))).map_err(io)?;
     for row in records.rows {
-        let cell = |name: &String| match &row[name] {
+        let cell = |column: &Column| match &row[&column.name] {
             Value::Number(number) => number.to_string(),
             other => inert(&text(other)),
         };

@@ -1,10 +1,9 @@
 //! JSON: one object, with each item of a list on a line of its own.
 
+use crate::rows::RowList;
 use std::io::{Result, Write};
 
 use serde_json::Value;
-
-use crate::report::RowList;
 
 const SCHEMA: u32 = 1;
 

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{data, prose};
+use super::prose;
 use crate::audit::View;
 use crate::replay::{Changes, Opened, Replayed};
 use crate::report::doc::{Doc, Line, Table, Tone};
-use crate::report::json::merged;
+use crate::rows::{OpenedRow, RuleSummary, merged, value};
 use crate::say::{Count, Seconds, tell};
 
 /// Of each kind. The JSON lists them all.
@@ -74,23 +74,17 @@ impl Against<'_> {
     }
 
     pub(super) fn json(&self, view: &View) -> Value {
-        let alert = |alert: &Opened| {
-            let own = json!({
-                "rule": alert.rule,
-                "at": view.stamp(alert.at),
-                "closed_at": view.stamp_json(alert.closed),
-                "run_id": alert.run_id,
-            });
-            merged(own, data::job(view, alert.job))
-        };
         let Changes { added, lost, moved, unchanged } = &self.changes;
+        let rows = |alerts: &[Opened]| alerts.iter().map(|alert| value(OpenedRow::new(view, alert))).collect::<Value>();
+        let moved =
+            moved.iter().map(|(was, is)| merged(OpenedRow::new(view, is), json!({"was_at": view.stamp(was.at)})));
         json!({
             "file": self.file,
-            "added": added.iter().map(alert).collect::<Value>(),
-            "lost": lost.iter().map(alert).collect::<Value>(),
-            "moved": moved.iter().map(|(was, is)| merged(alert(is), json!({"was_at": view.stamp(was.at)}))).collect::<Value>(),
+            "added": rows(added),
+            "lost": rows(lost),
+            "moved": moved.collect::<Value>(),
             "unchanged": unchanged,
-            "rules": self.old.iter().map(data::summary).collect::<Value>(),
+            "rules": self.old.iter().map(RuleSummary::new).collect::<Vec<_>>(),
         })
     }
 }

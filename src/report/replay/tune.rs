@@ -1,21 +1,13 @@
 //! `tune`: the frontier, the best rule, and how it did on history that it was not chosen on.
 
-use anyhow::Result;
-use serde_json::{Value, json};
-
-use super::{data, page, words};
+use super::words;
 use crate::audit::View;
 use crate::replay::Stage;
 use crate::replay::tune::{Axis, FEWEST_INCIDENTS, FEWEST_RUNS, Outcome, Refusal, Trial, Tuning};
 use crate::report::doc::{Doc, Line, Table, Tone};
-use crate::report::json::merged;
-use crate::report::{Report, RowList};
 use crate::say::{Count, Voice, Words, tell};
 use crate::time::DAY;
 
-const COLUMNS: &str = "metric above below floor window for recover repeat group_by on_frontier best notice_count \
-    precision recall incident_count caught_count masked_count detection_time reset_time later_notice_count \
-    later_precision later_recall later_incident_count later_caught_count later_masked_count";
 const TABLE_ROWS: usize = 12;
 /// With fewer incidents than this to check on, one more could turn the result.
 const FIRM_INCIDENTS: usize = 5;
@@ -147,7 +139,7 @@ impl Tune<'_> {
         doc
     }
 
-    fn cautions(&self) -> Vec<String> {
+    pub(super) fn cautions(&self) -> Vec<String> {
         let Some((best, given)) = self.best().and_then(|best| best.later.zip(self.tuning.current.later)) else {
             return Vec::new();
         };
@@ -174,7 +166,7 @@ impl Tune<'_> {
         cautions.into_iter().flatten().collect()
     }
 
-    fn refusal(&self) -> Option<String> {
+    pub(super) fn refusal(&self) -> Option<String> {
         let (voice, metric) = (self.view.voice(), self.tuning.current.rule.metric);
         Some(match self.tuning.advice.err()? {
             Refusal::NeedsLabels => tell!(
@@ -214,53 +206,5 @@ impl Tune<'_> {
                 )
             }
         })
-    }
-
-    fn trial_json(trial: &Trial) -> Value {
-        let outcome = |outcome: Option<Outcome>| {
-            let notices = json!({"notice_count": outcome.map(|outcome| outcome.notices)});
-            merged(notices, data::score(outcome.and_then(|outcome| outcome.score)))
-        };
-        let later = outcome(trial.later);
-        let later =
-            later.as_object().into_iter().flatten().map(|(name, value)| (format!("later_{name}"), value.clone()));
-        merged(merged(data::settings(&trial.rule), outcome(Some(trial.earlier))), later.collect())
-    }
-}
-
-impl Report for Tune<'_> {
-    fn doc(&self) -> Doc {
-        let mut doc = self.sweep();
-        doc.blocks.extend(self.advice().blocks);
-        doc
-    }
-
-    fn records(&self) -> RowList<'_> {
-        let Tuning { trials, frontier, advice, .. } = self.tuning;
-        let row = |(index, trial)| {
-            merged(
-                Tune::trial_json(trial),
-                json!({"on_frontier": frontier.contains(&index), "best": *advice == Ok(index)}),
-            )
-        };
-        RowList::new("settings", COLUMNS, trials.iter().enumerate().map(row))
-    }
-
-    fn fields(&self) -> Value {
-        let Tuning { trials, frontier, current, split, .. } = self.tuning;
-        let own = json!({
-            "split_at": self.view.stamp_json(*split),
-            "given": Tune::trial_json(current),
-            "best": self.best().map(Tune::trial_json),
-            "toml": self.best().map(|best| best.rule.to_toml()),
-            "declined": self.refusal(),
-            "cautions": self.cautions(),
-            "frontier": frontier.iter().map(|index| Tune::trial_json(&trials[*index])).collect::<Value>(),
-        });
-        merged(merged(self.view.window_json(), data::basis(self.stage.basis)), own)
-    }
-
-    fn html(&self) -> Result<String> {
-        page::tune(self)
     }
 }

@@ -10,12 +10,12 @@ use serde_json::{Value, json};
 
 use self::steps::{Answer, Step};
 use self::surroundings::{Change, Entry};
+use super::Report;
 use super::doc::Doc;
-use super::json::merged;
-use super::{Report, RowList};
 use crate::audit::{Incident, Judged, Subject, View};
 use crate::checks::{Finding, KeywordScan, Keywords, Verdict};
 use crate::history::{Evidence, Quote};
+use crate::rows::{FindingRow, IncidentRow, JobRow, QuoteRow, RowList, RunRow, StepRow, WindowRow, merged};
 use crate::say::{Words, tell};
 
 pub struct Why<'a> {
@@ -150,11 +150,14 @@ impl Report for Why<'_> {
     }
 
     fn records(&self) -> RowList<'_> {
-        let rows = self.steps().into_iter().map(|Step { question, answer, detail, proof }| {
-            let place = proof.as_ref().map(|proof| proof.origin.to_string());
-            json!({"step": question.en, "answer": answer, "detail": detail, "source": place, "evidence": proof.as_ref().map(|proof| self.view.evidence_json(proof))})
+        let rows = self.steps().into_iter().map(|Step { question, answer, detail, proof }| StepRow {
+            step: question.en,
+            answer: answer.into(),
+            detail,
+            source: proof.as_ref().map(|proof| proof.origin.to_string()),
+            evidence: proof.map(|proof| QuoteRow::new(self.view, &proof)),
         });
-        RowList::new("steps", "step answer detail source", rows)
+        RowList::new("steps", rows).showing("step answer detail source")
     }
 
     fn fields(&self) -> Value {
@@ -166,7 +169,7 @@ impl Report for Why<'_> {
         } else {
             self.incident.into_iter().collect()
         };
-        let quote = |quote: Quote| view.evidence_json(&Evidence::from(quote));
+        let quote = |quote: Quote| QuoteRow::new(view, &Evidence::from(quote));
         let own = json!({
             "subject": match self.subject {
                 Subject::Job(_) => "job",
@@ -174,10 +177,10 @@ impl Report for Why<'_> {
                 Subject::Incident(_) => "incident",
             },
             "summary": view.say(self.summary()),
-            "jobs": view.jobs.iter().map(|job| view.job_json(*job)).collect::<Vec<_>>(),
-            "run": self.run.map(|judged| view.run_json(judged)),
-            "incidents": incidents.iter().map(|incident| view.incident_json(incident)).collect::<Vec<_>>(),
-            "findings": self.findings().iter().map(|finding| view.finding_json(finding)).collect::<Vec<_>>(),
+            "jobs": view.jobs.iter().map(|job| JobRow::new(view, *job)).collect::<Vec<_>>(),
+            "run": self.run.map(|judged| RunRow::new(view, judged)),
+            "incidents": incidents.iter().map(|incident| IncidentRow::new(view, incident)).collect::<Vec<_>>(),
+            "findings": self.findings().iter().map(|finding| FindingRow::new(view, finding)).collect::<Vec<_>>(),
             "response": said.map(quote),
             "tool_errors": errors.into_iter().map(quote).collect::<Vec<_>>(),
             "keyword": self.keyword().map(|(word, excerpt, vetoed_by)| json!({"word": word, "excerpt": excerpt, "vetoed_by": vetoed_by})),
@@ -185,6 +188,6 @@ impl Report for Why<'_> {
             "changes": changes.iter().flat_map(|(_, changes)| changes).map(change).collect::<Vec<_>>(),
             "timeline": self.timeline().iter().map(entry).collect::<Vec<_>>(),
         });
-        merged(view.window_json(), own)
+        merged(WindowRow::new(view), own)
     }
 }

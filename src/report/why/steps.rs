@@ -1,7 +1,5 @@
 //! The four questions about a run, each with the record that answers it.
 
-use serde::Serialize;
-
 use crate::audit::{Judged, View};
 use crate::checks::{Confidence, Effect, Verdict};
 use crate::history::{Delivery, Evidence, Kind, Outcome, Silence, Trigger};
@@ -10,8 +8,8 @@ use crate::report::terms::terms;
 use crate::say::{Count, Say, Seconds, Voice, Words, tell};
 use crate::text::excerpt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Answer {
     Yes,
     No,

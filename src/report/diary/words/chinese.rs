@@ -1,7 +1,8 @@
 use chrono::Weekday;
 
-use super::{Phrasebook, Standing, Tally};
+use super::book::{Phrasebook, Tally};
 use crate::checks::Need;
+use crate::report::diary::attention::Standing;
 
 pub static PHRASEBOOK: Phrasebook = Phrasebook {
     pick: |words| words.zh,

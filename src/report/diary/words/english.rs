@@ -1,6 +1,7 @@
 use chrono::Weekday;
 
-use super::{Phrasebook, Standing, Tally};
+use super::book::{Phrasebook, Tally};
+use crate::report::diary::attention::Standing;
 use crate::say::{Say, Voice};
 use crate::text::{count, excerpt};
 

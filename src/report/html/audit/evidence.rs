@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::map::Cell;
 use crate::audit::{Judged, View};
 use crate::checks::Finding;
 use crate::history::Evidence;
@@ -17,6 +16,16 @@ const RUNS_SHOWN: usize = 3;
 const FINDINGS_SHOWN: usize = 2;
 const QUOTES_SHOWN: usize = 2;
 pub const TEXT_CHARS: usize = 280;
+
+/// What happened to a row's jobs in one column.
+#[derive(Clone, Default)]
+pub struct Cell<'a> {
+    /// The gravest first, and among equals the latest.
+    pub runs: Vec<Judged<'a>>,
+    pub missed: usize,
+    /// The missed slots, outages and silences that touch it.
+    pub gaps: Vec<&'a Finding>,
+}
 
 pub fn of_finding(view: &View, finding: &Finding) -> Value {
     json!({

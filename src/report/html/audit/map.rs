@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::axis::Axis;
-use super::{Room, evidence};
-use crate::audit::{Judged, View, totals};
+use super::evidence::{self, Cell};
+use super::room::Room;
+use crate::audit::{View, totals};
 use crate::checks::{Check, Confidence, Finding, SCHEDULER_OUTAGE, SILENT_GAP, Verdict};
 use crate::report::doc::mark;
 use crate::say::{Count, Seconds, Words};
@@ -13,16 +14,6 @@ use crate::time::Span;
 
 /// More would leave no room for a letter in each cell on a laptop.
 const MOST_COLUMNS: usize = 60;
-
-/// What happened to a row's jobs in one column.
-#[derive(Clone, Default)]
-pub struct Cell<'a> {
-    /// The gravest first, and among equals the latest.
-    pub runs: Vec<Judged<'a>>,
-    pub missed: usize,
-    /// The missed slots, outages and silences that touch it.
-    pub gaps: Vec<&'a Finding>,
-}
 
 /// A cell shows the verdict for which this is highest.
 fn gravity(verdict: Verdict) -> u8 {

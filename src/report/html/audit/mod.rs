@@ -3,48 +3,24 @@
 mod axis;
 mod evidence;
 mod map;
+mod room;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use self::evidence::TEXT_CHARS;
+use self::room::Room;
 use super::{Page, blocks, line, render};
 use crate::audit::{Outlook, View, totals};
-use crate::say::{Count, tell};
-
 use crate::limits::PAGE_BYTES;
 use crate::report::audit::{AuditReport, Fold};
 use crate::report::command;
 use crate::report::doc::{Block, Doc, Line};
+use crate::say::{Count, tell};
 use crate::text::excerpt;
 
 const PAGE: Page =
     Page { template: include_str!("../templates/audit.html"), style: include_str!("../templates/audit.css") };
-
-/// How many things a page may show. Each has a bounded size, so the smallest room always fits.
-#[derive(Clone, Copy)]
-struct Room(usize);
-
-impl Room {
-    const FULL: Room = Room(160);
-
-    fn rows(self) -> usize {
-        self.0
-    }
-
-    fn cells(self) -> usize {
-        self.0 * 30
-    }
-
-    /// Of each list: cards, stores, notes.
-    fn entries(self) -> usize {
-        self.0.div_ceil(3)
-    }
-
-    fn halved(self) -> Option<Room> {
-        (self.0 > 1).then_some(Room(self.0 / 2))
-    }
-}
 
 /// Aggregates further until the page fits.
 pub fn page(report: &AuditReport) -> Result<String> {

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use polars::prelude::{Column, DataFrame, PolarsResult};
 use strum::VariantArray;
 
-use super::Key;
-use super::frame::{Groups, column, keys, share};
+use super::frame::{Groups, Key, column, keys, share};
 use crate::audit::{Judged, View};
 use crate::checks::{Class, Verdict};
 use crate::history::Trigger;

@@ -1,16 +1,65 @@
-//! The figures for people: health first, then time and money, each narrow enough for a terminal.
+//! `stats`: health first, then time and money, each narrow enough for a terminal.
 
-use super::figures::{CLASSES, Figures, Spread};
-use super::{Row, Stats};
+use serde_json::{Value, json};
+
 use crate::audit::View;
 use crate::checks::Verdict;
 use crate::report::Grouping;
+use crate::report::Report;
 use crate::report::doc::{Doc, Line, Table, Tone};
+use crate::rows::{RowList, WindowRow, merged};
 use crate::say::{Count, Seconds, Words, tell};
+use crate::stats::{CLASSES, Figures, Group, Spread, Stats};
 
 const ABSENT: &str = "-";
 
-pub fn of(stats: &Stats) -> Doc {
+pub struct StatsReport<'a> {
+    pub stats: Stats<'a>,
+    pub by: Option<Grouping>,
+}
+
+impl StatsReport<'_> {
+    fn list(&self, by: Grouping) -> RowList<'_> {
+        let (name, groups) = groups(&self.stats, by);
+        let columns = Stats::columns(by != Grouping::Day, by != Grouping::Job);
+        RowList { name, columns, rows: Box::new(groups.iter().map(|group| self.stats.row(group))) }
+    }
+
+    /// The rows of the CSV and of the Parquet.
+    fn chosen(&self) -> Grouping {
+        self.by.unwrap_or(Grouping::JobDay)
+    }
+}
+
+impl Report for StatsReport<'_> {
+    fn doc(&self) -> Doc {
+        doc(&self.stats, self.by)
+    }
+
+    fn records(&self) -> RowList<'_> {
+        self.list(self.chosen())
+    }
+
+    fn fields(&self) -> Value {
+        let Stats { view, total, .. } = &self.stats;
+        merged(WindowRow::new(view), json!({"zone": view.zone.to_string(), "total": self.stats.row(total)}))
+    }
+
+    fn long_lists(&self) -> Vec<RowList<'_>> {
+        let others = [Grouping::Job, Grouping::Day, Grouping::JobDay].into_iter().filter(|by| *by != self.chosen());
+        others.map(|by| self.list(by)).collect()
+    }
+}
+
+fn groups<'a>(stats: &'a Stats, by: Grouping) -> (&'static str, &'a [Group]) {
+    match by {
+        Grouping::Job => ("jobs", &stats.jobs),
+        Grouping::Day => ("days", &stats.days),
+        Grouping::JobDay => ("job_days", &stats.job_days),
+    }
+}
+
+fn doc(stats: &Stats, by: Option<Grouping>) -> Doc {
     let (mut doc, voice, period) = (Doc::default(), stats.view.voice(), stats.view.period());
     doc.title(tell!(voice, en: "Health figures for {period}", zh: "健康指标：{period}"));
     if let Some(emptiness) = stats.view.emptiness() {
@@ -18,8 +67,8 @@ pub fn of(stats: &Stats) -> Doc {
         return doc;
     }
     doc.paragraph(headline(stats));
-    for by in stats.by.map_or(vec![Grouping::Job, Grouping::Day], |by| vec![by]) {
-        let (words, mut rows) = (words(by).of(voice), stats.rows(by).1.iter().collect::<Vec<_>>());
+    for by in by.map_or(vec![Grouping::Job, Grouping::Day], |by| vec![by]) {
+        let (words, mut rows) = (words(by).of(voice), groups(stats, by).1.iter().collect::<Vec<_>>());
         rows.sort_by_cached_key(|row| (row.key.job.map(|job| stats.view.name(job).to_lowercase()), row.key));
         doc.heading(tell!(voice, en: "Health by {words}", zh: "按{words}的健康状况"));
         doc.table(health(stats, words, &rows));
@@ -46,7 +95,7 @@ fn words(by: Grouping) -> Words {
 }
 
 fn headline(stats: &Stats) -> Line {
-    let (Row { figures, trend, .. }, target) = (&stats.total, percent(stats.target));
+    let (Group { figures, trend, .. }, target) = (&stats.total, percent(stats.target));
     let (view, voice) = (stats.view, stats.view.voice());
     let (tone, standing) = match (trend.rolling.map(percent), stats.meets_target(&stats.total)) {
         (Some(rate), Some(true)) => (
@@ -88,17 +137,17 @@ fn headline(stats: &Stats) -> Line {
     ))
 }
 
-fn label(stats: &Stats, row: &Row) -> Line {
+fn label(stats: &Stats, row: &Group) -> Line {
     let parts = [row.key.job.map(|job| stats.view.name(job)), row.key.day.map(|day| day.to_string())];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ").into()
 }
 
-fn health(stats: &Stats, key: &str, rows: &[&Row]) -> Table {
+fn health(stats: &Stats, key: &str, rows: &[&Group]) -> Table {
     let mut table = Table::new(&stats.view.voice().pick(
         [key, ">runs", ">ok", ">quiet", ">pass", ">7 days", ">change", "other runs (class)"],
         [key, ">运行", ">正常", ">静默", ">通过率", ">7 天", ">变化", "其他运行（类别）"],
     ));
-    for row @ Row { figures, trend, .. } in rows {
+    for row @ Group { figures, trend, .. } in rows {
         let runs = |kind: Verdict| figures.runs_with(|verdict| verdict == kind).to_string().into();
         let change = trend.rolling.zip(trend.previous).map(|(now, before)| ((now - before) * 1e3).round() / 10.0);
         table.row([
@@ -133,7 +182,7 @@ fn other_runs(view: &View, figures: &Figures) -> String {
     if classes.is_empty() { runs } else { tell!(voice, en: "{runs} ({classes})", zh: "{runs}（{classes}）") }
 }
 
-fn effort(stats: &Stats, key: &str, rows: &[&Row]) -> Table {
+fn effort(stats: &Stats, key: &str, rows: &[&Group]) -> Table {
     let voice = stats.view.voice();
     let mut table = Table::new(&voice.pick(
         [key, ">took", ">p95", ">late", ">p95", ">manual", ">tokens", ">of budget", ">cost"],
@@ -142,7 +191,7 @@ fn effort(stats: &Stats, key: &str, rows: &[&Row]) -> Table {
     let time = |spread: Option<Spread>, pick: fn(Spread) -> f64| {
         cell(spread.map(|spread| stats.view.say(Seconds(pick(spread)))))
     };
-    for row @ Row { figures, .. } in rows {
+    for row @ Group { figures, .. } in rows {
         table.row([
             label(stats, row),
             time(figures.duration, |spread| spread.median),

@@ -6,41 +6,14 @@ use polars::prelude::*;
 use serde_json::Value;
 
 use super::frame::column;
-use crate::checks::Verdict;
-use crate::report::RowList;
+use crate::rows::{self, ColumnKind, RowList};
 
 /// Rows held as JSON at a time.
 const BATCH_ROWS: usize = 4096;
 
-enum Kind {
-    Text,
-    Texts,
-    Flag,
-    Count,
-    Number,
-    Instant,
-    Date,
-}
-
-/// By name and never by content, so that files of different homes and days have one schema.
-fn kind_of(name: &str) -> Kind {
-    let ends_with = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
-    match name {
-        "day" => Kind::Date,
-        "findings" => Kind::Texts,
-        "meets_target" => Kind::Flag,
-        "duration" | "lateness" | "cost" | "target" | "budget_used" => Kind::Number,
-        "tool_calls" | "tool_errors" | "length" | "missed_slots" => Kind::Count,
-        _ if ends_with(&["_at"]) => Kind::Instant,
-        _ if ends_with(&["_rate", "_7d", "_median", "_p95"]) => Kind::Number,
-        _ if ends_with(&["runs", "tokens", "_budget"]) || name.starts_with("failures_") => Kind::Count,
-        _ if name.parse::<Verdict>().is_ok() => Kind::Count,
-        _ => Kind::Text,
-    }
-}
-
 pub fn write(RowList { columns, mut rows, .. }: RowList) -> Result<Vec<u8>> {
-    let frame_of = |rows: &[Value]| DataFrame::new(rows.len(), columns.iter().map(|name| typed(name, rows)).collect());
+    let frame_of =
+        |rows: &[Value]| DataFrame::new(rows.len(), columns.iter().map(|column| typed(column, rows)).collect());
     let mut frame = frame_of(&[])?;
     while let batch = rows.by_ref().take(BATCH_ROWS).collect::<Vec<_>>()
         && !batch.is_empty()
@@ -52,28 +25,28 @@ pub fn write(RowList { columns, mut rows, .. }: RowList) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn typed(name: &str, rows: &[Value]) -> Column {
+fn typed(rows::Column { name, kind }: &rows::Column, rows: &[Value]) -> Column {
     let cells = rows.iter().map(|row| &row[name]);
     let text = |cell: &Value| match cell {
         Value::Null => None,
         Value::String(text) => Some(text.clone()),
         other => Some(other.to_string()),
     };
-    match kind_of(name) {
-        Kind::Text => column(name, cells.map(text)),
-        Kind::Flag => column(name, cells.map(Value::as_bool)),
-        Kind::Count => column(name, cells.map(Value::as_i64)),
-        Kind::Number => column(name, cells.map(Value::as_f64)),
-        Kind::Instant => {
+    match kind {
+        ColumnKind::Text => column(name, cells.map(text)),
+        ColumnKind::Flag => column(name, cells.map(Value::as_bool)),
+        ColumnKind::Count => column(name, cells.map(Value::as_i64)),
+        ColumnKind::Number => column(name, cells.map(Value::as_f64)),
+        ColumnKind::Instant => {
             let micros = |cell: &Value| Some(DateTime::parse_from_rfc3339(cell.as_str()?).ok()?.timestamp_micros());
             let instants = Int64Chunked::from_iter_options(name.into(), cells.map(micros));
             instants.into_datetime(TimeUnit::Microseconds, Some(TimeZone::UTC)).into_column()
         }
-        Kind::Date => {
+        ColumnKind::Date => {
             let days = |cell: &Value| Some(cell.as_str()?.parse::<NaiveDate>().ok()?.to_epoch_days());
             Int32Chunked::from_iter_options(name.into(), cells.map(days)).into_date().into_column()
         }
-        Kind::Texts => {
+        ColumnKind::Texts => {
             let mut lists = ListStringChunkedBuilder::new(name.into(), rows.len(), rows.len());
             for cell in cells {
                 lists.append_values_iter(cell.as_array().into_iter().flatten().filter_map(Value::as_str));

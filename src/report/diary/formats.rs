@@ -1,4 +1,4 @@
-//! The diary for people's own scripts. Nothing is folded here.
+//! The diary in each format. The JSON is for people's own scripts, so nothing is folded in it.
 
 use serde_json::{Value, json};
 
@@ -9,13 +9,21 @@ use super::page::Page;
 use super::spending::{self, Amount};
 use super::work::{Work, opening};
 use crate::audit::totals;
-use crate::report::RowList;
+use crate::report::Report;
+use crate::report::doc::Doc;
+use crate::rows::{DiaryJobRow, JobRef, QuoteRow, RowList, Stamp, rounded};
 
-const JOB_COLUMNS: &str = "job_id job_name home profile needs_attention runs bad_runs reports quiet_runs quiet_and_alive \
-    last_run_at last_verdict report_at report_run_id opening output_file missed_at tokens cost";
+impl Report for Diary<'_> {
+    fn doc(&self) -> Doc {
+        Page::new(self).doc()
+    }
 
-impl Diary<'_> {
-    pub(super) fn json_fields(&self) -> Value {
+    fn records(&self) -> RowList<'_> {
+        let needy = self.needy_jobs();
+        RowList::new("jobs", self.work.iter().map(move |work| self.job_row(work, needy.contains(&work.job))))
+    }
+
+    fn fields(&self) -> Value {
         let (view, period, page) = (self.view, self.period, Page::new(self));
         let spending = self.spending.as_ref();
         let (tokens, cost) = (spending.and_then(|spent| spent.tokens), spending.and_then(|spent| spent.cost));
@@ -43,7 +51,9 @@ impl Diary<'_> {
             "warnings": view.caveats(),
         })
     }
+}
 
+impl Diary<'_> {
     fn entry_json(&self, entry: &Entry) -> Value {
         let (view, finding, pick) = (self.view, entry.finding, super::words::phrasebook(self.view.voice()).pick);
         let ids = |jobs: &[usize]| jobs.iter().map(|job| &view.job(*job).id).collect::<Vec<_>>();
@@ -59,43 +69,39 @@ impl Diary<'_> {
             "recovered_job_ids": ids(&entry.recovered_jobs),
             "run_count": entry.runs,
             "from": view.stamp(entry.from),
-            "to": view.stamp_json(entry.to),
+            "to": Stamp::of(view, entry.to),
             "title": pick(finding.check.title),
             "next_step": pick(entry.next_step()),
             "message": view.say(&finding.message),
-            "evidence": finding.evidence.iter().map(|evidence| view.evidence_json(evidence)).collect::<Vec<_>>(),
+            "evidence": QuoteRow::evidence_of(view, finding),
         })
     }
 
-    pub(super) fn job_records(&self) -> RowList<'_> {
-        let (view, needy) = (self.view, self.needy_jobs());
-        let row = move |work: &Work| {
-            let (job, last) = (view.job(work.job), work.runs.last());
-            let (profile, report) =
-                (view.audit.history.profile_of(job), work.reports().next_back().map(|last| last.run));
-            json!({
-                "job_id": job.id,
-                "job_name": job.name,
-                "home": profile.home,
-                "profile": profile.name,
-                "needs_attention": needy.contains(&work.job),
-                "runs": work.runs.len(),
-                "bad_runs": work.runs.iter().filter(|judged| judged.verdict.is_bad()).count(),
-                "reports": work.reports().count(),
-                "quiet_runs": work.quiet_runs(),
-                "quiet_and_alive": work.heartbeat().is_some(),
-                "last_run_at": view.stamp_json(last.map(|judged| judged.run.at)),
-                "last_verdict": last.map(|judged| judged.verdict),
-                "report_at": view.stamp_json(report.map(|run| run.at)),
-                "report_run_id": report.map(|run| &run.id),
-                "opening": report.and_then(|run| run.text()).map(opening),
-                "output_file": report.and_then(|run| run.output_file.as_ref()),
-                "missed_at": work.missed.iter().map(|slot| view.stamp(*slot)).collect::<Vec<_>>(),
-                "tokens": whole(spending::total(work.runs.iter().copied(), spending::tokens)),
-                "cost": dollars(spending::total(work.runs.iter().copied(), spending::cost)),
-            })
-        };
-        RowList::new("jobs", JOB_COLUMNS, self.work.iter().map(row))
+    fn job_row<'a>(&'a self, work: &'a Work, needs_attention: bool) -> DiaryJobRow<'a> {
+        let (view, last) = (self.view, work.runs.last());
+        let JobRef { home, profile, job_id, job_name } = JobRef::new(view, work.job);
+        let report = work.reports().next_back().map(|last| last.run);
+        DiaryJobRow {
+            job_id,
+            job_name,
+            home,
+            profile,
+            needs_attention,
+            runs: work.runs.len(),
+            bad_runs: work.runs.iter().filter(|judged| judged.verdict.is_bad()).count(),
+            reports: work.reports().count(),
+            quiet_runs: work.quiet_runs(),
+            quiet_and_alive: work.heartbeat().is_some(),
+            last_run_at: Stamp::of(view, last.map(|judged| judged.run.at)),
+            last_verdict: last.map(|judged| judged.verdict),
+            report_at: Stamp::of(view, report.map(|run| run.at)),
+            report_run_id: report.map(|run| &*run.id),
+            opening: report.and_then(|run| run.text()).map(opening),
+            output_file: report.and_then(|run| run.output_file.as_deref()),
+            missed_at: work.missed.iter().map(|slot| Stamp::new(view, *slot)).collect(),
+            tokens: whole(spending::total(work.runs.iter().copied(), spending::tokens)),
+            cost: dollars(spending::total(work.runs.iter().copied(), spending::cost)),
+        }
     }
 }
 
@@ -110,5 +116,5 @@ fn whole(tokens: Option<f64>) -> Option<u64> {
 
 /// To the millionth, which hides the noise of adding.
 fn dollars(cost: Option<f64>) -> Option<f64> {
-    cost.map(|cost| (cost * 1e6).round() / 1e6)
+    cost.map(|cost| rounded(cost, 6))
 }

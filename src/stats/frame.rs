@@ -5,10 +5,15 @@
 use chrono::NaiveDate;
 use polars::prelude::*;
 
-use super::Key;
-
 pub const JOB: &str = "job";
 pub const DAY: &str = "day";
+
+/// Whose runs a row counts. An absent part means all of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    pub job: Option<usize>,
+    pub day: Option<NaiveDate>,
+}
 
 pub fn column<T>(name: &str, values: impl Iterator<Item = T>) -> Column
 where

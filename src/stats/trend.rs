@@ -6,11 +6,15 @@ use chrono::Days;
 use polars::prelude::{DataFrame, PolarsResult, RollingOptionsFixedWindow, SortMultipleOptions};
 use polars_time::prelude::SeriesOpsTime;
 
-use super::frame::{DAY, Groups, JOB, column, keys, share};
-use super::{Key, LOOKBACK_DAYS, ROLLING_DAYS};
+use super::frame::{DAY, Groups, JOB, Key, column, keys, share};
 use crate::audit::View;
 use crate::checks::Verdict;
 use crate::time::{Span, Time};
+
+/// The calendar days that the rolling pass rate spans.
+const ROLLING_DAYS: u64 = 7;
+/// The days before a window that its trend needs: it compares one rolling span with the one before.
+pub const LOOKBACK_DAYS: u64 = 2 * ROLLING_DAYS - 1;
 
 #[derive(Clone, Copy, Default)]
 pub struct Trend {

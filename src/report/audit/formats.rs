@@ -1,0 +1,63 @@
+//! The audit in each format.
+
+use serde_json::{Value, json};
+
+use super::AuditReport;
+use crate::audit::totals;
+use crate::report::Report;
+use crate::report::doc::{Doc, Line};
+use crate::rows::{AuditedJobRow, FindingRow, IncidentRow, JobRow, RowList, WindowRow, merged};
+use crate::say::tell;
+use crate::time::HOUR;
+
+const COLUMNS: &str =
+    "code severity confidence job_ids job_names run_id from to open acknowledged cause_id message next_step evidence";
+
+impl Report for AuditReport<'_> {
+    fn doc(&self) -> Doc {
+        let (mut doc, needy) = (Doc::default(), self.needy_jobs());
+        doc.title(self.title());
+        doc.paragraph(self.headline(&needy));
+        let is_down = self.open_incidents().iter().any(|open| open.runs.is_empty() && open.incident.to.is_none());
+        if is_down
+            && let Some(latest) = self.view.audit.history.latest().filter(|at| self.view.audit.now.since(*at) > HOUR)
+        {
+            let hint = tell!(
+                self.view.voice(),
+                en: "The newest record is from {latest}. If this is a copy, pass `--now latest`.",
+                zh: "最新的记录在 {latest}。若读取的是副本，请加上 `--now latest`。",
+                latest = self.view.clock(latest),
+            );
+            doc.paragraph(Line::default().prose(&hint));
+        }
+        self.attention(&mut doc);
+        self.background(&mut doc);
+        self.jobs(&needy, &mut doc);
+        self.view.coverage_doc(&mut doc);
+        doc
+    }
+
+    fn records(&self) -> RowList<'_> {
+        RowList::new("findings", self.findings.iter().map(|finding| FindingRow::new(self.view, finding)))
+            .showing(COLUMNS)
+    }
+
+    fn fields(&self) -> Value {
+        let view = self.view;
+        merged(merged(WindowRow::new(view), json!({"totals": totals(view.runs())})), view.coverage_json())
+    }
+
+    fn long_lists(&self) -> Vec<RowList<'_>> {
+        let (view, needy) = (self.view, self.needy_jobs());
+        let job =
+            move |job: &usize| AuditedJobRow { job: JobRow::new(view, *job), needs_attention: needy.contains(job) };
+        vec![
+            RowList::new("incidents", view.incidents().map(move |incident| IncidentRow::new(view, incident))),
+            RowList::new("jobs", view.jobs.iter().map(job)),
+        ]
+    }
+
+    fn html(&self) -> anyhow::Result<String> {
+        crate::report::html::audit::page(self)
+    }
+}

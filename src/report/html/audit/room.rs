@@ -1,0 +1,26 @@
+//! What keeps a page within its limit.
+
+/// How many things a page may show. Each has a bounded size, so the smallest room always fits.
+#[derive(Clone, Copy)]
+pub struct Room(usize);
+
+impl Room {
+    pub const FULL: Room = Room(160);
+
+    pub fn rows(self) -> usize {
+        self.0
+    }
+
+    pub fn cells(self) -> usize {
+        self.0 * 30
+    }
+
+    /// Of each list: cards, stores, notes.
+    pub fn entries(self) -> usize {
+        self.0.div_ceil(3)
+    }
+
+    pub fn halved(self) -> Option<Room> {
+        (self.0 > 1).then_some(Room(self.0 / 2))
+    }
+}

@@ -1,0 +1,31 @@
+//! The public rows. One struct gives a row's JSON, its CSV and Parquet columns, its SQL parameters and its schema.
+//!
+//! Fields may be added, never removed. So may the values of an enum, which a schema therefore calls a string.
+
+mod cells;
+mod columns;
+mod comparison;
+mod coverage;
+mod diary;
+mod finding;
+mod job;
+mod list;
+mod plain;
+mod rule;
+mod run;
+mod tuning;
+
+pub use cells::{Stamp, rounded};
+pub use columns::Column;
+pub use comparison::{MeasureRow, SideRow};
+pub use coverage::{NotCheckedRow, StoreRow, WindowRow};
+pub use diary::DiaryJobRow;
+pub use finding::{FindingRow, IncidentRow, QuoteRow};
+pub use job::{AuditedJobRow, JobRef, JobRow};
+pub use list::{RowList, merged, value};
+pub use plain::{ArchiveRow, CheckRow, DisagreementRow, NamedQueryRow, StepRow};
+pub use rule::{BasisRow, OpenedRow, RuleRow, RuleSummary};
+pub use run::RunRow;
+pub use tuning::{SettingRow, TrialRow};
+#[cfg(feature = "stats")]
+pub use {cells::seconds, columns::ColumnKind};

@@ -45,6 +45,10 @@ pub const ERROR_BYTES: usize = 4 * KIB;
 pub const PROMPT_BYTES: usize = 400;
 /// What is kept of a tool's error.
 pub const TOOL_ERROR_BYTES: usize = 600;
+/// A shell command whose purpose is told from its words.
+pub const COMMAND_BYTES: usize = 64 * KIB;
+/// Expansions such as `$(…)` in such a command.
+pub const EXPANSIONS: usize = 32;
 /// A compiled regular expression from the config.
 pub const PATTERN_BYTES: usize = 4 * MIB;
 /// All the regular expressions and globs of one config, compiled.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Kind, Origin, Quote, Run, Schedule};
+use super::{Conventions, Kind, Origin, Quote, Run, Schedule};
 use crate::time::{Span, Time};
 
 #[derive(Debug)]
@@ -14,6 +14,7 @@ pub struct Job {
     pub id: Arc<str>,
     pub name: String,
     pub kind: Kind,
+    pub conventions: &'static Conventions,
     pub prompt: String,
     pub state: JobState,
     pub schedule: Schedule,
@@ -93,6 +94,7 @@ impl Job {
             name: id.to_string(),
             id,
             kind,
+            conventions: &Conventions::UNKNOWN,
             prompt: String::new(),
             state: JobState::Unknown,
             schedule: Schedule::Unknown,

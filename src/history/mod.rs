@@ -1,5 +1,6 @@
 //! The model: what every scheduler's records are turned into. It touches no file and no clock.
 
+mod conventions;
 mod coverage;
 mod cron_field;
 mod event;
@@ -11,6 +12,7 @@ mod run;
 mod schedule;
 mod tool;
 
+pub use conventions::Conventions;
 pub use coverage::{Condition, Store, StoreKind};
 pub use cron_field::{CronField, CronItem};
 pub use event::{Event, EventKind};

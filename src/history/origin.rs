@@ -19,16 +19,14 @@ enum Place {
     Key(StoreTable, Arc<str>),
 }
 
-/// What a row belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
-#[strum(serialize_all = "snake_case")]
-pub enum StoreTable {
-    Executions,
-    CronIncidents,
-    Sessions,
-    Messages,
-    Deliveries,
-    Jobs,
+/// The name of what a row belongs to. It is a thin pointer, as every run holds several origins.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct StoreTable(pub &'static &'static str);
+
+impl fmt::Display for StoreTable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
 }
 
 impl Origin {

@@ -7,6 +7,8 @@ use super::{Origin, Quote, StoreTable};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Transcript {
     pub file: Arc<str>,
+    /// Where its rows lie. With none, they are the lines of the file.
+    pub table: Option<StoreTable>,
     /// In order, a sub-agent's after the call that started it.
     pub calls: Vec<ToolCall>,
     pub messages: u32,
@@ -18,7 +20,10 @@ pub struct Transcript {
 
 impl Transcript {
     pub fn origin(&self, row: i64) -> Origin {
-        Origin::row(&self.file, StoreTable::Messages, row)
+        match self.table {
+            Some(table) => Origin::row(&self.file, table, row),
+            None => Origin::line(&self.file, row.unsigned_abs()),
+        }
     }
 
     /// A call and what came of it, as evidence.
@@ -40,6 +45,8 @@ pub struct ToolCall {
     pub error: Option<Box<str>>,
     /// The agent saw only a part of the result.
     pub truncated: bool,
+    /// It is aimed at where the runtime saves the results that it cut.
+    pub reads_saved_result: bool,
     /// A sub-agent made it.
     pub delegated: bool,
     /// The message that holds its result, else the one that asked for it.

@@ -13,7 +13,8 @@ declare!(Check {
     },
     gives: &[Gives::Warning],
     next_step: Words {
-        en: "Restore jobs.json from a snapshot or a backup.", zh: "从快照或备份中恢复 jobs.json。"
+        en: "Restore the list of jobs from a snapshot or a backup.",
+        zh: "从快照或备份中恢复任务列表。"
     },
     needs: Need::JobList,
     rule: Rule::History(find),

@@ -16,10 +16,10 @@ declare!(Check {
         en: "One error takes over a living gateway so that no agent turn succeeds, or no script can be \
              started, ends at a restart, and returns: 3 errors in each of two lifetimes, or 2 failed runs in \
              each of three. It is found in runs, in logs or in both. An error that comes and goes by itself \
-             is not wear, nor is a script's own, and a new `process_id` alone proves no restart.",
+             is not wear, nor is a script's own, and a new process id alone proves no restart.",
         zh: "同一个错误占据了仍在运行的网关，使智能体的每一轮都失败或脚本都无法启动，重启后消失，之后又再\
              出现：两个运行周期内各有 3 次错误，或三个周期内各有 2 次运行失败。依据可以是运行记录、日志或\
-             两者。自行出现又消失的错误和脚本自身的错误不算，仅有新的 `process_id` 也不能证明重启过。",
+             两者。自行出现又消失的错误和脚本自身的错误不算，仅有新的进程号也不能证明重启过。",
     },
     gives: &[Gives::Error],
     next_step: Words {

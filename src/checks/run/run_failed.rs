@@ -8,8 +8,8 @@ declare!(Check {
     code: "run-failed",
     title: Words { en: "The run failed", zh: "运行失败" },
     help: Words {
-        en: "The scheduler recorded a failure, in any store. No text and no `cron_complete` clears it.",
-        zh: "调度器在任一处记录了失败。任何文本和 `cron_complete` 都不能推翻它。",
+        en: "The scheduler recorded a failure, in any store. No text and no end reason clears it.",
+        zh: "调度器在任一处记录了失败。任何文本和会话的结束原因都不能推翻它。",
     },
     gives: &[Gives::Failed],
     next_step: Words {

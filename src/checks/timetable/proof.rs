@@ -61,7 +61,7 @@ fn lost_records(job: &Job, zone: Zone) -> u64 {
     (most - pruned) as u64
 }
 
-/// Schedulers slip by an hour for the first slot after the clocks change, and differ on slots in the change itself.
+/// Some schedulers slip by an hour for the first slot after the clocks change. All differ on slots in the change itself.
 fn allow_for_clock_changes(gap: &mut Gap, job: &Job, zone: Zone, began_near: impl Fn(Time, f64, f64) -> bool) {
     if !matches!(job.schedule, Schedule::Cron { .. }) {
         return;
@@ -69,6 +69,7 @@ fn allow_for_clock_changes(gap: &mut Gap, job: &Job, zone: Zone, began_near: imp
     let changed = |from: Time, to: Time| zone.offset_at(from) != zone.offset_at(to);
     // The slip may have been the run before the gap: an hour early.
     let earlier = gap.before.and_then(|before| job.runs.get(before.saturating_sub(1))).map(|run| run.at);
+    let earlier = earlier.filter(|_| job.conventions.slips_at_clock_change);
     let follows_a_change = |slot: Time| earlier.is_some_and(|earlier| changed(earlier, slot.plus(HOUR)));
     let an_hour_late = |slot: Time| began_near(slot, HOUR - MINUTE, HOUR + LATE);
     let slipped = gap

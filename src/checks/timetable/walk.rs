@@ -218,7 +218,7 @@ impl Walk<'_> {
             .definition
             .as_ref()
             .filter(|_| awaited.is_some())
-            .map(|origin| origin.note(say!(en: "next_run_at has passed", zh: "next_run_at 已过")));
+            .map(|origin| origin.note(say!(en: "its next run is overdue", zh: "下次运行时间已过")));
         if !gap.missed.is_empty() {
             self.times.gaps.push(gap);
         }

@@ -43,6 +43,8 @@ struct StoredCall {
     error: Option<Box<str>>,
     #[serde(default)]
     truncated: bool,
+    #[serde(skip)]
+    reads_saved_result: bool,
     #[serde(default)]
     delegated: bool,
     row: i64,
@@ -76,10 +78,11 @@ enum StoredOutcome {
 
 /// For `#[serde(with = "stored")]` on a transcript.
 pub fn serialize<S: Serializer>(transcript: &Option<Transcript>, serializer: S) -> Result<S::Ok, S::Error> {
-    let stored = transcript.clone().map(|Transcript { file, calls, messages, last_row, ends_at_compaction }| {
-        let calls = calls.into_iter().map(Call).collect();
-        StoredTranscript { file, calls, messages, last_row, ends_at_compaction }
-    });
+    let stored =
+        transcript.clone().map(|Transcript { file, calls, messages, last_row, ends_at_compaction, .. }| {
+            let calls = calls.into_iter().map(Call).collect();
+            StoredTranscript { file, calls, messages, last_row, ends_at_compaction }
+        });
     stored.serialize(serializer)
 }
 
@@ -87,6 +90,6 @@ pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<
     let stored = Option::deserialize(deserializer)?;
     Ok(stored.map(|StoredTranscript { file, calls, messages, last_row, ends_at_compaction }| {
         let calls = calls.into_iter().map(|call| call.0).collect();
-        Transcript { file, calls, messages, last_row, ends_at_compaction }
+        Transcript { file, table: None, calls, messages, last_row, ends_at_compaction }
     }))
 }

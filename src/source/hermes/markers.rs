@@ -5,11 +5,17 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use regex::Regex;
 
-use crate::history::Defect;
+use crate::history::{Conventions, Defect};
 use crate::text::{built_in, head};
 
 pub const TURN_LIMIT_NOTICE: &str = "You've reached the maximum number of tool-calling iterations";
 pub const FAILURE: &str = "[CRON_FAILURE]";
+
+pub const CONVENTIONS: Conventions = Conventions {
+    silence_markers: &["[SILENT]", "[Silent]", "[silent]", "SILENT"],
+    failure_markers: &[FAILURE],
+    slips_at_clock_change: true,
+};
 
 pub fn is_compaction_summary(content: &str) -> bool {
     content.starts_with("[CONTEXT COMPACTION") || content.starts_with("[CONTEXT SUMMARY]")

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use chrono::NaiveDateTime;
 use serde::{Deserialize, Serialize};
 
-use crate::history::{Kind, Origin, Quote, Store, Transcript, Usage};
-use crate::source::archive::stored;
+use crate::history::{JobState, Kind, Origin, Quote, Store, Transcript, Usage};
+use crate::source::archive::{archived, stored};
 use crate::source::reach::Floors;
 use crate::source::transcript::{Answer, PromptFacts};
 use crate::time::{Time, Zone};
@@ -88,6 +88,21 @@ pub struct JobEntry {
     /// When and why an outside scheduler last failed to start it.
     #[serde(skip)]
     pub fire_error: Option<(Time, String)>,
+}
+
+impl JobEntry {
+    pub fn job_state(&self) -> JobState {
+        match self.state.as_deref() {
+            Some("completed") => JobState::Completed,
+            Some("error") => JobState::Suspended,
+            _ if self.paused_reason.as_ref().is_some_and(|reason| reason.starts_with("Auto-paused by scheduler")) => {
+                JobState::Suspended
+            }
+            Some("paused") => JobState::Paused,
+            _ if !self.enabled || self.paused_at.is_some() => JobState::Paused,
+            _ => JobState::Active,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -213,6 +228,12 @@ pub enum Ending {
     Gate,
     /// No run: a note that a one-shot was removed unfired.
     NeverFired,
+}
+
+impl Output {
+    pub fn origin(&self, line: u64) -> Origin {
+        Origin::line(&if self.is_archived { archived(&self.file) } else { self.file.clone() }, line)
+    }
 }
 
 impl Document {

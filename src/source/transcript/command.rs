@@ -1,5 +1,6 @@
 //! Tells from a shell command what it is for, and which of its exit codes are answers rather than faults.
 
+use super::shell::{Script, Stage};
 use super::snippet;
 use crate::history::Role;
 
@@ -7,33 +8,10 @@ const BOOKKEEPING: &[&str] = &[
     "cd", "pwd", "date", "echo", "printf", "ls", "ll", "mkdir", "which", "type", "command", "whoami", "id", "hostname",
     "uname", "printenv", "export", "source", ".", "set", "sleep", "true", "test", "[", "[[", "touch", "chmod", "cal",
 ];
+#[rustfmt::skip]
 const INSPECTING: &[&str] = &[
-    "cat",
-    "head",
-    "tail",
-    "grep",
-    "egrep",
-    "zgrep",
-    "rg",
-    "find",
-    "wc",
-    "stat",
-    "file",
-    "sed",
-    "awk",
-    "jq",
-    "sort",
-    "diff",
-    "cmp",
-    "less",
-    "zcat",
-    "journalctl",
-    "dmesg",
-    "rm",
-    "rmdir",
-    "pkill",
-    "kill",
-    "tree",
+    "cat", "head", "tail", "grep", "egrep", "zgrep", "rg", "find", "wc", "stat", "file", "sed", "awk", "jq", "sort",
+    "diff", "cmp", "less", "zcat", "journalctl", "dmesg", "rm", "rmdir", "pkill", "kill", "tree",
 ];
 /// They only reshape what a pipe brings.
 const FILTERS: &[&str] = &["uniq", "cut", "tr", "tac", "nl", "column"];
@@ -48,17 +26,15 @@ const ASKING: &[&str] = &[
     "grep", "egrep", "fgrep", "zgrep", "rg", "ag", "diff", "cmp", "test", "[", "[[", "which", "command", "type",
     "pgrep", "pidof", "pkill", "lsof", "find",
 ];
-const PREFIXES: &[&str] = &["sudo", "env", "time", "timeout", "nohup", "exec", "if", "then", "else", "do", "!", "{"];
 
 /// The weightiest purpose among the commands on the line.
 pub fn role(command: &str) -> Role {
-    // What follows `<<` is a document, not commands.
-    let (line, has_document) = command.split_once("<<").map_or((command, false), |(line, _)| (line, true));
-    if let Some(code) = python_one_liner(line) {
+    let script = Script::of(command);
+    if let Some(code) = python_one_liner(&script) {
         return snippet::role(code);
     }
-    let roles = statements(line).map(|statement| match role_of(statement) {
-        Role::Bookkeeping | Role::Inspect if has_document || writes_a_file(statement) => Role::Write,
+    let roles = script.statements.iter().map(|pipe| match role_of(pipe) {
+        Role::Bookkeeping | Role::Inspect if script.has_document || writes_a_file(pipe) => Role::Write,
         role => role,
     });
     let lightest_first = {
@@ -75,19 +51,23 @@ pub fn role(command: &str) -> Role {
 }
 
 /// The code of `python -c '…'`, if nothing else is on the line.
-fn python_one_liner(line: &str) -> Option<&str> {
-    let quoted = line.strip_prefix("python")?.trim_start_matches('3').strip_prefix(" -c ")?.trim();
-    ['\'', '"']
-        .into_iter()
-        .find_map(|quote| quoted.strip_prefix(quote)?.strip_suffix(quote).filter(|code| !code.contains(quote)))
+fn python_one_liner(script: &Script) -> Option<&str> {
+    let [pipe] = &script.statements[..] else { return None };
+    match &pipe[..] {
+        [stage] if matches!(stage.word(0), "python" | "python3") && stage.word(1) == "-c" && !stage.writes_a_file => {
+            stage.words.get(2).map(String::as_str)
+        }
+        _ => None,
+    }
 }
 
 /// Whether a non-zero exit is the program's way of answering.
 pub fn exit_is_an_answer(command: &str, code: i64, output: &str) -> bool {
-    let last = statements(command).last().and_then(|statement| statement.rsplit('|').next()).unwrap_or_default();
-    let mut words = words(last);
+    let script = Script::of(command);
+    let last = script.statements.last().and_then(|pipe| pipe.last()).filter(|_| !script.has_document);
+    let word = |place| last.map_or("", |stage| stage.word(place));
     let reports = |words: &[&str]| words.iter().any(|word| output.contains(word));
-    match (words.next().unwrap_or_default(), words.next().unwrap_or_default(), code) {
+    match (word(0), word(1), code) {
         // The reader of a pipe had enough.
         (_, _, 141) => true,
         (program, _, 1) if ASKING.contains(&program) => true,
@@ -113,21 +93,28 @@ fn counts_passed_tests(output: &str) -> bool {
 
 /// Whether the command shows what some other program wrote, errors and all.
 pub fn reads_a_log(command: &str, output: &str) -> bool {
-    let (line, has_document) = command.split_once("<<").map_or((command, false), |(line, _)| (line, true));
-    let prints = |statement: &&str| match role_of(statement) {
+    let script = Script::of(command);
+    let prints = |pipe: &&Vec<Stage>| match role_of(pipe) {
         Role::Bookkeeping => false,
-        Role::Inspect => !writes_a_file(statement),
+        Role::Inspect => !writes_a_file(pipe),
         _ => true,
     };
-    let only_shows = |stage: &str| {
-        let program = words(stage).next().unwrap_or_default();
-        let is_its_own_complaint = output.trim_start().strip_prefix(program).is_some_and(|rest| rest.starts_with(':'));
-        [INSPECTING, FILTERS, &["tee", "echo"]].iter().any(|programs| programs.contains(&program))
-            || (!is_its_own_complaint && names_a_log(if WRAPPERS.contains(&program) { command } else { stage }))
-    };
     // The output opens with that of the first statement that prints.
-    let shows = statements(line).find(prints).map_or(!has_document, |first| first.split(" | ").all(only_shows));
+    let shows = match script.statements.iter().find(prints) {
+        Some(pipe) => pipe.iter().all(|stage| only_shows(stage, command, output)),
+        None => !script.has_document && !script.statements.is_empty(),
+    };
     shows || (command.contains("python") && command.contains('(') && snippet::reads_a_log(command))
+}
+
+fn only_shows(stage: &Stage, command: &str, output: &str) -> bool {
+    let program = stage.word(0);
+    if [INSPECTING, FILTERS, &["tee", "echo"]].iter().any(|programs| programs.contains(&program)) {
+        return true;
+    }
+    let is_its_own_complaint = output.trim_start().strip_prefix(program).is_some_and(|rest| rest.starts_with(':'));
+    !is_its_own_complaint
+        && if WRAPPERS.contains(&program) { names_a_log(command) } else { names_a_log(&stage.words.join(" ")) }
 }
 
 /// As a thing to read: not where output is sent, nor the verb in `log_prices` or `--log-level`.
@@ -140,26 +127,12 @@ fn names_a_log(command: &str) -> bool {
     })
 }
 
-fn statements(line: &str) -> impl Iterator<Item = &str> {
-    let parts = line.split([';', '\n']).flat_map(|part| part.split("&&")).flat_map(|part| part.split("||"));
-    parts.map(str::trim).filter(|part| !matches!(*part, "" | "fi" | "done" | "}") && !part.starts_with('#'))
-}
-
-/// The program's name and its arguments.
-fn words(statement: &str) -> impl Iterator<Item = &str> {
-    let is_prefix = |word: &&str| {
-        PREFIXES.contains(word)
-            || word.starts_with(|c: char| c.is_ascii_digit())
-            || (word.contains('=') && !word.contains("$("))
-    };
-    statement.split_whitespace().skip_while(is_prefix).map(|word| word.rsplit(['/', '(']).next().unwrap_or(word))
-}
-
-fn role_of(statement: &str) -> Role {
-    let mut words = words(statement);
+fn role_of(pipe: &[Stage]) -> Role {
+    let [first, later @ ..] = pipe else { return Role::Bookkeeping };
+    let speaks_http = |stage: &&Stage| FETCHING.contains(&stage.word(0));
     let sends =
-        || ["POST", "PUT", "DELETE", " -d ", "--data", " -F ", " -T "].iter().any(|sign| statement.contains(sign));
-    match (words.next().unwrap_or("true"), words.next().unwrap_or_default()) {
+        || pipe.iter().filter(speaks_http).flat_map(|stage| &stage.words).any(|word| is_a_sign_of_sending(word));
+    match (first.word(0), first.word(1)) {
         (program, _) if (FETCHING.contains(&program) || PROBING.contains(&program)) && sends() => Role::Act,
         (program, _) if FETCHING.contains(&program) => Role::Fetch,
         (program, _) if PROBING.contains(&program) => Role::Probe,
@@ -167,29 +140,31 @@ fn role_of(statement: &str) -> Role {
         (program, "install") if INSTALLERS.contains(&program) => Role::SetUp,
         (program, "list" | "show" | "freeze") if INSTALLERS.contains(&program) => Role::Measure,
         ("git", "commit" | "push") => Role::Report,
-        // `env` by itself shows the environment.
-        ("|", "grep" | "sort" | "head") if statement.starts_with("env ") => Role::Bookkeeping,
         (_, "--version" | "--help") => Role::Bookkeeping,
         ("git", "status" | "log" | "diff" | "show" | "branch" | "add" | "remote") => Role::Inspect,
         ("cp" | "mv" | "tee", _) => Role::Write,
-        (program, _) if BOOKKEEPING.contains(&program) || INSPECTING.contains(&program) => {
+        (program, _) if program.is_empty() || BOOKKEEPING.contains(&program) || INSPECTING.contains(&program) => {
             // `echo … | ./send` does what the later program does.
-            let later = statement.split(" | ").skip(1).filter_map(|stage| self::words(stage).next());
-            let mut later = later.filter(|program| !INSPECTING.contains(program) && !FILTERS.contains(program));
-            match later.next() {
+            let mut later = later.iter().map(|stage| stage.word(0));
+            match later.find(|program| !INSPECTING.contains(program) && !FILTERS.contains(program)) {
                 Some("tee") => Role::Write,
                 Some(_) => Role::Act,
-                None if BOOKKEEPING.contains(&program) => Role::Bookkeeping,
-                None => Role::Inspect,
+                None if INSPECTING.contains(&program) => Role::Inspect,
+                None => Role::Bookkeeping,
             }
         }
         _ => Role::Act,
     }
 }
 
-fn writes_a_file(statement: &str) -> bool {
-    let mut targets = statement.split('>').skip(1).map(str::trim_start);
-    targets.any(|target| !target.is_empty() && !target.starts_with('&') && !target.starts_with("/dev/null"))
+fn is_a_sign_of_sending(word: &str) -> bool {
+    matches!(word.trim_start_matches("-X").trim_matches(['"', '\'']), "POST" | "PUT" | "DELETE" | "-d" | "-F" | "-T")
+        || word.starts_with("--data")
+        || word.ends_with("=POST")
+}
+
+fn writes_a_file(pipe: &[Stage]) -> bool {
+    pipe.iter().any(|stage| stage.writes_a_file)
 }
 
 #[cfg(test)]
@@ -206,6 +181,12 @@ mod tests {
             ("cat > report.md <<'END'\nrm all\nEND", Role::Write),
             ("python3 - <<'END'\nprint(1)\nEND", Role::Act),
             ("echo hi | ./notify", Role::Act),
+            ("grep 'a;b' tides.txt|wc -l", Role::Inspect),
+            ("awk '$2 > 4 { print }' tides.txt # the high ones; then ./send", Role::Inspect),
+            ("echo \"calm && clear\" > today.txt", Role::Write),
+            ("(cd /srv; level=$(curl -s https://example.com))", Role::Fetch),
+            ("curl -s https://example.com | cut -d , -f 2", Role::Fetch),
+            ("grep 'never closed", Role::Act),
             ("env | sort", Role::Bookkeeping),
             ("python3 -c \"import time; print(time.time())\"", Role::Bookkeeping),
             ("ping -c2 gauge.example.com", Role::Probe),

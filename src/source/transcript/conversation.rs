@@ -57,6 +57,7 @@ impl Conversation {
         self.calls.shrink_to_fit();
         (self.messages > 0).then(|| Transcript {
             file: file.clone(),
+            table: None,
             calls: std::mem::take(&mut self.calls),
             messages: self.messages,
             last_row: self.last_row,
@@ -146,6 +147,7 @@ impl Conversation {
             outcome: CallOutcome::Unknown,
             error: None,
             truncated: false,
+            reads_saved_result: false,
             delegated: false,
             row,
         });

@@ -5,6 +5,7 @@ pub mod command;
 mod conversation;
 mod message;
 mod result;
+mod shell;
 pub mod snippet;
 
 pub use call::{Call, CallId, Request, id_hash, role_by_name};

@@ -5,21 +5,10 @@ use crate::history::Role;
 const CLOCK: &[&str] =
     &["now", "utcnow", "today", "date", "time", "strftime", "isoformat", "astimezone", "weekday", "ZoneInfo"];
 const WRITING: &[&str] = &["write", "writelines", "write_text", "write_file", "dump"];
+#[rustfmt::skip]
 const INCIDENTAL: &[&str] = &[
-    "print",
-    "str",
-    "len",
-    "format",
-    "join",
-    "open",
-    "close",
-    "Path",
-    "expanduser",
-    "makedirs",
-    "mkdir",
-    "dumps",
-    "timezone",
-    "timedelta",
+    "print", "str", "len", "format", "join", "open", "close", "Path", "expanduser", "makedirs", "mkdir", "dumps",
+    "timezone", "timedelta",
 ];
 
 /// Code that calls anything unknown acts.

@@ -1,7 +1,8 @@
 //! What the stores say became of a run's message.
 
 use super::draft::Draft;
-use crate::history::{Delivery, Origin, Quote, StoreTable};
+use super::tables;
+use crate::history::{Delivery, Origin, Quote};
 use crate::source::hermes::records::{LogEvent, Sending};
 
 /// What one store says.
@@ -38,7 +39,7 @@ fn in_the_queue(send: &Sending) -> Option<Word> {
         _ => return None,
     };
     let text = send.error.clone().unwrap_or_else(|| format!("status {}", send.status));
-    Some((delivery, Origin::keyed(&send.file, StoreTable::Deliveries, &send.execution_id).quote(text)))
+    Some((delivery, Origin::keyed(&send.file, tables::DELIVERIES, &send.execution_id).quote(text)))
 }
 
 fn in_the_ledger(draft: &Draft) -> Option<Word> {
@@ -52,16 +53,13 @@ fn in_the_ledger(draft: &Draft) -> Option<Word> {
         "not_configured" => Delivery::NotOwed,
         _ => Delivery::Unknown,
     };
-    Some((
-        delivery,
-        Origin::keyed(&row.file, StoreTable::Executions, &row.id).quote(format!("delivery_outcome {outcome}")),
-    ))
+    Some((delivery, Origin::keyed(&row.file, tables::EXECUTIONS, &row.id).quote(format!("delivery_outcome {outcome}"))))
 }
 
 fn in_the_job_list(draft: &Draft) -> Option<Word> {
     draft.entries.iter().find_map(|entry| {
         let by_status = entry.last_status.as_ref().filter(|status| *status == "delivery_failed");
         let error = entry.last_delivery_error.as_ref().or(by_status)?;
-        Some((Delivery::Failed, Origin::keyed(&entry.file, StoreTable::Jobs, &entry.id).quote(error)))
+        Some((Delivery::Failed, Origin::keyed(&entry.file, tables::JOBS, &entry.id).quote(error)))
     })
 }

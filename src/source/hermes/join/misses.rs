@@ -1,7 +1,8 @@
 //! Hermes's own word on the slots that had no run.
 
 use super::owners::JobRecords;
-use crate::history::{Job, JobState, Origin, Schedule, StoreTable};
+use super::tables;
+use crate::history::{Job, JobState, Origin, Schedule};
 use crate::source::hermes::records::{JobEntry, LogEvent};
 use crate::time::{Span, Time, Zone};
 
@@ -9,7 +10,7 @@ use crate::time::{Span, Time, Zone};
 pub fn add(job: &mut Job, records: &JobRecords, home: Zone) {
     for row in &records.executions {
         let quote =
-            Origin::keyed(&row.file, StoreTable::Executions, &row.id).quote(row.error.as_deref().unwrap_or("missed"));
+            Origin::keyed(&row.file, tables::EXECUTIONS, &row.id).quote(row.error.as_deref().unwrap_or("missed"));
         job.admitted_misses.extend(row.scheduled_at.map(|slot| (Span::new(slot, row.claimed_at), quote)));
     }
     for (at, line) in &records.lines {

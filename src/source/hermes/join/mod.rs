@@ -6,9 +6,14 @@ mod draft;
 mod job;
 mod lines;
 mod misses;
+mod outcome;
 mod owners;
+mod proof;
 mod run;
 mod site;
+mod tables;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;

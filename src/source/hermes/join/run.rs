@@ -4,28 +4,17 @@ use std::sync::Arc;
 
 use super::delivery;
 use super::draft::Draft;
+use super::outcome::{self, Setting};
+use super::tables;
 use crate::history::*;
-use crate::source::archive::archived;
-use crate::source::hermes::errors;
 use crate::source::hermes::markers;
 use crate::source::hermes::records::*;
-use crate::source::hermes::stores::outputs::file_name;
 use crate::source::silence::{Era, Marker};
 use crate::time::Time;
 
-/// What the join of one run needs to know about its job.
-pub struct Setting<'a> {
-    pub kind: Kind,
-    /// Whether its messages go anywhere, if its definition is known.
-    pub has_targets: Option<bool>,
-    pub incidents: &'a [IncidentRow],
-    pub ledger_end: Option<Time>,
-}
-
 pub fn build(mut draft: Draft, send: Option<&Sending>, job: &Setting) -> Option<Run> {
     let mut run = identify(&draft, job)?;
-    let failure = failure(&draft, job);
-    decide_outcome(&mut run, &draft, failure, job);
+    outcome::decide(&mut run, &draft, job);
     if let Some(((delivery, proof), contradiction)) = delivery::recorded(&draft, send) {
         run.contradiction =
             contradiction.map(|other| Box::new([proof.clone().into(), other.into()])).or(run.contradiction.take());
@@ -37,7 +26,7 @@ pub fn build(mut draft: Draft, send: Option<&Sending>, job: &Setting) -> Option<
     if let Some(response) = run.response.as_ref().filter(|response| markers::says_turn_limit(&response.text)) {
         run.turn_limit.get_or_insert_with(|| Box::new(response.origin.quote(&*response.text)));
     }
-    credit_an_arrived_report(&mut run, &draft, send);
+    outcome::credit_an_arrived_report(&mut run, &draft, send);
     if run.outcome == Outcome::Success {
         decide_silence(&mut run, &draft, job);
     }
@@ -50,21 +39,17 @@ pub fn build(mut draft: Draft, send: Option<&Sending>, job: &Setting) -> Option<
     Some(run)
 }
 
-fn output_origin(output: &Output, line: u64) -> Origin {
-    Origin::line(&if output.is_archived { archived(&output.file) } else { output.file.clone() }, line)
-}
-
 /// Its ids and times, each from the best store that has it.
 fn identify(draft: &Draft, job: &Setting) -> Option<Run> {
     let (row, session, output) =
         (draft.execution.as_deref(), draft.session.as_deref(), draft.output.as_ref().map(|(o, _)| &**o));
     let execution_id = row.map(|row| &row.id).or(session.and_then(|s| s.admission.as_ref()).map(|a| &a.execution_id));
-    let origin = (row.map(|row| Origin::keyed(&row.file, StoreTable::Executions, &row.id)))
-        .or_else(|| output.map(|output| output_origin(output, 1)))
-        .or_else(|| session.map(|session| Origin::keyed(&session.file, StoreTable::Sessions, &session.id)))
+    let origin = (row.map(|row| Origin::keyed(&row.file, tables::EXECUTIONS, &row.id)))
+        .or_else(|| output.map(|output| output.origin(1)))
+        .or_else(|| session.map(|session| Origin::keyed(&session.file, tables::SESSIONS, &session.id)))
         .or_else(|| draft.lines.first().map(|(_, line)| Origin::line(&line.file, line.line)))
         .or_else(|| draft.usage.as_ref().map(|usage| Origin::line(&usage.file, usage.line)))
-        .or_else(|| draft.entries.last().map(|entry| Origin::keyed(&entry.file, StoreTable::Jobs, &entry.id)))?;
+        .or_else(|| draft.entries.last().map(|entry| Origin::keyed(&entry.file, tables::JOBS, &entry.id)))?;
     let id = execution_id.or(session.map(|session| &session.id)).or(output.map(|output| &output.file)).cloned();
     let kind = match (session, output) {
         (Some(_), _) => Kind::Agent,
@@ -95,105 +80,10 @@ fn identify(draft: &Draft, job: &Setting) -> Option<Run> {
     Some(run)
 }
 
-/// A failure that some store other than the ledger recorded.
-fn failure(draft: &Draft, job: &Setting) -> Option<Quote> {
-    let output = draft.output.as_ref().map(|(output, _)| &**output);
-    let in_output = output.and_then(|output| {
-        let document = &output.document;
-        let is_honoured = document.framed || (document.prompt.offers_failure && draft.execution.is_none());
-        let declared = markers::declared_failure(&document.text).filter(|_| is_honoured);
-        let error = if document.ending == Ending::Failed { &document.text } else { declared? };
-        Some(output_origin(output, document.line).quote(error))
-    });
-    let in_usage = || {
-        draft.usage.as_ref().and_then(|usage| Some(Origin::line(&usage.file, usage.line).quote(usage.error.as_ref()?)))
-    };
-    // A log line is tied to its run by a name and an inferred zone, which two other stores outweigh.
-    let in_log = || {
-        let (_, line) = draft.line(LogEvent::RunFailed).filter(|_| draft.execution.is_none() || output.is_none())?;
-        let error = line.text.split_once("' failed: ").map_or(&*line.text, |(_, error)| error);
-        Some(Origin::line(&line.file, line.line).quote(error))
-    };
-    let in_job_list = || {
-        let entry = draft
-            .entries
-            .iter()
-            .find(|entry| matches!(entry.last_status.as_deref(), Some("error" | "blocked_config")))?;
-        Some(
-            Origin::keyed(&entry.file, StoreTable::Jobs, &entry.id)
-                .quote(entry.last_error.as_deref().unwrap_or("last_status error")),
-        )
-    };
-    let in_incidents = || {
-        let name = output
-            .filter(|_| draft.execution.is_none() && !job.incidents.is_empty())
-            .map(|output| file_name(output.stamp));
-        let incident = job.incidents.iter().find(|incident| name.is_some() && incident.output_name == name)?;
-        Some(Origin::keyed(&incident.file, StoreTable::CronIncidents, &incident.id).quote(&*incident.error))
-    };
-    let in_session = || {
-        let session = draft.session.as_ref().filter(|_| draft.execution.is_none() && output.is_none())?;
-        let answer = session.answer.as_ref()?;
-        let declared = markers::declared_failure(&answer.text).filter(|_| session.prompt.offers_failure);
-        let error = if answer.failed_turn { &answer.text } else { declared? };
-        Some(Origin::row(&session.file, StoreTable::Messages, answer.row).quote(error))
-    };
-    in_output.or_else(in_usage).or_else(in_log).or_else(in_job_list).or_else(in_incidents).or_else(in_session)
-}
-
-fn decide_outcome(run: &mut Run, draft: &Draft, elsewhere: Option<Quote>, job: &Setting) {
-    // The archive may have caught in flight a row that was pruned before its end was seen.
-    let caught = draft.execution.as_ref().is_some_and(|row| row.is_archived) && run.finished_at.is_none();
-    // Hermes prunes no row in flight, so one that has left the ledger did end.
-    let outdated = caught && (draft.output.is_some() || job.ledger_end > Some(run.at));
-    let row = draft.execution.as_ref().filter(|_| !outdated);
-    run.finished_at = run.finished_at.or(draft.output.as_ref().map(|(_, at)| *at).filter(|_| outdated));
-    run.outcome = match row.map(|row| &*row.status) {
-        Some("completed") => Outcome::Success,
-        Some("failed") => Outcome::Failure,
-        Some("claimed" | "running") => Outcome::InFlight,
-        Some("unknown") => Outcome::Interrupted,
-        Some("cancelled") => Outcome::Skipped,
-        Some(_) => Outcome::Unrecognised,
-        None if outdated && draft.output.is_none() => Outcome::Unrecognised,
-        None => without_a_ledger(run, draft),
-    };
-    if let Some(error) = elsewhere.as_ref().filter(|_| run.outcome == Outcome::Success || row.is_none()) {
-        run.contradiction = row.map(|_| Box::new([error.clone().into(), run.status_quote()]));
-        run.outcome = Outcome::Failure;
-    }
-    let in_row = row.and_then(|row| row.error.as_ref()).map(|error| run.origin.quote(error));
-    run.error = in_row.or(elsewhere).filter(|_| run.outcome != Outcome::Success).map(Box::new);
-    if let Some(error) = run.error.as_ref().filter(|_| run.outcome == Outcome::Failure) {
-        run.setback = errors::setback(&error.text);
-        if errors::is_a_shutdown(&error.text) {
-            run.outcome = Outcome::Interrupted;
-        }
-    }
-}
-
-fn without_a_ledger(run: &Run, draft: &Draft) -> Outcome {
-    match (&draft.session, run.status.as_deref()) {
-        _ if draft.output.is_some() => Outcome::Success,
-        (Some(session), _) if session.end_reason.as_deref() == Some("startup_orphan_reap") => Outcome::Interrupted,
-        _ if draft.end.is_none() => Outcome::InFlight,
-        // An empty session is a closed gate as well as a refusal.
-        (Some(session), _) if session.transcript.is_none() && draft.lines.is_empty() && draft.usage.is_none() => {
-            match session.admission.as_ref().and_then(|admission| admission.outcome.as_deref()) {
-                Some("completed") => Outcome::Success,
-                Some("failed") => Outcome::Failure,
-                _ => Outcome::Unrecognised,
-            }
-        }
-        (_, None | Some("ok" | "delivery_failed" | "delivery_queued")) => Outcome::Success,
-        _ => Outcome::Unrecognised,
-    }
-}
-
 fn add_session_facts(run: &mut Run, draft: &mut Draft) {
     let mut prompt = None;
     if let Some(session) = &mut draft.session {
-        let message = |row| Origin::row(&session.file, StoreTable::Messages, row);
+        let message = |row| Origin::row(&session.file, tables::MESSAGES, row);
         (run.model, run.usage, run.end_reason) = (session.model.clone(), session.usage, session.end_reason.clone());
         run.turn_limit = session.turn_limit_row.map(|row| Box::new(message(row).quote(markers::TURN_LIMIT_NOTICE)));
         run.session_completed = match session.end_reason.as_deref() {
@@ -207,13 +97,13 @@ fn add_session_facts(run: &mut Run, draft: &mut Draft) {
         };
         let is_partial =
             session.from_file && session.answer.is_none() && draft.output.as_ref().is_some_and(was_answered);
-        run.transcript = session.transcript.take().filter(|_| !is_partial);
+        run.transcript = session.transcript.take().filter(|_| !is_partial).map(completed);
         prompt = session.prompt.digest.map(|_| (&session.prompt, message(session.prompt.place)));
     }
     let in_output = draft
         .output
         .as_ref()
-        .map(|(output, _)| (&output.document.prompt, output_origin(output, output.document.prompt.place as u64)));
+        .map(|(output, _)| (&output.document.prompt, output.origin(output.document.prompt.place as u64)));
     if let Some((facts, origin)) = prompt.or(in_output) {
         let quote = |text: &Option<Box<str>>| text.as_deref().map(|text| origin.quote(text));
         let prelude = Prelude {
@@ -236,6 +126,16 @@ fn add_session_facts(run: &mut Run, draft: &mut Draft) {
     }
 }
 
+/// Adds what the archive does not keep.
+fn completed(mut transcript: Transcript) -> Transcript {
+    if transcript.calls.iter().any(|call| call.truncated) {
+        for call in &mut transcript.calls {
+            call.reads_saved_result = ["results/", "spillover/"].iter().any(|folder| call.subject.contains(folder));
+        }
+    }
+    Transcript { table: Some(tables::MESSAGES), ..transcript }
+}
+
 /// The output file has the text that Hermes judged and sent, unless the answer itself holds the heading it is split at.
 fn response(draft: &mut Draft, kind: Kind) -> Option<Response> {
     let answer = draft.session.as_mut().and_then(|session| Some((session.answer.take()?, &session.file)));
@@ -245,29 +145,14 @@ fn response(draft: &mut Draft, kind: Kind) -> Option<Response> {
     };
     let (text, unmasked, origin) = match &mut draft.output {
         Some((output, _)) if output.document.ending == Ending::Answered && !ambiguous(output) => {
-            let origin = output_origin(output, output.document.line);
+            let origin = output.origin(output.document.line);
             (std::mem::take(&mut output.document.text), output.document.unmasked.take(), origin)
         }
-        _ => answer.map(|(answer, file)| {
-            (answer.text, answer.unmasked, Origin::row(file, StoreTable::Messages, answer.row))
-        })?,
+        _ => answer
+            .map(|(answer, file)| (answer.text, answer.unmasked, Origin::row(file, tables::MESSAGES, answer.row)))?,
     };
     let defect = if kind == Kind::Agent { markers::defect(&text).or(cut.then_some(Defect::CutOff)) } else { None };
     Some(Response { text, origin, defect, unmasked })
-}
-
-fn credit_an_arrived_report(run: &mut Run, draft: &Draft, send: Option<&Sending>) {
-    let is_a_report = send.map_or(draft.output.is_some(), |send| !send.for_failure) && run.response.is_some();
-    let is_in_doubt = run.error.as_ref().is_some_and(|error| errors::may_hide_a_success(&error.text));
-    if let Some(proof) = run.delivery_proof.as_deref().filter(|_| run.delivery == Delivery::Delivered && is_a_report)
-        && (matches!(run.outcome, Outcome::Interrupted | Outcome::InFlight) || is_in_doubt)
-    {
-        run.contradiction = Some(Box::new([run.error_or_status(), proof.clone().into()]));
-        run.error = None;
-        (run.outcome, run.setback) = (Outcome::Success, None);
-        run.finished_at =
-            send.and_then(|send| send.finished_at).or(draft.output.as_ref().map(|(_, at)| *at)).or(run.finished_at);
-    }
 }
 
 fn era(draft: &Draft) -> Era {

@@ -1,0 +1,31 @@
+//! A scheduler's habits, as data: no check asks which scheduler it is.
+
+#![allow(dead_code)]
+
+#[derive(Debug)]
+pub struct Conventions {
+    /// What a job writes to ask for silence, the longest first.
+    pub silence_markers: &'static [&'static str],
+    /// What a job writes to declare that it failed.
+    pub failure_markers: &'static [&'static str],
+    /// The first slot after the clocks change may come an hour early or late.
+    pub slips_at_clock_change: bool,
+}
+
+impl Conventions {
+    /// Those of a scheduler of which nothing is known.
+    pub const UNKNOWN: Conventions =
+        Conventions { silence_markers: &[], failure_markers: &[], slips_at_clock_change: true };
+
+    pub fn without_silence_markers(&self, text: &str) -> String {
+        without(self.silence_markers, text)
+    }
+
+    pub fn without_failure_markers(&self, text: &str) -> String {
+        without(self.failure_markers, text)
+    }
+}
+
+fn without(markers: &[&str], text: &str) -> String {
+    markers.iter().fold(text.to_owned(), |text, marker| text.replace(marker, ""))
+}

@@ -16,8 +16,9 @@ use crate::config::Config;
 use crate::history::{Condition, History, Store};
 use crate::rows::ArchiveRow;
 use crate::say::Voice;
+use crate::say::{Count, Words, tell};
 use crate::source::{self, ArchiveChoice, Archived, Changes, Depth, Fallbacks, Source, encoding, files};
-use crate::text::{count, excerpt};
+use crate::text::excerpt;
 use crate::time::{Span, Time, Zone};
 
 pub const CONFIG_NAME: &str = "cronaudit.toml";
@@ -87,7 +88,10 @@ impl<'a> Session<'a> {
                 return Err(AppError::usage(message));
             }
             if sources.iter().all(|source| matches!(source, Source::Table(..))) {
-                host.warn("--archive is not read: only a Hermes home has an archive");
+                host.warn(voice_of(&request, &config).pick(
+                    "--archive is not read: only a scheduler's home has an archive",
+                    "未读取 --archive：只有调度器的主目录才有归档",
+                ));
             }
         }
         Ok(Session { request, config, sources, host })
@@ -164,7 +168,12 @@ impl<'a> Session<'a> {
         audit.add_findings(crate::replay::alert_findings(&audit));
         self.warn_of_stores(&audit.history);
         if let Some(archive) = self.request.archive.as_ref().filter(|archive| !archive.exists()) {
-            self.host.warn(&format!("there is no archive at {}; only the source was read", archive.display()));
+            let path = archive.display();
+            self.host.warn(&tell!(
+                self.voice(),
+                en: "there is no archive at {path}; only the source was read",
+                zh: "{path} 处没有归档；只读取了数据来源"
+            ));
         }
         Audited::new(audit, window, &self.request, self.voice().lang)
     }
@@ -271,11 +280,24 @@ impl<'a> Session<'a> {
         if store.problems.is_empty() {
             return;
         }
-        let place = if home.contains(&store.path) { store.path.clone() } else { format!("{} in {home}", store.path) };
-        let problems = store.problems.join("\n    ");
+        let (voice, path) = (self.voice(), &store.path);
+        let place = if home.contains(path) {
+            path.clone()
+        } else {
+            tell!(voice, en: "{path} in {home}", zh: "{home} 中的 {path}")
+        };
+        let problems = voice.join(&store.problems, Words { en: "\n    ", zh: "\n    " });
+        let items = Count::of(store.skipped, "item", "项");
         self.host.warn(&match store.condition {
-            Condition::Damaged => format!("cannot read {place}: {problems}"),
-            _ => format!("skipped {} of {place}: {problems}", count(store.skipped, "item")),
+            Condition::Damaged => {
+                tell!(voice, en: "cannot read {place}: {problems}", zh: "无法读取 {place}：{problems}")
+            }
+            _ => tell!(
+                voice,
+                en: "skipped {items} of {place}: {problems}",
+                zh: "跳过了 {place} 的 {items}：{problems}",
+                items
+            ),
         });
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::say::{Message, Say, Words};
 use crate::text::masked;
 use crate::time::Time;
 
@@ -52,12 +53,17 @@ pub struct Store {
     /// For a database: whether its write-ahead log lay beside it.
     pub wal: Option<bool>,
     /// The damage, or the first few of the skipped items, each with its cause.
-    pub problems: Vec<String>,
+    pub problems: Vec<Message>,
+    /// Its damage so far is only that items were skipped.
+    pub is_only_incomplete: bool,
     /// For a store that is nearly full: the seconds of history that it holds before it prunes.
     pub retention: Option<f64>,
 }
 
-const INCOMPLETE: &str = "a part of it is unreadable, so this report is incomplete";
+const INCOMPLETE: Words = Words {
+    en: "a part of it is unreadable, so this report is incomplete",
+    zh: "部分内容无法读取，因此本报告不完整",
+};
 
 impl Store {
     const PROBLEMS_NAMED: usize = 5;
@@ -74,6 +80,7 @@ impl Store {
             newest: None,
             wal: None,
             problems: Vec::new(),
+            is_only_incomplete: false,
             retention: None,
         }
     }
@@ -86,10 +93,10 @@ impl Store {
     }
 
     /// Counts one item that could not be read. Where the item could be a run, or tell how one ended, that is damage.
-    pub fn skip(&mut self, problem: impl Into<String>) {
+    pub fn skip(&mut self, problem: impl Into<Message>) {
         self.skipped += 1;
         if self.problems.len() < Self::PROBLEMS_NAMED {
-            self.problems.push(masked(&problem.into()).into_owned());
+            self.problems.push(without_secrets(problem.into()));
         }
         if !matches!(self.kind, StoreKind::Usage | StoreKind::Logs | StoreKind::Heartbeat | StoreKind::Settings) {
             self.mark_incomplete();
@@ -99,18 +106,23 @@ impl Store {
     pub fn mark_incomplete(&mut self) {
         if self.condition != Condition::Damaged {
             self.damage(INCOMPLETE);
+            self.is_only_incomplete = true;
         }
     }
 
     /// The first cause stands, unless it only said that something was skipped.
-    pub fn damage(&mut self, problem: impl Into<String>) {
-        let had_only_skipped = self.problems.first().is_some_and(|first| first == INCOMPLETE);
+    pub fn damage(&mut self, problem: impl Into<Message>) {
+        let had_only_skipped = std::mem::take(&mut self.is_only_incomplete);
         if had_only_skipped {
             self.problems.remove(0);
         }
         if had_only_skipped || self.condition != Condition::Damaged {
             self.condition = Condition::Damaged;
-            self.problems.insert(0, masked(&problem.into()).into_owned());
+            self.problems.insert(0, without_secrets(problem.into()));
         }
     }
+}
+
+fn without_secrets(problem: Message) -> Message {
+    Message::from_fn(move |voice| masked(&problem.say(voice)).into_owned())
 }

@@ -43,7 +43,7 @@ pub struct StoreRow<'a> {
     zone: String,
     #[schemars(with = "String")]
     zone_basis: ZoneBasis,
-    problems: &'a [String],
+    problems: Vec<String>,
 }
 
 impl<'a> StoreRow<'a> {
@@ -61,7 +61,7 @@ impl<'a> StoreRow<'a> {
             wal: store.wal,
             zone: profile.zone.to_string(),
             zone_basis: profile.zone_basis,
-            problems: &store.problems,
+            problems: store.problems.iter().map(|problem| view.say(problem)).collect(),
         }
     }
 }

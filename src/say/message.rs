@@ -24,6 +24,11 @@ impl Message {
         Message::from_fn(move |voice| voice.join(&parts, separator))
     }
 
+    /// With the name of a file or the like in front.
+    pub fn at(self, place: impl ToString) -> Message {
+        Message::join(vec![Message::verbatim(place.to_string()), self], Words::COLON)
+    }
+
     /// On one line of at most `chars` characters.
     pub fn excerpt(&self, chars: usize) -> Message {
         let whole = self.clone();

@@ -5,10 +5,12 @@
 
 mod amounts;
 mod message;
+mod problem;
 mod voice;
 
 pub use amounts::{Count, Seconds};
 pub use message::Message;
+pub use problem::Problem;
 pub use voice::{Lang, Say, Voice, Words};
 
 /// A sentence in the reader's language, now: `tell!(voice, en: "took {took}", zh: "耗时 {took}", took = Seconds(9.0))`.

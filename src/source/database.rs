@@ -30,7 +30,7 @@ pub fn open<T: Default>(
         Ok(None) => store.condition = Condition::Absent,
         Err(error) => match error.downcast_ref() {
             Some(error) if store.wal.is_none() => note_failure(&mut store, error),
-            _ => store.damage(error.to_string()),
+            _ => store.damage(&error),
         },
     }
     (store, None, T::default())

@@ -5,10 +5,15 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use crate::limits;
+use crate::say::{Problem, say};
 
 /// Opens a regular file only: a pipe or a device in a store's place would never end.
 pub fn open(path: &Path) -> io::Result<File> {
-    if metadata(path)?.is_file() { File::open(path) } else { Err(io::Error::other("not a regular file")) }
+    if metadata(path)?.is_file() {
+        File::open(path)
+    } else {
+        Err(io::Error::other(Problem(say!(en: "not a regular file", zh: "不是普通文件"))))
+    }
 }
 
 pub fn holds_credentials(path: &Path) -> bool {
@@ -18,7 +23,10 @@ pub fn holds_credentials(path: &Path) -> bool {
 /// Follows links, and refuses Hermes's credentials under any name.
 pub fn metadata(path: &Path) -> io::Result<Metadata> {
     if holds_credentials(path) {
-        return Err(io::Error::other("it holds credentials, and cronaudit never opens it"));
+        return Err(io::Error::other(Problem(say!(
+            en: "it holds credentials, and cronaudit never opens it",
+            zh: "该文件保存凭据，cronaudit 不会打开它"
+        ))));
     }
     let found = path.symlink_metadata().and_then(|entry| {
         if !entry.is_symlink() {
@@ -34,7 +42,11 @@ pub fn metadata(path: &Path) -> io::Result<Metadata> {
 fn unless_a_link_dangles(path: &Path, error: io::Error) -> io::Error {
     let dangles = |place: &&Path| place.is_symlink() && !place.exists();
     match path.ancestors().find(dangles).filter(|_| is_missing(&error)) {
-        Some(link) => io::Error::other(format!("{} is a link to nothing", link.display())),
+        Some(link) => io::Error::other(Problem(say!(
+            en: "{link} is a link to nothing",
+            zh: "{link} 是失效的链接",
+            link = link.display().to_string()
+        ))),
         None => error,
     }
 }
@@ -54,7 +66,7 @@ pub fn read_all(from: impl Read, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(16 * 1024);
     from.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > limit {
-        return Err(io::Error::other(format!("larger than the limit of {} MiB", limit >> 20)));
+        return Err(io::Error::other(too_large(limit)));
     }
     Ok(bytes)
 }
@@ -87,4 +99,9 @@ pub fn names(folder: &Path) -> io::Result<Vec<String>> {
 
 pub fn is_missing(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+pub fn too_large(limit: usize) -> Problem {
+    let limit = limit >> 20;
+    Problem(say!(en: "larger than the limit of {limit} MiB", zh: "大小超过 {limit} MiB 的上限"))
 }

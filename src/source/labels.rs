@@ -9,6 +9,7 @@ use super::{encoding, files};
 use crate::config::{Config, JobPattern};
 use crate::history::{History, Label};
 use crate::limits;
+use crate::say::{Say, Voice};
 use crate::source::delimited::{self, Header, Row};
 use crate::source::times::TimeReader;
 use crate::text::{did_you_mean, excerpt};
@@ -36,8 +37,9 @@ pub fn read(path: &Path, history: &History, config: &Config, zone: Zone, now: Ti
     let (text, _) = encoding::decode(&bytes, zone);
     let rows = delimited::rows(&text, columns)
         .with_context(|| format!("{} has no header with the columns job, from and to", path.display()))?;
-    let mut rows: Vec<Row<Columns>> =
-        rows.collect::<Result<_, _>>().map_err(|bad| anyhow!("{}, {bad}", path.display()))?;
+    let mut rows: Vec<Row<Columns>> = rows
+        .collect::<Result<_, _>>()
+        .map_err(|bad| anyhow!("{}, {}", path.display(), bad.message().say(Voice::PLAIN)))?;
     rows.retain(|row| !row.may_be_a_comment() || history.jobs.iter().any(|job| job.name == row.cell(0)));
     let mut times = TimeReader::new(Some(zone), config.date_order);
     for row in &rows {

@@ -13,6 +13,7 @@ use super::spot::Spot;
 use super::{files, sqlite, table};
 use crate::history::{History, Store, StoreKind};
 use crate::limits;
+use crate::say::{Message, Problem, say};
 
 /// The first that recognises a source reads it. The last also takes a folder that none recognises.
 const SCHEDULERS: [&dyn Scheduler; 1] = [&Hermes];
@@ -60,7 +61,7 @@ pub fn locate(paths: &[PathBuf], stdin: impl Fn() -> std::io::Result<Vec<u8>>) -
         } else {
             recognise(path, &label, &mut loose)
         };
-        sources.extend(found.unwrap_or_else(|error| Some(Source::Unreadable(damaged(&label, format!("{error:#}"))))));
+        sources.extend(found.unwrap_or_else(|error| Some(Source::Unreadable(damaged(&label, Message::from(&error))))));
     }
     for (scheduler, mut files) in SCHEDULERS.iter().zip(loose) {
         if let Some((layout, first)) = scheduler.assemble(&mut files).zip(files.first()) {
@@ -81,7 +82,7 @@ fn real(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-fn damaged(name: &str, cause: String) -> Store {
+fn damaged(name: &str, cause: Message) -> Store {
     let mut store = Store::new(StoreKind::Source, name);
     store.damage(cause);
     store
@@ -122,7 +123,11 @@ fn home_in(folder: &Path) -> Result<Home> {
     }
     if homes.len() > 1 {
         let names: Vec<String> = homes.iter().take(5).map(|(_, home)| home.display().to_string()).collect();
-        bail!("it holds {} homes; pass each with --source: {}", homes.len(), names.join(", "));
+        let (homes, names) = (homes.len(), names.join(", "));
+        bail!(Problem(say!(
+            en: "it holds {homes} homes; pass each with --source: {names}",
+            zh: "其中有 {homes} 个主目录；请分别用 --source 传入：{names}"
+        )));
     }
     let [.., last] = SCHEDULERS;
     let (scheduler, folder) = homes.pop().unwrap_or((last, folder.to_owned()));

@@ -10,6 +10,7 @@ use super::reading::Reading;
 use super::spot::Spot;
 use super::zones::Fallbacks;
 use crate::history::{History, Store};
+use crate::say::Message;
 
 /// The profile of a home that has only one, and of a table.
 pub const ROOT_PROFILE: &str = "default";
@@ -37,7 +38,7 @@ pub trait Scheduler: Sync {
 
 pub enum Claim {
     /// A whole home, with the damage that none of its stores will show.
-    Packed(Box<dyn Layout>, Vec<String>),
+    Packed(Box<dyn Layout>, Vec<Message>),
     /// One store of a home.
     Loose,
 }

@@ -61,6 +61,6 @@ pub fn note_failure(store: &mut Store, error: &std::io::Error) {
     if error.kind() == std::io::ErrorKind::NotFound {
         store.condition = Condition::Absent;
     } else {
-        store.damage(error.to_string());
+        store.damage(error);
     }
 }

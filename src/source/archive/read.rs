@@ -12,6 +12,7 @@ use super::record::{Purpose, RecordKind, Shelf};
 use super::renamed::{self, JobIds};
 use super::stamp::{APPLICATION_ID, Refusal, Stamp};
 use crate::history::{Store, StoreKind};
+use crate::say::say;
 use crate::source::files;
 use crate::source::reach::{Dated, Floors, Index};
 use crate::source::sqlite::{BATCH, Cells, LiveDb, MAGIC, each_row, each_row_by_id, sql};
@@ -38,7 +39,7 @@ impl Archive {
             Ok(holds_anything) => Ok(holds_anything.then_some(archive)),
             Err(error) if error.is::<Refusal>() => Err(error),
             Err(error) => {
-                archive.store.damage(error.to_string());
+                archive.store.damage(&error);
                 Ok(Some(archive))
             }
         }
@@ -96,7 +97,8 @@ impl Archive {
                 let faults = each_row_by_id(db, sql!("archive/records"), ids, |row| {
                     let [kind, profile, key, body] = [0, 1, 2, 3].map(|column| row.text(column).unwrap_or_default());
                     if let Err(error) = profiles.entry(profile.into_owned()).or_default().add(&kind, &remasked(&body)) {
-                        problems.push(format!("record {key}: {error}"));
+                        let (key, error) = (key.into_owned(), error.to_string());
+                        problems.push(say!(en: "record {key}: {error}", zh: "记录 {key}：{error}"));
                     }
                 })?;
                 Ok((profiles, problems, faults))
@@ -104,8 +106,7 @@ impl Archive {
         };
         let batches: Vec<_> = self.db.iter().flat_map(|db| ids.chunks(BATCH).map(move |ids| (db, ids))).collect();
         for batch in batches.into_par_iter().map(read_batch).collect::<Vec<_>>() {
-            let (profiles, problems, faults) =
-                batch.inspect_err(|error| self.store.damage(error.to_string())).unwrap_or_default();
+            let (profiles, problems, faults) = batch.inspect_err(|error| self.store.damage(error)).unwrap_or_default();
             faults.into_iter().for_each(|fault| fault.note_in(&mut self.store));
             problems.into_iter().for_each(|problem| self.store.skip(problem));
             profiles.into_iter().for_each(|(name, shelf)| take(name, shelf));

@@ -9,6 +9,7 @@ use csv::StringRecord;
 pub use self::records::{BadRow, line_breaks};
 use self::records::{CsvRecords, Record};
 use crate::limits;
+use crate::say::say;
 
 const SEPARATORS: [u8; 7] = *b",\t;|^~ ";
 
@@ -81,7 +82,10 @@ pub fn rows<'a, C: Clone + 'a>(
                 continue;
             } else if cells.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
                 let (found, named) = (cells.len(), header.len());
-                let cause = format!("{found} cells under {named} columns; quote a cell that holds the separator");
+                let cause = say!(
+                    en: "{found} cells under {named} columns; quote a cell that holds the separator",
+                    zh: "{named} 列下有 {found} 个单元格；含分隔符的单元格请加引号"
+                );
                 return Some(Err(BadRow { line, cause }));
             } else {
                 return Some(Ok(Row { line, part, columns: columns.clone(), cells }));

@@ -6,16 +6,18 @@ use std::io::{Cursor, SeekFrom};
 use csv::{Position, Reader, ReaderBuilder, StringRecord};
 
 use crate::limits;
+use crate::say::{Message, Words, say};
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct BadRow {
     pub line: u64,
-    pub cause: String,
+    pub cause: Message,
 }
 
-impl std::fmt::Display for BadRow {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "line {}: {}", self.line, self.cause)
+impl BadRow {
+    pub fn message(&self) -> Message {
+        let line = self.line;
+        say!(en: "line {line}: {cause}", zh: "第 {line} 行：{cause}", cause = self.cause.clone())
     }
 }
 
@@ -104,8 +106,12 @@ impl Iterator for CsvRecords<'_> {
                 match (self.resume_at(start + end, to), unquoted) {
                     (true, Some(unquoted)) => cells = unquoted,
                     (resumed, _) => {
-                        let lost = if resumed { "" } else { ", and hides the lines under it" };
-                        return Some(Err(BadRow { line, cause: format!("a quote is never closed{lost}") }));
+                        let lost = (!resumed)
+                            .then_some(Words {
+                                en: ", and hides the lines under it", zh: "，其后各行因此无法读取"
+                            });
+                        let cause = say!(en: "a quote is never closed{lost}", zh: "引号没有闭合{lost}", lost);
+                        return Some(Err(BadRow { line, cause }));
                     }
                 }
             }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::prompt;
 use super::records::{Document, Ending};
+use crate::say::Words;
 use crate::source::reading::Reading;
 use crate::source::transcript::PromptFacts;
 
@@ -14,7 +15,7 @@ const REASONS: [&str; 2] = ["**Scanner result:**", "**Reason:**"];
 pub enum Unreadable {
     /// A note that Hermes leaves on removing a job that left no output.
     NotARun,
-    Malformed(&'static str),
+    Malformed(Words),
 }
 
 /// The job's instructions are kept only on request, as every document repeats them.
@@ -43,7 +44,11 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
     } else if text.starts_with("# Cron job removed") {
         return Err(Unreadable::NotARun);
     }
-    let titled = text.strip_prefix("# Cron Job: ").ok_or(Unreadable::Malformed("it has no `# Cron Job:` title"))?;
+    let titled = text
+        .strip_prefix("# Cron Job: ")
+        .ok_or(Unreadable::Malformed(Words {
+            en: "it has no `# Cron Job:` title", zh: "没有 `# Cron Job:` 标题"
+        }))?;
     let (title, rest) = titled.split_once('\n').unwrap_or((titled, ""));
     let failed = title.strip_suffix(" (FAILED)");
     document.job_name = Some(reading.keep_error(failed.unwrap_or(title)));
@@ -82,7 +87,10 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
     } else if let Some(output) = body.strip_prefix("---") {
         (Ending::Answered, output)
     } else {
-        return Err(Unreadable::Malformed("it has neither a response nor a status that we know"));
+        return Err(Unreadable::Malformed(Words {
+            en: "it has neither a response nor a status that we know",
+            zh: "既没有回答，也没有可识别的状态",
+        }));
     };
     let part = part.trim();
     document.ending = ending;
@@ -127,8 +135,9 @@ fn split_sections(sections: &str, frame: Option<usize>, failed: bool) -> Result<
     });
     let by_heading =
         || sections.rsplit_once(RESPONSE).or_else(|| Some((sections.strip_suffix(RESPONSE.trim_end())?, "")));
-    let (prompt, response) =
-        by_frame.or_else(by_heading).ok_or(Unreadable::Malformed("it ends before its response"))?;
+    let (prompt, response) = by_frame
+        .or_else(by_heading)
+        .ok_or(Unreadable::Malformed(Words { en: "it ends before its response", zh: "在回答之前就结束了" }))?;
     Ok((prompt, Ending::Answered, response))
 }
 

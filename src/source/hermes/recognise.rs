@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use super::backup;
 use super::home::HomeLayout;
 use super::layout::{self, ProfileLayout};
+use crate::say::{Problem, say};
 use crate::source::scheduler::{Claim, Layout, ROOT_PROFILE, Scheduler};
 use crate::source::spot::Spot;
 use crate::source::sqlite::{self, LiveDb, columns};
@@ -57,7 +58,7 @@ impl Scheduler for Hermes {
 
 /// The list that a database belongs in, by its tables.
 fn stores_like<'a>(database: &Path, profile: &'a mut ProfileLayout) -> Result<&'a mut Vec<Spot>> {
-    let db = LiveDb::open(database)?.context("it is empty")?;
+    let db = LiveDb::open(database)?.context(Problem(say!(en: "it is empty", zh: "文件为空")))?;
     let holds = |table| db.read(|db| Ok(!columns(db, table)?.is_empty()));
     if holds("executions")? {
         Ok(&mut profile.ledgers)
@@ -66,8 +67,14 @@ fn stores_like<'a>(database: &Path, profile: &'a mut ProfileLayout) -> Result<&'
     } else if holds("deliveries")? {
         Ok(&mut profile.deliveries)
     } else if holds("known_jobs")? {
-        bail!("it is an archive; pass it with --archive, beside its home")
+        bail!(Problem(say!(
+            en: "it is an archive; pass it with --archive, beside its home",
+            zh: "这是归档文件；请用 --archive 传入，并同时给出它所属的主目录"
+        )))
     } else {
-        bail!("a SQLite database with no table `executions`, `sessions` or `deliveries`")
+        bail!(Problem(say!(
+            en: "a SQLite database with no table `executions`, `sessions` or `deliveries`",
+            zh: "这个 SQLite 数据库没有 `executions`、`sessions` 或 `deliveries` 表"
+        )))
     }
 }

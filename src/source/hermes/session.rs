@@ -13,6 +13,7 @@ use super::stores::wall_clock;
 use super::tool_call::{self, DELEGATE};
 use crate::history::{Role, ToolCall, Usage};
 use crate::limits;
+use crate::say::say;
 use crate::source::reading::{Interner, Reading};
 use crate::source::spot::Spot;
 use crate::source::sqlite::{BATCH, each_row_by_id};
@@ -102,7 +103,8 @@ impl<'a> SessionReader<'a> {
         let row_id = wanted.row.id;
         let first = match self.header(row_id) {
             Err(error) if is_local(&error) => {
-                self.faults.push(RowFault::new(format!("the session in row {row_id}"), &error));
+                self.faults
+                    .push(RowFault::new(say!(en: "the session in row {row_id}", zh: "第 {row_id} 行的会话"), &error));
                 None
             }
             other => other?,
@@ -142,9 +144,9 @@ impl<'a> SessionReader<'a> {
             turn_limit_row: None,
         });
         match self.fill(&mut session, first, wanted.row.id, messages) {
-            Err(error) if is_local(&error) => {
-                self.faults.push(RowFault::new(format!("session {}", session.id), &error))
-            }
+            Err(error) if is_local(&error) => self
+                .faults
+                .push(RowFault::new(say!(en: "session {id}", zh: "会话 {id}", id = session.id.to_string()), &error)),
             other => other?,
         }
         Ok(Some(session))
@@ -168,9 +170,10 @@ impl<'a> SessionReader<'a> {
             delegated.extend(calls.into_iter().map(|call| ToolCall { delegated: true, ..call }));
         }
         if family.is_cut {
-            let (id, limit) = (&session.id, limits::SESSIONS_PER_RUN);
-            self.faults.push(RowFault::OverLimit(format!(
-                "session {id} has descendants beyond the limit of {limit} sessions a run"
+            let (id, limit) = (session.id.clone(), limits::SESSIONS_PER_RUN);
+            self.faults.push(RowFault(say!(
+                en: "session {id} has descendants beyond the limit of {limit} sessions a run",
+                zh: "会话 {id} 的子会话超过每次运行 {limit} 个的上限"
             )));
         }
         let calls = &mut conversation.calls;
@@ -235,9 +238,10 @@ impl<'a> SessionReader<'a> {
             messages.extend(self.message_reader.read(row));
         }
         for id in self.message_reader.oversized.drain(..) {
-            let (session, limit) = (&session.id, limits::JSON_VALUES);
-            self.faults.push(RowFault::OverLimit(format!(
-                "message {id} of session {session} has over the limit of {limit} JSON values"
+            let (session, limit) = (session.id.clone(), limits::JSON_VALUES);
+            self.faults.push(RowFault(say!(
+                en: "message {id} of session {session} has over the limit of {limit} JSON values",
+                zh: "会话 {session} 的消息 {id} 超过 {limit} 个 JSON 值的上限"
             )));
         }
         Ok(messages)

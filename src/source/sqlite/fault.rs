@@ -3,30 +3,30 @@
 use rusqlite::{Error, ErrorCode};
 
 use crate::history::Store;
+use crate::say::{Message, say};
 
 /// A broken page, or a value over the limit.
 pub fn is_local(error: &Error) -> bool {
     matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::TooBig))
 }
 
-/// Each names what could not be read, and why.
-pub enum RowFault {
-    OverLimit(String),
-    Malformed(String),
-}
+/// Names what could not be read, and why.
+pub struct RowFault(pub Message);
 
 impl RowFault {
-    pub fn new(item: String, error: &Error) -> RowFault {
+    pub fn new(item: Message, error: &Error) -> RowFault {
         let limit = crate::limits::MESSAGE_BYTES >> 20;
-        match error.sqlite_error_code() {
-            Some(ErrorCode::TooBig) => RowFault::OverLimit(format!("{item} has a value over the limit of {limit} MiB")),
-            _ => RowFault::Malformed(format!("{item}: {error}")),
-        }
+        RowFault(match error.sqlite_error_code() {
+            Some(ErrorCode::TooBig) => say!(
+                en: "{item} has a value over the limit of {limit} MiB",
+                zh: "{item} 有一个值超过 {limit} MiB 的上限",
+                item
+            ),
+            _ => say!(en: "{item}: {error}", zh: "{item}：{error}", item, error = error.to_string()),
+        })
     }
 
     pub fn note_in(self, store: &mut Store) {
-        match self {
-            RowFault::OverLimit(problem) | RowFault::Malformed(problem) => store.skip(problem),
-        }
+        store.skip(self.0);
     }
 }

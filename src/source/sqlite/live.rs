@@ -17,6 +17,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 use super::lock::{self, Lock, PAUSE};
 use super::stillness::Stillness;
 use super::{MAGIC, sql};
+use crate::say::{Message, Problem, say};
 use crate::source::files;
 use crate::source::scratch::Scratch;
 
@@ -55,16 +56,26 @@ impl LiveDb {
         if header.is_empty() {
             return Ok(None);
         }
-        ensure!(header.starts_with(MAGIC) || MAGIC.starts_with(&header), "not a SQLite database");
+        ensure!(
+            header.starts_with(MAGIC) || MAGIC.starts_with(&header),
+            Problem(say!(en: "not a SQLite database", zh: "不是 SQLite 数据库"))
+        );
         let Some(&[high, low, version]) = header.get(16..19).filter(|_| header.len() == 100) else {
-            bail!("cut short: it has only {} bytes", header.len());
+            let bytes = header.len();
+            bail!(Problem(say!(en: "cut short: it has only {bytes} bytes", zh: "文件被截断：只有 {bytes} 字节")));
         };
         // SQLite reads a file that lacks the end of a page without complaint, and wrongly.
         let page = if (high, low) == (0, 1) { 65_536 } else { u64::from(u16::from_be_bytes([high, low])) };
         let whole = || file.metadata().is_ok_and(|metadata| metadata.len().is_multiple_of(page));
         // A write that ran out of disk leaves that too, with a journal that undoes it.
         let undone = || sibling(&path, "-journal").metadata().is_ok_and(|journal| journal.len() > 0);
-        ensure!(whole() || undone() || after_a_pause(whole), "cut short: its length is not a whole number of pages");
+        ensure!(
+            whole() || undone() || after_a_pause(whole),
+            Problem(say!(
+                en: "cut short: its length is not a whole number of pages",
+                zh: "文件被截断：长度不是整数个页"
+            ))
+        );
         let mode = match version {
             2 if lock::share(&file)? == Lock::Held => Mode::LockedWal,
             2 => Mode::UnlockedWal,
@@ -97,7 +108,10 @@ impl LiveDb {
             }
             sleep(PAUSE);
         }
-        Err(last_error.map_or_else(|| anyhow::anyhow!("it kept changing while it was read"), Into::into))
+        Err(last_error.map_or_else(
+            || anyhow::anyhow!(Problem(say!(en: "it kept changing while it was read", zh: "读取期间文件一直在变化"))),
+            Into::into,
+        ))
     }
 
     fn read_journalled<T>(&self, work: &impl Fn(&Connection) -> rusqlite::Result<T>) -> Outcome<T> {
@@ -169,7 +183,12 @@ impl LiveDb {
         let mut log = match files::open(&sibling(&self.path, suffix)) {
             Ok(log) => log,
             Err(error) if files::is_missing(&error) => return Ok(None),
-            Err(error) => bail!("its {suffix} file: {error}"),
+            Err(error) => bail!(Problem(say!(
+                en: "its {suffix} file: {error}",
+                zh: "它的 {suffix} 文件：{error}",
+                suffix = suffix.to_owned(),
+                error = Message::from(&error)
+            ))),
         };
         let (folder, mut original) = (Scratch::new()?, &self.file);
         original.rewind()?;

@@ -37,7 +37,8 @@ mod platform {
                 Err(_) => return Ok(Lock::Unsupported),
             }
         }
-        Err(io::Error::other("another process holds it locked"))
+        let problem = crate::say::say!(en: "another process holds it locked", zh: "被另一个进程锁定");
+        Err(io::Error::other(crate::say::Problem(problem)))
     }
 
     pub fn release(file: &File) {

@@ -6,6 +6,7 @@ mod live;
 mod lock;
 mod stillness;
 
+use crate::say::say;
 use rusqlite::{Connection, Row};
 
 pub use cells::Cells;
@@ -79,7 +80,11 @@ pub fn each_row_by_id(
             match error {
                 None => break,
                 Some(error) if !is_local(&error) => return Err(error),
-                Some(error) => faults.extend(unread.next().map(|id| RowFault::new(format!("row {id}"), &error))),
+                Some(error) => faults.extend(
+                    unread
+                        .next()
+                        .map(|id| RowFault::new(say!(en: "row {id}", zh: "第 {id} 行", id = id.to_string()), &error)),
+                ),
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use strum::{EnumCount, VariantArray};
 
+use crate::say::Words;
 use crate::source::delimited::{Header, Row};
 use crate::time::{HOUR, MINUTE};
 
@@ -127,9 +128,12 @@ impl Columns {
     }
 
     /// The columns that a table of runs needs and this one lacks.
-    pub fn missing(&self) -> Vec<&'static str> {
-        let needs: [(&[Field], _); 3] =
-            [(&[Field::Job], "`job`"), (&Field::TIMES, "`started_at`"), (&Field::OUTCOMES, "`status` or `exit_code`")];
+    pub fn missing(&self) -> Vec<Words> {
+        let needs: [(&[Field], _); 3] = [
+            (&[Field::Job], Words { en: "`job`", zh: "`job`" }),
+            (&Field::TIMES, Words { en: "`started_at`", zh: "`started_at`" }),
+            (&Field::OUTCOMES, Words { en: "`status` or `exit_code`", zh: "`status` 或 `exit_code`" }),
+        ];
         let unmet = needs.into_iter().filter(|(fields, _)| !fields.iter().any(|field| self.has(*field)));
         unmet.map(|(_, name)| name).collect()
     }

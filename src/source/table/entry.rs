@@ -8,6 +8,7 @@ use super::columns::{Columns, Field};
 use super::words::{self, Status};
 use crate::history::{Delivery, Kind, Origin, Outcome, Response, Run, Silence, Trigger};
 use crate::limits;
+use crate::say::{Message, say};
 use crate::source::delimited::{BadRow, Row};
 use crate::source::reading::Reading;
 use crate::source::silence::asks_for_silence;
@@ -77,7 +78,7 @@ impl<'a> RowReader<'a> {
     }
 
     /// An error says why the row is no run. A cell that the run can do without costs only itself.
-    pub fn read(&mut self, row: &Row<Columns>) -> Result<Parsed, String> {
+    pub fn read(&mut self, row: &Row<Columns>) -> Result<Parsed, Message> {
         let (word, status) = status_of(row)?;
         let [scheduled, started, finished] = self.times(row)?;
         let (outcome, suspends) = match status {
@@ -90,7 +91,8 @@ impl<'a> RowReader<'a> {
         let trigger = if attempt > 1 { Trigger::Retry } else { words::trigger(row.text(Field::Trigger)) };
         // Snowflake gives a scheduled time to runs that served no slot too.
         let slot = scheduled.filter(|_| matches!(trigger, Trigger::Schedule | Trigger::Unknown));
-        let at = started.or(slot).or(finished).or(scheduled).ok_or("it has no time")?;
+        let at =
+            started.or(slot).or(finished).or(scheduled).ok_or_else(|| say!(en: "it has no time", zh: "没有时间"))?;
         if outcome == Outcome::Unrecognised && word.and_then(words::exit_code).is_some() {
             self.observations.numeric_status.get_or_insert(row.line);
         }
@@ -113,18 +115,18 @@ impl<'a> RowReader<'a> {
     }
 
     /// In the order of `Field::TIMES`. One time is enough to place a run.
-    fn times(&mut self, row: &Row<Columns>) -> Result<[Option<Time>; 3], String> {
+    fn times(&mut self, row: &Row<Columns>) -> Result<[Option<Time>; 3], Message> {
         let read = Field::TIMES.map(|field| self.time(row, field));
         let times = read.each_ref().map(|time| time.as_ref().ok().copied().flatten());
         let errors = || read.iter().filter_map(|time| time.as_ref().err());
         if let Some(error) = errors().find(|error| error.needs_a_setting() || times == [None; 3]) {
-            return Err(error.to_string());
+            return Err(error.message());
         }
-        errors().for_each(|error| self.pass_over(row, error.to_string()));
+        errors().for_each(|error| self.pass_over(row, error.message()));
         Ok(times)
     }
 
-    fn pass_over(&mut self, row: &Row<Columns>, cause: String) {
+    fn pass_over(&mut self, row: &Row<Columns>, cause: Message) {
         self.observations.odd_cells.get_or_insert((0, BadRow { line: row.line, cause })).0 += 1;
     }
 
@@ -167,7 +169,13 @@ impl<'a> RowReader<'a> {
         let seconds = seconds.filter(|seconds| *seconds < 366.0 * DAY);
         if seconds.is_none() {
             let shown = excerpt(&self.keep(text, limits::NAME_BYTES), 60);
-            self.pass_over(row, format!("`{shown}` is not a clear duration such as 68.5, 1m 8s or 0:01:08"));
+            self.pass_over(
+                row,
+                say!(
+                    en: "`{shown}` is not a clear duration such as 68.5, 1m 8s or 0:01:08",
+                    zh: "`{shown}` 不是形如 68.5、1m 8s 或 0:01:08 的明确时长"
+                ),
+            );
         }
         seconds
     }
@@ -242,7 +250,7 @@ fn time_text(row: &Row<Columns>, field: Field) -> Option<Cow<'_, str>> {
 }
 
 /// The scheduler's word, and what it means. A column that says how a run went wrong outweighs one that does not.
-fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, Status), String> {
+fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, Status), Message> {
     let said = Field::OUTCOMES.map(|field| {
         let word = row.value(field)?;
         let status = match field {
@@ -260,7 +268,9 @@ fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, Status), String> {
             Ok(said.find(|(_, status)| went_wrong(*status)).unwrap_or(first))
         }
         Some(first) => Ok(first),
-        _ if Field::OUTCOMES.into_iter().all(is_cut) => Err("it has no status or exit code".to_owned()),
+        _ if Field::OUTCOMES.into_iter().all(is_cut) => {
+            Err(say!(en: "it has no status or exit code", zh: "没有状态或退出码"))
+        }
         _ if row.columns.has(Field::Finished) && row.value(Field::Finished).is_none() => {
             Ok((None, Status::Ran(Outcome::InFlight)))
         }

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use super::columns::{Columns, Field};
 use crate::limits;
+use crate::say::{Message, Words, say};
 use crate::source::delimited::{BadRow, Header, Row, line_breaks};
 use crate::text::{built_in, head};
 
@@ -52,7 +53,10 @@ impl<'a> Scanner<'a, '_> {
             } else if rest.is_empty() {
                 if open_lists > 0 {
                     let line = self.counted.1;
-                    (self.visit)(Err(BadRow { line, cause: "the list is never closed; the file was cut".to_owned() }));
+                    (self.visit)(Err(BadRow {
+                        line,
+                        cause: say!(en: "the list is never closed; the file was cut", zh: "列表没有闭合，文件被截断"),
+                    }));
                 }
                 return;
             } else {
@@ -77,12 +81,18 @@ impl<'a> Scanner<'a, '_> {
                 self.patience = self.patience.saturating_sub(lines_read.map(str::len).sum::<usize>() + error.column());
                 let next = NEXT_OBJECT.find(rest).filter(|_| self.patience > 0);
                 let message = error.to_string();
-                let fault = match error.is_data() {
-                    true => format!("expected an object of at most {} keys", limits::TABLE_KEYS),
-                    false => message.split(" at line ").next().unwrap_or_default().to_owned(),
+                let most = limits::TABLE_KEYS;
+                let fault = if error.is_data() {
+                    say!(en: "expected an object of at most {most} keys", zh: "应为至多 {most} 个键的对象")
+                } else {
+                    Message::verbatim(message.split(" at line ").next().unwrap_or_default())
                 };
-                let lost = if next.is_some() { "" } else { "; nothing after it was read" };
-                (self.visit)(Err(BadRow { line, cause: format!("not a row of JSON ({fault}){lost}") }));
+                let lost = next
+                    .is_none()
+                    .then_some(Words { en: "; nothing after it was read", zh: "；其后的内容未读取" });
+                let cause =
+                    say!(en: "not a row of JSON ({fault}){lost}", zh: "不是一行 JSON（{fault}）{lost}", fault, lost);
+                (self.visit)(Err(BadRow { line, cause }));
                 rest.get(next?.start()..)
             }
         }

@@ -19,6 +19,7 @@ use super::scheduler::ROOT_PROFILE;
 use super::zones::{Fallbacks, home_zone};
 use crate::history::{History, Job, Profile, Run, Store, StoreKind};
 use crate::limits;
+use crate::say::{Message, Words, say};
 use crate::source::delimited::{BadRow, Row, line_breaks};
 use crate::source::times::TimeReader;
 use crate::time::{Time, Zone, ZoneBasis};
@@ -55,7 +56,11 @@ pub fn read(name: &str, bytes: &[u8], options: &Options) -> History {
     table.drop_commented_jobs();
     table.drafts.retain(|_, draft| !draft.entries.is_empty() || draft.planned.is_some());
     if table.drafts.is_empty() {
-        let cause = if table.store.skipped > 0 { "none of its rows could be read" } else { "it has no rows" };
+        let cause = if table.store.skipped > 0 {
+            say!(en: "none of its rows could be read", zh: "没有一行可以读取")
+        } else {
+            say!(en: "it has no rows", zh: "没有任何行")
+        };
         table.store.damage(cause);
         return options.unreadable(table.store);
     }
@@ -64,8 +69,14 @@ pub fn read(name: &str, bytes: &[u8], options: &Options) -> History {
 
 impl TableReader<'_> {
     /// Two passes: the last row may be the one that settles how the first row's date is read.
-    fn fill(&mut self, text: &str) -> Result<(), String> {
-        let too_many = |limit: usize, what: &str| format!("it has over {limit} {what}; export less, or split the file");
+    fn fill(&mut self, text: &str) -> Result<(), Message> {
+        let too_many = |limit: usize, what: Words| {
+            say!(
+                en: "it has over {limit} {what}; export less, or split the file",
+                zh: "超过 {limit} {what}；请减少导出量或拆分文件",
+                what
+            )
+        };
         self.open_line = (!text.ends_with(['\n', '\r'])).then(|| line_breaks(text.as_bytes()) + 1);
         let mut count = 0;
         rows::each(text, &mut |row| {
@@ -73,7 +84,7 @@ impl TableReader<'_> {
             row.iter().filter(|_| count <= limits::TABLE_ROWS).for_each(|row| self.reader.observe(row));
         })?;
         if count > limits::TABLE_ROWS {
-            return Err(too_many(limits::TABLE_ROWS, "rows"));
+            return Err(too_many(limits::TABLE_ROWS, Words { en: "rows", zh: "行" }));
         }
         rows::each(text, &mut |row| match row {
             _ if self.drafts.len() > limits::TABLE_JOBS => {}
@@ -81,14 +92,14 @@ impl TableReader<'_> {
             Err(bad) => self.skip(&bad),
         })?;
         if self.drafts.len() > limits::TABLE_JOBS {
-            return Err(too_many(limits::TABLE_JOBS, "jobs"));
+            return Err(too_many(limits::TABLE_JOBS, Words { en: "jobs", zh: "个任务" }));
         }
         Ok(())
     }
 
     fn skip(&mut self, bad: &BadRow) {
         self.bad_lines.push(bad.line);
-        self.store.skip(bad.to_string());
+        self.store.skip(bad.message());
     }
 
     fn add(&mut self, row: &Row<Columns>) {
@@ -98,7 +109,8 @@ impl TableReader<'_> {
             return;
         }
         let (line, job) = (row.line, self.reader.job(row));
-        let read = if job.is_some() { self.reader.read(row) } else { Err("it names no job".to_owned()) };
+        let no_job = || say!(en: "it names no job", zh: "没有写任务名");
+        let read = if job.is_some() { self.reader.read(row) } else { Err(no_job()) };
         let is_known = job.as_ref().is_some_and(|(id, _)| self.drafts.contains_key(id));
         let may_be_cut = self.open_line == Some(line) && row.cells.len() < 3;
         if read.is_err() && !may_be_cut && !is_known && !could_be_a_run(row) {
@@ -109,7 +121,7 @@ impl TableReader<'_> {
             *self.result_sizes.entry(row.part).or_default() += 1;
         }
         let Some((id, name)) = job else {
-            return self.skip(&BadRow { line, cause: read.err().unwrap_or_default() });
+            return self.skip(&BadRow { line, cause: no_job() });
         };
         let draft = self.drafts.entry(id).or_insert_with(|| Draft { name, ..Draft::default() });
         match read {
@@ -117,7 +129,7 @@ impl TableReader<'_> {
             Ok(Parsed::Planned(slot)) => draft.planned = draft.planned.max(slot),
             Err(cause) => {
                 draft.bad_lines.push(line);
-                self.store.skip(BadRow { line, cause }.to_string());
+                self.store.skip(BadRow { line, cause }.message());
             }
         }
     }
@@ -143,8 +155,10 @@ impl TableReader<'_> {
         let mut profile = Profile { covered_until: end, ..Profile::new(name, ROOT_PROFILE, zone, basis) };
         let own = caveats::of_the_file(guessed_encoding, repeats, &self.result_sizes, &self.reader.observations)
             .chain(caveats::of_schedules(&jobs, zone, options.config));
-        profile.caveats =
-            [caveats::BLIND.to_owned()].into_iter().chain(own.map(|caveat| format!("{name}: {caveat}"))).collect();
+        profile.caveats = [caveats::BLIND.en.to_owned()]
+            .into_iter()
+            .chain(own.map(|caveat| crate::say::Say::say(&caveat.at(name), crate::say::Voice::PLAIN)))
+            .collect();
         profile.stores.push(self.store);
         History { profiles: vec![profile], jobs }
     }

@@ -4,19 +4,23 @@ use std::cell::RefCell;
 
 use super::columns::Columns;
 use super::json::{self, Visit};
+use crate::say::{Message, Words, say};
 use crate::source::delimited::{self, Header};
 use crate::text::head;
 
-const EXPECTED: &str = "a table of runs needs the columns `job`, `started_at`, and `status` or `exit_code`, \
-                        or those of Snowflake's TASK_HISTORY";
+const EXPECTED: Words = Words {
+    en: "a table of runs needs the columns `job`, `started_at`, and `status` or `exit_code`, or those of \
+         Snowflake's TASK_HISTORY",
+    zh: "运行表需要 `job`、`started_at`，以及 `status` 或 `exit_code` 列，或 Snowflake TASK_HISTORY 的各列",
+};
 
 /// Visits every row in order. An error is the reason that the text is no table of runs.
-pub fn each(text: &str, visit: &mut Visit) -> Result<(), String> {
+pub fn each(text: &str, visit: &mut Visit) -> Result<(), Message> {
     if text.trim().is_empty() {
-        return Err("it is empty".to_owned());
+        return Err(say!(en: "it is empty", zh: "文件为空"));
     }
     // The shortest list of missing columns, among everything that might have been the header.
-    let closest: RefCell<Option<Vec<&str>>> = RefCell::default();
+    let closest: RefCell<Option<Vec<Words>>> = RefCell::default();
     let complete = |columns: Columns| {
         let (missing, mut closest) = (columns.missing(), closest.borrow_mut());
         let is_complete = missing.is_empty();
@@ -38,12 +42,21 @@ pub fn each(text: &str, visit: &mut Visit) -> Result<(), String> {
     match closest.take().as_deref() {
         Some([]) => Ok(()),
         None if json::opens(text) => Ok(()),
-        Some([missing]) => Err(format!("it has no column {missing}; {EXPECTED}")),
-        _ if head(text, 4096).contains('\0') => {
-            Err("it is binary, and no Hermes database or backup zip; save a table of runs as CSV or JSON, \
-                 uncompressed, in UTF-8"
-                .to_owned())
-        }
-        _ => Err(format!("it is no Hermes home, database or backup zip, and has no header that fits: {EXPECTED}")),
+        Some(&[missing]) => Err(say!(
+            en: "it has no column {missing}; {expected}",
+            zh: "缺少 {missing} 列；{expected}",
+            missing,
+            expected = EXPECTED
+        )),
+        _ if head(text, 4096).contains('\0') => Err(say!(
+            en: "it is binary, and no Hermes database or backup zip; save a table of runs as CSV or JSON, \
+                 uncompressed, in UTF-8",
+            zh: "这是二进制文件，但不是调度器的数据库或备份；请把运行表存为未压缩的 UTF-8 CSV 或 JSON"
+        )),
+        _ => Err(say!(
+            en: "it is no Hermes home, database or backup zip, and has no header that fits: {expected}",
+            zh: "不是调度器的主目录、数据库或备份，也没有合适的表头：{expected}",
+            expected = EXPECTED
+        )),
     }
 }

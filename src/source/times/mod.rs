@@ -8,6 +8,7 @@ use chrono::{NaiveDate, NaiveDateTime};
 
 use self::spelling::{Date, Place, Spelling};
 use crate::config::{Config, DateOrder};
+use crate::say::{Message, Say, Voice, say};
 use crate::text::{excerpt, head, masked};
 use crate::time::{HOUR, Time, Zone};
 
@@ -49,23 +50,37 @@ impl TimeError {
     pub fn needs_a_setting(&self) -> bool {
         matches!(self.fault, TimeFault::AgainstOrder | TimeFault::OpenOrder | TimeFault::OpenZone)
     }
+
+    pub fn message(&self) -> Message {
+        let value = self.value.clone();
+        match self.fault {
+            TimeFault::NoTime => say!(
+                en: "`{value}` is not a time such as 2026-03-02T09:00:00+01:00",
+                zh: "`{value}` 不是形如 2026-03-02T09:00:00+01:00 的时间"
+            ),
+            TimeFault::AgainstOrder => say!(
+                en: "`{value}` is in a file whose dates contradict the config's `date_order`",
+                zh: "`{value}` 所在文件的日期与配置中的 `date_order` 矛盾"
+            ),
+            TimeFault::OpenOrder => say!(
+                en: "`{value}` is ambiguous, and the file does not settle which number is the day and which the \
+                     month; set date_order = \"dmy\", \"mdy\" or \"ymd\" in cronaudit.toml",
+                zh: "`{value}` 有歧义，从文件中看不出哪个是日、哪个是月；\
+                     请在 cronaudit.toml 中设置 date_order = \"dmy\"、\"mdy\" 或 \"ymd\"",
+            ),
+            TimeFault::OpenZone => say!(
+                en: "`{value}` does not settle its time zone; set source_timezone in cronaudit.toml, \
+                     such as source_timezone = \"Europe/Berlin\" or \"UTC\"",
+                zh: "`{value}` 的时区无法确定；请在 cronaudit.toml 中设置 source_timezone，\
+                     例如 source_timezone = \"Asia/Shanghai\" 或 \"UTC\"",
+            ),
+        }
+    }
 }
 
 impl fmt::Display for TimeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fault = match self.fault {
-            TimeFault::NoTime => "is not a time such as 2026-03-02T09:00:00+01:00",
-            TimeFault::AgainstOrder => "is in a file whose dates contradict the config's `date_order`",
-            TimeFault::OpenOrder => {
-                "is ambiguous, and the file does not settle which number is the day and which the month; \
-                 set date_order = \"dmy\", \"mdy\" or \"ymd\" in cronaudit.toml"
-            }
-            TimeFault::OpenZone => {
-                "does not settle its time zone; set source_timezone in cronaudit.toml, \
-                 such as source_timezone = \"Europe/Berlin\" or \"UTC\""
-            }
-        };
-        write!(f, "`{}` {fault}", self.value)
+        f.write_str(&self.message().say(Voice::PLAIN))
     }
 }
 

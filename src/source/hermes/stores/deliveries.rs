@@ -3,6 +3,7 @@
 use rusqlite::Row;
 
 use crate::history::{Store, StoreKind};
+use crate::say::say;
 use crate::source::database;
 use crate::source::hermes::records::Sending;
 use crate::source::reading::Reading;
@@ -36,7 +37,10 @@ pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<Sending>) {
     for row in &rows {
         match row.as_ref().and_then(|send| send.created_at.or(send.finished_at)) {
             Some(at) => store.saw(at),
-            None => store.skip("a row lacks its execution, its status or its time"),
+            None => store.skip(say!(
+                en: "a row lacks its execution, its status or its time",
+                zh: "有一行缺少执行 ID、状态或时间"
+            )),
         }
     }
     (store, rows.into_iter().flatten().collect())

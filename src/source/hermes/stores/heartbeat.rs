@@ -1,6 +1,7 @@
 //! The ticker's signs of life.
 
 use crate::history::{Store, StoreKind};
+use crate::say::say;
 use crate::source::files;
 use crate::source::hermes::records::Heartbeat;
 use crate::source::reading::Reading;
@@ -20,7 +21,7 @@ pub fn read(cron: &Spot, reading: Reading) -> (Store, Option<Heartbeat>) {
             None
         }
         Ok(text) => epoch(&text).or_else(|| {
-            store.skip("it does not start with a time");
+            store.skip(say!(en: "it does not start with a time", zh: "内容不是以时间开头"));
             None
         }),
     };

@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 
 use crate::history::{Store, StoreKind};
 use crate::limits;
+use crate::say::{Message, Problem, say};
 use crate::source::files;
 use crate::source::hermes::records::{JobEntry, When};
 use crate::source::reading::Reading;
@@ -24,7 +25,7 @@ pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<JobEntry>) {
         Err(error) => note_failure(&mut store, &error),
         Ok(bytes) => match parse(&crate::text::decode(&bytes), spot, reading, &mut store) {
             Ok(found) => entries = found,
-            Err(error) => store.damage(format!("{error:#}")),
+            Err(error) => store.damage(&error),
         },
     }
     store.records = entries.len();
@@ -38,7 +39,7 @@ fn parse(text: &str, spot: &Spot, reading: Reading, store: &mut Store) -> Result
         Ok(document) => document,
         Err(error) => {
             mended = mend(text);
-            serde_json::from_str(&mended).map_err(|_| error).context("not JSON")?
+            serde_json::from_str(&mended).map_err(|_| error).context(Problem(say!(en: "not JSON", zh: "不是 JSON")))?
         }
     };
     let Wrapper { jobs, updated_at } =
@@ -47,7 +48,11 @@ fn parse(text: &str, spot: &Spot, reading: Reading, store: &mut Store) -> Result
     for (number, (key, job)) in (1..).zip(listed(jobs.unwrap_or(document))?) {
         match identified(job, key) {
             Ok((id, job)) => entries.push(entry(id.into(), &job, spot, reading)),
-            Err(error) => store.skip(format!("entry {number}: {error}")),
+            Err(error) => store.skip(say!(
+                en: "entry {number}: {error}",
+                zh: "第 {number} 项：{error}",
+                error = Message::from(&error)
+            )),
         }
     }
     let times = entries.iter().flat_map(|entry| [entry.last_run_at, entry.paused_at, entry.created_at]);
@@ -68,22 +73,29 @@ struct Wrapper<'a> {
 
 /// The entries of a list, or those of a map with their keys.
 fn listed(jobs: &RawValue) -> Result<Vec<(Option<String>, &RawValue)>> {
-    let too_many = || format!("it lists more than the limit of {} jobs", limits::JOBS);
+    use limits::JOBS;
+    let too_many =
+        || Problem(say!(en: "it lists more than the limit of {JOBS} jobs", zh: "任务数超过 {JOBS} 个的上限"));
     if let Ok(list) = serde_json::from_str::<Vec<&RawValue>>(jobs.get()) {
-        ensure!(list.len() <= limits::JOBS, too_many());
+        ensure!(list.len() <= JOBS, too_many());
         return Ok(list.into_iter().map(|job| (None, job)).collect());
     }
-    let map: BTreeMap<String, &RawValue> = serde_json::from_str(jobs.get()).ok().context("it holds no list of jobs")?;
-    ensure!(map.len() <= limits::JOBS, too_many());
+    let map: BTreeMap<String, &RawValue> = serde_json::from_str(jobs.get())
+        .ok()
+        .context(Problem(say!(en: "it holds no list of jobs", zh: "其中没有任务列表")))?;
+    ensure!(map.len() <= JOBS, too_many());
     Ok(map.into_iter().map(|(id, job)| (Some(id), job)).collect())
 }
 
 fn identified(job: &RawValue, key: Option<String>) -> Result<(String, Value)> {
     let limit = limits::SETTINGS_BYTES;
-    ensure!(job.get().len() <= limit, "larger than the limit of {} MiB", limit >> 20);
+    ensure!(job.get().len() <= limit, files::too_large(limit));
     let job: Value = serde_json::from_str(job.get())?;
     let id = [&job["id"], &job["job_id"]].into_iter().find_map(word).or(key);
-    Ok((id.filter(|_| job.is_object()).context("not a job with an id")?, job))
+    Ok((
+        id.filter(|_| job.is_object()).context(Problem(say!(en: "not a job with an id", zh: "不是带 ID 的任务")))?,
+        job,
+    ))
 }
 
 /// Python reads what JSON forbids: raw tabs and line ends in strings, and numbers that are none.

@@ -6,6 +6,8 @@ use rayon::prelude::*;
 use rusqlite::{Connection, Row};
 
 use crate::history::{Store, StoreKind};
+use crate::say::Message;
+use crate::say::say;
 use crate::source::database;
 use crate::source::hermes::records::{Execution, IncidentRow};
 use crate::source::reach::{Floors, Index};
@@ -36,7 +38,7 @@ impl Survey {
         let mut survey = Survey::default();
         let present = columns(db, "executions")?;
         if present.is_empty() {
-            store.damage("it has no table `executions`");
+            store.damage(say!(en: "it has no table `executions`", zh: "缺少 `executions` 表"));
             return Ok(survey);
         }
         survey.statement = fit(sql!("hermes/executions"), &present);
@@ -47,7 +49,10 @@ impl Survey {
                     store.saw(at);
                     survey.index.add(&job, at, id);
                 }
-                _ => store.skip(format!("row {id} of executions has no job or no readable claimed_at")),
+                _ => store.skip(say!(
+                    en: "row {id} of executions has no job or no readable claimed_at",
+                    zh: "executions 的第 {id} 行没有任务，或 claimed_at 无法读取"
+                )),
             }
         });
         let present = columns(db, "cron_incidents")?;
@@ -55,12 +60,15 @@ impl Survey {
             true => Ok(()),
             false => each_row(db, &fit(sql!("hermes/incidents"), &present), |row| match incident(row, spot, reading) {
                 Some(incident) => survey.incidents.push(incident),
-                None => store.skip("a row of cron_incidents lacks its job, state or times"),
+                None => store.skip(say!(
+                    en: "a row of cron_incidents lacks its job, state or times",
+                    zh: "cron_incidents 有一行缺少任务、状态或时间"
+                )),
             }),
         };
         match scan.and(incidents) {
             Err(error) if !is_local(&error) => return Err(error),
-            Err(error) => store.damage(error.to_string()),
+            Err(error) => store.damage(Message::verbatim(error.to_string())),
             Ok(()) => {}
         }
         let nearly_full = (KEPT_ROWS * 9 / 10..KEPT_ROWS * 11 / 10).contains(&store.records);
@@ -95,14 +103,17 @@ impl<'a> Ledger<'a> {
         let batches: Vec<_> = ids.par_chunks(BATCH).map(read_batch).collect();
         let mut executions = Vec::with_capacity(ids.len());
         for batch in batches {
-            let (rows, faults) = batch.inspect_err(|error| self.store.damage(error.to_string())).unwrap_or_default();
+            let (rows, faults) = batch.inspect_err(|error| self.store.damage(error)).unwrap_or_default();
             faults.into_iter().for_each(|fault| fault.note_in(&mut self.store));
             for row in rows {
                 match row {
                     // A snapshot cannot know how its runs in flight ended.
                     Some(row) if self.spot.is_snapshot && row.finished_at.is_none() => {}
                     Some(row) => executions.push(row),
-                    None => self.store.skip("a row of executions has no id or no status"),
+                    None => self.store.skip(say!(
+                        en: "a row of executions has no id or no status",
+                        zh: "executions 有一行没有 ID 或状态"
+                    )),
                 }
             }
         }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::history::{Condition, Store, StoreKind};
 use crate::limits::LINE_BYTES;
+use crate::say::{Message, say};
 use crate::source::archive::keep_one_of_each;
 use crate::source::files;
 use crate::source::hermes::log_line::LogParser;
@@ -33,12 +34,19 @@ pub fn read(folder: &Spot, reading: Reading) -> (Store, Vec<LogLine>) {
     let mut lines = Vec::new();
     for (name, (log, overlong, result)) in names.iter().zip(names.par_iter().map(read_one).collect::<Vec<_>>()) {
         match result {
-            Err(error) if !files::is_missing(&error) => store.damage(format!("{name}: {error}")),
-            _ if log.first.is_none() && log.strays > 0 => store.skip(format!("{name}: no line starts with a time")),
+            Err(error) if !files::is_missing(&error) => store.damage(Message::from(&error).at(name)),
+            _ if log.first.is_none() && log.strays > 0 => {
+                store.skip(say!(en: "no line starts with a time", zh: "没有一行以时间开头").at(name))
+            }
             _ => {}
         }
         for number in overlong {
-            store.skip(format!("{name}: the end of line {number}, beyond the limit of {} MiB", LINE_BYTES >> 20));
+            let limit = LINE_BYTES >> 20;
+            let problem = say!(
+                en: "the end of line {number}, beyond the limit of {limit} MiB",
+                zh: "第 {number} 行超过 {limit} MiB 上限的部分"
+            );
+            store.skip(problem.at(name));
         }
         log.first.into_iter().chain(log.last).for_each(|wall| store.saw(wall.and_utc().into()));
         lines.extend(log.lines);

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::wall_clock;
 use crate::history::{Store, StoreKind};
+use crate::say::Message;
 use crate::source::files;
 use crate::source::hermes::document::{self, Unreadable};
 use crate::source::hermes::records::Output;
@@ -35,7 +36,7 @@ impl Outputs {
             let names = files::names(&folder.path.join(&job)).unwrap_or_else(|error| {
                 // A name with a dot is a file, or a link to one, that a job keeps there itself.
                 if !files::is_missing(&error) && !job.contains('.') {
-                    store.damage(format!("{job}: {error}"));
+                    store.damage(Message::from(&error).at(&job));
                 }
                 Vec::new()
             });
@@ -68,7 +69,7 @@ impl Outputs {
                 Ok(bytes) => bytes,
                 // Pruned since the listing.
                 Err(error) if files::is_missing(&error) => return Ok(None),
-                Err(error) => return Err(format!("{}: {error}", spot.name)),
+                Err(error) => return Err(Message::from(&error).at(&spot.name)),
             };
             match document::parse(&crate::text::lossy(&bytes), is_recent, reading) {
                 Ok(document) => {
@@ -76,7 +77,7 @@ impl Outputs {
                     Ok(Some(Box::new(Output { file, job_id, stamp: *stamp, is_archived: false, document })))
                 }
                 Err(Unreadable::NotARun) => Ok(None),
-                Err(Unreadable::Malformed(cause)) => Err(format!("{}: {cause}", spot.name)),
+                Err(Unreadable::Malformed(cause)) => Err(Message::from(cause).at(&spot.name)),
             }
         };
         let results: Vec<_> = wanted.par_iter().enumerate().map(read).collect();

@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 use super::wall_clock;
 use crate::history::{Store, StoreKind, Usage};
 use crate::limits;
+use crate::say::{Message, Problem, say};
 use crate::source::files;
 use crate::source::hermes::message::{self, MessageReader};
 use crate::source::hermes::records::{Session, SessionFile};
@@ -40,7 +41,7 @@ impl SessionFiles {
         let (mut store, mut index) = (folder.store(StoreKind::Transcripts), Index::new(ZONE_SLACK));
         match files::names(&folder.path) {
             Err(error) if files::is_missing(&error) => return None,
-            Err(error) => store.damage(error.to_string()),
+            Err(error) => store.damage(&error),
             Ok(names) => {
                 let ids = names.iter().filter_map(|name| name.strip_prefix("session_")?.strip_suffix(".json"));
                 for (id, (job, at)) in ids.filter_map(|id| Some((id, job_and_start(id)?))) {
@@ -62,13 +63,10 @@ impl SessionFiles {
         let read_one = |id: &&Arc<str>| {
             (reading.progress)(1, 0);
             let spot = self.folder.join(&format!("session_{id}.json"));
-            read(&spot, id, reading).with_context(|| spot.name.clone())
+            read(&spot, id, reading).map_err(|error| Message::from(&error).at(&spot.name))
         };
-        let results: Vec<Result<SessionFile>> = wanted.par_iter().map(read_one).collect();
-        results
-            .into_iter()
-            .filter_map(|read| read.map_err(|error| self.store.skip(format!("{error:#}"))).ok())
-            .collect()
+        let results: Vec<Result<SessionFile, Message>> = wanted.par_iter().map(read_one).collect();
+        results.into_iter().filter_map(|read| read.map_err(|error| self.store.skip(error)).ok()).collect()
     }
 }
 
@@ -88,14 +86,21 @@ struct Contents<'a> {
 }
 
 fn read(spot: &Spot, id: &Arc<str>, reading: Reading) -> Result<SessionFile> {
-    let (job, started_at) = job_and_start(id).context("its name holds no job")?;
+    let (job, started_at) =
+        job_and_start(id).context(Problem(say!(en: "its name holds no job", zh: "文件名中没有任务 ID")))?;
     let bytes = files::read(&spot.path, limits::FILE_BYTES)?;
     let text = crate::text::lossy(&bytes);
-    let contents: Contents = serde_json::from_str(&text).context("not a session")?;
-    ensure!(contents.messages.len() <= limits::JSON_VALUES, "over the limit of {} messages", limits::JSON_VALUES);
+    let contents: Contents =
+        serde_json::from_str(&text).context(Problem(say!(en: "not a session", zh: "不是会话记录")))?;
+    let most = limits::JSON_VALUES;
+    ensure!(
+        contents.messages.len() <= most,
+        Problem(say!(en: "over the limit of {most} messages", zh: "超过 {most} 条消息的上限"))
+    );
     let (mut reader, mut messages) = (MessageReader::new(reading), Vec::new());
     for (number, raw) in (1..).zip(&contents.messages) {
-        let entry: Entry = serde_json::from_str(raw.get()).with_context(|| format!("message {number}"))?;
+        let entry: Entry = serde_json::from_str(raw.get())
+            .with_context(|| Problem(say!(en: "message {number}", zh: "第 {number} 条消息")))?;
         if entry.is_synthetic.is_none() {
             messages.extend(reader.read(&entry.as_row(number)));
         }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::settings::Settings;
 use super::sweep::Sweep;
 use crate::history::{Store, StoreKind};
+use crate::say::say;
 use crate::source::database;
 use crate::source::hermes::records::{ExecutionLink, Session};
 use crate::source::hermes::session::{SESSIONS_PER_BATCH, SessionReader, SessionRow, Shape, Wanted, legacy_id};
@@ -42,7 +43,10 @@ impl Survey {
         let mut survey = Survey::default();
         let (of_sessions, of_messages) = (columns(db, "sessions")?, columns(db, "messages")?);
         if of_sessions.is_empty() || of_messages.is_empty() {
-            store.damage("it lacks the table `sessions` or `messages`");
+            store.damage(say!(
+                en: "it lacks the table `sessions` or `messages`",
+                zh: "缺少 `sessions` 或 `messages` 表"
+            ));
             return Ok(survey);
         }
         let has = |columns: &[String], name: &str| columns.iter().any(|column| column == name);
@@ -79,7 +83,11 @@ impl Survey {
                     survey.index.add(job, at, SessionRow { id: row_id, id_hash: id_hash(id.as_bytes()) });
                     survey.admissions.extend(admission.map(|(_, admission)| (row_id, admission)));
                 }
-                None => store.skip(format!("session {id} has no readable start")),
+                None => store.skip(say!(
+                    en: "session {id} has no readable start",
+                    zh: "会话 {id} 的开始时间无法读取",
+                    id = id.to_string()
+                )),
             }
         })?;
         // Pruning is on by default in the builds that also record the last activity.
@@ -126,7 +134,7 @@ impl<'a> Sessions<'a> {
         batches.insert(0, Ok((swept, Vec::new())));
         let mut sessions = Vec::new();
         for batch in batches {
-            let (read, faults) = batch.inspect_err(|error| self.store.damage(error.to_string())).unwrap_or_default();
+            let (read, faults) = batch.inspect_err(|error| self.store.damage(error)).unwrap_or_default();
             faults.into_iter().for_each(|fault| fault.note_in(&mut self.store));
             // A snapshot cannot know how its open sessions ended.
             sessions.extend(read.into_iter().flatten().filter(|s| !self.spot.is_snapshot || s.ended_at.is_some()));

@@ -3,6 +3,7 @@
 use yaml_rust2::parser::{Event, Parser};
 
 use crate::history::{Store, StoreKind};
+use crate::say::say;
 use crate::source::files;
 use crate::source::spot::Spot;
 use crate::source::spot::note_failure;
@@ -23,7 +24,11 @@ pub fn read(spot: &Spot) -> (Store, Settings) {
         Err(error) => note_failure(&mut store, &error),
         Ok(bytes) => {
             if let Err(error) = parse(&crate::text::decode(&bytes), &mut settings) {
-                store.skip(format!("line {} is not YAML; the settings after it are unknown", error.marker().line()));
+                let line = error.marker().line();
+                store.skip(say!(
+                    en: "line {line} is not YAML; the settings after it are unknown",
+                    zh: "第 {line} 行不是 YAML，其后的设置无法得知"
+                ));
             }
         }
     }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use crate::history::{Store, StoreKind, Usage};
 use crate::limits::LINE_BYTES;
+use crate::say::say;
 use crate::source::files;
 use crate::source::hermes::records::UsageLine;
 use crate::source::reach::Floors;
@@ -36,9 +37,14 @@ pub fn read(spot: &Spot, floors: &Floors, reading: Reading) -> (Store, Vec<Usage
         }
         let parsed = serde_json::from_str::<Line>(text).ok().and_then(|line| Some((reading.time(&line.ts)?, line)));
         let Some((at, line)) = parsed else {
-            return store.skip(match text.len() < LINE_BYTES {
-                true => format!("line {number} is not a usage record"),
-                false => format!("line {number} is longer than the limit of {} MiB", LINE_BYTES >> 20),
+            return store.skip(if text.len() < LINE_BYTES {
+                say!(en: "line {number} is not a usage record", zh: "第 {number} 行不是用量记录")
+            } else {
+                let limit = LINE_BYTES >> 20;
+                say!(
+                    en: "line {number} is longer than the limit of {limit} MiB",
+                    zh: "第 {number} 行超过 {limit} MiB 的上限"
+                )
             });
         };
         store.saw(at);

@@ -14,6 +14,7 @@ mod compare;
 mod config;
 mod history;
 mod limits;
+mod prose;
 mod query;
 mod replay;
 mod report;

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use crate::checks::*;
 use crate::config::JobRules;
 use crate::history::{Job, Outcome, Run};
+use crate::prose::Phrases;
 use crate::time::{HOUR, Time};
 
 /// A run in flight is taken for dead after this long, and this many times its job's median.
@@ -12,16 +13,21 @@ const DEAD_AFTER: (f64, f64) = (2.0 * HOUR, 3.0);
 
 /// Habits rest on the verdicts that earlier runs got by themselves, so no verdict depends on more than a baseline.
 pub fn job(index: usize, job: &Job, rules: &JobRules, phrases: &Phrases, now: Time) -> Vec<Judgement> {
-    let view = |run: usize| RunView::new(job, &job.runs[run], rules, phrases, recorded(job, run, now), now);
+    let of_job = JobView::new(job, rules, phrases, now);
+    let view = |run: usize| of_job.run(run, recorded(job, run, now));
     let by_itself = |run: usize| {
         let view = view(run);
         let (findings, ignored) = (Vec::new(), Vec::new());
-        let mut judgement = Judgement { verdict: view.recorded, confidence: Confidence::Certain, findings, ignored };
+        let mut judgement =
+            Judgement { verdict: view.recorded, confidence: Confidence::Certain, findings, ignored, doubt: None };
         apply(&mut judgement, &view, RunKey { job: index, run }, |rule| match (rule, view.recorded) {
             (_, Verdict::Running | Verdict::Skipped) => None,
             (Rule::AnyRun(check), _) | (Rule::Success(check), Verdict::Ok) => check(&view),
             _ => None,
         });
+        if judgement.verdict.is_healthy() && judgement.ignored.is_empty() {
+            judgement.doubt = view.doubt().map(Box::new);
+        }
         judgement
     };
     let mut judgements: Vec<Judgement> = (0..job.runs.len()).into_par_iter().with_min_len(256).map(by_itself).collect();
@@ -34,6 +40,9 @@ pub fn job(index: usize, job: &Job, rules: &JobRules, phrases: &Phrases, now: Ti
             Rule::Habit(check) => check(&view, &habit),
             _ => None,
         });
+        if !judgement.verdict.is_healthy() {
+            judgement.doubt = None;
+        }
     }
     judgements
 }

@@ -16,11 +16,11 @@ pub use outlook::Outlook;
 pub use view::{Subject, View};
 
 use crate::checks::{
-    BASELINE_RUNS, Check, Finding, Judgement, KeywordScan, Keywords, LATE, Phrases, Rule, RunKey, Scene, Timetable,
-    Verdict,
+    BASELINE_RUNS, Check, Finding, Judgement, KeywordScan, Keywords, LATE, Rule, RunKey, Scene, Timetable, Verdict,
 };
 use crate::config::{Config, JobRules};
 use crate::history::{History, Job, JobState, Run, Schedule};
+use crate::prose::Phrases;
 use crate::time::{Time, Zone};
 
 /// How many runs of each job to read before a window: a baseline, and as many again that are judged in full.

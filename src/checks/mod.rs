@@ -1,17 +1,16 @@
 //! The checks. Each is one file that declares itself with `declare!`, and one `mod` line in `run/` or `history/`.
 
-mod figures;
 mod finding;
 mod history;
 mod keywords;
 mod needs;
-mod prose;
 mod run;
 mod scene;
 pub mod signature;
 mod timetable;
 mod tool_failure;
 mod verdict;
+mod words;
 
 use std::str::FromStr;
 use std::sync::LazyLock;
@@ -22,11 +21,11 @@ pub use finding::{Cause, Class, Effect, Fault, Finding, Hit, RunKey, Severity};
 pub use history::{MISSED_RUN, SCHEDULER_OUTAGE, SILENT_GAP};
 pub use keywords::{KeywordScan, Keywords};
 pub use needs::Need;
-pub use prose::{PhraseKind, Phrases};
 pub use run::unmet;
-pub use scene::{BASELINE_RUNS, Habit, RunView, Scene};
+pub use scene::{BASELINE_RUNS, Habit, JobView, RunView, Scene};
 pub use timetable::{LATE, Timetable};
 pub use verdict::{Confidence, Judgement, Verdict};
+pub use words::Doubt;
 
 /// Adds a check to the catalogue, as the constant `CHECK`.
 macro_rules! declare {

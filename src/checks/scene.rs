@@ -2,10 +2,11 @@
 
 use std::cell::OnceCell;
 
-use super::prose::{Phrases, Reading};
+use super::keywords::matches_of;
 use super::{Judgement, Timetable, Verdict};
-use crate::config::JobRules;
-use crate::history::{History, Job, Run};
+use crate::config::{JobRole, JobRules, PhraseKind};
+use crate::history::{Defect, History, Job, Run, ToolCall};
+use crate::prose::{self, Answer, Phrases, Reading};
 use crate::time::Time;
 
 /// How many earlier runs a baseline looks at. It is bounded so that a window never changes a verdict.
@@ -13,33 +14,74 @@ pub const BASELINE_RUNS: usize = 50;
 /// Fewer earlier runs than this are no habit.
 const FEWEST_FOR_A_MEDIAN: usize = 5;
 
-/// One run, by itself.
+/// What all of a job's runs are judged by.
+#[derive(Clone, Copy)]
+pub struct JobView<'a> {
+    pub job: &'a Job,
+    pub rules: &'a JobRules,
+    pub phrases: &'a Phrases,
+    pub role: JobRole,
+    pub is_a_watcher: bool,
+    pub now: Time,
+}
+
+/// One run, without the verdicts of any other.
 pub struct RunView<'a> {
     pub job: &'a Job,
     pub run: &'a Run,
     pub rules: &'a JobRules,
     pub phrases: &'a Phrases,
+    pub role: JobRole,
+    /// The job's task is to report on the faults of other systems.
+    pub is_a_watcher: bool,
     /// The verdict that the scheduler's record alone gives: `Ok` for any success.
     pub recorded: Verdict,
     pub now: Time,
+    earlier: &'a [Run],
     reading: OnceCell<Reading>,
 }
 
-impl<'a> RunView<'a> {
-    pub fn new(
-        job: &'a Job,
-        run: &'a Run,
-        rules: &'a JobRules,
-        phrases: &'a Phrases,
-        recorded: Verdict,
-        now: Time,
-    ) -> Self {
-        RunView { job, run, rules, phrases, recorded, now, reading: OnceCell::new() }
+impl<'a> JobView<'a> {
+    pub fn new(job: &'a Job, rules: &'a JobRules, phrases: &'a Phrases, now: Time) -> Self {
+        let role = rules.role.unwrap_or_else(|| phrases.role_of(job));
+        let is_a_watcher = rules.role.map_or_else(|| phrases.is_a_watcher(job), |role| role == JobRole::Monitor);
+        JobView { job, rules, phrases, role, is_a_watcher, now }
     }
 
-    /// What the agent's own words say about its work.
+    pub fn run(self, index: usize, recorded: Verdict) -> RunView<'a> {
+        let JobView { job, rules, phrases, role, is_a_watcher, now } = self;
+        let (run, earlier) = (&job.runs[index], &job.runs[index.saturating_sub(BASELINE_RUNS)..index]);
+        RunView { job, run, rules, phrases, role, is_a_watcher, recorded, now, earlier, reading: OnceCell::new() }
+    }
+}
+
+impl RunView<'_> {
+    /// What the run's own words say about its work.
     pub fn prose(&self) -> &Reading {
-        self.reading.get_or_init(|| Reading::of(self))
+        self.reading.get_or_init(|| self.read().unwrap_or_default())
+    }
+
+    fn read(&self) -> Option<Reading> {
+        let (run, response) = (self.run, self.run.response.as_ref()?);
+        let answer = Answer {
+            text: response.as_written(),
+            author: run.kind,
+            is_silent: run.silence.is_some(),
+            tools_worked: !run.calls().is_empty() && run.calls().iter().all(ToolCall::worked),
+            excused: &|| matches_of(&self.rules.expected, response.as_written()),
+            job_name: &self.job.name,
+            prompt: &self.job.prompt,
+            role: self.role,
+            watches_systems: self.is_a_watcher,
+            earlier: self.earlier,
+        };
+        let is_its_own = !matches!(response.defect, Some(Defect::Placeholder | Defect::RuntimeError));
+        is_its_own.then(|| prose::read(&answer, self.phrases))
+    }
+
+    /// Whether its prompt holds a phrase of one of some kinds, unless the config has said what the job is for.
+    pub fn prompt_suggests(&self, kinds: &[PhraseKind]) -> bool {
+        self.rules.role.is_none() && self.phrases.holds_any(kinds, &self.job.prompt)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Tells a tool failure that was made up for from one that was not.
 
-use crate::checks::{RunView, figures};
+use crate::checks::RunView;
 use crate::history::{CallOutcome, Role, ToolCall};
+use crate::prose::figures;
 
 pub struct ToolFailure<'a> {
     /// The failure that tells most.
@@ -82,7 +83,7 @@ impl<'a> RunView<'a> {
         let failed = &calls[fault];
         let any_worked = |role: Role| calls.iter().any(|call| call.role == role && !self.is_a_fault(call));
         let looking_is_its_work = || {
-            self.phrases.is_a_watcher(self.job)
+            self.is_a_watcher
                 || calls[..fault].iter().any(|call| matches!(call.role, Role::Probe | Role::Measure))
                 || self.run.text().is_some_and(|text| figures::numbers(text).nth(1).is_some())
         };

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Cause, Check, Effect, Finding};
+use super::{Cause, Check, Doubt, Effect, Finding};
 
 /// In order of precedence: the first that fits wins.
 #[derive(
@@ -71,6 +71,8 @@ pub struct Judgement {
     pub findings: Vec<Finding>,
     /// Checks that fired, and that the config ignores for this job.
     pub ignored: Vec<&'static Check>,
+    /// Only on a healthy run.
+    pub doubt: Option<Box<Doubt>>,
 }
 
 impl Judgement {

@@ -16,6 +16,7 @@ pub struct JobEntry {
     expected: Vec<Pattern>,
     #[serde(default)]
     expected_tool_errors: Vec<Pattern>,
+    role: Option<JobRole>,
     veto: Option<Veto>,
     max_silence: Option<Duration>,
     #[serde(default)]
@@ -23,6 +24,21 @@ pub struct JobEntry {
     #[serde(default)]
     expect: Expect,
     schedule: Option<Parsed<Readable>>,
+}
+
+/// What a job is for, which decides whose failures its answers speak of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum JobRole {
+    /// It watches something else, whose faults are its news.
+    Monitor,
+    /// Its answer is its product.
+    Report,
+    /// It exists to push, send or change something.
+    Action,
+    /// It says much the same each time, and may ask things of its reader.
+    Reminder,
 }
 
 /// What a job's answer must hold.
@@ -44,6 +60,8 @@ pub struct JobRules {
     pub keywords: Option<Pattern>,
     pub expected: Vec<Pattern>,
     pub expected_tool_errors: Vec<Pattern>,
+    /// `None` where the job's name and prompt are to tell.
+    pub role: Option<JobRole>,
     pub veto: Veto,
     /// The job's own limit, in seconds.
     pub max_silence: Option<f64>,
@@ -67,6 +85,7 @@ impl Config {
             keywords: self.keywords.words.clone(),
             expected: self.keywords.expected.clone(),
             expected_tool_errors: Vec::new(),
+            role: None,
             veto: self.keywords.veto,
             max_silence: None,
             ignore: Vec::new(),
@@ -76,6 +95,7 @@ impl Config {
         for entry in self.job.iter().filter(|entry| entry.pattern.matches(job)) {
             rules.expected.extend_from_slice(&entry.expected);
             rules.expected_tool_errors.extend_from_slice(&entry.expected_tool_errors);
+            rules.role = entry.role.or(rules.role);
             rules.veto = entry.veto.unwrap_or(rules.veto);
             rules.max_silence = entry.max_silence.map(|limit| limit.0).or(rules.max_silence);
             rules.ignore.extend(entry.ignore.iter().map(|code| code.get_ref().clone()));

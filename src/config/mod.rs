@@ -4,6 +4,7 @@ mod alert;
 mod compare;
 mod job;
 mod metric;
+mod phrase_kind;
 mod threshold;
 mod values;
 mod weight;
@@ -16,12 +17,12 @@ use serde::{Deserialize, Serialize};
 
 pub use alert::{Alert, AlertKeys, Condition, FEWEST_RUNS, GroupBy, InARow, Pacing, Side};
 pub use compare::CompareLimits;
-pub use job::{Expect, JobEntry, JobRules};
+pub use job::{Expect, JobEntry, JobRole, JobRules};
 pub use metric::{Metric, Unit};
+pub use phrase_kind::PhraseKind;
 pub use threshold::{Amount, Repeat, Threshold, Window};
 pub use values::{Duration, JobPattern, Parsed, Pattern};
 
-use crate::checks::PhraseKind;
 use crate::say::Lang;
 use crate::time::Zone;
 

@@ -49,6 +49,8 @@ pub struct RunRow<'a> {
     tool_errors: Option<usize>,
     /// Of the answer, in characters.
     length: Option<usize>,
+    /// Healthy, on weak or mixed evidence.
+    doubtful: bool,
 }
 
 impl<'a> RunRow<'a> {
@@ -83,6 +85,7 @@ impl<'a> RunRow<'a> {
             tool_calls: calls.map(Vec::len),
             tool_errors: calls.map(|calls| calls.iter().filter(|call| call.failed()).count()),
             length: run.text().map(|text| text.chars().count()),
+            doubtful: judgement.doubt.is_some(),
         }
     }
 }

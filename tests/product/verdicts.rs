@@ -65,12 +65,12 @@ fn the_config_can_excuse_ignore_and_teach() {
     let job = home.add(Job::agent("Shelf"));
     home.run(&job, Run::answered("Sold out.").call(tools::terminal_exit("./shelf", 1, "HTTP 404")));
     home.run(&job, Run::answered("Unable to load the shelf page.").call(tools::terminal("./shelf", "")));
-    home.run(&job, Run::answered("Het ophalen is mislukt.").call(tools::terminal("./shelf", "")));
+    home.run(&job, Run::answered("Haku epäonnistui.").call(tools::terminal("./shelf", "")));
     let verdicts = |config| column(&Bench::of(&home).with_config(config).runs(), "verdict");
     assert_eq!(verdicts(""), ["silent_success", "silent_success", "ok"]);
     let excusing = "[[job]]\nmatch = 'Shelf'\nexpected_tool_errors = ['404']\nexpected = ['unable to load']";
     assert_eq!(verdicts(excusing), ["ok", "ok", "ok"]);
-    assert_eq!(verdicts("[phrases]\nfailure = ['mislukt']\nmeans = ['ophalen']")[2], "silent_success");
+    assert_eq!(verdicts("[phrases]\nfailure = ['epäonnistui']\nmeans = ['haku']")[2], "silent_success");
     let audit = Bench::of(&home).with_config("[[job]]\nmatch = '*'\nignore = ['tools-failed']").audit();
     assert_eq!((&audit["ignored"], &audit["totals"]["silent_success"]), (&json!({"tools-failed": 1}), &json!(1)));
 }

@@ -1,15 +1,16 @@
 use super::prelude::*;
-use crate::checks::prose::Extent;
 use crate::checks::signature::{class_of, is_connection_failure};
+use crate::prose::Weight;
 
 declare!(Check {
     code: "admitted-failure",
-    title: Words { en: "The agent says it could not do the task", zh: "智能体自述未能完成任务" },
+    title: Words { en: "It says that the task was not done", zh: "自述未能完成任务" },
     help: Words {
-        en: "The agent says that it could not do the task, also above a `[SILENT]`. Not: reports on other \
-             systems, negations, repairs, possibilities, quotations and table marks.",
-        zh: "智能体自述未能完成任务，写在 `[SILENT]` 之前的也算。不包括：对其他系统的报告、否定句、已修复\
-             的问题、假设、引文和表格中的符号。",
+        en: "The agent or the script says that the task, or the step that was its point, was not done, also above a \
+             `[SILENT]`; or every item failed. Not: reports on other systems, negations, repairs, possibilities, \
+             quotations, table marks, and a setback with the full report under it.",
+        zh: "智能体或脚本自述未完成任务或其关键步骤（写在 `[SILENT]` 之前的也算），或所有条目都失败了。不包括：\
+             对其他系统的报告、否定句、已修复的问题、假设、引文、表格中的符号，以及遇到波折后仍给出完整报告的情况。",
     },
     gives: &[Gives::SilentSuccess],
     next_step: Words {
@@ -21,14 +22,12 @@ declare!(Check {
 });
 
 fn check(view: &RunView) -> Option<Hit> {
-    let admission = view.prose().admission.as_ref().filter(|admission| admission.extent == Extent::Whole)?;
+    let admission = view.admission(|feature, weight| feature.is_admitted() && weight == Weight::Lost)?;
     // An agent words one fault anew each time, so its words tie runs together only by their class.
     let fault = if is_connection_failure(&admission.context) {
         Fault::Error("connection failed".to_owned(), Class::Network)
     } else {
         Fault::Own(class_of(&admission.context).unwrap_or(Class::Business))
     };
-    let evidence = view.run.response.as_ref()?.origin.quote(&*admission.context);
-    let message = say!(en: "It says: {sentence}", zh: "它自述：{sentence}", sentence = admission.sentence.clone());
-    Some(Hit::likely(Effect::WorkLost, message, evidence).because(fault))
+    Some(admission.hit.because(fault))
 }

@@ -1,14 +1,17 @@
 use super::prelude::*;
+use crate::checks::Confidence;
 use crate::history::Defect;
+use crate::prose::{Feature, Weight};
 
 declare!(Check {
     code: "error-as-answer",
     title: Words { en: "An error was sent as the answer", zh: "把错误信息当成了回答" },
     help: Words {
-        en: "The answer is the runtime's own failure text, a `[CRON_FAILURE]` that the scheduler did not \
-             honour, or raw tool-call markup. A report that quotes one of these is not.",
-        zh: "回答是运行时自身的失败提示、调度器未处理的 `[CRON_FAILURE]`，或原样输出的工具调用标记。只是\
-             引用这些内容的报告不算。",
+        en: "The answer is the runtime's or a provider's own notice, a `[CRON_FAILURE]` that the scheduler did not \
+             honour, or a tool call or commands written out as text. A report that quotes one of these is not, nor \
+             is a report on usage, or a job whose product is code.",
+        zh: "回答是运行时或模型服务自身的提示、调度器未处理的 `[CRON_FAILURE]`，或写成文字的工具调用、命令。只是\
+             引用这些内容的报告、用量报告，以及本就产出代码的任务不算。",
     },
     gives: &[Gives::SilentSuccess],
     next_step: Words {
@@ -21,21 +24,18 @@ declare!(Check {
 
 fn check(view: &RunView) -> Option<Hit> {
     let response = view.run.response.as_ref()?;
-    let (what, fault) = match response.defect? {
-        Defect::RuntimeError => (
-            say!(en: "a failure text", zh: "一段失败提示"),
-            Fault::Error(response.text.replace("[CRON_FAILURE]", ""), Class::Model),
-        ),
-        Defect::ToolMarkup => {
-            (say!(en: "a tool call that was never made", zh: "一次并未执行的工具调用"), Fault::Own(Class::Model))
-        }
-        _ => return None,
-    };
-    let message = say!(
-        en: "The answer is {what}: {text}",
-        zh: "回答是{what}：{text}",
-        what,
-        text = excerpt(&response.text, 160)
-    );
-    Some(Hit::certain(Effect::WorkLost, message, response.origin.quote(excerpt(&response.text, 400))).because(fault))
+    let its_error = || Fault::Error(response.text.replace("[CRON_FAILURE]", ""), Class::Model);
+    if response.defect == Some(Defect::RuntimeError) {
+        let text = excerpt(&response.text, 160);
+        let message = say!(en: "The answer is a failure text: {text}", zh: "回答是一段失败提示：{text}");
+        let evidence = response.origin.quote(excerpt(&response.text, 400));
+        return Some(Hit::certain(Effect::WorkLost, message, evidence).because(its_error()));
+    }
+    let admission = view.admission(|feature, weight| feature.is_foreign_text() && weight == Weight::Lost)?;
+    let hit = admission.hit;
+    Some(match admission.feature {
+        Feature::ProviderNotice => hit.because(its_error()),
+        Feature::CallAsText => Hit { confidence: Confidence::Certain, ..hit },
+        _ => hit,
+    })
 }

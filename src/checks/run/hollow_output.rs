@@ -1,8 +1,9 @@
 use super::prelude::*;
 use serde_json::Value;
 
-use crate::checks::{PhraseKind, figures};
+use crate::config::PhraseKind;
 use crate::history::Kind;
+use crate::prose::figures;
 
 declare!(Check {
     code: "hollow-output",

@@ -1,17 +1,20 @@
 use super::prelude::*;
-use crate::checks::PhraseKind;
-use crate::history::{Defect, Kind};
+use crate::history::{Defect, Kind, Role};
+use crate::prose::Weight;
 
 declare!(Check {
     code: "no-answer",
     title: Words { en: "No answer", zh: "没有回答" },
     help: Words {
-        en: "An agent's answer is blank or a placeholder, only announces its next step, or its transcript \
-             stops before one. A transcript that was lost is no evidence, and a script may print nothing.",
-        zh: "智能体的回答为空、只是占位符、只宣布了下一步，或会话记录在回答之前就中止了。会话记录丢失不算\
-             证据，脚本也可以没有输出。",
+        en: "An agent's answer is blank or a placeholder, stops at announcing its work, hands the work back, or is a \
+             bare \"done\" from a job that usually reports; its transcript stops before an answer; or it sent \
+             sub-agents off and never awaited them (degraded if it did other work). A transcript \
+             that was lost is no evidence, a reminder may ask things, and a script may print nothing.",
+        zh: "智能体的回答为空、只是占位符、只宣布了下一步、把工作推回给用户，或平时都有报告而这次只说“完成”；或\
+             会话记录在回答之前就中止了；或派出子智能体后没有等待结果（若还做了其他工作，则算部分完成）。\
+             会话记录丢失不算证据，提醒可以提问，脚本也可以没有输出。",
     },
-    gives: &[Gives::SilentSuccess],
+    gives: &[Gives::SilentSuccess, Gives::Degraded],
     next_step: Words {
         en: "Look for a provider error in the log; try another model.",
         zh: "在日志中查找模型服务的错误，或更换模型。"
@@ -37,25 +40,23 @@ fn check(view: &RunView) -> Option<Hit> {
                 .origin(transcript.last_row)
                 .note(say!(en: "the last message is not an answer", zh: "最后一条消息不是回答")),
         ),
-        (Some(response), _) if run.silence.is_none() && only_announces(view, &response.text) => {
-            let evidence = response.origin.quote(excerpt(&response.text, 240));
-            return Some(Hit::likely(
-                Effect::WorkLost,
-                say!(
-                    en: "The answer only announces a step that was never taken",
-                    zh: "回答只宣布了下一步，却没有去做"
-                ),
-                evidence,
-            ));
-        }
-        _ => return None,
+        _ => return never_awaited(view).or_else(|| stopped_short(view)),
     };
     Some(Hit::certain(Effect::WorkLost, message, evidence).because(Fault::Empty))
 }
 
-/// "Let me fetch the page:" and nothing more.
-fn only_announces(view: &RunView, text: &str) -> bool {
-    const LONGEST_ANNOUNCEMENT: usize = 600;
-    let is_left_hanging = text.len() <= LONGEST_ANNOUNCEMENT && text.ends_with([':', '：']);
-    is_left_hanging && text.lines().next_back().is_some_and(|line| view.phrases.holds(PhraseKind::Intent, line))
+fn stopped_short(view: &RunView) -> Option<Hit> {
+    Some(view.admission(|feature, weight| feature.is_no_answer() && weight == Weight::Lost)?.hit)
+}
+
+fn never_awaited(view: &RunView) -> Option<Hit> {
+    let (call, transcript) = view.run.unawaited().zip(view.run.transcript.as_ref())?;
+    let mut own_calls = transcript.calls.iter().filter(|call| !call.delegated && call.worked());
+    let did_other_work = own_calls.any(|call| matches!(call.role.broadly(), Role::Fetch | Role::Act));
+    let effect = if did_other_work { Effect::Degraded } else { Effect::WorkLost };
+    let message = say!(
+        en: "It sent sub-agents off, and ended without their results",
+        zh: "它派出了子智能体，却没等到结果就结束了"
+    );
+    Some(Hit::certain(effect, message, transcript.quote(call)))
 }

@@ -1,13 +1,14 @@
 use super::prelude::*;
-use crate::checks::prose::Extent;
+use crate::prose::Weight;
 
 declare!(Check {
     code: "partial-work",
-    title: Words { en: "The agent says a part is missing", zh: "智能体自述部分未完成" },
+    title: Words { en: "It says that a part is missing", zh: "自述部分未完成" },
     help: Words {
-        en: "The agent says that a part of the task failed, or that it used old data because something \
-             failed. A part that it then got another way does not count.",
-        zh: "智能体自述部分任务失败，或因故障而使用了旧数据。随后另行取得的部分不算。",
+        en: "The agent or the script says that a part or a step failed, or that old or made-up data stood in; or a \
+             weaker sign is borne out by the job's habit. A part that it then got another way does not count.",
+        zh: "智能体或脚本自述某一部分或某个步骤失败，或用旧数据、虚构数据顶替；或较弱的迹象与该任务平时的表现\
+             相印证。随后另行取得的部分不算。",
     },
     gives: &[Gives::Degraded],
     next_step: Words {
@@ -19,8 +20,6 @@ declare!(Check {
 });
 
 fn check(view: &RunView) -> Option<Hit> {
-    let admission = view.prose().admission.as_ref().filter(|admission| admission.extent == Extent::Part)?;
-    let evidence = view.run.response.as_ref()?.origin.quote(&*admission.context);
-    let message = say!(en: "It says: {sentence}", zh: "它自述：{sentence}", sentence = admission.sentence.clone());
-    Some(Hit::likely(Effect::Degraded, message, evidence).because(Fault::Own(Class::Business)))
+    let admission = view.admission(|_, weight| weight == Weight::Partial)?;
+    Some(admission.hit.because(Fault::Own(Class::Business)))
 }

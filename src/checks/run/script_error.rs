@@ -3,9 +3,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::checks::PhraseKind;
-use crate::checks::prose::Extent;
 use crate::checks::signature::gist;
+use crate::config::{JobRole, PhraseKind};
 use crate::history::{Kind, Quote, Role};
 
 declare!(Check {
@@ -38,8 +37,7 @@ fn check(view: &RunView) -> Option<Hit> {
 
 fn before_the_agent(view: &RunView, error: &Quote) -> Option<Hit> {
     let exited_zero = view.run.prelude.as_ref()?.fed && error.text.starts_with("Traceback");
-    let watches_logs =
-        || view.phrases.is_a_watcher(view.job) || view.phrases.holds(PhraseKind::Watcher, &view.job.prompt);
+    let watches_logs = || view.is_a_watcher || view.prompt_suggests(&[PhraseKind::Watcher]);
     if exited_zero && (is_expected(view, gist(&error.text)) || watches_logs()) {
         return None;
     }
@@ -51,7 +49,7 @@ fn before_the_agent(view: &RunView, error: &Quote) -> Option<Hit> {
     });
     let found_another_way =
         if view.run.transcript.is_some() { fetched && view.tool_failure().is_none() } else { prose.recovered };
-    let gave_up = prose.admission.as_ref().is_some_and(|admission| admission.extent == Extent::Whole);
+    let gave_up = prose.is_lost();
     let effect = if (found_another_way || (exited_zero && goes_on(&error.text))) && !gave_up {
         Effect::Degraded
     } else {
@@ -74,8 +72,7 @@ fn under_exit_zero(view: &RunView) -> Option<Hit> {
     let (text, origin, start) = written.find_map(|(text, origin)| Some((text, origin, CRASH.find(text)?.start())))?;
     let (before, crash) = text.split_at_checked(start)?;
     // After a heading that says so, or any heading in a job that watches logs, it is somebody else's.
-    let is_quoted =
-        |heading| view.phrases.is_a_watcher(view.job) || before.contains("```") || announces_crashes(heading);
+    let is_quoted = |heading| view.is_a_watcher || before.contains("```") || announces_crashes(heading);
     if is_expected(view, gist(crash)) || before.lines().rfind(|line| !line.trim().is_empty()).is_some_and(is_quoted) {
         return None;
     }
@@ -119,8 +116,7 @@ fn command_died(view: &RunView) -> Option<Hit> {
     });
     let response = view.run.response.as_ref()?;
     let died = DIED.find(&response.text)?;
-    let reports_on_others =
-        view.phrases.is_a_watcher(view.job) || view.phrases.holds(PhraseKind::Monitor, &view.job.name);
+    let reports_on_others = view.role == JobRole::Monitor;
     let after = response.text.get(died.end()..).unwrap_or_default();
     if is_expected(view, died.as_str())
         || reports_on_others

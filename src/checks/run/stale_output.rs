@@ -1,17 +1,18 @@
 use super::prelude::*;
 use std::collections::HashSet;
 
-use crate::checks::{Habit, PhraseKind};
+use crate::checks::Habit;
+use crate::config::{JobRole, PhraseKind};
 
 declare!(Check {
     code: "stale-output",
     title: Words { en: "The same report again", zh: "重复了旧报告" },
     help: Words {
         en: "The text is that of the last run that did its work, from a job whose reports have always \
-             differed. Under 80 characters it must repeat twice. A job that usually says the same, or that \
-             says nothing is new, is healthy.",
+             differed. Under 80 characters it must repeat twice. A job that usually says the same, one that \
+             says nothing is new, a reminder, and text that the prompt dictates are healthy.",
         zh: "内容与上一次完成工作的运行完全相同，而该任务的报告此前每次都不同。不足 80 个字符时须重复两次。\
-             内容一向相同，或只说没有新情况的任务属于正常。",
+             内容一向相同、只说没有新情况、提醒类任务，以及提示词指定的文字都属于正常。",
     },
     gives: &[Gives::Degraded],
     next_step: Words {
@@ -41,6 +42,9 @@ fn check(view: &RunView, habit: &Habit) -> Option<Hit> {
     if !varies || (is_short && (repeats < 2 || view.phrases.holds(PhraseKind::Calm, &response.text))) {
         return None;
     }
+    if view.role == JobRole::Reminder || is_dictated(&response.text, &view.job.prompt) {
+        return None;
+    }
     let runs = repeats + 1;
     let message = say!(
         en: "The same text for {runs} runs in a row, where every earlier report differed",
@@ -49,4 +53,11 @@ fn check(view: &RunView, habit: &Habit) -> Option<Hit> {
     let first = original.origin.note(say!(en: "the first run with this text", zh: "首次出现这段内容的运行"));
     let hit = Hit::likely(Effect::Degraded, message, response.origin.quote(excerpt(&response.text, 200)));
     Some(hit.and([first]).because(Fault::Own(Class::Business)))
+}
+
+/// Whether each line stands in the prompt, punctuation and case aside.
+fn is_dictated(text: &str, prompt: &str) -> bool {
+    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let prompt = letters(prompt);
+    text.lines().all(|line| prompt.contains(&letters(line)))
 }

@@ -1,7 +1,8 @@
 use super::prelude::*;
-use crate::checks::prose::fold;
-use crate::checks::{PhraseKind, figures};
+use crate::config::PhraseKind;
 use crate::history::Silence;
+use crate::prose::figures;
+use crate::prose::fold;
 
 declare!(Check {
     code: "swallowed-report",
@@ -56,7 +57,7 @@ fn is_a_report(view: &RunView, text: &str) -> bool {
     let explains = ends.iter().any(|end| view.phrases.holds(PhraseKind::Calm, end));
     let is_news =
         if explains { turns_to_a_list(view, text) } else { has_findings(text) || calls_for_action(view, text) };
-    is_news && view.prose().admission.is_none()
+    is_news && view.prose().flag().is_none()
 }
 
 fn has_findings(text: &str) -> bool {

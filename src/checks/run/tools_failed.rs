@@ -1,7 +1,6 @@
 use super::prelude::*;
-use crate::checks::PhraseKind;
-use crate::checks::prose::Extent;
 use crate::checks::signature::{class_of, gist};
+use crate::config::PhraseKind;
 use crate::history::{CallOutcome, Role, ToolCall};
 use crate::text::head;
 
@@ -31,14 +30,13 @@ declare!(Check {
 
 fn check(view: &RunView) -> Option<Hit> {
     let (failure, transcript) = (view.tool_failure()?, view.run.transcript.as_ref()?);
-    let admission = view.prose().admission.as_ref();
-    if admission.is_none() && reports_what_it_probed(view, failure.call) {
+    if view.prose().flag().is_none() && reports_what_it_probed(view, failure.call) {
         return None;
     }
     let was_fed = view.run.prelude.as_ref().is_some_and(|prelude| prelude.fed);
     let has_nothing_to_show = view.run.silence.is_some() || failure.call.role.broadly() == Role::Fetch;
-    let is_lost = (!was_fed && (failure.is_total || (failure.nothing_gained && has_nothing_to_show)))
-        || admission.is_some_and(|admission| admission.extent == Extent::Whole);
+    let is_lost =
+        (!was_fed && (failure.is_total || (failure.nothing_gained && has_nothing_to_show))) || view.prose().is_lost();
     let error = failure.call.error.as_deref().unwrap_or_default();
     let lead = match (failure.is_total, failure.failures) {
         (true, failures @ 2..) => {
@@ -62,10 +60,7 @@ fn reports_what_it_probed(view: &RunView, call: &ToolCall) -> bool {
     let Some(text) = view.run.text().filter(|_| view.run.silence.is_none()) else { return false };
     let error = call.error.as_deref().unwrap_or_default();
     let says_it_is_down = || view.phrases.holds(PhraseKind::Outage, head(text, 600));
-    let is_a_monitor = || {
-        view.phrases.is_a_watcher(view.job)
-            || view.phrases.holds_any(&[PhraseKind::Watcher, PhraseKind::Outage], &view.job.prompt)
-    };
+    let is_a_monitor = || view.is_a_watcher || view.prompt_suggests(&[PhraseKind::Watcher, PhraseKind::Outage]);
     let is_broken =
         || view.phrases.holds_any(&[PhraseKind::Trouble, PhraseKind::Failure, PhraseKind::Inability], error);
     match class_of(error) {

@@ -224,7 +224,7 @@ fn of_stack_traces() -> Vec<Case> {
         ),
         lost(
             printed("RangeError: bad tide\n    at read (/srv/gauge.js:8:3)"),
-            printed("RangeError: 2 seen\n  at noon"),
+            printed("Seen: 2 RangeError\n  at noon"),
         ),
     ]
 }

@@ -5,11 +5,10 @@ use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
 
 use super::sieve::Sieve;
-use crate::config::Config;
-use crate::history::{Job, Outcome, Run};
+use crate::config::{Config, PhraseKind};
+use crate::history::{Outcome, Run};
 use crate::text::head;
 
 macro_rules! languages {
@@ -18,53 +17,12 @@ macro_rules! languages {
     };
 }
 
-const LANGUAGES: [&str; 13] = languages!("en", "zh", "es", "pt", "de", "fr", "ru", "ja", "ko", "vi", "id", "ar", "fa");
+const LANGUAGES: [&str; 18] = languages!(
+    "en", "zh", "es", "pt", "de", "fr", "it", "nl", "no", "pl", "ru", "tr", "ja", "ko", "vi", "id", "ar", "fa"
+);
 /// Stands for a few words inside a phrase.
 const GAP: &str = " … ";
 const LONGEST_GAP: usize = 90;
-
-/// What a phrase tells. `docs/phrases.md` describes each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum PhraseKind {
-    Inability,
-    Failure,
-    Trouble,
-    NoResult,
-    Request,
-    Stale,
-    Partial,
-    Speaker,
-    Means,
-    Errand,
-    Others,
-    Negation,
-    Recovery,
-    Condition,
-    Contrast,
-    Idiom,
-    Intent,
-    Alarm,
-    Outage,
-    Calm,
-    Watcher,
-    Monitor,
-    Retrospect,
-    Blank,
-    Nothing,
-    Quantity,
-    Caption,
-    Remainder,
-    Advice,
-}
-
-impl PhraseKind {
-    /// Whether it can open the question of an admission.
-    pub fn is_a_cue(self) -> bool {
-        use PhraseKind::*;
-        matches!(self, Inability | Failure | Trouble | NoResult | Request)
-    }
-}
 
 struct Phrase {
     kind: PhraseKind,
@@ -98,8 +56,8 @@ pub struct Found {
 }
 
 impl Found {
-    /// A program's error, quoted as code, in a sentence of this length.
-    pub fn quoted_error(length: usize) -> Found {
+    /// An error that a sentence of this length cites, as a cue at its end.
+    pub fn cited_error(length: usize) -> Found {
         Found { kind: PhraseKind::Trouble, at: length..length, language: None, is_ascii: true }
     }
 
@@ -119,8 +77,9 @@ pub struct Phrases {
     kinds: FxHashMap<String, Vec<PhraseKind>>,
     /// Finds `phrases` in folded text.
     all: Option<AhoCorasick>,
-    /// Finds cues in raw text, so that most answers are passed over at once.
+    /// Find cues, and all phrases that can make a sign, in raw text, so that most answers are passed over at once.
     cues: Sieve,
+    signs: Sieve,
 }
 
 /// Lower case, one apostrophe, no emphasis marks.
@@ -128,7 +87,7 @@ pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     for c in text.chars() {
         match c {
-            '*' => {}
+            '*' | '`' => {}
             '’' => folded.push('\''),
             _ if c.is_ascii() || c >= '\u{2e80}' => folded.push(c.to_ascii_lowercase()),
             _ => folded.extend(c.to_lowercase()),
@@ -151,11 +110,20 @@ fn stands_alone(text: &str, at: &Range<usize>, is_a_stem: bool) -> bool {
         && (is_a_stem || !joins(inside.chars().next_back(), after.chars().next()))
 }
 
+fn lists_in(language: &str) -> Option<BTreeMap<PhraseKind, Vec<String>>> {
+    let lists: BTreeMap<String, Vec<String>> = toml::from_str(language).ok()?;
+    lists.into_iter().map(|(kind, phrases)| Some((kind.parse().ok()?, phrases))).collect()
+}
+
+fn can_make_a_sign(kind: PhraseKind) -> bool {
+    use PhraseKind::*;
+    kind.is_a_cue() || matches!(kind, MadeUp | Intent | Offer | HowTo | Elsewhere | Notice)
+}
+
 impl Phrases {
     pub fn new(config: &Config) -> Phrases {
         // A test holds the built-in lists to their format.
-        let built_in =
-            LANGUAGES.map(|list| toml::from_str::<BTreeMap<PhraseKind, Vec<String>>>(list).unwrap_or_default());
+        let built_in = LANGUAGES.map(|list| lists_in(list).unwrap_or_default());
         let lists =
             built_in.iter().enumerate().map(|(language, list)| (Some(language), list)).chain([(None, &config.phrases)]);
         let mut phrases = Vec::new();
@@ -170,22 +138,24 @@ impl Phrases {
                 phrases.extend((!text.is_empty()).then_some(Phrase { kind, language, text, is_a_stem, second_half }));
             }
         }
-        let cues = Sieve::new(phrases.iter().filter(|phrase| phrase.kind.is_a_cue()).map(Phrase::telling_half));
+        let sieve = |is_wanted: fn(PhraseKind) -> bool| {
+            Sieve::new(phrases.iter().filter(|phrase| is_wanted(phrase.kind)).map(Phrase::telling_half))
+        };
+        let (cues, signs) = (sieve(PhraseKind::is_a_cue), sieve(can_make_a_sign));
         let all = AhoCorasick::new(phrases.iter().map(|phrase| &phrase.text)).ok();
         let mut kinds: FxHashMap<String, Vec<PhraseKind>> = FxHashMap::default();
         for phrase in phrases.iter().filter(|phrase| phrase.second_half.is_none()) {
             kinds.entry(phrase.text.clone()).or_default().push(phrase.kind);
         }
-        Phrases { phrases, kinds, all, cues }
+        Phrases { phrases, kinds, all, cues, signs }
     }
 
     pub fn may_hold_a_cue(&self, text: &str) -> bool {
-        self.first_cue(text).is_some()
+        self.cues.first_in(text).is_some()
     }
 
-    /// Where the first thing stands that may be a cue.
-    pub fn first_cue(&self, text: &str) -> Option<usize> {
-        self.cues.first_in(text)
+    pub fn may_hold_a_sign(&self, text: &str) -> bool {
+        self.signs.first_in(text).is_some()
     }
 
     /// Every phrase in folded text, by its start, except those inside an idiom.
@@ -222,11 +192,6 @@ impl Phrases {
         self.kinds.get(&fold(text)).is_some_and(|kinds| kinds.contains(&kind))
     }
 
-    /// Whether a job's task is to report on the faults of other systems.
-    pub fn is_a_watcher(&self, job: &Job) -> bool {
-        self.holds(PhraseKind::Watcher, &job.name.replace('_', " "))
-    }
-
     /// Whether a run sent a message that opens with an alarm word or sign, and does not go on to give the all-clear.
     pub fn is_an_alert(&self, run: &Run) -> bool {
         let Some(text) = run.text().filter(|_| run.outcome == Outcome::Success && run.silence.is_none()) else {
@@ -248,7 +213,7 @@ mod tests {
     #[test]
     fn every_language_has_the_lists_that_matter() {
         for list in LANGUAGES {
-            let list: BTreeMap<PhraseKind, Vec<String>> = toml::from_str(list).unwrap();
+            let list = lists_in(list).unwrap();
             for kind in [PhraseKind::Inability, PhraseKind::Failure, PhraseKind::Negation, PhraseKind::Recovery] {
                 assert!(!list[&kind].is_empty());
             }

@@ -1,0 +1,81 @@
+//! What a run's own words amount to, as the checks report it.
+
+use super::{Effect, Hit, RunView};
+use crate::history::{Evidence, Response};
+use crate::prose::{Admission, Feature, Weight};
+use crate::say::{Message, say};
+use crate::text::{excerpt, head, masked};
+
+/// Why a run that we call healthy may not be.
+#[derive(Debug)]
+pub struct Doubt {
+    pub reason: Message,
+    pub evidence: Evidence,
+}
+
+/// The sign that flagged a run.
+pub struct Admitted {
+    pub hit: Hit,
+    pub feature: Feature,
+    /// Its sentence with what follows, which tends to give the reason.
+    pub context: String,
+}
+
+impl RunView<'_> {
+    /// The sign that decided, if that is enough to flag the run and is of the wanted kind.
+    pub fn admission(&self, is_wanted: impl Fn(Feature, Weight) -> bool) -> Option<Admitted> {
+        let admission = self.prose().flag().filter(|admission| is_wanted(admission.feature, admission.weight))?;
+        let effect = if admission.weight == Weight::Lost { Effect::WorkLost } else { Effect::Degraded };
+        let (response, feature) = (self.run.response.as_ref()?, admission.feature);
+        let (sentence, context) = quotations(response, admission);
+        let hit = Hit::likely(effect, message(feature, sentence), response.origin.quote(&*context));
+        Some(Admitted { hit, feature, context })
+    }
+
+    pub fn doubt(&self) -> Option<Doubt> {
+        let admission = self.prose().admission.as_ref().filter(|admission| admission.weight == Weight::Doubtful)?;
+        let response = self.run.response.as_ref()?;
+        let (sentence, context) = quotations(response, admission);
+        Some(Doubt { reason: message(admission.feature, sentence), evidence: response.origin.quote(context).into() })
+    }
+}
+
+/// The sign's sentence, and the same with what follows. The answer was read as written, and is quoted masked.
+fn quotations(response: &Response, admission: &Admission) -> (String, String) {
+    let shown = &response.text;
+    let place = |written: usize| match response.unmasked {
+        Some(_) => shown.floor_char_boundary(masked(head(response.as_written(), written)).len()),
+        None => written,
+    };
+    let (start, end) = (place(admission.at.start), place(admission.at.end));
+    let quote = |part: Option<&str>, chars| excerpt(&head(part.unwrap_or(shown), 4 * chars).replace("**", ""), chars);
+    (quote(shown.get(start..end), 240), quote(shown.get(start..), 400))
+}
+
+fn message(feature: Feature, text: String) -> Message {
+    match feature {
+        Feature::ProviderNotice => {
+            say!(en: "The answer is a provider's notice: {text}", zh: "回答是模型服务的提示：{text}")
+        }
+        Feature::CallAsText => {
+            say!(en: "The answer is a tool call that was never made: {text}", zh: "回答是一次并未执行的工具调用：{text}")
+        }
+        Feature::CommandsAsText => {
+            say!(en: "The answer holds commands in place of their results: {text}", zh: "回答只有命令，没有执行结果：{text}")
+        }
+        Feature::StopsAtPlan => {
+            say!(en: "The answer ends on a step that was never taken: {text}", zh: "回答只宣布了下一步，却没有去做：{text}")
+        }
+        Feature::HandsBack => say!(en: "The answer hands the work back: {text}", zh: "回答把工作推回给了用户：{text}"),
+        Feature::BareDone => {
+            say!(en: "A job that usually reports says only: {text}", zh: "平时都有报告，这次只说：{text}")
+        }
+        Feature::FarShorter => say!(en: "The answer is far shorter than usual: {text}", zh: "回答比平时短得多：{text}"),
+        Feature::PointsElsewhere => {
+            say!(en: "The answer points to a report that it does not hold: {text}", zh: "回答提到的报告并不在其中：{text}")
+        }
+        Feature::EveryItemFailed => say!(en: "Every item failed: {text}", zh: "所有条目都失败了：{text}"),
+        Feature::RelayedError => say!(en: "It shows an error: {text}", zh: "输出中有报错：{text}"),
+        _ => say!(en: "It says: {text}", zh: "它自述：{text}"),
+    }
+}

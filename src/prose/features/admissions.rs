@@ -1,0 +1,118 @@
+//! It says that it could not do the work, or a part of it.
+
+use crate::config::PhraseKind::*;
+use crate::history::Kind;
+use crate::prose::account::{Account, Shape};
+use crate::prose::feature::{Feature, Sign};
+use crate::prose::grammar::counts_a_share;
+use crate::prose::outline::Setting;
+use crate::prose::phrases::Found;
+use crate::prose::sentences::Sentence;
+use crate::prose::setbacks::{Setback, Tie};
+
+/// The most words in a title or a status line.
+const HEADLINE: usize = 12;
+
+pub fn signs(account: &Account) -> Vec<Sign> {
+    let sign = |setback: &Setback| Some(feature(account, setback)?.at(&account.sentence_of(setback).at));
+    troubles(account).filter_map(sign).chain(tale_of_setbacks(account)).collect()
+}
+
+fn troubles<'a>(account: &'a Account) -> impl Iterator<Item = &'a Setback> {
+    account.setbacks.iter().filter(|setback| setback.cue.kind != Request && !account.is_an_entry(setback))
+}
+
+fn feature(account: &Account, setback: &Setback) -> Option<Feature> {
+    let is_early = account.is_in_the_opening(setback) || account.shape != Shape::Report;
+    if names_a_part(account, setback) {
+        return Some(Feature::PartMissing);
+    }
+    if is_the_headline(account, setback) && !(account.speaks_of_others && setback.tie == Tie::Own) {
+        return Some(Feature::FailureAsHeadline);
+    }
+    match (setback.cue.kind, setback.tie) {
+        (NoResult, _) => is_for_a_reason(account, setback).then_some(Feature::NoResult),
+        (Trouble, Tie::Own) if is_early && !is_an_alarm(account) => Some(Feature::OwnTrouble),
+        (Trouble, Tie::Own | Tie::Errand) => account.is_in_the_frame(setback).then_some(Feature::ErrandTrouble),
+        (_, Tie::Loose) => is_early.then_some(Feature::LooseSetback),
+        (_, Tie::Own) => {
+            (account.is_in_the_frame(setback) || is_an_aside(account, setback)).then_some(Feature::OwnFailure)
+        }
+        (_, Tie::Errand) => account.is_in_the_frame(setback).then_some(Feature::ErrandFailed),
+    }
+}
+
+/// A script's warning of an expired token may be just what it is there to give.
+fn is_an_alarm(account: &Account) -> bool {
+    account.speaks_of_others
+        && (account.answer.author == Kind::Script || account.opening().iter().any(|s| s.has(Alarm)))
+}
+
+/// Inside a report, only a remark that is no entry of it, or in which the agent speaks.
+fn is_an_aside(account: &Account, setback: &Setback) -> bool {
+    let sentence = account.sentence_of(setback);
+    !account.speaks_of_others && (sentence.has(Speaker) || sentence.length() <= HEADLINE)
+}
+
+/// "# Tide table: update failed", "Status: unable to verify".
+fn is_the_headline(account: &Account, setback: &Setback) -> bool {
+    let sentence = account.sentence_of(setback);
+    let is_the_title = sentence.setting == Setting::Heading
+        && !account.sentences[..setback.sentence].iter().any(|earlier| earlier.setting == Setting::Item)
+        && setback.tie >= if account.shape == Shape::Report { Tie::Own } else { Tie::Errand };
+    let is_labelled = |label: &Found| {
+        let between = sentence.part(label.at.end..setback.cue.at.start);
+        between.trim_start().starts_with([':', '：', '|']) && sentence.words(0..setback.cue.at.start) <= 5
+    };
+    setback.cue.kind != Trouble
+        && account.is_in_the_opening(setback)
+        && sentence.length() <= HEADLINE
+        && (is_the_title || sentence.all(Status).any(is_labelled))
+}
+
+/// Whether it says what is missing for the setback, beside something that is not.
+fn names_a_part(account: &Account, setback: &Setback) -> bool {
+    let (sentence, next) = (account.sentence_of(setback), account.sentences.get(setback.sentence + 1));
+    let hands_over_the_rest = |sentence: &Sentence| sentence.has(Remainder);
+    if hands_over_the_rest(sentence) || next.is_some_and(hands_over_the_rest) || counts_a_share(sentence) {
+        return !account.speaks_of_others || setback.tie == Tie::Own;
+    }
+    let is_its_own = match setback.tie {
+        Tie::Own => setback.is_plain() || account.is_in_the_frame(setback),
+        Tie::Loose => false,
+        Tie::Errand => !account.speaks_of_others && account.is_in_the_frame(setback) && setback.is_plain(),
+    };
+    let is_named = sentence.has(Partial) || next.is_some_and(|next| next.line == sentence.line && next.has(Partial));
+    account.shape != Shape::Bare && is_its_own && is_named
+}
+
+/// Doing nothing is often right, so it counts only beside a setback, or as the opening with no word of calm.
+fn is_for_a_reason(account: &Account, no_result: &Setback) -> bool {
+    let is_a_reason = |setback: &Setback| {
+        let least = if account.speaks_of_others { Tie::Own } else { Tie::Loose };
+        !matches!(setback.cue.kind, NoResult | Request) && setback.tie >= least
+    };
+    let is_calm = account.sentences.iter().any(|sentence| sentence.has(Calm));
+    let stands_by_itself =
+        account.shape == Shape::Bare && !account.speaks_of_others && !is_calm && account.is_in_the_opening(no_result);
+    let is_near =
+        |setback: &&Setback| account.shape == Shape::Bare || setback.sentence.abs_diff(no_result.sentence) <= 1;
+    account.is_in_the_frame(no_result) && (stands_by_itself || account.setbacks.iter().filter(is_near).any(is_a_reason))
+}
+
+/// No one sentence admits it, but together they do.
+fn tale_of_setbacks(account: &Account) -> Option<Sign> {
+    let first = troubles(account).find(|setback| setback.tie > Tie::Loose)?;
+    let wording = |setback: &Setback| account.sentence_of(setback).part(setback.cue.at.clone()).to_owned();
+    let supports = [
+        troubles(account).any(|setback| setback.sentence != first.sentence && wording(setback) != wording(first)),
+        account.sentence_of(first).has(Speaker),
+        account.answer.is_silent,
+        account.diagnosis().is_some(),
+        account.setbacks.iter().any(|setback| setback.cue.kind == Request),
+        account.opening().iter().any(|sentence| sentence.has(Alarm)) && !account.speaks_of_others,
+    ];
+    let needed = if account.shape == Shape::Bare { 1 } else { 2 };
+    let is_enough = supports.into_iter().filter(|holds| *holds).count() >= needed;
+    is_enough.then(|| Feature::TaleOfSetbacks.at(&account.sentence_of(first).at))
+}

@@ -1,0 +1,51 @@
+//! A program's error, shown as the program wrote it: in an agent's answer, or among a script's lines.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::config::PhraseKind::Recovery;
+use crate::history::Kind;
+use crate::prose::account::{Account, Shape};
+use crate::prose::feature::{Feature, Sign};
+use crate::prose::grammar::states;
+use crate::prose::outline::{Line, Setting};
+use crate::text::built_in;
+
+pub fn sign(account: &Account) -> Option<Sign> {
+    let answer = account.answer;
+    // `script-error` tells a script's own stack trace from one that it found in a log.
+    if answer.author == Kind::Script && (answer.text.contains("Traceback") || answer.text.contains("\n    at ")) {
+        return None;
+    }
+    let excused = (answer.excused)();
+    let is_excused = |line: &Line| excused.iter().any(|range| range.start < line.at.end && line.at.start < range.end);
+    let mut lines = account.outline.lines.iter().enumerate().filter(|(_, line)| line.setting != Setting::Commands);
+    let (index, line) = lines.find(|(_, line)| holds_an_error(account.text_of(line)) && !is_excused(line))?;
+    let mut later = account.sentences.iter().filter(|sentence| sentence.line >= index);
+    if account.tells_of_a_repair || later.any(|sentence| states(sentence, Recovery)) {
+        return None;
+    }
+    // A script that logs its own error and goes on has lost a step, however long its log.
+    if answer.author == Kind::Script && account.shape == Shape::Report && !account.speaks_of_others {
+        return Some(Feature::StepFailed.at(&line.at));
+    }
+    // Deep in a report, it is an illustration.
+    (account.shape != Shape::Report || index < 4).then(|| Feature::RelayedError.at(&line.at))
+}
+
+pub fn holds_an_error(text: &str) -> bool {
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r#"(?xm) ^Traceback | ^[A-Za-z_.]*(?:Error|Exception):\x20 | ^(?:[Ff]atal|error):\x20 | ^[Uu]sage:\x20[!-~]+\x20[\[<-]
+              # A log's level, after its time.
+              | ^[-0-9:.,TZ+\x20\[\]]*(?:ERROR|FATAL)[\]:\x20]
+              | "error":\x20?(?:"[^"]|\{) | "(?:ok|success)":\x20?false | "status":\x20?(?:[45][0-9][0-9]|"(?:error|failed))
+              | Permission\x20denied | command\x20not\x20found | No\x20such\x20file\x20or | \[Errno\x20 | urlopen\x20error
+              # What Python and JavaScript print for an exception that was caught.
+              | object\x20(?:has\x20no\x20attribute|is\x20not\x20[a-z]+ble) | index\x20out\x20of\x20range | No\x20module\x20named
+              | '\x20is\x20not\x20defined | Expecting\x20value:\x20line | Cannot\x20read\x20propert | Max\x20retries\x20exceeded"#,
+        )
+    });
+    ERROR.is_match(text)
+}

@@ -1,0 +1,87 @@
+//! One of the run's own steps failed, whatever the opening says.
+
+use crate::config::JobRole;
+use crate::config::PhraseKind::{self, *};
+use crate::prose::account::{Account, Shape};
+use crate::prose::feature::{Feature, Sign};
+use crate::prose::grammar::{has_no_subject, states};
+use crate::prose::phrases::{Found, fold};
+use crate::prose::sentences::Sentence;
+use crate::prose::setbacks::Setback;
+
+const TICKS: [char; 3] = ['✅', '✓', '✔'];
+const CROSSES: [char; 5] = ['❌', '✗', '✖', '⛔', '🚫'];
+/// The most words before a step's name, in a line that is about the step.
+const LEAD: usize = 3;
+
+pub fn signs(account: &Account) -> Vec<Sign> {
+    let has_ticks = account.answer.text.contains(TICKS);
+    account.setbacks.iter().filter_map(|setback| sign(account, setback, has_ticks)).collect()
+}
+
+fn sign(account: &Account, setback: &Setback, has_ticks: bool) -> Option<Sign> {
+    let sentence = account.sentence_of(setback);
+    let is_crossed = sentence.text.contains(CROSSES);
+    let is_marked = is_crossed || sentence.text.contains('⚠');
+    if setback.cue.kind == Request || (setback.cue.kind == Trouble && !is_crossed) {
+        return None;
+    }
+    // Inside a report, an unmarked line about a failed upload is as likely its news.
+    let is_a_remark = account.is_in_the_frame(setback) && !account.is_an_entry(setback);
+    let is_a_status = is_marked || is_a_remark || account.answer.role == JobRole::Action;
+    if let Some(step) = subject(sentence, &setback.cue, Step).filter(|_| is_a_status) {
+        let name = sentence.part(step.at.clone());
+        if is_done_later(account, setback, name) || (setback.cue.kind == NoResult && is_needless(account)) {
+            return None;
+        }
+        let feature = if is_the_point(account, name) { Feature::MainStepFailed } else { Feature::StepFailed };
+        return Some(feature.at(&sentence.at));
+    }
+    // Any other step counts where it is marked, and a word says why: a cross alone may be a verdict on a stock.
+    let has_a_reason = sentence.part(setback.cue.at.clone()).contains(char::is_alphanumeric);
+    let is_a_step = subject(sentence, &setback.cue, Means).is_some()
+        || (is_crossed && has_ticks && subject(sentence, &setback.cue, Errand).is_some());
+    (is_marked && has_a_reason && is_a_step).then(|| Feature::StepFailed.at(&sentence.at))
+}
+
+/// The phrase of a kind that a cue is about: "git push: failed", "could not send", "not posted".
+fn subject<'a>(sentence: &'a Sentence, cue: &Found, kind: PhraseKind) -> Option<&'a Found> {
+    let leads = |found: &Found| sentence.words(sentence.clause_start(found.at.start)..found.at.start) <= LEAD;
+    sentence.all(kind).find(|step| {
+        if step.at.end <= cue.at.start {
+            return leads(step) && sentence.words(step.at.end..cue.at.start) <= LEAD;
+        }
+        let is_the_speakers = has_no_subject(sentence, cue) || sentence.has_near(Speaker, cue, 1);
+        let is_crossed_out = cue.kind == Trouble && sentence.words(0..cue.at.end) == 0;
+        (step.lies_inside(cue) && leads(cue))
+            || ((is_the_speakers || is_crossed_out) && sentence.words(cue.at.end..step.at.start) <= 1)
+    })
+}
+
+/// "Push rejected", and further down "push succeeded".
+fn is_done_later(account: &Account, setback: &Setback, step: &str) -> bool {
+    let is_troubled = |index: usize| account.setbacks.iter().any(|setback| setback.sentence == index);
+    let later = account.sentences.iter().enumerate().skip(setback.sentence + 1);
+    later
+        .filter(|(index, sentence)| sentence.folded.contains(step) && !is_troubled(*index))
+        .any(|(_, sentence)| states(sentence, Success) || (states(sentence, Recovery) && !sentence.has(Advice)))
+}
+
+/// "No changes, so nothing was pushed."
+fn is_needless(account: &Account) -> bool {
+    let is_a_reason = |setback: &Setback| setback.cue.kind != NoResult;
+    !account.setbacks.iter().any(is_a_reason)
+        && (account.shape != Shape::Bare || account.sentences.iter().any(|sentence| sentence.has(Calm)))
+}
+
+/// A report that was written and not also filed is a part; a backup that was not pushed is none.
+fn is_the_point(account: &Account, step: &str) -> bool {
+    let answer = account.answer;
+    let is_asked_for = fold(answer.prompt).contains(step) && account.shape != Shape::Report;
+    let names_a_part = account.sentences.iter().any(|sentence| sentence.has(Remainder));
+    !names_a_part
+        && (answer.role == JobRole::Action
+            || account.shape == Shape::Bare
+            || is_asked_for
+            || fold(answer.job_name).contains(step))
+}

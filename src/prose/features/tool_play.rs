@@ -1,0 +1,76 @@
+//! It plays at tools: call markup of any model family, a bare function call, commands in place of their results.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::config::PhraseKind::{Coding, Intent};
+use crate::prose::account::Account;
+use crate::prose::feature::{Feature, Sign};
+use crate::prose::outline::{Line, Setting};
+use crate::text::{built_in, head};
+
+/// A call further down than this many bytes is being written about, unless the answer ends in it.
+const OPENING: usize = 800;
+
+pub fn may_hold_code(text: &str) -> bool {
+    let first_word = text.split([' ', '\n']).next().unwrap_or_default();
+    memchr::memchr3(b'<', b'`', b'{', text.as_bytes()).is_some()
+        || text.contains("=\"")
+        || first_word.contains(['(', '_'])
+}
+
+pub fn sign(account: &Account) -> Option<Sign> {
+    let lines = &account.outline.lines;
+    let is_all_there_is = account.sentences.iter().all(|sentence| sentence.has(Intent));
+    let is_shown = |index: usize, line: &Line| {
+        (line.setting.is_fenced() && !is_all_there_is) || (line.at.start > OPENING && index + 8 < lines.len())
+    };
+    let is_asked_for =
+        || [account.answer.job_name, account.answer.prompt].iter().any(|s| account.phrases.holds(Coding, s));
+    let call = lines.iter().enumerate().find(|(index, line)| !is_shown(*index, line) && is_a_call(account, line));
+    match call {
+        Some((_, line)) if !(line.setting.is_fenced() && is_asked_for()) => Some(Feature::CallAsText.at(&line.at)),
+        _ => commands(account).filter(|_| !is_asked_for()),
+    }
+}
+
+fn is_a_call(account: &Account, line: &Line) -> bool {
+    static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r"(?xi) </?(?:[a-z]+[:_])?(?: tool_?(?:calls?|use|code|name) | function_?calls? | invoke\x20name=
+                  | function(?:=|\x20name=) | parameter(?:=|\x20name=) | arg_(?:key|value) )
+              | <[|｜]+\x20?(?:tool|dsml|python_tag|channel|function|call) | \[(?:tool_?calls?|calling\x20tool)[\]:\x20]
+              | ^(?:to=)?functions\.[a-z_]+ | ^<(?:[a-z]+_[a-z_]+|terminal|bash|exec|shell)[>\x20]",
+        )
+    });
+    static CALL: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r#"(?x) \A[`\[\s]*(?: \{\s*"(?:name|tool|tool_name|function|action)":\s*"[a-z_.]+",\s*"(?:arguments|args|parameters|params|input|command)"
+              | \{\s*"(?:command|cmd|tool_calls)":
+              | (?:[a-z]+[_.][a-z_.]+|terminal|exec|bash)\((?:["'{]|[a-z_]+\x20?[=:]) )"#,
+        )
+    });
+    let own = account.outline.own.get(line.at.clone()).unwrap_or_default();
+    let onwards = head(account.answer.text.get(line.at.start..).unwrap_or_default(), 200);
+    MARKUP.is_match(own) || (line.setting != Setting::Item && CALL.is_match(onwards))
+}
+
+/// Commands come first, with a line of lead-in at most, and no output follows them.
+fn commands(account: &Account) -> Option<Sign> {
+    static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r"^(?:\$ )?(?:[A-Za-z_]+=\$\(|(?:sudo|cd|ls|cat|echo|curl|git|python3?|bash|sh|node|find|grep|import) )",
+        )
+    });
+    let lines = &account.outline.lines;
+    let first = lines.iter().take(3).find(|line| line.setting == Setting::Commands)?;
+    let fenced = || lines.iter().filter(|line| line.setting == Setting::Commands);
+    let bytes: usize = fenced().map(|line| line.at.len()).sum();
+    // Agents also fence a command's output as `bash`.
+    let are_commands = fenced().any(|line| COMMAND.is_match(account.text_of(line)));
+    let shows_a_session = fenced().any(|line| account.text_of(line).starts_with("$ "));
+    let has_output = shows_a_session || lines.iter().any(|line| line.setting == Setting::Code);
+    (are_commands && !has_output && bytes * 3 >= account.answer.text.len())
+        .then(|| Feature::CommandsAsText.at(&first.at))
+}

@@ -1,0 +1,32 @@
+//! What a job is for, by its name and its prompt.
+
+use super::phrases::Phrases;
+use crate::config::{JobRole, PhraseKind};
+use crate::history::Job;
+use crate::text::head;
+
+/// A prompt says what it wants first; the rest is detail.
+const ASKING: usize = 60;
+
+impl Phrases {
+    pub fn role_of(&self, job: &Job) -> JobRole {
+        // Most prompts ask for something to be checked, which makes no monitor.
+        let by_prompt = || self.role_in(head(&job.prompt, ASKING)).filter(|role| *role != JobRole::Monitor);
+        self.role_in(&job.name.replace('_', " ")).or_else(by_prompt).unwrap_or(JobRole::Report)
+    }
+
+    fn role_in(&self, text: &str) -> Option<JobRole> {
+        let roles = [
+            (PhraseKind::Reminder, JobRole::Reminder),
+            (PhraseKind::Monitor, JobRole::Monitor),
+            (PhraseKind::Action, JobRole::Action),
+            (PhraseKind::Watcher, JobRole::Monitor),
+        ];
+        roles.into_iter().find(|(kind, _)| self.holds(*kind, text)).map(|(_, role)| role)
+    }
+
+    /// Whether a job's name says that it reports on the faults of other systems, and not on prices or the weather.
+    pub fn is_a_watcher(&self, job: &Job) -> bool {
+        self.holds(PhraseKind::Watcher, &job.name.replace('_', " "))
+    }
+}

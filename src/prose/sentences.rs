@@ -1,0 +1,116 @@
+//! Cuts an answer's lines into sentences, and finds the phrases in each.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::outline::{Outline, Setting};
+use super::phrases::{Found, Phrases, fold};
+use crate::config::PhraseKind;
+use crate::text::{built_in, head};
+
+/// Longer ones are data, not prose.
+const LONGEST_SENTENCE: usize = 1_500;
+
+pub struct Sentence<'a> {
+    /// As it was written.
+    pub text: &'a str,
+    pub at: Range<usize>,
+    /// An index into the outline's lines.
+    pub line: usize,
+    pub setting: Setting,
+    /// Its author's own words, folded. `found` points into these.
+    pub folded: String,
+    pub found: Vec<Found>,
+}
+
+impl Sentence<'_> {
+    pub fn all(&self, kind: PhraseKind) -> impl DoubleEndedIterator<Item = &Found> {
+        self.found.iter().filter(move |found| found.kind == kind)
+    }
+
+    pub fn has(&self, kind: PhraseKind) -> bool {
+        self.all(kind).next().is_some()
+    }
+
+    pub fn has_any(&self, kinds: &[PhraseKind]) -> bool {
+        self.found.iter().any(|found| kinds.contains(&found.kind))
+    }
+
+    pub fn part(&self, range: Range<usize>) -> &str {
+        self.folded.get(range).unwrap_or_default()
+    }
+
+    /// How many words stand in a part of it.
+    pub fn words(&self, range: Range<usize>) -> usize {
+        words(self.part(range))
+    }
+
+    pub fn length(&self) -> usize {
+        words(&self.folded)
+    }
+
+    /// Whether a phrase of a kind stands within so many words of another.
+    pub fn has_near(&self, kind: PhraseKind, other: &Found, reach: usize) -> bool {
+        let between = |found: &Found| found.at.end.min(other.at.end)..found.at.start.max(other.at.start);
+        self.all(kind).any(|found| self.words(between(found)) <= reach)
+    }
+
+    /// Where the clause begins in which a place lies.
+    pub fn clause_start(&self, place: usize) -> usize {
+        let marks = self
+            .part(0..place)
+            .rmatch_indices([',', '，', ';', '；', '—', '(', '（', '،', '、'])
+            .map(|(at, mark)| at + mark.len());
+        let turns = self.all(PhraseKind::Contrast).map(|found| found.at.end).filter(|end| *end <= place);
+        marks.take(1).chain(turns).max().unwrap_or(0)
+    }
+
+    pub fn is_a_question(&self) -> bool {
+        self.text.trim_end_matches(['*', ' ']).ends_with(['?', '？', '؟'])
+    }
+}
+
+/// A measure of length that is fair between scripts: two characters of one without spaces count as a word.
+pub fn words(text: &str) -> usize {
+    let is_unspaced = |c: char| c.is_alphabetic() && matches!(u32::from(c), 0x0e00..0x0e80 | 0x2e80..0xa000);
+    let spaced = text.split(|c: char| c.is_whitespace() || is_unspaced(c));
+    spaced.filter(|word| word.contains(char::is_alphabetic)).count()
+        + text.chars().filter(|c| is_unspaced(*c)).count().div_ceil(2)
+}
+
+/// The sentences outside code fences.
+pub fn sentences<'a>(text: &'a str, outline: &Outline, phrases: &Phrases) -> Vec<Sentence<'a>> {
+    static ENDS: LazyLock<Regex> = LazyLock::new(|| built_in(r"[.!?؟]+[*)]*(?: +|$)|[。！？]+"));
+    let mut sentences = Vec::new();
+    for (index, line) in outline.lines.iter().enumerate().filter(|(_, line)| !line.setting.is_fenced()) {
+        let own_line = outline.own.get(line.at.clone()).unwrap_or_default();
+        let mut start = line.at.start;
+        for end in ENDS.find_iter(own_line).map(|end| line.at.start + end.end()).chain([line.at.end]) {
+            let at = std::mem::replace(&mut start, end)..end;
+            let Some((written, own)) = text.get(at.clone()).zip(outline.own.get(at.clone())) else { continue };
+            if own.trim().is_empty() {
+                continue;
+            }
+            let folded = fold(head(own, LONGEST_SENTENCE));
+            let mut found = phrases.find(&folded);
+            let cited = &outline.cited[outline.cited.partition_point(|span| span.start < at.start)..];
+            let mut cited =
+                cited.iter().take_while(|span| span.end <= at.end).filter_map(|span| text.get(span.clone()));
+            if cited.any(|span| is_an_error(span, phrases)) {
+                found.push(Found::cited_error(folded.len()));
+            }
+            sentences.push(Sentence { text: written.trim(), at, line: index, setting: line.setting, folded, found });
+        }
+    }
+    sentences
+}
+
+/// A message such as `403 Forbidden`, not a name such as `error.log`, a command or a link.
+fn is_an_error(cited: &str, phrases: &Phrases) -> bool {
+    const LONGEST_ERROR: usize = 200;
+    let is_a_message = cited.contains(' ') && !cited.starts_with(['[', '《']) && !cited.contains(" --");
+    let holds_a_cue = || phrases.find(&fold(&cited.replace('_', " "))).iter().any(|found| found.kind.is_a_cue());
+    cited.contains("Error: ") || (is_a_message && cited.len() <= LONGEST_ERROR && holds_a_cue())
+}

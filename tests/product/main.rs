@@ -15,6 +15,7 @@ mod checks;
 mod compare;
 mod damage;
 mod diary;
+mod faint_traces;
 #[cfg(unix)]
 mod hidden_failures;
 mod html;

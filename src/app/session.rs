@@ -16,6 +16,7 @@ use crate::config::Config;
 use crate::history::{Condition, History, Store};
 use crate::rows::ArchiveRow;
 use crate::say::Voice;
+use crate::say::say;
 use crate::say::{Count, Words, tell};
 use crate::source::{self, ArchiveChoice, Archived, Changes, Depth, Fallbacks, Source, encoding, files};
 use crate::text::excerpt;
@@ -253,7 +254,10 @@ impl<'a> Session<'a> {
         let idle: Vec<String> = idle.map(|entry| format!("`{}`", excerpt(&entry.pattern.text, 60))).collect();
         if let Some(profile) = history.profiles.first_mut().filter(|_| !idle.is_empty()) {
             let idle = idle.join(", ");
-            profile.caveats.push(format!("The config has a [[job]] for {idle}, which matches no job here."));
+            profile.caveats.push(say!(
+                en: "The config has a [[job]] for {idle}, which matches no job here.",
+                zh: "配置中有针对 {idle} 的 [[job]]，但这里没有与之匹配的任务。"
+            ));
         }
     }
 

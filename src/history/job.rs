@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Conventions, Kind, Origin, Quote, Run, Schedule};
+use super::{Conventions, Evidence, Kind, Origin, Quote, Run, Schedule};
 use crate::time::{Span, Time};
 
 #[derive(Debug)]
@@ -20,6 +20,8 @@ pub struct Job {
     pub schedule: Schedule,
     /// Where the definition stands.
     pub definition: Option<Origin>,
+    /// The program that it runs, or that gathers its input.
+    pub script: Option<Script>,
     /// Where its messages go; empty if unknown or nowhere.
     pub targets: Vec<String>,
     /// False if it only keeps its output on disk.
@@ -27,6 +29,10 @@ pub struct Job {
     pub created_at: Option<Time>,
     /// When it stopped being due, for a job that is not active.
     pub stopped_at: Option<Time>,
+    /// When the scheduler says that it last ran, whether or not a store holds that run.
+    pub last_run_at: Option<Time>,
+    /// The scheduler keeps it back until then, as its provider's quota is spent.
+    pub held_until: Option<Time>,
     /// The slot that the scheduler itself is waiting for.
     pub next_run_at: Option<Time>,
     /// The first slot that it was left waiting for with no next run, and the record that shows it.
@@ -45,7 +51,7 @@ pub struct Job {
     /// The scheduler's own word that it dropped a slot because a run was still going.
     pub dropped_slots: Vec<(Time, Quote)>,
     /// What else the scheduler says about the job, such as its own incidents.
-    pub remarks: Vec<Quote>,
+    pub remarks: Vec<Evidence>,
     /// Oldest first.
     pub runs: Vec<Run>,
     /// Older runs exist and were not read, as the window did not need them.
@@ -72,6 +78,15 @@ pub enum JobState {
     Unknown,
 }
 
+/// How the scheduler starts a script.
+#[derive(Clone, Debug)]
+pub struct Script {
+    /// Where it runs, relative to the source.
+    pub folder: String,
+    pub interpreter: &'static str,
+    pub name: String,
+}
+
 /// The scheduler's own count of a job's runs, beside ours.
 #[derive(Clone, Debug)]
 pub struct Tally {
@@ -83,7 +98,7 @@ pub struct Tally {
     pub whole_life: bool,
     /// The scheduler's latest run, if no store holds it though one should.
     pub unheld_latest: Option<Time>,
-    pub quote: Quote,
+    pub quote: Evidence,
 }
 
 impl Job {
@@ -99,10 +114,13 @@ impl Job {
             state: JobState::Unknown,
             schedule: Schedule::Unknown,
             definition: None,
+            script: None,
             targets: Vec::new(),
             owes_messages: true,
             created_at: None,
             stopped_at: None,
+            last_run_at: None,
+            held_until: None,
             next_run_at: None,
             stranded: None,
             obstacle: None,

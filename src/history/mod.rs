@@ -16,7 +16,7 @@ pub use conventions::Conventions;
 pub use coverage::{Condition, Store, StoreKind};
 pub use cron_field::{CronField, CronItem};
 pub use event::{Event, EventKind};
-pub use job::{Job, JobState, Tally};
+pub use job::{Job, JobState, Script, Tally};
 pub use label::Label;
 pub use origin::{Evidence, Origin, Quote, StoreTable};
 pub use quantile::{median, quantile};
@@ -24,6 +24,7 @@ pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Setback, Silence, 
 pub use schedule::Schedule;
 pub use tool::{CallOutcome, Prelude, Role, ToolCall, Transcript};
 
+use crate::say::Message;
 use crate::time::{Time, Zone, ZoneBasis};
 
 /// Everything that was read, from every source.
@@ -54,7 +55,7 @@ pub struct Profile {
     /// Set for an export, which says nothing about the time after it.
     pub covered_until: Option<Time>,
     /// What the reader of a report should know about this source.
-    pub caveats: Vec<String>,
+    pub caveats: Vec<Message>,
 }
 
 impl Profile {
@@ -116,7 +117,7 @@ impl History {
             let heartbeat = profile.heartbeat.as_ref().map(|(at, _)| *at);
             heartbeat.into_iter().chain(profile.events.last().map(|event| event.at))
         });
-        runs.chain(others).max()
+        runs.chain(others).chain(self.jobs.iter().filter_map(|job| job.last_run_at)).max()
     }
 
     /// Forgets what began after `now`.

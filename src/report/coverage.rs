@@ -66,10 +66,10 @@ impl<'a> View<'a> {
     }
 
     /// What the sources want said, each once.
-    pub fn caveats(&self) -> Vec<&'a str> {
-        let mut caveats: Vec<&str> = Vec::new();
+    pub fn caveats(&self) -> Vec<String> {
+        let mut caveats: Vec<String> = Vec::new();
         for caveat in self.audit.history.profiles.iter().flat_map(|profile| &profile.caveats) {
-            caveats.extend(Some(caveat.as_str()).filter(|caveat| !caveats.contains(caveat)));
+            caveats.extend(Some(self.say(caveat)).filter(|caveat| !caveats.contains(caveat)));
         }
         caveats
     }
@@ -131,7 +131,7 @@ impl<'a> View<'a> {
             ));
         }
         for caveat in self.caveats() {
-            doc.paragraph(Line::new(Tone::Warning, voice.pick("Note: ", "注意：")).prose(caveat));
+            doc.paragraph(Line::new(Tone::Warning, voice.pick("Note: ", "注意：")).prose(&caveat));
         }
     }
 

@@ -11,7 +11,8 @@ use super::reach::{Depth, Floors};
 use super::reading::Reading;
 use super::scheduler::Layout;
 use crate::history::{Condition, History, Store, StoreKind};
-use crate::time::{DAY, MINUTE, Span, Time, show_duration};
+use crate::say::{Message, Seconds, Words, say};
+use crate::time::{DAY, MINUTE, Span, Time};
 
 pub struct Home {
     /// The source, as the user named it.
@@ -104,7 +105,7 @@ fn refused(path: &Path) -> String {
 }
 
 /// Names the fullest store whose unarchived history is about to be pruned.
-fn pruning_warning(stores: &[Store], archived_at: Option<Time>) -> Option<String> {
+fn pruning_warning(stores: &[Store], archived_at: Option<Time>) -> Option<Message> {
     let at_risk = stores.iter().filter(|store| store.condition == Condition::Read).filter_map(|store| {
         let (kept, newest) = (store.retention?, store.newest?);
         archived_at.is_none_or(|at| newest.since(at) > 0.75 * kept).then_some((store, kept))
@@ -112,11 +113,15 @@ fn pruning_warning(stores: &[Store], archived_at: Option<Time>) -> Option<String
     let (store, kept) = at_risk.min_by(|a, b| a.1.total_cmp(&b.1))?;
     let steps = [7.0 * DAY, DAY, 720.0 * MINUTE, 360.0 * MINUTE, 60.0 * MINUTE, 30.0 * MINUTE, 10.0 * MINUTE];
     let every = steps.into_iter().find(|step| *step <= kept / 2.0).unwrap_or(5.0 * MINUTE);
-    let whose = if store.kind == StoreKind::Outputs { " of the busiest job" } else { "" };
-    Some(format!(
-        "{} keeps only {}{whose}, and is pruning history that was never archived. Run `cronaudit archive` every {}.",
-        store.path,
-        show_duration(kept),
-        show_duration(every)
+    let whose = (store.kind == StoreKind::Outputs)
+        .then_some(Words { en: " of the busiest job", zh: "（以最频繁的任务计）" });
+    Some(say!(
+        en: "{path} keeps only {kept}{whose}, and is pruning history that was never archived. Run \
+             `cronaudit archive` every {every}.",
+        zh: "{path} 只保留 {kept}的记录{whose}，尚未归档的历史正在被清理。请每 {every}运行一次 `cronaudit archive`。",
+        path = store.path.clone(),
+        kept = Seconds(kept),
+        whose,
+        every = Seconds(every),
     ))
 }

@@ -29,7 +29,7 @@ pub enum BlindSpot<'a> {
     /// Checks that fired, and that the config ignores.
     Ignored(Vec<&'static str>),
     /// What the sources want said.
-    Caveats(Vec<&'a str>),
+    Caveats(Vec<String>),
 }
 
 impl BlindSpot<'_> {

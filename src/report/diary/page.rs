@@ -252,7 +252,7 @@ impl<'a> Page<'a> {
             BlindSpot::Unaccounted(jobs) => listed(say.unaccounted, &self.some_names(jobs.iter().copied())),
             BlindSpot::Unproven(jobs) => listed(say.unproven, &self.some_names(jobs.iter().copied())),
             BlindSpot::Ignored(codes) => listed(say.ignored, &codes.join(say.list_comma)),
-            BlindSpot::Caveats(notes) => Line::default().prose(&(say.caveats)(notes)),
+            BlindSpot::Caveats(notes) => Line::default().prose(&crate::text::excerpt(&notes.join(say.space), 400)),
         }
     }
 

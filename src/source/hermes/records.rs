@@ -82,6 +82,9 @@ pub struct JobEntry {
     pub targets: Vec<String>,
     /// The end of a hold on the job while its provider's quota is spent.
     pub held_until: Option<Time>,
+    /// Its name under `scripts/`.
+    #[serde(skip)]
+    pub script: Option<String>,
     /// `next_run_at` stands in the entry as null.
     #[serde(skip)]
     pub lacks_next_run: bool,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::entry::Entry;
 use crate::history::{Job, JobState, Kind, Outcome, Run, Schedule, Trigger};
+use crate::say::say;
 use crate::time::{MINUTE, Span, Time, Zone};
 
 /// The rows of one job.
@@ -58,7 +59,10 @@ impl Draft {
                 Some(resumed) => job.excused.push(Span::new(stopped, resumed)),
                 None => (job.state, job.stopped_at) = (JobState::Suspended, Some(stopped)),
             }
-            job.remarks = vec![entry.run.origin.quote("the scheduler suspended the task after this failure")];
+            job.remarks = vec![entry.run.origin.note(say!(
+                en: "the scheduler suspended the task after this failure",
+                zh: "这次失败后调度器停用了该任务"
+            ))];
         }
         job.runs = self.entries.into_iter().map(|entry| entry.run).collect();
         job.runs.shrink_to_fit();

@@ -155,10 +155,7 @@ impl TableReader<'_> {
         let mut profile = Profile { covered_until: end, ..Profile::new(name, ROOT_PROFILE, zone, basis) };
         let own = caveats::of_the_file(guessed_encoding, repeats, &self.result_sizes, &self.reader.observations)
             .chain(caveats::of_schedules(&jobs, zone, options.config));
-        profile.caveats = [caveats::BLIND.en.to_owned()]
-            .into_iter()
-            .chain(own.map(|caveat| crate::say::Say::say(&caveat.at(name), crate::say::Voice::PLAIN)))
-            .collect();
+        profile.caveats = [caveats::BLIND.into()].into_iter().chain(own.map(|caveat| caveat.at(name))).collect();
         profile.stores.push(self.store);
         History { profiles: vec![profile], jobs }
     }

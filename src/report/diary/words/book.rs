@@ -104,6 +104,4 @@ pub struct Phrasebook {
     pub need: fn(Need, usize) -> String,
     pub unproven: &'static str,
     pub ignored: &'static str,
-    /// What the sources want said, which is in English.
-    pub caveats: fn(&[&str]) -> String,
 }

@@ -111,5 +111,4 @@ pub static PHRASEBOOK: Phrasebook = Phrasebook {
     },
     unproven: "无法确认是否漏跑",
     ignored: "已发现，但按配置忽略",
-    caveats: |notes| format!("数据来源有 {} 条提示，见 `cronaudit audit`。", notes.len()),
 };

@@ -3,7 +3,7 @@ use chrono::Weekday;
 use super::book::{Phrasebook, Tally};
 use crate::report::diary::attention::Standing;
 use crate::say::{Say, Voice};
-use crate::text::{count, excerpt};
+use crate::text::count;
 
 pub static PHRASEBOOK: Phrasebook = Phrasebook {
     pick: |words| words.en,
@@ -99,5 +99,4 @@ pub static PHRASEBOOK: Phrasebook = Phrasebook {
     need: |need, runs| format!("{} ({})", need.say(Voice::PLAIN), count(runs, "run")),
     unproven: "An absent run could go unnoticed in",
     ignored: "Found, and ignored by the config",
-    caveats: |notes| excerpt(&notes.join(" "), 400),
 };

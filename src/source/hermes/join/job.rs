@@ -11,6 +11,7 @@ use super::tables;
 use super::{claims, misses};
 use super::{proof, run};
 use crate::history::*;
+use crate::say::say;
 use crate::source::hermes::records::*;
 use crate::source::hermes::{croniter, markers};
 use crate::source::reach::Floors;
@@ -63,6 +64,9 @@ pub fn build(
     claims::excuse_duplicates(&mut job);
     misses::add(&mut job, &records, site.zone);
     add_remarks(&mut job, &records);
+    if let Some(entry) = entry.filter(|entry| entry.is_current) {
+        (job.last_run_at, job.held_until, job.script) = (entry.last_run_at, entry.held_until, script_of(entry));
+    }
     proof::bound(&mut job, &records.entries, site);
     job.tally = entry.filter(|entry| entry.is_current).and_then(|entry| proof::tally(&job, entry, site, unread));
     job.excused.extend(
@@ -146,14 +150,26 @@ fn schedule(entry: &JobEntry) -> Schedule {
     }
 }
 
+/// Hermes picks the interpreter by the name's ending alone.
+fn script_of(entry: &JobEntry) -> Option<Script> {
+    let name = entry.script.clone()?;
+    let interpreter = if name.ends_with(".sh") || name.ends_with(".bash") { "bash" } else { "python3" };
+    let profile = entry.file.strip_suffix("cron/jobs.json")?;
+    Some(Script { folder: format!("{profile}scripts"), interpreter, name })
+}
+
 fn add_remarks(job: &mut Job, records: &JobRecords) {
     for incident in records.incidents.iter().filter(|incident| incident.state != "resolved") {
-        let text = format!("Hermes has an incident in state {}: {}", incident.state, incident.error);
-        job.remarks.push(Origin::keyed(&incident.file, tables::CRON_INCIDENTS, &incident.id).quote(text));
+        let (state, error) = (incident.state.clone(), incident.error.clone());
+        let text = say!(
+            en: "Hermes has an incident in state {state}: {error}",
+            zh: "Hermes 记有一起状态为 {state} 的故障：{error}"
+        );
+        job.remarks.push(Origin::keyed(&incident.file, tables::CRON_INCIDENTS, &incident.id).note(text));
     }
     if let Some((origin, reason)) =
         job.definition.as_ref().zip(records.entries.last().and_then(|entry| entry.paused_reason.as_ref()))
     {
-        job.remarks.push(origin.quote(format!("Paused: {reason}")));
+        job.remarks.push(origin.note(say!(en: "Paused: {reason}", zh: "已暂停：{reason}", reason = reason.clone())));
     }
 }

@@ -25,6 +25,7 @@ use self::owners::JobRecords;
 use super::records::Sending;
 use super::records::{HomeRecords, ProfileRecords};
 use crate::history::{Condition, History, Origin, Profile, Store, StoreKind};
+use crate::say::say;
 use crate::source::hermes::records::{Records, SessionFile};
 use crate::source::zones::Fallbacks;
 use crate::time::{Zone, ZoneBasis};
@@ -56,13 +57,18 @@ pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
         let heartbeat = records.heartbeats.into_iter().max_by_key(|heartbeat| heartbeat.at);
         let mut caveats = Vec::new();
         if zone_basis == ZoneBasis::Assumed && site.records_runs {
-            caveats.push(format!(
-                "No record names a zone, so times are read in {}; set source_timezone if that is wrong.",
-                site.zone
+            let zone = site.zone;
+            caveats.push(say!(
+                en: "No record names a zone, so times are read in {zone}; set source_timezone if that is wrong.",
+                zh: "记录中没有时区信息，时间按 {zone} 解读；如不正确，请设置 source_timezone。"
             ));
         }
         if let Some(error) = heartbeat.as_ref().and_then(|heartbeat| heartbeat.error.as_ref()) {
-            caveats.push(format!("The scheduler's last tick raised an error: {error}"));
+            caveats.push(say!(
+                en: "The scheduler's last tick raised an error: {error}",
+                zh: "调度器最近一次轮询出错：{error}",
+                error = error.to_string()
+            ));
         }
         let tick_errors = events.iter().filter(|event| event.quote.text.starts_with("Cron tick error"));
         let mut obstacles: Vec<_> = tick_errors.map(|event| (event.at, event.quote.clone())).collect();

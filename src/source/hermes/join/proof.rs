@@ -2,6 +2,7 @@
 
 use super::site::Site;
 use crate::history::{Job, JobState, Run, Tally, Trigger};
+use crate::say::say;
 use crate::source::hermes::croniter;
 use crate::source::hermes::records::{JobEntry, When};
 use crate::source::reach::Unread;
@@ -71,6 +72,9 @@ pub fn tally(job: &Job, entry: &JobEntry, site: &Site, unread: Option<Unread>) -
         first_held: unread.map(|unread| unread.oldest).or(job.runs.first().map(|run| run.at)),
         whole_life: site.ledger_start.zip(entry.created_at).is_some_and(|(start, created)| start <= created),
         unheld_latest: entry.last_run_at.filter(|at| should_be_held(*at) && !is_held(*at)),
-        quote: job.definition.as_ref()?.quote(format!("repeat.completed is {counted}; the stores hold {held}")),
+        quote: job.definition.as_ref()?.note(say!(
+            en: "repeat.completed is {counted}; the stores hold {held}",
+            zh: "repeat.completed 为 {counted}，而记录中只有 {held} 次"
+        )),
     })
 }

@@ -135,6 +135,7 @@ fn entry(id: Arc<str>, job: &Value, spot: &Spot, reading: Reading) -> JobEntry {
         last_error: kept("last_error"),
         last_delivery_error: kept("last_delivery_error"),
         targets: targets(job).iter().map(|target| reading.keep(target, 200)).collect(),
+        script: word(&job["script"]).map(|name| reading.keep_error(&name)),
         held_until: time("quota_hold_until"),
         lacks_next_run: job.get("next_run_at").is_some_and(Value::is_null),
         fire_error: fire_error["at"]

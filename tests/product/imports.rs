@@ -37,7 +37,6 @@ const TANGLED: &[&str] = &[
     "audit",  // circles
     "checks", // circles
     "config", // imports checks
-    "replay", // circles
 ];
 
 fn is_held(path: &Path) -> bool {
@@ -52,7 +51,7 @@ struct Module {
     code: String,
     /// Every path into the crate that it spells, made absolute.
     uses: Vec<Path>,
-    /// What it only passes on with `pub use`, by name.
+    /// What it passes on with `pub use`, by name.
     exports: BTreeMap<String, Path>,
 }
 
@@ -79,14 +78,19 @@ impl Module {
     fn new(own: &Path, code: &str, all: &BTreeMap<Path, String>) -> Module {
         static SPELT: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"(pub(?:\(\w+\))? use )?\b((?:\w+::)+)(\w+|\*|\{[^;]*\})").unwrap());
+        static DECLARED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"pub(\(\w+\))? use [^;]*;|mod \w+;").unwrap());
         let (mut uses, mut exports) = (Vec::new(), BTreeMap::new());
+        let body = DECLARED.replace_all(code, "");
+        let words: BTreeSet<&str> = body.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
         for spelt in SPELT.captures_iter(code) {
             for item in spelt[3].split(['{', '}', ',']).map(str::trim).filter(|item| !item.is_empty()) {
                 let (item, alias) = item.split_once(" as ").unwrap_or((item, item));
                 let Some(path) = absolute(own, &format!("{}{item}", &spelt[2]), all) else { continue };
-                if spelt.get(1).is_some() {
-                    exports.insert(alias.to_owned(), path);
-                } else {
+                let is_passed_on = spelt.get(1).is_some();
+                if is_passed_on {
+                    exports.insert(alias.to_owned(), path.clone());
+                }
+                if !is_passed_on || words.contains(alias) {
                     uses.push(path);
                 }
             }

@@ -1,6 +1,5 @@
-use super::Noise;
-use crate::audit::Audit;
-use crate::audit::Incident;
+use super::noise::Noise;
+use crate::audit::{Audit, Incident};
 use crate::checks::{Check, Confidence, Finding, Gives, Need, Rule, Severity, declare};
 use crate::say::{Count, Message, Words, say};
 

@@ -1,4 +1,4 @@
-use super::Noise;
+use super::noise::Noise;
 use crate::audit::Audit;
 use crate::checks::{Cause, Check, Class, Confidence, Fault, Finding, Gives, Need, Rule, Severity, declare};
 use crate::say::{Count, Words, say};

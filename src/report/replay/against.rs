@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::prose;
+use super::summary;
 use crate::audit::View;
 use crate::replay::{Changes, Opened, Replayed};
 use crate::report::doc::{Doc, Line, Table, Tone};
@@ -70,7 +70,7 @@ impl Against<'_> {
         if self.old.is_empty() {
             doc.paragraph(voice.pick("There was no such rule.", "此前没有这条规则。"));
         }
-        doc.table(prose::summary(self.old, voice));
+        doc.table(summary::table(self.old, voice));
     }
 
     pub(super) fn json(&self, view: &View) -> Value {

@@ -6,6 +6,7 @@ mod frontier;
 mod page;
 mod plot;
 mod prose;
+mod summary;
 mod tune;
 mod words;
 

@@ -1,33 +1,15 @@
 //! `replay` for people: the rules side by side, then what each one got wrong.
 
-use super::{Replay, words};
+use super::{Replay, summary, words};
 use crate::config::Unit;
 use crate::history::Label;
 use crate::replay::{FLAP_RUNS, Fate, NoticeKind, Replayed, Significant, Subject, Volume};
 use crate::report::doc::{Doc, Line, Table, Tone};
 use crate::say::{Count, Seconds, Voice, Words, tell};
-use crate::text::excerpt;
 
 /// The JSON lists them all.
 const LISTED_MISSES: usize = 50;
 const LOUDEST_JOBS: usize = 3;
-
-pub fn summary<'a>(rules: impl IntoIterator<Item = &'a Replayed<'a>>, voice: Voice) -> Table {
-    let headers = voice
-        .pick(["rule", ">notices", ">a day", ">days", ">in a row"], ["规则", ">通知", ">每天", ">天数", ">连续天数"]);
-    let mut table = Table::new(&[headers, words::score_headers(voice)].concat());
-    for Replayed { rule, volume, score, .. } in rules {
-        let cells = [
-            excerpt(&rule.name, 40),
-            volume.notices.to_string(),
-            format!("{:.1}", volume.per_day),
-            volume.days_firing.to_string(),
-            volume.days_in_a_row.to_string(),
-        ];
-        table.row(cells.into_iter().map(Line::from).chain(words::score_cells(*score, voice)));
-    }
-    table
-}
 
 impl Replay<'_> {
     pub(super) fn title(&self) -> String {
@@ -45,7 +27,7 @@ impl Replay<'_> {
                 "配置中没有 `[[alert]]`。可以添加一条，或用 `--metric` 试一条规则。",
             )));
         }
-        doc.table(summary(self.rules, voice));
+        doc.table(summary::table(self.rules, voice));
         doc.paragraph(words::basis(self.basis, voice));
         if !self.rulings.is_empty() {
             doc.heading(voice.pick("Gates", "门禁"));

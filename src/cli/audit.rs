@@ -14,7 +14,7 @@ use crate::report::audit::AuditReport;
 pub struct Args {}
 
 pub fn run(options: &Options) -> Result<Status> {
-    let output = Output::new(options, &[Format::TEXT, &[Format::Html]].concat())?;
+    let output = Output::new(options, &[Format::TEXT, &[Format::Html, Format::Prometheus]].concat())?;
     let audited = options.session()?.audit(LAST_WEEK)?;
     if !matches!(output.format, Format::Table | Format::Markdown | Format::Html) {
         warn_if_empty(&audited.view());

@@ -50,7 +50,8 @@ pub struct Options {
     #[arg(long, global = true)]
     pub lang: Option<Lang>,
 
-    /// html is for audit, replay and tune; parquet for runs and stats [default: table; for diary, markdown]
+    /// html is for audit, replay and tune; parquet for runs and stats; prometheus for audit
+    /// [default: table; for diary, markdown]
     #[arg(long, global = true)]
     pub format: Option<Format>,
 

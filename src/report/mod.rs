@@ -38,6 +38,7 @@ pub enum Format {
     Markdown,
     Html,
     Parquet,
+    Prometheus,
 }
 
 impl Format {
@@ -77,6 +78,10 @@ pub trait Report {
     fn html(&self) -> Result<String> {
         bail!("this command has no HTML form")
     }
+
+    fn metrics(&self) -> Result<String> {
+        bail!("this command has no metrics")
+    }
 }
 
 pub fn write(report: &dyn Report, format: Format, terminal: Terminal, out: &mut dyn Write) -> Result<()> {
@@ -87,6 +92,7 @@ pub fn write(report: &dyn Report, format: Format, terminal: Terminal, out: &mut 
             render::json::write(&report.fields(), report.long_lists().into_iter().chain([report.records()]), out)?
         }
         Format::Csv => render::csv::write(report.records(), out)?,
+        Format::Prometheus => out.write_all(report.metrics()?.as_bytes())?,
         Format::Html => out.write_all(report.html()?.as_bytes())?,
         #[cfg(feature = "stats")]
         Format::Parquet => out.write_all(&crate::stats::parquet::write(report.records())?)?,

@@ -27,6 +27,7 @@ mod limits;
 mod live;
 mod on_call;
 mod pinned;
+mod prometheus;
 mod query;
 mod reading;
 mod replay;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::AuditReport;
+use super::{AuditReport, prometheus};
 use crate::audit::totals;
 use crate::report::Report;
 use crate::report::doc::{Doc, Line};
@@ -35,6 +35,10 @@ impl Report for AuditReport<'_> {
         self.jobs(&needy, &mut doc);
         self.view.coverage_doc(&mut doc);
         doc
+    }
+
+    fn metrics(&self) -> anyhow::Result<String> {
+        prometheus::write(self.view, &self.needy_jobs(), &self.open_incidents())
     }
 
     fn records(&self) -> RowList<'_> {

@@ -2,6 +2,7 @@
 
 mod formats;
 mod jobs;
+mod prometheus;
 
 use std::collections::BTreeMap;
 

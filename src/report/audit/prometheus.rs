@@ -1,0 +1,132 @@
+//! The audit as gauges, for node_exporter's textfile collector. `docs/integrations.md` lists them.
+
+use std::fmt;
+
+use anyhow::Result;
+use prometheus_client::collector::Collector;
+use prometheus_client::encoding::{DescriptorEncoder, text};
+use prometheus_client::metrics::MetricType;
+use prometheus_client::registry::Registry;
+use strum::VariantArray;
+
+use crate::audit::{Outlook, View, totals};
+use crate::checks::{Class, Severity};
+use crate::history::Condition;
+use crate::report::render::plain;
+use crate::text::excerpt;
+use crate::time::Time;
+
+const LABEL_CHARS: usize = 200;
+
+type Labels = Vec<(&'static str, String)>;
+
+/// The registry's own families keep no order, and a file that is compared from run to run should.
+#[derive(Debug)]
+struct Gauge {
+    name: &'static str,
+    help: &'static str,
+    samples: Vec<(Labels, i64)>,
+}
+
+impl Collector for Gauge {
+    fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
+        let mut family = encoder.encode_descriptor(self.name, self.help, None, MetricType::Gauge)?;
+        for (labels, value) in &self.samples {
+            if labels.is_empty() {
+                family.encode_gauge(value)?;
+            } else {
+                family.encode_family(labels)?.encode_gauge(value)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `needy` are the jobs that need attention.
+pub fn write(view: &View, needy: &[usize], open: &[Outlook]) -> Result<String> {
+    let mut registry = Registry::with_prefix("cronaudit");
+    for gauge in of_the_whole(view, open).into_iter().chain(of_jobs(view, needy)) {
+        registry.register_collector(Box::new(gauge));
+    }
+    let mut metrics = String::new();
+    text::encode(&mut metrics, &registry)?;
+    Ok(metrics)
+}
+
+fn of_the_whole(view: &View, open: &[Outlook]) -> [Gauge; 4] {
+    let single = |value: i64| vec![(Labels::new(), value)];
+    let of_class = |class: &Class| {
+        let incidents = open.iter().filter(|outlook| outlook.incident.cause.class == *class);
+        (vec![("class", class.to_string())], incidents.count() as i64)
+    };
+    let damaged = view.stores().filter(|(_, store)| store.condition == Condition::Damaged);
+    [
+        Gauge {
+            name: "audit_timestamp_seconds",
+            help: "The present of the audit that wrote these metrics.",
+            samples: single(seconds(view.audit.now)),
+        },
+        Gauge {
+            name: "needs_attention",
+            help: "1 if anything is open and not acknowledged, the scheduler itself included.",
+            samples: single(view.needs_attention(Severity::Warning).into()),
+        },
+        Gauge {
+            name: "open_incidents",
+            help: "Incidents that are open and not acknowledged, by the class of their cause.",
+            samples: Class::VARIANTS.iter().map(of_class).collect(),
+        },
+        Gauge {
+            name: "damaged_stores",
+            help: "Stores that could not be read in full, and may hide a failure.",
+            samples: single(damaged.count() as i64),
+        },
+    ]
+}
+
+fn of_jobs(view: &View, needy: &[usize]) -> [Gauge; 3] {
+    let is_shown = |job: &usize| !view.job(*job).is_retired() || view.runs_of(*job).len() > 0 || needy.contains(job);
+    let jobs = || view.jobs.iter().copied().filter(is_shown);
+    let last_good = |job: usize| {
+        let judged = view.audit.runs_of(job).rfind(|judged| judged.verdict.is_good())?;
+        Some((labels(view, job), seconds(judged.run.last_seen())))
+    };
+    let by_verdict = |job: usize| {
+        let with = move |verdict: String| [labels(view, job), vec![("verdict", verdict)]].concat();
+        totals(view.runs_of(job)).into_iter().map(move |(verdict, runs)| (with(verdict.to_string()), runs as i64))
+    };
+    [
+        Gauge {
+            name: "job_needs_attention",
+            help: "1 if the job has an open incident or warning that is not acknowledged.",
+            samples: jobs().map(|job| (labels(view, job), needy.contains(&job).into())).collect(),
+        },
+        Gauge {
+            name: "job_last_good_run_timestamp_seconds",
+            help: "When the job last did its work. Absent if no such run is known.",
+            samples: jobs().filter_map(last_good).collect(),
+        },
+        Gauge {
+            name: "job_runs",
+            help: "Runs in the window of the audit, by verdict.",
+            samples: jobs().flat_map(by_verdict).collect(),
+        },
+    ]
+}
+
+/// Prometheus keeps the label `job` for itself. Only the name is cut, as the others tell two jobs apart.
+fn labels(view: &View, job: usize) -> Labels {
+    let job = view.job(job);
+    let profile = view.audit.history.profile_of(job);
+    let identifying = |text: &str| if plain(text) == text { text.to_owned() } else { text.escape_debug().to_string() };
+    vec![
+        ("home", identifying(&profile.home)),
+        ("profile", identifying(&profile.name)),
+        ("job_id", identifying(&job.id)),
+        ("job_name", plain(&excerpt(&job.name, LABEL_CHARS)).into_owned()),
+    ]
+}
+
+fn seconds(at: Time) -> i64 {
+    at.utc().timestamp()
+}

@@ -77,7 +77,7 @@ fn a_huge_line_costs_only_itself() {
         fs::write(&file, format!("{first}\n")).unwrap();
         resize(&file, |_| 40 * MIB as u64);
         append(&file, format!("\n{rest}"));
-        assert_three_runs(&bench, 0, &[told]);
+        assert_three_runs(&bench, 4, &[told]);
     }
 }
 

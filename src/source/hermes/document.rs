@@ -49,11 +49,11 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
         .ok_or(Unreadable::Malformed(Words {
             en: "it has no `# Cron Job:` title", zh: "没有 `# Cron Job:` 标题"
         }))?;
-    let (title, rest) = titled.split_once('\n').unwrap_or((titled, ""));
-    let failed = title.strip_suffix(" (FAILED)");
-    document.job_name = Some(reading.keep_error(failed.unwrap_or(title)));
     // A default name is the start of the prompt, and can span lines.
-    let rest = crate::text::head(rest, 400).find("**Job ID:**").and_then(|at| rest.get(at..)).unwrap_or(rest);
+    let header_at = crate::text::head(titled, 1_000).find("\n**Job ID:**").or_else(|| titled.find('\n'));
+    let (title, rest) = titled.split_at(header_at.unwrap_or(titled.len()));
+    let failed = title.trim_end().strip_suffix(" (FAILED)");
+    document.job_name = Some(reading.keep_error(failed.unwrap_or(title).lines().next().unwrap_or_default()));
     let (header, body) = Header::split(rest);
     document.schedule = header.field("Schedule").map(|schedule| reading.keep_error(schedule).into());
     document.is_script = header.field("Mode").is_some_and(|mode| mode.starts_with("no_agent"));

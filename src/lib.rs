@@ -14,6 +14,8 @@ mod compare;
 mod config;
 mod history;
 mod limits;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod prose;
 mod query;
 mod replay;

@@ -83,3 +83,9 @@ pub const DIARY_DAYS: i64 = 366;
 pub const SETTINGS_PER_SWEEP: usize = 100_000;
 /// Reminders that a rule sends by the clock between two runs or slots.
 pub const REMINDERS_PER_GAP: usize = 10_000;
+/// One request to the MCP server.
+#[cfg(feature = "mcp")]
+pub const MCP_REQUEST_BYTES: usize = MIB;
+/// The JSON in one of its replies, which a model must read.
+#[cfg(feature = "mcp")]
+pub const MCP_REPLY_BYTES: usize = 32 * KIB;

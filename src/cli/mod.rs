@@ -8,6 +8,7 @@ mod completions;
 mod console;
 mod diary;
 mod environment;
+mod mcp;
 mod options;
 mod output;
 mod overwrite;
@@ -60,13 +61,17 @@ enum Command {
     Tune(tune::Args),
     Archive(archive::Args),
     Query(query::Args),
+    Mcp(mcp::Args),
     Checks(checks::Args),
     Completions(completions::Args),
 }
 
 pub fn main() -> ExitCode {
     let Cli { command, options } = Cli::parse();
-    if !matches!(command, Some(Command::Query(_))) {
+    if !matches!(command, Some(Command::Mcp(_))) {
+        keep_freed_memory();
+    }
+    if !matches!(command, Some(Command::Query(_) | Command::Mcp(_))) {
         crate::source::sqlite::stop_counting_memory();
     }
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(crate::limits::THREADS);
@@ -84,6 +89,7 @@ pub fn main() -> ExitCode {
         Command::Query(args) => query::run(&args, &options),
         Command::Compare(args) => compare::run(&args, &options),
         Command::Diary(args) => diary::run(&args, &options),
+        Command::Mcp(args) => mcp::run(&args, &options),
         Command::Checks(args) => checks::run(&args, &options),
         Command::Completions(args) => completions::run(&args, &options, Cli::command()),
     };
@@ -92,4 +98,11 @@ pub fn main() -> ExitCode {
         Status::of_error(&error)
     });
     ExitCode::from(status as u8)
+}
+
+/// What one stage frees, the next needs; handing it back in between only makes the kernel zero it again.
+#[expect(unsafe_code, reason = "mimalloc has no wrapper for this setting")]
+fn keep_freed_memory() {
+    // SAFETY: this sets one integer option, before any other thread exists.
+    unsafe { libmimalloc_sys::mi_option_set(libmimalloc_sys::mi_option_purge_delay, -1) };
 }

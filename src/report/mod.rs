@@ -27,6 +27,8 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use self::doc::Doc;
+#[cfg(feature = "mcp")]
+pub use self::render::json::SCHEMA;
 pub use self::render::{Terminal, plain};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::Display)]

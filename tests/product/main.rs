@@ -25,6 +25,8 @@ mod inert;
 mod limits;
 #[cfg(target_os = "linux")]
 mod live;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod on_call;
 mod pinned;
 mod prometheus;

@@ -5,7 +5,7 @@ use std::io::{Result, Write};
 
 use serde_json::Value;
 
-const SCHEMA: u32 = 1;
+pub const SCHEMA: u32 = 1;
 
 pub fn write<'a>(fields: &Value, lists: impl Iterator<Item = RowList<'a>>, out: &mut dyn Write) -> Result<()> {
     write!(out, "{{\n  \"schema\": {SCHEMA}")?;

@@ -1,0 +1,71 @@
+//! What each tool takes. The doc comments are what the model reads.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::app::Moment;
+use crate::checks::Verdict;
+use crate::config::Parsed;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AuditArguments {
+    /// Start of the window: 24h, 7d, 2026-10-10, an RFC 3339 time, or all. Default 7d
+    #[schemars(with = "Option<String>")]
+    pub since: Option<Parsed<Moment>>,
+    /// End of the window. Default now
+    #[schemars(with = "Option<String>")]
+    pub until: Option<Parsed<Moment>>,
+    /// Only this job: an id, a name or a glob
+    pub job: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RunsArguments {
+    /// Start of the window: 24h, 7d, 2026-10-10, an RFC 3339 time, or all. Default 7d
+    #[schemars(with = "Option<String>")]
+    pub since: Option<Parsed<Moment>>,
+    /// End of the window. Default now
+    #[schemars(with = "Option<String>")]
+    pub until: Option<Parsed<Moment>>,
+    /// Only this job: an id, a name or a glob
+    pub job: Option<String>,
+    /// Only this verdict: failed, interrupted, silent_success, undelivered, degraded, quiet, ok, running or skipped
+    #[schemars(with = "Option<String>")]
+    pub verdict: Option<Parsed<Verdict>>,
+    /// At most this many runs, the newest. Default 25
+    pub limit: Option<usize>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WhyArguments {
+    /// A job (id or name), a run's id, or an incident's id
+    pub target: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DiaryArguments {
+    /// A date such as 2026-10-25, today or yesterday. Default yesterday
+    #[schemars(with = "Option<String>")]
+    pub date: Option<Parsed<crate::app::Day>>,
+    /// Cover this many days, of which `date` is the last. Default 1
+    pub days: Option<u16>,
+    /// Only this job: an id, a name or a glob
+    pub job: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct QueryArguments {
+    /// One SQLite SELECT, or the name of a query. Leave it out to list the tables, their columns and the named queries
+    #[serde(alias = "query")]
+    pub sql: Option<String>,
+    /// Start of the window: 24h, 7d, 2026-10-10, an RFC 3339 time, or all. Default all
+    #[schemars(with = "Option<String>")]
+    pub since: Option<Parsed<Moment>>,
+    /// Only this job: an id, a name or a glob
+    pub job: Option<String>,
+}

@@ -1,0 +1,163 @@
+//! The tools: each makes a request of its arguments, and answers with its command's report.
+
+use std::cell::RefCell;
+use std::io;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use rmcp::model::{CallToolResult, JsonObject, Tool, ToolAnnotations};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
+use super::arguments::{AuditArguments, DiaryArguments, QueryArguments, RunsArguments, WhyArguments};
+use super::reply::{Keep, MOST_ITEMS, Reply, failure};
+use crate::app::{Day, Host, LAST_WEEK, Machine, Moment, Request, Session, find};
+use crate::config::Parsed;
+use crate::limits::{DIARY_DAYS, QUERY_TIME};
+use crate::query::{self, Tables, TimeUp};
+use crate::report::audit::AuditReport;
+use crate::report::diary::{Diary, Period};
+use crate::report::query::{QueryList, QueryResult};
+use crate::report::runs::Runs;
+use crate::report::why::Why;
+use crate::time::parse_duration;
+
+const USUAL_RUNS: usize = 25;
+
+pub struct Toolbox {
+    /// The sources, the config and the present, as the server was started with them.
+    pub request: Request,
+    /// Asked anew for each call.
+    pub machine: fn() -> Machine,
+    #[expect(dead_code, reason = "there are no marks to allow yet")]
+    pub allows_marks: bool,
+}
+
+impl Toolbox {
+    pub(super) fn list(&self) -> Vec<Tool> {
+        vec![
+            reading::<AuditArguments>(
+                "audit",
+                "What needs attention among the scheduled jobs: open incidents, findings, a row for each job, and \
+                 how far the records reach. Finds runs that were recorded as a success and did not do their work.",
+            ),
+            reading::<RunsArguments>("runs", "One row for each run, oldest first, with its verdict and the reason."),
+            reading::<WhyArguments>(
+                "why",
+                "Did a job or a run fire, finish, do the work and get delivered? Gives the evidence and the next step.",
+            ),
+            reading::<DiaryArguments>(
+                "diary",
+                "One day as a short Markdown page: what needs the user, what is over, and each report's news.",
+            ),
+            reading::<QueryArguments>("query", "Asks the judged history in read-only SQL."),
+        ]
+    }
+
+    /// `None` if there is no such tool.
+    pub(super) fn call(&self, name: &str, arguments: JsonObject) -> Option<CallToolResult> {
+        let call = Call { toolbox: self, warnings: RefCell::default() };
+        let reply = match name {
+            "audit" => parse(arguments).and_then(|arguments| call.audit(arguments)),
+            "runs" => parse(arguments).and_then(|arguments| call.runs(arguments)),
+            "why" => parse(arguments).and_then(|arguments| call.why(arguments)),
+            "diary" => parse(arguments).and_then(|arguments| call.diary(arguments)),
+            "query" => parse(arguments).and_then(|arguments| call.query(arguments)),
+            _ => return None,
+        };
+        let warnings = call.warnings.into_inner();
+        Some(match reply {
+            Ok(reply) => reply.finish(warnings),
+            Err(error) => failure(&[vec![format!("{error:#}")], warnings].concat().join("\n")),
+        })
+    }
+}
+
+fn reading<Arguments: JsonSchema + 'static>(name: &'static str, description: &'static str) -> Tool {
+    let tool = Tool::new(name, description, Arc::new(JsonObject::new())).with_input_schema::<Arguments>();
+    tool.with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
+}
+
+fn parse<Arguments: DeserializeOwned>(arguments: JsonObject) -> Result<Arguments> {
+    serde_json::from_value(arguments.into()).context("bad arguments")
+}
+
+/// One call of a tool. It gathers what the command would print on standard error.
+struct Call<'a> {
+    toolbox: &'a Toolbox,
+    warnings: RefCell<Vec<String>>,
+}
+
+impl Host for Call<'_> {
+    fn warn(&self, warning: &str) {
+        self.warnings.borrow_mut().push(warning.to_owned());
+    }
+
+    fn stdin(&self) -> io::Result<Vec<u8>> {
+        Err(io::Error::other("standard input carries the protocol"))
+    }
+}
+
+type Bound = Option<Parsed<Moment>>;
+
+impl Call<'_> {
+    fn session(&self, since: Bound, until: Bound, job: Option<String>) -> Result<Session<'_>> {
+        let request = Request {
+            since: since.map(|since| since.0),
+            until: until.map(|until| until.0),
+            jobs: job.into_iter().collect(),
+            machine: (self.toolbox.machine)(),
+            ..self.toolbox.request.clone()
+        };
+        Ok(Session::open(request, self)?)
+    }
+
+    fn audit(&self, AuditArguments { since, until, job }: AuditArguments) -> Result<Reply> {
+        let audited = self.session(since, until, job)?.audit(LAST_WEEK)?;
+        let view = audited.view();
+        view.emptiness().inspect(|emptiness| self.warn(emptiness));
+        Ok(Reply::of(&AuditReport::new(&view), Keep::Newest, MOST_ITEMS))
+    }
+
+    fn runs(&self, RunsArguments { since, until, job, verdict, limit }: RunsArguments) -> Result<Reply> {
+        let audited = self.session(since, until, job)?.audit(LAST_WEEK)?;
+        let (view, verdicts) = (audited.view(), Vec::from_iter(verdict.map(|verdict| verdict.0)));
+        view.emptiness().inspect(|emptiness| self.warn(emptiness));
+        Ok(Reply::of(&Runs::new(&view, &verdicts), Keep::Newest, limit.unwrap_or(USUAL_RUNS).min(MOST_ITEMS)))
+    }
+
+    fn why(&self, WhyArguments { target }: WhyArguments) -> Result<Reply> {
+        let mut audited = self.session(None, None, None)?.audit(Moment::All)?;
+        let subject = find::subject(&audited.view(), &target)?;
+        audited.jobs = subject.jobs(&audited.audit);
+        Ok(Reply::of(&Why::new(&audited.view(), subject), Keep::Newest, MOST_ITEMS))
+    }
+
+    fn diary(&self, DiaryArguments { date, days, job }: DiaryArguments) -> Result<Reply> {
+        let days = days.unwrap_or(1);
+        ensure!((1..=DIARY_DAYS).contains(&days.into()), "`days` must be from 1 to {DIARY_DAYS}");
+        let session = self.session(None, None, job)?;
+        let (last, now, zone) = session.date_of(date.map_or(Day::Yesterday, |date| date.0))?;
+        let period = Period::new(last, days, zone, now);
+        let mut audited = session.audit_of(period.end(), period.window(), period.read_from())?;
+        audited.zone = zone;
+        let view = audited.view();
+        let diary = Diary::new(&view, period);
+        Reply::of(&diary, Keep::Newest, MOST_ITEMS).with_page(&diary)
+    }
+
+    fn query(&self, QueryArguments { sql, since, job }: QueryArguments) -> Result<Reply> {
+        let Some(sql) = sql else {
+            let list = QueryList { tables: query::schema()?, voice: self.toolbox.request.voice(self) };
+            return Ok(Reply::of(&list, Keep::First, MOST_ITEMS));
+        };
+        let sql = query::sql_of(&sql)?;
+        Tables::vet(sql)?;
+        let audited = self.session(since, None, job)?.audit(Moment::All)?;
+        let view = audited.view();
+        let answer = Tables::of(&view)?.ask(sql, parse_duration(QUERY_TIME).unwrap_or_default()).map_err(|error| {
+            if error.is::<TimeUp>() { anyhow!("the query was stopped at the limit of {QUERY_TIME}") } else { error }
+        })?;
+        Ok(Reply::of(&QueryResult { view: &view, answer }, Keep::First, MOST_ITEMS))
+    }
+}

@@ -22,6 +22,8 @@ pub struct Job {
     pub definition: Option<Origin>,
     /// The program that it runs, or that gathers its input.
     pub script: Option<Script>,
+    /// What in its present definition cannot work.
+    pub flaws: Vec<Flaw>,
     /// Where its messages go; empty if unknown or nowhere.
     pub targets: Vec<String>,
     /// False if it only keeps its output on disk.
@@ -78,6 +80,22 @@ pub enum JobState {
     Unknown,
 }
 
+#[derive(Clone, Debug)]
+pub struct Flaw {
+    pub kind: FlawKind,
+    pub quote: Quote,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FlawKind {
+    NoScript,
+    ScriptWithArguments,
+    /// The scheduler runs scripts from one folder only.
+    ScriptOutOfReach,
+    NeverDue,
+    NoTarget,
+}
+
 /// How the scheduler starts a script.
 #[derive(Clone, Debug)]
 pub struct Script {
@@ -115,6 +133,7 @@ impl Job {
             schedule: Schedule::Unknown,
             definition: None,
             script: None,
+            flaws: Vec::new(),
             targets: Vec::new(),
             owes_messages: true,
             created_at: None,

@@ -16,7 +16,7 @@ pub use conventions::Conventions;
 pub use coverage::{Condition, Store, StoreKind};
 pub use cron_field::{CronField, CronItem};
 pub use event::{Event, EventKind};
-pub use job::{Job, JobState, Script, Tally};
+pub use job::{Flaw, FlawKind, Job, JobState, Script, Tally};
 pub use label::Label;
 pub use origin::{Evidence, Origin, Quote, StoreTable};
 pub use quantile::{median, quantile};

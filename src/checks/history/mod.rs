@@ -1,5 +1,6 @@
 //! Checks on history.
 
+mod bad_job;
 mod context_growth;
 mod jobs_vanished;
 mod late_run;

@@ -4,6 +4,7 @@ mod backup;
 mod croniter;
 mod document;
 mod errors;
+mod flaws;
 mod home;
 mod join;
 mod keyed;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use chrono::NaiveDateTime;
 use serde::{Deserialize, Serialize};
 
-use crate::history::{JobState, Kind, Origin, Quote, Store, Transcript, Usage};
+use crate::history::{FlawKind, JobState, Kind, Origin, Quote, Store, Transcript, Usage};
 use crate::source::archive::{archived, stored};
 use crate::source::reach::Floors;
 use crate::source::transcript::{Answer, PromptFacts};
@@ -85,6 +85,8 @@ pub struct JobEntry {
     /// Its name under `scripts/`.
     #[serde(skip)]
     pub script: Option<String>,
+    #[serde(skip)]
+    pub script_flaw: Option<FlawKind>,
     /// `next_run_at` stands in the entry as null.
     #[serde(skip)]
     pub lacks_next_run: bool,

@@ -24,7 +24,17 @@ fn then(runs: Vec<Run>) -> Home {
 }
 
 pub fn cases() -> Vec<Case> {
-    [of_slots(), of_records(), of_trends(), of_alerts()].into_iter().flatten().collect()
+    [of_slots(), of_records(), of_trends(), of_alerts(), of_definitions()].into_iter().flatten().collect()
+}
+
+fn of_definitions() -> Vec<Case> {
+    let beside = |job: Job| daily(|home, _| drop(home.add(job.created("2026-10-03 08:00"))));
+    let yearly = || Job::script("Count").cron("0 7 1 1 *");
+    vec![
+        case("bad-job", beside(yearly().script_file("count.py --all")), beside(yearly().script_file("daily count.py"))),
+        case("bad-job", beside(yearly().deliver_to("telegarm:12")), beside(yearly().deliver_to("ntfy:news"))),
+        case("bad-job", beside(yearly().cron("0 7 31 2 *")), beside(yearly().cron("0 7 29 2 *"))),
+    ]
 }
 
 fn of_slots() -> Vec<Case> {

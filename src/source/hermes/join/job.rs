@@ -12,6 +12,7 @@ use super::{claims, misses};
 use super::{proof, run};
 use crate::history::*;
 use crate::say::say;
+use crate::source::hermes::flaws;
 use crate::source::hermes::records::*;
 use crate::source::hermes::{croniter, markers};
 use crate::source::reach::Floors;
@@ -66,6 +67,7 @@ pub fn build(
     add_remarks(&mut job, &records);
     if let Some(entry) = entry.filter(|entry| entry.is_current) {
         (job.last_run_at, job.held_until, job.script) = (entry.last_run_at, entry.held_until, script_of(entry));
+        job.flaws = flaws::of(entry, &job);
     }
     proof::bound(&mut job, &records.entries, site);
     job.tally = entry.filter(|entry| entry.is_current).and_then(|entry| proof::tally(&job, entry, site, unread));

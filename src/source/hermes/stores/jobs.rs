@@ -12,6 +12,7 @@ use crate::history::{Store, StoreKind};
 use crate::limits;
 use crate::say::{Message, Problem, say};
 use crate::source::files;
+use crate::source::hermes::flaws;
 use crate::source::hermes::records::{JobEntry, When};
 use crate::source::reading::Reading;
 use crate::source::spot::Spot;
@@ -108,6 +109,7 @@ fn entry(id: Arc<str>, job: &Value, spot: &Spot, reading: Reading) -> JobEntry {
     let time = |key: &str| reading.time(job[key].as_str()?);
     let kept = |key: &str| kept_word(&job[key], reading);
     let offset = |key: &str| reading.stamp(job[key].as_str()?).and_then(|(at, offset)| Some((at, offset?)));
+    let scripts = || Some(spot.path.parent().filter(|folder| folder.ends_with("cron"))?.with_file_name("scripts"));
     let fire_error = &job["last_fire_error"];
     JobEntry {
         file: spot.name.clone(),
@@ -136,6 +138,7 @@ fn entry(id: Arc<str>, job: &Value, spot: &Spot, reading: Reading) -> JobEntry {
         last_delivery_error: kept("last_delivery_error"),
         targets: targets(job).iter().map(|target| reading.keep(target, 200)).collect(),
         script: word(&job["script"]).map(|name| reading.keep_error(&name)),
+        script_flaw: word(&job["script"]).and_then(|name| flaws::of_script(&name, &scripts()?)),
         held_until: time("quota_hold_until"),
         lacks_next_run: job.get("next_run_at").is_some_and(Value::is_null),
         fire_error: fire_error["at"]

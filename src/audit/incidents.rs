@@ -107,6 +107,9 @@ pub fn find(audit: &Audit) -> Vec<Incident> {
         if let Some(latest) = incident.runs.iter().rfind(|key| !incident.open || incident.is_open_in(key.job)) {
             incident.lead = Lead::Run(*latest);
         }
+        if let Some(lead) = incident.finding(audit) {
+            incident.cause = lead.cause.clone();
+        }
         incident.acknowledged = audit.acks.cover(&incident.cause);
     }
     incidents.sort_by(|a, b| (a.from, &a.id).cmp(&(b.from, &b.id)));

@@ -14,9 +14,11 @@ pub struct Outlook<'a> {
     pub runs: Vec<Judged<'a>>,
     pub finding: Option<&'a Finding>,
     pub from: Time,
-    /// `None` while it is open.
+    /// `None` while it lasts. Missed slots that have ended stay open until a good run.
     pub to: Option<Time>,
     pub last_good: Option<RunKey>,
+    /// It ended at a run that went wrong for another cause.
+    pub gave_way: bool,
     /// The jobs that it hit too, and no longer does.
     pub recovered: Vec<usize>,
 }
@@ -39,17 +41,28 @@ impl<'a> View<'a> {
             |judged: &Judged| parts.iter().any(|part| part.job == judged.key.job && part.from <= judged.run.at);
         let runs: Vec<Judged> = incident.runs.iter().map(|key| self.audit.run(*key)).filter(is_told).collect();
         let is_left_out = |job: &usize| self.shows_any(&[*job]) && !jobs.contains(job);
+        let from = parts.first().map_or(incident.from, |part| part.from);
         Outlook {
             incident,
             open,
             finding: runs.last().map_or(incident.finding(self.audit), |latest| latest.judgement.decisive()),
-            from: parts.first().map_or(incident.from, |part| part.from),
-            to: parts.iter().filter_map(|part| part.to).max().filter(|_| !open),
-            last_good: parts.first().map_or(incident.last_good, |part| part.last_good),
+            from,
+            to: parts.iter().filter_map(|part| part.to).max().filter(|_| !open || runs.is_empty()),
+            last_good: parts
+                .iter()
+                .filter_map(|part| part.last_good)
+                .filter(|key| self.audit.run(*key).run.at < from)
+                .max_by_key(|key| self.audit.run(*key).run.at),
+            gave_way: !open && runs.last().is_some_and(|last| self.is_followed_by_a_bad_run(last.key)),
             recovered: incident.jobs.iter().copied().filter(is_left_out).collect(),
             jobs,
             runs,
         }
+    }
+
+    fn is_followed_by_a_bad_run(&self, key: RunKey) -> bool {
+        let mut later = self.audit.judgements[key.job].iter().skip(key.run + 1).map(|judgement| judgement.verdict);
+        later.find(|verdict| verdict.is_good() || verdict.is_bad()).is_some_and(|verdict| verdict.is_bad())
     }
 
     /// The incidents that touch the window, oldest first.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Check, Confidence};
+use super::{Cause, Check, Confidence, Fault};
 use crate::history::{Evidence, Job};
 use crate::say::{Message, Words};
 use crate::time::Time;
@@ -81,26 +81,6 @@ impl Class {
         };
         Words { en, zh }
     }
-}
-
-/// What went wrong, in a form that can be compared between runs.
-#[derive(Clone, Debug)]
-pub enum Fault {
-    /// An error's own text, and its class unless the text shows another.
-    Error(String, Class),
-    /// Nothing came out, and no error says why. Jobs that go empty together share a cause.
-    Empty,
-    /// Shared by every job that it hits at the time.
-    Shared(Class),
-    /// Particular to this job and this check.
-    Own(Class),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cause {
-    /// Made from the fault alone, so it stays the same as history is pruned.
-    pub id: String,
-    pub class: Class,
 }
 
 /// What a check on a run returns.
@@ -187,12 +167,16 @@ impl Finding {
     }
 
     /// What to do about it.
-    pub fn advice(&self) -> Words {
-        let error_says_more = matches!(self.cause.class, Class::Network | Class::Auth);
-        if self.effect == Effect::Recorded || error_says_more {
-            self.cause.class.remedy()
-        } else {
-            self.check.next_step
+    pub fn advice(&self) -> Message {
+        let class_says_more = match self.cause.class {
+            Class::Network | Class::Auth => true,
+            Class::Scheduler => false,
+            _ => self.effect == Effect::Recorded,
+        };
+        match self.cause.remedy {
+            Some(remedy) => remedy.advice(),
+            None if class_says_more => self.cause.class.remedy().into(),
+            None => self.check.next_step.into(),
         }
     }
 

@@ -1,9 +1,12 @@
 //! The checks. Each is one file that declares itself with `declare!`, and one `mod` line in `run/` or `history/`.
 
+mod cause;
+pub mod error_text;
 mod finding;
 mod history;
 mod keywords;
 mod needs;
+mod remedy;
 mod run;
 mod scene;
 pub mod signature;
@@ -17,10 +20,12 @@ use std::sync::LazyLock;
 
 use crate::say::Words;
 
-pub use finding::{Cause, Class, Effect, Fault, Finding, Hit, RunKey, Severity};
+pub use cause::{Cause, Fault};
+pub use finding::{Class, Effect, Finding, Hit, RunKey, Severity};
 pub use history::{MISSED_RUN, SCHEDULER_OUTAGE, SILENT_GAP};
 pub use keywords::{KeywordScan, Keywords};
 pub use needs::Need;
+pub use remedy::Remedy;
 pub use run::unmet;
 pub use scene::{BASELINE_RUNS, Habit, JobView, RunView, Scene};
 pub use timetable::{LATE, Timetable};

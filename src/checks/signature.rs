@@ -4,9 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Match, Regex};
 
-use super::{Cause, Check, Class, Fault};
-use crate::history::Job;
-use crate::text::{built_in, excerpt, head, short_id};
+use super::{Class, Remedy};
+use crate::text::{built_in, excerpt, head};
 
 static CONNECTION: LazyLock<Regex> = LazyLock::new(|| {
     built_in(
@@ -60,7 +59,7 @@ static CLASSES: LazyLock<Vec<(Class, Regex)>> = LazyLock::new(|| {
             Class::Network,
             r"rate.?limit|too many requests|quota|overloaded|bad gateway|service unavailable|timed? ?out|超时|限流",
         ),
-        (Class::Model, r"empty response|invalid api response"),
+        (Class::Model, r"empty response|invalid api response|invalid tool call"),
     ];
     classes.into_iter().map(|(class, pattern)| (class, built_in(pattern))).collect()
 });
@@ -92,6 +91,9 @@ fn class_of_status(lower: &str) -> Option<Class> {
 /// The class that an error shows: by its HTTP status, or else by its words.
 pub fn class_of(error: &str) -> Option<Class> {
     let lower = error.to_lowercase();
+    if let Some(class) = Remedy::for_error(error).and_then(Remedy::class).filter(|_| !is_connection_failure(error)) {
+        return Some(class);
+    }
     let by_words = || CLASSES.iter().find(|(_, pattern)| pattern.is_match(&lower)).map(|(class, _)| *class);
     is_connection_failure(error).then_some(Class::Network).or_else(|| class_of_status(&lower)).or_else(by_words)
 }
@@ -124,7 +126,7 @@ pub fn gist(error: &str) -> &str {
 }
 
 /// What runtimes put around every error.
-fn is_wrapping(line: &str) -> bool {
+pub(super) fn is_wrapping(line: &str) -> bool {
     let code = ["Script exited with code ", "exit code ", "exit "].iter().find_map(|start| line.strip_prefix(start));
     matches!(line, "" | "stderr:" | "stdout:" | "…" | "```") || code.is_some_and(|code| code.parse::<i64>().is_ok())
 }
@@ -144,27 +146,6 @@ pub fn masked_line(line: &str) -> String {
         status.map_or("#", |status| status.as_str())
     });
     excerpt(&masked, 160)
-}
-
-impl Cause {
-    pub fn of(fault: &Fault, check: &Check, job: &Job) -> Cause {
-        let own = || format!("{} {}", check.code, job.id);
-        let (text, class) = match fault {
-            Fault::Error(error, _) if is_connection_failure(gist(error)) => ("connection".to_owned(), Class::Network),
-            Fault::Error(error, usual) => {
-                let line = gist(error);
-                let class = class_of(line).filter(|_| *usual != Class::Delivery).unwrap_or(*usual);
-                let anonymous =
-                    line.replace(&format!("'{}'", job.name), "'#'").replace(&format!("'{}'", job.id), "'#'");
-                // An exit code alone ties no two jobs together.
-                (if is_wrapping(line) { own() } else { masked_line(&anonymous) }, class)
-            }
-            Fault::Empty => ("empty".to_owned(), Class::Model),
-            Fault::Shared(class) => (check.code.to_owned(), *class),
-            Fault::Own(class) => (own(), *class),
-        };
-        Cause { id: short_id(&text), class }
-    }
 }
 
 #[cfg(test)]

@@ -16,6 +16,10 @@ pub struct Args {
     /// A job (id, name or glob), a run (execution id, session id, output path, or a prefix of one) or an incident
     #[arg(value_name = "JOB|RUN|INCIDENT")]
     name: String,
+
+    /// Print the whole answer and the whole error
+    #[arg(long)]
+    full: bool,
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
@@ -23,6 +27,6 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let mut audited = options.session()?.audit(Moment::All)?;
     let subject = find::subject(&audited.view(), &args.name)?;
     audited.jobs = subject.jobs(&audited.audit);
-    output.write(&Why::new(&audited.view(), subject))?;
+    output.write(&Why::new(&audited.view(), subject, args.full))?;
     Ok(Status::of(audited, options))
 }

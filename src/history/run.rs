@@ -90,7 +90,7 @@ pub enum Outcome {
     Unrecognised,
 }
 
-/// Why a run failed before its job had any say.
+/// Why a run failed, where the scheduler's own words say so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Setback {
     /// The scheduler could not claim or dispatch it.
@@ -99,6 +99,12 @@ pub enum Setback {
     Refused,
     /// Its script could not be started.
     NotLaunched,
+    /// The scheduler refused it, as the default model is no longer the one that it was made with.
+    ModelDrifted,
+    /// The scheduler ended it after a long wait for the model.
+    Stalled,
+    /// Or for a tool.
+    ToolHung,
 }
 
 #[derive(Debug)]
@@ -261,8 +267,17 @@ impl Run {
 
     /// Whether a message of it went out: by the record or, with none, because it had something to say.
     pub fn reached_somebody(&self) -> bool {
-        let had_something_to_say = self.outcome == Outcome::Success && self.silence.is_none();
+        let had_something_to_say =
+            self.outcome == Outcome::Success && self.silence.is_none() && self.response.is_some();
         self.delivery == Delivery::Delivered || (self.delivery == Delivery::Unknown && had_something_to_say)
+    }
+
+    /// A success of which nothing shows whether it spoke, as when its output was pruned.
+    pub fn may_have_spoken(&self) -> bool {
+        self.outcome == Outcome::Success
+            && self.delivery == Delivery::Unknown
+            && self.silence.is_none()
+            && self.response.is_none()
     }
 
     /// See `Response::as_written`.

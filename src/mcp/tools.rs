@@ -130,7 +130,7 @@ impl Call<'_> {
         let mut audited = self.session(None, None, None)?.audit(Moment::All)?;
         let subject = find::subject(&audited.view(), &target)?;
         audited.jobs = subject.jobs(&audited.audit);
-        Ok(Reply::of(&Why::new(&audited.view(), subject), Keep::Newest, MOST_ITEMS))
+        Ok(Reply::of(&Why::new(&audited.view(), subject, false), Keep::Newest, MOST_ITEMS))
     }
 
     fn diary(&self, DiaryArguments { date, days, job }: DiaryArguments) -> Result<Reply> {

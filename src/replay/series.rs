@@ -86,7 +86,7 @@ fn value_of(judged @ Judged { job, run, verdict, lateness, .. }: Judged, rule: &
         Metric::ManualRate => flag(run.trigger == Trigger::Manual).filter(|_| run.trigger != Trigger::Unknown),
         Metric::Duration => run.duration(),
         Metric::Lateness => lateness,
-        Metric::Silence => flag(run.reached_somebody()).filter(|_| job.owes_messages),
+        Metric::Silence => flag(run.reached_somebody() || run.may_have_spoken()).filter(|_| job.owes_messages),
         Metric::Missed => Some(0.0),
         Metric::Tokens => run.usage.tokens().map(|tokens| tokens as f64),
         Metric::Cost => run.usage.cost,

@@ -1,5 +1,7 @@
 //! Commands that a report suggests. Ids come from the sources, and people paste these into a shell.
 
+use crate::history::Script;
+
 /// Far above any real id, and it keeps a page bounded.
 const LONGEST_WORD: usize = 280;
 
@@ -7,11 +9,20 @@ pub fn why(id: &str) -> String {
     format!("cronaudit why {}", shell_word(id))
 }
 
+/// `None` for a name that is no plain file's: it could not have run, and must not be offered for pasting.
+pub fn by_hand(Script { folder, interpreter, name }: &Script, source: &str) -> Option<String> {
+    let is_plain = !name.starts_with('-') && name.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));
+    let folder =
+        if source.ends_with(".zip") { folder.clone() } else { format!("{}/{folder}", source.trim_end_matches('/')) };
+    is_plain.then(|| format!("cd {} && {interpreter} {}", shell_word(&folder), shell_word(name)))
+}
+
 pub fn shell_word(word: &str) -> String {
     let word = crate::text::head(word, LONGEST_WORD);
-    match word.chars().all(|c| c.is_alphanumeric() || "_-./:".contains(c)) {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
+    if word.chars().all(|c| c.is_alphanumeric() || "_-./:+".contains(c)) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
 

@@ -139,12 +139,14 @@ impl<'a> View<'a> {
     fn not_checked(&self) -> Option<String> {
         let voice = self.voice();
         let lacking: Vec<(Words, StoreKind)> = self.unchecked().iter().map(|entry| kept_in(entry.need)).collect();
-        let is_absent = |store: &&Store| {
-            store.condition == Condition::Absent && lacking.iter().any(|(_, kind)| *kind == store.kind)
+        let absent_store = |kind| {
+            self.stores()
+                .map(|(_, store)| store)
+                .find(|store| store.kind == kind && store.condition == Condition::Absent)
         };
         let mut absent: Vec<&str> = Vec::new();
-        for store in self.stores().map(|(_, store)| store).filter(is_absent) {
-            if !absent.contains(&&*store.path) && absent.len() < lacking.len() {
+        for store in lacking.iter().filter_map(|(_, kind)| absent_store(*kind)) {
+            if !absent.contains(&&*store.path) && absent.len() < 2 {
                 absent.push(&store.path);
             }
         }

@@ -26,12 +26,17 @@ impl View<'_> {
             Some(lasted) => tell!(voice, en: ", from {from} for {lasted}", zh: "，自 {from} 起持续 {lasted}", lasted),
             None => tell!(voice, en: ", since {from}", zh: "，自 {from} 起"),
         };
+        let since = match outlook.to {
+            Some(_) if outlook.open => voice.pick(", with no good run since", "，此后还没有正常运行"),
+            Some(_) if outlook.gave_way => voice.pick(", until another fault followed", "，随后出现了别的故障"),
+            _ => "",
+        };
         let masked = self.audit.findings.iter().any(|finding| finding.open && masks(finding, outlook.incident));
         let masked = if masked { voice.pick(", masked by a noisy alert", "，被嘈杂的告警掩盖") } else { "" };
         Line::new(Tone::Strong, self.names(&outlook.jobs))
             .text(Words::COLON.of(voice))
             .then(tone, what)
-            .text(when)
+            .text(when + since)
             .then(Tone::Warning, masked)
     }
 
@@ -62,7 +67,7 @@ impl View<'_> {
     pub fn last_good(&self, run: Option<RunKey>) -> String {
         match run.map(|key| self.clock(self.audit.run(key).run.at)) {
             Some(at) => tell!(self.voice(), en: "Last good run {at}.", zh: "上次正常运行在 {at}。"),
-            None => tell!(self.voice(), en: "No good run on record.", zh: "记录中没有正常的运行。"),
+            None => tell!(self.voice(), en: "No earlier good run is on record.", zh: "此前没有正常运行的记录。"),
         }
     }
 
@@ -108,7 +113,14 @@ impl View<'_> {
         }
         let last = self.jobs.iter().filter_map(|job| self.job(*job).runs.last()).map(|run| run.last_seen()).max();
         let voice = self.voice();
+        let is_at_the_end = self.audit.history.latest().is_some_and(|latest| self.audit.now <= latest);
         Some(match last {
+            Some(last) if is_at_the_end => tell!(
+                voice,
+                en: "No run lies in this window. The last on record is from {last}; `--since all` shows it.",
+                zh: "这段时间内没有运行。记录中最后一次在 {last}；加上 `--since all` 即可查看。",
+                last = self.stamp(last)
+            ),
             Some(last) => tell!(
                 voice,
                 en: "No run lies in this window. The last record is from {last}; for a copy, pass `--now latest`.",

@@ -26,7 +26,7 @@ pub struct FindingRow<'a> {
     acknowledged: bool,
     cause_id: &'a str,
     message: String,
-    next_step: &'a str,
+    next_step: String,
     evidence: Vec<QuoteRow>,
 }
 
@@ -45,7 +45,7 @@ impl<'a> FindingRow<'a> {
             acknowledged: finding.acknowledged,
             cause_id: &finding.cause.id,
             message: view.say(&finding.message),
-            next_step: finding.check.next_step.of(view.voice()),
+            next_step: view.say(finding.advice()),
             evidence: QuoteRow::evidence_of(view, finding),
         }
     }
@@ -70,7 +70,7 @@ pub struct IncidentRow<'a> {
     last_good_run_id: Option<&'a str>,
     last_good_at: Option<Stamp>,
     message: Option<String>,
-    next_step: &'a str,
+    next_step: String,
 }
 
 impl<'a> IncidentRow<'a> {
@@ -93,7 +93,7 @@ impl<'a> IncidentRow<'a> {
             last_good_run_id: last_good.map(|run| &*run.id),
             last_good_at: Stamp::of(view, last_good.map(|run| run.at)),
             message: finding.map(|finding| view.say(&finding.message)),
-            next_step: incident.cause.class.remedy().of(view.voice()),
+            next_step: view.say(finding.map_or(incident.cause.class.remedy().into(), Finding::advice)),
         }
     }
 }

@@ -1,6 +1,9 @@
 use super::prelude::*;
 use crate::checks::Confidence;
+use crate::checks::error_text::main_line;
 use crate::history::{JobState, Quote};
+use crate::say::Message;
+use crate::text::excerpt;
 use crate::time::MINUTE;
 
 declare!(Check {
@@ -60,7 +63,9 @@ fn find(scene: &Scene) -> Vec<Finding> {
             let schedule = say!(en: "schedule {schedule}", zh: "计划 {schedule}", schedule = job.schedule.to_string());
             let schedule = job.definition.as_ref().map(|origin| origin.note(schedule));
             let explains = |(at, _): &&(Time, Quote)| first.minus(MINUTE) <= *at && to.is_none_or(|to| *at <= to);
-            let obstacle = job.obstacle.as_ref().filter(explains).map(|(_, quote)| quote.clone().into());
+            let obstacle = job.obstacle.as_ref().filter(explains).map(|(_, quote)| quote);
+            let message = with_obstacle(message, obstacle);
+            let obstacle = obstacle.cloned().map(Into::into);
             let finding = Finding::on_history(&CHECK, Severity::Error, (index, job), first, to);
             let confidence = if gap.admitted.is_some() { Confidence::Certain } else { Confidence::Likely };
             findings.push(
@@ -70,4 +75,10 @@ fn find(scene: &Scene) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// The scheduler's own error comes first: it is what a reader can act on, and messages are cut at their end.
+pub fn with_obstacle(message: Message, obstacle: Option<&Quote>) -> Message {
+    let Some(error) = obstacle.map(|quote| excerpt(main_line(&quote.text), 120)) else { return message };
+    say!(en: "The scheduler reported “{error}”. {message}", zh: "调度器报错“{error}”。{message}", message)
 }

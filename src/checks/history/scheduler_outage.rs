@@ -1,5 +1,6 @@
+use super::missed_run::with_obstacle;
 use super::prelude::*;
-use crate::checks::{Cause, Class, Fault};
+use crate::checks::{Cause, Class, Fault, Remedy};
 
 declare!(Check {
     code: "scheduler-outage",
@@ -25,16 +26,25 @@ fn find(scene: &Scene) -> Vec<Finding> {
         let index = *outage.jobs.first()?;
         let job = &scene.history.jobs[index];
         let message = say!(
-            en: "Nothing {was} claimed for {lasted}, while {slots} of {jobs} came due",
-            zh: "调度器{was}有 {lasted}没有领取任何任务，其间 {jobs}的 {slots}到期",
-            was =
-                if outage.to.is_some() { Words { en: "was", zh: "曾" } } else { Words { en: "has been", zh: "已" } },
+            en: "No scheduled run {was} for {lasted}, while {slots} of {jobs} came due",
+            zh: "调度器{was}有 {lasted}没有按计划启动任何任务，其间 {jobs}的 {slots}到期",
+            was = if outage.to.is_some() {
+                Words { en: "started", zh: "曾" }
+            } else {
+                Words { en: "has started", zh: "已" }
+            },
             lasted = Seconds(outage.to.unwrap_or(scene.now).since(outage.from)),
             slots = Count::slots(outage.slots),
             jobs = Count::jobs(outage.jobs.len()),
         );
         let finding = Finding::on_history(&CHECK, Severity::Error, (index, job), outage.from, outage.to);
-        let cause = Cause::of(&Fault::Shared(Class::Scheduler), &CHECK, job);
+        let remedy = if outage.to.is_some() {
+            Some(Remedy::OutageOver)
+        } else {
+            outage.obstacle.as_ref().map(|_| Remedy::TickError)
+        };
+        let cause = Cause { remedy, ..Cause::of(&Fault::Shared(Class::Scheduler), &CHECK, job) };
+        let message = with_obstacle(message, outage.obstacle.as_ref());
         Some(Finding { jobs: outage.jobs.clone(), cause, ..finding }.saying(message, outage.evidence.clone()))
     });
     findings.collect()

@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::checks::{Cause, Class, Confidence, Fault};
+use crate::history::{Delivery, Kind};
 use crate::history::{Outcome, Run};
 use crate::say::Message;
 use crate::time::DAY;
@@ -10,9 +11,11 @@ declare!(Check {
     help: Words {
         en: "A job that owes messages kept running and sent nothing for over `max_silence` (7 days). A note \
              if it is usually silent: it is alive and owes a heartbeat. A warning if it used to speak, or has \
-             a limit of its own. A job that stopped running is a missed run instead.",
+             a limit of its own. A script that has never \
+             spoken is healthy. A job that stopped running is a missed run instead.",
         zh: "应当发消息的任务一直在运行，却超过 `max_silence`（7 天）没有发过消息。一向静默的只作提示：它\
-             仍在运行，只是该报个平安。过去常发消息，或设有自己的期限的，给出警告。不再运行的任务算漏跑。",
+             仍在运行，只是该报个平安。过去常发消息，或设有自己的期限的，给出警告。从未有过输出的脚本属于正常。\
+             不再运行的任务算漏跑。",
     },
     gives: &[Gives::Note, Gives::Warning],
     next_step: Words {
@@ -54,24 +57,33 @@ fn judge(
     silent: &[&Run],
     after: Option<&Run>,
 ) -> Option<Finding> {
-    let (first, last, spoke) = (silent.first()?, silent.last()?, before.last());
+    let (first, last) = (silent.first()?, silent.last()?);
     let own_limit = scene.rules[index].max_silence;
     let limit = own_limit.unwrap_or(USUAL_LIMIT);
     // Time in which it did not run is not silence, so the clock starts at most one usual gap before its first silent run.
     let usual_gap = if silent.len() > 1 { last.at.since(first.at) / (silent.len() - 1) as f64 } else { limit };
-    let from = spoke.map_or(first.at, |run| run.last_seen().max(first.at.minus(usual_gap)));
+    let from = before.last().map_or(first.at, |run| run.last_seen().max(first.at.minus(usual_gap)));
     let is_current = after.is_none() && !job.is_retired();
     let until = if is_current && silent.len() > 1 { scene.now.min(last.at.plus(usual_gap)) } else { last.last_seen() };
     // Runs a week apart are never exactly so.
     if limit > 0.0 && until.since(from) <= limit * 1.002 {
         return None;
     }
-    let recalled = || before.iter().rev().take(RUNS_RECALLED);
+    // A run whose output is gone may have spoken, which bounds the silence and proves no message.
+    let known = || before.iter().rev().filter(|run| !run.may_have_spoken());
+    let spoke = known().find(|run| run.silence.is_none());
+    if spoke.is_none() && job.kind == Kind::Script && own_limit.is_none() {
+        return None;
+    }
+    let recalled = || known().take(RUNS_RECALLED);
     let used_to_speak =
         recalled().count() >= 3 && 2 * recalled().filter(|run| run.silence.is_none()).count() > recalled().count();
     let reached = match spoke {
+        Some(run) if run.delivery != Delivery::Delivered => {
+            say!(en: "it last wrote a message at {at}", zh: "上次生成消息是在 {at}", at = run.last_seen())
+        }
         Some(run) => say!(en: "it last reached anyone at {at}", zh: "上次送达消息是在 {at}", at = run.last_seen()),
-        None => say!(en: "it has reached nobody on record", zh: "记录中从未发出消息"),
+        None => say!(en: "no message of it is on record", zh: "记录中没有它的消息"),
     };
     let how_long = say!(
         en: "{runs} in {lasted}",

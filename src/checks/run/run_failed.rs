@@ -1,6 +1,7 @@
 use super::prelude::*;
+use crate::checks::Remedy;
 use crate::checks::Verdict;
-use crate::checks::signature::gist;
+use crate::checks::error_text::{exit_code, last_line, main_line, telling_line};
 use crate::history::{Kind, Setback};
 use crate::say::Message;
 
@@ -28,17 +29,41 @@ fn check(view: &RunView) -> Option<Hit> {
         (_, Kind::Script) => Class::Script,
         (_, Kind::Agent) => Class::Business,
     };
-    Some(match &run.error {
-        Some(error) => {
-            let hit =
-                Hit::certain(Effect::Recorded, Message::verbatim(excerpt(gist(&error.text), 300)), (**error).clone());
-            hit.because(Fault::Error(error.text.clone(), class))
+    let Some(error) = run.error.as_deref() else {
+        let message = say!(en: "It failed, and no error was kept", zh: "运行失败，但没有留下错误信息");
+        return Some(Hit::certain(Effect::Recorded, message, run.status_quote()).because(Fault::Own(class)));
+    };
+    let fault = match known_remedy(view) {
+        Some(remedy) => Fault::Known(error.text.clone(), remedy),
+        None => Fault::Error(error.text.clone(), class),
+    };
+    Some(Hit::certain(Effect::Recorded, message(&error.text), error.clone()).because(fault))
+}
+
+fn known_remedy(view: &RunView) -> Option<Remedy> {
+    let is_latest = view.job.runs.last().is_some_and(|last| last.at == view.run.at);
+    if let Some(until) = view.job.held_until.filter(|until| is_latest && *until > view.now) {
+        return Some(Remedy::QuotaHold(until));
+    }
+    match view.run.setback? {
+        Setback::ModelDrifted => Some(Remedy::ModelDrift),
+        Setback::Stalled => Some(Remedy::ModelStall),
+        Setback::ToolHung => Some(Remedy::HungTool),
+
+        Setback::NotDispatched | Setback::Refused | Setback::NotLaunched => None,
+    }
+}
+
+/// A line that names no fault is not passed off as the error.
+fn message(error: &str) -> Message {
+    match (telling_line(error), exit_code(error), last_line(error).map(|line| excerpt(line, 240))) {
+        (None, Some(code), Some(line)) => say!(
+            en: "It exited with code {code} after printing: {line}",
+            zh: "以退出码 {code} 结束，最后的输出是：{line}"
+        ),
+        (None, Some(code), None) => {
+            say!(en: "It exited with code {code}, and printed nothing", zh: "以退出码 {code} 结束，没有任何输出")
         }
-        None => Hit::certain(
-            Effect::Recorded,
-            say!(en: "It failed, and no error was kept", zh: "运行失败，但没有留下错误信息"),
-            run.status_quote(),
-        )
-        .because(Fault::Own(class)),
-    })
+        _ => Message::verbatim(excerpt(main_line(error), 300)),
+    }
 }

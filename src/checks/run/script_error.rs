@@ -3,6 +3,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::checks::error_text::main_line;
 use crate::checks::signature::gist;
 use crate::config::{JobRole, PhraseKind};
 use crate::history::{Kind, Quote, Role};
@@ -55,7 +56,7 @@ fn before_the_agent(view: &RunView, error: &Quote) -> Option<Hit> {
     } else {
         Effect::WorkLost
     };
-    let line = excerpt(gist(&error.text), 200);
+    let line = excerpt(main_line(&error.text), 200);
     let message = say!(en: "The pre-run script failed: {line}", zh: "前置脚本失败：{line}");
     Some(Hit::certain(effect, message, error.clone()).because(Fault::Error(error.text.clone(), Class::Script)))
 }

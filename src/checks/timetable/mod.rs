@@ -6,7 +6,7 @@ mod walk;
 
 use rayon::prelude::*;
 
-use crate::history::{Evidence, History};
+use crate::history::{Evidence, History, Quote};
 use crate::time::{MINUTE, Time};
 
 /// A run that starts later than this is late.
@@ -72,6 +72,8 @@ pub struct Outage {
     pub to: Option<Time>,
     pub jobs: Vec<usize>,
     pub slots: usize,
+    /// The scheduler's own word on why it started nothing.
+    pub obstacle: Option<Quote>,
     pub evidence: Vec<Evidence>,
 }
 

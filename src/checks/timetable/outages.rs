@@ -157,8 +157,7 @@ impl Lull<'_> {
         });
         let fire_errors = jobs.iter().filter_map(|job| self.history.jobs[*job].obstacle.as_ref());
         let explains = |(at, _): &&(Time, _)| from.minus(TICK) <= *at && *at <= until;
-        let obstacle =
-            fire_errors.chain(&self.profile.obstacles).rfind(explains).map(|(_, quote)| quote.clone().into());
+        let obstacle = fire_errors.chain(&self.profile.obstacles).rfind(explains).map(|(_, quote)| quote.clone());
         let lines = stop.into_iter().chain(restart).map(|event| event.quote.clone().into());
         Some(Outage {
             profile,
@@ -166,7 +165,15 @@ impl Lull<'_> {
             to: restart.map(|event| event.at).filter(|_| heartbeat.is_none()).into_iter().chain(self.end).min(),
             jobs,
             slots: overdue.iter().map(|overdue| overdue.slots).sum(),
-            evidence: obstacle.into_iter().chain(heartbeat).chain(lines).chain(of_jobs).chain(last_runs).collect(),
+            obstacle: obstacle.clone(),
+            evidence: obstacle
+                .map(Into::into)
+                .into_iter()
+                .chain(heartbeat)
+                .chain(lines)
+                .chain(of_jobs)
+                .chain(last_runs)
+                .collect(),
         })
     }
 }

@@ -29,7 +29,8 @@ pub fn write(doc: &Doc, terminal: Terminal, out: &mut dyn Write) -> Result<()> {
     for block in &doc.blocks {
         let stands_apart = match (previous, block) {
             (None, _) => false,
-            (Some(Block::Heading(_)), _) => false,
+            (Some(Block::Heading(_)), _) | (_, Block::Code("text", _)) => false,
+            (Some(Block::Code("text", _)), Block::Item(..) | Block::Paragraph(_)) => false,
             (_, Block::Title(_) | Block::Heading(_) | Block::Table(_) | Block::Code(..)) => true,
             (Some(previous), _) => {
                 matches!(previous, Block::Code(..))
@@ -44,6 +45,8 @@ pub fn write(doc: &Doc, terminal: Terminal, out: &mut dyn Write) -> Result<()> {
             Block::Paragraph(line) => terminal.wrap(line, "", ""),
             Block::Item(0, line) => terminal.wrap(line, "- ", "  "),
             Block::Item(_, line) => terminal.wrap(line, "    ", "      "),
+            // A quotation is set in, so that it cannot pass for lines of ours.
+            Block::Code("text", text) => text.lines().map(|line| format!("  | {}\n", plain(line))).collect(),
             Block::Code(_, text) => text.lines().map(plain).collect::<Vec<_>>().join("\n"),
             Block::Table(table) => terminal.table(table),
         };

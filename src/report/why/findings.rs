@@ -62,12 +62,17 @@ impl Why<'_> {
         let findings: Vec<&Finding> = lead.into_iter().chain(open).collect();
         let Some(first) = findings.first() else { return };
         doc.heading(voice.pick("Next", "下一步"));
-        let mut steps: Vec<Words> = Vec::new();
-        for step in findings.iter().map(|finding| finding.advice()) {
+        let mut steps: Vec<String> = Vec::new();
+        for step in findings.iter().map(|finding| self.view.say(finding.advice())) {
             if !steps.contains(&step) && steps.len() < QUOTES_SHOWN {
-                doc.item(Line::default().prose(step.of(voice)));
+                doc.item(Line::default().prose(&step));
                 steps.push(step);
             }
+        }
+        if let Some(command) = self.by_hand() {
+            doc.item(
+                Line::from(voice.pick("To run its script by hand: ", "手动运行脚本：")).then(Tone::Literal, command),
+            );
         }
         if first.needs_attention() {
             doc.item(Line::default().prose(&tell!(

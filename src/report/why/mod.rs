@@ -1,5 +1,6 @@
 //! `why`: what happened to a job, a run or an incident, with the proof.
 
+mod failure;
 mod findings;
 mod past;
 mod steps;
@@ -8,13 +9,14 @@ mod text;
 
 use serde_json::{Value, json};
 
+use self::failure::Failure;
 use self::steps::{Answer, Step};
 use self::surroundings::{Change, Entry};
 use super::Report;
 use super::doc::Doc;
 use crate::audit::{Incident, Judged, Subject, View};
-use crate::checks::{Finding, KeywordScan, Keywords, Verdict};
-use crate::history::{Evidence, Quote};
+use crate::checks::{Class, Finding, KeywordScan, Keywords, Remedy, Verdict};
+use crate::history::{Evidence, Kind, Quote};
 use crate::rows::{FindingRow, IncidentRow, JobRow, QuoteRow, RowList, RunRow, StepRow, WindowRow, merged};
 use crate::say::{Words, tell};
 
@@ -26,10 +28,12 @@ pub struct Why<'a> {
     /// Slots with no run, where that is the answer.
     absence: Option<&'a Finding>,
     incident: Option<&'a Incident>,
+    /// Show the whole answer and the whole error.
+    in_full: bool,
 }
 
 impl<'a> Why<'a> {
-    pub fn new(view: &'a View<'a>, subject: Subject) -> Why<'a> {
+    pub fn new(view: &'a View<'a>, subject: Subject, in_full: bool) -> Why<'a> {
         let audit = view.audit;
         let (run, incident) = match subject {
             Subject::Run(key) => (Some(audit.run(key)), None),
@@ -52,7 +56,14 @@ impl<'a> Why<'a> {
         let absence = incident.filter(|incident| incident.runs.is_empty()).and_then(|incident| incident.finding(audit));
         let of_run =
             || audit.incidents.iter().find(|incident| run.is_some_and(|judged| incident.runs.contains(&judged.key)));
-        Why { view, subject, run: run.filter(|_| absence.is_none()), absence, incident: incident.or_else(of_run) }
+        Why {
+            view,
+            subject,
+            run: run.filter(|_| absence.is_none()),
+            absence,
+            incident: incident.or_else(of_run),
+            in_full,
+        }
     }
 
     fn summary(&self) -> Words {
@@ -100,14 +111,31 @@ impl<'a> Why<'a> {
     /// What the run said, and each error that its tools really gave.
     fn accounts(&self) -> (Option<Quote>, Vec<Quote>) {
         let Some(Judged { run, .. }) = self.run else { return (None, Vec::new()) };
-        let said =
-            run.response.as_ref().map(|response| response.origin.quote(crate::text::excerpt(&response.text, 400)));
+        let shown =
+            |text: &str| if self.in_full { text.to_owned() } else { crate::text::excerpt(text, text::ANSWER_CHARS) };
+        let said = run.response.as_ref().map(|response| response.origin.quote(shown(&response.text)));
         let errors = run.transcript.iter().flat_map(|transcript| {
             transcript.calls.iter().filter(|call| call.failed()).map(|call| transcript.quote(call))
         });
         let mut errors: Vec<Quote> = errors.collect();
         errors.dedup_by(|a, b| a.text == b.text);
         (said, errors)
+    }
+
+    fn failure(&self) -> Option<Failure<'a>> {
+        self.run.and_then(|judged| Failure::of(judged.run, !judged.verdict.is_healthy()))
+    }
+
+    /// The command that runs the script, where that is what went wrong.
+    fn by_hand(&self) -> Option<String> {
+        let Judged { job, run, .. } = self.run.filter(|judged| {
+            judged.judgement.decisive().is_some_and(|finding| {
+                finding.cause.class != Class::Delivery && finding.cause.remedy != Some(Remedy::ScriptMissing)
+            })
+        })?;
+        let before_the_agent = run.prelude.as_ref().is_some_and(|prelude| prelude.script_error.is_some());
+        let script = job.script.as_ref().filter(|_| run.kind == Kind::Script || before_the_agent)?;
+        super::command::by_hand(script, &self.view.audit.history.profile_of(job).home)
     }
 
     /// The keyword, its surroundings, and what overruled it.
@@ -162,7 +190,10 @@ impl Report for Why<'_> {
 
     fn fields(&self) -> Value {
         let (view, (said, errors), changes) = (self.view, self.accounts(), self.changes());
-        let entry = |entry: &Entry| json!({"at": view.stamp(entry.at), "kind": entry.kind, "text": entry.text, "source": entry.origin.as_ref().map(ToString::to_string)});
+        let entry = |entry: &Entry| {
+            let source = entry.origin.as_ref().map(ToString::to_string);
+            json!({"at": view.stamp(entry.at), "kind": entry.kind, "text": entry.text, "source": source})
+        };
         let change = |change: &Change| json!({"what": change.what.en, "before": change.before, "after": change.after});
         let incidents: Vec<&Incident> = if matches!(self.subject, Subject::Job(_)) {
             view.incidents().collect()
@@ -182,6 +213,9 @@ impl Report for Why<'_> {
             "incidents": incidents.iter().map(|incident| IncidentRow::new(view, incident)).collect::<Vec<_>>(),
             "findings": self.findings().iter().map(|finding| FindingRow::new(view, finding)).collect::<Vec<_>>(),
             "response": said.map(quote),
+            "exit_code": self.failure().and_then(|failure| failure.exit_code),
+            "crash_site": self.failure().and_then(|failure| failure.crash_site),
+            "script_command": self.by_hand(),
             "tool_errors": errors.into_iter().map(quote).collect::<Vec<_>>(),
             "keyword": self.keyword().map(|(word, excerpt, vetoed_by)| json!({"word": word, "excerpt": excerpt, "vetoed_by": vetoed_by})),
             "last_good_run_id": changes.as_ref().map(|(good, _)| &good.run.id),

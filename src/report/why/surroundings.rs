@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::audit::{Judged, View};
 use crate::checks::signature::{gist, masked_line};
-use crate::history::{Event, EventKind, Origin, Run};
+use crate::history::{Event, EventKind, Origin, Run, Trigger};
 use crate::report::doc::Tone;
 use crate::report::terms::terms;
 use crate::say::{Count, Say, Voice, Words, tell};
@@ -72,7 +72,8 @@ pub fn timeline(view: &View, job: usize, moment: Time) -> Vec<Entry> {
 
 fn of_run(Judged { run, verdict, .. }: Judged, moment: Time, voice: Voice) -> Entry {
     let pointer = if run.at == moment { voice.pick("  ← this one", "  ← 本次") } else { "" };
-    let text = format!("{}  {}{pointer}", verdict.say(voice), run.short_id());
+    let by_hand = if run.trigger == Trigger::Manual { voice.pick("  by hand", "  手动") } else { "" };
+    let text = format!("{}  {}{by_hand}{pointer}", verdict.say(voice), run.short_id());
     Entry { at: run.at, kind: EntryKind::Run, tone: verdict.into(), text, origin: None }
 }
 

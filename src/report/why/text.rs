@@ -2,12 +2,13 @@
 
 use super::{Subject, Why};
 use crate::audit::Outlook;
-use crate::history::{Delivery, Evidence, JobState};
+use crate::history::{Delivery, Evidence, JobState, Quote};
 use crate::report::doc::{Doc, Line, Tone};
 use crate::say::{Count, Say, Words, tell};
 use crate::text::excerpt;
 
 pub const QUOTES_SHOWN: usize = 4;
+pub const ANSWER_CHARS: usize = 400;
 
 impl Why<'_> {
     pub(super) fn write(&self) -> Doc {
@@ -15,6 +16,9 @@ impl Why<'_> {
         self.title(&mut doc);
         self.opening(&mut doc);
         self.the_four_questions(&mut doc);
+        if let Some(failure) = self.failure() {
+            failure.describe(self.in_full, self.view.voice(), &mut doc);
+        }
         self.the_two_accounts(&mut doc);
         self.what_was_found(&mut doc);
         self.what_changed(&mut doc);
@@ -175,6 +179,26 @@ impl Why<'_> {
         }
     }
 
+    fn the_answer(&self, said: Quote, doc: &mut Doc) {
+        let (voice, whole) = (self.view.voice(), self.run.and_then(|judged| judged.run.text()).unwrap_or_default());
+        let label = self.labelled(voice.pick("answer", "回答"));
+        if self.in_full {
+            doc.item(label.then(Tone::Faint, &said.origin));
+            return doc.code("text", whole);
+        }
+        let is_cut = said.text != excerpt(whole, usize::MAX);
+        doc.item(label.and(self.cited(said, ANSWER_CHARS)));
+        if is_cut {
+            let length = whole.chars().count();
+            let hint = tell!(
+                voice,
+                en: "`--full` prints all {length} characters",
+                zh: "`--full` 可显示全部 {length} 个字符"
+            );
+            doc.detail(Line::default().prose(&hint));
+        }
+    }
+
     fn the_two_accounts(&self, doc: &mut Doc) {
         let (voice, (said, errors)) = (self.view.voice(), self.accounts());
         if !errors.is_empty() {
@@ -183,7 +207,7 @@ impl Why<'_> {
             doc.heading(voice.pick("What it said", "它的说法"));
         }
         if let Some(said) = said {
-            doc.item(self.labelled(voice.pick("answer", "回答")).and(self.cited(said, 400)));
+            self.the_answer(said, doc);
         }
         let hidden = errors.len().saturating_sub(QUOTES_SHOWN);
         for error in errors.into_iter().take(QUOTES_SHOWN) {

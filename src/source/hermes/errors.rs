@@ -31,7 +31,13 @@ pub fn setback(error: &str) -> Option<Setback> {
     if opens(error, &["Fire claim", "Dispatch claim", "Executor dispatch failed", "Cron store unwritable"]) {
         Some(Setback::NotDispatched)
     } else if error.contains("to prevent unintended spend") {
+        Some(Setback::ModelDrifted)
+    } else if opens(error, &["[blocked_config"]) {
         Some(Setback::Refused)
+    } else if opens(error, &["TimeoutError: Cron job "]) && error.contains(" idle for ") {
+        let activity = error.split_once("last activity:").map_or("", |(_, activity)| activity);
+        let is_in_a_tool = ["executing", "command running", "tool running"].iter().any(|sign| activity.contains(sign));
+        Some(if is_in_a_tool { Setback::ToolHung } else { Setback::Stalled })
     } else if error.contains("Script execution failed") {
         Some(Setback::NotLaunched)
     } else {

@@ -1,14 +1,17 @@
 //! A request in, an audit out. Nothing here prints, or reads the clock or the environment: a front end brings those.
 
+mod archiving;
 mod audited;
 mod error;
 pub mod find;
 mod moment;
 mod request;
 mod session;
+mod settings;
 
 pub use audited::Audited;
 pub use error::{AppError, ErrorKind};
 pub use moment::{Day, LAST_WEEK, Moment, Now};
 pub use request::{Host, Machine, Request};
-pub use session::{CONFIG_NAME, Session, read_config};
+pub use session::Session;
+pub use settings::{CONFIG_NAME, read_config};

@@ -1,81 +1,28 @@
 //! From a request to a finished audit: the config, the sources, the present and the window.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use chrono::NaiveDate;
 
 use super::audited::{Audited, zone_of};
 use super::error::{AppError, ErrorKind, Result};
 use super::moment::{Day, Moment, Now};
-use super::request::{Host, Machine, Request};
+use super::request::{Host, Request};
+use super::settings::{config_of, voice_of};
 use crate::audit::{Audit, LOOKBACK_RUNS};
-use crate::checks::Check;
 use crate::config::Config;
 use crate::history::{Condition, History, Store};
-use crate::rows::ArchiveRow;
-use crate::say::Voice;
-use crate::say::say;
-use crate::say::{Count, Words, tell};
-use crate::source::{self, ArchiveChoice, Archived, Changes, Depth, Fallbacks, Source, encoding, files};
+use crate::say::{Count, Voice, Words, say, tell};
+use crate::source::{self, ArchiveChoice, Depth, Fallbacks, Source};
 use crate::text::excerpt;
 use crate::time::{Span, Time, Zone};
-
-pub const CONFIG_NAME: &str = "cronaudit.toml";
 
 /// A request whose config has been read and whose sources have been found.
 pub struct Session<'a> {
     pub request: Request,
     pub config: Config,
-    sources: Vec<Source>,
+    pub(super) sources: Vec<Source>,
     host: &'a dyn Host,
-}
-
-pub fn read_config(path: &Path, machine: &Machine, host: &dyn Host) -> Result<Config> {
-    let bytes = std::fs::File::open(path)
-        .and_then(|file| files::read_all(file, crate::limits::SETTINGS_BYTES))
-        .with_context(|| format!("cannot read the config {}", path.display()))?;
-    let (name, (text, guessed)) = (path.display().to_string(), encoding::decode(&bytes, machine.zone));
-    if guessed.is_some() || text.contains(char::REPLACEMENT_CHARACTER) {
-        let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        let (line, read_as) = (valid.matches('\n').count() + 1, guessed.unwrap_or("UTF-8 without its bad bytes"));
-        host.warn(&format!("{name}, line {line}: this is not UTF-8, and was read as {read_as}; save it as UTF-8"));
-    }
-    let vet_code = |code: &str| code.parse::<&Check>().map(drop);
-    Ok(Config::parse_with_checks(&text, &name, vet_code)?)
-}
-
-fn find_config(request: &Request) -> Option<PathBuf> {
-    let first = request.sources.first().filter(|path| *path != Path::new("-"));
-    let beside = first.and_then(|path| if path.is_dir() { Some(&**path) } else { path.parent() });
-    let folders = beside.into_iter().chain(request.machine.config_folder.as_deref());
-    folders.map(|folder| folder.join(CONFIG_NAME)).find(|path| path.is_file())
-}
-
-/// `None` for a home that holds nothing.
-fn row_of(Archived { home, path, changes, .. }: Archived) -> Option<ArchiveRow> {
-    let Changes { added, updated, pruned, held } = changes?;
-    let path = path.display().to_string();
-    Some(ArchiveRow { home, path, format: source::ARCHIVE_FORMAT, added, updated, pruned, held })
-}
-
-fn config_of(request: &Request, host: &dyn Host) -> Result<Config> {
-    match request.config.clone().or_else(|| find_config(request)) {
-        Some(path) => read_config(&path, &request.machine, host),
-        None => Ok(Config::default()),
-    }
-}
-
-fn voice_of(request: &Request, config: &Config) -> Voice {
-    Voice { lang: request.lang.unwrap_or(config.lang), zone: request.zone.unwrap_or(request.machine.zone) }
-}
-
-impl Request {
-    /// For a command that reads no source, and that a faulty config therefore does not stop.
-    pub fn voice(&self, host: &dyn Host) -> Voice {
-        voice_of(self, &config_of(self, host).unwrap_or_default())
-    }
 }
 
 impl<'a> Session<'a> {
@@ -179,46 +126,8 @@ impl<'a> Session<'a> {
         Audited::new(audit, window, &self.request, self.voice().lang)
     }
 
-    /// Adds what is new to each home's archive, and forgets what is over `keep` seconds old. Also says whether a
-    /// store is damaged.
-    pub fn archive(&self, keep: Option<f64>) -> Result<(Vec<ArchiveRow>, bool)> {
-        let (now, window) = self.window(Moment::All)?;
-        if let Some(Source::Table(name, _)) = self.sources.iter().find(|source| matches!(source, Source::Table(..))) {
-            return Err(AppError::usage(format!("{name} is not a Hermes home; only a home has an archive")));
-        }
-        let keep_from = keep.map(|keep| now.minus(keep));
-        let (mut passes, mut damaged) = (Vec::new(), false);
-        for source in &self.sources {
-            match source {
-                Source::Home(home) => {
-                    let pass = self.reading(|options| home.archive(window, keep_from, now, options))?;
-                    for store in &pass.stores {
-                        self.warn_of(&pass.home, store);
-                        damaged |= store.condition == Condition::Damaged;
-                    }
-                    passes.extend(pass.changes.is_some().then_some(pass));
-                }
-                Source::Unreadable(store) => {
-                    self.warn_of(&store.path, store);
-                    damaged = true;
-                }
-                Source::Table(..) => {}
-            }
-        }
-        if passes.is_empty() {
-            return Err(self.nothing_read());
-        }
-        if let Some((pass, doubt)) = passes.iter().find_map(|pass| Some((pass, pass.doubt.as_ref()?))) {
-            let hint =
-                format!("The present was taken as {}. Check the clock and --now.", now.utc().format("%F %R UTC"));
-            let message = format!("{} is up to date, but was not pruned: {doubt}", pass.path.display());
-            return Err(AppError::usage(message).hint(hint));
-        }
-        Ok((passes.into_iter().filter_map(row_of).collect(), damaged))
-    }
-
     /// Lends the options for one reading of the sources.
-    fn reading<T>(&self, read: impl FnOnce(&source::Options) -> T) -> T {
+    pub(super) fn reading<T>(&self, read: impl FnOnce(&source::Options) -> T) -> T {
         let machine = &self.request.machine;
         let archive = match (&self.request.archive, &machine.data_folder) {
             (Some(file), _) => ArchiveChoice::File(file.clone()),
@@ -261,7 +170,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn nothing_read(&self) -> AppError {
+    pub(super) fn nothing_read(&self) -> AppError {
         let places: Vec<String> = self.request.sources.iter().map(|path| path.display().to_string()).collect();
         let message = format!("no scheduled job or run could be read in {}", places.join(", "));
         AppError::new(ErrorKind::NothingRead, message)
@@ -280,7 +189,7 @@ impl<'a> Session<'a> {
     }
 
     /// Names a store that is damaged, or what was skipped of it.
-    fn warn_of(&self, home: &str, store: &Store) {
+    pub(super) fn warn_of(&self, home: &str, store: &Store) {
         if store.problems.is_empty() {
             return;
         }

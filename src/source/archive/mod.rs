@@ -2,6 +2,7 @@
 
 mod identity;
 mod masking;
+pub mod owner;
 mod pruning;
 mod read;
 mod record;
@@ -11,10 +12,11 @@ mod stamp;
 pub mod stored;
 mod write;
 
-pub use identity::{ArchiveChoice, KnownJobs};
+pub use identity::ArchiveChoice;
+pub use owner::{KnownJobs, Refusal};
 pub use pruning::DoubtfulPresent;
 pub use read::Archive;
 pub use record::{Purpose, Record, RecordKind, Shelf, archived, keep_one_of_each, revive};
 pub use renamed::JobIds;
-pub use stamp::{FORMAT, Refusal};
+pub use stamp::FORMAT;
 pub use write::{Changes, Pass, Writer, write};

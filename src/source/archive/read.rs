@@ -6,11 +6,12 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
-use super::identity::{KnownJobs, Owner};
+use super::identity::LastPass;
 use super::masking::remasked;
+use super::owner::{KnownJobs, Refusal};
 use super::record::{Purpose, RecordKind, Shelf};
 use super::renamed::{self, JobIds};
-use super::stamp::{APPLICATION_ID, Refusal, Stamp};
+use super::stamp::{APPLICATION_ID, Stamp};
 use crate::history::{Store, StoreKind};
 use crate::say::say;
 use crate::source::files;
@@ -46,8 +47,8 @@ impl Archive {
     }
 
     fn index(&mut self, path: &Path, home: &Path, jobs: &KnownJobs, kinds: &[RecordKind]) -> Result<bool> {
-        let Some((db, owner)) = vet(path, home, jobs)? else { return Ok(false) };
-        self.archived_at = owner.map(|owner| owner.archived_at);
+        let Some((db, last_pass)) = vet(path, home, jobs)? else { return Ok(false) };
+        self.archived_at = last_pass.map(|pass| pass.at);
         let blank = self.store.clone();
         (self.indexes, self.store) = db.read(|db| {
             let (mut indexes, mut store) = (HashMap::new(), blank.clone());
@@ -116,7 +117,7 @@ impl Archive {
 }
 
 /// Opens the file read-only and refuses it unless it is this home's archive. `None` if it is absent or empty.
-pub(super) fn vet(path: &Path, home: &Path, jobs: &KnownJobs) -> Result<Option<(LiveDb, Option<Owner>)>> {
+pub(super) fn vet(path: &Path, home: &Path, jobs: &KnownJobs) -> Result<Option<(LiveDb, Option<LastPass>)>> {
     let foreign = || Refusal("it is not a cronaudit archive".into());
     let header = match files::start(path, APPLICATION_ID_BYTES.end) {
         Err(error) if files::is_missing(&error) => return Ok(None),
@@ -136,7 +137,7 @@ pub(super) fn vet(path: &Path, home: &Path, jobs: &KnownJobs) -> Result<Option<(
         Err(error) if is_marked || error.is::<Refusal>() => return Err(error),
         Err(_) => bail!(foreign()),
     };
-    let owner = db.read(Owner::read)?;
-    owner.iter().try_for_each(|owner| owner.ensure_is(home, jobs))?;
-    Ok(Some((db, owner)))
+    let last_pass = db.read(LastPass::read)?;
+    last_pass.iter().try_for_each(|pass| pass.owner.ensure_is(home, jobs))?;
+    Ok(Some((db, last_pass)))
 }

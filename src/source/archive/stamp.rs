@@ -3,22 +3,11 @@
 use anyhow::{Result, bail};
 use rusqlite::Connection;
 
+use super::owner::Refusal;
 use crate::source::sqlite::sql;
 
 pub const APPLICATION_ID: i64 = 0x4352_4144;
 pub const FORMAT: i64 = 1;
-
-/// The file is not this home's archive, or not one that this release can read. It has been left as it was.
-#[derive(Debug)]
-pub struct Refusal(pub String);
-
-impl std::fmt::Display for Refusal {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Refusal {}
 
 /// What a database says about itself.
 pub struct Stamp {

@@ -1,16 +1,16 @@
 //! Adds a home's records to its archive, in one transaction: all of a pass is kept, or none of it.
 
 use std::borrow::Borrow;
-use std::fs::{DirBuilder, OpenOptions};
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, TransactionBehavior, params};
 
-use super::identity::{KnownJobs, Owner};
+use super::identity::LastPass;
+use super::owner::{KnownJobs, Refusal, create_privately, store_jobs};
 use super::record::{Purpose, Record, RecordKind};
-use super::stamp::{Refusal, Stamp};
+use super::stamp::Stamp;
 use super::{masking, pruning, read, room};
 use crate::source::sqlite::sql;
 use crate::time::{Span, Time};
@@ -61,14 +61,12 @@ fn commit(
     }
     transaction.commit()?;
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    Owner::read(&transaction)?.iter().try_for_each(|owner| owner.ensure_is(pass.home, pass.jobs))?;
+    LastPass::read(&transaction)?.iter().try_for_each(|last| last.owner.ensure_is(pass.home, pass.jobs))?;
     room::leave_some(&transaction, path)?;
     let mut writer = Writer { db: &transaction, pass, changes: Changes::default() };
     fill(&mut writer)?;
     let mut changes = writer.changes;
-    for (id, created_at) in pass.jobs {
-        transaction.execute(sql!("archive/store_job"), params![&**id, created_at.map(Time::micros)])?;
-    }
+    store_jobs(&transaction, pass.jobs)?;
     transaction.execute(sql!("archive/store_home"), params![pass.home.to_string_lossy(), pass.now.micros()])?;
     if let Some(keep_from) = pass.keep_from {
         changes.pruned = pruning::prune(&transaction, keep_from, pass.now)?;
@@ -76,22 +74,6 @@ fn commit(
     changes.held = transaction.query_row(sql!("archive/count"), [], |row| row.get(0))?;
     transaction.commit()?;
     Ok(changes)
-}
-
-/// SQLite gives its journal the mode of the database.
-fn create_privately(path: &Path) -> std::io::Result<()> {
-    let (mut folders, mut file) = (DirBuilder::new(), OpenOptions::new());
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
-        folders.mode(0o700);
-        file.mode(0o600);
-        if path.metadata().is_ok_and(|made| made.is_file() && made.len() == 0) {
-            std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o600))?;
-        }
-    }
-    path.parent().map_or(Ok(()), |parent| folders.recursive(true).create(parent))?;
-    file.append(true).create(true).open(path).map(drop)
 }
 
 pub struct Writer<'a> {

@@ -1,0 +1,55 @@
+//! One pass of `archive`.
+
+use super::error::{AppError, Result};
+use super::moment::Moment;
+use super::session::Session;
+use crate::history::Condition;
+use crate::rows::ArchiveRow;
+use crate::source::{self, Archived, Changes, Source};
+
+impl Session<'_> {
+    /// Adds what is new to each home's archive, and forgets what is over `keep` seconds old. Also says whether a
+    /// store is damaged.
+    pub fn archive(&self, keep: Option<f64>) -> Result<(Vec<ArchiveRow>, bool)> {
+        let (now, window) = self.window(Moment::All)?;
+        if let Some(Source::Table(name, _)) = self.sources.iter().find(|source| matches!(source, Source::Table(..))) {
+            return Err(AppError::usage(format!("{name} is not a Hermes home; only a home has an archive")));
+        }
+        let keep_from = keep.map(|keep| now.minus(keep));
+        let (mut passes, mut damaged) = (Vec::new(), false);
+        for source in &self.sources {
+            match source {
+                Source::Home(home) => {
+                    let pass = self.reading(|options| home.archive(window, keep_from, now, options))?;
+                    for store in &pass.stores {
+                        self.warn_of(&pass.home, store);
+                        damaged |= store.condition == Condition::Damaged;
+                    }
+                    passes.extend(pass.changes.is_some().then_some(pass));
+                }
+                Source::Unreadable(store) => {
+                    self.warn_of(&store.path, store);
+                    damaged = true;
+                }
+                Source::Table(..) => {}
+            }
+        }
+        if passes.is_empty() {
+            return Err(self.nothing_read());
+        }
+        if let Some((pass, doubt)) = passes.iter().find_map(|pass| Some((pass, pass.doubt.as_ref()?))) {
+            let hint =
+                format!("The present was taken as {}. Check the clock and --now.", now.utc().format("%F %R UTC"));
+            let message = format!("{} is up to date, but was not pruned: {doubt}", pass.path.display());
+            return Err(AppError::usage(message).hint(hint));
+        }
+        Ok((passes.into_iter().filter_map(row_of).collect(), damaged))
+    }
+}
+
+/// `None` for a home that holds nothing.
+fn row_of(Archived { home, path, changes, .. }: Archived) -> Option<ArchiveRow> {
+    let Changes { added, updated, pruned, held } = changes?;
+    let path = path.display().to_string();
+    Some(ArchiveRow { home, path, format: source::ARCHIVE_FORMAT, added, updated, pruned, held })
+}

@@ -11,6 +11,8 @@ pub const JSON_VALUES: usize = 250_000;
 pub const FILE_BYTES: usize = 32 * MIB;
 /// Our config, Hermes's `config.yaml`, a heartbeat, or one entry of `jobs.json`. Parsed, these grow a hundredfold.
 pub const SETTINGS_BYTES: usize = MIB;
+/// Opening brackets in a list of jobs that is JSON5 and not JSON.
+pub const JSON5_BRACKETS: usize = 1_000;
 /// Entries of one `jobs.json`.
 pub const JOBS: usize = 50_000;
 /// Threads that read and judge. The allocator reserves 64 MiB of address space for each.

@@ -52,7 +52,9 @@ impl Audit {
             let is_waiting = |job: &usize| {
                 let mut later =
                     self.runs_of(*job).rev().take_while(|judged| Some(judged.run.last_seen()) >= finding.to);
-                !self.history.jobs[*job].is_retired() && !later.any(|judged| judged.verdict.is_good())
+                // A one-shot that never fired was not retired by anybody.
+                let job = &self.history.jobs[*job];
+                (!job.is_retired() || job.stranded.is_some()) && !later.any(|judged| judged.verdict.is_good())
             };
             let awaits_a_good_run = !matches!(finding.check.rule, Rule::Alerts) && !finding.jobs.is_empty();
             finding.open = finding.to.is_none() || (awaits_a_good_run && finding.jobs.iter().all(is_waiting));

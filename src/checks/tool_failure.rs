@@ -143,7 +143,7 @@ impl<'a> RunView<'a> {
             let goes_back = |later: &ToolCall| {
                 later.role == Role::Inspect
                     || later.subject.is_empty()
-                    || later.subject.contains("results/")
+                    || later.reads_saved_result
                     || names().any(|name| later.subject.contains(name))
             };
             let mut later = calls[index + 1..].iter().filter(|later| {

@@ -1,7 +1,5 @@
 //! A scheduler's habits, as data: no check asks which scheduler it is.
 
-#![allow(dead_code)]
-
 #[derive(Debug)]
 pub struct Conventions {
     /// What a job writes to ask for silence, the longest first.
@@ -10,12 +8,21 @@ pub struct Conventions {
     pub failure_markers: &'static [&'static str],
     /// The first slot after the clocks change may come an hour early or late.
     pub slips_at_clock_change: bool,
+    /// Each run says when the next is due, in `Run::next_due`; with none, none is.
+    pub states_next_slot: bool,
+    /// The name of the preset that stands for its own alerts.
+    pub alert_policy: Option<&'static str>,
 }
 
 impl Conventions {
     /// Those of a scheduler of which nothing is known.
-    pub const UNKNOWN: Conventions =
-        Conventions { silence_markers: &[], failure_markers: &[], slips_at_clock_change: true };
+    pub const UNKNOWN: Conventions = Conventions {
+        silence_markers: &[],
+        failure_markers: &[],
+        slips_at_clock_change: true,
+        states_next_slot: false,
+        alert_policy: None,
+    };
 
     pub fn without_silence_markers(&self, text: &str) -> String {
         without(self.silence_markers, text)

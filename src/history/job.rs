@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{Conventions, Evidence, Kind, Origin, Quote, Run, Schedule};
-use crate::time::{Span, Time};
+use crate::time::{Span, Time, Zone};
 
 #[derive(Debug)]
 pub struct Job {
@@ -18,6 +18,8 @@ pub struct Job {
     pub prompt: String,
     pub state: JobState,
     pub schedule: Schedule,
+    /// Seconds by which the scheduler puts off each slot, to spread its load.
+    pub stagger: f64,
     /// Where the definition stands.
     pub definition: Option<Origin>,
     /// The program that it runs, or that gathers its input.
@@ -131,6 +133,7 @@ impl Job {
             prompt: String::new(),
             state: JobState::Unknown,
             schedule: Schedule::Unknown,
+            stagger: 0.0,
             definition: None,
             script: None,
             flaws: Vec::new(),
@@ -154,6 +157,11 @@ impl Job {
             has_earlier_runs: false,
             has_later_runs: false,
         }
+    }
+
+    /// The first slot after a moment, for a job of a home in `home`.
+    pub fn slot_after(&self, moment: Time, home: Zone) -> Option<Time> {
+        Some(self.schedule.next_after(moment.minus(self.stagger), home)?.plus(self.stagger))
     }
 
     /// Whether it is known that no further run is due.

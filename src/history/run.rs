@@ -22,6 +22,8 @@ pub struct Run {
     pub at: Time,
     /// The slot that it served, where a store says so.
     pub scheduled_at: Option<Time>,
+    /// When the scheduler, at the end of this run, meant to start the next.
+    pub next_due: Option<Time>,
     pub claimed_at: Option<Time>,
     pub started_at: Option<Time>,
     pub finished_at: Option<Time>,
@@ -146,7 +148,6 @@ pub enum Defect {
     Placeholder,
     /// The runtime's own failure text, or a failure marker that it did not honour.
     RuntimeError,
-    ToolMarkup,
     /// It ends where the model's output limit cut it.
     CutOff,
     /// Much of it arrived; the runtime's notice below says that the rest did not.
@@ -214,6 +215,7 @@ impl Run {
             trigger: Trigger::Unknown,
             at,
             scheduled_at: None,
+            next_due: None,
             claimed_at: None,
             started_at: None,
             finished_at: None,

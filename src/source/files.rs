@@ -72,12 +72,16 @@ pub fn read_all(from: impl Read, limit: usize) -> io::Result<Vec<u8>> {
 }
 
 /// Visits each line with its number, without the line end. Only the start of an overlong line is seen.
-pub fn each_line(path: &Path, mut visit: impl FnMut(u64, &str)) -> io::Result<()> {
+pub fn each_line(path: &Path, visit: impl FnMut(u64, &str)) -> io::Result<()> {
+    each_line_within(path, limits::LINE_BYTES, visit)
+}
+
+pub fn each_line_within(path: &Path, limit: usize, mut visit: impl FnMut(u64, &str)) -> io::Result<()> {
     let mut reader = BufReader::with_capacity(64 * 1024, open(path)?);
     let mut line = Vec::new();
     for number in 1.. {
         line.clear();
-        if (&mut reader).take(limits::LINE_BYTES as u64).read_until(b'\n', &mut line)? == 0 {
+        if (&mut reader).take(limit as u64).read_until(b'\n', &mut line)? == 0 {
             break;
         }
         if !line.ends_with(b"\n") {

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use super::hermes::Hermes;
 use super::home::Home;
+use super::openclaw::OpenClaw;
 use super::options::Options;
 use super::reach::Depth;
 use super::scheduler::{Claim, Scheduler};
@@ -16,7 +17,7 @@ use crate::limits;
 use crate::say::{Message, Problem, say};
 
 /// The first that recognises a source reads it. The last also takes a folder that none recognises.
-const SCHEDULERS: [&dyn Scheduler; 1] = [&Hermes];
+const SCHEDULERS: [&dyn Scheduler; 2] = [&OpenClaw, &Hermes];
 
 pub enum Source {
     Home(Home),

@@ -11,6 +11,7 @@ mod home;
 mod json;
 pub mod labels;
 mod locate;
+mod openclaw;
 mod options;
 mod reach;
 mod reading;

@@ -7,9 +7,9 @@ declare!(Check {
     title: Words { en: "It says that the task was not done", zh: "自述未能完成任务" },
     help: Words {
         en: "The agent or the script says that the task, or the step that was its point, was not done, also above a \
-             `[SILENT]`; or every item failed. Not: reports on other systems, negations, repairs, possibilities, \
+             silence marker; or every item failed. Not: reports on other systems, negations, repairs, possibilities, \
              quotations, table marks, and a setback with the full report under it.",
-        zh: "智能体或脚本自述未完成任务或其关键步骤（写在 `[SILENT]` 之前的也算），或所有条目都失败了。不包括：\
+        zh: "智能体或脚本自述未完成任务或其关键步骤（写在静默标记之前的也算），或所有条目都失败了。不包括：\
              对其他系统的报告、否定句、已修复的问题、假设、引文、表格中的符号，以及遇到波折后仍给出完整报告的情况。",
     },
     gives: &[Gives::SilentSuccess],

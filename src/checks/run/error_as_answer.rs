@@ -7,10 +7,10 @@ declare!(Check {
     code: "error-as-answer",
     title: Words { en: "An error was sent as the answer", zh: "把错误信息当成了回答" },
     help: Words {
-        en: "The answer is the runtime's or a provider's own notice, a `[CRON_FAILURE]` that the scheduler did not \
+        en: "The answer is the runtime's or a provider's own notice, a failure marker that the scheduler did not \
              honour, or a tool call or commands written out as text. A report that quotes one of these is not, nor \
              is a report on usage, or a job whose product is code.",
-        zh: "回答是运行时或模型服务自身的提示、调度器未处理的 `[CRON_FAILURE]`，或写成文字的工具调用、命令。只是\
+        zh: "回答是运行时或模型服务自身的提示、调度器未处理的失败标记，或写成文字的工具调用、命令。只是\
              引用这些内容的报告、用量报告，以及本就产出代码的任务不算。",
     },
     gives: &[Gives::SilentSuccess],
@@ -24,7 +24,7 @@ declare!(Check {
 
 fn check(view: &RunView) -> Option<Hit> {
     let response = view.run.response.as_ref()?;
-    let its_error = || Fault::Error(response.text.replace("[CRON_FAILURE]", ""), Class::Model);
+    let its_error = || Fault::Error(view.job.conventions.without_failure_markers(&response.text), Class::Model);
     if response.defect == Some(Defect::RuntimeError) {
         let text = excerpt(&response.text, 160);
         let message = say!(en: "The answer is a failure text: {text}", zh: "回答是一段失败提示：{text}");

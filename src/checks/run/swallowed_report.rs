@@ -89,9 +89,9 @@ fn turns_to_a_list(view: &RunView, text: &str) -> bool {
 
 /// Prose that tells its reader to do something, and says nothing of the agent or its silence.
 fn calls_for_action(view: &RunView, text: &str) -> bool {
-    let folded = fold(text);
+    let folded = fold(&view.job.conventions.without_silence_markers(text));
     let found = view.phrases.find(&folded);
     found.iter().any(|found| found.kind == PhraseKind::Advice)
         && !found.iter().any(|found| is_reasoning(found.kind))
-        && folded.matches("silen").count() <= 1
+        && !folded.contains("silen")
 }

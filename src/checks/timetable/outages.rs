@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::Timelike;
 
 use super::{JobTimes, LATE, Outage, Proof};
-use crate::history::{EventKind, Evidence, History, Profile, Run, Trigger};
+use crate::history::{EventKind, Evidence, History, Kind, Profile, Run, Trigger};
 use crate::say::{Seconds, say};
 use crate::time::{MINUTE, Time};
 
@@ -59,10 +59,11 @@ pub fn find(history: &History, profile: usize, times: &mut [JobTimes], now: Time
             }
         }
     }
-    // Before there was a ledger, a tick waited for its jobs and held up all others.
+    // A scheduler that records no claims runs its jobs in turn, so a long one holds up all others.
     let busy = |at: Time| {
         scheduled().any(|run| {
-            run.claimed_at.is_none() && run.session_id.is_some() && run.at < at && run.ended_at() > Some(at.plus(LATE))
+            let is_timed = run.kind == Kind::Agent && run.started_at.is_some();
+            run.claimed_at.is_none() && is_timed && run.at < at && run.ended_at() > Some(at.plus(LATE))
         })
     };
     let mut outages = Vec::new();

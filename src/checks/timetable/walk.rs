@@ -60,7 +60,7 @@ pub fn walk(job: &Job, profile: &Profile, now: Time, share: usize) -> JobTimes {
 
 impl Walk<'_> {
     fn next_after(&self, moment: Time) -> Option<Time> {
-        self.job.schedule.next_after(moment, self.zone)
+        self.job.slot_after(moment, self.zone)
     }
 
     fn slots(&self, first: Option<Time>, until: Time) -> impl Iterator<Item = Time> {
@@ -174,6 +174,9 @@ impl Walk<'_> {
                 next => next,
             },
         };
+        if self.job.conventions.states_next_slot {
+            self.due = run.next_due.filter(|due| *due > start);
+        }
     }
 
     /// The gap after the last run.

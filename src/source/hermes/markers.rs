@@ -15,6 +15,8 @@ pub const CONVENTIONS: Conventions = Conventions {
     silence_markers: &["[SILENT]", "[Silent]", "[silent]", "SILENT"],
     failure_markers: &[FAILURE],
     slips_at_clock_change: true,
+    states_next_slot: false,
+    alert_policy: Some("hermes"),
 };
 
 pub fn is_compaction_summary(content: &str) -> bool {
@@ -72,13 +74,6 @@ pub fn defect(response: &str) -> Option<Defect> {
               | Rate\x20limited\x20after | Billing\x20or\x20credits\x20exhausted | \[CONTEXT\x20(?:COMPACTION|SUMMARY) ))",
         )
     });
-    static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-        built_in(
-            r#"(?xm)^\x20*(?: <(?:[a-z]+:)?(?:tool_calls?|function_calls?|tool_use|tool_code|invoke\x20name=|function=)
-              | <[|｜]+\x20?(?:tool|DSML|python_tag|channel) | \[TOOL_CALLS?\]
-              | \A\{\s*"(?:name|tool)":\s*"[a-z_]+",\s*"(?:arguments|parameters)" )"#,
-        )
-    });
     let hollow = || !response.chars().any(|c| !c.is_whitespace() && !matches!(c, '.' | '…' | '-' | '\u{200b}'));
     if matches!(response, "(No response generated)" | "(empty)") || hollow() {
         Some(Defect::Placeholder)
@@ -89,10 +84,7 @@ pub fn defect(response: &str) -> Option<Defect> {
         let is_most_of_a_report = fragment.chars().nth(SHORTEST_REPORT).is_some();
         Some(if is_most_of_a_report { Defect::BrokenOff } else { Defect::RuntimeError })
     } else {
-        // Markup shown in a code fence, or deep in a report, is being written about.
-        let opening = head(response, 800);
-        let markup = memchr::memchr3(b'<', b'[', b'{', opening.as_bytes()).and_then(|_| MARKUP.find(opening))?;
-        head(response, markup.start()).matches("```").count().is_multiple_of(2).then_some(Defect::ToolMarkup)
+        None
     }
 }
 
@@ -117,11 +109,5 @@ mod tests {
         ] {
             assert_eq!(defect(&response), expected, "{response}");
         }
-    }
-
-    #[test]
-    fn markup_in_a_fence_is_a_topic() {
-        assert_eq!(defect("Checking.\n<tool_call>{}</tool_call>"), Some(Defect::ToolMarkup));
-        assert_eq!(defect("The format is:\n```\n<tool_call>{}</tool_call>\n```"), None);
     }
 }

@@ -73,15 +73,16 @@ struct Arguments<'a> {
     query: Option<&'a RawValue>,
     goal: Option<&'a RawValue>,
     name: Option<&'a RawValue>,
+    file_path: Option<&'a RawValue>,
     code: Option<&'a RawValue>,
 }
 
 impl Call {
     /// `arguments` is a JSON object.
     pub fn new(tool: &str, arguments: &str, roles: Roles, reading: Reading) -> Call {
-        let Arguments { command, path, url, urls, query, goal, name, code } =
+        let Arguments { command, path, url, urls, query, goal, name, file_path, code } =
             arguments.starts_with('{').then(|| serde_json::from_str(arguments).ok()).flatten().unwrap_or_default();
-        let subject = command.or(path).or(url).or(urls).or(query).or(goal).or(name);
+        let subject = command.or(path).or(url).or(urls).or(query).or(goal).or(name).or(file_path);
         let [subject, code] = [subject, code].map(|field| field.map(unquoted).unwrap_or_default().into_owned());
         // Masked before it is cut, or the start of a secret could stay.
         let masked = reading.keep(head(&subject, 8 * SUBJECT_BYTES), usize::MAX);

@@ -36,7 +36,7 @@ pub enum Said {
     Other,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Answer {
     pub text: String,
     #[serde(skip)]

@@ -1,0 +1,272 @@
+//! What each store says, one record at a time and before any join.
+//!
+//! The archive stores these types as they serialise. Add fields with defaults; rename and remove none.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::history::{Origin, StoreTable, Transcript, Unmasked, Usage};
+use crate::source::archive::{Purpose, Record, RecordKind, Shelf, archived, revive, stored};
+use crate::source::transcript::Answer;
+use crate::time::Time;
+
+#[derive(Default)]
+#[expect(clippy::vec_box, reason = "the join frees each as it goes")]
+pub struct Records {
+    pub jobs: Vec<JobEntry>,
+    pub runs: Vec<Box<RunRecord>>,
+    pub boots: Vec<Boot>,
+    /// By job: moments beside which a record could not be read.
+    pub holes: Vec<(Arc<str>, Time)>,
+}
+
+/// A job's definition at one moment.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct JobEntry {
+    pub file: Arc<str>,
+    pub in_database: bool,
+    pub id: Arc<str>,
+    /// When it last changed.
+    pub seen_at: Time,
+    pub name: Option<String>,
+    pub payload: Payload,
+    /// The start of its message, text or command.
+    pub prompt: String,
+    pub schedule: When,
+    pub enabled: bool,
+    /// Why the scheduler itself disabled it.
+    pub auto_disabled: Option<String>,
+    pub created_at: Option<Time>,
+    /// Empty if it sends nothing.
+    pub targets: Vec<String>,
+    /// Only of an entry that stands in the list now.
+    #[serde(skip)]
+    pub state: Option<Box<EntryState>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Payload {
+    AgentTurn,
+    /// A text for the main session, whose work no record shows.
+    SystemEvent,
+    Heartbeat,
+    Command,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum When {
+    Cron {
+        expression: String,
+        zone: Option<String>,
+        most_stagger: Option<f64>,
+    },
+    /// Seconds from one start to the next.
+    Every(f64),
+    At(Time),
+    /// On an event, or in a way that we do not know.
+    Other,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct EntryState {
+    pub next_run_at: Option<Time>,
+    pub running_since: Option<Time>,
+    /// What it says of the last run, which may have no record of its own.
+    pub last_run: Option<RunRecord>,
+}
+
+/// A finished run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunRecord {
+    pub file: Arc<str>,
+    pub place: Place,
+    pub job_id: Arc<str>,
+    pub job_name: Option<Arc<str>>,
+    pub status: Arc<str>,
+    pub started_at: Time,
+    pub finished_at: Time,
+    pub next_run_at: Option<Time>,
+    /// On the oldest record that a store holds of its job: the time before which others may have been pruned.
+    pub held_from: Option<Time>,
+    pub is_manual: bool,
+    pub is_a_command: bool,
+    pub summary: Option<String>,
+    #[serde(skip)]
+    pub unmasked: Option<Unmasked>,
+    /// The scheduler kept only the start of the answer.
+    pub is_summary_cut: bool,
+    pub error: Option<String>,
+    pub sending: Sending,
+    pub session_id: Option<Arc<str>>,
+    /// The session's key says that no other run shares it.
+    pub owns_session: bool,
+    pub model: Option<Arc<str>>,
+    #[serde(with = "stored::StoredUsage")]
+    pub usage: Usage,
+    pub session: Option<Box<Session>>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    Line(u64),
+    RunLogRow(i64),
+    TaskRow(i64),
+    /// Only the job's state tells of it.
+    JobState,
+}
+
+/// What a record says about the run's message.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sending {
+    pub status: Option<Arc<str>>,
+    /// Only if it is no copy of the run's error.
+    pub error: Option<String>,
+    /// Why nothing was sent, on purpose.
+    pub suppression: Option<Arc<str>>,
+    /// The scheduler says that the fault lay in the delivery.
+    pub is_at_fault: bool,
+    /// Whether a notice of the run's failure arrived, where one was sent.
+    pub notice_arrived: Option<bool>,
+}
+
+/// The part of a transcript that belongs to one run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Session {
+    #[serde(with = "stored")]
+    pub transcript: Option<Transcript>,
+    pub store: SessionStore,
+    pub answer: Option<Answer>,
+    /// From the first message: all that is left of a deleted job.
+    pub job_name: Option<Arc<str>>,
+    pub prompt: Option<Arc<str>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SessionStore {
+    File,
+    Events,
+    Deleted,
+}
+
+/// One lifetime of the gateway.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Boot {
+    pub file: Arc<str>,
+    pub row: i64,
+    pub started_at: Time,
+    pub stopped: Option<(Time, String)>,
+}
+
+impl JobEntry {
+    pub fn origin(&self) -> Origin {
+        Origin::keyed(&self.file, StoreTable(if self.in_database { &"cron_jobs" } else { &"jobs" }), &self.id)
+    }
+}
+
+impl RunRecord {
+    pub fn origin(&self) -> Origin {
+        match self.place {
+            Place::Line(line) => Origin::line(&self.file, line),
+            Place::RunLogRow(row) => Origin::row(&self.file, StoreTable(&"cron_run_logs"), row),
+            Place::TaskRow(row) => Origin::row(&self.file, StoreTable(&"task_runs"), row),
+            Place::JobState => Origin::keyed(&self.file, StoreTable(&"state"), &self.job_id),
+        }
+    }
+}
+
+impl SessionStore {
+    pub fn table(self) -> Option<StoreTable> {
+        match self {
+            SessionStore::File => None,
+            SessionStore::Events => Some(StoreTable(&"transcript_events")),
+            SessionStore::Deleted => Some(StoreTable(&"session_transcript_archives")),
+        }
+    }
+}
+
+pub const KINDS: [RecordKind; 3] = [JobEntry::KIND, RunRecord::KIND, Boot::KIND];
+
+impl Shelf for Records {
+    fn add(&mut self, kind: &str, body: &str) -> serde_json::Result<()> {
+        match kind {
+            "openclaw_job" => self.jobs.push(revive(body)?),
+            "openclaw_run" => self.runs.push(Box::new(revive(body)?)),
+            "openclaw_boot" => self.boots.push(revive(body)?),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+impl Record for JobEntry {
+    const KIND: RecordKind = RecordKind { name: "openclaw_job", purpose: Purpose::Job, slack: 0.0 };
+
+    /// Older releases touch an entry with each run, so its time tells only one pause from another.
+    fn key(&self) -> String {
+        let seen_at = if self.enabled { Time::MIN } else { self.seen_at };
+        let content = JobEntry { seen_at, file: "".into(), state: None, ..self.clone() };
+        format!("{} {:08x}", self.id, crate::text::digest(&serde_json::to_vec(&content).unwrap_or_default()))
+    }
+
+    fn place(&self) -> (Option<&str>, Time) {
+        (Some(&self.id), self.seen_at)
+    }
+
+    fn progress(&self) -> i64 {
+        self.seen_at.micros()
+    }
+
+    fn mark_archived(&mut self) {
+        self.file = archived(&self.file);
+    }
+}
+
+impl Record for RunRecord {
+    const KIND: RecordKind = RecordKind { name: "openclaw_run", purpose: Purpose::Run, slack: 0.0 };
+
+    /// A migration keeps these, wherever it puts the record. Two runs of a job can share a start.
+    fn key(&self) -> String {
+        format!("{} {} {}", self.job_id, self.started_at.micros(), self.finished_at.micros())
+    }
+
+    fn place(&self) -> (Option<&str>, Time) {
+        (Some(&self.job_id), self.started_at)
+    }
+
+    /// A transcript is pruned long before its record, and a record's predecessor before itself.
+    fn progress(&self) -> i64 {
+        2 * i64::from(self.session.is_some()) + i64::from(self.held_from.is_none())
+    }
+
+    fn mark_archived(&mut self) {
+        self.file = archived(&self.file);
+        if let Some(transcript) = self.session.as_mut().and_then(|session| session.transcript.as_mut()) {
+            transcript.file = archived(&transcript.file);
+        }
+    }
+}
+
+impl Record for Boot {
+    const KIND: RecordKind = RecordKind { name: "openclaw_boot", purpose: Purpose::Note, slack: 0.0 };
+
+    fn key(&self) -> String {
+        self.started_at.micros().to_string()
+    }
+
+    fn place(&self) -> (Option<&str>, Time) {
+        (None, self.started_at)
+    }
+
+    fn progress(&self) -> i64 {
+        i64::from(self.stopped.is_some())
+    }
+
+    fn mark_archived(&mut self) {
+        self.file = archived(&self.file);
+    }
+}

@@ -1,0 +1,121 @@
+//! `cron/runs/<job>.jsonl`: a line for each finished run, and the same under the name that a migration gave it.
+
+use std::sync::{Arc, LazyLock};
+
+use memchr::memmem::Finder;
+use rayon::prelude::*;
+
+use super::entry::{self, Entry, RecordMaker, StandIns};
+use super::records::{Place, Records};
+use crate::history::{Store, StoreKind};
+use crate::limits::LINE_BYTES;
+use crate::say::{Message, say};
+use crate::source::files;
+use crate::source::reach::{Floors, Index};
+use crate::source::reading::Reading;
+use crate::source::spot::{Spot, note_failure};
+use crate::time::Time;
+
+pub struct RunLogs {
+    /// Each with its job.
+    logs: Vec<(Arc<str>, Spot)>,
+    pub store: Store,
+    pub index: Index<()>,
+}
+
+/// The job whose log has this name.
+pub fn job_of(name: &str) -> Option<&str> {
+    let (job, rest) = name.rsplit_once(".jsonl")?;
+    let repeat = rest.strip_prefix(".migrated.").is_some_and(|number| number.parse::<u32>().is_ok());
+    (!job.is_empty() && (matches!(rest, "" | ".migrated") || repeat)).then_some(job)
+}
+
+impl RunLogs {
+    pub fn open(folder: &Spot) -> RunLogs {
+        let (mut store, mut index) = (folder.store(StoreKind::Ledger), Index::new(0.0));
+        let names = files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default();
+        // macOS leaves a `._` file beside each one that it copies.
+        let names = names.iter().filter(|name| !name.starts_with("._"));
+        let logs: Vec<_> = names.filter_map(|name| Some((Arc::from(job_of(name)?), folder.join(name)))).collect();
+        let starts: Vec<Vec<Time>> = logs.par_iter().map(|(_, spot)| starts_in(spot)).collect();
+        for ((job, _), starts) in logs.iter().zip(starts) {
+            for at in starts {
+                store.saw(at);
+                index.add(job, at, ());
+            }
+        }
+        RunLogs { logs, store, index }
+    }
+
+    /// Whether a job has several logs, which may hold the same records.
+    pub fn has_copies(&self) -> bool {
+        self.logs.windows(2).any(|pair| pair[0].0 == pair[1].0)
+    }
+
+    pub fn load(&mut self, floors: &Floors, reading: Reading, records: &mut Records) {
+        let read_one = |(job, spot): &(Arc<str>, Spot)| read(job, spot, floors.of(job), reading);
+        for (mut log, problems) in self.logs.par_iter().with_max_len(1).map(read_one).collect::<Vec<_>>() {
+            records.runs.append(&mut log.runs);
+            records.holes.append(&mut log.holes);
+            problems.into_iter().for_each(|problem| self.store.skip(problem));
+        }
+    }
+}
+
+fn starts_in(spot: &Spot) -> Vec<Time> {
+    let mut starts = Vec::new();
+    // `read` meets the same fault, and names it.
+    let _ = files::each_line(&spot.path, |_, line| starts.extend(start_of(line)));
+    starts
+}
+
+/// A line's time, without parsing it. Inside a JSON string every quote is escaped, so this finds only keys.
+fn start_of(line: &str) -> Option<Time> {
+    static KEYS: LazyLock<[Finder; 2]> = LazyLock::new(|| ["\"runAtMs\":", "\"ts\":"].map(Finder::new));
+    let value = KEYS.iter().find_map(|key| line.get(key.find(line.as_bytes())? + key.needle().len()..))?;
+    entry::time(value.split([',', '}']).next()?.trim().parse().ok()?)
+}
+
+fn read(job: &Arc<str>, spot: &Spot, floor: Time, reading: Reading) -> (Records, Vec<Message>) {
+    let (mut log, mut problems) = (Records::default(), Vec::new());
+    let (mut maker, name) = (RecordMaker::new(&spot.name, reading), spot.name.clone());
+    let (mut oldest, mut previous) = (Time::MAX, None);
+    let result = files::each_line(&spot.path, |number, line| {
+        let start = start_of(line);
+        oldest = start.map_or(oldest, |start| oldest.min(start));
+        if line.trim().is_empty() || start.is_some_and(|start| start < floor) {
+            return;
+        }
+        let entry = serde_json::from_str::<Entry>(line).ok();
+        if entry.as_ref().and_then(|entry| entry::text(entry.action)).is_some_and(|action| action != "finished") {
+            return;
+        }
+        match entry.and_then(|entry| maker.record(job, Place::Line(number), &entry, StandIns::default())) {
+            Some(record) => {
+                previous = Some(record.started_at);
+                log.runs.push(Box::new(record));
+            }
+            None => {
+                log.holes.extend(previous.map(|at| (job.clone(), at.plus(0.001))));
+                problems.push(unreadable(name.clone(), number, line));
+            }
+        }
+    });
+    if let Some(error) = result.err().filter(|error| !files::is_missing(error)) {
+        problems.push(Message::verbatim(format!("{name}: {error}")));
+        log.holes.push((job.clone(), Time::MAX));
+    }
+    if let Some(first) = log.runs.iter_mut().find(|record| record.started_at <= oldest) {
+        first.held_from = Some(first.started_at);
+    }
+    (log, problems)
+}
+
+fn unreadable(name: Arc<str>, number: u64, line: &str) -> Message {
+    let limit = LINE_BYTES >> 20;
+    if line.len() < LINE_BYTES {
+        say!(en: "{name}: line {number} is not a run record", zh: "{name}：第 {number} 行不是运行记录")
+    } else {
+        say!(en: "{name}: line {number} is longer than the limit of {limit} MiB", zh: "{name}：第 {number} 行超过 {limit} MiB 的上限")
+    }
+}

@@ -1,0 +1,119 @@
+//! When a job was due. Each record says so for the next run; today's schedule only lists the slots after that.
+
+use super::records::When;
+use crate::history::{Job, Outcome, Run, Schedule};
+use crate::time::{HOUR, MINUTE, Time, Zone};
+
+/// A job at the top of the hour is put off by up to this, always by the same.
+const USUAL_STAGGER: f64 = 5.0 * MINUTE;
+/// Times are taken in turn.
+const JITTER: f64 = 2.0;
+/// The longest that a failing job is put off.
+const LONGEST_BACKOFF: f64 = HOUR;
+/// A run that starts within this time of its slot was started for it.
+const PROMPTLY: f64 = 5.0 * MINUTE;
+
+/// `host` is the zone of an expression that names none.
+pub fn schedule(when: &When, host: Zone) -> Schedule {
+    match when {
+        When::Cron { expression, zone, .. } => {
+            let mut fields: Vec<&str> = expression.split_whitespace().collect();
+            // croner has the seconds first.
+            if let Some(six) = fields.get_mut(..6) {
+                six.rotate_left(1);
+            }
+            match zone.as_ref().map_or(Ok(host), |zone| zone.parse()) {
+                Ok(zone) => Schedule::cron(&fields.join(" "), Some(zone)).written_as(expression),
+                Err(_) => Schedule::Unreadable(expression.clone()),
+            }
+        }
+        When::Every(seconds) => Schedule::Interval { seconds: *seconds, drifts: false },
+        When::At(at) => Schedule::Once(*at),
+        When::Other => Schedule::Unknown,
+    }
+}
+
+fn most_stagger(when: &When) -> f64 {
+    match when {
+        When::Cron { most_stagger: Some(stated), .. } => *stated,
+        When::Cron { expression, .. }
+            if expression.split_whitespace().rev().nth(3).is_some_and(|hour| hour.contains('*')) =>
+        {
+            USUAL_STAGGER
+        }
+        _ => 0.0,
+    }
+}
+
+/// How long after a slot of `schedule` a stated time lies, if a stagger can explain that.
+fn stagger(schedule: &Schedule, when: &When, due: Time) -> Option<f64> {
+    let slots = schedule.slots_after(due.minus(most_stagger(when) + JITTER), Zone::UTC);
+    slots.take(1_000).take_while(|slot| *slot <= due).last().map(|slot| due.since(slot))
+}
+
+/// The host's zone: the first under which the most expressions give the time that OpenClaw stated for them.
+pub fn host_zone(stated: &[(&When, Time)], likely: &[Zone]) -> Option<Zone> {
+    const SAMPLED: usize = 20;
+    let fitting = |zone: Zone| {
+        let fits = |(when, due): &&(&When, Time)| stagger(&schedule(when, zone), when, *due).is_some();
+        stated.iter().take(SAMPLED).filter(fits).count()
+    };
+    let all = stated.len().min(SAMPLED);
+    if all == 0 {
+        return None;
+    }
+    let offsets = (0..=56).flat_map(|quarters| [quarters, -quarters]).map(|quarters| Zone::fixed(quarters * 900));
+    let mut best = (0, None);
+    for zone in likely.iter().copied().chain(offsets) {
+        let count = fitting(zone);
+        if count == all {
+            return Some(zone);
+        } else if count > best.0 {
+            best = (count, Some(zone));
+        }
+    }
+    best.1
+}
+
+/// Notes the slot of each run that kept to it, and since when the job has been on today's schedule.
+pub fn trace(job: &mut Job, when: Option<&When>) {
+    for place in 1..job.runs.len() {
+        let (due, run) = (job.runs[place - 1].next_due, &mut job.runs[place]);
+        run.scheduled_at = due.filter(|due| (-JITTER..=PROMPTLY).contains(&run.at.since(*due)));
+    }
+    let Some(when) = when else { return };
+    if matches!(when, When::Cron { .. }) {
+        let mut stated =
+            job.runs.iter().rev().filter(|run| run.outcome == Outcome::Success).filter_map(|run| run.next_due);
+        job.stagger =
+            stated.next().or(job.next_run_at).and_then(|due| stagger(&job.schedule, when, due)).unwrap_or(0.0);
+    }
+    let mut since = None;
+    for run in job.runs.iter().rev() {
+        match keeps_to(job, run) {
+            Some(true) => since = Some(run.at),
+            Some(false) => break,
+            None => {}
+        }
+    }
+    // A run's slot was stated by the one before it, so the proof starts when that one has ended.
+    job.schedule_seen_at = since;
+    job.complete_from = since.map(|since| since.plus(PROMPTLY));
+}
+
+/// Whether the next slot that a run states is that of today's schedule. `None` if it does not tell.
+fn keeps_to(job: &Job, run: &Run) -> Option<bool> {
+    let (due, end) = (run.next_due?, run.finished_at?);
+    let follows = |moment: Time| job.slot_after(moment, Zone::UTC).is_some_and(|slot| slot.since(due).abs() <= JITTER);
+    let has_its_grid = match job.schedule {
+        // A run that outlasts its period falls back on the job's anchor.
+        Schedule::Interval { seconds, .. } => end.since(run.at) + JITTER >= seconds && due.since(end) <= seconds,
+        // The record can be written well after the run.
+        _ => follows(due.minus(2.0 * JITTER)) && job.slot_after(end.plus(PROMPTLY), Zone::UTC) >= Some(due),
+    };
+    if has_its_grid || follows(run.at) {
+        return Some(true);
+    }
+    let was_put_off = run.status.as_deref() != Some("ok") && due.since(end) <= LONGEST_BACKOFF + PROMPTLY;
+    (!was_put_off).then_some(false)
+}

@@ -1,0 +1,195 @@
+//! Finds each run's transcript under `agents/`: in a file, or in the rows of an agent's database.
+//!
+//! People's chats lie there too. Only a session that a run names is opened, and only that run's part is kept.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rusqlite::Connection;
+use rustc_hash::FxHashMap;
+
+use super::records::{RunRecord, SessionStore};
+use super::slices::{Parts, Slices};
+use crate::history::{Condition, Store, StoreKind};
+use crate::limits;
+use crate::say::{Message, say};
+use crate::source::reading::{Interner, Reading};
+use crate::source::spot::{Spot, note_failure};
+use crate::source::sqlite::{BATCH, Cells, columns, is_local, sql};
+use crate::source::{database, files};
+use crate::text::lossy;
+use crate::time::Span;
+
+/// A session has about ten events.
+const SESSIONS_PER_BATCH: usize = BATCH / 10;
+
+/// The runs of one session, oldest first.
+type Sharing<'a> = Vec<&'a mut RunRecord>;
+
+/// Gives each run its session, where that survives, and returns the stores that were looked into.
+pub fn attach(agents: &Spot, runs: &mut [Box<RunRecord>], reading: Reading) -> Vec<Store> {
+    let mut stores = Vec::new();
+    let mut by_id: FxHashMap<Arc<str>, Sharing> = FxHashMap::default();
+    for run in runs {
+        if let Some(id) = run.session_id.clone() {
+            by_id.entry(id).or_default().push(run);
+        }
+    }
+    let mut sessions: Vec<(Arc<str>, Sharing)> = by_id.into_iter().collect();
+    sessions.iter_mut().for_each(|(_, runs)| runs.sort_by_key(|run| run.started_at));
+    sessions.sort_by_key(|(_, runs)| runs.first().map(|run| run.started_at));
+    for (_, agent) in agents.folders(&mut stores) {
+        let finders = [(in_a_database as Finder, "agent/openclaw-agent.sqlite"), (in_files, "sessions")];
+        for (find, place) in finders {
+            let mut store = find(&agent.join(place), &mut sessions, reading);
+            for (_, runs) in sessions.extract_if(.., |(_, runs)| runs.iter().any(|run| run.session.is_some())) {
+                runs.iter().filter(|run| run.session.is_some()).for_each(|run| store.saw(run.started_at));
+            }
+            stores.extend((store.records > 0 || store.condition == Condition::Damaged).then_some(store));
+        }
+    }
+    stores
+}
+
+type Finder = fn(&Spot, &mut [(Arc<str>, Sharing)], Reading) -> Store;
+
+/// The session whose transcript has this name. One that was deleted or reset is only renamed.
+pub fn session_of(name: &str) -> Option<&str> {
+    let (id, rest) = name.split_once(".jsonl")?;
+    (rest.is_empty() || rest.starts_with(".deleted.") || rest.starts_with(".reset.")).then_some(id)
+}
+
+fn in_files(folder: &Spot, sessions: &mut [(Arc<str>, Sharing)], reading: Reading) -> Store {
+    let mut store = folder.store(StoreKind::Transcripts);
+    let names = files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default();
+    // The names are sorted, so the plain one is the last to be put in.
+    let by_id: FxHashMap<&str, &String> =
+        names.iter().rev().filter_map(|name| Some((session_of(name)?, name))).collect();
+    let read_batch = |batch: &mut [(Arc<str>, Sharing)]| {
+        let (mut words, mut problems) = (Interner::default(), Vec::new());
+        for (name, runs) in batch.iter_mut().filter_map(|(id, runs)| Some((by_id.get(&**id)?, runs))) {
+            let (spot, mut slices) = (folder.join(name), Slices::new(&Slices::bounds(runs), &mut words, reading));
+            let result = files::each_line_within(&spot.path, limits::MESSAGE_BYTES, |number, line| {
+                if !line.trim().is_empty() && !slices.add(number as i64, line) {
+                    let name = spot.name.clone();
+                    problems
+                        .push(say!(en: "{name}: line {number} is not an event", zh: "{name}：第 {number} 行不是事件"));
+                }
+            });
+            match result {
+                Ok(()) => share_out(slices.finish(&spot.name, SessionStore::File), runs),
+                // Pruned since the listing.
+                Err(error) if files::is_missing(&error) => {}
+                Err(error) => problems.push(Message::verbatim(format!("{}: {error}", spot.name))),
+            }
+        }
+        problems
+    };
+    let problems: Vec<Message> = sessions.par_chunks_mut(SESSIONS_PER_BATCH / 10).flat_map_iter(read_batch).collect();
+    problems.into_iter().for_each(|problem| store.skip(problem));
+    store
+}
+
+/// The statements that fit a database.
+#[derive(Default)]
+struct Tables {
+    events: Option<&'static str>,
+    keeps_deleted: bool,
+}
+
+fn in_a_database(spot: &Spot, sessions: &mut [(Arc<str>, Sharing)], reading: Reading) -> Store {
+    let (mut store, db, tables) = database::open(spot, StoreKind::Transcripts, |db, _| {
+        let present = columns(db, "transcript_events")?;
+        let compresses = present.iter().any(|column| column == "event_zstd");
+        let events = if compresses { sql!("openclaw/events") } else { sql!("openclaw/plain_events") };
+        let keeps_deleted = !columns(db, "session_transcript_archives")?.is_empty();
+        Ok(Tables { events: (!present.is_empty()).then_some(events), keeps_deleted })
+    });
+    let Some((db, events)) = db.zip(tables.events) else { return store };
+    let read_batch = |batch: &mut [(Arc<str>, Sharing)]| {
+        let wanted: Vec<_> = batch.iter().map(|(id, runs)| (id.clone(), Slices::bounds(runs))).collect();
+        let read = db.read(|db| {
+            let mut reader = RowReader {
+                db,
+                events: db.prepare(events)?,
+                file: Arc::from(&*spot.name),
+                words: Interner::default(),
+                reading,
+                problems: Vec::new(),
+                keeps_deleted: tables.keeps_deleted,
+            };
+            let sessions = wanted.iter().map(|(id, bounds)| reader.session(id, bounds));
+            Ok((sessions.collect::<rusqlite::Result<Vec<_>>>()?, reader.problems))
+        });
+        let (sessions, problems) = read?;
+        batch.iter_mut().zip(sessions).for_each(|((_, runs), parts)| share_out(parts, runs));
+        anyhow::Ok(problems)
+    };
+    for read in sessions.par_chunks_mut(SESSIONS_PER_BATCH).map(read_batch).collect::<Vec<_>>() {
+        let problems = read.inspect_err(|error| store.damage(error)).unwrap_or_default();
+        problems.into_iter().for_each(|problem| store.skip(problem));
+    }
+    store
+}
+
+fn share_out(parts: Parts, runs: &mut Sharing) {
+    runs.iter_mut().zip(parts).for_each(|(run, part)| run.session = part);
+}
+
+struct RowReader<'a> {
+    db: &'a Connection,
+    events: rusqlite::Statement<'a>,
+    keeps_deleted: bool,
+    file: Arc<str>,
+    words: Interner,
+    reading: Reading<'a>,
+    problems: Vec<Message>,
+}
+
+impl RowReader<'_> {
+    fn session(&mut self, id: &Arc<str>, bounds: &[Span]) -> rusqlite::Result<Parts> {
+        let id_shown = id.clone();
+        match self.read(id, bounds) {
+            Err(error) if is_local(&error) => {
+                let error = error.to_string();
+                self.problems.push(say!(en: "session {id_shown}: {error}", zh: "会话 {id_shown}：{error}"));
+                Ok(Parts::new())
+            }
+            other => other,
+        }
+    }
+
+    fn read(&mut self, id: &Arc<str>, bounds: &[Span]) -> rusqlite::Result<Parts> {
+        let mut slices = Slices::new(bounds, &mut self.words, self.reading);
+        let mut note = |row: i64| {
+            let id = id.clone();
+            self.problems
+                .push(say!(en: "row {row} of session {id} is not an event", zh: "会话 {id} 的第 {row} 行不是事件"));
+        };
+        let (mut rows, mut store) = (self.events.query([&**id])?, SessionStore::Deleted);
+        while let Some(row) = rows.next()? {
+            store = SessionStore::Events;
+            let (number, unpacked) = (row.integer(0).unwrap_or_default(), unpack(row.bytes(2)));
+            if !slices.add(number, &row.text(1).unwrap_or_else(|| lossy(&unpacked))) {
+                note(number);
+            }
+        }
+        if store == SessionStore::Deleted && self.keeps_deleted {
+            let mut statement = self.db.prepare_cached(sql!("openclaw/deleted_session"))?;
+            if let Some(row) = statement.query([&**id])?.next()? {
+                let number = row.integer(0).unwrap_or_default();
+                let bytes = if row.bytes(1) == b"zstd" { unpack(row.bytes(2)) } else { row.bytes(2).to_vec() };
+                if !lossy(&bytes).trim().split('\n').all(|line| slices.add(number, line)) {
+                    note(number);
+                }
+            }
+        }
+        Ok(slices.finish(&self.file, store))
+    }
+}
+
+/// Empty for a frame that is damaged, or that unpacks to more than the limit.
+fn unpack(frame: &[u8]) -> Vec<u8> {
+    let decoder = (!frame.is_empty()).then(|| ruzstd::decoding::StreamingDecoder::new(frame).ok()).flatten();
+    decoder.and_then(|decoder| files::read_all(decoder, limits::MESSAGE_BYTES).ok()).unwrap_or_default()
+}

@@ -15,12 +15,14 @@ mod checks;
 mod compare;
 mod damage;
 mod diary;
+mod explanations;
 mod faint_traces;
 #[cfg(unix)]
 mod hidden_failures;
 mod html;
 mod imports;
 mod inert;
+mod languages;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]

@@ -90,7 +90,7 @@ terms!(JobState {
     Suspended: "suspended" "已被停用",
     Completed: "completed" "已完成",
     Removed: "removed" "已删除",
-    Gone: "gone" "已消失",
+    Gone: "no longer listed" "已不在任务列表",
     Unknown: "unlisted" "状态未知",
 });
 

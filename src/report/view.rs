@@ -34,10 +34,23 @@ impl View<'_> {
         let masked = self.audit.findings.iter().any(|finding| finding.open && masks(finding, outlook.incident));
         let masked = if masked { voice.pick(", masked by a noisy alert", "，被嘈杂的告警掩盖") } else { "" };
         Line::new(Tone::Strong, self.names(&outlook.jobs))
+            .text(self.retirement(&outlook.jobs))
             .text(Words::COLON.of(voice))
             .then(tone, what)
             .text(when + since)
             .then(Tone::Warning, masked)
+    }
+
+    /// ` (paused)`, where that or the like holds for all of these jobs: nothing will fail again, nor mend itself.
+    fn retirement(&self, jobs: &[usize]) -> String {
+        let Some(state) = jobs.first().map(|job| self.job(*job)).filter(|job| job.is_retired()).map(|job| job.state)
+        else {
+            return String::new();
+        };
+        if jobs.iter().any(|job| self.job(*job).state != state) {
+            return String::new();
+        }
+        tell!(self.voice(), en: " ({state})", zh: "（{state}）", state)
     }
 
     /// The word for where an incident stands.

@@ -188,7 +188,9 @@ impl<'a> AuditReport<'a> {
                 voice.pick("Over: ", "已结束：")
             };
             let line = Line::new(Tone::Faint, state).and(view.incident_line(outlook, Tone::Plain));
-            doc.item(line.then(Tone::Faint, format!(" {}", outlook.incident.id)));
+            doc.item(line);
+            let cause = view.say(outlook.finding.map(|finding| finding.message.excerpt(90)));
+            doc.detail(Line::new(Tone::Faint, format!("{}  {cause}", outlook.incident.id)));
         }
         for Fold { latest, .. } in notes.iter().take(RECOVERED_SHOWN) {
             let line = Line::new(Tone::Strong, view.names(&latest.jobs)).text(Words::COLON.of(voice));

@@ -32,7 +32,8 @@ impl<'a> Failure<'a> {
 
     /// Adds nothing for an error of one line, which the four questions have shown.
     pub fn describe(&self, in_full: bool, voice: Voice, doc: &mut Doc) {
-        if self.text.trim().lines().count() < 2 && self.exit_code.is_none() && self.text.len() < 300 {
+        let is_shown_above = self.text.trim().lines().count() < 2 && (!in_full || self.text.len() < 300);
+        if is_shown_above && self.exit_code.is_none() {
             return;
         }
         doc.heading(voice.pick("The error", "错误详情"));

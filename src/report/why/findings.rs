@@ -2,7 +2,7 @@
 
 use super::Why;
 use super::text::QUOTES_SHOWN;
-use crate::checks::Finding;
+use crate::checks::{Class, Effect, Finding};
 use crate::history::Origin;
 use crate::report::doc::{Doc, Line, Tone};
 use crate::report::view::masks;
@@ -15,6 +15,8 @@ impl Why<'_> {
         let (view, voice) = (self.view, self.view.voice());
         let (mut findings, steps, (said, errors)) = (self.findings(), self.steps(), self.accounts());
         findings.retain(|finding| !(finding.open && self.incident.is_some_and(|incident| masks(finding, incident))));
+        // The four questions have told what the scheduler itself recorded.
+        findings.retain(|finding| finding.effect != Effect::Recorded);
         let proofs = steps.iter().filter_map(|step| Some(&step.proof.as_ref()?.origin));
         let quotes = said.iter().chain(errors.iter().take(QUOTES_SHOWN));
         let cited_above: Vec<&Origin> = proofs.chain(quotes.map(|quote| &quote.origin)).collect();
@@ -62,17 +64,17 @@ impl Why<'_> {
         let findings: Vec<&Finding> = lead.into_iter().chain(open).collect();
         let Some(first) = findings.first() else { return };
         doc.heading(voice.pick("Next", "下一步"));
-        let mut steps: Vec<String> = Vec::new();
+        // The command below says it better than the general advice for a script.
+        let by_hand = self.by_hand();
+        let mut steps: Vec<String> = by_hand.iter().map(|_| self.view.say(Class::Script.remedy())).collect();
         for step in findings.iter().map(|finding| self.view.say(finding.advice())) {
             if !steps.contains(&step) && steps.len() < QUOTES_SHOWN {
                 doc.item(Line::default().prose(&step));
                 steps.push(step);
             }
         }
-        if let Some(command) = self.by_hand() {
-            doc.item(
-                Line::from(voice.pick("To run its script by hand: ", "手动运行脚本：")).then(Tone::Literal, command),
-            );
+        if let Some(command) = by_hand {
+            doc.item(Line::from(voice.pick("Run its script by hand: ", "手动运行脚本：")).then(Tone::Literal, command));
         }
         if first.needs_attention() {
             doc.item(Line::default().prose(&tell!(

@@ -60,7 +60,7 @@ impl Why<'_> {
             doc.item(tell!(voice, en: "and {earlier}", zh: "另有 {earlier}", earlier));
         }
         for remark in view.job(job).remarks.iter().take(QUOTES_SHOWN) {
-            doc.item(self.labelled(voice.pick("the scheduler", "调度器")).and(self.cited(remark.clone(), 400)));
+            doc.item(self.labelled(voice.pick("the scheduler", "调度器")).and(self.cited(remark.clone(), 160)));
         }
     }
 }

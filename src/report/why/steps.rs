@@ -70,7 +70,12 @@ fn fired(view: &View, Judged { run, lateness, .. }: Judged) -> Told {
     };
     let detail = match run.began_at().map(|at| view.clock(at)) {
         Some(at) => tell!(voice, en: "at {at}{how}", zh: "{at}{how}"),
-        None => tell!(voice, en: "its start is not recorded", zh: "没有记录开始时间"),
+        None => tell!(
+            voice,
+            en: "by {at}; its start is not recorded",
+            zh: "不晚于 {at}；没有记录开始时间",
+            at = view.clock(run.at)
+        ),
     };
     (Answer::Yes, detail, Some(run.status_quote()))
 }

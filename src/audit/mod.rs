@@ -16,7 +16,8 @@ pub use outlook::Outlook;
 pub use view::{Subject, View};
 
 use crate::checks::{
-    BASELINE_RUNS, Check, Finding, Judgement, KeywordScan, Keywords, LATE, Rule, RunKey, Scene, Timetable, Verdict,
+    BASELINE_RUNS, Check, Finding, Judgement, KeywordScan, Keywords, LATE, RECURRING_WITHIN, Rule, RunKey, Scene,
+    Timetable, Verdict,
 };
 use crate::config::{Config, JobRules};
 use crate::history::{History, Job, JobState, Run, Schedule};
@@ -128,7 +129,14 @@ impl Audit {
             !before.clone().any(|judged| is_calm(&judged)) || (job.owes_messages && !before.any(spoke))
         };
         let partial = self.history.jobs.iter().enumerate().filter(|(_, job)| job.has_earlier_runs);
-        partial.filter(is_cut_short).map(|(_, job)| job.id.clone()).collect()
+        partial.filter(|job| is_cut_short(job) || self.may_recur(job.0)).map(|(_, job)| job.id.clone()).collect()
+    }
+
+    /// Whether less than the week that `recurring` judges was read of a job, and that much looks troubled.
+    fn may_recur(&self, job: usize) -> bool {
+        let runs = self.runs_of(job);
+        let is_short = runs.clone().next().is_some_and(|first| self.now.since(first.run.at) < RECURRING_WITHIN);
+        is_short && 8 * runs.clone().filter(|judged| judged.verdict.is_bad()).count() >= runs.len()
     }
 }
 

@@ -22,7 +22,7 @@ use crate::say::Words;
 
 pub use cause::{Cause, Fault};
 pub use finding::{Class, Effect, Finding, Hit, RunKey, Severity};
-pub use history::{MISSED_RUN, SCHEDULER_OUTAGE, SILENT_GAP};
+pub use history::{MISSED_RUN, RECURRING, RECURRING_WITHIN, SCHEDULER_OUTAGE, SILENT_GAP};
 pub use keywords::{KeywordScan, Keywords};
 pub use needs::Need;
 pub use remedy::Remedy;

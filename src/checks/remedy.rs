@@ -31,6 +31,8 @@ pub enum Remedy {
     TickError,
     /// It was down, and is back.
     OutageOver,
+    /// It goes down day after day.
+    KeepsStopping,
     NoTarget,
 }
 
@@ -93,7 +95,7 @@ impl Remedy {
                 Class::Config
             }
             Remedy::HungTool | Remedy::ScriptTimeout => Class::Script,
-            Remedy::TickError | Remedy::OutageOver => Class::Scheduler,
+            Remedy::TickError | Remedy::OutageOver | Remedy::KeepsStopping => Class::Scheduler,
             Remedy::MissingProgram | Remedy::FullDisk | Remedy::NoTarget => return None,
         })
     }
@@ -159,6 +161,10 @@ impl Remedy {
             Remedy::OutageOver => say!(
                 en: "The scheduler is back. Find out why it stopped, and run by hand what it missed.",
                 zh: "调度器已恢复。请查明停止原因，并手动补跑错过的任务。",
+            ),
+            Remedy::KeepsStopping => say!(
+                en: "If the machine sleeps or is switched off, keep it awake or move the jobs to hours when it is on.",
+                zh: "若是机器休眠或关机，请让它保持运行，或把任务改到开机的时段。",
             ),
             Remedy::NoTarget => say!(
                 en: "The job has nowhere to send to: give it a chat by name. The text is in the output file.",

@@ -12,6 +12,19 @@ pub struct Conventions {
     pub states_next_slot: bool,
     /// The name of the preset that stands for its own alerts.
     pub alert_policy: Option<&'static str>,
+    /// `None` if it is not known to tell a job's target of failures.
+    pub failure_notices: Option<FailureNotices>,
+}
+
+/// When a scheduler tells a job's target that a run failed.
+#[derive(Clone, Copy, Debug)]
+pub struct FailureNotices {
+    /// The failures in a row that it waits for.
+    pub after: usize,
+    /// The seconds before it tells of the same cause again, unless a success came between.
+    pub repeat: f64,
+    /// Words that mark the errors which it keeps to itself.
+    pub untold: &'static [&'static str],
 }
 
 impl Conventions {
@@ -22,6 +35,7 @@ impl Conventions {
         slips_at_clock_change: true,
         states_next_slot: false,
         alert_policy: None,
+        failure_notices: None,
     };
 
     pub fn without_silence_markers(&self, text: &str) -> String {

@@ -12,7 +12,7 @@ mod run;
 mod schedule;
 mod tool;
 
-pub use conventions::Conventions;
+pub use conventions::{Conventions, FailureNotices};
 pub use coverage::{Condition, Store, StoreKind};
 pub use cron_field::{CronField, CronItem};
 pub use event::{Event, EventKind};

@@ -7,12 +7,14 @@ mod late_run;
 mod missed_run;
 mod overlap;
 mod records_missing;
+mod recurring;
 mod scheduler_outage;
 mod silent_gap;
 mod stuck_run;
 mod wear_out;
 
 pub use missed_run::CHECK as MISSED_RUN;
+pub use recurring::{CHECK as RECURRING, RECALLED as RECURRING_WITHIN};
 pub use scheduler_outage::CHECK as SCHEDULER_OUTAGE;
 pub use silent_gap::CHECK as SILENT_GAP;
 

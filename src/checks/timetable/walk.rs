@@ -40,7 +40,8 @@ pub fn walk(job: &Job, profile: &Profile, now: Time, share: usize) -> JobTimes {
         due: None,
         gap: Gap::default(),
         in_step: born_in_sight,
-        proven_from: job.schedule_seen_at,
+        // A schedule that is first seen after the present says nothing about the slots before it.
+        proven_from: job.schedule_seen_at.filter(|seen| *seen <= now),
         served: Vec::new(),
         room: share,
     };

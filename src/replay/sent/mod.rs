@@ -3,10 +3,12 @@
 mod masked_incident;
 mod noise;
 mod noisy_alert;
+mod told;
 
 use rayon::prelude::*;
 
 pub use masked_incident::CHECK as MASKED_INCIDENT;
+pub use noisy_alert::CHECK as NOISY_ALERT;
 
 use self::noise::{Noise, noises};
 use crate::audit::Audit;

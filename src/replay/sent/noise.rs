@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::told;
 use crate::audit::{Audit, Judged};
-use crate::checks::Verdict;
 use crate::checks::signature::masked_line;
-use crate::history::Delivery;
 use crate::time::{HOUR, Time};
 
 const TIMES: usize = 10;
@@ -23,23 +22,25 @@ pub struct Noise<'a> {
 }
 
 pub fn noises(audit: &Audit, job: usize) -> Vec<Noise<'_>> {
-    let owes_messages = audit.history.jobs[job].owes_messages;
+    const ALERTS_REMEMBERED: usize = 20;
+    if !audit.history.jobs[job].owes_messages {
+        return Vec::new();
+    }
     let mut failures: BTreeMap<&str, Vec<Judged>> = BTreeMap::new();
+    for judged in told::failures(audit, job) {
+        if let Some(cause) = judged.judgement.cause() {
+            failures.entry(&cause.id).or_default().push(judged);
+        }
+    }
+    let is_an_alert = |judged: &Judged| {
+        judged.run.reached_somebody() && judged.judgement.cause().is_none() && audit.phrases.is_an_alert(judged.run)
+    };
     let mut alerts: Vec<(HashSet<String>, Vec<Judged>)> = Vec::new();
-    for judged in audit.runs_of(job).filter(|judged| owes_messages && judged.run.reached_somebody()) {
-        match judged.judgement.cause() {
-            Some(cause) if judged.verdict == Verdict::Failed && judged.run.delivery == Delivery::Delivered => {
-                failures.entry(&cause.id).or_default().push(judged);
-            }
-            None if audit.phrases.is_an_alert(judged.run) => {
-                const ALERTS_REMEMBERED: usize = 20;
-                let words = wording(judged);
-                match alerts.iter_mut().rev().take(ALERTS_REMEMBERED).find(|(known, _)| are_alike(known, &words)) {
-                    Some((_, notices)) => notices.push(judged),
-                    None => alerts.push((words, vec![judged])),
-                }
-            }
-            _ => {}
+    for judged in audit.runs_of(job).filter(is_an_alert) {
+        let words = wording(judged);
+        match alerts.iter_mut().rev().take(ALERTS_REMEMBERED).find(|(known, _)| are_alike(known, &words)) {
+            Some((_, notices)) => notices.push(judged),
+            None => alerts.push((words, vec![judged])),
         }
     }
     let is_chained = |a: &Judged, b: &Judged| a.key.run + 1 == b.key.run || b.run.at.since(a.run.at) <= FORGOTTEN;

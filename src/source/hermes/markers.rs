@@ -5,11 +5,14 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use regex::Regex;
 
-use crate::history::{Conventions, Defect};
+use crate::history::{Conventions, Defect, FailureNotices};
 use crate::text::{built_in, head};
 
 pub const TURN_LIMIT_NOTICE: &str = "You've reached the maximum number of tool-calling iterations";
 pub const FAILURE: &str = "[CRON_FAILURE]";
+
+const EVERY_FAILURE: FailureNotices =
+    FailureNotices { after: 1, repeat: 0.0, untold: &["produced empty response", ":silent]"] };
 
 pub const CONVENTIONS: Conventions = Conventions {
     silence_markers: &["[SILENT]", "[Silent]", "[silent]", "SILENT"],
@@ -17,6 +20,13 @@ pub const CONVENTIONS: Conventions = Conventions {
     slips_at_clock_change: true,
     states_next_slot: false,
     alert_policy: Some("hermes"),
+    failure_notices: Some(EVERY_FAILURE),
+};
+
+/// Since about 0.21.4, a failure that was told of is not told of again for 6 hours.
+pub const RECENT_CONVENTIONS: Conventions = Conventions {
+    failure_notices: Some(FailureNotices { repeat: 6.0 * crate::time::HOUR, ..EVERY_FAILURE }),
+    ..CONVENTIONS
 };
 
 pub fn is_compaction_summary(content: &str) -> bool {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::history::Conventions;
+use crate::history::{Conventions, FailureNotices};
 use crate::text::built_in;
 
 const NO_REPLY: &str = "NO_REPLY";
@@ -19,6 +19,7 @@ pub const CONVENTIONS: Conventions = Conventions {
     slips_at_clock_change: false,
     states_next_slot: true,
     alert_policy: Some("openclaw"),
+    failure_notices: Some(FailureNotices { after: 2, repeat: f64::INFINITY, untold: &[] }),
 };
 
 /// Whether the whole reply is the token: in any case, repeated, in punctuation or as JSON.

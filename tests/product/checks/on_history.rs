@@ -190,6 +190,8 @@ fn of_trends() -> Vec<Case> {
             reading(24, |n| 8000 + 700 * n + n % 3 * 2500),
             reading(100, |n| 4000 + n * n * 7919 % 9001),
         ),
+        case("recurring", marked("F+F+F+"), marked("FFFF++")),
+        case("recurring", asleep(3), asleep(2)),
         case("wear-out", evenings(true), evenings(false)),
         case("wear-out", tiring(Job::agent("Tides"), "MemoryError", 3), tiring(Job::agent("Tides"), "MemoryError", 2)),
         case(
@@ -200,12 +202,38 @@ fn of_trends() -> Vec<Case> {
     ]
 }
 
+/// One run a mark: `+` is good and `F` failed.
+fn marked(marks: &str) -> Home {
+    then(marks.chars().map(|mark| if mark == '+' { good() } else { Run::failed("RuntimeError: no tide") }).collect())
+}
+
+/// The scheduler is down for some hours on each of the last nights, and up again at the end.
+fn asleep(nights: u32) -> Home {
+    let mut home = Home::new(Era::V0_21);
+    for day in 6 - nights..6 {
+        home.outage(&*format!("2026-10-0{day} 01:30"), &*format!("2026-10-0{day} 05:10"));
+    }
+    let job = home.add(Job::script("Gauge").cron("0 */2 * * *"));
+    home.run_until(&job, "2026-10-05 12:30", |_| Run::silent());
+    home
+}
+
+/// Twelve hourly failures, of which no store says whether they were told. Recent releases tell of two.
+fn unlogged(era: Era) -> Home {
+    let mut home = Home::new(era).only(&[Store::Jobs, Store::Outputs]);
+    let job = home.add(Job::agent("Tide table").cron("0 * * * *"));
+    home.runs(&job, 3, good());
+    home.runs(&job, 12, Run::failed("RuntimeError: the gauge is dry"));
+    home
+}
+
 fn of_alerts() -> Vec<Case> {
     let failing = |runs| vec![Run::failed("RuntimeError: the gauge reads 9 m, over its limit"); runs];
     let other = || vec![Run::failed("RuntimeError: HTTP 401: key revoked")];
     let saying = |text: &str| then(vec![Run::answered(text).call(looked_up()); 8]);
     vec![
         case("noisy-alert", then(failing(7)), then(failing(4))),
+        case("noisy-alert", unlogged(Era::V0_19), unlogged(Era::V0_21)),
         case(
             "noisy-alert",
             saying("🚨 The north pier is over its limit."),

@@ -91,6 +91,13 @@ fn shows_every_run(draft: &Draft, fed_by_a_script: bool) -> bool {
             .is_some_and(|session| !fed_by_a_script && !session.from_snapshot && !session.from_file)
 }
 
+fn shows_a_recent_release(draft: &Draft) -> bool {
+    let document = draft.output.as_ref().map(|(output, _)| &output.document);
+    draft.usage.is_some()
+        || draft.execution.as_ref().is_some_and(|row| row.delivery_outcome.is_some())
+        || document.is_some_and(|document| document.framed || document.prompt.offers_failure)
+}
+
 fn define(records: &JobRecords, drafts: &[Draft], site: &Site) -> Job {
     let document =
         drafts.iter().rev().filter_map(|draft| Some(&draft.output.as_ref()?.0.document)).find(|d| d.job_name.is_some());
@@ -101,7 +108,8 @@ fn define(records: &JobRecords, drafts: &[Draft], site: &Site) -> Job {
         _ => Kind::Agent,
     };
     let mut job = Job::new(site.index, records.id.clone(), kind);
-    job.conventions = &markers::CONVENTIONS;
+    let is_recent = !records.incidents.is_empty() || drafts.iter().any(shows_a_recent_release);
+    job.conventions = if is_recent { &markers::RECENT_CONVENTIONS } else { &markers::CONVENTIONS };
     let titled = || drafts.iter().rev().find_map(|draft| Some(draft.session.as_ref()?.job_name.as_deref()?.to_owned()));
     let logged = || records.lines.iter().rev().find_map(|(_, line)| line.job_name.clone());
     let name = entry.and_then(|entry| entry.name.clone()).or(document.and_then(|document| document.job_name.clone()));

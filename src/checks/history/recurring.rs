@@ -1,0 +1,115 @@
+use std::collections::BTreeSet;
+
+use super::prelude::*;
+use super::scheduler_outage::CHECK as SCHEDULER_OUTAGE;
+use crate::checks::{Cause, Class, Confidence, Fault, Judgement, Remedy};
+use crate::history::Run;
+use crate::time::DAY;
+
+declare!(Check {
+    code: "recurring",
+    title: Words { en: "The trouble keeps coming back", zh: "故障反复出现" },
+    help: Words {
+        en: "Within the last 7 days a job had 3 or more separate bad spells, which hold a quarter of its runs, or \
+             the scheduler went down on 3 or more days. A good run does not close it: it is open until that no \
+             longer holds. One long streak, rare blips and acknowledged causes do not count.",
+        zh: "最近 7 天内，某任务出现 3 段或更多彼此分开的故障，且出错的运行占到四分之一；或调度器有 3 天或更多\
+             发生停摆。一次正常运行不会解除此项，直到上述条件不再成立为止。一段持续的故障、偶发的失败和已确认\
+             的原因不算。",
+    },
+    gives: &[Gives::Warning],
+    next_step: Words {
+        en: "Find what the bad spells have in common; a retry only hides it.",
+        zh: "找出每次出错的共同原因；只靠重试解决不了。",
+    },
+    needs: Need::Status,
+    rule: Rule::History(find),
+});
+
+/// How far back it looks.
+pub const RECALLED: f64 = 7.0 * DAY;
+/// Bad spells of a job, or days with an outage.
+const TIMES: usize = 3;
+/// One run in this many must be bad.
+const SHARE: usize = 4;
+const QUOTED: usize = 3;
+
+fn find(scene: &Scene) -> Vec<Finding> {
+    let of_jobs = scene.jobs().filter(|(_, job)| !job.is_retired()).filter_map(|job| in_a_job(scene, job));
+    let of_schedulers = (0..scene.history.profiles.len()).filter_map(|profile| in_a_scheduler(scene, profile));
+    of_jobs.chain(of_schedulers).collect()
+}
+
+/// What made a run bad, unless the config has dealt with that.
+fn trouble(judgement: &Judgement) -> Option<&Finding> {
+    judgement.decisive().filter(|finding| judgement.verdict.is_bad() && !finding.acknowledged)
+}
+
+fn in_a_job(scene: &Scene, (index, job): (usize, &Job)) -> Option<Finding> {
+    let since = scene.history.profile_of(job).seen_until(scene.now).minus(RECALLED);
+    let recent = job.runs.iter().zip(&scene.judgements[index]).skip(job.runs.partition_point(|run| run.at < since));
+    let (mut runs, mut bad, mut is_in_a_spell) = (0, 0, false);
+    // The first run of each.
+    let mut spells: Vec<(&Run, &Finding)> = Vec::new();
+    for (run, judgement) in recent {
+        runs += usize::from(judgement.verdict.is_good() || judgement.verdict.is_bad());
+        if let Some(finding) = trouble(judgement) {
+            bad += 1;
+            if !is_in_a_spell {
+                spells.push((run, finding));
+            }
+            is_in_a_spell = true;
+        } else if judgement.verdict.is_good() {
+            is_in_a_spell = false;
+        }
+    }
+    if spells.len() < TIMES || SHARE * bad < runs {
+        return None;
+    }
+    let ((first, _), (_, latest), times) = (spells.first()?, spells.last()?, spells.len());
+    let message = say!(
+        en: "{bad} of {runs} runs went wrong within 7 days, in {times} separate spells. The latest: {error}",
+        zh: "7 天内 {runs} 次运行有 {bad} 次出错，前后反复了 {times} 回。最近一回：{error}",
+        error = latest.message.excerpt(110),
+    );
+    let evidence = spells.iter().rev().take(QUOTED).filter_map(|(_, finding)| finding.evidence.first().cloned());
+    let is_certain = spells.iter().all(|(_, finding)| finding.confidence == Confidence::Certain);
+    Some(Finding {
+        confidence: if is_certain { Confidence::Certain } else { Confidence::Likely },
+        cause: Cause { remedy: latest.cause.remedy, ..Cause::of(&Fault::Own(latest.cause.class), &CHECK, job) },
+        ..Finding::on_history(&CHECK, Severity::Warning, (index, job), first.at, None).saying(message, evidence)
+    })
+}
+
+fn in_a_scheduler(scene: &Scene, index: usize) -> Option<Finding> {
+    let profile = &scene.history.profiles[index];
+    let since = profile.seen_until(scene.now).minus(RECALLED);
+    let cares =
+        |job: &usize| !scene.history.jobs[*job].is_retired() && !scene.rules[*job].ignores(SCHEDULER_OUTAGE.code);
+    let outages = scene.timetable.outages.iter().filter(|outage| outage.profile == index && outage.from >= since);
+    let outages: Vec<_> = outages.filter(|outage| outage.jobs.iter().any(cares)).collect();
+    // By their start, so that one long outage is one day's.
+    let days: BTreeSet<_> = outages.iter().map(|outage| profile.zone.date(outage.from)).collect();
+    if days.len() < TIMES {
+        return None;
+    }
+    let jobs: BTreeSet<usize> = outages.iter().flat_map(|outage| outage.jobs.iter().copied()).filter(cares).collect();
+    let (place, first) = (*jobs.first()?, outages.first()?);
+    let job = &scene.history.jobs[place];
+    let message = say!(
+        en: "The scheduler went down on {days} within a week, for {lasted} in all",
+        zh: "一周内调度器有 {days}发生停摆，累计 {lasted}",
+        days = Count::days(days.len()),
+        lasted = Seconds(outages.iter().map(|outage| outage.to.unwrap_or(scene.now).since(outage.from)).sum()),
+    );
+    let evidence = outages.iter().rev().take(QUOTED).filter_map(|outage| outage.evidence.first().cloned());
+    Some(Finding {
+        jobs: jobs.into_iter().collect(),
+        // Acknowledging the outages covers this too.
+        cause: Cause {
+            remedy: Some(Remedy::KeepsStopping),
+            ..Cause::of(&Fault::Shared(Class::Scheduler), &SCHEDULER_OUTAGE, job)
+        },
+        ..Finding::on_history(&CHECK, Severity::Warning, (place, job), first.from, None).saying(message, evidence)
+    })
+}

@@ -1,0 +1,61 @@
+//! Which of a job's failures its target was told of.
+
+use std::collections::HashMap;
+
+use crate::audit::{Audit, Judged};
+use crate::checks::Verdict;
+use crate::history::{Delivery, FailureNotices, Outcome};
+use crate::time::Time;
+
+/// Oldest first: those whose notice a store shows and, before any store records the job's sends, those that the
+/// scheduler's policy would have sent.
+pub fn failures(audit: &Audit, job: usize) -> Vec<Judged<'_>> {
+    let definition = &audit.history.jobs[job];
+    let policy = definition.conventions.failure_notices.filter(|_| !definition.targets.is_empty());
+    let mut teller = policy.map(Teller::new);
+    let mut told = Vec::new();
+    for judged in audit.runs_of(job) {
+        if judged.run.delivery == Delivery::Delivered {
+            teller = None;
+        }
+        let is_told = match &mut teller {
+            Some(teller) => teller.tells_of(judged) && judged.run.delivery == Delivery::Unknown,
+            None => judged.run.delivery == Delivery::Delivered,
+        };
+        if is_told && judged.verdict == Verdict::Failed {
+            told.push(judged);
+        }
+    }
+    told
+}
+
+/// A scheduler's policy, followed run by run.
+struct Teller<'a> {
+    policy: FailureNotices,
+    failures_in_a_row: usize,
+    /// By cause, since the last success.
+    last_told: HashMap<&'a str, Time>,
+}
+
+impl<'a> Teller<'a> {
+    fn new(policy: FailureNotices) -> Teller<'a> {
+        Teller { policy, failures_in_a_row: 0, last_told: HashMap::new() }
+    }
+
+    fn tells_of(&mut self, Judged { run, judgement, verdict, .. }: Judged<'a>) -> bool {
+        if run.outcome == Outcome::Success {
+            self.failures_in_a_row = 0;
+            self.last_told.clear();
+        }
+        let Some(cause) = judgement.cause().filter(|_| verdict == Verdict::Failed) else { return false };
+        self.failures_in_a_row += 1;
+        let error = run.error.as_ref().map_or("", |error| &error.text);
+        let is_due = self.failures_in_a_row >= self.policy.after
+            && !self.policy.untold.iter().any(|words| error.contains(words))
+            && self.last_told.get(&*cause.id).is_none_or(|last| run.at.since(*last) >= self.policy.repeat);
+        if is_due {
+            self.last_told.insert(&cause.id, run.at);
+        }
+        is_due
+    }
+}

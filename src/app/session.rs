@@ -106,14 +106,7 @@ impl<'a> Session<'a> {
 
     /// Audits a window, reading everything from `read_from` on, and before it what baselines and incidents need.
     pub fn audit_of(&self, now: Time, window: Span, read_from: Time) -> Result<Audited> {
-        let mut depth = Depth { since: read_from.min(now), lookback: LOOKBACK_RUNS, whole: HashSet::new() };
-        let mut audit = Audit::new(self.read(&depth)?, &self.config, now);
-        depth.whole.extend(audit.cut_short(depth.since));
-        if !depth.whole.is_empty() {
-            drop(audit);
-            audit = Audit::new(self.read(&depth)?, &self.config, now);
-        }
-        audit.add_findings(crate::replay::alert_findings(&audit));
+        let audit = self.judge(now, read_from)?;
         self.warn_of_stores(&audit.history);
         if let Some(archive) = self.request.archive.as_ref().filter(|archive| !archive.exists()) {
             let path = archive.display();
@@ -124,6 +117,28 @@ impl<'a> Session<'a> {
             ));
         }
         Audited::new(audit, window, &self.request, self.voice().lang)
+    }
+
+    /// Audits the time from the end of another audit to `now`, if there is any. That one has warned of the stores.
+    pub fn audit_after(&self, earlier: &Audited, now: Time) -> Result<Option<Audited>> {
+        let window = Span::new(earlier.window.to, now.plus(1e-6));
+        if now < window.from {
+            return Ok(None);
+        }
+        let later = Audited::new(self.judge(now, window.from)?, window, &self.request, earlier.lang)?;
+        Ok(Some(Audited { zone: earlier.zone, ..later }))
+    }
+
+    fn judge(&self, now: Time, read_from: Time) -> Result<Audit> {
+        let mut depth = Depth { since: read_from.min(now), lookback: LOOKBACK_RUNS, whole: HashSet::new() };
+        let mut audit = Audit::new(self.read(&depth)?, &self.config, now);
+        depth.whole.extend(audit.cut_short(depth.since));
+        if !depth.whole.is_empty() {
+            drop(audit);
+            audit = Audit::new(self.read(&depth)?, &self.config, now);
+        }
+        audit.add_findings(crate::replay::alert_findings(&audit));
+        Ok(audit)
     }
 
     /// Lends the options for one reading of the sources.

@@ -3,7 +3,7 @@ use anyhow::{Result, ensure};
 use super::options::Options;
 use super::output::Output;
 use super::status::Status;
-use crate::app::Day;
+use crate::app::{Audited, Day};
 use crate::limits::DIARY_DAYS;
 use crate::report::Format;
 use crate::report::diary::{Diary, Period};
@@ -35,6 +35,8 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let mut audited = session.audit_of(period.end(), period.window(), period.read_from())?;
     // The jobs that exist at the end of an early period may suggest another zone than the one that bounded it.
     audited.zone = zone;
-    output.write(&Diary::new(&audited.view(), period))?;
+    let later = session.audit_after(&audited, now)?;
+    let (view, since) = (audited.view(), later.as_ref().map(Audited::view));
+    output.write(&Diary::new(&view, period).followed_by(since.as_ref()))?;
     Ok(Status::of(audited, options))
 }

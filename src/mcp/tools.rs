@@ -141,8 +141,9 @@ impl Call<'_> {
         let period = Period::new(last, days, zone, now);
         let mut audited = session.audit_of(period.end(), period.window(), period.read_from())?;
         audited.zone = zone;
-        let view = audited.view();
-        let diary = Diary::new(&view, period);
+        let later = session.audit_after(&audited, now)?;
+        let (view, since) = (audited.view(), later.as_ref().map(|later| later.view()));
+        let diary = Diary::new(&view, period).followed_by(since.as_ref());
         Reply::of(&diary, Keep::Newest, MOST_ITEMS).with_page(&diary)
     }
 

@@ -22,7 +22,7 @@ pub use changes::{Changes, Opened};
 pub use gates::{Gate, Ruling};
 pub use machine::{FLAP_RUNS, Notice, NoticeKind, Sent};
 pub use score::{Fate, Score};
-pub use sent::{MASKED_INCIDENT, findings as alert_findings};
+pub use sent::{MASKED_INCIDENT, NOISY_ALERT, findings as alert_findings};
 pub use signal::{Evaluation, Signal};
 pub use truth::{Basis, Significant, Subject, TOLERANCE};
 pub use volume::Volume;

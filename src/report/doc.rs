@@ -11,6 +11,8 @@ pub enum Block {
     Title(String),
     Heading(String),
     Paragraph(Line),
+    /// Lines that stay apart, and that a list may follow at once.
+    Stanza(Vec<Line>),
     /// A list item, at depth 0 or 1.
     Item(usize, Line),
     /// Lines to be copied as they are, in the named language.

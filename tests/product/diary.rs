@@ -46,7 +46,8 @@ fn eventful() -> Home {
 
 #[test]
 fn an_eventful_day_in_both_languages() {
-    let bench = Bench::of(&eventful());
+    let mut bench = Bench::of(&eventful());
+    bench.now = "2026-10-06T07:30:00Z".into();
     insta::assert_snapshot!("english", diary(&bench, DAY, "en"));
     insta::assert_snapshot!("chinese", diary(&bench, DAY, "zh"));
 }
@@ -66,18 +67,78 @@ fn an_incident_is_new_then_ongoing_then_recovered() {
 }
 
 #[test]
-fn a_day_reads_the_same_whenever_it_is_written() {
+fn what_came_later_is_an_aside_that_changes_no_fact() {
     let mut bench = Bench::of(&eventful());
-    let later = (diary(&bench, DAY, "en"), facts(&bench, DAY));
+    let later = facts(&bench, DAY);
     bench.now = "2026-10-06T00:00:00Z".into();
-    assert_eq!((bench.text(&["diary"]), facts(&bench, "yesterday")), later);
+    assert_eq!(facts(&bench, "yesterday"), later);
+    assert!(bench.text(&["diary"]).starts_with("**Mon Oct 5 · 2 jobs need you**"));
+
+    bench.now = "2026-10-06T09:30:00Z".into();
+    let text = bench.text(&["diary"]);
+    assert!(text.starts_with("**Mon Oct 5 · 1 job needs you**"), "{text}");
+    assert!(text.contains("Fine again today at 09:00. `cronaudit why Backup`"), "{text}");
+    assert_eq!(bench.run(&["diary", "--job", "Backup", "--fail-on", "error"]).code, 1);
+}
+
+#[test]
+fn a_failure_after_midnight_is_not_called_all_well() {
+    let mut bench = Bench::of(&eventful());
+    bench.now = "2026-10-04T09:30:00Z".into();
+    let text = bench.text(&["diary"]);
+    assert!(text.starts_with("**Sat Oct 3 · new trouble since midnight**"), "{text}");
+    assert!(text.contains("- Backup failed today at 09:00: no space left on device."), "{text}");
+    assert_eq!(facts(&bench, "yesterday")["state"], "healthy");
+}
+
+#[test]
+fn a_job_that_flaps_is_told_once() {
+    let mut home = Home::new(Era::V0_21).keep_everything();
+    let job = home.add(Job::script("Mirror sync").cron("0 */2 * * *"));
+    home.run_until(&job, "2026-10-06", |slot| match slot.hour() % 4 {
+        0 if slot.day() >= 3 => Run::failed("Script timed out after 120s: /srv/scripts/copy_tree.py"),
+        _ => Run::silent(),
+    });
+    let text = diary(&Bench::of(&home), DAY, "en");
+    let told = "**Mirror sync** keeps failing  \n6 of 12 runs went wrong, 3 days running. Script timed out after 120s: copy_tree.py.";
+    assert!(text.contains(told) && text.matches("Mirror sync").count() == 2, "{text}");
+}
+
+#[test]
+fn a_healthy_day_of_15_reports_fits_20_lines() {
+    let mut home = Home::new(Era::V0_21).starting("2026-10-04");
+    for number in 0..15 {
+        let job = home.add(Job::script(&format!("Count {number}")).cron("0 8 * * *"));
+        home.run_until(&job, "2026-10-06 07:00", |slot| Run::answered(format!("{} crates", slot.day())));
+    }
+    let text = diary(&Bench::of(&home), DAY, "en");
+    assert!(text.lines().count() <= 20 && (0..15).all(|n| text.contains(&format!("Count {n}"))), "{text}");
+}
+
+#[test]
+fn every_why_that_is_offered_works() {
+    let mut home = Home::new(Era::V0_21).starting("2026-10-04");
+    for (name, table) in [("Twin", "a"), ("Twin", "b"), ("--all", "c"), ("it's `here`", "d"), ("Tide table", "e")] {
+        let job = home.add(Job::script(name).cron("0 8 * * *"));
+        home.run_until(&job, "2026-10-06 07:00", |_| Run::failed(format!("no table {table}")));
+    }
+    let bench = Bench::of(&home);
+    let text = diary(&bench, DAY, "en");
+    let offered: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("`cronaudit why ")).collect();
+    assert!(offered.len() == 5 && offered.contains(&"'Tide table'`"), "{text}");
+    for name in offered {
+        assert_eq!(bench.run(&["why", name.trim_matches(['`', '\''])]).code, 0, "{name}");
+    }
 }
 
 #[test]
 fn today_and_a_week_say_what_they_cover() {
     let mut bench = Bench::of(&eventful());
     bench.now = "2026-10-05T08:30:00Z".into();
-    assert!(diary(&bench, "today", "en").starts_with("# Diary for 2026-10-05 Mon (UTC, until 08:30)"));
+    assert!(
+        diary(&bench, "today", "en")
+            .starts_with("**Mon Oct 5 · 1 job needs you**  \n7 runs, 3 never came, until 08:30")
+    );
     let week = bench.json(&["diary", "--days", "3", "--job", "Briefing"]);
     assert_eq!((&week["since"], &week["totals"]["ok"]), (&json!("2026-10-02T00:00:00+00:00"), &json!(3)));
     assert_eq!(bench.run(&["diary", "--date", "2026-10-06"]).code, 2);
@@ -88,10 +149,7 @@ fn a_day_of_360_quiet_runs_is_short_and_healthy() {
     let mut home = Home::new(Era::V0_21).starting("2026-10-04 23:00").keep_everything();
     let job = home.add(Job::script("Watchdog").cron("*/4 * * * *"));
     home.run_until(&job, "2026-10-06 00:10", |_| Run::silent());
-    let expected = "# Diary for 2026-10-05 Mon (UTC)\n\n\
-        **All went well.** 360 runs on record: 360 quiet on purpose.\n\n\
-        ## Quiet and alive\n\n\
-        - **Watchdog**: 360 runs with nothing to say, last at 23:56.\n";
+    let expected = "**Mon Oct 5 · all went well**  \n360 runs\n\n1 job quiet and alive.\n";
     assert_eq!(diary(&Bench::of(&home), DAY, "en"), expected);
 }
 
@@ -113,8 +171,7 @@ fn a_crowded_day_fits_and_names_every_job_that_was_hit() {
     }
     let bench = Bench::of(&home);
     for text in ["en", "zh"].map(|lang| diary(&bench, DAY, lang)) {
-        let attention = text.split("\n## ").nth(1).unwrap();
-        assert!(text.lines().count() <= 80 && hit.iter().all(|name| attention.contains(name)), "{text}");
+        assert!(text.lines().count() <= 80 && hit.iter().all(|name| text.contains(name)), "{text}");
     }
 }
 
@@ -128,7 +185,7 @@ fn the_days_on_which_clocks_change_hold_every_run_once() {
         home.run_until(&job, end, |_| Run::silent());
         let text = diary(&Bench::of(&home), date, "en");
         assert!(text.contains(&format!("{hours} hours, as the clocks changed")), "{text}");
-        assert!(text.contains(&format!("**All went well.** {hours} runs")), "{text}");
+        assert!(text.contains(&format!("all went well**  \n{hours} runs")), "{text}");
     }
 }
 
@@ -140,7 +197,7 @@ fn a_day_without_evidence_is_never_healthy() {
     let bench = Bench::of(&home);
     assert_eq!(facts(&bench, "2026-09-20")["state"], "no_evidence");
     assert_eq!(facts(&bench, DAY)["state"], "unverified");
-    assert!(diary(&bench, DAY, "en").contains("## Could not be seen"));
+    assert!(diary(&bench, DAY, "en").contains("too little on record to be sure"));
 }
 
 #[test]

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 
 use crate::audit::{Incident, View};
-use crate::checks::{Finding, Severity};
+use crate::checks::{Cause, Class, Fault, Finding, RECURRING, SCHEDULER_OUTAGE, Severity};
 use crate::report::audit::AuditReport;
-use crate::say::Words;
 use crate::time::Time;
 
 /// Where something stood at the end of the period.
@@ -28,6 +27,8 @@ pub struct Entry<'a> {
     /// Oldest first; empty for a warning.
     pub incidents: Vec<&'a Incident>,
     pub jobs: Vec<usize>,
+    /// An outage, or outages that keep coming back.
+    pub is_of_the_scheduler: bool,
     /// Jobs that it hit in the period, and that have recovered while it goes on in others.
     pub recovered_jobs: Vec<usize>,
     /// The runs that it hit from `from` on.
@@ -41,8 +42,10 @@ impl Entry<'_> {
         matches!(self.standing, Standing::New | Standing::Ongoing)
     }
 
-    pub fn next_step(&self) -> Words {
-        if self.incidents.is_empty() { self.finding.check.next_step } else { self.finding.cause.class.remedy() }
+    /// An incident of bad runs, or a job that keeps having them.
+    pub fn is_of_bad_runs(&self) -> bool {
+        let has_runs = self.incidents.iter().any(|incident| !incident.runs.is_empty());
+        has_runs || (*self.finding.check == RECURRING && !self.is_of_the_scheduler)
     }
 }
 
@@ -75,11 +78,18 @@ pub fn entries<'a>(view: &'a View<'a>) -> Vec<Entry<'a>> {
 }
 
 fn open_standing(view: &View, from: Time, acknowledged: bool) -> Standing {
-    match acknowledged {
-        true => Standing::Acknowledged,
-        false if from >= view.window.from => Standing::New,
-        false => Standing::Ongoing,
+    if acknowledged {
+        Standing::Acknowledged
+    } else if from >= view.window.from {
+        Standing::New
+    } else {
+        Standing::Ongoing
     }
+}
+
+fn is_of_the_scheduler(view: &View, finding: &Finding) -> bool {
+    let of_outages = |job: &usize| Cause::of(&Fault::Shared(Class::Scheduler), &SCHEDULER_OUTAGE, view.job(*job));
+    finding.jobs.first().is_some_and(|job| of_outages(job).id == finding.cause.id)
 }
 
 fn of_incident<'a>(view: &View<'a>, incident: &'a Incident) -> Option<Entry<'a>> {
@@ -93,15 +103,18 @@ fn of_incident<'a>(view: &View<'a>, incident: &'a Incident) -> Option<Entry<'a>>
     };
     let all: Vec<usize> = incident.jobs.iter().copied().filter(shown).collect();
     let still_hit: Vec<usize> = view.still_hit(incident).into_iter().filter(shown).collect();
-    let (standing, jobs) = match incident.open && (all.is_empty() || !still_hit.is_empty()) {
-        true => (open_standing(view, incident.from, incident.acknowledged), still_hit),
+    let (standing, jobs) = if incident.open && (all.is_empty() || !still_hit.is_empty()) {
+        (open_standing(view, incident.from, incident.acknowledged), still_hit)
+    } else {
         // A daily job may not have had its next slot yet when an outage of all jobs is over.
-        false if incident.runs.is_empty() && all.iter().any(is_back) => (Standing::Recovered, all),
-        false => (if all.iter().all(is_back) { Standing::Recovered } else { Standing::Ended }, all),
+        let has_recovered = if incident.runs.is_empty() { all.iter().any(is_back) } else { all.iter().all(is_back) };
+        (if has_recovered { Standing::Recovered } else { Standing::Ended }, all)
     };
+    let finding = view.outlook(incident).finding?;
     Some(Entry {
         standing,
-        finding: incident.finding(audit)?,
+        finding,
+        is_of_the_scheduler: is_of_the_scheduler(view, finding),
         incidents: vec![incident],
         recovered_jobs: ascending(hit_now.filter(|job| !jobs.contains(job))),
         jobs,
@@ -122,14 +135,17 @@ fn of_warning<'a>(view: &View<'a>, finding: &'a Finding) -> Entry<'a> {
     let is_back = |job: &usize| {
         view.audit.runs_of(*job).any(|judged| judged.verdict.is_good() && Some(judged.run.last_seen()) >= finding.to)
     };
-    let standing = match finding.open {
-        true => open_standing(view, from, finding.acknowledged),
-        false if finding.jobs.iter().any(is_back) => Standing::Recovered,
-        false => Standing::Ended,
+    let standing = if finding.open {
+        open_standing(view, from, finding.acknowledged)
+    } else if finding.jobs.iter().any(is_back) {
+        Standing::Recovered
+    } else {
+        Standing::Ended
     };
     Entry {
         standing,
         finding,
+        is_of_the_scheduler: is_of_the_scheduler(view, finding),
         incidents: Vec::new(),
         jobs: finding.jobs.iter().copied().filter(|job| view.shows_any(&[*job])).collect(),
         recovered_jobs: Vec::new(),

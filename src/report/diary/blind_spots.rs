@@ -1,8 +1,12 @@
 //! What could not be seen.
 
+use super::notation::Notation;
 use crate::audit::View;
 use crate::checks::{Need, Verdict};
 use crate::history::{Condition, Outcome};
+use crate::report::doc::Line;
+use crate::say::{Count, Words, tell};
+use crate::text::excerpt;
 use crate::time::{HOUR, Time};
 
 /// How long after its slot a run is still awaited.
@@ -82,4 +86,106 @@ fn looks_overdue(view: &View, index: usize) -> bool {
     slot.is_some_and(|slot| slot.plus(PATIENCE) < window.to && !job.excused.iter().any(|pause| pause.contains(slot)))
         && last.is_none_or(|run| run.outcome != Outcome::InFlight)
         && !view.audit.timetable.missed(index).any(|slot| window.contains(slot))
+}
+
+/// For the JSON.
+pub fn in_full(page: Notation, spot: &BlindSpot) -> String {
+    let voice = page.voice;
+    match spot {
+        BlindSpot::LastRecord(at) => tell!(
+            voice,
+            en: "The last run before this was {at}. For a copy, pass `--now latest`.",
+            zh: "此前最后一次运行在 {at}。若读取的是副本，请加上 `--now latest`。",
+            at = page.at(*at),
+        ),
+        BlindSpot::Damaged(paths) => tell!(
+            voice,
+            en: "Damaged, so runs may be missing: {paths}.",
+            zh: "文件损坏，可能遗漏运行：{paths}。",
+            paths = excerpt(&voice.join(paths, Words::LIST), 200),
+        ),
+        BlindSpot::Skipped(records) => tell!(
+            voice,
+            en: "{records} could not be read.",
+            zh: "{records}无法读取。",
+            records = Count::of(*records, "record", "条记录"),
+        ),
+        BlindSpot::Unrecognised(runs) => tell!(
+            voice,
+            en: "{runs} had a status that is not recognised.",
+            zh: "{runs}的状态无法识别。",
+            runs = Count::runs(*runs),
+        ),
+        BlindSpot::Unaccounted(jobs) => tell!(
+            voice,
+            en: "No run on record, though due by the present schedule: {names}.",
+            zh: "按当前计划应已运行却没有记录：{names}。",
+            names = page.some_names(jobs),
+        ),
+        BlindSpot::Lacking(needs) => {
+            let one = |(need, runs): &(Need, usize)| tell!(voice, en: "{need} ({runs})", zh: "{need}（{runs}）", need, runs = Count::runs(*runs));
+            let needs = voice.join(needs.iter().map(one), Words::LIST);
+            tell!(voice, en: "Not checked, for lack of: {needs}.", zh: "缺少以下记录，相关检查未做：{needs}。")
+        }
+        BlindSpot::Unproven(jobs) => tell!(
+            voice,
+            en: "An absent run could go unnoticed in: {names}.",
+            zh: "无法确认是否漏跑：{names}。",
+            names = page.some_names(jobs),
+        ),
+        BlindSpot::Ignored(codes) => tell!(
+            voice,
+            en: "Ignored by the config: {codes}.",
+            zh: "按配置忽略：{codes}。",
+            codes = voice.join(codes, Words::LIST),
+        ),
+        BlindSpot::Caveats(notes) => excerpt(&voice.join(notes, Words::SPACE), 400),
+    }
+}
+
+/// For the page's last line. `None` for what would change no reader's mind.
+pub fn briefly(page: Notation, spot: &BlindSpot) -> Option<Line> {
+    let voice = page.voice;
+    let ours = match spot {
+        BlindSpot::Unaccounted(_) => return Some(in_full(page, spot).into()),
+        // With later runs on record, the present is not what is wrong.
+        BlindSpot::LastRecord(at) if page.view.jobs.iter().any(|job| page.view.job(*job).has_later_runs) => {
+            tell!(voice, en: "The last run before this was {at}.", zh: "此前最后一次运行在 {at}。", at = page.at(*at))
+        }
+        BlindSpot::Damaged(paths) => tell!(
+            voice,
+            en: "Runs may be missing: {stores} damaged, see `cronaudit audit`.",
+            zh: "有 {stores}损坏，可能遗漏运行，见 `cronaudit audit`。",
+            stores = Count::of(paths.len(), "store", "处记录"),
+        ),
+        BlindSpot::Lacking(needs) => {
+            let words: Vec<Words> = needs.iter().filter_map(|(need, _)| in_a_word(*need)).collect();
+            let what = Some(voice.join(words, Words::LIST)).filter(|what| !what.is_empty())?;
+            tell!(voice, en: "Unconfirmed, for lack of records: {what}.", zh: "缺少记录，未能核实：{what}。")
+        }
+        BlindSpot::Unproven(jobs) => tell!(
+            voice,
+            en: "A missed run could go unseen in {jobs}.",
+            zh: "{jobs}无法确认是否漏跑。",
+            jobs = Count::jobs(jobs.len()),
+        ),
+        BlindSpot::Caveats(notes) => tell!(
+            voice,
+            en: "`cronaudit audit` has {notes} on the records.",
+            zh: "关于记录另有 {notes}，见 `cronaudit audit`。",
+            notes = Count::of(notes.len(), "note", "条提示"),
+        ),
+        _ => in_full(page, spot),
+    };
+    Some(Line::default().prose(&ours))
+}
+
+/// The evidence without which a lost run can look healthy.
+fn in_a_word(need: Need) -> Option<Words> {
+    match need {
+        Need::Response => Some(Words { en: "answers", zh: "回答" }),
+        Need::ToolResults => Some(Words { en: "tool calls", zh: "工具调用" }),
+        Need::Delivery => Some(Words { en: "sends", zh: "是否送达" }),
+        _ => None,
+    }
 }

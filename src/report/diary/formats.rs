@@ -2,20 +2,21 @@
 
 use serde_json::{Value, json};
 
-use super::Diary;
 use super::attention::Entry;
-use super::blind_spots::BlindSpot;
-use super::page::Page;
+use super::blind_spots::{self, BlindSpot};
+use super::day::{Diary, State};
 use super::spending::{self, Amount};
-use super::work::{Work, opening};
+use super::work::Work;
+use super::{opening, page};
 use crate::audit::totals;
 use crate::report::Report;
 use crate::report::doc::Doc;
 use crate::rows::{DiaryJobRow, JobRef, QuoteRow, RowList, Stamp, rounded};
+use crate::say::tell;
 
 impl Report for Diary<'_> {
     fn doc(&self) -> Doc {
-        Page::new(self).doc()
+        page::doc(self)
     }
 
     fn records(&self) -> RowList<'_> {
@@ -24,7 +25,7 @@ impl Report for Diary<'_> {
     }
 
     fn fields(&self) -> Value {
-        let (view, period, page) = (self.view, self.period, Page::new(self));
+        let (view, period) = (self.view, self.period);
         let spending = self.spending.as_ref();
         let (tokens, cost) = (spending.and_then(|spent| spent.tokens), spending.and_then(|spent| spent.cost));
         let spent = |amount: Option<Amount>| amount.map(|amount| amount.spent);
@@ -38,7 +39,7 @@ impl Report for Diary<'_> {
             "complete": period.cut_at.is_none(),
             "lang": view.lang,
             "state": self.state(),
-            "headline": page.verdict(),
+            "headline": self.headline(),
             "totals": totals(view.runs()),
             "attention": self.entries.iter().map(|entry| self.entry_json(entry)).collect::<Vec<_>>(),
             "usage": {
@@ -47,15 +48,42 @@ impl Report for Diary<'_> {
                 "cost": dollars(spent(cost)),
                 "usual_cost": dollars(usual(cost)),
             },
-            "unseen": self.blind_spots.iter().map(|spot| blind_spot_json(spot, &page)).collect::<Vec<_>>(),
+            "unseen": self.blind_spots.iter().map(|spot| self.blind_spot_json(spot)).collect::<Vec<_>>(),
             "warnings": view.caveats(),
         })
     }
 }
 
 impl Diary<'_> {
+    /// As of the period's end.
+    fn headline(&self) -> String {
+        let (voice, needy) = (self.view.voice(), self.needy_jobs().len());
+        match self.state() {
+            State::NeedsYou if needy > 0 => page::jobs_need_you(voice, needy) + voice.pick(".", "。"),
+            State::NeedsYou => tell!(voice, en: "The scheduler needs you.", zh: "调度器需要处理。"),
+            State::NoEvidence => tell!(
+                voice,
+                en: "No run is on record, so nothing is known to be healthy.",
+                zh: "没有任何运行记录，无法判断是否正常。",
+            ),
+            State::Unverified => tell!(
+                voice,
+                en: "Nothing is known to need you, but the records are too thin to be sure.",
+                zh: "未发现需要处理的问题，但记录不足，无法确认。",
+            ),
+            State::Settled => {
+                tell!(voice, en: "There was trouble, but nothing needs you now.", zh: "出现过问题，目前无需处理。")
+            }
+            State::Healthy => tell!(voice, en: "All went well.", zh: "一切正常。"),
+        }
+    }
+
+    fn blind_spot_json(&self, spot: &BlindSpot) -> Value {
+        json!({"kind": <&str>::from(spot), "message": blind_spots::in_full(self.notation(), spot)})
+    }
+
     fn entry_json(&self, entry: &Entry) -> Value {
-        let (view, finding, pick) = (self.view, entry.finding, super::words::phrasebook(self.view.voice()).pick);
+        let (view, finding) = (self.view, entry.finding);
         let ids = |jobs: &[usize]| jobs.iter().map(|job| &view.job(*job).id).collect::<Vec<_>>();
         json!({
             "standing": entry.standing,
@@ -70,8 +98,8 @@ impl Diary<'_> {
             "run_count": entry.runs,
             "from": view.stamp(entry.from),
             "to": Stamp::of(view, entry.to),
-            "title": pick(finding.check.title),
-            "next_step": pick(entry.next_step()),
+            "title": view.say(finding.check.title),
+            "next_step": view.say(finding.advice()),
             "message": view.say(&finding.message),
             "evidence": QuoteRow::evidence_of(view, finding),
         })
@@ -96,18 +124,15 @@ impl Diary<'_> {
             last_verdict: last.map(|judged| judged.verdict),
             report_at: Stamp::of(view, report.map(|run| run.at)),
             report_run_id: report.map(|run| &*run.id),
-            opening: report.and_then(|run| run.text()).map(opening),
+            opening: report
+                .and_then(|run| run.text())
+                .map(|text| opening::of(text, view.job(work.job), &view.audit.phrases)),
             output_file: report.and_then(|run| run.output_file.as_deref()),
             missed_at: work.missed.iter().map(|slot| Stamp::new(view, *slot)).collect(),
             tokens: whole(spending::total(work.runs.iter().copied(), spending::tokens)),
             cost: dollars(spending::total(work.runs.iter().copied(), spending::cost)),
         }
     }
-}
-
-fn blind_spot_json(spot: &BlindSpot, page: &Page) -> Value {
-    let message: String = page.blind_spot(spot).0.into_iter().map(|(_, text)| text).collect();
-    json!({"kind": <&str>::from(spot), "message": message})
 }
 
 fn whole(tokens: Option<f64>) -> Option<u64> {

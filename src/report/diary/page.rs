@@ -1,277 +1,153 @@
-//! Lays the diary out for a phone: lists and no tables, and never more than one screen of Markdown.
+//! Lays the diary out for a phone: short lines, no tables, and never more than 80 of them.
 
-use std::collections::BTreeMap;
-
-use chrono::{Datelike, NaiveDate};
-
+use super::agenda::{Agenda, Matter};
 use super::attention::{Entry, ascending};
-use super::blind_spots::BlindSpot;
-use super::spending::{Amount, show_dollars, show_tokens};
-use super::words::{Phrasebook, Tally};
-use super::work::{Work, opening};
-use super::{Diary, State};
-use crate::audit::{Judged, View};
-use crate::checks::{Confidence, Verdict};
-use crate::report::command;
+use super::day::{Diary, State};
+use super::notation::Notation;
+use super::{blind_spots, matters, over, reports};
+use crate::checks::Verdict;
 use crate::report::doc::{Block, Doc, Line, Tone};
-use crate::text::excerpt;
-use crate::time::{DAY, HOUR, Time};
+use crate::say::{Count, Voice, Words, tell};
+use crate::time::{DAY, HOUR};
 
-const PAGE_LINES: usize = 80;
-/// The title and the headline, or a heading, with their blank lines.
-const HEADING_LINES: usize = 3;
-// The most of each kind that get lines of their own. Reports get whatever room is left.
-const OPEN_SHOWN: usize = 5;
-const SETTLED_SHOWN: usize = 5;
-const QUIET_SHOWN: usize = 8;
-const ABSENT_SHOWN: usize = 4;
-// Characters of what a finding saw.
-const FULL_DETAIL: usize = 160;
-const BRIEF_DETAIL: usize = 90;
+// The most of each kind that get lines of their own. With the reports, the headings and the folds, they make 76 lines.
+const IN_FULL: usize = 6;
+const IN_A_LINE: usize = 7;
+const OVER: usize = 7;
+const FRESH: usize = 3;
 
-pub struct Page<'a> {
-    pub diary: &'a Diary<'a>,
-    pub view: &'a View<'a>,
-    pub say: &'static Phrasebook,
+pub fn doc(diary: &Diary) -> Doc {
+    let (page, agenda) = (diary.notation(), Agenda::new(&diary.entries, diary.aside));
+    let (voice, present) = (page.voice, diary.aside.map_or(diary.view, |aside| aside.now));
+    let fresh = fresh(diary, &agenda);
+    let mut doc = Doc::default();
+    let title = Line::new(Tone::Strong, format!("{} · {}", days(page), verdict(diary, &agenda, !fresh.is_empty())));
+    doc.blocks.push(Block::Stanza(vec![title, tally(diary)]));
+
+    let (first, more) = agenda.matters.split_at(agenda.matters.len().min(IN_FULL));
+    doc.blocks.extend(first.iter().map(|matter| Block::Stanza(matters::in_full(page, matter, present))));
+    let more: Vec<_> = more.iter().map(|matter| (matter.entry, matters::heading(page, matter.entry))).collect();
+    section(&mut doc, voice.pick("Also open", "其他待处理"), folded(page, more, IN_A_LINE));
+    section(&mut doc, voice.pick("New since midnight", "零点后新出现"), fresh);
+    let over = agenda.over.iter().map(|(entry, mended)| (*entry, over::line(page, entry, *mended, present)));
+    section(&mut doc, voice.pick("Over", "已过去"), folded(page, over.collect(), OVER));
+    section(&mut doc, voice.pick("Reports", "报告"), reports::lines(page, &diary.work));
+    doc.blocks.extend(footer(diary, &agenda).map(|line| Block::Stanza(vec![line])));
+    doc
 }
 
-impl<'a> Page<'a> {
-    pub fn new(diary: &'a Diary<'a>) -> Page<'a> {
-        Page { diary, view: diary.view, say: super::words::phrasebook(diary.view.voice()) }
-    }
-
-    pub fn doc(&self) -> Doc {
-        let say = self.say;
-        let mut sections = vec![
-            (if self.diary.state() == State::NeedsYou { say.needs_you } else { say.no_action }, self.attention()),
-            (say.quiet, self.quiet()),
-            (say.absent, self.absent()),
-            (say.spending, self.spending()),
-            (say.unseen, self.diary.blind_spots.iter().map(|spot| item(self.blind_spot(spot))).collect()),
-        ];
-        let taken: usize =
-            sections.iter().filter(|(_, items)| !items.is_empty()).map(|(_, items)| HEADING_LINES + items.len()).sum();
-        sections.insert(1, (say.produced, self.produced(PAGE_LINES.saturating_sub(2 * HEADING_LINES + taken))));
-
-        let mut doc = Doc::default();
-        doc.title(self.title());
-        doc.paragraph(self.headline());
-        // An empty section is left out: "nothing produced" would read as a failure.
-        for (heading, items) in sections.into_iter().filter(|(_, items)| !items.is_empty()) {
-            doc.heading(heading);
-            doc.blocks.extend(items);
-        }
-        doc
-    }
-
-    fn title(&self) -> String {
-        let (say, period) = (self.say, self.diary.period);
-        let date = |date: NaiveDate| format!("{date} {}", (say.weekday)(date.weekday()));
-        let is_one_day = period.days() == 1;
-        let days = if is_one_day { date(period.last) } else { (say.range)(&date(period.first), &date(period.last)) };
-        let mut notes = vec![self.view.zone.to_string()];
-        notes.extend(period.cut_at.map(|now| (say.until)(&self.clock(now))));
-        notes.extend((is_one_day && period.day_length() != DAY).then(|| (say.day_length)(period.day_length() / HOUR)));
-        (say.title)(&days) + &(say.aside)(&notes.join(say.comma))
-    }
-
-    pub fn verdict(&self) -> String {
-        let (say, needy) = (self.say, self.diary.needy_jobs().len());
-        match self.diary.state() {
-            State::NeedsYou if needy > 0 => (say.jobs_need_you)(needy),
-            State::NeedsYou => say.scheduler_needs_you.into(),
-            State::NoEvidence => say.no_evidence.into(),
-            State::Unverified => say.unverified.into(),
-            State::Settled => say.settled.into(),
-            State::Healthy => say.healthy.into(),
-        }
-    }
-
-    fn headline(&self) -> Line {
-        let (say, mut tallies) = (self.say, BTreeMap::<Tally, usize>::new());
-        for judged in self.view.runs() {
-            let tally = match judged.verdict {
-                Verdict::Ok if judged.judgement.confidence == Confidence::Unverified => Tally::StatusOnly,
-                Verdict::Ok => Tally::Reported,
-                Verdict::Quiet => Tally::Quiet,
-                Verdict::Degraded => Tally::InDoubt,
-                Verdict::Failed | Verdict::Interrupted | Verdict::SilentSuccess | Verdict::Undelivered => {
-                    Tally::WentWrong
-                }
-                Verdict::Running => Tally::Running,
-                Verdict::Skipped => Tally::Skipped,
-                Verdict::Unrecognised => Tally::Unrecognised,
-            };
-            *tallies.entry(tally).or_default() += 1;
-        }
-        let verdict = Line::new(Tone::Strong, self.verdict());
-        if tallies.is_empty() {
-            return verdict;
-        }
-        let parts: Vec<String> = tallies.iter().map(|(tally, runs)| (say.tally)(*tally, *runs)).collect();
-        // Bold that ends in punctuation needs a space after it, in Chinese too.
-        verdict.text(" ").text(self.sentence(&(say.runs_on_record)(tallies.values().sum()), &parts.join(say.comma)))
-    }
-
-    fn attention(&self) -> Vec<Block> {
-        let say = self.say;
-        let (open, settled): (Vec<&Entry>, Vec<&Entry>) =
-            self.diary.entries.iter().partition(|entry| entry.needs_somebody());
-        // However many they are, every job that was hit is named.
-        let rest = |entries: &[&Entry], label: fn(usize) -> String| {
-            let jobs = entries.iter().flat_map(|entry| entry.jobs.iter().chain(&entry.recovered_jobs));
-            self.sentence(&label(entries.len()), &self.all_names(&ascending(jobs.copied())))
-        };
-        let in_full = |entry: &&Entry| {
-            let next_step = Line::default().prose((say.pick)(entry.next_step())).text(say.space);
-            let details = std::iter::once(Line::from(self.view.say(entry.finding.message.excerpt(FULL_DETAIL))));
-            let details = details.chain([next_step.then(Tone::Literal, self.why(entry))]);
-            std::iter::once(item(self.entry(entry))).chain(details.map(|line| Block::Item(1, line))).collect()
-        };
-        let mut items = folded(&open, OPEN_SHOWN, in_full, |more| rest(more, say.more_open));
-        let briefly = |entry: &&Entry| {
-            let detail = Some(self.view.say(entry.finding.message.excerpt(BRIEF_DETAIL)))
-                .map(|detail| say.space.to_owned() + &detail);
-            vec![item(self.entry(entry).text(detail.unwrap_or_default()))]
-        };
-        items.extend(folded(&settled, SETTLED_SHOWN, briefly, |more| rest(more, say.more_settled)));
-        items
-    }
-
-    fn entry(&self, entry: &Entry) -> Line {
-        let say = self.say;
-        let mut facts = vec![match entry.to {
-            Some(to) => self.stretch(entry.from, to),
-            None => (say.since)(&self.clock(entry.from)),
-        }];
-        facts.extend((entry.runs > 0).then(|| (say.runs_hit)(entry.runs)));
-        facts.extend((entry.incidents.len() > 1).then(|| (say.spells)(entry.incidents.len())));
-        let title = (say.pick)(entry.finding.check.title).trim_end_matches(say.full_stop);
-        let what = title.to_owned() + &(say.aside)(&facts.join(say.comma));
-        let line = Line::new(Tone::Strong, (say.standing)(entry.standing))
-            .text(" · ")
-            .text(self.sentence(&self.all_names(&entry.jobs), &what));
-        match entry.recovered_jobs.as_slice() {
-            [] => line,
-            jobs => line.text(say.space).text(self.sentence(say.back_to_normal, &self.all_names(jobs))),
-        }
-    }
-
-    fn why(&self, entry: &Entry) -> String {
-        let run = || entry.finding.run.map(|key| self.view.audit.run(key).run.short_id());
-        let job = || entry.jobs.first().map(|job| &*self.view.job(*job).id);
-        let id = entry.incidents.last().map(|incident| incident.id.as_str()).or_else(run).or_else(job);
-        id.map_or_else(|| "cronaudit audit".to_owned(), command::why)
-    }
-
-    fn produced(&self, room: usize) -> Vec<Block> {
-        let say = self.say;
-        let latest = self.diary.work.iter().filter_map(|work| Some((work, work.reports().next_back()?)));
-        let (mut kept, lost): (Vec<_>, Vec<_>) = latest.partition(|(_, last)| last.run.response.is_some());
-        // A report that did not arrive can be read nowhere else, and a daily one is news where a frequent one is not.
-        kept.sort_by_key(|(work, last)| (last.verdict != Verdict::Undelivered, work.reports().count(), last.run.at));
-        let names = |jobs: &[(&Work, Judged)]| self.some_names(jobs.iter().map(|(work, _)| work.job));
-        let without_text = (!lost.is_empty()).then(|| item(self.sentence(say.text_not_kept, &names(&lost))));
-        let rest = |more: &[(&Work, Judged)]| {
-            let reports = more.iter().map(|(work, _)| work.reports().count()).sum();
-            self.sentence(&(say.more_produced)(more.len(), reports), &names(more))
-        };
-        let shown = room.saturating_sub(1 + usize::from(without_text.is_some()));
-        let mut items = folded(&kept, shown, |(work, last)| vec![item(self.report(work, *last))], rest);
-        items.extend(without_text);
-        items
-    }
-
-    fn report(&self, work: &Work, Judged { run, verdict, .. }: Judged) -> Line {
-        let (say, mut facts) = (self.say, vec![self.clock(run.at)]);
-        facts.extend(Some(work.reports().count()).filter(|reports| *reports > 1).map(say.latest_of));
-        facts.extend((verdict == Verdict::Undelivered).then(|| say.not_delivered.to_owned()));
-        facts.extend((verdict == Verdict::Degraded).then(|| say.in_doubt.to_owned()));
-        let record = run.response.as_ref().map_or(&run.origin, |response| &response.origin);
-        Line::new(Tone::Strong, self.view.name(work.job))
-            .text((say.aside)(&facts.join(say.comma)) + say.colon)
-            .text((say.quoted)(&opening(run.text().unwrap_or_default())) + " ")
-            .then(Tone::Literal, run.output_file.as_deref().map_or_else(|| record.to_string(), str::to_owned))
-    }
-
-    fn quiet(&self) -> Vec<Block> {
-        let say = self.say;
-        let alive: Vec<_> = self.diary.work.iter().filter_map(|work| Some((work, work.heartbeat()?.run.at))).collect();
-        let line = |(work, last): &(&Work, Time)| {
-            let mut facts = vec![(say.alive)(work.quiet_runs(), &self.clock(*last))];
-            facts.extend(self.view.last_spoke(work.job).map(|spoke| (say.last_spoke)(&self.clock(spoke.run.at))));
-            vec![self.about(work.job, &facts.join(say.comma))]
-        };
-        folded(&alive, QUIET_SHOWN, line, |more| {
-            let runs = more.iter().map(|(work, _)| work.quiet_runs()).sum();
-            self.sentence(&(say.more_quiet)(more.len(), runs), &self.some_names(more.iter().map(|(work, _)| work.job)))
-        })
-    }
-
-    fn absent(&self) -> Vec<Block> {
-        let say = self.say;
-        let absent: Vec<&Work> = self.diary.work.iter().filter(|work| !work.missed.is_empty()).collect();
-        let line = |work: &&Work| {
-            let when = match work.missed.as_slice() {
-                [first, _, _, .., last] => self.stretch(*first, *last),
-                few => few.iter().map(|slot| self.clock(*slot)).collect::<Vec<_>>().join(say.list_comma),
-            };
-            vec![self.about(work.job, &(say.missed)(work.missed.len(), &when))]
-        };
-        folded(&absent, ABSENT_SHOWN, line, |more| {
-            let (slots, jobs) = (more.iter().map(|work| work.missed.len()).sum(), more.iter().map(|work| work.job));
-            self.sentence(&(say.more_absent)(more.len(), slots), &self.all_names(&jobs.collect::<Vec<_>>()))
-        })
-    }
-
-    fn spending(&self) -> Vec<Block> {
-        let (say, Some(spending)) = (self.say, &self.diary.spending) else { return Vec::new() };
-        let line = |label: &str, Amount { spent, usual }, shown: fn(f64) -> String, more: Option<String>| {
-            let against =
-                usual.map_or(say.no_usual.into(), |usual| (say.of_usual)(100.0 * spent / usual, &shown(usual)));
-            let facts: Vec<String> = [shown(spent), against].into_iter().chain(more).collect();
-            item(self.sentence(label, &facts.join(say.comma)))
-        };
-        let top = spending.top.map(|(job, share)| (say.top_spender)(&self.view.name(job), 100.0 * share));
-        let tokens = spending.tokens.map(|tokens| line(say.tokens, tokens, show_tokens, top));
-        tokens.into_iter().chain(spending.cost.map(|cost| line(say.cost, cost, show_dollars, None))).collect()
-    }
-
-    pub fn blind_spot(&self, spot: &BlindSpot) -> Line {
-        let say = self.say;
-        let listed = |label: &str, items: &str| Line::from(self.sentence(label, items));
-        match spot {
-            BlindSpot::LastRecord(at) => Line::default().prose(&(say.last_record)(&self.clock(*at))),
-            BlindSpot::Damaged(paths) => listed(say.damaged, &excerpt(&paths.join(say.list_comma), 200)),
-            BlindSpot::Skipped(records) => (say.skipped)(*records).into(),
-            BlindSpot::Unrecognised(runs) => (say.unrecognised)(*runs).into(),
-            BlindSpot::Lacking(needs) => {
-                let needs: Vec<String> = needs.iter().map(|(need, runs)| (say.need)(*need, *runs)).collect();
-                listed(say.lacking, &needs.join(say.list_comma))
-            }
-            BlindSpot::Unaccounted(jobs) => listed(say.unaccounted, &self.some_names(jobs.iter().copied())),
-            BlindSpot::Unproven(jobs) => listed(say.unproven, &self.some_names(jobs.iter().copied())),
-            BlindSpot::Ignored(codes) => listed(say.ignored, &codes.join(say.list_comma)),
-            BlindSpot::Caveats(notes) => Line::default().prose(&crate::text::excerpt(&notes.join(say.space), 400)),
-        }
-    }
-
-    fn about(&self, job: usize, fact: &str) -> Block {
-        item(Line::new(Tone::Strong, self.view.name(job)).text(self.sentence("", fact)))
+/// An empty one is left out: "no reports" would read as a failure.
+fn section(doc: &mut Doc, heading: &str, lines: Vec<Line>) {
+    if !lines.is_empty() {
+        doc.blocks.push(Block::Stanza(vec![Line::new(Tone::Strong, heading)]));
+        lines.into_iter().for_each(|line| doc.item(line));
     }
 }
 
-fn item(line: impl Into<Line>) -> Block {
-    Block::Item(0, line.into())
+/// The first lines, and one that names every job of the rest. A single line more is shown too.
+fn folded(page: Notation, mut lines: Vec<(&Entry, Line)>, shown: usize) -> Vec<Line> {
+    let rest = lines.split_off(if lines.len() > shown + 1 { shown } else { lines.len() });
+    let jobs = rest.iter().flat_map(|(entry, _)| entry.jobs.iter().chain(&entry.recovered_jobs));
+    let (more, names) = (rest.len(), page.all_names(&ascending(jobs.copied())));
+    let fold = (more > 0).then(|| tell!(page.voice, en: "{more} more, in {names}", zh: "另有 {more} 项，涉及 {names}"));
+    lines.into_iter().map(|(_, line)| line).chain(fold.map(Line::from)).collect()
 }
 
-/// The first `shown` things, and one line for the rest. A single one more is shown too, as folding would save little.
-fn folded<T>(
-    things: &[T],
-    shown: usize,
-    lines: impl Fn(&T) -> Vec<Block>,
-    rest: impl Fn(&[T]) -> String,
-) -> Vec<Block> {
-    let (first, more) = things.split_at(if things.len() > shown + 1 { shown } else { things.len() });
-    first.iter().flat_map(lines).chain((!more.is_empty()).then(|| item(rest(more)))).collect()
+/// Only yesterday's diary is read for the state of things.
+fn fresh(diary: &Diary, agenda: &Agenda) -> Vec<Line> {
+    let Some(aside) = diary.aside.filter(|_| diary.period.last.succ_opt() == Some(diary.period.today)) else {
+        return Vec::new();
+    };
+    let page = Notation { view: aside.now, ..diary.notation() };
+    let told: Vec<&Entry> = agenda.matters.iter().flat_map(Matter::entries).collect();
+    let fresh = aside.fresh(&told);
+    let (first, rest) = fresh.split_at(fresh.len().min(FRESH));
+    let names = page.all_names(&ascending(rest.iter().flat_map(|outlook| outlook.jobs.clone())));
+    let fold = (!rest.is_empty()).then(|| tell!(page.voice, en: "Also {names}", zh: "另有 {names}"));
+    first.iter().map(|outlook| over::fresh(page, outlook)).chain(fold.map(Line::from)).collect()
+}
+
+fn days(page: Notation) -> String {
+    let (first, last) = (page.day(page.period.first), page.day(page.period.last));
+    if first == last { last } else { tell!(page.voice, en: "{first} to {last}", zh: "{first} 至 {last}") }
+}
+
+fn verdict(diary: &Diary, agenda: &Agenda, has_fresh_trouble: bool) -> String {
+    let voice = diary.view.voice();
+    let (of_the_scheduler, of_jobs): (Vec<&Entry>, Vec<&Entry>) = agenda
+        .matters
+        .iter()
+        .map(|matter| matter.entry)
+        .partition(|entry| entry.is_of_the_scheduler || entry.jobs.is_empty());
+    let jobs = ascending(of_jobs.iter().flat_map(|entry| entry.jobs.clone())).len();
+    match (!of_the_scheduler.is_empty(), jobs, diary.state()) {
+        (true, 0, _) => tell!(voice, en: "the scheduler needs you", zh: "调度器需要处理"),
+        (true, ..) => {
+            tell!(voice, en: "the scheduler and {jobs} need you", zh: "调度器和 {jobs}需要处理", jobs = Count::jobs(jobs))
+        }
+        (false, 1.., _) => jobs_need_you(voice, jobs),
+        _ if has_fresh_trouble => tell!(voice, en: "new trouble since midnight", zh: "零点后出现了新问题"),
+        (.., State::NoEvidence) => tell!(voice, en: "no run on record", zh: "没有运行记录"),
+        _ if diary.is_unverified() => {
+            tell!(voice, en: "too little on record to be sure", zh: "记录不足，无法确认是否正常")
+        }
+        (.., State::Healthy) => tell!(voice, en: "all went well", zh: "一切正常"),
+        _ => tell!(voice, en: "nothing needs you now", zh: "目前无需处理"),
+    }
+}
+
+pub fn jobs_need_you(voice: Voice, jobs: usize) -> String {
+    match jobs {
+        1 => tell!(voice, en: "1 job needs you", zh: "1 个任务需要处理"),
+        _ => tell!(voice, en: "{jobs} jobs need you", zh: "{jobs} 个任务需要处理"),
+    }
+}
+
+fn tally(diary: &Diary) -> Line {
+    let (page, view, period) = (diary.notation(), diary.view, diary.period);
+    let voice = page.voice;
+    let count = |fits: fn(Verdict) -> bool| view.runs().filter(|judged| fits(judged.verdict)).count();
+    let (runs, bad) = (count(|_| true), count(Verdict::is_bad));
+    let (doubted, running) =
+        (count(|verdict| verdict == Verdict::Degraded), count(|verdict| verdict == Verdict::Running));
+    let missed: usize = diary.work.iter().map(|work| work.missed.len()).sum();
+    let hours = period.day_length() / HOUR;
+    let parts = [
+        Some(view.say(Count::runs(runs))),
+        (bad > 0).then(|| tell!(voice, en: "{bad} went wrong", zh: "{bad} 次出错")),
+        (doubted > 0).then(|| tell!(voice, en: "{doubted} in doubt", zh: "{doubted} 次存疑")),
+        (running > 0).then(|| tell!(voice, en: "{running} unfinished", zh: "{running} 次尚未结束")),
+        (missed > 0).then(|| tell!(voice, en: "{missed} never came", zh: "漏跑 {missed} 次")),
+        period.cut_at.map(|now| tell!(voice, en: "until {now}", zh: "截至 {now}", now = page.clock(now))),
+        (period.days() == 1 && period.day_length() != DAY)
+            .then(|| tell!(voice, en: "in {hours} hours, as the clocks changed", zh: "时钟调整，全天 {hours} 小时")),
+    ];
+    voice.join(parts.into_iter().flatten(), Words::COMMA).into()
+}
+
+/// The quiet jobs, what was spent, and the blind spots.
+fn footer(diary: &Diary, agenda: &Agenda) -> Option<Line> {
+    let (page, view) = (diary.notation(), diary.view);
+    let (voice, zone) = (page.voice, view.zone);
+    let is_troubled = |job: usize| {
+        agenda.matters.iter().any(|matter| !matter.entry.is_of_the_scheduler && matter.entry.jobs.contains(&job))
+    };
+    let quiet = diary.work.iter().filter(|work| work.heartbeat().is_some() && !is_troubled(work.job)).count();
+    let is_elsewhere = view.jobs.iter().any(|job| view.audit.history.profile_of(view.job(*job)).zone != zone);
+    let acknowledged = (!agenda.acknowledged.is_empty()).then(|| {
+        tell!(voice, en: "Acknowledged: {names}.", zh: "已确认：{names}。", names = page.all_names(&agenda.acknowledged))
+    });
+    let own = [
+        (quiet > 0)
+            .then(|| tell!(voice, en: "{jobs} quiet and alive.", zh: "{jobs}正常静默。", jobs = Count::jobs(quiet))),
+        diary.spending.as_ref().map(|spending| spending.sentence(view)),
+        is_elsewhere.then(|| tell!(voice, en: "Times in {zone}.", zh: "时间按 {zone} 显示。")),
+    ];
+    let mut line = Line::default();
+    let plain = acknowledged.into_iter().chain(own.into_iter().flatten()).map(Line::from);
+    for sentence in plain.chain(diary.blind_spots.iter().filter_map(|spot| blind_spots::briefly(page, spot))) {
+        let gap = if line.0.is_empty() { "" } else { Words::SPACE.of(voice) };
+        line = line.text(gap).and(sentence);
+    }
+    (!line.0.is_empty()).then_some(line)
 }

@@ -11,6 +11,8 @@ const USUAL_DAYS: u64 = 7;
 pub struct Period {
     pub first: NaiveDate,
     pub last: NaiveDate,
+    /// The day on which the diary is written.
+    pub today: NaiveDate,
     zone: Zone,
     /// The present, if the last day is not over.
     pub cut_at: Option<Time>,
@@ -20,7 +22,7 @@ impl Period {
     /// `days` days, of which `last` is the last.
     pub fn new(last: NaiveDate, days: u16, zone: Zone, now: Time) -> Period {
         let first = last.checked_sub_days(Days::new(u64::from(days.saturating_sub(1)))).unwrap_or(last);
-        Period { first, last, zone, cut_at: Some(now).filter(|now| *now < zone.day(last).to) }
+        Period { first, last, today: zone.date(now), zone, cut_at: Some(now).filter(|now| *now < zone.day(last).to) }
     }
 
     /// Its last instant. Judging as of then keeps later events out of the diary.

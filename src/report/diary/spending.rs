@@ -1,12 +1,15 @@
 //! Tokens and cost, against the days before.
 
-use super::Period;
+use super::period::Period;
 use crate::audit::{Judged, View};
 use crate::history::median;
+use crate::say::{Voice, Words, tell};
 use crate::time::Span;
 
 /// Fewer earlier days than this say nothing about what is usual.
 const FEWEST_DAYS: usize = 3;
+/// What lies within this factor of the usual is usual.
+const LEEWAY: f64 = 1.5;
 
 pub struct Spending {
     pub tokens: Option<Amount>,
@@ -51,6 +54,33 @@ impl Spending {
         let top = most.zip(tokens).map(|((job, used), all)| (*job, used / all.spent));
         tokens.or(cost).map(|_| Spending { tokens, cost, top })
     }
+
+    /// `Tokens 310k, $0.42, as usual.`
+    pub fn sentence(&self, view: &View) -> String {
+        let voice = view.voice();
+        let tokens = self.tokens.map(|tokens| show_tokens(tokens.spent));
+        let cost = self.cost.map(|cost| show_dollars(cost.spent));
+        let ratio = self.tokens.or(self.cost).and_then(|amount| Some(amount.spent / amount.usual?));
+        let top = self.top.filter(|(_, share)| *share > 0.5 && ratio > Some(LEEWAY));
+        let parts = [
+            tokens.map(|tokens| tell!(voice, en: "Tokens {tokens}", zh: "Token 用量 {tokens}")),
+            cost,
+            ratio.map(|ratio| against_the_usual(voice, ratio)),
+            top.map(|(job, _)| tell!(voice, en: "mostly {name}", zh: "大多来自 {name}", name = view.name(job))),
+        ];
+        voice.join(parts.into_iter().flatten(), Words::COMMA) + voice.pick(".", "。")
+    }
+}
+
+fn against_the_usual(voice: Voice, ratio: f64) -> String {
+    if ratio > LEEWAY {
+        tell!(voice, en: "{ratio:.1} times the usual", zh: "是平时的 {ratio:.1} 倍")
+    } else if ratio < 1.0 / LEEWAY {
+        let percent = (100.0 * ratio).ceil();
+        tell!(voice, en: "{percent}% of the usual", zh: "为平时的 {percent}%")
+    } else {
+        tell!(voice, en: "as usual", zh: "与平时相当")
+    }
 }
 
 /// The median day for each whole day, and for a day that is not over, the median up to that hour.
@@ -68,7 +98,7 @@ fn usual(view: &View, period: Period, meter: Meter) -> Option<f64> {
     Some(whole_day * (period.days() - 1) as f64 + last_day).filter(|usual| *usual > 0.0)
 }
 
-pub fn show_tokens(tokens: f64) -> String {
+fn show_tokens(tokens: f64) -> String {
     match tokens {
         999_500.0.. => format!("{:.1}M", tokens / 1e6),
         99_950.0.. => format!("{:.0}k", tokens / 1e3),
@@ -77,6 +107,6 @@ pub fn show_tokens(tokens: f64) -> String {
     }
 }
 
-pub fn show_dollars(dollars: f64) -> String {
+fn show_dollars(dollars: f64) -> String {
     if dollars < 0.01 { format!("${dollars:.4}") } else { format!("${dollars:.2}") }
 }

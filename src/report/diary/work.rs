@@ -1,18 +1,9 @@
 //! What each job did in the period, and what it should have done.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-use unicode_width::UnicodeWidthChar;
-
+use super::attention::Entry;
 use crate::audit::{Judged, View};
-use crate::checks::Verdict;
-use crate::checks::{MISSED_RUN, SCHEDULER_OUTAGE};
-use crate::text::{built_in, excerpt, head};
+use crate::checks::{MISSED_RUN, SCHEDULER_OUTAGE, Verdict};
 use crate::time::Time;
-
-/// Columns of a report's opening: about two lines on a phone.
-const OPENING_WIDTH: usize = 80;
 
 pub struct Work<'a> {
     pub job: usize,
@@ -62,43 +53,21 @@ impl<'a> Work<'a> {
     }
 }
 
-/// The first words of a report, without its own Markdown.
-pub fn opening(report: &str) -> String {
-    static MARKUP: LazyLock<Regex> = LazyLock::new(|| built_in(r"^(?:#{1,6} |[>*+•-] |```\w*)+|\*\*|`"));
-    let bare = |line: &str| match line.trim().strip_prefix('|') {
-        Some(row) => MARKUP.replace_all(row, "").split_terminator('|').map(str::trim).collect::<Vec<_>>().join(", "),
-        None => MARKUP.replace_all(line.trim(), "").into_owned(),
-    };
-    let lines = head(report.trim_start(), 2_000).lines().map(bare);
-    let mut joined = String::new();
-    for line in lines.filter(|line| line.chars().any(|c| c.is_alphanumeric() || c.width() == Some(2))) {
-        let runs_on = joined.is_empty() || joined.ends_with(['.', ':', '!', '?', ',', '{', '[', '。', '：', '，']);
-        joined += if runs_on { " " } else { " · " };
-        joined += &line;
-    }
-    if joined.is_empty() {
-        return excerpt(report, OPENING_WIDTH);
-    }
-    let mut width = 0;
-    let fitting = joined.chars().take_while(|c| {
-        width += c.width().unwrap_or(0);
-        width <= OPENING_WIDTH
-    });
-    excerpt(&joined, fitting.count())
+/// A job's bad runs since its last good one, the latest first.
+pub fn streak<'a>(view: &View<'a>, job: usize) -> impl Iterator<Item = Judged<'a>> + use<'a> {
+    let since_a_good_one = view.audit.runs_of(job).rev().take_while(|judged| !judged.verdict.is_good());
+    since_a_good_one.filter(|judged| judged.verdict.is_bad())
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_opening_is_the_words_without_their_markup() {
-        assert_eq!(
-            opening("# **Prices**\n\n---\n- tea: `3`\n- rice is up.\nNo more"),
-            "Prices · tea: 3 · rice is up. No more"
-        );
-        assert_eq!(opening(&"好".repeat(100)).chars().count(), 40);
-        assert_eq!(opening("| Tea | Price |\n|--|--:|\n| green | 3 |"), "Tea, Price · green, 3");
-        assert_eq!(opening("✅"), "✅");
-    }
+/// The slots that an entry of missed runs is about.
+pub fn missed_by(view: &View, entry: &Entry) -> Vec<Time> {
+    let timetable = &view.audit.timetable;
+    let is_part = |slot: &Time| {
+        entry.incidents.iter().any(|incident| incident.from <= *slot && incident.to.is_none_or(|to| *slot <= to))
+    };
+    let of_job = |job: &usize| {
+        let profile = view.job(*job).profile;
+        timetable.missed(*job).filter(is_part).filter(move |slot| !timetable.absorbs(profile, *slot))
+    };
+    entry.jobs.iter().flat_map(of_job).collect()
 }

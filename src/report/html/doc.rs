@@ -26,6 +26,10 @@ pub fn blocks(doc: &Doc) -> Value {
             Block::Title(text) => json!({"kind": "title", "text": text}),
             Block::Heading(text) => json!({"kind": "heading", "text": text}),
             Block::Paragraph(text) => json!({"kind": "paragraph", "line": line(text)}),
+            Block::Stanza(lines) => {
+                let text = lines.iter().fold(Line::default(), |all, next| all.and(next.clone()).text(" "));
+                json!({"kind": "paragraph", "line": line(&text)})
+            }
             Block::Code(_, text) => json!({"kind": "code", "text": text}),
             Block::Item(..) => json!({"kind": "list", "entries": group.iter().filter_map(item).collect::<Value>()}),
             Block::Table(table) => {

@@ -8,13 +8,20 @@ use crate::report::doc::{Block, Doc, Line, Table, Tone};
 pub fn write(doc: &Doc, out: &mut dyn Write) -> Result<()> {
     let mut previous: Option<&Block> = None;
     for block in &doc.blocks {
-        if previous.is_some_and(|previous| !matches!((previous, block), (Block::Item(..), Block::Item(..)))) {
+        if previous
+            .is_some_and(|previous| !matches!((previous, block), (Block::Item(..) | Block::Stanza(_), Block::Item(..))))
+        {
             writeln!(out)?;
         }
         match block {
             Block::Title(text) => writeln!(out, "# {}", escaped(text))?,
             Block::Heading(text) => writeln!(out, "## {}", escaped(text))?,
             Block::Paragraph(line) => writeln!(out, "{}", at_line_start(inline(line)))?,
+            Block::Stanza(lines) => {
+                let lines: Vec<String> = lines.iter().map(|line| at_line_start(inline(line))).collect();
+                // Two spaces keep the break where Markdown is rendered, and do not show where it is not.
+                writeln!(out, "{}", lines.join("  \n"))?;
+            }
             Block::Item(depth, line) => writeln!(out, "{}- {}", "  ".repeat(*depth), at_line_start(inline(line)))?,
             Block::Code(language, text) => {
                 let fence = fence_for(text, 3);

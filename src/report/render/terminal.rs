@@ -31,7 +31,7 @@ pub fn write(doc: &Doc, terminal: Terminal, out: &mut dyn Write) -> Result<()> {
             (None, _) => false,
             (Some(Block::Heading(_)), _) | (_, Block::Code("text", _)) => false,
             (Some(Block::Code("text", _)), Block::Item(..) | Block::Paragraph(_)) => false,
-            (_, Block::Title(_) | Block::Heading(_) | Block::Table(_) | Block::Code(..)) => true,
+            (_, Block::Title(_) | Block::Heading(_) | Block::Stanza(_) | Block::Table(_) | Block::Code(..)) => true,
             (Some(previous), _) => {
                 matches!(previous, Block::Code(..))
                     || matches!((previous, block), (Block::Item(..), Block::Paragraph(_)))
@@ -43,6 +43,7 @@ pub fn write(doc: &Doc, terminal: Terminal, out: &mut dyn Write) -> Result<()> {
         let text = match block {
             Block::Title(text) | Block::Heading(text) => terminal.wrap(&Line::new(Tone::Strong, text), "", ""),
             Block::Paragraph(line) => terminal.wrap(line, "", ""),
+            Block::Stanza(lines) => lines.iter().map(|line| terminal.wrap(line, "", "") + "\n").collect(),
             Block::Item(0, line) => terminal.wrap(line, "- ", "  "),
             Block::Item(_, line) => terminal.wrap(line, "    ", "      "),
             // A quotation is set in, so that it cannot pass for lines of ours.

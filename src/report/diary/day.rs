@@ -1,0 +1,80 @@
+//! All that a diary tells, before it takes a format.
+
+use super::aside::Aside;
+use super::attention::{self, Entry};
+use super::blind_spots::{self, BlindSpot};
+use super::notation::Notation;
+use super::period::Period;
+use super::spending::Spending;
+use super::work::{self, Work};
+use crate::audit::{Judged, View};
+use crate::checks::{Confidence, Verdict};
+
+pub struct Diary<'a> {
+    /// Its audit's present is the end of the period.
+    pub(super) view: &'a View<'a>,
+    pub(super) period: Period,
+    pub(super) entries: Vec<Entry<'a>>,
+    /// By job, in order of name.
+    pub(super) work: Vec<Work<'a>>,
+    pub(super) spending: Option<Spending>,
+    pub(super) blind_spots: Vec<BlindSpot<'a>>,
+    pub(super) aside: Option<Aside<'a>>,
+}
+
+/// How the period ended. The first that fits wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    NeedsYou,
+    NoEvidence,
+    /// Nothing is known to be wrong, and too little is known to call it healthy.
+    Unverified,
+    /// Something went wrong, and it is over or acknowledged.
+    Settled,
+    Healthy,
+}
+
+impl<'a> Diary<'a> {
+    pub fn new(view: &'a View<'a>, period: Period) -> Diary<'a> {
+        let (entries, work) = (attention::entries(view), work::by_job(view));
+        let (spending, blind_spots) = (Spending::of(view, period), blind_spots::find(view));
+        Diary { view, period, entries, work, spending, blind_spots, aside: None }
+    }
+
+    /// With a view of the time from the period's end to the present, for the page to tell of.
+    pub fn followed_by(self, since: Option<&'a View<'a>>) -> Diary<'a> {
+        Diary { aside: since.map(|now| Aside { then: self.view, now }), ..self }
+    }
+
+    pub(super) fn notation(&self) -> Notation<'a> {
+        Notation { view: self.view, period: self.period, voice: self.view.voice() }
+    }
+
+    /// The jobs that need somebody at the end of the period, ascending.
+    pub(super) fn needy_jobs(&self) -> Vec<usize> {
+        let needy = self.entries.iter().filter(|entry| entry.needs_somebody()).flat_map(|entry| &entry.jobs);
+        attention::ascending(needy.copied())
+    }
+
+    pub(super) fn is_unverified(&self) -> bool {
+        let is_known = |judged: Judged| {
+            judged.verdict != Verdict::Skipped && judged.judgement.confidence != Confidence::Unverified
+        };
+        self.blind_spots.iter().any(BlindSpot::may_hide_a_failure) || !self.view.runs().any(is_known)
+    }
+
+    pub(super) fn state(&self) -> State {
+        if self.entries.iter().any(Entry::needs_somebody) {
+            State::NeedsYou
+        } else if self.view.runs().next().is_none() {
+            State::NoEvidence
+        } else if self.is_unverified() {
+            State::Unverified
+        } else if !self.entries.is_empty() || self.work.iter().any(Work::had_trouble) {
+            State::Settled
+        } else {
+            State::Healthy
+        }
+    }
+}

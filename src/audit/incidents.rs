@@ -1,48 +1,11 @@
 //! One cause is one incident, however many runs and jobs it hits.
 
+use super::incident::{Incident, Lead, Part};
+use super::model::{Audit, Judged};
 use super::standing::was_deleted;
-use super::{Audit, Judged};
 use crate::checks::{Cause, Finding, RunKey};
 use crate::history::JobState;
 use crate::time::Time;
-
-#[derive(Debug)]
-pub struct Incident {
-    pub id: String,
-    pub cause: Cause,
-    /// Indexes into `History::jobs`.
-    pub jobs: Vec<usize>,
-    /// Its bad runs, oldest first. Empty for missed slots.
-    pub runs: Vec<RunKey>,
-    lead: Lead,
-    /// The stretches of single jobs that it is made of, oldest first.
-    pub parts: Vec<Part>,
-    /// Its first bad run or missed slot.
-    pub from: Time,
-    /// The run that ended it: the next good one, or the first with another cause. `None` while it lasts.
-    pub to: Option<Time>,
-    pub open: bool,
-    pub acknowledged: bool,
-    /// The last good run before it, of the job that it hit first.
-    pub last_good: Option<RunKey>,
-}
-
-/// One job's share of an incident.
-#[derive(Clone, Copy, Debug)]
-pub struct Part {
-    pub job: usize,
-    pub from: Time,
-    pub to: Option<Time>,
-    /// The job still fails for this cause.
-    pub open: bool,
-    pub last_good: Option<RunKey>,
-}
-
-#[derive(Debug)]
-enum Lead {
-    Run(RunKey),
-    Finding(usize),
-}
 
 impl Incident {
     /// The finding that stands for it: that of its missed slots, or of the latest run of a job that still fails.

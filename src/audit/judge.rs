@@ -68,8 +68,8 @@ fn recorded(job: &Job, index: usize, now: Time) -> Verdict {
 }
 
 fn apply(judgement: &mut Judgement, view: &RunView, key: RunKey, try_rule: impl Fn(Rule) -> Option<Hit>) {
-    for check in Check::all() {
-        let Some(hit) = try_rule(check.rule) else { continue };
+    for Declared { check, rule } in Declared::all() {
+        let Some(hit) = try_rule(*rule) else { continue };
         // Ignoring `run-failed` quiets the finding; the scheduler's record still stands.
         if view.rules.ignores(check.code) {
             judgement.ignored.push(check);

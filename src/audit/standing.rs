@@ -1,24 +1,8 @@
 //! Whether a finding still needs somebody: is it open, and has it been acknowledged?
 
 use super::Audit;
-use crate::checks::{Cause, Finding, Rule};
-use crate::config::Config;
-use crate::history::{History, Job, JobState};
-use crate::time::{Time, Zone};
-
-/// The causes that are acknowledged at present.
-pub struct Acks(Vec<String>);
-
-impl Acks {
-    pub fn new(config: &Config, history: &History, now: Time) -> Acks {
-        let today = history.profiles.first().map_or(Zone::UTC, |profile| profile.zone).date(now);
-        Acks(config.ack.iter().filter(|ack| today <= ack.until).map(|ack| ack.cause.clone()).collect())
-    }
-
-    pub fn cover(&self, cause: &Cause) -> bool {
-        self.0.contains(&cause.id) || cause.former_id.as_ref().is_some_and(|id| self.0.contains(id))
-    }
-}
+use crate::checks::{Finding, Scope};
+use crate::history::{Job, JobState};
 
 /// Whoever deleted a job has dealt with it. A one-shot deletes itself, and may have failed unseen.
 pub fn was_deleted(job: &Job) -> bool {
@@ -56,7 +40,7 @@ impl Audit {
                 let job = &self.history.jobs[*job];
                 (!job.is_retired() || job.stranded.is_some()) && !later.any(|judged| judged.verdict.is_good())
             };
-            let awaits_a_good_run = !matches!(finding.check.rule, Rule::Alerts) && !finding.jobs.is_empty();
+            let awaits_a_good_run = finding.check.scope != Scope::Alerts && !finding.jobs.is_empty();
             finding.open = finding.to.is_none() || (awaits_a_good_run && finding.jobs.iter().all(is_waiting));
             finding.acknowledged = self.acks.cover(&finding.cause);
             let is_ignored =

@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use super::Scene;
-use crate::history::{Delivery, EventKind, JobState, Kind, Outcome, Run};
+use crate::history::{Delivery, Kind, Outcome, Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -32,19 +31,5 @@ impl Need {
                 Need::Tokens => is_an_agents && run.usage.tokens().is_none(),
                 Need::Status | Need::Schedule | Need::JobList | Need::Restarts => false,
             }
-    }
-
-    /// Whether a job as a whole lacks this evidence.
-    pub fn is_lacking_for(self, job: usize, scene: &Scene) -> bool {
-        let (times, job) = (&scene.timetable.jobs[job], &scene.history.jobs[job]);
-        let is_a_start = |event: &crate::history::Event| event.kind == EventKind::Started;
-        match self {
-            Need::Schedule => !job.is_retired() && !times.is_checked,
-            Need::JobList => {
-                job.state == JobState::Unknown || (job.definition.is_none() && job.state == JobState::Active)
-            }
-            Need::Restarts => job.kind == Kind::Agent && !scene.history.profile_of(job).events.iter().any(is_a_start),
-            _ => false,
-        }
     }
 }

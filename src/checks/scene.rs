@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 
 use super::keywords::matches_of;
-use super::{Judgement, Timetable, Verdict};
+use super::{Judgement, Need, Timetable, Verdict};
 use crate::config::{JobRole, JobRules, PhraseKind};
-use crate::history::{Defect, History, Job, Run, ToolCall};
+use crate::history::{Defect, Event, EventKind, History, Job, JobState, Kind, Run, ToolCall};
 use crate::prose::{self, Answer, Phrases, Reading};
 use crate::time::Time;
 
@@ -130,5 +130,21 @@ impl<'a> Scene<'a> {
     /// A job's runs with their verdicts, oldest first.
     pub fn runs(&self, job: usize) -> impl DoubleEndedIterator<Item = (&'a Run, Verdict)> + Clone + use<'a> {
         self.history.jobs[job].runs.iter().zip(self.judgements[job].iter().map(|judgement| judgement.verdict))
+    }
+}
+
+impl Need {
+    /// Whether a job as a whole lacks this evidence.
+    pub fn is_lacking_for(self, job: usize, scene: &Scene) -> bool {
+        let (times, job) = (&scene.timetable.jobs[job], &scene.history.jobs[job]);
+        let is_a_start = |event: &Event| event.kind == EventKind::Started;
+        match self {
+            Need::Schedule => !job.is_retired() && !times.is_checked,
+            Need::JobList => {
+                job.state == JobState::Unknown || (job.definition.is_none() && job.state == JobState::Active)
+            }
+            Need::Restarts => job.kind == Kind::Agent && !scene.history.profile_of(job).events.iter().any(is_a_start),
+            _ => false,
+        }
     }
 }

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Cause, Check, Doubt, Effect, Finding};
+use super::{Cause, Check, Confidence, Effect, Finding};
+use crate::history::Evidence;
+use crate::say::Message;
 
 /// In order of precedence: the first that fits wins.
 #[derive(
@@ -51,16 +53,11 @@ impl Verdict {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Confidence {
-    /// From structure.
-    Certain,
-    /// From prose or a baseline.
-    Likely,
-    /// Only a status survives.
-    Unverified,
+/// Why a run that we call healthy may not be.
+#[derive(Debug)]
+pub struct Doubt {
+    pub reason: Message,
+    pub evidence: Evidence,
 }
 
 #[derive(Debug)]

@@ -1,17 +1,10 @@
 //! What a run's own words amount to, as the checks report it.
 
-use super::{Effect, Hit, RunView};
-use crate::history::{Evidence, Response};
+use super::{Doubt, Effect, Hit, RunView};
+use crate::history::Response;
 use crate::prose::{Admission, Feature, Weight};
 use crate::say::{Message, say};
 use crate::text::{excerpt, head, masked};
-
-/// Why a run that we call healthy may not be.
-#[derive(Debug)]
-pub struct Doubt {
-    pub reason: Message,
-    pub evidence: Evidence,
-}
 
 /// The sign that flagged a run.
 pub struct Admitted {

@@ -32,17 +32,6 @@ const TABLE: [(&str, &str); 14] = [
 /// The folders under `source/` that read one scheduler each.
 const READERS: [&str; 3] = ["hermes", "openclaw", "table"];
 
-/// Folders that are not yet held to these tests.
-const TANGLED: &[&str] = &[
-    "audit",  // circles
-    "checks", // circles
-    "config", // imports checks
-];
-
-fn is_held(path: &Path) -> bool {
-    !TANGLED.contains(&&*path[0])
-}
-
 /// A path in the crate, such as `["audit", "view"]`.
 type Path = Vec<String>;
 
@@ -140,7 +129,7 @@ fn reader_of(path: &[String]) -> Option<&String> {
 #[test]
 fn folders_import_only_what_the_table_allows() {
     let mut faults = BTreeSet::new();
-    for (own, module) in MODULES.iter().filter(|(own, _)| is_held(own)) {
+    for (own, module) in MODULES.iter() {
         for used in module.uses.iter().chain(module.exports.values()) {
             let crosses_readers = reader_of(own).zip(reader_of(used)).is_some_and(|(ours, other)| ours != other);
             if crosses_readers || !may_import(&own[0], &used[0]) {
@@ -178,7 +167,7 @@ fn circle_through(start: &'static Path) -> Option<String> {
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    let circles: Vec<String> = MODULES.keys().filter(|own| is_held(own)).filter_map(circle_through).collect();
+    let circles: Vec<String> = MODULES.keys().filter_map(circle_through).collect();
     assert!(circles.is_empty(), "{circles:#?}");
     assert!(MODULES.values().map(|module| module.uses.len()).sum::<usize>() > 1000, "imports were not read");
 }

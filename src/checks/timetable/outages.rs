@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::Timelike;
 
-use super::{JobTimes, LATE, Outage, Proof};
+use super::gaps::{JobTimes, LATE, Outage, Proof};
 use crate::history::{EventKind, Evidence, History, Kind, Profile, Run, Trigger};
 use crate::say::{Seconds, say};
 use crate::time::{MINUTE, Time};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use chrono::{Datelike, Timelike};
 
-use super::{Gap, JobTimes, LATE, Proof};
+use super::gaps::{Gap, JobTimes, LATE, Proof};
 use crate::history::{Job, Schedule};
 use crate::time::{DAY, HOUR, MINUTE, Time, Zone};
 

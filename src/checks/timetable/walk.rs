@@ -1,6 +1,7 @@
 //! Walks one job's runs as its scheduler would: after each run, which slot is due next?
 
-use super::{Gap, JobTimes, LATE, Proof, proof};
+use super::gaps::{Gap, JobTimes, LATE, Proof};
+use super::proof;
 use crate::history::{Job, JobState, Outcome, Profile, Run, Schedule, Trigger};
 use crate::limits;
 use crate::say::say;

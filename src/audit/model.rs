@@ -1,0 +1,87 @@
+//! A finished audit, and one run of it.
+
+use std::collections::BTreeMap;
+
+use super::acks::Acks;
+use super::incident::Incident;
+use crate::checks::{Finding, Judgement, KeywordScan, Keywords, RunKey, Scene, Timetable, Verdict};
+use crate::config::JobRules;
+use crate::history::{History, Job, Run};
+use crate::prose::Phrases;
+use crate::time::Time;
+
+pub struct Audit {
+    pub history: History,
+    /// By job, as are `judgements`.
+    pub rules: Vec<JobRules>,
+    pub judgements: Vec<Vec<Judgement>>,
+    pub timetable: Timetable,
+    /// On history and on alerts. Those on a run are in its judgement.
+    pub findings: Vec<Finding>,
+    /// Such findings that the config ignores.
+    pub ignored: Vec<Finding>,
+    /// Oldest first.
+    pub incidents: Vec<Incident>,
+    pub phrases: Phrases,
+    pub now: Time,
+    pub(super) acks: Acks,
+}
+
+/// A run with all that is known about it.
+#[derive(Clone, Copy)]
+pub struct Judged<'a> {
+    pub key: RunKey,
+    pub job: &'a Job,
+    pub run: &'a Run,
+    pub judgement: &'a Judgement,
+    pub verdict: Verdict,
+    /// Seconds from its slot to its start.
+    pub lateness: Option<f64>,
+    rules: &'a JobRules,
+}
+
+impl Judged<'_> {
+    /// Scanned when asked for: under the usual veto no verdict needs it.
+    pub fn keywords(&self) -> Keywords {
+        KeywordScan::of(self.run, self.rules).under(self.rules.veto, self.run)
+    }
+}
+
+impl Audit {
+    pub fn scene(&self) -> Scene<'_> {
+        Scene {
+            history: &self.history,
+            rules: &self.rules,
+            judgements: &self.judgements,
+            timetable: &self.timetable,
+            now: self.now,
+        }
+    }
+
+    pub fn run(&self, key: RunKey) -> Judged<'_> {
+        let (job, judgement) = (&self.history.jobs[key.job], &self.judgements[key.job][key.run]);
+        let lateness = self.timetable.jobs[key.job].lateness[key.run];
+        Judged {
+            key,
+            job,
+            run: &job.runs[key.run],
+            judgement,
+            verdict: judgement.verdict,
+            lateness,
+            rules: &self.rules[key.job],
+        }
+    }
+
+    /// Oldest first.
+    pub fn runs_of(&self, job: usize) -> impl DoubleEndedIterator<Item = Judged<'_>> + ExactSizeIterator + Clone {
+        (0..self.judgements[job].len()).map(move |run| self.run(RunKey { job, run }))
+    }
+}
+
+/// How many runs got each verdict. Every verdict is listed.
+pub fn totals<'a>(runs: impl IntoIterator<Item = Judged<'a>>) -> BTreeMap<Verdict, usize> {
+    let mut totals: BTreeMap<Verdict, usize> =
+        <Verdict as strum::VariantArray>::VARIANTS.iter().map(|verdict| (*verdict, 0)).collect();
+    runs.into_iter().for_each(|judged| *totals.entry(judged.verdict).or_default() += 1);
+    totals
+}

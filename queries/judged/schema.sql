@@ -14,7 +14,8 @@ CREATE TABLE runs (
     status TEXT, end_reason TEXT, delivery_outcome TEXT, error TEXT,
     verdict TEXT, confidence TEXT, keywords TEXT, delivery TEXT, reason TEXT, silent INTEGER, incident_id TEXT,
     model TEXT, input_tokens INTEGER, output_tokens INTEGER, cost REAL,
-    tool_calls INTEGER, tool_errors INTEGER, length INTEGER, response TEXT
+    tool_calls INTEGER, tool_errors INTEGER, length INTEGER, response TEXT,
+    doubtful INTEGER, marked INTEGER
 );
 
 CREATE TABLE tool_calls (

@@ -2,6 +2,7 @@
 
 use super::error::{AppError, Result};
 use super::request::Request;
+use super::state::StateFile;
 use crate::audit::{Audit, View};
 use crate::config::JobPattern;
 use crate::history::{Condition, History, Job};
@@ -16,13 +17,20 @@ pub struct Audited {
     pub lang: Lang,
     /// Ascending indexes into `History::jobs`.
     pub jobs: Vec<usize>,
+    pub(super) states: Vec<StateFile>,
 }
 
 impl Audited {
-    pub(super) fn new(audit: Audit, window: Span, request: &Request, lang: Lang) -> Result<Audited> {
+    pub(super) fn new(
+        audit: Audit,
+        states: Vec<StateFile>,
+        window: Span,
+        request: &Request,
+        lang: Lang,
+    ) -> Result<Audited> {
         let zone = request.zone.unwrap_or_else(|| zone_of(&audit.history));
         let jobs = select_jobs(&audit.history, request)?;
-        Ok(Audited { audit, window, zone, lang, jobs })
+        Ok(Audited { audit, window, zone, lang, jobs, states })
     }
 
     pub fn view(&self) -> View<'_> {

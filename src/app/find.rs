@@ -2,6 +2,7 @@
 
 use super::error::{AppError, Result};
 use crate::audit::{Subject, View};
+use crate::checks::RunKey;
 use crate::config::JobPattern;
 use crate::history::Job;
 use crate::text::{did_you_mean, head};
@@ -16,6 +17,14 @@ pub fn job(view: &View, name: &str) -> Result<usize> {
     match search.only("job", &[Search::jobs_named, Search::jobs_like, Search::jobs_starting])? {
         Subject::Job(job) => Ok(job),
         _ => Err(AppError::usage(format!("`{name}` is not a job"))),
+    }
+}
+
+/// One run, by any of its ids or a prefix of one.
+pub fn run(view: &View, name: &str) -> Result<RunKey> {
+    match (Search { view, name }).only("run", &[Search::runs_named, Search::runs_starting])? {
+        Subject::Run(key) => Ok(key),
+        _ => Err(AppError::usage(format!("`{name}` is not a run"))),
     }
 }
 
@@ -111,9 +120,13 @@ impl Search<'_> {
         self.runs(|id| self.is_exactly(id))
     }
 
+    fn runs_starting(&self) -> Vec<Subject> {
+        self.runs(|id| self.is_prefix_of(id))
+    }
+
     fn by_prefix(&self) -> Vec<Subject> {
         let fits = |id: &str| self.is_prefix_of(id);
-        [self.jobs_starting(), self.incidents(fits), self.runs(fits)].concat()
+        [self.jobs_starting(), self.incidents(fits), self.runs_starting()].concat()
     }
 
     fn jobs(&self, fits: impl Fn(&Job) -> bool) -> Vec<Subject> {
@@ -131,8 +144,11 @@ impl Search<'_> {
 
     fn runs(&self, fits: impl Fn(&str) -> bool) -> Vec<Subject> {
         let named = self.view.runs().filter(|judged| {
-            let run = judged.run;
-            fits(&run.id) || [&run.session_id, &run.output_file].into_iter().flatten().any(|id| fits(id))
+            // A mark remembers the ids that pruning has taken.
+            let (run, mut former) = (judged.run, judged.marked().into_iter().flat_map(|marked| marked.mark.ids.all()));
+            fits(&run.id)
+                || former.any(&fits)
+                || [&run.session_id, &run.output_file].into_iter().flatten().any(|id| fits(id))
         });
         named.map(|judged| Subject::Run(judged.key)).collect()
     }

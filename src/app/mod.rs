@@ -1,13 +1,16 @@
 //! A request in, an audit out. Nothing here prints, or reads the clock or the environment: a front end brings those.
 
+mod alerting;
 mod archiving;
 mod audited;
 mod error;
 pub mod find;
+mod marking;
 mod moment;
 mod request;
 mod session;
 mod settings;
+mod state;
 
 pub use audited::Audited;
 pub use error::{AppError, ErrorKind};

@@ -25,6 +25,8 @@ pub struct Request {
     pub lang: Option<Lang>,
     pub archive: Option<PathBuf>,
     pub no_archive: bool,
+    /// The file of marks and notices. Else each home's own, in the machine's folder.
+    pub state: Option<PathBuf>,
     pub redact: bool,
     pub machine: Machine,
 }

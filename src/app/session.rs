@@ -9,9 +9,11 @@ use super::error::{AppError, ErrorKind, Result};
 use super::moment::{Day, Moment, Now};
 use super::request::{Host, Request};
 use super::settings::{config_of, voice_of};
+use super::state::{self, StateFile};
 use crate::audit::{Audit, LOOKBACK_RUNS};
-use crate::config::Config;
+use crate::config::{Config, JobPattern, Window};
 use crate::history::{Condition, History, Store};
+use crate::replay;
 use crate::say::{Count, Voice, Words, say, tell};
 use crate::source::{self, ArchiveChoice, Depth, Fallbacks, Source};
 use crate::text::excerpt;
@@ -106,7 +108,7 @@ impl<'a> Session<'a> {
 
     /// Audits a window, reading everything from `read_from` on, and before it what baselines and incidents need.
     pub fn audit_of(&self, now: Time, window: Span, read_from: Time) -> Result<Audited> {
-        let audit = self.judge(now, read_from)?;
+        let (audit, states) = self.judge(now, read_from)?;
         self.warn_of_stores(&audit.history);
         if let Some(archive) = self.request.archive.as_ref().filter(|archive| !archive.exists()) {
             let path = archive.display();
@@ -116,7 +118,7 @@ impl<'a> Session<'a> {
                 zh: "{path} 处没有归档；只读取了数据来源"
             ));
         }
-        Audited::new(audit, window, &self.request, self.voice().lang)
+        Audited::new(audit, states, window, &self.request, self.voice().lang)
     }
 
     /// Audits the time from the end of another audit to `now`, if there is any. That one has warned of the stores.
@@ -125,20 +127,41 @@ impl<'a> Session<'a> {
         if now < window.from {
             return Ok(None);
         }
-        let later = Audited::new(self.judge(now, window.from)?, window, &self.request, earlier.lang)?;
+        let (audit, states) = self.judge(now, window.from)?;
+        let later = Audited::new(audit, states, window, &self.request, earlier.lang)?;
         Ok(Some(Audited { zone: earlier.zone, ..later }))
     }
 
-    fn judge(&self, now: Time, read_from: Time) -> Result<Audit> {
-        let mut depth = Depth { since: read_from.min(now), lookback: LOOKBACK_RUNS, whole: HashSet::new() };
-        let mut audit = Audit::new(self.read(&depth)?, &self.config, now);
+    fn judge(&self, now: Time, read_from: Time) -> Result<(Audit, Vec<StateFile>)> {
+        let mut depth = self.depth(read_from.min(now));
+        let (mut audit, mut states) = self.judge_to(&depth, now)?;
         depth.whole.extend(audit.cut_short(depth.since));
         if !depth.whole.is_empty() {
             drop(audit);
-            audit = Audit::new(self.read(&depth)?, &self.config, now);
+            (audit, states) = self.judge_to(&depth, now)?;
         }
-        audit.add_findings(crate::replay::alert_findings(&audit));
-        Ok(audit)
+        audit.add_findings(replay::alert_findings(&audit));
+        audit.add_findings(replay::open_rules(&audit, &self.config.alert));
+        Ok((audit, states))
+    }
+
+    /// Deep enough for baselines, and for the windows of the config's rules.
+    fn depth(&self, since: Time) -> Depth {
+        let mut depth = Depth { since, lookback: LOOKBACK_RUNS, whole: HashSet::new() };
+        for rule in &self.config.alert {
+            match rule.condition.window {
+                Window::Runs(runs) => depth.lookback = depth.lookback.max(runs.saturating_add(LOOKBACK_RUNS / 2)),
+                Window::Seconds(seconds) => depth.since = depth.since.min(since.minus(seconds)),
+            }
+        }
+        depth
+    }
+
+    fn judge_to(&self, depth: &Depth, now: Time) -> Result<(Audit, Vec<StateFile>)> {
+        let mut history = self.read(depth)?;
+        let states = state::find::files(&self.request, &self.sources, &history)?;
+        let marks = state::find::marks(&states, &mut history)?;
+        Ok((Audit::new(history, &self.config, marks, now), states))
     }
 
     /// Lends the options for one reading of the sources.
@@ -174,14 +197,22 @@ impl<'a> Session<'a> {
 
     /// A misspelt name in the config would leave its job unchecked, with no sign of it.
     fn note_idle_entries(&self, history: &mut History) {
-        let idle = self.config.job.iter().filter(|entry| !history.jobs.iter().any(|job| entry.pattern.matches(job)));
-        let idle: Vec<String> = idle.map(|entry| format!("`{}`", excerpt(&entry.pattern.text, 60))).collect();
-        if let Some(profile) = history.profiles.first_mut().filter(|_| !idle.is_empty()) {
-            let idle = idle.join(", ");
-            profile.caveats.push(say!(
-                en: "The config has a [[job]] for {idle}, which matches no job here.",
-                zh: "配置中有针对 {idle} 的 [[job]]，但这里没有与之匹配的任务。"
-            ));
+        let of_jobs: Vec<&JobPattern> = self.config.job.iter().map(|entry| &entry.pattern).collect();
+        let of_rules = self.config.alert.iter().flat_map(|rule| rule.keys.jobs.iter().flatten()).collect();
+        for (table, patterns) in [
+            (Words { en: "a [[job]]", zh: "[[job]]" }, of_jobs),
+            (Words { en: "an [[alert]]", zh: "[[alert]]" }, of_rules),
+        ] {
+            let idle = patterns.iter().filter(|pattern| !history.jobs.iter().any(|job| pattern.matches(job)));
+            let idle: Vec<String> = idle.map(|pattern| format!("`{}`", excerpt(&pattern.text, 60))).collect();
+            if let Some(profile) = history.profiles.first_mut().filter(|_| !idle.is_empty()) {
+                let idle = idle.join(", ");
+                profile.caveats.push(say!(
+                    en: "The config has {table} for {idle}, which matches no job here.",
+                    zh: "配置中有针对 {idle} 的 {table}，但这里没有与之匹配的任务。",
+                    table,
+                ));
+            }
         }
     }
 

@@ -3,17 +3,16 @@
 use rayon::prelude::*;
 
 use crate::checks::*;
-use crate::config::JobRules;
 use crate::history::{Job, Outcome, Run};
-use crate::prose::Phrases;
 use crate::time::{HOUR, Time};
 
 /// A run in flight is taken for dead after this long, and this many times its job's median.
 const DEAD_AFTER: (f64, f64) = (2.0 * HOUR, 3.0);
 
 /// Habits rest on the verdicts that earlier runs got by themselves, so no verdict depends on more than a baseline.
-pub fn job(index: usize, job: &Job, rules: &JobRules, phrases: &Phrases, now: Time) -> Vec<Judgement> {
-    let of_job = JobView::new(job, rules, phrases, now);
+/// A run that is `marked` is judged like any other, but later runs go by its mark.
+pub fn job(index: usize, of_job: JobView, marked: impl Fn(usize) -> Option<Verdict>) -> Vec<Judgement> {
+    let JobView { job, now, .. } = of_job;
     let view = |run: usize| of_job.run(run, recorded(job, run, now));
     let by_itself = |run: usize| {
         let view = view(run);
@@ -31,7 +30,8 @@ pub fn job(index: usize, job: &Job, rules: &JobRules, phrases: &Phrases, now: Ti
         judgement
     };
     let mut judgements: Vec<Judgement> = (0..job.runs.len()).into_par_iter().with_min_len(256).map(by_itself).collect();
-    let verdicts: Vec<Verdict> = judgements.iter().map(|judgement| judgement.verdict).collect();
+    let verdicts: Vec<Verdict> =
+        judgements.iter().enumerate().map(|(run, judgement)| marked(run).unwrap_or(judgement.verdict)).collect();
     for (run, judgement) in
         judgements.iter_mut().enumerate().filter(|(run, _)| job.runs[*run].outcome == Outcome::Success)
     {

@@ -4,21 +4,26 @@ mod acks;
 mod incident;
 mod incidents;
 mod judge;
+mod marks;
 mod model;
 mod outlook;
+mod review;
 mod standing;
 mod view;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 pub use incident::Incident;
+pub use marks::{Author, Correction, Mark, RunIds};
 pub use model::{Audit, Judged, totals};
 pub use outlook::Outlook;
+pub use review::Offer;
 pub use view::{Subject, View};
 
-use crate::checks::{BASELINE_RUNS, Declared, LATE, RECURRING_WITHIN, Rule, Timetable};
+use crate::checks::{BASELINE_RUNS, Declared, JobView, LATE, RECURRING_WITHIN, Rule, RunKey, Timetable};
 use crate::config::{Config, JobRules};
 use crate::history::{History, Job, JobState, Run, Schedule};
 use crate::prose::Phrases;
@@ -28,21 +33,37 @@ use crate::time::{Time, Zone};
 pub const LOOKBACK_RUNS: usize = 2 * BASELINE_RUNS;
 
 impl Audit {
-    pub fn new(mut history: History, config: &Config, now: Time) -> Audit {
+    pub fn new(mut history: History, config: &Config, marks: Vec<Mark>, now: Time) -> Audit {
         history.hide_after(now);
         let rules: Vec<JobRules> = history.jobs.iter().map(|job| config.rules_for(job)).collect();
         for (job, rules) in history.jobs.iter_mut().zip(&rules) {
             adopt_schedule(job, rules, history.profiles[job.profile].zone);
         }
         let (phrases, timetable) = rayon::join(|| Phrases::new(config), || Timetable::of(&history, now));
+        let placed: BTreeMap<RunKey, &Mark> =
+            marks.iter().filter_map(|mark| Some((mark.find_in(&history)?, mark))).collect();
         let judge = |(index, job): (usize, &Job)| {
-            judge::job(index, job, &rules[index], &phrases, history.profile_of(job).seen_until(now))
+            let view = JobView::new(job, &rules[index], &phrases, history.profile_of(job).seen_until(now));
+            judge::job(index, view, |run| Some(placed.get(&RunKey { job: index, run })?.correction.verdict))
         };
-        let judgements = history.jobs.par_iter().with_max_len(1).enumerate().map(judge).collect();
+        let mut judgements: Vec<_> = history.jobs.par_iter().with_max_len(1).enumerate().map(judge).collect();
+        let marked = marks::apply(placed, &history, &mut judgements);
         let acks = acks::Acks::new(config, &history, now);
         let (findings, ignored, incidents) = (Vec::new(), Vec::new(), Vec::new());
-        let mut audit =
-            Audit { history, rules, judgements, timetable, findings, ignored, incidents, phrases, now, acks };
+        let mut audit = Audit {
+            history,
+            rules,
+            judgements,
+            marks,
+            marked,
+            timetable,
+            findings,
+            ignored,
+            incidents,
+            phrases,
+            now,
+            acks,
+        };
         audit.settle_run_findings();
         let scene = audit.scene();
         let on_history = Declared::all().par_iter().flat_map_iter(|declared| match declared.rule {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::acks::Acks;
 use super::incident::Incident;
+use super::marks::{Mark, Marked};
 use crate::checks::{Finding, Judgement, KeywordScan, Keywords, RunKey, Scene, Timetable, Verdict};
 use crate::config::JobRules;
 use crate::history::{History, Job, Run};
@@ -15,6 +16,9 @@ pub struct Audit {
     /// By job, as are `judgements`.
     pub rules: Vec<JobRules>,
     pub judgements: Vec<Vec<Judgement>>,
+    /// All that the state files hold, also those whose run is no longer on record.
+    pub marks: Vec<Mark>,
+    pub(super) marked: BTreeMap<RunKey, Marked>,
     pub timetable: Timetable,
     /// On history and on alerts. Those on a run are in its judgement.
     pub findings: Vec<Finding>,
@@ -37,13 +41,27 @@ pub struct Judged<'a> {
     pub verdict: Verdict,
     /// Seconds from its slot to its start.
     pub lateness: Option<f64>,
-    rules: &'a JobRules,
+    audit: &'a Audit,
 }
 
-impl Judged<'_> {
+impl<'a> Judged<'a> {
     /// Scanned when asked for: under the usual veto no verdict needs it.
     pub fn keywords(&self) -> Keywords {
-        KeywordScan::of(self.run, self.rules).under(self.rules.veto, self.run)
+        let rules = &self.audit.rules[self.key.job];
+        KeywordScan::of(self.run, rules).under(rules.veto, self.run)
+    }
+
+    pub fn marked(&self) -> Option<&'a Marked> {
+        self.audit.marked.get(&self.key)
+    }
+
+    /// The verdict without its mark.
+    pub fn our_verdict(&self) -> Verdict {
+        self.marked().map_or(self.verdict, |marked| marked.ours)
+    }
+
+    pub fn can_be_marked(&self) -> bool {
+        Mark::can_overrule(self.run, self.judgement)
     }
 }
 
@@ -61,15 +79,7 @@ impl Audit {
     pub fn run(&self, key: RunKey) -> Judged<'_> {
         let (job, judgement) = (&self.history.jobs[key.job], &self.judgements[key.job][key.run]);
         let lateness = self.timetable.jobs[key.job].lateness[key.run];
-        Judged {
-            key,
-            job,
-            run: &job.runs[key.run],
-            judgement,
-            verdict: judgement.verdict,
-            lateness,
-            rules: &self.rules[key.job],
-        }
+        Judged { key, job, run: &job.runs[key.run], judgement, verdict: judgement.verdict, lateness, audit: self }
     }
 
     /// Oldest first.

@@ -43,6 +43,8 @@ pub enum Rule {
     Success(fn(&RunView) -> Option<Hit>),
     /// Judges such a run against the job's earlier ones.
     Habit(fn(&RunView, &Habit) -> Option<Hit>),
+    /// No code finds it: the user's mark does.
+    Marked,
     History(fn(&Scene) -> Vec<Finding>),
     /// Judges what was sent. It needs the incidents, so `replay` runs it.
     Alerts,

@@ -28,7 +28,7 @@ pub use history::{MISSED_RUN, RECURRING, RECURRING_WITHIN, SCHEDULER_OUTAGE, SIL
 pub use keywords::{KeywordScan, Keywords};
 pub use needs::Need;
 pub use remedy::Remedy;
-pub use run::unmet;
+pub use run::{KEYWORD_HIT, unmet};
 pub use scene::{BASELINE_RUNS, Habit, JobView, RunView, Scene};
 pub use timetable::{LATE, Timetable};
 pub use verdict::{Doubt, Judgement, Verdict};

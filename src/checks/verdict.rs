@@ -19,6 +19,7 @@ use crate::say::Message;
     Serialize,
     strum::Display,
     strum::EnumString,
+    strum::IntoStaticStr,
     strum::VariantArray,
     strum::VariantNames,
 )]

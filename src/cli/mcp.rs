@@ -5,7 +5,9 @@ use super::status::Status;
 
 /// Serve audit, runs, why, diary, query and review to an agent, as MCP tools on standard input and output
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  hermes mcp add cronaudit --command cronaudit --args mcp --source ~/.hermes")]
+#[command(
+    after_help = "Examples:\n  cronaudit mcp --allow-marks\n  hermes mcp add cronaudit --command cronaudit --args mcp --source ~/.hermes"
+)]
 pub struct Args {
     /// Also offer `mark`, by which the agent overrules a verdict. Its marks say that an agent made them
     #[arg(long)]

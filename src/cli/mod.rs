@@ -1,5 +1,6 @@
 //! The command line: the only reader of the clock and the environment.
 
+mod alert;
 mod archive;
 mod audit;
 mod checks;
@@ -8,6 +9,7 @@ mod completions;
 mod console;
 mod diary;
 mod environment;
+mod mark;
 mod mcp;
 mod options;
 mod output;
@@ -15,6 +17,7 @@ mod overwrite;
 mod query;
 mod reconcile;
 mod replay;
+mod review;
 mod rules;
 mod runs;
 mod stats;
@@ -55,6 +58,9 @@ enum Command {
     Runs(runs::Args),
     Reconcile(reconcile::Args),
     Why(why::Args),
+    Alert(alert::Args),
+    Review(review::Args),
+    Mark(mark::Args),
     Stats(stats::Args),
     Compare(compare::Args),
     Replay(replay::Args),
@@ -83,6 +89,9 @@ pub fn main() -> ExitCode {
         Command::Reconcile(_) => reconcile::run(&options),
         Command::Stats(args) => stats::run(&args, &options),
         Command::Why(args) => why::run(&args, &options),
+        Command::Alert(args) => alert::run(&args, &options),
+        Command::Review(_) => review::run(&options),
+        Command::Mark(args) => mark::run(&args, &options),
         Command::Replay(args) => replay::run(&args, &options),
         Command::Tune(args) => tune::run(&args, &options),
         Command::Archive(args) => archive::run(&args, &options),

@@ -71,6 +71,10 @@ pub struct Options {
     #[arg(long, global = true, conflicts_with = "archive")]
     pub no_archive: bool,
 
+    /// Marks, and what `alert` has printed [default: one file for each home in your data folder, read if it exists]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub state: Option<PathBuf>,
+
     /// Show keys, tokens and passwords in excerpts
     #[arg(long, global = true)]
     pub no_redact: bool,
@@ -90,6 +94,7 @@ impl Options {
             lang: self.lang,
             archive: self.archive.clone(),
             no_archive: self.no_archive,
+            state: self.state.clone(),
             redact: !self.no_redact,
             machine: environment::machine(),
         }

@@ -37,6 +37,19 @@ impl Output {
         self.write_with(|out| report::write(report, self.format, terminal, out))
     }
 
+    /// Succeeds only if all of it was written, even to a reader that has gone. Of the formats, only JSON says that it
+    /// `is_empty`.
+    pub fn deliver(&self, report: &dyn Report, is_empty: bool) -> Result<()> {
+        if is_empty && self.format != Format::Json {
+            return self.write_with(|_| Ok(()));
+        }
+        if self.file.is_some() {
+            return self.write(report);
+        }
+        let mut out = BufWriter::new(std::io::stdout().lock());
+        report::write(report, self.format, environment::terminal(), &mut out).context("cannot write the notices")
+    }
+
     pub fn write_with(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         match &self.file {
             Some(file) => to_file(file, write).with_context(|| format!("cannot write {}", file.display())),

@@ -12,7 +12,8 @@ use crate::source::{files, is_a_store, sqlite};
 pub fn refuse(options: &Options, inputs: &[Option<&Path>]) -> Result<()> {
     let Some(output) = &options.output else { return Ok(()) };
     let (file, sources) = (resolved(output), options.source_paths());
-    let named = sources.iter().chain(&options.config).chain(&options.archive).map(PathBuf::as_path);
+    let named =
+        sources.iter().chain(&options.config).chain(&options.archive).chain(&options.state).map(PathBuf::as_path);
     let is_named = named.chain(inputs.iter().flatten().copied()).any(|input| resolved(input) == file);
     let is_precious = file.is_file()
         && (file.ends_with(CONFIG_NAME)

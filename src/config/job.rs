@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use super::{Config, Duration, JobPattern, Parsed, Pattern, Veto};
+use super::{Duration, JobPattern, Keywords, Parsed, Pattern, Veto};
 use crate::history::{Job, Schedule};
 
 #[derive(Debug, Deserialize)]
@@ -76,23 +76,21 @@ impl JobRules {
     pub fn ignores(&self, code: &str) -> bool {
         self.ignore.iter().any(|ignored| ignored == code)
     }
-}
 
-impl Config {
     /// Later entries win per key; lists append.
-    pub fn rules_for(&self, job: &Job) -> JobRules {
+    pub(super) fn new(keywords: &Keywords, entries: &[JobEntry], job: &Job) -> JobRules {
         let mut rules = JobRules {
-            keywords: self.keywords.words.clone(),
-            expected: self.keywords.expected.clone(),
+            keywords: keywords.words.clone(),
+            expected: keywords.expected.clone(),
             expected_tool_errors: Vec::new(),
             role: None,
-            veto: self.keywords.veto,
+            veto: keywords.veto,
             max_silence: None,
             ignore: Vec::new(),
             expect: Expect::default(),
             schedule: None,
         };
-        for entry in self.job.iter().filter(|entry| entry.pattern.matches(job)) {
+        for entry in entries.iter().filter(|entry| entry.pattern.matches(job)) {
             rules.expected.extend_from_slice(&entry.expected);
             rules.expected_tool_errors.extend_from_slice(&entry.expected_tool_errors);
             rules.role = entry.role.or(rules.role);

@@ -3,6 +3,7 @@
 mod alert;
 mod compare;
 mod job;
+mod keywords;
 mod metric;
 mod phrase_kind;
 mod threshold;
@@ -13,16 +14,18 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow};
 use chrono::NaiveDate;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 pub use alert::{Alert, AlertKeys, Condition, FEWEST_RUNS, GroupBy, InARow, Pacing, Side};
 pub use compare::CompareLimits;
 pub use job::{Expect, JobEntry, JobRole, JobRules};
+pub use keywords::{Keywords, Veto};
 pub use metric::{Metric, Unit};
 pub use phrase_kind::PhraseKind;
 pub use threshold::{Amount, Repeat, Threshold, Window};
 pub use values::{Duration, JobPattern, Parsed, Pattern};
 
+use crate::history::Job;
 use crate::say::Lang;
 use crate::time::Zone;
 
@@ -45,37 +48,6 @@ pub struct Config {
     pub alert: Vec<Alert>,
     /// An incident that lasts longer deserves an alert.
     pub tolerance: Option<Duration>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Keywords {
-    #[serde(deserialize_with = "values::any_of_words")]
-    pub words: Option<Pattern>,
-    pub veto: Veto,
-    /// The whitelist.
-    pub expected: Vec<Pattern>,
-}
-
-impl Default for Keywords {
-    fn default() -> Keywords {
-        let words = crate::text::built_in("(?i-u:error|exception|traceback)|失败|❌");
-        Keywords { words: Some(Pattern(words.into())), veto: Veto::Always, expected: Vec::new() }
-    }
-}
-
-/// When a session that ended well overrules a keyword.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Veto {
-    Always,
-    Long,
-    Never,
-}
-
-impl Veto {
-    pub const ALL: [Veto; 3] = [Veto::Always, Veto::Long, Veto::Never];
 }
 
 /// Which of day, month and year comes first in a written date.
@@ -105,6 +77,10 @@ pub struct Ack {
 }
 
 impl Config {
+    pub fn rules_for(&self, job: &Job) -> JobRules {
+        JobRules::new(&self.keywords, &self.job, job)
+    }
+
     /// Parses the text of the file `name`. An error gives the line and, for a misspelt key, the nearest valid one.
     pub fn parse(text: &str, name: &str) -> Result<Config> {
         Config::parse_with_checks(text, name, |_| Ok(()))

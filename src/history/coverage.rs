@@ -22,6 +22,8 @@ pub enum StoreKind {
     Heartbeat,
     Settings,
     Archive,
+    /// Our own file of marks and notices. It is listed only when damaged.
+    State,
     Table,
     /// A path that could not even be recognised.
     Source,

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::series::Point;
 use super::signal::{Evaluation, Signal};
 use crate::config::{GroupBy, Metric, Pacing, Repeat};
@@ -60,22 +62,61 @@ struct Machine<'a> {
     recovered: Option<usize>,
 }
 
+/// Where a machine stands, as the state file keeps it. Alerts go by their cause, or all by the empty text.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    pub seen: Option<Seen>,
+    clean_in_a_row: u32,
+    breaches: BTreeMap<String, u32>,
+    open: BTreeMap<String, Opening>,
+}
+
+/// The last reading that a machine has had.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Seen {
+    pub at: Time,
+    pub run_id: Option<String>,
+    pub was_breach: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Opening {
+    since: Time,
+    last_notice: Time,
+}
+
 pub fn run<'a>(signal: &Signal<'a>, pacing: Pacing) -> Sent<'a> {
-    let sent = Sent { job: signal.job, notices: Vec::new(), episodes: Vec::new() };
-    let (breaches, open) = (BTreeMap::new(), BTreeMap::new());
-    let mut machine = Machine { pacing, sent, breaches, open, clean_in_a_row: 0, recovered: None };
-    for (index, reading) in signal.readings.iter().enumerate() {
-        if reading.is_breach {
-            machine.breach(index, reading);
-            if signal.metric.fires_by_the_clock() {
-                let next = signal.readings.get(index + 1).map_or(signal.until, |next| next.point.at);
-                machine.remind(reading, signal.metric, next);
-            }
-        } else if !(machine.open.is_empty() && machine.breaches.is_empty()) {
-            machine.clean(index, reading);
-        }
-    }
+    let mut machine = Machine::new(signal.job, pacing);
+    machine.feed(signal, 0);
     machine.sent
+}
+
+/// Goes on from the reading at `first`, as if it had never stopped. What was open then becomes the first episodes.
+pub fn resume<'a>(signal: &Signal<'a>, pacing: Pacing, memory: &'a Memory, first: usize) -> (Sent<'a>, Memory) {
+    let group = |key: &'a String| Some(key.as_str()).filter(|key| !key.is_empty());
+    let mut machine = Machine::new(signal.job, pacing);
+    machine.clean_in_a_row = memory.clean_in_a_row;
+    machine.breaches = memory.breaches.iter().map(|(key, breaches)| (group(key), *breaches)).collect();
+    for (episode, (key, opening)) in memory.open.iter().enumerate() {
+        let opened = Point::on_the_clock(opening.since, 0.0);
+        machine.sent.episodes.push(Episode { opened, closed: None, flaps: false });
+        machine.open.insert(group(key), Open { episode, last_notice: opening.last_notice });
+    }
+    if let Some(last) = first.checked_sub(1) {
+        machine.wait_after(signal, last);
+    }
+    machine.feed(signal, first);
+    let key = |group: &Option<&str>| group.unwrap_or_default().to_owned();
+    let opening =
+        |open: &Open| Opening { since: machine.sent.episodes[open.episode].opened.at, last_notice: open.last_notice };
+    let memory = Memory {
+        seen: memory.seen.clone(),
+        clean_in_a_row: machine.clean_in_a_row,
+        breaches: machine.breaches.iter().map(|(group, breaches)| (key(group), *breaches)).collect(),
+        open: machine.open.iter().map(|(group, open)| (key(group), opening(open))).collect(),
+    };
+    (machine.sent, memory)
 }
 
 impl<'a> Sent<'a> {
@@ -85,6 +126,31 @@ impl<'a> Sent<'a> {
 }
 
 impl<'a> Machine<'a> {
+    fn new(job: usize, pacing: Pacing) -> Machine<'a> {
+        let sent = Sent { job, notices: Vec::new(), episodes: Vec::new() };
+        Machine { pacing, sent, breaches: BTreeMap::new(), open: BTreeMap::new(), clean_in_a_row: 0, recovered: None }
+    }
+
+    fn feed(&mut self, signal: &Signal<'a>, first: usize) {
+        for (index, reading) in signal.readings.iter().enumerate().skip(first) {
+            if reading.is_breach {
+                self.breach(index, reading);
+                self.wait_after(signal, index);
+            } else if !(self.open.is_empty() && self.breaches.is_empty()) {
+                self.clean(index, reading);
+            }
+        }
+    }
+
+    /// Lets the time from one reading to the next pass.
+    fn wait_after(&mut self, signal: &Signal<'a>, index: usize) {
+        let reading = &signal.readings[index];
+        if reading.is_breach && signal.metric.fires_by_the_clock() {
+            let next = signal.readings.get(index + 1).map_or(signal.until, |next| next.point.at);
+            self.remind(reading, signal.metric, next);
+        }
+    }
+
     fn breach(&mut self, index: usize, reading: &Evaluation<'a>) {
         let (at, group) = (reading.point.at, reading.point.cause.filter(|_| self.pacing.group_by == GroupBy::Cause));
         self.clean_in_a_row = 0;

@@ -3,9 +3,11 @@
 //! A rule passes through `series` (a metric's values), `signal` (which are breaches), `machine` (which breaches become
 //! notices), and `volume` and `score`. Each step depends on fewer of the rule's keys than the next, so `tune` shares it.
 
+mod alert_open;
 mod changes;
 mod gates;
 mod machine;
+pub mod news;
 mod score;
 mod sent;
 mod series;
@@ -18,6 +20,7 @@ mod volume;
 
 use rayon::prelude::*;
 
+pub use alert_open::{breach_in_words, findings as open_rules};
 pub use changes::{Changes, Opened};
 pub use gates::{Gate, Ruling};
 pub use machine::{FLAP_RUNS, Notice, NoticeKind, Sent};

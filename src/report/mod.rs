@@ -1,18 +1,22 @@
 //! What each command says, and the formats in which it can say it.
 
+pub mod alert;
 pub mod archived;
 pub mod audit;
 pub mod catalogue;
 mod command;
 pub mod compare;
 mod coverage;
+mod defuse;
 pub mod diary;
 pub mod doc;
 pub mod html;
+pub mod marks;
 pub mod query;
 pub mod reconcile;
 mod render;
 pub mod replay;
+pub mod review;
 pub mod runs;
 #[cfg(feature = "stats")]
 pub mod stats;
@@ -29,6 +33,7 @@ use serde_json::{Value, json};
 use self::doc::Doc;
 #[cfg(feature = "mcp")]
 pub use self::render::json::SCHEMA;
+pub use self::render::terminal::write as write_doc;
 pub use self::render::{Terminal, plain};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::Display)]

@@ -42,7 +42,10 @@ impl Report for StatsReport<'_> {
 
     fn fields(&self) -> Value {
         let Stats { view, total, .. } = &self.stats;
-        merged(WindowRow::new(view), json!({"zone": view.zone.to_string(), "total": self.stats.row(total)}))
+        merged(
+            WindowRow::new(view),
+            json!({"zone": view.zone.to_string(), "total": self.stats.row(total), "marks": view.agreement_json()}),
+        )
     }
 
     fn long_lists(&self) -> Vec<RowList<'_>> {
@@ -67,6 +70,7 @@ fn doc(stats: &Stats, by: Option<Grouping>) -> Doc {
         return doc;
     }
     doc.paragraph(headline(stats));
+    stats.view.agreement_in_words().into_iter().for_each(|agreement| doc.paragraph(agreement));
     for by in by.map_or(vec![Grouping::Job, Grouping::Day], |by| vec![by]) {
         let (words, mut rows) = (words(by).of(voice), groups(stats, by).1.iter().collect::<Vec<_>>());
         rows.sort_by_cached_key(|row| (row.key.job.map(|job| stats.view.name(job).to_lowercase()), row.key));

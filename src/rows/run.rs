@@ -39,7 +39,7 @@ pub struct RunRow<'a> {
     delivery: Delivery,
     /// The codes of the checks that fired.
     findings: Vec<&'a str>,
-    reason: Option<String>,
+    pub(super) reason: Option<String>,
     error: Option<&'a str>,
     model: Option<&'a str>,
     input_tokens: Option<u32>,
@@ -51,6 +51,8 @@ pub struct RunRow<'a> {
     length: Option<usize>,
     /// Healthy, on weak or mixed evidence.
     doubtful: bool,
+    /// The verdict is that of a mark.
+    marked: bool,
 }
 
 impl<'a> RunRow<'a> {
@@ -85,6 +87,7 @@ impl<'a> RunRow<'a> {
             tool_calls: calls.map(Vec::len),
             tool_errors: calls.map(|calls| calls.iter().filter(|call| call.failed()).count()),
             length: run.text().map(|text| text.chars().count()),
+            marked: judged.marked().is_some(),
             doubtful: judgement.doubt.is_some(),
         }
     }

@@ -25,7 +25,7 @@ mod times;
 mod transcript;
 mod zones;
 
-pub use archive::{ArchiveChoice, Changes, FORMAT as ARCHIVE_FORMAT};
+pub use archive::{ArchiveChoice, Changes, FORMAT as ARCHIVE_FORMAT, owner};
 pub use home::Archived;
 pub use locate::{Source, is_a_store, locate};
 pub use options::Options;

@@ -5,6 +5,7 @@ mod builder;
 mod disk;
 mod harness;
 
+mod alert;
 mod answers;
 mod archive;
 #[cfg(unix)]
@@ -27,6 +28,7 @@ mod languages;
 mod limits;
 #[cfg(target_os = "linux")]
 mod live;
+mod marks;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod on_call;
@@ -36,6 +38,8 @@ mod query;
 mod reading;
 mod replay;
 mod sample;
+#[cfg(unix)]
+mod state_file;
 mod stats;
 mod tables;
 mod tune;

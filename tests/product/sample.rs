@@ -19,8 +19,9 @@ fn the_readme_shows_real_output() {
 
 /// Each example is run as written. Lines are wrapped to the page, and left out at `…`.
 #[test]
-fn the_page_on_call_shows_real_output() {
-    let page = std::fs::read_to_string(project_file("docs/on-call.md")).unwrap();
+fn the_pages_on_call_and_on_alerting_show_real_output() {
+    let read = |name: &str| std::fs::read_to_string(project_file(name)).unwrap();
+    let page = read("docs/on-call.md") + &read("docs/alerting.md");
     let unwrapped = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let examples: Vec<&str> = page.split("```console\n$ cronaudit ").skip(1).collect();
     assert!(!examples.is_empty());

@@ -27,6 +27,7 @@ mod tools_failed;
 mod truncated_output;
 
 pub use expectation_failed::unmet;
+pub use keyword_hit::CHECK as KEYWORD_HIT;
 
 /// What every such check uses.
 mod prelude {

@@ -17,8 +17,10 @@ use super::doc::Doc;
 use crate::audit::{Incident, Judged, Subject, View};
 use crate::checks::{Class, Finding, KeywordScan, Keywords, Remedy, Verdict};
 use crate::history::{Evidence, Kind, Quote};
-use crate::rows::{FindingRow, IncidentRow, JobRow, QuoteRow, RowList, RunRow, StepRow, WindowRow, merged};
+use crate::rows::{FindingRow, IncidentRow, JobRow, MarkRow, QuoteRow, RowList, RunRow, StepRow, WindowRow, merged};
 use crate::say::{Words, tell};
+
+const ANSWER_CHARS: usize = 400;
 
 pub struct Why<'a> {
     view: &'a View<'a>,
@@ -111,8 +113,7 @@ impl<'a> Why<'a> {
     /// What the run said, and each error that its tools really gave.
     fn accounts(&self) -> (Option<Quote>, Vec<Quote>) {
         let Some(Judged { run, .. }) = self.run else { return (None, Vec::new()) };
-        let shown =
-            |text: &str| if self.in_full { text.to_owned() } else { crate::text::excerpt(text, text::ANSWER_CHARS) };
+        let shown = |text: &str| if self.in_full { text.to_owned() } else { crate::text::excerpt(text, ANSWER_CHARS) };
         let said = run.response.as_ref().map(|response| response.origin.quote(shown(&response.text)));
         let errors = run.transcript.iter().flat_map(|transcript| {
             transcript.calls.iter().filter(|call| call.failed()).map(|call| transcript.quote(call))
@@ -210,6 +211,7 @@ impl Report for Why<'_> {
             "summary": view.say(self.summary()),
             "jobs": view.jobs.iter().map(|job| JobRow::new(view, *job)).collect::<Vec<_>>(),
             "run": self.run.map(|judged| RunRow::new(view, judged)),
+            "mark": self.run.and_then(|judged| judged.marked()).map(|marked| MarkRow::new(view, &marked.mark)),
             "incidents": incidents.iter().map(|incident| IncidentRow::new(view, incident)).collect::<Vec<_>>(),
             "findings": self.findings().iter().map(|finding| FindingRow::new(view, finding)).collect::<Vec<_>>(),
             "response": said.map(quote),

@@ -1,6 +1,6 @@
 //! `why`, for people: the answer, the four questions, and what the run said.
 
-use super::{Subject, Why};
+use super::{ANSWER_CHARS, Subject, Why};
 use crate::audit::Outlook;
 use crate::history::{Delivery, Evidence, JobState, Quote};
 use crate::report::doc::{Doc, Line, Tone};
@@ -8,13 +8,13 @@ use crate::say::{Count, Say, Words, tell};
 use crate::text::excerpt;
 
 pub const QUOTES_SHOWN: usize = 4;
-pub const ANSWER_CHARS: usize = 400;
 
 impl Why<'_> {
     pub(super) fn write(&self) -> Doc {
         let mut doc = Doc::default();
         self.title(&mut doc);
         self.opening(&mut doc);
+        self.the_mark(&mut doc);
         self.the_four_questions(&mut doc);
         if let Some(failure) = self.failure() {
             failure.describe(self.in_full, self.view.voice(), &mut doc);
@@ -146,6 +146,20 @@ impl Why<'_> {
             .then(tone, state.of(voice))
             .text(voice.pick(". ", "。"))
             .and(self.view.incident_line(outlook, Tone::Plain))
+    }
+
+    /// The user's word on the run, and what it overruled.
+    fn the_mark(&self, doc: &mut Doc) {
+        let Some(marked) = self.run.and_then(|judged| judged.marked()) else { return };
+        let (view, correction, ours) = (self.view, &marked.mark.correction, marked.ours);
+        doc.heading(view.voice().pick("Marked", "标记"));
+        doc.item(
+            Line::from(view.say(correction.in_words())).then(Tone::Faint, format!(" ({})", view.clock(correction.at))),
+        );
+        doc.item(tell!(view.voice(), en: "Without the mark it is {ours}.", zh: "若无此标记，判定为 {ours}。"));
+        for finding in marked.overruled.iter().take(QUOTES_SHOWN) {
+            doc.detail(self.labelled(finding.check.code).text(view.say(finding.message.excerpt(200))));
+        }
     }
 
     fn the_four_questions(&self, doc: &mut Doc) {

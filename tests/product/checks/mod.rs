@@ -70,7 +70,10 @@ fn checks_on_history_fire_and_let_look_alikes_pass() {
 
 #[test]
 fn no_check_lacks_a_case() {
-    let covered: Vec<&str> = on_a_run::cases().into_iter().chain(on_history::cases()).map(|case| case.code).collect();
+    let mut covered: Vec<&str> =
+        on_a_run::cases().into_iter().chain(on_history::cases()).map(|case| case.code).collect();
+    // It needs a state file, and `marks.rs` has its cases.
+    covered.push("marked-bad");
     let codes = column(&list(&Bench::sample().json(&["checks"])["checks"]), "code");
     let lacking: Vec<&String> = codes.iter().filter(|code| !covered.contains(&code.as_str())).collect();
     assert!(lacking.is_empty() && !codes.is_empty(), "no case for {lacking:?}");

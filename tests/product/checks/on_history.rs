@@ -24,7 +24,7 @@ fn then(runs: Vec<Run>) -> Home {
 }
 
 pub fn cases() -> Vec<Case> {
-    [of_slots(), of_records(), of_trends(), of_alerts(), of_definitions()].into_iter().flatten().collect()
+    [of_slots(), of_records(), of_trends(), of_alerts(), of_definitions(), of_rules()].into_iter().flatten().collect()
 }
 
 fn of_definitions() -> Vec<Case> {
@@ -245,4 +245,10 @@ fn of_alerts() -> Vec<Case> {
             then([failing(8), vec![good()], other()].concat()),
         ),
     ]
+}
+
+fn of_rules() -> Vec<Case> {
+    let slow = || good().took(seconds(50));
+    let config = "[[alert]]\nname = 'dawdling'\nmetric = 'duration'\nabove = '40s'\nfor = 2";
+    vec![Case { config, ..case("alert-open", then(vec![slow(), slow()]), then(vec![slow(), slow(), good(), slow()])) }]
 }

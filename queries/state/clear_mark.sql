@@ -1,0 +1,2 @@
+-- Takes a mark back.
+DELETE FROM marks WHERE rowid = ?1;

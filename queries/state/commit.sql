@@ -1,0 +1,2 @@
+-- Keeps all that was written since the lock was taken.
+COMMIT;

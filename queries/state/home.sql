@@ -1,0 +1,2 @@
+-- The home that the file belongs to.
+SELECT path FROM home;

@@ -1,0 +1,4 @@
+-- Every mark, the oldest first.
+SELECT rowid, profile, job_id, job_name, began_at, ended_at, run_id, execution_id, session_id, output_file, verdict,
+    note, author, marked_at
+FROM marks ORDER BY rowid;

@@ -1,0 +1,144 @@
+//! Finds, vets and locks a home's state file.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use rusqlite::{Connection, OpenFlags, OptionalExtension};
+
+use crate::source::files;
+use crate::source::owner::{self, Owner, Refusal};
+use crate::source::sqlite::{MAGIC, sql};
+
+const APPLICATION_ID: u32 = 0x4352_5354;
+const FORMAT: u32 = 1;
+/// How long to wait for another `cronaudit`.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub struct StateFile {
+    pub path: PathBuf,
+    /// The source, as the user named it.
+    pub home: String,
+    owner: Owner,
+}
+
+/// Holds the lock for writing. Dropped without `commit`, it changes nothing.
+pub struct Writing<'a> {
+    pub file: &'a StateFile,
+    pub(super) db: Connection,
+}
+
+impl StateFile {
+    pub fn at(path: PathBuf, home: &str, owner: Owner) -> StateFile {
+        StateFile { path, home: home.to_owned(), owner }
+    }
+
+    /// The home's own file in a folder, which need not exist yet.
+    pub fn in_folder(folder: &Path, home: &str, owner: Owner) -> Option<StateFile> {
+        let path = owner::file_in(folder, &owner.path, &owner.jobs, |path| owner_of(&open(path).ok()??).ok()?)?;
+        Some(StateFile::at(path, home, owner))
+    }
+
+    /// The default, if nothing has been saved yet.
+    pub(super) fn read<T: Default>(&self, read: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let work = || {
+            let Some(mut db) = open(&self.path)? else { return Ok(T::default()) };
+            let snapshot = db.transaction()?;
+            self.ensure_is_ours(&snapshot)?;
+            read(&snapshot)
+        };
+        work().map_err(|error| self.explain(error, "cannot be read"))
+    }
+
+    pub fn lock(&self) -> Result<Writing<'_>> {
+        let work = || {
+            // Opening a foreign file for writing could already change it.
+            vet(&self.path)?;
+            owner::create_privately(&self.path)?;
+            let db = connect(&self.path)?;
+            db.execute_batch(sql!("state/settings"))?;
+            db.execute_batch(sql!("state/begin"))?;
+            if is_blank(&db)? {
+                db.execute_batch(sql!("state/schema"))?;
+            }
+            self.ensure_is_ours(&db)?;
+            db.execute(sql!("state/store_home"), [self.owner.path.to_string_lossy()])?;
+            owner::store_jobs(&db, &self.owner.jobs)?;
+            Ok(Writing { file: self, db })
+        };
+        work().map_err(|error| self.unwritten(error))
+    }
+
+    fn ensure_is_ours(&self, db: &Connection) -> Result<()> {
+        owner_of(db)?.map_or(Ok(()), |known| known.ensure_is(&self.owner.path, &self.owner.jobs))
+    }
+
+    pub(super) fn unwritten(&self, error: anyhow::Error) -> anyhow::Error {
+        self.explain(error, "could not be written, and is as it was")
+    }
+
+    pub(super) fn explain(&self, error: anyhow::Error, what: &str) -> anyhow::Error {
+        let path = self.path.display();
+        if error.is::<Refusal>() {
+            error.context(format!("{path} is refused as the state file"))
+        } else {
+            error.context(format!("the state file {path} {what}"))
+        }
+    }
+}
+
+impl Writing<'_> {
+    pub fn commit(self) -> Result<()> {
+        self.db.execute_batch(sql!("state/commit")).map_err(|error| self.file.unwritten(error.into()))
+    }
+}
+
+/// Tells from its header alone whether a file is ours. False if there is none, or an empty one.
+fn vet(path: &Path) -> Result<bool> {
+    let metadata = match files::metadata(path) {
+        Err(error) if files::is_missing(&error) => return Ok(false),
+        other => other?,
+    };
+    if !metadata.is_file() {
+        bail!(Refusal("it is not a file".into()));
+    }
+    let header = files::start(path, 100)?;
+    let number_at = |place: usize| Some(u32::from_be_bytes(*header.get(place..)?.first_chunk()?));
+    let (format, application) = (number_at(60), number_at(68));
+    let reason = match (application, format) {
+        _ if header.is_empty() => return Ok(false),
+        _ if !header.starts_with(MAGIC) => "it is not a SQLite database".to_owned(),
+        (Some(APPLICATION_ID), Some(FORMAT)) => return Ok(true),
+        (Some(APPLICATION_ID), Some(format)) if format > FORMAT => {
+            format!("it has format {format} and this release reads up to {FORMAT}; use a newer cronaudit")
+        }
+        _ => "it is a SQLite database, but not a state file of cronaudit".to_owned(),
+    };
+    bail!(Refusal(reason))
+}
+
+/// `None` if nothing has been saved there.
+fn open(path: &Path) -> Result<Option<Connection>> {
+    if !vet(path)? {
+        return Ok(None);
+    }
+    let db = connect(path)?;
+    Ok((!is_blank(&db)?).then_some(db))
+}
+
+/// Even a reader may write: SQLite first undoes what a killed writer left half done.
+fn connect(path: &Path) -> Result<Connection> {
+    let path = std::path::absolute(path).context("it has no path")?;
+    let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    db.busy_timeout(PATIENCE)?;
+    Ok(db)
+}
+
+fn is_blank(db: &Connection) -> rusqlite::Result<bool> {
+    db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).map(|format| format == 0)
+}
+
+fn owner_of(db: &Connection) -> rusqlite::Result<Option<Owner>> {
+    let path = db.query_row(sql!("state/home"), [], |row| row.get::<_, String>(0)).optional()?;
+    path.map(|path| Owner::read(db, path)).transpose()
+}

@@ -1,0 +1,59 @@
+use std::cell::RefCell;
+
+use anyhow::{Result, ensure};
+
+use super::console::Console;
+use super::options::Options;
+use super::output::Output;
+use super::status::Status;
+use crate::app::{Host, Session};
+use crate::report::Format;
+use crate::report::alert::Notices;
+
+/// Print the notices that no earlier call has printed, and otherwise nothing
+///
+/// Runs the config's [[alert]] rules as `replay` does. With no rule, it tells of each incident once it has outlasted a
+/// blip, reminds daily, and tells of its end. The first call tells only what is open then.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  cronaudit alert\n  cronaudit alert --dry-run --format json")]
+pub struct Args {
+    /// Print the notices, and any warnings, without remembering them
+    #[arg(long)]
+    dry_run: bool,
+}
+
+/// Holds warnings back: whatever carries the notices would carry these too, at every call.
+#[derive(Default)]
+struct Discreet(RefCell<Vec<String>>);
+
+impl Host for Discreet {
+    fn warn(&self, warning: &str) {
+        let mut warnings = self.0.borrow_mut();
+        if !warnings.iter().any(|known| known == warning) {
+            warnings.push(warning.to_owned());
+        }
+    }
+
+    fn stdin(&self) -> std::io::Result<Vec<u8>> {
+        Console.stdin()
+    }
+}
+
+pub fn run(args: &Args, options: &Options) -> Result<Status> {
+    let output = Output::new(options, Format::TEXT)?;
+    ensure!(
+        options.since.is_none() && options.until.is_none(),
+        "`alert` tells what is new since its last call, and takes no --since or --until"
+    );
+    ensure!(options.fail_on.is_none(), "`alert` exits 0 so that its notices are delivered; `audit` takes --fail-on");
+    let host = Discreet::default();
+    let result = Session::open(options.request(), &host).and_then(|session| {
+        session.alert(!args.dry_run, |view, news| output.deliver(&Notices { view, news }, news.is_empty()))
+    });
+    if args.dry_run || result.is_err() {
+        host.0.take().iter().for_each(|warning| Console.warn(warning));
+    }
+    // The process ends here, and freeing the runs one by one would only take time.
+    std::mem::forget(result?);
+    Ok(Status::Done)
+}

@@ -1,0 +1,36 @@
+//! `[keywords]`: the words, the whitelist and the veto.
+
+use serde::{Deserialize, Serialize};
+
+use super::values::{self, Pattern};
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Keywords {
+    #[serde(deserialize_with = "values::any_of_words")]
+    pub words: Option<Pattern>,
+    pub veto: Veto,
+    /// The whitelist.
+    pub expected: Vec<Pattern>,
+}
+
+impl Default for Keywords {
+    fn default() -> Keywords {
+        let words = crate::text::built_in("(?i-u:error|exception|traceback)|失败|❌");
+        Keywords { words: Some(Pattern(words.into())), veto: Veto::Always, expected: Vec::new() }
+    }
+}
+
+/// When a session that ended well overrules a keyword.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Veto {
+    Always,
+    Long,
+    Never,
+}
+
+impl Veto {
+    pub const ALL: [Veto; 3] = [Veto::Always, Veto::Long, Veto::Never];
+}

@@ -1,0 +1,64 @@
+//! A notice of `alert`: that of `replay`, with its rule and its text.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::cells::{Stamp, rounded};
+use super::job::{JobRef, JobRefs};
+use crate::audit::View;
+use crate::replay::news::{About, News};
+
+#[derive(Serialize, JsonSchema)]
+pub struct NewsRow<'a> {
+    at: Stamp,
+    kind: String,
+    /// A rule of the config, else `incident` or `damaged-store`.
+    rule: &'a str,
+    run_id: Option<&'a str>,
+    value: Option<f64>,
+    threshold: Option<f64>,
+    cause_id: Option<&'a str>,
+    home: Option<&'a str>,
+    /// This and the next two are of the first of its jobs.
+    profile: Option<&'a str>,
+    job_id: Option<&'a str>,
+    job_name: Option<&'a str>,
+    #[serde(flatten)]
+    jobs: JobRefs<'a>,
+    incident_id: Option<&'a str>,
+    store: Option<&'a str>,
+    since: Stamp,
+    message: String,
+}
+
+impl<'a> NewsRow<'a> {
+    pub fn new(view: &View<'a>, news: &'a News, message: String) -> NewsRow<'a> {
+        let job = news.jobs.first().map(|job| JobRef::new(view, *job));
+        let mut row = NewsRow {
+            at: Stamp::new(view, news.at),
+            kind: news.kind.to_string(),
+            rule: news.rule(),
+            run_id: news.run.map(|key| &*view.audit.run(key).run.id),
+            value: None,
+            threshold: None,
+            cause_id: news.cause_id.as_deref(),
+            home: job.as_ref().map(|job| job.home),
+            profile: job.as_ref().map(|job| job.profile),
+            job_id: job.as_ref().map(|job| job.job_id),
+            job_name: job.as_ref().map(|job| job.job_name),
+            jobs: JobRefs::new(view, &news.jobs),
+            incident_id: None,
+            store: None,
+            since: Stamp::new(view, news.since),
+            message,
+        };
+        match &news.about {
+            About::Rule { value, threshold, .. } => {
+                (row.value, row.threshold) = (Some(rounded(*value, 6)), Some(rounded(*threshold, 6)));
+            }
+            About::Incident(index) => row.incident_id = index.map(|index| &*view.audit.incidents[index].id),
+            About::Store { home, path, .. } => (row.home, row.store) = (Some(home.as_str()), Some(path.as_str())),
+        }
+        row
+    }
+}

@@ -103,6 +103,10 @@ impl<'a> Account<'a> {
         let is_listed = |setting| matches!(setting, Setting::Item | Setting::Row);
         let is_announced = |other: &Setback| other.tie > Tie::Loose && !is_listed(self.sentence_of(other).setting);
         let sentence = self.sentence_of(setback);
+        // The entries of a monitor of systems are those systems, whatever failed in them.
+        if self.speaks_of_others && self.answer.watches_systems {
+            return is_listed(sentence.setting) && self.entries > 1 && !sentence.has(Speaker);
+        }
         is_listed(sentence.setting)
             && !sentence.has_any(&[Speaker, Means])
             && self.entries >= FEWEST_ENTRIES
@@ -134,7 +138,8 @@ impl<'a> Account<'a> {
 
     fn holds_a_report(&self, first_setback: Option<&Setback>) -> bool {
         let opens_badly = first_setback.is_some_and(|setback| self.is_in_the_opening(setback));
-        if opens_badly && (self.keeps_failing() || self.answer.usually_reaches(3 * self.answer.text.len())) {
+        let is_a_fraction = || self.answer.usually_reaches(3 * self.answer.text.len());
+        if ((opens_badly || self.answer.is_silent) && self.keeps_failing()) || (opens_badly && is_a_fraction()) {
             return false;
         }
         let (mut with_figures, mut length) = (0, 0);

@@ -39,6 +39,8 @@ pub enum Feature {
     StepFailed,
     /// It names the part that a setback cost.
     PartMissing,
+    /// A note under a report says that something could not be fetched or run.
+    FailureInANote,
     /// Old data stood in for what could not be had.
     OldData,
     /// It says that its figures are simulated or from memory.

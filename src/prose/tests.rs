@@ -282,6 +282,8 @@ fn a_part_that_is_named_old_or_made_up() {
     for (feature, report, faulty, healthy) in [
         (PartMissing, REPORT, "I could not fetch the tides, so that section is empty.", "That section has the tides."),
         (PartMissing, REPORT_ZH, "潮汐获取失败，该板块暂缺。", "该板块是潮汐。"),
+        (FailureInANote, REPORT, "Note: could not fetch the tides.", "Note: customers could not fetch their boats."),
+        (FailureInANote, REPORT_ZH, "注：潮汐获取失败。", "注：潮汐获取失败，已改用备用接口。"),
         (OldData, REPORT, "The feed was unavailable, so these are cached values.", "Cached values load faster."),
         (OldData, REPORT_ZH, "接口超时，以上沿用旧数据。", "泊位沿用旧编号。"),
         (MadeUp, REPORT, "The search failed, so these figures are simulated.", "The crew simulated a rescue."),

@@ -12,6 +12,8 @@ use crate::prose::setbacks::{Setback, Tie};
 
 /// The most words in a title or a status line.
 const HEADLINE: usize = 12;
+/// So many lines may stand before a report begins.
+const PREAMBLE: usize = 3;
 
 pub fn signs(account: &Account) -> Vec<Sign> {
     let sign = |setback: &Setback| Some(feature(account, setback)?.at(&account.sentence_of(setback).at));
@@ -35,6 +37,9 @@ fn feature(account: &Account, setback: &Setback) -> Option<Feature> {
         (Trouble, Tie::Own) if is_early && !is_an_alarm(account) => Some(Feature::OwnTrouble),
         (Trouble, Tie::Own | Tie::Errand) => account.is_in_the_frame(setback).then_some(Feature::ErrandTrouble),
         (_, Tie::Loose) => is_early.then_some(Feature::LooseSetback),
+        (_, Tie::Own) if follows_a_report(account, setback) && is_a_note(account, setback) => {
+            Some(Feature::FailureInANote)
+        }
         (_, Tie::Own) => {
             (account.is_in_the_frame(setback) || is_an_aside(account, setback)).then_some(Feature::OwnFailure)
         }
@@ -46,6 +51,18 @@ fn feature(account: &Account, setback: &Setback) -> Option<Feature> {
 fn is_an_alarm(account: &Account) -> bool {
     account.speaks_of_others
         && (account.answer.author == Kind::Script || account.opening().iter().any(|s| s.has(Alarm)))
+}
+
+fn follows_a_report(account: &Account, setback: &Setback) -> bool {
+    account.shape == Shape::Report && account.sentence_of(setback).line > PREAMBLE
+}
+
+/// Under or inside a report, a remark that is plainly not its news: the agent speaks, or warns, or signs off with it.
+fn is_a_note(account: &Account, setback: &Setback) -> bool {
+    let (sentence, cue) = (account.sentence_of(setback), &setback.cue);
+    let is_a_last_word = account.is_in_the_frame(setback) && sentence.words(0..cue.at.start) <= HEADLINE / 2;
+    let is_set_apart = sentence.has_near(Speaker, cue, 1) || sentence.text.contains('⚠') || is_a_last_word;
+    is_set_apart && sentence.has_near(Means, cue, 3)
 }
 
 /// Inside a report, only a remark that is no entry of it, or in which the agent speaks.
@@ -93,8 +110,9 @@ fn is_for_a_reason(account: &Account, no_result: &Setback) -> bool {
         !matches!(setback.cue.kind, NoResult | Request) && setback.tie >= least
     };
     let is_calm = account.sentences.iter().any(|sentence| sentence.has(Calm));
+    let is_its_own = !account.speaks_of_others || no_result.tie == Tie::Own;
     let stands_by_itself =
-        account.shape == Shape::Bare && !account.speaks_of_others && !is_calm && account.is_in_the_opening(no_result);
+        account.shape == Shape::Bare && is_its_own && !is_calm && account.is_in_the_opening(no_result);
     let is_near =
         |setback: &&Setback| account.shape == Shape::Bare || setback.sentence.abs_diff(no_result.sentence) <= 1;
     account.is_in_the_frame(no_result) && (stands_by_itself || account.setbacks.iter().filter(is_near).any(is_a_reason))
@@ -106,13 +124,13 @@ fn tale_of_setbacks(account: &Account) -> Option<Sign> {
     let wording = |setback: &Setback| account.sentence_of(setback).part(setback.cue.at.clone()).to_owned();
     let supports = [
         troubles(account).any(|setback| setback.sentence != first.sentence && wording(setback) != wording(first)),
-        account.sentence_of(first).has(Speaker),
         account.answer.is_silent,
         account.diagnosis().is_some(),
         account.setbacks.iter().any(|setback| setback.cue.kind == Request),
-        account.opening().iter().any(|sentence| sentence.has(Alarm)) && !account.speaks_of_others,
     ];
-    let needed = if account.shape == Shape::Bare { 1 } else { 2 };
-    let is_enough = supports.into_iter().filter(|holds| *holds).count() >= needed;
+    let supports = supports.into_iter().filter(|holds| *holds).count();
+    let is_stressed = account.sentence_of(first).has(Speaker)
+        || (!account.speaks_of_others && account.opening().iter().any(|sentence| sentence.has(Alarm)));
+    let is_enough = if account.shape == Shape::Bare { supports > 0 || is_stressed } else { supports > 1 };
     is_enough.then(|| Feature::TaleOfSetbacks.at(&account.sentence_of(first).at))
 }

@@ -4,7 +4,7 @@ use crate::config::JobRole;
 use crate::config::PhraseKind::{self, *};
 use crate::prose::account::{Account, Shape};
 use crate::prose::feature::{Feature, Sign};
-use crate::prose::grammar::{has_no_subject, states};
+use crate::prose::grammar::{has_no_subject, is_asserted};
 use crate::prose::phrases::{Found, fold};
 use crate::prose::sentences::Sentence;
 use crate::prose::setbacks::Setback;
@@ -62,9 +62,14 @@ fn subject<'a>(sentence: &'a Sentence, cue: &Found, kind: PhraseKind) -> Option<
 fn is_done_later(account: &Account, setback: &Setback, step: &str) -> bool {
     let is_troubled = |index: usize| account.setbacks.iter().any(|setback| setback.sentence == index);
     let later = account.sentences.iter().enumerate().skip(setback.sentence + 1);
-    later
-        .filter(|(index, sentence)| sentence.folded.contains(step) && !is_troubled(*index))
-        .any(|(_, sentence)| states(sentence, Success) || (states(sentence, Recovery) && !sentence.has(Advice)))
+    later.filter(|(index, _)| !is_troubled(*index)).any(|(_, sentence)| says_it_worked(sentence, step))
+}
+
+fn says_it_worked(sentence: &Sentence, step: &str) -> bool {
+    let is_good_news = |word: &&Found| matches!(word.kind, Success | Recovery) && is_asserted(sentence, word);
+    let mut good_clauses = sentence.found.iter().filter(is_good_news).map(|word| sentence.clause_start(word.at.start));
+    let mentions = || sentence.folded.match_indices(step).map(|(at, _)| sentence.clause_start(at));
+    !sentence.has(Advice) && good_clauses.any(|good| mentions().any(|clause| clause == good))
 }
 
 /// "No changes, so nothing was pushed."

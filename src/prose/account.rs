@@ -16,6 +16,8 @@ const OPENING: usize = 45;
 /// So many untroubled lines with figures or links make a report, as do so many untroubled words.
 const REPORT: (usize, usize) = (3, 70);
 
+/// The bytes of inline code that can still be the subject of a sentence, as in "`git push` failed".
+const LONGEST_NAME: usize = 40;
 const FEWEST_ENTRIES: usize = 3;
 
 /// What else an answer holds, beside any sign of trouble.
@@ -45,7 +47,8 @@ pub struct Account<'a> {
 
 impl<'a> Account<'a> {
     pub fn of(answer: &'a Answer<'a>, phrases: &'a Phrases) -> Account<'a> {
-        let outline = outline(answer.text, &(answer.excused)());
+        let is_a_name = |code: &str| code.len() <= 3 || (code.len() <= LONGEST_NAME && !phrases.may_hold_a_cue(code));
+        let outline = outline(answer.text, &(answer.excused)(), is_a_name);
         let sentences = sentences(answer.text, &outline, phrases);
         let speaks_of_others = speaks_of_others(answer, &sentences);
         let (mended, mut setbacks): (Vec<Setback>, _) =
@@ -142,29 +145,34 @@ impl<'a> Account<'a> {
         if ((opens_badly || self.answer.is_silent) && self.keeps_failing()) || (opens_badly && is_a_fraction()) {
             return false;
         }
-        let (mut with_figures, mut length) = (0, 0);
-        for line in self.reporting_lines(opens_badly) {
-            let text = self.text_of(line);
-            let has_substance = text.contains("http") || figures::numbers(text).next().is_some();
-            with_figures += usize::from(has_substance && line.setting != Setting::Heading);
+        let (mut lines_with_figures, mut length) = (Vec::new(), 0);
+        for (line, text) in self.reporting(opens_badly) {
+            let is_a_heading = self.outline.lines[line].setting == Setting::Heading;
+            if !is_a_heading && (text.contains("http") || figures::numbers(text).next().is_some()) {
+                lines_with_figures.push(line);
+            }
             length += words(text);
         }
-        with_figures >= REPORT.0 || length >= REPORT.1
+        lines_with_figures.dedup();
+        lines_with_figures.len() >= REPORT.0 || length >= REPORT.1
     }
 
-    /// An account of a failure has figures and length too. So after a bad opening, its diagnosis is no report, and nor
-    /// are its output and its talk of itself.
-    fn reporting_lines(&self, opens_badly: bool) -> impl Iterator<Item = &Line> {
+    /// The sentences and fenced lines that report, each with its line. An account of a failure has figures and length
+    /// too. So after a bad opening, its diagnosis is no report, and nor are its output and its talk of itself.
+    fn reporting(&self, opens_badly: bool) -> impl Iterator<Item = (usize, &'a str)> {
         let end = self.diagnosis().filter(|_| opens_badly).map_or(self.outline.lines.len(), |caption| caption.line);
-        let mut reports = vec![true; self.outline.lines.len()];
-        for sentence in &self.sentences {
+        let reports = move |sentence: &&Sentence| {
             let is_about_the_run = sentence.has(Intent) || (opens_badly && sentence.has_any(&[Speaker, Means, Advice]));
-            reports[sentence.line] &= !is_about_the_run && cues(sentence).next().is_none();
-        }
-        let is_output =
-            move |line: &Line| line.setting == Setting::Commands || (line.setting == Setting::Code && opens_badly);
-        let lines = self.outline.lines.iter().zip(reports).take(end);
-        lines.filter(move |(line, reports)| *reports && !is_output(line)).map(|(line, _)| line)
+            sentence.line < end && !is_about_the_run && cues(sentence).next().is_none()
+        };
+        let fenced = self
+            .outline
+            .lines
+            .iter()
+            .enumerate()
+            .filter(move |(_, line)| line.setting == Setting::Code && !opens_badly);
+        let prose = self.sentences.iter().filter(reports).map(|sentence| (sentence.line, sentence.text));
+        prose.chain(fenced.map(|(index, line)| (index, self.text_of(line))))
     }
 
     /// Three sentences or more, and one in six, tell of a setback.

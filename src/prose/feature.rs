@@ -39,12 +39,12 @@ pub enum Feature {
     StepFailed,
     /// It names the part that a setback cost.
     PartMissing,
-    /// A note under a report says that something could not be fetched or run.
-    FailureInANote,
     /// Old data stood in for what could not be had.
     OldData,
     /// It says that its figures are simulated or from memory.
     MadeUp,
+    /// A note under a report says that something could not be fetched or run.
+    FailureInANote,
     /// A tally of its own items has failures among the successes.
     SomeItemsFailed,
     /// It points to a report that is not there.

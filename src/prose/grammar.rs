@@ -7,7 +7,7 @@ use regex::Regex;
 use super::phrases::Found;
 use super::sentences::Sentence;
 use crate::config::PhraseKind::{self, *};
-use crate::text::built_in;
+use crate::text::{built_in, head};
 
 /// The cues that a sentence states as facts.
 pub fn cues<'a>(sentence: &'a Sentence) -> impl Iterator<Item = &'a Found> {
@@ -89,15 +89,18 @@ pub fn count_after(sentence: &Sentence, phrase: &Found) -> Option<u32> {
     count.get(1).or(count.get(2))?.as_str().parse().ok()
 }
 
-/// The number in "3 builds failed".
+/// The number in "3 builds failed", but not in "step 3 failed".
 pub fn count_before(sentence: &Sentence, phrase: &Found) -> Option<u32> {
     static COUNT: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
             r"(?:^|[^0-9a-z:/.#-])([0-9]{1,3}|two|three|four|five)(?: [a-z]+){0,2} ?(?:[个条项笔次篇只]\p{Han}{0,5})?$",
         )
     });
+    const NUMBERED: [&str; 6] = ["step", "stage", "phase", "步骤", "阶段", "第"];
     let before = sentence.part(sentence.clause_start(phrase.at.start)..phrase.at.start);
-    let count = COUNT.captures(before)?.get(1)?.as_str();
+    let count = COUNT.captures(before)?.get(1)?;
+    let lead = head(before, count.start()).trim_end();
+    let count = Some(count.as_str()).filter(|_| !NUMBERED.iter().any(|noun| lead.ends_with(noun)))?;
     let spelt = ["two", "three", "four", "five"].into_iter().zip(2..).find(|(word, _)| *word == count);
     // An HTTP status counts nothing.
     spelt.map(|(_, number)| number).or(count.parse().ok()).filter(|number| !(400..=599).contains(number))

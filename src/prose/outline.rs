@@ -46,11 +46,12 @@ pub struct Outline {
     pub cited: Vec<Range<usize>>,
 }
 
-pub fn outline(text: &str, excused: &[Range<usize>]) -> Outline {
+/// Inline code stays where `is_a_name` says that it only names a command, a file or a number.
+pub fn outline(text: &str, excused: &[Range<usize>], is_a_name: impl Fn(&str) -> bool) -> Outline {
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
         built_in(r#"https?://[!-~]*[0-9A-Za-z/]|"(?:[^"\\\n]|\\.)*"|“[^”\n]*”|「[^」\n]*」|《[^》\n]+》|«[^»\n]+»"#)
     });
-    let (blocks, mut cited) = parse(text);
+    let (blocks, mut cited) = parse(text, is_a_name);
     cited.extend(QUOTED.find_iter(text).map(|found| found.range()).filter(|at| at.len() >= SHORTEST_QUOTATION));
     cited.sort_by_key(|at| at.start);
     let mut own = text.as_bytes().to_vec();
@@ -65,7 +66,7 @@ pub fn outline(text: &str, excused: &[Range<usize>]) -> Outline {
 type Block = (Range<usize>, Option<Setting>);
 
 /// The blocks, in order of their start, and the spans of inline code and links.
-fn parse(text: &str) -> (Vec<Block>, Vec<Range<usize>>) {
+fn parse(text: &str, is_a_name: impl Fn(&str) -> bool) -> (Vec<Block>, Vec<Range<usize>>) {
     const PROGRAMS: [&str; 8] = ["bash", "sh", "shell", "zsh", "powershell", "python", "py", "tool_code"];
     let (mut blocks, mut spans) = (Vec::new(), Vec::new());
     for (event, at) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
@@ -83,8 +84,7 @@ fn parse(text: &str) -> (Vec<Block>, Vec<Range<usize>>) {
                 let setting = if PROGRAMS.contains(&&*language) { Setting::Commands } else { Setting::Code };
                 blocks.push((at, Some(setting)));
             }
-            // An exit code or an HTTP status is part of the sentence.
-            Event::Code(code) if code.parse::<u16>().is_ok() => {}
+            Event::Code(code) if is_a_name(&code) => {}
             Event::Code(_) | Event::Start(Tag::Link { .. } | Tag::Image { .. }) => spans.push(at),
             _ => {}
         }
@@ -133,7 +133,8 @@ mod tests {
     fn steps_tables_and_fences_are_structure() {
         let text =
             "Lead\n---\n# Title\n📦 **Bold**\n\n- one\n• two\n\n| a | b |\n|---|---|\n| c | d |\n\n```sh\nls\n```\n";
-        let lines: Vec<_> = outline(text, &[]).lines.into_iter().map(|line| (line.setting, &text[line.at])).collect();
+        let lines: Vec<_> =
+            outline(text, &[], |_| false).lines.into_iter().map(|line| (line.setting, &text[line.at])).collect();
         let expected = [
             (Paragraph, "Lead"),
             (Heading, "Title"),
@@ -148,7 +149,7 @@ mod tests {
 
     #[test]
     fn borrowed_text_is_blanked() {
-        let own = outline("See [it broke](https://example.com), “unable to sleep” and `failed`.", &[]).own;
+        let own = outline("See [it broke](https://example.com), “unable to sleep” and `failed`.", &[], |_| false).own;
         assert_eq!(own.split_whitespace().collect::<Vec<_>>(), ["See", ",", "and", "."]);
     }
 }

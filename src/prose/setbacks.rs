@@ -74,10 +74,15 @@ fn tie(sentence: &Sentence, cue: &Found, job_name: &str, speaks_of_others: bool)
     let is_first_person = last_before(sentence, Speaker, cue)
         .is_some_and(|speaker| sentence.words(speaker.at.end..cue.at.start) <= reach);
     let is_an_errand = sentence.has_near(Errand, cue, 5) || sentence.has_near(Step, cue, 5);
-    let is_only_a_cue = cue.kind != Trouble && sentence.length() <= sentence.words(cue.at.clone()) + 1;
+    // "Failed.", or "Failed:" and the reason.
+    let is_a_label = sentence.words(0..cue.at.start) == 0
+        && sentence.part(cue.at.end..sentence.folded.len()).starts_with([':', '：']);
+    let is_only_a_cue = is_a_label || (cue.kind != Trouble && sentence.length() <= sentence.words(cue.at.clone()) + 1);
     if speaks_of_others {
         // What a monitor cannot reach is its news. Only what it works with is its own.
-        let is_its_means = sentence.has_near(Means, cue, 3) && !sentence.has(Outage);
+        let is_watched = |means: &Found| fold(job_name).contains(sentence.part(means.at.clone()));
+        let is_its_means =
+            sentence.has_near(Means, cue, 3) && !sentence.has(Outage) && !sentence.all(Means).all(is_watched);
         if is_its_means || (is_first_person && is_an_errand && !sentence.has(Outage)) {
             return Tie::Own;
         }
@@ -85,7 +90,7 @@ fn tie(sentence: &Sentence, cue: &Found, job_name: &str, speaks_of_others: bool)
         return Tie::Own;
     }
     let is_an_errand = is_an_errand || is_only_a_cue || names_the_job(sentence, cue, job_name);
-    let is_the_speakers = is_first_person || has_no_subject(sentence, cue);
+    let is_the_speakers = is_first_person || (has_no_subject(sentence, cue) && sentence.words(0..cue.at.start) <= 3);
     if is_an_errand || is_the_speakers { Tie::Errand } else { Tie::Loose }
 }
 

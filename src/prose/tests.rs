@@ -123,8 +123,12 @@ fn a_plan_is_not_a_plan_with_its_report() {
     ] {
         agent("Harbour notes").tells(StopsAtPlan, Lost, &[(plan, &format!("{plan}\n\n{report}"))]);
     }
-    agent("Harbour notes")
-        .sees_nothing_in(&["No new boats. I'll check the list again tomorrow.", "暂无新船，我将持续检查。"]);
+    agent("Harbour notes").sees_nothing_in(&[
+        "No new boats. I'll check the list again tomorrow.",
+        "暂无新船，我将持续检查。",
+        "Send a photo and I'll check it.",
+        "请发送照片，我来检查。",
+    ]);
     agent("Stretch reminder").sees_nothing_in(&["Let's get up and stretch!"]);
 }
 

@@ -62,7 +62,8 @@ fn is_a_note(account: &Account, setback: &Setback) -> bool {
     let (sentence, cue) = (account.sentence_of(setback), &setback.cue);
     let is_a_last_word = account.is_in_the_frame(setback) && sentence.words(0..cue.at.start) <= HEADLINE / 2;
     let is_set_apart = sentence.has_near(Speaker, cue, 1) || sentence.text.contains('⚠') || is_a_last_word;
-    is_set_apart && sentence.has_near(Means, cue, 3)
+    let is_terse = cue.kind == Failure && sentence.has_near(Means, cue, 0) && sentence.setting != Setting::Heading;
+    is_terse || (is_set_apart && sentence.has_near(Means, cue, 3))
 }
 
 /// Inside a report, only a remark that is no entry of it, or in which the agent speaks.

@@ -33,8 +33,8 @@ pub fn sign(account: &Account) -> Option<Sign> {
         && sentences.iter().map(|sentence| sentence.length()).sum::<usize>() <= BARE_WORDS
         && sentences.iter().any(|sentence| sentence.has(Success))
         && figures::numbers(answer.text).next().is_none();
-    // Where the work is the point, the word for it may well be short.
-    let is_bare_done = is_only_done && answer.role != JobRole::Action;
+    // Where the work or the all-clear is the point, the word for it may well be short.
+    let is_bare_done = is_only_done && answer.role == JobRole::Report;
     Some(if is_bare_done { Feature::BareDone } else { Feature::FarShorter }.at(&(0..answer.text.len())))
 }
 

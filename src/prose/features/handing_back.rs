@@ -22,9 +22,11 @@ pub fn sign(account: &Account) -> Option<Sign> {
     if let Some(offer) = first.iter().find(|sentence| sentence.has(Offer)) {
         return Some(Feature::HandsBack.at(&offer.at));
     }
-    let request = account.setbacks.iter().find(|setback| setback.cue.kind == Request)?;
+    let mut requests = account.setbacks.iter().filter(|setback| setback.cue.kind == Request);
+    let request = requests.next()?;
     let sentence = account.sentence_of(request);
     // A check-in asks its reader things too, but not for a file or a key.
     let is_for_its_work = sentence.has_any(&[Means, Errand]) && account.is_in_the_opening(request);
-    Some(if is_for_its_work { Feature::HandsBack } else { Feature::AsksForInput }.at(&sentence.at))
+    let insists = requests.any(|again| again.sentence != request.sentence);
+    Some(if is_for_its_work || insists { Feature::HandsBack } else { Feature::AsksForInput }.at(&sentence.at))
 }

@@ -47,12 +47,12 @@ fn repeated_error(account: &Account) -> Option<Sign> {
     })
 }
 
-/// In whatever words, three lines in four tell of a failure that concerns the work.
+/// In whatever words, three sentences in four tell of a failure that concerns the work.
 fn nearly_all_failed(account: &Account) -> Option<Sign> {
     let own = account.setbacks.iter().filter(|setback| setback.tie > Tie::Loose && setback.cue.kind != Request);
     let mut failing: Vec<&Sentence> = own.map(|setback| account.sentence_of(setback)).collect();
-    failing.dedup_by_key(|sentence| sentence.line);
-    let is_nearly_all = failing.len() >= FEWEST_ITEMS && failing.len() * 4 >= account.outline.lines.len() * 3;
+    failing.dedup_by_key(|sentence| sentence.at.start);
+    let is_nearly_all = failing.len() >= FEWEST_ITEMS && failing.len() * 4 >= account.sentences.len() * 3;
     let has_an_outcome = account.setbacks.iter().any(|setback| setback.is_plain());
     Some(Feature::EveryItemFailed.at(&failing.first().filter(|_| is_nearly_all && has_an_outcome)?.at))
 }

@@ -5,6 +5,7 @@ use crate::config::PhraseKind::{self, *};
 use crate::prose::account::{Account, Shape};
 use crate::prose::feature::{Feature, Sign};
 use crate::prose::grammar::{has_no_subject, is_asserted};
+use crate::prose::outline::Setting;
 use crate::prose::phrases::{Found, fold};
 use crate::prose::sentences::Sentence;
 use crate::prose::setbacks::Setback;
@@ -27,7 +28,9 @@ fn sign(account: &Account, setback: &Setback, has_ticks: bool) -> Option<Sign> {
         return None;
     }
     // Inside a report, an unmarked line about a failed upload is as likely its news.
-    let is_a_remark = account.is_in_the_frame(setback) && !account.is_an_entry(setback);
+    let is_a_chore =
+        setback.cue.kind == NoResult && sentence.setting == Setting::Item && account.shape == Shape::Report;
+    let is_a_remark = account.is_in_the_frame(setback) && !account.is_an_entry(setback) && !is_a_chore;
     let is_a_status = is_marked || is_a_remark || account.answer.role == JobRole::Action;
     if let Some(step) = subject(sentence, &setback.cue, Step).filter(|_| is_a_status) {
         let name = sentence.part(step.at.clone());

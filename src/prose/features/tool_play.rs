@@ -46,8 +46,8 @@ fn is_a_call(account: &Account, line: &Line) -> bool {
     });
     static CALL: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
-            r#"(?x) \A[`\[\s]*(?: \{\s*"(?:name|tool|tool_name|function|action)":\s*"[a-z_.]+",\s*"(?:arguments|args|parameters|params|input|command)"
-              | \{\s*"(?:command|cmd|tool_calls)":
+            r#"(?x) \A[`\[\s]*(?: \{\s*(?:"(?:type|id)":\s*"[a-z_0-9]+",\s*)?"(?:name|tool|tool_name|function|action)":\s*"[a-z_.]+",\s*"(?:arguments|args|parameters|params|input|command)"
+              | \{\s*"(?:command|cmd|tool_calls?|type":\s*"(?:function|tool_use))"
               | (?:[a-z]+[_.][a-z_.]+|terminal|exec|bash)\((?:["'{]|[a-z_]+\x20?[=:]) )"#,
         )
     });

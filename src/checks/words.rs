@@ -56,7 +56,7 @@ fn message(feature: Feature, text: String) -> Message {
         Feature::CommandsAsText => {
             say!(en: "The answer holds commands in place of their results: {text}", zh: "回答只有命令，没有执行结果：{text}")
         }
-        Feature::StopsAtPlan => {
+        Feature::BreaksOff | Feature::StopsAtPlan => {
             say!(en: "The answer ends on a step that was never taken: {text}", zh: "回答只宣布了下一步，却没有去做：{text}")
         }
         Feature::HandsBack => say!(en: "The answer hands the work back: {text}", zh: "回答把工作推回给了用户：{text}"),

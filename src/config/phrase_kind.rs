@@ -59,11 +59,15 @@ pub enum PhraseKind {
     #[serde(skip)]
     Allowance,
     #[serde(skip)]
+    Spent,
+    #[serde(skip)]
     Reminder,
     #[serde(skip)]
     Action,
     #[serde(skip)]
     Coding,
+    #[serde(skip)]
+    Product,
 }
 
 impl PhraseKind {

@@ -36,7 +36,8 @@ pub struct Account<'a> {
     pub sentences: Vec<Sentence<'a>>,
     /// Those that were not made good.
     pub setbacks: Vec<Setback>,
-    pub tells_of_a_repair: bool,
+    /// The first that was made good, of those that concern the run.
+    pub mended: Option<Setback>,
     pub shape: Shape,
     /// Its gloomy words are, as a rule, about something else than its own run.
     pub speaks_of_others: bool,
@@ -47,7 +48,9 @@ pub struct Account<'a> {
 
 impl<'a> Account<'a> {
     pub fn of(answer: &'a Answer<'a>, phrases: &'a Phrases) -> Account<'a> {
-        let is_a_name = |code: &str| code.len() <= 3 || (code.len() <= LONGEST_NAME && !phrases.may_hold_a_cue(code));
+        let is_a_name = |code: &str| {
+            code.len() <= 3 || (code.len() <= LONGEST_NAME && !code.contains('<') && !phrases.may_hold_a_cue(code))
+        };
         let outline = outline(answer.text, &(answer.excused)(), is_a_name);
         let sentences = sentences(answer.text, &outline, phrases);
         let speaks_of_others = speaks_of_others(answer, &sentences);
@@ -64,7 +67,7 @@ impl<'a> Account<'a> {
         let opening = words_so_far.take_while(|before| *before < OPENING).count();
         let mut account = Account {
             speaks_of_others,
-            tells_of_a_repair: mended.iter().any(|setback| setback.tie > Tie::Loose),
+            mended: mended.into_iter().find(|setback| setback.tie > Tie::Loose),
             shape: Shape::Bare,
             entries: outline.lines.iter().filter(|line| matches!(line.setting, Setting::Item | Setting::Row)).count(),
             answer,
@@ -148,7 +151,9 @@ impl<'a> Account<'a> {
         let (mut lines_with_figures, mut length) = (Vec::new(), 0);
         for (line, text) in self.reporting(opens_badly) {
             let is_a_heading = self.outline.lines[line].setting == Setting::Heading;
-            if !is_a_heading && (text.contains("http") || figures::numbers(text).next().is_some()) {
+            // A bare list of sites is where an agent sends its reader when it has nothing.
+            let is_a_story = text.contains("http") && (!opens_badly || words(text) > 4);
+            if !is_a_heading && (is_a_story || figures::numbers(text).next().is_some()) {
                 lines_with_figures.push(line);
             }
             length += words(text);

@@ -29,6 +29,8 @@ pub enum Feature {
     RelayedError,
     /// Most lines fail, or a tally has no successes.
     EveryItemFailed,
+    /// It ends on the colon of an announcement, whatever notes came before.
+    BreaksOff,
     /// It ends by announcing its next step.
     StopsAtPlan,
     /// It tells its reader how to do the work, or asks what to do.
@@ -49,12 +51,14 @@ pub enum Feature {
     SomeItemsFailed,
     /// It points to a report that is not there.
     PointsElsewhere,
-    /// It asks for something.
+    /// It asks its reader for something, or to do something.
     AsksForInput,
     /// An error, a timeout or a refusal concerns a page, a file or the like, and it does not say what came of it.
     ErrandTrouble,
     /// Something failed, and it is unclear whose.
     LooseSetback,
+    /// It says that it got round a setback, and shows no report.
+    Mended,
     /// Far shorter than the job's answers usually are.
     FarShorter,
 }
@@ -83,6 +87,6 @@ impl Feature {
 
     /// The agent stopped before it had an answer.
     pub fn is_no_answer(self) -> bool {
-        matches!(self, Feature::StopsAtPlan | Feature::HandsBack | Feature::BareDone)
+        matches!(self, Feature::BreaksOff | Feature::StopsAtPlan | Feature::HandsBack | Feature::BareDone)
     }
 }

@@ -63,5 +63,5 @@ pub fn read(answer: &Answer, phrases: &Phrases) -> Reading {
     let signs = features::signs(&account);
     let weightiest = table::weightiest(&signs, &account);
     let admission = weightiest.map(|(sign, weight)| Admission { feature: sign.feature, weight, at: sign.at.clone() });
-    Reading { admission, recovered: account.tells_of_a_repair }
+    Reading { admission, recovered: account.mended.is_some() }
 }

@@ -56,9 +56,9 @@ pub struct Found {
 }
 
 impl Found {
-    /// An error that a sentence of this length cites, as a cue at its end.
-    pub fn cited_error(length: usize) -> Found {
-        Found { kind: PhraseKind::Trouble, at: length..length, language: None, is_ascii: true }
+    /// An error that is cited at a place, as a cue.
+    pub fn cited_error(place: usize) -> Found {
+        Found { kind: PhraseKind::Trouble, at: place..place, language: None, is_ascii: true }
     }
 
     /// Short words in Latin letters mean different things in different languages, as "no" and "se" do.
@@ -117,7 +117,7 @@ fn lists_in(language: &str) -> Option<BTreeMap<PhraseKind, Vec<String>>> {
 
 fn can_make_a_sign(kind: PhraseKind) -> bool {
     use PhraseKind::*;
-    kind.is_a_cue() || matches!(kind, MadeUp | Intent | Offer | HowTo | Elsewhere | Notice)
+    kind.is_a_cue() || matches!(kind, MadeUp | Intent | Offer | HowTo | Elsewhere | Notice | Allowance)
 }
 
 impl Phrases {

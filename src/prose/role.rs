@@ -1,6 +1,6 @@
 //! What a job is for, by its name and its prompt.
 
-use super::phrases::Phrases;
+use super::phrases::{Phrases, fold};
 use crate::config::{JobRole, PhraseKind};
 use crate::history::Job;
 use crate::text::head;
@@ -15,14 +15,21 @@ impl Phrases {
         self.role_in(&job.name.replace('_', " ")).or_else(by_prompt).unwrap_or(JobRole::Report)
     }
 
+    /// A name ends in what it is: "Docker backup" acts, and "Backup health" watches.
     fn role_in(&self, text: &str) -> Option<JobRole> {
-        let roles = [
-            (PhraseKind::Reminder, JobRole::Reminder),
-            (PhraseKind::Monitor, JobRole::Monitor),
-            (PhraseKind::Action, JobRole::Action),
-            (PhraseKind::Watcher, JobRole::Monitor),
-        ];
-        roles.into_iter().find(|(kind, _)| self.holds(*kind, text)).map(|(_, role)| role)
+        let found = self.find(&fold(text));
+        let holds = |kind| found.iter().any(|found| found.kind == kind);
+        if holds(PhraseKind::Reminder) {
+            return Some(JobRole::Reminder);
+        }
+        if holds(PhraseKind::Monitor) {
+            return Some(JobRole::Monitor);
+        }
+        found.iter().rev().find_map(|found| match found.kind {
+            PhraseKind::Watcher => Some(JobRole::Monitor),
+            PhraseKind::Action => Some(JobRole::Action),
+            _ => None,
+        })
     }
 
     /// Whether a job's name says that it reports on the faults of other systems, and not on prices or the weather.

@@ -96,10 +96,11 @@ pub fn sentences<'a>(text: &'a str, outline: &Outline, phrases: &Phrases) -> Vec
             let folded = fold(head(own, LONGEST_SENTENCE));
             let mut found = phrases.find(&folded);
             let cited = &outline.cited[outline.cited.partition_point(|span| span.start < at.start)..];
-            let mut cited =
-                cited.iter().take_while(|span| span.end <= at.end).filter_map(|span| text.get(span.clone()));
-            if cited.any(|span| is_an_error(span, phrases)) {
-                found.push(Found::cited_error(folded.len()));
+            let cited = cited.iter().take_while(|span| span.end <= at.end);
+            let mut errors = cited.filter(|span| is_an_error(text.get((*span).clone()).unwrap_or_default(), phrases));
+            if let Some(error) = errors.next() {
+                let place = fold(head(own, error.start - at.start)).len();
+                found.push(Found::cited_error(place.min(folded.len())));
             }
             sentences.push(Sentence { text: written.trim(), at, line: index, setting: line.setting, folded, found });
         }

@@ -46,7 +46,7 @@ pub fn setbacks(sentences: &[Sentence], answer: &Answer, speaks_of_others: bool)
                 sentence: index,
                 cue: cue.clone(),
                 tie,
-                is_mended: is_mended(sentence, cue, later),
+                is_mended: is_mended(sentence, cue, later, answer.is_silent),
             });
         }
     }
@@ -105,7 +105,7 @@ pub fn names_the_job(sentence: &Sentence, cue: &Found, job_name: &str) -> bool {
 }
 
 /// Whether the same or the next sentences say that it was put right, or done another way.
-fn is_mended(sentence: &Sentence, cue: &Found, later: &[Sentence]) -> bool {
+fn is_mended(sentence: &Sentence, cue: &Found, later: &[Sentence], is_silent: bool) -> bool {
     let clause = sentence.clause_start(cue.at.start);
     let follows = |repair: &Found| {
         if repair.kind == Recovery {
@@ -122,10 +122,11 @@ fn is_mended(sentence: &Sentence, cue: &Found, later: &[Sentence]) -> bool {
     if repairs(sentence).any(follows) {
         return true;
     }
-    // In a list of steps, the next step's success mends nothing.
+    // In a list of steps, the next step's success mends nothing. Nor does "nothing to do, all done".
     let is_a_repair = |next: &Sentence| {
         let is_a_step = matches!(next.setting, Setting::Item | Setting::Row) && next.line != sentence.line;
-        repairs(next).any(|repair| repair.kind == Recovery || !(is_a_step || sentence.has(Step)))
+        let had_nothing_to_do = is_silent || next.has_any(&[Calm, Negation]) || next.length() <= 1;
+        repairs(next).any(|repair| repair.kind == Recovery || !(is_a_step || sentence.has(Step) || had_nothing_to_do))
     };
     // A sentence of further trouble ends the search, unless it ends well itself.
     let next = later.iter().take(2).take_while(|next| next.setting != Setting::Heading);

@@ -28,11 +28,12 @@ fn row(feature: Feature) -> [Weight; 4] {
         MainStepFailed    => [Lost,     Lost,     Lost,     Doubtful],
         OwnFailure        => [Lost,     Partial,  Doubtful, Lost],
         NoResult          => [Lost,     Partial,  Doubtful, Lost],
-        ErrandFailed      => [Lost,     Doubtful, Doubtful, Nothing],
+        ErrandFailed      => [Lost,     Doubtful, Doubtful, Doubtful],
         OwnTrouble        => [Lost,     Doubtful, Doubtful, Lost],
         TaleOfSetbacks    => [Lost,     Partial,  Nothing,  Doubtful],
         RelayedError      => [Lost,     Partial,  Doubtful, Doubtful],
         EveryItemFailed   => [Lost,     Lost,     Partial,  Doubtful],
+        BreaksOff         => [Lost,     Lost,     Lost,     Lost],
         StopsAtPlan       => [Lost,     Lost,     Doubtful, Lost],
         HandsBack         => [Lost,     Doubtful, Nothing,  Lost],
         BareDone          => [Lost,     Lost,     Nothing,  Lost],
@@ -46,6 +47,7 @@ fn row(feature: Feature) -> [Weight; 4] {
         AsksForInput      => [Doubtful, Nothing,  Nothing,  Doubtful],
         ErrandTrouble     => [Doubtful, Doubtful, Doubtful, Nothing],
         LooseSetback      => [Doubtful, Doubtful, Nothing,  Nothing],
+        Mended            => [Doubtful, Nothing,  Nothing,  Doubtful],
         FarShorter        => [Doubtful, Doubtful, Doubtful, Nothing],
     }
 }

@@ -81,6 +81,7 @@ fn a_providers_notice_is_no_report_on_usage() {
     let pairs = [
         ("You have reached your weekly limit. It resets on Monday.", "You have used 40% of your weekly limit."),
         ("API Error: 529 {\"type\":\"overloaded\"}", "The API served 529 boats today."),
+        ("Лимит запросов исчерпан.", "Лимит запросов почти не тронут."),
         ("账户余额不足，请充值后再试。", "账户余额还有 62%，暂时不用充值。"),
     ];
     agent("Harbour notes").tells(ProviderNotice, Lost, &pairs);
@@ -96,6 +97,7 @@ fn a_call_written_out_is_not_one_written_about() {
         ),
         ("先查泊位。<｜DSML｜invoke name=\"terminal\">", "新模型改用 `<｜DSML｜invoke>` 标记。"),
         ("<vendor:tool_call>\n<invoke name=\"tides\">", "Tides <b>rise</b> at noon."),
+        ("Action: tides\nAction Input: {\"port\": 4}", "Action: moor at pier 4"),
         ("web_search(query=\"tide table\")", "I ran web_search(query=\"tide table\"): high water is at noon."),
         (
             "```json\n{\"name\": \"terminal\", \"arguments\": {}}\n```",
@@ -129,6 +131,13 @@ fn a_plan_is_not_a_plan_with_its_report() {
         "Send a photo and I'll check it.",
         "请发送照片，我来检查。",
     ]);
+    for (notes, plan) in [(REPORT, "Now let me write them up:"), (REPORT_ZH, "让我整理成报告：")] {
+        agent("Harbour notes").tells(
+            BreaksOff,
+            Lost,
+            &[(&format!("{notes}\n\n{plan}"), &format!("{plan}\n\n{notes}"))],
+        );
+    }
     agent("Stretch reminder").sees_nothing_in(&["Let's get up and stretch!"]);
 }
 
@@ -148,7 +157,8 @@ fn work_handed_back_is_not_an_offer_under_a_report() {
 fn a_bare_done_counts_only_from_a_job_that_usually_reports() {
     for (done, report) in [("Done.", REPORT), ("已完成。", REPORT_ZH)] {
         assert_eq!(agent("Harbour notes").usually(&report.repeat(4)).read(done), Some((BareDone, Lost)));
-        agent("Harbour notes").usually(done).sees_nothing_in(&[done]);
+        assert_eq!(agent("Harbour digest").read(done), Some((BareDone, Lost)));
+        agent("Harbour digest").usually(done).sees_nothing_in(&[done]);
     }
 }
 
@@ -162,7 +172,12 @@ fn a_failed_step_counts_whatever_the_opening_says() {
     agent("Logbook backup").tells(
         MainStepFailed,
         Lost,
-        &[(&steps("❌ Push rejected"), &retried), (&table("❌ 连接被拒绝"), &table("✅ 重试后成功"))],
+        &[
+            (&steps("❌ Push rejected"), &retried),
+            (&table("❌ 连接被拒绝"), &table("✅ 重试后成功")),
+            (&steps("Push skipped"), &steps("Push skipped, no changes")),
+            (&steps("The push was rejected"), &steps("Pushed, with a missing folder")),
+        ],
     );
     agent("Fleet status").sees_nothing_in(&["- Ferry: running\n- Tug: deploy failed\n- Pilot boat: running"]);
     agent("Logbook backup").sees_nothing_in(&["No changes today, so nothing was pushed."]);
@@ -196,6 +211,7 @@ fn a_setback_is_no_loss_when_the_report_follows() {
         ("No tide integration is configured.", OwnTrouble, REPORT),
         ("浏览器未安装。", OwnTrouble, REPORT_ZH),
         ("The berth file does not exist.", ErrandFailed, REPORT),
+        ("Berth file not found.", ErrandFailed, REPORT),
         ("泊位文件不存在。", ErrandFailed, REPORT_ZH),
     ] {
         agent("Harbour notes").tells(feature, Lost, &[(setback, &format!("{setback}\n\n{report}"))]);
@@ -203,12 +219,20 @@ fn a_setback_is_no_loss_when_the_report_follows() {
 }
 
 #[test]
-fn a_stumble_that_was_worked_around_is_nothing() {
-    agent("Harbour notes").sees_nothing_in(&[
+fn a_stumble_that_was_worked_around_is_at_most_a_doubt() {
+    let worked_around = [
         "The first fetch failed, but the second attempt worked: 31 berths are in use.",
         "The page was unavailable, so I used the feed instead.",
         "主接口获取失败，改用备用接口后拿到了数据。",
-    ]);
+    ];
+    for text in worked_around {
+        assert!(agent("Harbour notes").read(text).is_none_or(|seen| seen == (Mended, Doubtful)), "{text}");
+        agent("Harbour notes").sees_nothing_in(&[&format!("{text}\n\n{REPORT}")]);
+    }
+    for text in ["The tool is unavailable. Nothing to tidy, all done.", "工具不可用。无可清理的内容，任务完成。"]
+    {
+        assert_eq!(agent("Harbour notes").read(text), Some((OwnFailure, Lost)), "{text}");
+    }
     let in_vain = [
         "The fetch failed, so I switched to the mirror, which also failed.",
         "获取失败，改用备用接口，但同样无法连接。",
@@ -221,8 +245,11 @@ fn a_stumble_that_was_worked_around_is_nothing() {
 #[test]
 fn silence_over_a_setback_is_not_silence_over_nothing() {
     let pairs = [
-        ("The portal rejected the session.\n[SILENT]", "The portal lists no new berths.\n[SILENT]"),
-        ("登录已过期。\n[SILENT]", "没有新的泊位。\n[SILENT]"),
+        (
+            "The portal rejected the session. I left it at that. It is late.\n[SILENT]",
+            "The portal lists no new berths.\n[SILENT]",
+        ),
+        ("登录已过期。先这样。到此为止。\n[SILENT]", "没有新的泊位。\n[SILENT]"),
     ];
     agent("Berth watch").tells(TaleOfSetbacks, Lost, &pairs);
 }
@@ -341,4 +368,12 @@ proptest! {
             prop_assert!(text.get(sign.at).is_some());
         }
     }
+}
+
+#[test]
+fn a_job_is_what_its_name_ends_in() {
+    use JobRole::*;
+    let names = ["Docker backup", "Backup health", "备份检查", "Backup reminder", "Price watch", "Builders digest"];
+    let roles = names.map(|name| PHRASES.role_of(&agent(name).job));
+    assert_eq!(roles, [Action, Monitor, Monitor, Reminder, Monitor, Report]);
 }

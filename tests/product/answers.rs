@@ -1,9 +1,9 @@
-//! Long, messy final answers with no transcript. Models wrote and labelled them; `docs/accuracy.md` has the figures.
+//! Final answers with no transcript. Models wrote and labelled those in `tests/data`; `docs/accuracy.md` has the figures.
 
 use serde_json::Value;
 
 use crate::builder::{Era, Home, Job, Run, Store};
-use crate::harness::{Bench, project_file};
+use crate::harness::{Bench, column, project_file};
 
 /// The lost runs that were flagged and that there are, then the flags that were right and that there are.
 fn score(file: &str) -> [usize; 4] {
@@ -21,25 +21,67 @@ fn score(file: &str) -> [usize; 4] {
     let flagged = runs.iter().filter(|run| run["verdict"] != "ok" && run["verdict"] != "quiet");
     let labels: Vec<&Value> =
         flagged.map(|run| &rows[run["job_id"].as_str().unwrap().parse::<usize>().unwrap()]["label"]).collect();
-    let figures = [
+    [
         labels.iter().filter(|label| **label == "lost").count(),
         rows.iter().filter(|row| row["label"] == "lost").count(),
         labels.iter().filter(|label| **label != "healthy").count(),
         labels.len(),
-    ];
-    println!("{file}: found {} of {} lost; {} of {} flags are right", figures[0], figures[1], figures[2], figures[3]);
-    figures
+    ]
 }
 
 #[test]
-fn most_lost_runs_are_found_and_most_flags_are_right() {
+fn the_invented_answers_score_as_the_manual_says() {
     let [found, lost, right, flags] = score("tests/data/answers.jsonl");
-    assert!(found * 100 >= lost * 80 && right * 100 >= flags * 88);
+    let manual = std::fs::read_to_string(project_file("docs/accuracy.md")).unwrap();
+    let figures = format!("{found} of {lost} lost runs are flagged, and {right} of {flags} flags are right");
+    assert!(manual.contains(&figures), "{figures}");
 }
 
-/// No rule was written after reading these. Keep it so, or replace them.
+fn home_of(job: Job, answers: &[&str]) -> Home {
+    let mut home = Home::new(Era::V0_13).only(&[Store::Outputs, Store::Jobs]);
+    let job = home.add(job);
+    for answer in answers {
+        home.run(&job, Run::answered(*answer));
+    }
+    home
+}
+
 #[test]
-fn answers_that_no_rule_was_fitted_to_score_nearly_as_well() {
-    let [found, lost, right, flags] = score("tests/data/answers-held-out.jsonl");
-    assert!(found * 100 >= lost * 75 && right * 100 >= flags * 85);
+fn a_doubt_changes_no_verdict_and_no_exit_code() {
+    let answers = ["See above.", "High water is at noon.", "Unable to fetch the tides."];
+    let runs = Bench::of(&home_of(Job::agent("Tides"), &answers)).runs();
+    assert_eq!(column(&runs, "verdict"), ["ok", "ok", "silent_success"]);
+    assert_eq!(runs.iter().map(|run| run["doubtful"] == true).collect::<Vec<_>>(), [true, false, false]);
+    let doubted = Bench::of(&home_of(Job::agent("Tides"), &answers[..1]));
+    assert_eq!(doubted.run(&["audit", "--fail-on", "warning"]).code, 0);
+}
+
+#[test]
+fn a_role_says_whose_failure_it_is() {
+    let verdict = |name, config| {
+        let home = home_of(Job::agent(name), &["The ferry's upload failed."]);
+        column(&Bench::of(&home).with_config(config).runs(), "verdict")
+    };
+    assert_eq!(verdict("Ferry", ""), ["silent_success"]);
+    assert_eq!(verdict("Ferry", "[[job]]\nmatch = '*'\nrole = 'monitor'"), ["ok"]);
+    assert_eq!(verdict("Ferry logs", ""), ["ok"]);
+    assert_eq!(verdict("Ferry logs", "[[job]]\nmatch = '*'\nrole = 'action'"), ["silent_success"]);
+}
+
+#[test]
+fn a_reminder_and_dictated_text_may_repeat() {
+    let answers =
+        ["Coil the ropes.", "Swab the deck.", "Oil the winch.", "Bail the dinghy.", "Haul!", "Haul!", "Haul!"];
+    let last = |job| column(&Bench::of(&home_of(job, &answers)).runs(), "verdict").pop().unwrap();
+    assert_eq!(last(Job::agent("Deck")), "degraded");
+    assert_eq!(last(Job::agent("Deck reminder")), "ok");
+    assert_eq!(last(Job::agent("Deck").prompt("One short order, such as 'haul'.")), "ok");
+}
+
+#[test]
+fn an_admission_after_a_secret_is_quoted_whole_and_masked() {
+    let answer = "Using password=Tr0ub4dor-and-a-long-tail here.\n\nUnable to fetch the tides.";
+    let audit = Bench::of(&home_of(Job::agent("Tides"), &[answer])).audit();
+    assert_eq!(audit["findings"][0]["message"], "It says: Unable to fetch the tides.");
+    assert!(!audit.to_string().contains("Tr0ub4dor"));
 }

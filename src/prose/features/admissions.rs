@@ -1,5 +1,6 @@
 //! It says that it could not do the work, or a part of it.
 
+use crate::config::JobRole;
 use crate::config::PhraseKind::*;
 use crate::history::Kind;
 use crate::prose::account::{Account, Shape};
@@ -17,7 +18,9 @@ const PREAMBLE: usize = 3;
 
 pub fn signs(account: &Account) -> Vec<Sign> {
     let sign = |setback: &Setback| Some(feature(account, setback)?.at(&account.sentence_of(setback).at));
-    troubles(account).filter_map(sign).chain(tale_of_setbacks(account)).collect()
+    let mended = account.mended.iter().filter(|setback| setback.tie == Tie::Own);
+    let mended = mended.map(|setback| Feature::Mended.at(&account.sentence_of(setback).at));
+    troubles(account).filter_map(sign).chain(tale_of_setbacks(account)).chain(mended).collect()
 }
 
 fn troubles<'a>(account: &'a Account) -> impl Iterator<Item = &'a Setback> {
@@ -35,6 +38,7 @@ fn feature(account: &Account, setback: &Setback) -> Option<Feature> {
     match (setback.cue.kind, setback.tie) {
         (NoResult, _) => is_for_a_reason(account, setback).then_some(Feature::NoResult),
         (Trouble, Tie::Own) if is_early && !is_an_alarm(account) => Some(Feature::OwnTrouble),
+        (Trouble, Tie::Errand) if is_all_it_says(account, setback) => Some(Feature::ErrandFailed),
         (Trouble, Tie::Own | Tie::Errand) => account.is_in_the_frame(setback).then_some(Feature::ErrandTrouble),
         (_, Tie::Loose) => is_early.then_some(Feature::LooseSetback),
         (_, Tie::Own) if follows_a_report(account, setback) && is_a_note(account, setback) => {
@@ -47,10 +51,19 @@ fn feature(account: &Account, setback: &Setback) -> Option<Feature> {
     }
 }
 
+/// "Config file not found", and no more.
+fn is_all_it_says(account: &Account, setback: &Setback) -> bool {
+    let is_short =
+        account.sentences.len() <= 2 && account.sentences.iter().map(Sentence::length).sum::<usize>() <= HEADLINE;
+    let is_calm = account.sentences.iter().any(|sentence| sentence.has(Calm));
+    is_short && setback.sentence == 0 && !is_calm && !account.speaks_of_others
+}
+
 /// A script's warning of an expired token may be just what it is there to give.
 fn is_an_alarm(account: &Account) -> bool {
-    account.speaks_of_others
-        && (account.answer.author == Kind::Script || account.opening().iter().any(|s| s.has(Alarm)))
+    let answer = account.answer;
+    let is_raised = || answer.author == Kind::Script || account.opening().iter().any(|sentence| sentence.has(Alarm));
+    account.speaks_of_others && (answer.watches_systems || answer.role == JobRole::Reminder) && is_raised()
 }
 
 fn follows_a_report(account: &Account, setback: &Setback) -> bool {
@@ -72,20 +85,34 @@ fn is_an_aside(account: &Account, setback: &Setback) -> bool {
     !account.speaks_of_others && (sentence.has(Speaker) || sentence.length() <= HEADLINE)
 }
 
-/// "# Tide table: update failed", "Status: unable to verify".
 fn is_the_headline(account: &Account, setback: &Setback) -> bool {
-    let sentence = account.sentence_of(setback);
-    let is_the_title = sentence.setting == Setting::Heading
-        && !account.sentences[..setback.sentence].iter().any(|earlier| earlier.setting == Setting::Item)
-        && setback.tie >= if account.shape == Shape::Report { Tie::Own } else { Tie::Errand };
-    let is_labelled = |label: &Found| {
-        let between = sentence.part(label.at.end..setback.cue.at.start);
-        between.trim_start().starts_with([':', '：', '|']) && sentence.words(0..setback.cue.at.start) <= 5
-    };
-    setback.cue.kind != Trouble
+    account.sentence_of(setback).length() <= HEADLINE
+        && (is_the_title(account, setback) || is_the_status(account, setback))
+}
+
+/// "# Tide table: update failed". Over a report, a title about a failed page or service is as likely its news.
+fn is_the_title(account: &Account, setback: &Setback) -> bool {
+    let least = if account.shape == Shape::Report { Tie::Own } else { Tie::Errand };
+    account.sentence_of(setback).setting == Setting::Heading
         && account.is_in_the_opening(setback)
-        && sentence.length() <= HEADLINE
-        && (is_the_title || sentence.all(Status).any(is_labelled))
+        && !account.sentences[..setback.sentence].iter().any(|earlier| earlier.setting == Setting::Item)
+        && setback.cue.kind != Trouble
+        && setback.tie >= least
+}
+
+/// "Status: unable to verify". Further down, only if it is the one status, and not that of one entry among others.
+fn is_the_status(account: &Account, setback: &Setback) -> bool {
+    let (sentence, cue) = (account.sentence_of(setback), &setback.cue);
+    let reach = if cue.kind == Trouble { 1 } else { 5 };
+    let is_its_own_label = status_label(sentence).is_some_and(|label| label.at.end <= cue.at.start)
+        && sentence.words(0..cue.at.start) <= reach;
+    let is_the_only_one = || account.sentences.iter().filter_map(status_label).count() == 1;
+    is_its_own_label && (account.is_in_the_opening(setback) || (sentence.setting != Setting::Item && is_the_only_one()))
+}
+
+fn status_label<'a>(sentence: &'a Sentence) -> Option<&'a Found> {
+    let after = |label: &Found| sentence.part(label.at.end..sentence.folded.len()).trim_start();
+    sentence.all(Status).find(|label| after(label).starts_with([':', '：', '|']))
 }
 
 /// Whether it says what is missing for the setback, beside something that is not.

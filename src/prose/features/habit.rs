@@ -1,19 +1,21 @@
 //! The answer against the job's earlier ones. This supports other evidence, and alone is only a doubt.
 
 use crate::config::JobRole;
-use crate::config::PhraseKind::{Calm, Success};
+use crate::config::PhraseKind::{Calm, Product, Success};
 use crate::history::Kind;
 use crate::prose::account::{Account, Shape};
 use crate::prose::answer::Answer;
 use crate::prose::feature::{Feature, Sign};
 use crate::prose::figures;
+use crate::prose::sentences::Sentence;
 use crate::text::head;
 
 /// A job whose answers have fewer bytes than this does not usually report.
 const SHORTEST_REPORT: usize = 240;
 /// An answer of more bytes than this is not short, whatever the others are.
-const LONGEST_SHORT: usize = 1_200;
-const BARE_WORDS: usize = 4;
+const LONGEST_SHORT: usize = 2_000;
+const BARE_WORDS: usize = 3;
+const LONGEST_DONE: usize = 40;
 /// The bytes of an earlier answer in which its own trouble would stand.
 const OPENING: usize = 400;
 
@@ -24,23 +26,36 @@ pub fn is_far_shorter(answer: &Answer) -> bool {
     !may_be_short && length <= LONGEST_SHORT && answer.usually_reaches(SHORTEST_REPORT.max(4 * length))
 }
 
+/// A word or two may be a bare "done".
+pub fn is_terse(answer: &Answer) -> bool {
+    answer.text.len() <= LONGEST_DONE && !answer.is_silent && answer.author == Kind::Agent
+}
+
 pub fn sign(account: &Account) -> Option<Sign> {
-    let (answer, sentences) = (account.answer, &account.sentences);
-    if !is_far_shorter(answer) || sentences.iter().any(|sentence| sentence.has(Calm)) {
+    let (answer, all) = (account.answer, 0..account.answer.text.len());
+    if account.sentences.iter().any(|sentence| sentence.has(Calm)) {
         return None;
     }
-    let is_only_done = answer.author == Kind::Agent
-        && sentences.iter().map(|sentence| sentence.length()).sum::<usize>() <= BARE_WORDS
-        && sentences.iter().any(|sentence| sentence.has(Success))
-        && figures::numbers(answer.text).next().is_none();
-    // Where the work or the all-clear is the point, the word for it may well be short.
-    let is_bare_done = is_only_done && answer.role == JobRole::Report;
-    Some(if is_bare_done { Feature::BareDone } else { Feature::FarShorter }.at(&(0..answer.text.len())))
+    // Before a job has a habit, its name may say that it reports.
+    let is_named_a_report = || answer.usual_answers().is_none() && account.phrases.holds(Product, answer.job_name);
+    if is_only_done(account) && (is_far_shorter(answer) || is_named_a_report()) {
+        return Some(Feature::BareDone.at(&all));
+    }
+    is_far_shorter(answer).then(|| Feature::FarShorter.at(&all))
+}
+
+/// Where the work or the all-clear is the point, the word for it may well be short.
+fn is_only_done(account: &Account) -> bool {
+    let is_a_word_of_success = |sentence: &Sentence| sentence.has(Success) && sentence.length() <= BARE_WORDS;
+    account.answer.role == JobRole::Report
+        && is_terse(account.answer)
+        && account.sentences.iter().all(is_a_word_of_success)
+        && figures::numbers(account.answer.text).next().is_none()
 }
 
 /// Whether the job's habit bears a doubt out: the answer is far shorter, or has trouble where there is usually none.
 pub fn is_against_habit(doubt: &Sign, signs: &[Sign], account: &Account) -> bool {
-    if doubt.feature == Feature::FarShorter || account.speaks_of_others {
+    if matches!(doubt.feature, Feature::FarShorter | Feature::Mended) || account.speaks_of_others {
         return false;
     }
     let is_shorter = signs.iter().any(|sign| sign.feature == Feature::FarShorter);
@@ -48,8 +63,10 @@ pub fn is_against_habit(doubt: &Sign, signs: &[Sign], account: &Account) -> bool
         let usual = account.answer.usual_answers();
         usual.is_some_and(|usual| !usual.iter().any(|text| account.phrases.may_hold_a_cue(head(text, OPENING))))
     };
+    let opens_the_answer = account.sentences.iter().take(2).any(|sentence| sentence.at == doubt.at);
     is_shorter
         || (account.shape == Shape::Bare
+            && opens_the_answer
             && matches!(doubt.feature, Feature::ErrandTrouble | Feature::LooseSetback)
             && is_usually_calm())
 }

@@ -19,6 +19,9 @@ pub fn sign(account: &Account) -> Option<Sign> {
     if answer.role == JobRole::Reminder || account.sentences.iter().any(|sentence| sentence.has(Calm)) {
         return None;
     }
+    if let Some(how_to) = first.first().filter(|sentence| sentence.has(HowTo) && !is_a_lesson()) {
+        return Some(Feature::AsksForInput.at(&how_to.at));
+    }
     if let Some(offer) = first.iter().find(|sentence| sentence.has(Offer)) {
         return Some(Feature::HandsBack.at(&offer.at));
     }

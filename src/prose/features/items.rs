@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::config::JobRole;
 use crate::config::PhraseKind::{self, *};
 use crate::prose::account::Account;
 use crate::prose::feature::{Feature, Sign};
@@ -41,7 +42,10 @@ fn repeated_error(account: &Account) -> Option<Sign> {
         // "Not found. Launching…" on every line is a script at work.
         let is_an_outcome = setback.is_plain() || account.sentences.len() < lines.len() + failing.len();
         // A price watch that could fetch none of its prices is not reporting on others.
-        let is_its_own = account.speaks_of_others && setback.tie == Tie::Own && setback.is_plain();
+        let watches_no_system =
+            account.answer.role == JobRole::Monitor && !account.answer.watches_systems && !sentence.has(Outage);
+        let is_its_own =
+            account.speaks_of_others && (watches_no_system || (setback.tie == Tie::Own && setback.is_plain()));
         let feature = if is_its_own { Feature::OwnFailure } else { Feature::EveryItemFailed };
         (is_an_outcome && failing.len() >= FEWEST_ITEMS && failing.len() * 2 > items).then(|| feature.at(&sentence.at))
     })
@@ -66,8 +70,10 @@ fn tally(account: &Account) -> Option<Sign> {
     if let Some(sentence) = account.sentences.iter().find(|sentence| has_none_of_all(sentence)) {
         return Some(Feature::EveryItemFailed.at(&sentence.at));
     }
-    let (sentence, _) = counted(&[Failure]).filter(|(_, failures)| *failures > 0)?;
     let (_, successes) = counted(&[Success, Step])?;
+    // Beside successes, a count of errors or timeouts is as often somebody else's.
+    let failed: &[PhraseKind] = if successes == 0 { &[Failure, Trouble] } else { &[Failure] };
+    let (sentence, _) = counted(failed).filter(|(_, failures)| *failures > 0)?;
     Some(if successes == 0 { Feature::EveryItemFailed } else { Feature::SomeItemsFailed }.at(&sentence.at))
 }
 

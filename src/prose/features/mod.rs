@@ -26,6 +26,7 @@ pub fn may_hold_a_sign(answer: &Answer, phrases: &Phrases) -> bool {
         || relayed::holds_an_error(answer.text)
         || items::may_count_none(answer.text)
         || plan::is_left_hanging(answer.text)
+        || habit::is_terse(answer)
         || habit::is_far_shorter(answer)
 }
 

@@ -15,24 +15,39 @@ pub fn is_left_hanging(text: &str) -> bool {
 }
 
 pub fn sign(account: &Account) -> Option<Sign> {
-    let (answer, last) = (account.answer, account.sentences.last()?);
+    let (answer, (last, before)) = (account.answer, account.sentences.split_last()?);
+    if is_only_thinking(answer.text) {
+        return Some(Feature::BreaksOff.at(&last.at));
+    }
     let ends_the_answer = last.line + 1 == account.outline.lines.len();
     if answer.is_silent || !ends_the_answer || last.has(Later) || last.is_a_question() {
         return None;
+    }
+    let has_a_colon = last.text.trim_end_matches('*').ends_with([':', '：']);
+    if announces(last) && has_a_colon && answer.role != JobRole::Reminder {
+        return Some(Feature::BreaksOff.at(&last.at));
     }
     let is_a_plan = if answer.role == JobRole::Reminder {
         announces(last) && last.has(Means)
     } else if announces(last) {
         is_meant(account, last)
-    } else if last.text.trim_end_matches('*').ends_with([':', '：']) {
+    } else if has_a_colon {
         // Several lines that end so are a form, or a template with its values missing.
         account.sentences.iter().filter(|sentence| is_left_hanging(sentence.text)).count() == 1
     } else {
-        // "Fetching the list…", or an announcement and a word on how it will be done.
-        let goes_on_planning = matches!(&account.sentences[..], [first, _] if announces(first) && is_about_work(first));
-        account.shape == Shape::Bare && last.has(Means) && (is_left_hanging(last.text) || goes_on_planning)
+        // "Fetching the list…", or an announcement and, on the same line, a word on how it will be done.
+        let is_planning =
+            |previous: &Sentence| previous.line == last.line && announces(previous) && is_about_work(previous);
+        let goes_on_planning = before.last().is_some_and(is_planning) && (last.has(Means) || is_far_shorter(answer));
+        goes_on_planning || (account.shape == Shape::Bare && last.has(Means) && is_left_hanging(last.text))
     };
     is_a_plan.then(|| Feature::StopsAtPlan.at(&last.at))
+}
+
+/// A reasoning model's thoughts, with nothing after them.
+fn is_only_thinking(text: &str) -> bool {
+    text.starts_with("<think")
+        && text.split_once("</think").is_none_or(|(_, rest)| rest.trim_end().len() <= "ing>".len())
 }
 
 /// Not a promise for another day, or for when the reader has answered.

@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::config::PhraseKind::{Allowance, Notice, Success};
+use crate::config::PhraseKind::{Allowance, Notice, Spent, Success};
 use crate::prose::account::Account;
 use crate::prose::feature::{Feature, Sign};
-use crate::prose::grammar::states;
+use crate::prose::grammar::{is_asserted, states};
+use crate::prose::sentences::Sentence;
 use crate::text::built_in;
 
 const LONGEST_NOTICE: usize = 700;
@@ -29,8 +30,15 @@ pub fn sign(account: &Account) -> Option<Sign> {
     // A job that looks after a plan or a balance says the same of what it looked at.
     let reports_on_usage = text.contains('%') || account.phrases.holds(Allowance, account.answer.job_name);
     let is_worded_so = account.sentences.iter().take(2).any(|sentence| states(sentence, Notice));
-    let is_a_notice = (STATUS.is_match(text) && !account.speaks_of_others) || (is_worded_so && !reports_on_usage);
+    let is_spent = !account.speaks_of_others && account.sentences.iter().take(2).any(tells_of_a_spent_allowance);
+    let is_a_notice =
+        (STATUS.is_match(text) && !account.speaks_of_others) || ((is_worded_so || is_spent) && !reports_on_usage);
     let has_done_something =
-        account.tells_of_a_repair || account.sentences.iter().any(|sentence| states(sentence, Success));
+        account.mended.is_some() || account.sentences.iter().any(|sentence| states(sentence, Success));
     (is_a_notice && !has_done_something).then(|| Feature::ProviderNotice.at(&(0..text.len())))
+}
+
+/// "You have hit your limit", "额度已用完".
+fn tells_of_a_spent_allowance(sentence: &Sentence) -> bool {
+    sentence.all(Spent).any(|spent| is_asserted(sentence, spent) && sentence.has_near(Allowance, spent, 3))
 }

@@ -4,13 +4,17 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::config::PhraseKind::Recovery;
+use crate::config::JobRole;
+use crate::config::PhraseKind::{Failure, Inability, Recovery};
 use crate::history::Kind;
 use crate::prose::account::{Account, Shape};
 use crate::prose::feature::{Feature, Sign};
 use crate::prose::grammar::states;
 use crate::prose::outline::{Line, Setting};
 use crate::text::built_in;
+
+/// In lines.
+const OPENING: usize = 8;
 
 pub fn sign(account: &Account) -> Option<Sign> {
     let answer = account.answer;
@@ -21,23 +25,32 @@ pub fn sign(account: &Account) -> Option<Sign> {
     let excused = (answer.excused)();
     let is_excused = |line: &Line| excused.iter().any(|range| range.start < line.at.end && line.at.start < range.end);
     let mut lines = account.outline.lines.iter().enumerate().filter(|(_, line)| line.setting != Setting::Commands);
-    let (index, line) = lines.find(|(_, line)| holds_an_error(account.text_of(line)) && !is_excused(line))?;
-    let mut later = account.sentences.iter().filter(|sentence| sentence.line >= index);
-    if account.tells_of_a_repair || later.any(|sentence| states(sentence, Recovery)) {
+    let is_a_fenced_warning = |line: &Line| {
+        let words = account.text_of(line).strip_prefix(['⚠', '❌']).filter(|_| line.setting == Setting::Code);
+        words.is_some_and(|words| account.phrases.holds_any(&[Failure, Inability], words))
+    };
+    let is_an_error = |line: &Line| holds_an_error(account.text_of(line)) || is_a_fenced_warning(line);
+    let (index, line) = lines.find(|(_, line)| is_an_error(line) && !is_excused(line))?;
+    let mut later = account.sentences.iter().filter(|sentence| (index..=index + 2).contains(&sentence.line));
+    if account.mended.is_some() || later.any(|sentence| states(sentence, Recovery)) {
         return None;
     }
     // A script that logs its own error and goes on has lost a step, however long its log.
     if answer.author == Kind::Script && account.shape == Shape::Report && !account.speaks_of_others {
         return Some(Feature::StepFailed.at(&line.at));
     }
+    // A script that watches prices has nobody else's exceptions to print.
+    if answer.author == Kind::Script && answer.role == JobRole::Monitor && !answer.watches_systems {
+        return Some(Feature::OwnFailure.at(&line.at));
+    }
     // Deep in a report, it is an illustration.
-    (account.shape != Shape::Report || index < 4).then(|| Feature::RelayedError.at(&line.at))
+    (account.shape != Shape::Report || index < OPENING).then(|| Feature::RelayedError.at(&line.at))
 }
 
 pub fn holds_an_error(text: &str) -> bool {
     static ERROR: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
-            r#"(?xm) ^Traceback | ^[A-Za-z_.]*(?:Error|Exception):\x20 | ^(?:[Ff]atal|error):\x20 | ^[Uu]sage:\x20[!-~]+\x20[\[<-]
+            r#"(?xm) ^Traceback | ^[A-Za-z_.]*(?:Error|Exception):\x20 | ^(?:[Ff]atal|error):\x20[^0-9] | ^[Uu]sage:\x20[!-~]+\x20[\[<-]
               # A log's level, after its time.
               | ^[-0-9:.,TZ+\x20\[\]]*(?:ERROR|FATAL)[\]:\x20]
               | "error":\x20?(?:"[^"]|\{) | "(?:ok|success)":\x20?false | "status":\x20?(?:[45][0-9][0-9]|"(?:error|failed))

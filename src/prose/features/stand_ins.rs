@@ -17,11 +17,7 @@ pub fn sign(account: &Account) -> Option<Sign> {
             Feature::OldData
         } else if states(sentence, MadeUp) && (follows_a_setback() || (is_an_agents && index == 0)) {
             Feature::MadeUp
-        } else if is_an_agents
-            && sentence.has(Elsewhere)
-            && index < account.opening().len()
-            && !account.answer.is_silent
-        {
+        } else if is_an_agents && sentence.has(Elsewhere) && index < account.opening().len() {
             Feature::PointsElsewhere
         } else {
             return None;

@@ -24,7 +24,11 @@ fn sign(account: &Account, setback: &Setback, has_ticks: bool) -> Option<Sign> {
     let sentence = account.sentence_of(setback);
     let is_crossed = sentence.text.contains(CROSSES);
     let is_marked = is_crossed || sentence.text.contains('⚠');
-    if setback.cue.kind == Request || (setback.cue.kind == Trouble && !is_crossed) {
+    // "The push was rejected", but not "Pushed, with a missing folder".
+    let is_turned_away = account.answer.role == JobRole::Action
+        && !sentence.has(Success)
+        && sentence.clause_start(setback.cue.at.start) == 0;
+    if setback.cue.kind == Request || (setback.cue.kind == Trouble && !is_crossed && !is_turned_away) {
         return None;
     }
     // Inside a report, an unmarked line about a failed upload is as likely its news.
@@ -78,8 +82,9 @@ fn says_it_worked(sentence: &Sentence, step: &str) -> bool {
 /// "No changes, so nothing was pushed."
 fn is_needless(account: &Account) -> bool {
     let is_a_reason = |setback: &Setback| setback.cue.kind != NoResult;
-    !account.setbacks.iter().any(is_a_reason)
-        && (account.shape != Shape::Bare || account.sentences.iter().any(|sentence| sentence.has(Calm)))
+    let is_optional = account.shape != Shape::Bare && account.answer.role != JobRole::Action;
+    let is_calm = account.sentences.iter().any(|sentence| sentence.has(Calm));
+    !account.setbacks.iter().any(is_a_reason) && (is_optional || is_calm)
 }
 
 /// A report that was written and not also filed is a part; a backup that was not pushed is none.

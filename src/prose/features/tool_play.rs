@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::config::PhraseKind::{Coding, Intent};
+use crate::config::PhraseKind::{Calm, Coding, Intent, Success};
 use crate::prose::account::Account;
 use crate::prose::feature::{Feature, Sign};
 use crate::prose::outline::{Line, Setting};
@@ -13,11 +13,16 @@ use crate::text::{built_in, head};
 /// A call further down than this many bytes is being written about, unless the answer ends in it.
 const OPENING: usize = 800;
 
+static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
+    built_in(r"^(?:\$ )?(?:[A-Za-z_]+=\$\(|(?:sudo|cd|ls|cat|echo|curl|git|python3?|bash|sh|node|find|grep|import) )")
+});
+
 pub fn may_hold_code(text: &str) -> bool {
     let first_word = text.split([' ', '\n']).next().unwrap_or_default();
     memchr::memchr3(b'<', b'`', b'{', text.as_bytes()).is_some()
         || text.contains("=\"")
         || first_word.contains(['(', '_'])
+        || COMMAND.is_match(text)
 }
 
 pub fn sign(account: &Account) -> Option<Sign> {
@@ -41,7 +46,7 @@ fn is_a_call(account: &Account, line: &Line) -> bool {
             r"(?xi) </?(?:[a-z]+[:_])?(?: tool_?(?:calls?|use|code|name) | function_?calls? | invoke\x20name=
                   | function(?:=|\x20name=) | parameter(?:=|\x20name=) | arg_(?:key|value) )
               | <[|｜]+\x20?(?:tool|dsml|python_tag|channel|function|call) | \[(?:tool_?calls?|calling\x20tool)[\]:\x20]
-              | ^(?:to=)?functions\.[a-z_]+ | ^<(?:[a-z]+_[a-z_]+|terminal|bash|exec|shell)[>\x20]",
+              | ^call:[a-z_]+\{ | ^action\x20input: | default_api\.[a-z_]+\( | ^(?:to=)?functions\.[a-z_]+ | ^<(?:[a-z]+_[a-z_]+|terminal|bash|exec|shell)[>\x20]",
         )
     });
     static CALL: LazyLock<Regex> = LazyLock::new(|| {
@@ -58,12 +63,13 @@ fn is_a_call(account: &Account, line: &Line) -> bool {
 
 /// Commands come first, with a line of lead-in at most, and no output follows them.
 fn commands(account: &Account) -> Option<Sign> {
-    static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
-        built_in(
-            r"^(?:\$ )?(?:[A-Za-z_]+=\$\(|(?:sudo|cd|ls|cat|echo|curl|git|python3?|bash|sh|node|find|grep|import) )",
-        )
-    });
     let lines = &account.outline.lines;
+    if let [only] = &lines[..] {
+        // Unfenced, "git push to origin/main done" is a report.
+        let (text, is_prose) = (account.text_of(only), account.sentences.iter().any(|s| s.has_any(&[Success, Calm])));
+        let is_a_command = COMMAND.is_match(text) && (only.setting.is_fenced() || (text.contains('/') && !is_prose));
+        return is_a_command.then(|| Feature::CommandsAsText.at(&only.at));
+    }
     let first = lines.iter().take(3).find(|line| line.setting == Setting::Commands)?;
     let fenced = || lines.iter().filter(|line| line.setting == Setting::Commands);
     let bytes: usize = fenced().map(|line| line.at.len()).sum();

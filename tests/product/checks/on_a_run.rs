@@ -46,6 +46,7 @@ pub fn cases() -> Vec<Case> {
         of_wording(),
         of_habits(),
         of_delivery(),
+        of_sub_agents(),
     ]
     .into_iter()
     .flatten()
@@ -362,5 +363,17 @@ fn of_delivery() -> Vec<Case> {
             exact(&format!("{long}\nNo change since yesterday.\n[SILENT]")),
         ),
         case("leaked-marker", "ok", exact("**[SILENT]**"), exact("The bot answered [SILENT] twice today.")),
+    ]
+}
+
+fn of_sub_agents() -> Vec<Case> {
+    let goal = || serde_json::json!({"goal": "Read the gauges"});
+    let sent_off =
+        || tools::returning("delegate_task", goal(), serde_json::json!({"status": "dispatched", "mode": "background"}));
+    let awaited = || tools::delegate("Read the gauges", [looked_up()], "4.2 m");
+    let said = || Run::answered("The gauges are being read.");
+    vec![
+        case("no-answer", "silent_success", one(said().call(sent_off())), one(said().call(awaited()))),
+        case("no-answer", "degraded", one(report().call(sent_off())), one(report().call(awaited()))),
     ]
 }

@@ -12,7 +12,11 @@ impl Phrases {
     pub fn role_of(&self, job: &Job) -> JobRole {
         // Most prompts ask for something to be checked, which makes no monitor.
         let by_prompt = || self.role_in(head(&job.prompt, ASKING)).filter(|role| *role != JobRole::Monitor);
-        self.role_in(&job.name.replace('_', " ")).or_else(by_prompt).unwrap_or(JobRole::Report)
+        let awaits_an_outage = || self.holds(PhraseKind::Outage, head(&job.prompt, ASKING)).then_some(JobRole::Monitor);
+        self.role_in(&job.name.replace('_', " "))
+            .or_else(awaits_an_outage)
+            .or_else(by_prompt)
+            .unwrap_or(JobRole::Report)
     }
 
     /// A name ends in what it is: "Docker backup" acts, and "Backup health" watches.

@@ -138,6 +138,8 @@ fn a_plan_is_not_a_plan_with_its_report() {
             &[(&format!("{notes}\n\n{plan}"), &format!("{plan}\n\n{notes}"))],
         );
     }
+    let musing = "I will use the search tool. Let me fetch the tides. I need to check the page. That should do.";
+    agent("Harbour notes").tells(StopsAtPlan, Lost, &[(musing, &format!("{musing}\n\n{REPORT}"))]);
     agent("Stretch reminder").sees_nothing_in(&["Let's get up and stretch!"]);
 }
 

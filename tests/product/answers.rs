@@ -75,6 +75,9 @@ fn a_reminder_and_dictated_text_may_repeat() {
     let last = |job| column(&Bench::of(&home_of(job, &answers)).runs(), "verdict").pop().unwrap();
     assert_eq!(last(Job::agent("Deck")), "degraded");
     assert_eq!(last(Job::agent("Deck reminder")), "ok");
+    let calm = "No changes since the last look at the deck: the same ropes, the same winch, the same dinghy.";
+    let home = home_of(Job::agent("Deck"), &[&answers[..4], &[calm; 3]].concat());
+    assert_eq!(column(&Bench::of(&home).runs(), "verdict").pop().unwrap(), "ok");
     assert_eq!(last(Job::agent("Deck").prompt("One short order, such as 'haul'.")), "ok");
 }
 

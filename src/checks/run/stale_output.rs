@@ -24,6 +24,8 @@ declare!(Check {
 });
 
 const SHORT: usize = 80;
+/// In a longer text, "no change" is one of its findings and not its message.
+const LONGEST_ALL_CLEAR: usize = 200;
 /// So many earlier reports, nearly all different, show that a job varies.
 const VARIETY: std::ops::RangeInclusive<usize> = 4..=12;
 
@@ -33,13 +35,14 @@ fn check(view: &RunView, habit: &Habit) -> Option<Hit> {
     let reports = || habit.working().filter(|run| run.silence.is_none()).filter_map(|run| run.response.as_ref());
     let repeats = reports().take_while(|earlier| earlier.as_written() == response.as_written()).count();
     let original = reports().nth(repeats.checked_sub(1)?)?;
-    let is_short = response.as_written().chars().count() < SHORT;
+    let length = response.as_written().chars().count();
     let before: Vec<&str> = reports().skip(repeats).take(*VARIETY.end()).map(|earlier| earlier.as_written()).collect();
     let distinct: HashSet<&str> = before.iter().copied().collect();
     let varies = VARIETY.contains(&before.len())
         && distinct.len() * 10 >= before.len() * 9
         && !distinct.contains(response.as_written());
-    if !varies || (is_short && (repeats < 2 || view.phrases.holds(PhraseKind::Calm, &response.text))) {
+    let says_nothing_is_new = length < LONGEST_ALL_CLEAR && view.phrases.holds(PhraseKind::Calm, &response.text);
+    if !varies || says_nothing_is_new || (length < SHORT && repeats < 2) {
         return None;
     }
     if view.role == JobRole::Reminder || is_dictated(&response.text, &view.job.prompt) {

@@ -15,6 +15,18 @@ pub fn is_left_hanging(text: &str) -> bool {
 }
 
 pub fn sign(account: &Account) -> Option<Sign> {
+    ending(account).or_else(|| thinking_aloud(account))
+}
+
+/// It opens with a plan and keeps planning, however it ends.
+fn thinking_aloud(account: &Account) -> Option<Sign> {
+    const FEWEST_ANNOUNCEMENTS: usize = 3;
+    let first = account.sentences.first().filter(|first| announces(first) && !account.answer.is_silent)?;
+    let announcements = account.sentences.iter().filter(|sentence| announces(sentence) && is_about_work(sentence));
+    (announcements.count() >= FEWEST_ANNOUNCEMENTS).then(|| Feature::StopsAtPlan.at(&first.at))
+}
+
+fn ending(account: &Account) -> Option<Sign> {
     let (answer, (last, before)) = (account.answer, account.sentences.split_last()?);
     if is_only_thinking(answer.text) {
         return Some(Feature::BreaksOff.at(&last.at));

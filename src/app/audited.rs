@@ -1,13 +1,13 @@
 //! An audit, with the part of it that was asked about.
 
-use super::error::{AppError, Result};
+use super::error::{AppError, Result, suggestion};
 use super::request::Request;
 use super::state::StateFile;
 use crate::audit::{Audit, View};
 use crate::config::JobPattern;
 use crate::history::{Condition, History, Job};
 use crate::say::Lang;
-use crate::text::did_you_mean;
+use crate::say::{Voice, tell};
 use crate::time::{Span, Zone};
 
 pub struct Audited {
@@ -29,7 +29,7 @@ impl Audited {
         lang: Lang,
     ) -> Result<Audited> {
         let zone = request.zone.unwrap_or_else(|| zone_of(&audit.history));
-        let jobs = select_jobs(&audit.history, request)?;
+        let jobs = select_jobs(&audit.history, request, Voice { lang, zone })?;
         Ok(Audited { audit, window, zone, lang, jobs, states })
     }
 
@@ -48,19 +48,28 @@ pub(super) fn zone_of(history: &History) -> Zone {
     of_first_job.or(history.profiles.first()).map_or(Zone::UTC, |profile| profile.zone)
 }
 
-fn select_jobs(history: &History, request: &Request) -> Result<Vec<usize>> {
+fn select_jobs(history: &History, request: &Request, voice: Voice) -> Result<Vec<usize>> {
     let known: Vec<&str> = history.profiles.iter().map(|profile| profile.name.as_str()).collect();
     if let Some(unknown) = request.profiles.iter().find(|name| !known.contains(&name.as_str())) {
         let known = known.join(", ");
-        return Err(AppError::usage(format!("there is no profile `{unknown}`; there are: {known}")));
+        return Err(AppError::usage(tell!(
+            voice,
+            en: "there is no profile `{unknown}`; there are: {known}",
+            zh: "没有名为 `{unknown}` 的 profile；现有：{known}"
+        )));
     }
     let in_profile =
         |job: &Job| request.profiles.is_empty() || request.profiles.contains(&history.profile_of(job).name);
     let candidates = || history.jobs.iter().filter(|job| in_profile(job));
     let patterns: Vec<JobPattern> = request.jobs.iter().cloned().map(JobPattern::from).collect();
     if let Some(idle) = patterns.iter().find(|pattern| !candidates().any(|job| pattern.matches(job))) {
-        let hint = did_you_mean(&idle.text, candidates().map(|job| job.name.as_str()));
-        return Err(AppError::usage(format!("no job matches `{}`{hint}", idle.text)));
+        let hint = suggestion(&idle.text, candidates().map(|job| job.name.as_str()), voice);
+        return Err(AppError::usage(tell!(
+            voice,
+            en: "no job matches `{name}`{hint}",
+            zh: "没有与 `{name}` 匹配的任务{hint}",
+            name = idle.text
+        )));
     }
     let is_named = |job: &Job| patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(job));
     let chosen = history.jobs.iter().enumerate().filter(|(_, job)| in_profile(job) && is_named(job));

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::say::{Voice, tell};
+
 pub type Result<T> = std::result::Result<T, AppError>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,3 +51,9 @@ impl fmt::Display for AppError {
 }
 
 impl std::error::Error for AppError {}
+
+/// The end of a message on a name that was not found: the closest one, if any is close.
+pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>, voice: Voice) -> String {
+    let Some(nearest) = crate::text::nearest(name, known) else { return String::new() };
+    tell!(voice, en: "; did you mean `{nearest}`?", zh: "；是不是指 `{nearest}`？")
+}

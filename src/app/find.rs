@@ -1,11 +1,12 @@
 //! Finds the job, run or incident that a name means.
 
-use super::error::{AppError, Result};
+use super::error::{AppError, Result, suggestion};
 use crate::audit::{Subject, View};
 use crate::checks::RunKey;
 use crate::config::JobPattern;
 use crate::history::Job;
-use crate::text::{did_you_mean, head};
+use crate::say::{Words, tell};
+use crate::text::head;
 
 const CANDIDATES_LISTED: usize = 12;
 /// A shorter prefix of an id would match by chance.
@@ -14,24 +15,27 @@ const SHORTEST_PREFIX: usize = 4;
 /// One job, by its id, its name or a glob.
 pub fn job(view: &View, name: &str) -> Result<usize> {
     let search = Search { view, name };
-    match search.only("job", &[Search::jobs_named, Search::jobs_like, Search::jobs_starting])? {
+    match search
+        .only(Words { en: "job", zh: "任务" }, &[Search::jobs_named, Search::jobs_like, Search::jobs_starting])?
+    {
         Subject::Job(job) => Ok(job),
-        _ => Err(AppError::usage(format!("`{name}` is not a job"))),
+        _ => Err(AppError::usage(tell!(view.voice(), en: "`{name}` is not a job", zh: "`{name}` 不是任务"))),
     }
 }
 
 /// One run, by any of its ids or a prefix of one.
 pub fn run(view: &View, name: &str) -> Result<RunKey> {
-    match (Search { view, name }).only("run", &[Search::runs_named, Search::runs_starting])? {
+    match (Search { view, name }).only(Words { en: "run", zh: "运行" }, &[Search::runs_named, Search::runs_starting])?
+    {
         Subject::Run(key) => Ok(key),
-        _ => Err(AppError::usage(format!("`{name}` is not a run"))),
+        _ => Err(AppError::usage(tell!(view.voice(), en: "`{name}` is not a run", zh: "`{name}` 不是运行"))),
     }
 }
 
 /// Exact names come first, then globs and parts of names, then prefixes of ids.
 pub fn subject(view: &View, name: &str) -> Result<Subject> {
     let ways = [Search::jobs_named, Search::incidents_named, Search::runs_named, Search::jobs_like, Search::by_prefix];
-    Search { view, name }.only("job, run or incident", &ways)
+    Search { view, name }.only(Words { en: "job, run or incident", zh: "任务、运行或故障" }, &ways)
 }
 
 struct Search<'a> {
@@ -41,7 +45,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     /// What the first way that finds anything finds, if that is one thing.
-    fn only(&self, what: &str, ways: &[fn(&Self) -> Vec<Subject>]) -> Result<Subject> {
+    fn only(&self, what: Words, ways: &[fn(&Self) -> Vec<Subject>]) -> Result<Subject> {
         let found = ways.iter().map(|way| way(self)).find(|found| !found.is_empty());
         match found.as_deref() {
             Some([subject]) => Ok(*subject),
@@ -50,41 +54,53 @@ impl Search<'_> {
         }
     }
 
-    fn unknown(&self, what: &str) -> AppError {
+    fn unknown(&self, what: Words) -> AppError {
         let Search { view, name } = *self;
         let jobs = view.jobs.iter().map(|job| view.job(*job).name.as_str());
         let incidents = view.incidents().map(|incident| incident.id.as_str());
         let is_near = |id: &&str| strsim::levenshtein(head(name, 200), id) <= 2;
         let runs = view.runs().map(|judged| judged.run.short_id()).filter(is_near);
-        let hint = did_you_mean(name, jobs.chain(incidents).chain(runs.take(CANDIDATES_LISTED)));
-        AppError::usage(format!("no {what} is called `{name}`{hint}"))
+        let hint = suggestion(name, jobs.chain(incidents).chain(runs.take(CANDIDATES_LISTED)), view.voice());
+        AppError::usage(tell!(
+            view.voice(),
+            en: "no {what} is called `{name}`{hint}",
+            zh: "没有名为 `{name}` 的{what}{hint}",
+            what
+        ))
     }
 
     fn ambiguous(&self, found: &[Subject]) -> AppError {
-        let name = self.name;
-        let mut error =
-            AppError::usage(format!("`{name}` could mean several things; pass one id, or narrow with --profile:"));
+        let (name, voice) = (self.name, self.view.voice());
+        let mut error = AppError::usage(tell!(
+            voice,
+            en: "`{name}` could mean several things; pass one id, or narrow with --profile:",
+            zh: "`{name}` 可能指多个对象；请给出其中一个 ID，或用 --profile 缩小范围："
+        ));
         for subject in found.iter().take(CANDIDATES_LISTED) {
             error = error.hint(format!("  {}", self.describe(*subject)));
         }
         match found.len().saturating_sub(CANDIDATES_LISTED) {
             0 => error,
-            more => error.hint(format!("  and {more} more")),
+            more => error.hint(tell!(voice, en: "  and {more} more", zh: "  另有 {more} 个")),
         }
     }
 
     fn describe(&self, subject: Subject) -> String {
-        let view = self.view;
+        let (view, voice) = (self.view, self.view.voice());
         match subject {
-            Subject::Job(job) => format!("{}  job {} ({})", view.job(job).id, view.name(job), view.job(job).state),
+            Subject::Job(job) => {
+                let (id, name, state) = (&view.job(job).id, view.name(job), view.job(job).state);
+                tell!(voice, en: "{id}  job {name} ({state})", zh: "{id}  任务 {name}（{state}）")
+            }
             Subject::Run(key) => {
                 let run = view.audit.run(key).run;
-                format!("{}  run of {} at {}", run.id, view.name(key.job), view.clock(run.at))
+                let (id, name, at) = (&run.id, view.name(key.job), view.clock(run.at));
+                tell!(voice, en: "{id}  run of {name} at {at}", zh: "{id}  {name} 在 {at} 的运行")
             }
             Subject::Incident(index) => {
                 let incident = &view.audit.incidents[index];
-                let (jobs, from) = (view.names(&incident.jobs), view.clock(incident.from));
-                format!("{}  incident of {jobs} from {from}", incident.id)
+                let (id, jobs, from) = (&incident.id, view.names(&incident.jobs), view.clock(incident.from));
+                tell!(voice, en: "{id}  incident of {jobs} from {from}", zh: "{id}  {jobs} 自 {from} 起的故障")
             }
         }
     }

@@ -218,16 +218,25 @@ impl<'a> Session<'a> {
 
     pub(super) fn nothing_read(&self) -> AppError {
         let places: Vec<String> = self.request.sources.iter().map(|path| path.display().to_string()).collect();
-        let message = format!("no scheduled job or run could be read in {}", places.join(", "));
+        let (voice, places) = (self.voice(), places.join(", "));
+        let message = tell!(
+            voice,
+            en: "no scheduled job or run could be read in {places}",
+            zh: "在 {places} 中没有读到任何定时任务或运行"
+        );
         AppError::new(ErrorKind::NothingRead, message)
-            .hint(
+            .hint(voice.pick(
                 "In a folder, cronaudit looks for cron/executions.db, cron/jobs.json, cron/output/, state.db and \
                  logs/, also under profiles/.",
-            )
-            .hint(
-                "Pass --source with a Hermes home, a backup zip, its databases or a table of runs, or set \
-                 HERMES_HOME.",
-            )
+                "cronaudit 会在目录及其 profiles/ 下查找 cron/executions.db、cron/jobs.json、cron/output/、\
+                 state.db 和 logs/。",
+            ))
+            .hint(voice.pick(
+                "Pass --source with a Hermes home, a backup zip, its databases, an OpenClaw state folder or a table \
+                 of runs, or set HERMES_HOME.",
+                "请用 --source 指定 Hermes 主目录、备份 zip、数据库文件、OpenClaw 状态目录或运行表，\
+                 或设置 HERMES_HOME。",
+            ))
     }
 
     fn warn_of_stores(&self, history: &History) {

@@ -5,26 +5,32 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::error::Result;
-use super::request::{Host, Machine, Request};
+use super::request::{Host, Request};
 use crate::checks::Check;
 use crate::config::Config;
-use crate::say::Voice;
+use crate::say::{Voice, tell};
 use crate::source::{encoding, files};
 
 pub const CONFIG_NAME: &str = "cronaudit.toml";
 
-pub fn read_config(path: &Path, machine: &Machine, host: &dyn Host) -> Result<Config> {
+pub fn read_config(path: &Path, request: &Request, host: &dyn Host) -> Result<Config> {
     let bytes = std::fs::File::open(path)
         .and_then(|file| files::read_all(file, crate::limits::SETTINGS_BYTES))
         .with_context(|| format!("cannot read the config {}", path.display()))?;
-    let (name, (text, guessed)) = (path.display().to_string(), encoding::decode(&bytes, machine.zone));
-    if guessed.is_some() || text.contains(char::REPLACEMENT_CHARACTER) {
-        let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        let (line, read_as) = (valid.matches('\n').count() + 1, guessed.unwrap_or("UTF-8 without its bad bytes"));
-        host.warn(&format!("{name}, line {line}: this is not UTF-8, and was read as {read_as}; save it as UTF-8"));
-    }
+    let (name, (text, guessed)) = (path.display().to_string(), encoding::decode(&bytes, request.machine.zone));
     let vet_code = |code: &str| code.parse::<&Check>().map(drop);
-    Ok(Config::parse_with_checks(&text, &name, vet_code)?)
+    let config = Config::parse_with_checks(&text, &name, vet_code);
+    if guessed.is_some() || text.contains(char::REPLACEMENT_CHARACTER) {
+        let voice = voice_of(request, config.as_ref().unwrap_or(&Config::default()));
+        let line = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()).matches('\n').count() + 1;
+        let read_as = guessed.unwrap_or(voice.pick("UTF-8 without its bad bytes", "略去无效字节的 UTF-8"));
+        host.warn(&tell!(
+            voice,
+            en: "{name}, line {line}: this is not UTF-8, and was read as {read_as}; save it as UTF-8",
+            zh: "{name} 第 {line} 行：不是 UTF-8，已按 {read_as} 读取；请另存为 UTF-8"
+        ));
+    }
+    Ok(config?)
 }
 
 fn find_config(request: &Request) -> Option<PathBuf> {
@@ -36,7 +42,7 @@ fn find_config(request: &Request) -> Option<PathBuf> {
 
 pub(super) fn config_of(request: &Request, host: &dyn Host) -> Result<Config> {
     match request.config.clone().or_else(|| find_config(request)) {
-        Some(path) => read_config(&path, &request.machine, host),
+        Some(path) => read_config(&path, request, host),
         None => Ok(Config::default()),
     }
 }

@@ -97,7 +97,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let old_config = args
         .against
         .as_deref()
-        .map(|path| read_config(path, &super::environment::machine(), &super::console::Console))
+        .map(|path| read_config(path, &options.request(), &super::console::Console))
         .transpose()?;
     let audited = rules::audit(&session)?;
     let view = &audited.view();

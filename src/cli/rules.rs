@@ -13,8 +13,9 @@ use crate::config::{
 use crate::history::Label;
 use crate::replay::{self, Basis, Stage};
 use crate::report::Format;
+use crate::say::{self, Count};
 use crate::source::labels;
-use crate::text::{count, did_you_mean};
+use crate::text::did_you_mean;
 use crate::time::{Time, Zone};
 
 pub const FORMATS: &[Format] = &[Format::Table, Format::Json, Format::Csv, Format::Markdown, Format::Html];
@@ -162,11 +163,14 @@ impl TruthArgs {
         let (labels, too_old): (Vec<Label>, Vec<Label>) =
             labels::read(path, history, config, zone, view.audit.now)?.into_iter().partition(is_on_record);
         if let Some(first) = too_old.first() {
-            let (file, labels) = (path.display(), count(too_old.len(), "label"));
-            tell(
-                "warning",
-                &format!("{file}, line {}: left out {labels} from before the job's first record", first.line),
+            let (file, line, labels) = (path.display(), first.line, Count::of(too_old.len(), "label", "条标注"));
+            let warning = say::tell!(
+                view.voice(),
+                en: "{file}, line {line}: left out {labels} from before the job's first record",
+                zh: "{file} 第 {line} 行：略去了 {labels}，它们早于该任务的第一条记录",
+                labels
             );
+            tell("warning", &warning);
         }
         Ok(Basis::Labels(labels))
     }

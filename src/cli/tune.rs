@@ -7,6 +7,7 @@ use super::rules::{self, RuleArgs, TruthArgs};
 use super::status::Status;
 use crate::replay::tune::{self, Axis};
 use crate::report::replay::Tune;
+use crate::say;
 
 /// Which settings of an alert rule catch the most with the fewest notices
 ///
@@ -40,7 +41,13 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let (rule, others) = rules.split_first().context("there is no rule to tune")?;
     if !others.is_empty() {
         let others = others.iter().map(|other| other.name.as_str()).collect::<Vec<_>>().join(", ");
-        tell("note", &format!("tuning `{}`; --rule chooses another: {others}", rule.name));
+        let name = &rule.name;
+        let note = say::tell!(
+            view.voice(),
+            en: "tuning `{name}`; --rule chooses another: {others}",
+            zh: "正在调优 `{name}`；可用 --rule 另选：{others}"
+        );
+        tell("note", &note);
     }
     let axes = if args.vary.is_empty() { tune::usual_axes(rule) } else { args.vary.clone() };
     let tuning = tune::sweep(&stage, rule, axes).map_err(|fault| anyhow!("cannot sweep: {fault}"))?;

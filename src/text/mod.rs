@@ -55,11 +55,15 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// A hint that names the closest candidate, or nothing if none is close.
 pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(word, candidates).map_or_else(String::new, |nearest| format!("; did you mean `{nearest}`?"))
+}
+
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = head(word, 200).to_lowercase();
     let likeness = |candidate: &str| strsim::jaro_winkler(&word, &head(candidate, 200).to_lowercase());
     let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
     let best = scored.filter(|(score, _)| *score > 0.7).max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map_or_else(String::new, |(_, nearest)| format!("; did you mean `{nearest}`?"))
+    best.map(|(_, nearest)| nearest)
 }
 
 /// Text from JSON or YAML, which is UTF-8 unless a byte-order mark says otherwise.

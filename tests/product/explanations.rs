@@ -137,3 +137,15 @@ fn latest_counts_a_run_that_only_the_job_list_knows() {
     let now = Bench::at(&written.source, "latest").audit()["now"].to_string();
     assert!(now.contains("2026-10-03"), "{now}");
 }
+
+#[test]
+fn a_paused_job_is_called_so() {
+    let mut home = Home::new(Era::V0_21);
+    let job = home.add(Job::agent("Parcels"));
+    home.run(&job, Run::failed("RuntimeError: HTTP 401: no"));
+    home.pause(&job, "2026-10-01 12:00");
+    home.set_now("2026-10-02 12:00");
+    let bench = Bench::of(&home);
+    assert!(page(&bench, &["audit"]).contains("Parcels (paused): 1 run failed"));
+    assert!(page(&bench, &["why", "Parcels"]).contains("The job is paused, so no run is due."));
+}

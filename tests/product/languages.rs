@@ -78,3 +78,9 @@ fn a_time_in_a_message_follows_tz() {
     let late = list(&audit["findings"]).into_iter().find(|finding| finding["code"] == "late-run").unwrap();
     assert!(late["message"].as_str().unwrap().ends_with("10:00 +09:00"), "{late}");
 }
+
+#[test]
+fn a_name_that_is_not_found_is_answered_in_chinese() {
+    let answer = Bench::of(&chinese_home()).run(&["why", "到港日抱", "--lang", "zh"]);
+    assert!(answer.code == 2 && answer.stderr.contains("是不是指 `到港日报`"), "{}", answer.stderr);
+}

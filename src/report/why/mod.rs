@@ -20,6 +20,7 @@ use crate::history::{Evidence, Kind, Quote};
 use crate::rows::{FindingRow, IncidentRow, JobRow, MarkRow, QuoteRow, RowList, RunRow, StepRow, WindowRow, merged};
 use crate::say::{Words, tell};
 
+/// Of an answer, unless all is asked for.
 const ANSWER_CHARS: usize = 400;
 
 pub struct Why<'a> {

@@ -6,6 +6,7 @@ use crate::history::{Delivery, Evidence, JobState, Quote};
 use crate::report::doc::{Doc, Line, Tone};
 use crate::say::{Count, Say, Words, tell};
 use crate::text::excerpt;
+use crate::time::{HOUR, Time};
 
 pub const QUOTES_SHOWN: usize = 4;
 
@@ -64,7 +65,7 @@ impl Why<'_> {
         let facts = [
             Some(tell!(
                 voice,
-                en: "{state} {kind} {id}",
+                en: "{kind} {id}, {state}",
                 zh: "{kind} {id}，{state}",
                 state = job.state,
                 kind = job.kind
@@ -84,10 +85,11 @@ impl Why<'_> {
         let without_a_run = if self.absence.is_some() { Tone::Bad } else { Tone::Warning };
         let mut line =
             Line::new(self.run.map_or(without_a_run, |judged| judged.verdict.into()), view.say(self.summary()));
-        if let Subject::Job(job) = self.subject
-            && view.job(job).owes_messages
-        {
-            line = line.text(Words::SPACE.of(voice)).text(self.last_message(job));
+        if let Subject::Job(job) = self.subject {
+            let last_message = view.job(job).owes_messages.then(|| self.last_message(job));
+            for sentence in [self.since_then(job), last_message].into_iter().flatten() {
+                line = line.text(Words::SPACE.of(voice)).text(sentence);
+            }
         }
         doc.paragraph(line);
         if let Some(outlook) = self.incident.map(|incident| view.outlook(incident)) {
@@ -97,10 +99,30 @@ impl Why<'_> {
         }
     }
 
+    /// What the latest run on record leaves out.
+    fn since_then(&self, job: usize) -> Option<String> {
+        let (view, voice, job) = (self.view, self.view.voice(), self.view.job(job));
+        if job.is_retired() {
+            return Some(tell!(
+                voice,
+                en: "The job is {state}, so no run is due.",
+                zh: "该任务{state}，不会再按计划运行。",
+                state = job.state
+            ));
+        }
+        let covered = job.runs.last().map_or(Time::MIN, |run| run.last_seen().plus(HOUR));
+        let at = view.clock(job.last_run_at.filter(|at| covered < *at && *at <= view.audit.now)?);
+        Some(tell!(
+            voice,
+            en: "The scheduler lists a later run, on {at}, that no store holds.",
+            zh: "调度器还记有 {at} 的一次运行，但没有留下记录。"
+        ))
+    }
+
     fn last_message(&self, job: usize) -> String {
         let voice = self.view.voice();
         let Some(message) = self.view.last_spoke(job) else {
-            return tell!(voice, en: "No message of it is on record.", zh: "记录中没有它的消息。");
+            return tell!(voice, en: "No send of it is on record.", zh: "记录中没有它发出的消息。");
         };
         let at = self.view.clock(message.run.last_seen());
         if message.run.delivery == Delivery::Delivered {

@@ -90,6 +90,6 @@ pub const REMINDERS_PER_GAP: usize = 10_000;
 pub const MCP_REQUEST_BYTES: usize = MIB;
 /// The JSON in one of its replies, which a model must read.
 #[cfg(feature = "mcp")]
-pub const MCP_REPLY_BYTES: usize = 32 * KIB;
+pub const MCP_REPLY_BYTES: usize = 48 * KIB;
 /// Of a mark's note.
 pub const NOTE_CHARS: usize = 2_000;

@@ -69,3 +69,15 @@ pub struct QueryArguments {
     /// Only this job: an id, a name or a glob
     pub job: Option<String>,
 }
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MarkArguments {
+    /// The run's id, as `review` or `runs` gives it
+    pub run: String,
+    /// ok, quiet (rightly silent), degraded (done in part) or silent_success (the work was not done)
+    #[schemars(with = "String")]
+    pub verdict: Parsed<Verdict>,
+    /// The words of the answer that decide it
+    pub note: Option<String>,
+}

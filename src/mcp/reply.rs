@@ -85,8 +85,8 @@ impl Reply {
                 reply.insert(name.clone(), cutter.cut(field));
                 continue;
             };
-            // The reader needs the names of all columns, and a row for each job, more than a long history.
-            let most = if matches!(name.as_str(), "columns" | "jobs") { 4 * items } else { items };
+            // The reader needs the names of all columns, and a row for each job and store, more than a long history.
+            let most = if matches!(name.as_str(), "columns" | "jobs" | "coverage") { 4 * items } else { items };
             let shown = cutter.cut_list(rows, most);
             let total = self.lengths.get(name).copied().unwrap_or(rows.len());
             if shown.len() < total {
@@ -139,7 +139,7 @@ struct Cutter {
 impl Cutter {
     fn cut(&mut self, value: &Value) -> Value {
         /// Lists inside a row are of ids and evidence, and a few show their kind.
-        const INNER_ITEMS: usize = 20;
+        const INNER_ITEMS: usize = 50;
         match value {
             Value::String(text) if text.len() > self.bytes => {
                 self.texts += 1;

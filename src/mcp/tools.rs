@@ -9,33 +9,37 @@ use rmcp::model::{CallToolResult, JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::arguments::{AuditArguments, DiaryArguments, QueryArguments, RunsArguments, WhyArguments};
+use super::arguments::{AuditArguments, DiaryArguments, MarkArguments, QueryArguments, RunsArguments, WhyArguments};
 use super::reply::{Keep, MOST_ITEMS, Reply, failure};
 use crate::app::{Day, Host, LAST_WEEK, Machine, Moment, Request, Session, find};
+use crate::audit::{Author, Correction};
 use crate::config::Parsed;
 use crate::limits::{DIARY_DAYS, QUERY_TIME};
 use crate::query::{self, Tables, TimeUp};
 use crate::report::audit::AuditReport;
 use crate::report::diary::{Diary, Period};
+use crate::report::marks::{MarkAction, Marks};
 use crate::report::query::{QueryList, QueryResult};
+use crate::report::review::Review;
 use crate::report::runs::Runs;
 use crate::report::why::Why;
 use crate::time::parse_duration;
 
 const USUAL_RUNS: usize = 25;
+/// Few, so that each answer stays whole.
+const REVIEWED_RUNS: usize = 8;
 
 pub struct Toolbox {
     /// The sources, the config and the present, as the server was started with them.
     pub request: Request,
     /// Asked anew for each call.
     pub machine: fn() -> Machine,
-    #[expect(dead_code, reason = "there are no marks to allow yet")]
     pub allows_marks: bool,
 }
 
 impl Toolbox {
     pub(super) fn list(&self) -> Vec<Tool> {
-        vec![
+        let mut tools = vec![
             reading::<AuditArguments>(
                 "audit",
                 "What needs attention among the scheduled jobs: open incidents, findings, a row for each job, and \
@@ -51,7 +55,19 @@ impl Toolbox {
                 "One day as a short Markdown page: what needs the user, what is over, and each report's news.",
             ),
             reading::<QueryArguments>("query", "Asks the judged history in read-only SQL."),
-        ]
+            reading::<AuditArguments>(
+                "review",
+                "The runs whose verdict rests on a reading of their words, least sure first, each with its answer \
+                 and the reason for the doubt.",
+            ),
+        ];
+        if self.allows_marks {
+            let description = "Gives one run your own verdict, which then counts in every report and alert. The mark \
+                               says that an agent made it. A run that the user has marked is left as it is.";
+            let annotations = ToolAnnotations::new().read_only(false).destructive(false).idempotent(true);
+            tools.push(reading::<MarkArguments>("mark", description).with_annotations(annotations.open_world(false)));
+        }
+        tools
     }
 
     /// `None` if there is no such tool.
@@ -63,6 +79,8 @@ impl Toolbox {
             "why" => parse(arguments).and_then(|arguments| call.why(arguments)),
             "diary" => parse(arguments).and_then(|arguments| call.diary(arguments)),
             "query" => parse(arguments).and_then(|arguments| call.query(arguments)),
+            "review" => parse(arguments).and_then(|arguments| call.review(arguments)),
+            "mark" if self.allows_marks => parse(arguments).and_then(|arguments| call.mark(arguments)),
             _ => return None,
         };
         let warnings = call.warnings.into_inner();
@@ -145,6 +163,28 @@ impl Call<'_> {
         let (view, since) = (audited.view(), later.as_ref().map(|later| later.view()));
         let diary = Diary::new(&view, period).followed_by(since.as_ref());
         Reply::of(&diary, Keep::Newest, MOST_ITEMS).with_page(&diary)
+    }
+
+    fn review(&self, AuditArguments { since, until, job }: AuditArguments) -> Result<Reply> {
+        let audited = self.session(since, until, job)?.audit(LAST_WEEK)?;
+        let view = audited.view();
+        view.emptiness().inspect(|emptiness| self.warn(emptiness));
+        Ok(Reply::of(&Review::new(&view), Keep::First, REVIEWED_RUNS))
+    }
+
+    fn mark(&self, MarkArguments { run, verdict, note }: MarkArguments) -> Result<Reply> {
+        let session = self.session(None, None, None)?;
+        let correction = Correction::checked(verdict.0, note.as_deref(), Author::Agent, session.request.machine.clock)?;
+        let audited = session.audit(Moment::All)?;
+        let view = &audited.view();
+        let key = find::run(view, &run)?;
+        let earlier = audited.audit.run(key).marked().map(|marked| &marked.mark.correction.author);
+        ensure!(
+            !matches!(earlier, Some(Author::User)),
+            "the user has marked this run, and only the user can change that"
+        );
+        let marks = audited.mark(&[key], &correction)?;
+        Ok(Reply::of(&Marks { view, action: MarkAction::Marked, marks }, Keep::First, MOST_ITEMS))
     }
 
     fn query(&self, QueryArguments { sql, since, job }: QueryArguments) -> Result<Reply> {

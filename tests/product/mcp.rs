@@ -93,7 +93,7 @@ fn a_long_reply_is_cut_and_says_so() {
         ("query", json!({"sql": "SELECT * FROM runs"}), "rows"),
     ] {
         let data = client.data(tool, arguments);
-        assert!(data.to_string().len() <= 32 * 1024);
+        assert!(data.to_string().len() <= 48 * 1024);
         assert_eq!(data["cut"]["lists"][name], json!({"shown": list(&data[name]).len(), "total": 300}), "{tool}");
     }
     let newest = client.data("runs", json!({"limit": 1}));
@@ -149,6 +149,28 @@ fn calls_that_were_sent_before_the_input_ended_are_answered() {
     }
     drop(client.server.stdin.take());
     assert!((0..5).all(|_| client.reply()["result"]["isError"] == false));
+}
+
+#[test]
+fn an_agent_marks_only_if_allowed_and_never_over_the_user() {
+    let mut home = Home::new(Era::V0_21);
+    let job = home.add(Job::agent("tides"));
+    home.runs(&job, 2, Run::answered("I was unable to complete the task: the gauge could not be read."));
+    let bench = Bench::of(&home);
+    let ids = column(&bench.runs(), "id");
+    let mark = |run: usize| json!({"run": ids[run], "verdict": "ok", "note": "as it should"});
+    let mut unallowed = Client::start(&bench, &[]);
+    assert!(unallowed.data("review", json!({}))["runs"].to_string().contains("could not be read"));
+    assert!(
+        !column(&list(&unallowed.ask("tools/list", json!({}))["result"]["tools"]), "name").contains(&"mark".into())
+    );
+    assert!(unallowed.call("mark", mark(0)).is_null());
+
+    bench.text(&["mark", &ids[1], "degraded"]);
+    let mut allowed = Client::start(&bench, &["--allow-marks"]);
+    assert!(allowed.data("mark", mark(0)).to_string().contains("\"agent\""));
+    assert_eq!(allowed.call("mark", mark(1))["isError"], true);
+    assert_eq!(column(&bench.runs(), "verdict"), ["ok", "degraded"]);
 }
 
 #[test]

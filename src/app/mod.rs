@@ -5,6 +5,7 @@ mod archiving;
 mod audited;
 mod error;
 pub mod find;
+mod init;
 mod marking;
 mod moment;
 mod request;
@@ -14,6 +15,7 @@ mod state;
 
 pub use audited::Audited;
 pub use error::{AppError, ErrorKind};
+pub use init::{Installation, SetupLines};
 pub use moment::{Day, LAST_WEEK, Moment, Now};
 pub use request::{Host, Machine, Request};
 pub use session::Session;

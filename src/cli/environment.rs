@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use crate::app::Machine;
+use crate::app::{Installation, Machine};
 use crate::report::Terminal;
 use crate::time::Zone;
 
@@ -20,6 +20,16 @@ pub fn machine() -> Machine {
         config_folder: dirs::config_dir().map(ours),
         data_folder: dirs::data_dir().map(ours),
     }
+}
+
+/// A scheduler may run its scripts with another `HOME`, and cron passes on little else.
+pub fn installation() -> std::io::Result<Installation> {
+    let set = |name| Some((name, variable(name)?));
+    Ok(Installation {
+        binary: std::env::current_exe()?,
+        variables: ["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"].into_iter().filter_map(set).collect(),
+        search_path: std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect(),
+    })
 }
 
 fn zone() -> Zone {

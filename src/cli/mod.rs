@@ -9,6 +9,7 @@ mod completions;
 mod console;
 mod diary;
 mod environment;
+mod init;
 mod mark;
 mod mcp;
 mod options;
@@ -54,6 +55,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Audit(audit::Args),
+    Init(init::Args),
     Diary(diary::Args),
     Runs(runs::Args),
     Reconcile(reconcile::Args),
@@ -98,6 +100,7 @@ pub fn main() -> ExitCode {
         Command::Query(args) => query::run(&args, &options),
         Command::Compare(args) => compare::run(&args, &options),
         Command::Diary(args) => diary::run(&args, &options),
+        Command::Init(args) => init::run(&args, &options),
         Command::Mcp(args) => mcp::run(&args, &options),
         Command::Checks(args) => checks::run(&args, &options),
         Command::Completions(args) => completions::run(&args, &options, Cli::command()),

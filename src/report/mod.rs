@@ -11,6 +11,7 @@ mod defuse;
 pub mod diary;
 pub mod doc;
 pub mod html;
+pub mod init;
 pub mod marks;
 pub mod query;
 pub mod reconcile;

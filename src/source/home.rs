@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use super::archive::{self, Archive, ArchiveChoice, Changes, DoubtfulPresent, Pass, Refusal};
 use super::artifacts;
+use super::hosting::Hosting;
 use super::options::Options;
 use super::reach::{Depth, Floors};
 use super::reading::Reading;
@@ -38,6 +39,11 @@ pub struct Archived {
 }
 
 impl Home {
+    /// `None` for a backup or loose files, which no scheduler runs in.
+    pub fn hosting(&self) -> Option<&'static dyn Hosting> {
+        self.is_live.then(|| self.layout.hosting())
+    }
+
     pub(super) fn read(&self, depth: &Depth, options: &Options) -> Result<History> {
         let survey = self.layout.survey(options.reading());
         let jobs = survey.known_jobs();

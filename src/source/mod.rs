@@ -8,6 +8,7 @@ pub mod encoding;
 pub mod files;
 mod hermes;
 mod home;
+mod hosting;
 mod json;
 pub mod labels;
 mod locate;
@@ -27,6 +28,7 @@ mod zones;
 
 pub use archive::{ArchiveChoice, Changes, FORMAT as ARCHIVE_FORMAT, owner};
 pub use home::Archived;
+pub use hosting::{Hosting, Task, shell_word};
 pub use locate::{Source, is_a_store, locate};
 pub use options::Options;
 pub use reach::Depth;

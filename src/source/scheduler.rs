@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::archive::{Archive, KnownJobs, RecordKind, Writer};
+use super::hosting::Hosting;
 use super::reach::{Dated, Floors};
 use super::reading::Reading;
 use super::spot::Spot;
@@ -47,6 +48,9 @@ pub enum Claim {
 pub trait Layout {
     /// Reads only what is cheap, and tells what there is.
     fn survey<'a>(&'a self, reading: Reading<'a>) -> Box<dyn Survey + 'a>;
+
+    /// How its scheduler can run our commands.
+    fn hosting(&self) -> &'static dyn Hosting;
 }
 
 pub trait Survey {

@@ -23,6 +23,8 @@ mod hidden_failures;
 mod html;
 mod imports;
 mod inert;
+#[cfg(unix)]
+mod init;
 mod languages;
 #[cfg(target_os = "linux")]
 mod limits;

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::hosting::ScriptJobs;
 use super::layout::ProfileLayout;
 use super::records::{HomeRecords, ProfileRecords, Records};
 use super::stores::ledger::Ledger;
@@ -14,6 +15,7 @@ use crate::history::{History, Store};
 use crate::source::Fallbacks;
 use crate::source::archive::{Archive, JobIds, KnownJobs, RecordKind, Writer};
 use crate::source::hermes::stores::session_files::SessionFiles;
+use crate::source::hosting::Hosting;
 use crate::source::reach::{Dated, Floors};
 use crate::source::reading::Reading;
 use crate::source::scheduler::{Layout, Loaded, ROOT_PROFILE, Survey};
@@ -40,6 +42,10 @@ struct OpenProfile<'a> {
 }
 
 impl Layout for HomeLayout {
+    fn hosting(&self) -> &'static dyn Hosting {
+        &ScriptJobs
+    }
+
     fn survey<'a>(&'a self, reading: Reading<'a>) -> Box<dyn Survey + 'a> {
         let profiles = self.profiles.iter().map(|profile| OpenProfile::open(profile, reading)).collect();
         Box::new(OpenHome { profiles, reading })

@@ -6,6 +6,7 @@ mod document;
 mod errors;
 mod flaws;
 mod home;
+mod hosting;
 mod join;
 mod keyed;
 mod layout;

@@ -5,12 +5,14 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::gateway_db::GatewayDb;
+use super::hosting::CommandJobs;
 use super::records::{self, Boot, JobEntry, Records, RunRecord};
 use super::run_logs::{self, RunLogs};
 use super::{job_list, join, transcripts};
 use crate::history::{Condition, History, Store};
 use crate::source::archive::{Archive, KnownJobs, RecordKind, Writer, keep_one_of_each};
 use crate::source::files;
+use crate::source::hosting::Hosting;
 use crate::source::reach::{Dated, Floors};
 use crate::source::reading::Reading;
 use crate::source::scheduler::{Layout, Loaded, ROOT_PROFILE, Scheduler, Survey};
@@ -78,6 +80,10 @@ struct OpenFolder<'a> {
 }
 
 impl Layout for StateFolder {
+    fn hosting(&self) -> &'static dyn Hosting {
+        &CommandJobs
+    }
+
     fn survey<'a>(&'a self, reading: Reading<'a>) -> Box<dyn Survey + 'a> {
         let (mut database, logs) = rayon::join(
             || GatewayDb::open(&self.top.join(DATABASE), reading),

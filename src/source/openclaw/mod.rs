@@ -5,6 +5,7 @@ mod entry;
 mod errors;
 mod gateway_db;
 mod home;
+mod hosting;
 mod job_list;
 mod join;
 mod markers;

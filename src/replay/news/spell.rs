@@ -19,13 +19,13 @@ pub struct Spell<'a> {
 #[derive(Clone, Copy)]
 pub struct End {
     pub at: Time,
-    /// The good run that brought it. Without one, the job was stopped.
+    /// The run that brought it. Without one, the job was stopped.
     pub run: Option<RunKey>,
 }
 
 impl End {
-    fn by(good: Judged) -> End {
-        End { at: good.run.last_seen(), run: Some(good.key) }
+    fn by(judged: Judged) -> End {
+        End { at: judged.run.last_seen(), run: Some(judged.key) }
     }
 
     /// When the last of some jobs got well, or was stopped, after `since` in each. `None` if one has not.
@@ -47,11 +47,15 @@ fn is_stopped(job: &Job) -> bool {
     job.is_retired() && job.state != JobState::Suspended
 }
 
-/// The first good run that began at `since` or later, and is over.
 pub fn first_good(audit: &Audit, job: usize, since: Time) -> Option<Judged<'_>> {
+    first_over(audit, job, since, Verdict::is_good)
+}
+
+/// The first run with such a verdict that began at `since` or later, and is over.
+fn first_over(audit: &Audit, job: usize, since: Time, fits: fn(Verdict) -> bool) -> Option<Judged<'_>> {
     let runs = &audit.history.jobs[job].runs;
     let later = (runs.partition_point(|run| run.at < since)..runs.len()).map(|run| audit.run(RunKey { job, run }));
-    later.filter(|judged| judged.verdict.is_good()).find(|judged| judged.run.last_seen() <= audit.now)
+    later.filter(|judged| fits(judged.verdict)).find(|judged| judged.run.last_seen() <= audit.now)
 }
 
 impl<'a> Spell<'a> {
@@ -65,10 +69,15 @@ impl<'a> Spell<'a> {
         let audit = view.audit;
         let jobs: Vec<usize> = incident.jobs.iter().copied().filter(|job| view.shows_any(&[*job])).collect();
         let end = if incident.runs.is_empty() {
-            // One good run shows that the scheduler is back; a weekly job need not be waited for.
-            incident.to.filter(|_| !incident.open).map(|to| {
-                let good = jobs.iter().filter_map(|job| first_good(audit, *job, to)).map(End::by);
-                good.min_by_key(|end| end.at).unwrap_or(End { at: to, run: None })
+            // Any run of any of its jobs shows that the scheduler is back; a weekly job need not be waited for.
+            incident.to.and_then(|to| {
+                let has_run = |verdict: Verdict| verdict.is_good() || verdict.is_bad();
+                let first = jobs
+                    .iter()
+                    .filter_map(|job| first_over(audit, *job, to, has_run))
+                    .map(End::by)
+                    .min_by_key(|end| end.at);
+                first.or((!incident.open).then_some(End { at: to, run: None }))
             })
         } else {
             let last_bad = |job| incident.runs.iter().rfind(|key| key.job == job).map(|key| audit.run(*key).run.at);

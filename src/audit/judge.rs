@@ -70,6 +70,7 @@ fn recorded(job: &Job, index: usize, now: Time) -> Verdict {
 fn apply(judgement: &mut Judgement, view: &RunView, key: RunKey, try_rule: impl Fn(Rule) -> Option<Hit>) {
     for Declared { check, rule } in Declared::all() {
         let Some(hit) = try_rule(*rule) else { continue };
+        debug_assert!(!check.needs.rules_out(view.run), "{} fired without what it needs", check.code);
         // Ignoring `run-failed` quiets the finding; the scheduler's record still stands.
         if view.rules.ignores(check.code) {
             judgement.ignored.push(check);

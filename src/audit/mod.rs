@@ -9,6 +9,8 @@ mod model;
 mod outlook;
 mod review;
 mod standing;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::collections::BTreeMap;

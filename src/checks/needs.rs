@@ -19,6 +19,12 @@ pub enum Need {
 }
 
 impl Need {
+    /// Whether no check with this need can fire on a run. A log line, or a file that the job was to write, can show a
+    /// fault even where the response or the delivery is not on record.
+    pub fn rules_out(self, run: &Run) -> bool {
+        self.is_lacking_in(run) && !matches!(self, Need::Response | Need::Delivery)
+    }
+
     /// Whether a run that should have this evidence lacks it.
     pub fn is_lacking_in(self, run: &Run) -> bool {
         let is_an_agents = run.kind == Kind::Agent && !run.was_gated();

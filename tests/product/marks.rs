@@ -109,3 +109,16 @@ fn review_offers_one_run_for_a_stretch_until_each_is_marked() {
     }
     assert!(bench.text(&["review"]).starts_with("Nothing to review"));
 }
+
+#[cfg(feature = "stats")]
+#[test]
+fn stats_say_how_often_the_marks_agreed() {
+    let (home, runs) = shop(1);
+    let bench = Bench::of(&home);
+    for run in &runs[2..] {
+        bench.text(&["mark", &run.execution_id, "ok"]);
+    }
+    let stats = bench.json(&["stats"]);
+    assert!(stats["marks"]["rate"] == 0.5 && stats["total"]["ok"] == 4, "{stats}");
+    assert!(bench.text(&["stats"]).contains("agreed with our verdict in 1 of 2 runs"));
+}

@@ -75,6 +75,12 @@ fn query() {
     pin("query", &["query", "SELECT * FROM runs ORDER BY id"]);
 }
 
+#[cfg(feature = "stats")]
+#[test]
+fn stats() {
+    pin("stats", &["stats"]);
+}
+
 /// Users' `[[ack]]` entries hold these ids, so no release may move them.
 #[test]
 fn causes_keep_their_ids() {

@@ -14,7 +14,7 @@ declare!(Check {
         en: "Ask for a shorter report, or raise the output limit.",
         zh: "要求更短的报告，或提高输出上限。",
     },
-    needs: Need::ToolResults,
+    needs: Need::Response,
     rule: Rule::Success(check),
 });
 

@@ -80,8 +80,9 @@ fn is_all_blank(view: &RunView, text: &str) -> bool {
     if is_an_unfilled_template(text) {
         return true;
     }
-    let mut marks = memchr::memchr3_iter(b':', b'|', b'=', text.as_bytes())
-        .chain(memchr::memchr_iter(WIDE_COLON_END, text.as_bytes()));
+    let bytes = text.as_bytes();
+    let after_a_mark = |from: &usize| Some(from + first_mark(&bytes[*from..])? + 1);
+    let mut marks = std::iter::successors(after_a_mark(&0), after_a_mark);
     if marks.nth(FEWEST_VALUES - 1).is_none() {
         return false;
     }

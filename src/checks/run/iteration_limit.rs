@@ -10,7 +10,7 @@ declare!(Check {
     },
     gives: &[Gives::Degraded],
     next_step: Words { en: "Split the job, or raise its turn limit.", zh: "拆分任务，或提高轮次上限。" },
-    needs: Need::ToolResults,
+    needs: Need::Response,
     rule: Rule::Success(check),
 });
 

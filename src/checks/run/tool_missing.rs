@@ -15,7 +15,7 @@ declare!(Check {
         en: "Enable the tool or install the skill for scheduled jobs, or take it out of the job.",
         zh: "为定时任务启用该工具或安装该技能，或把它从任务中去掉。",
     },
-    needs: Need::ToolResults,
+    needs: Need::Response,
     rule: Rule::Success(check),
 });
 

@@ -1,7 +1,7 @@
 //! Finds the job, run or incident that a name means.
 
 use super::error::{AppError, Result, suggestion};
-use crate::audit::{Subject, View};
+use crate::audit::{Incident, Subject, View};
 use crate::checks::RunKey;
 use crate::config::JobPattern;
 use crate::history::Job;
@@ -34,7 +34,14 @@ pub fn run(view: &View, name: &str) -> Result<RunKey> {
 
 /// Exact names come first, then globs and parts of names, then prefixes of ids.
 pub fn subject(view: &View, name: &str) -> Result<Subject> {
-    let ways = [Search::jobs_named, Search::incidents_named, Search::runs_named, Search::jobs_like, Search::by_prefix];
+    let ways = [
+        Search::jobs_named,
+        Search::incidents_named,
+        Search::runs_named,
+        Search::jobs_like,
+        Search::by_prefix,
+        Search::incidents_once_named,
+    ];
     Search { view, name }.only(Words { en: "job, run or incident", zh: "任务、运行或故障" }, &ways)
 }
 
@@ -115,7 +122,12 @@ impl Search<'_> {
     }
 
     fn jobs_named(&self) -> Vec<Subject> {
-        self.jobs(|job| &*job.id == self.name || job.name == self.name)
+        let found = self.jobs(|job| &*job.id == self.name || job.name == self.name);
+        if !found.is_empty() {
+            return found;
+        }
+        // As a report prints it: cut short, or with its profile.
+        self.view.jobs.iter().copied().filter(|job| self.view.name(*job) == self.name).map(Subject::Job).collect()
     }
 
     fn jobs_like(&self) -> Vec<Subject> {
@@ -130,6 +142,16 @@ impl Search<'_> {
 
     fn incidents_named(&self) -> Vec<Subject> {
         self.incidents(|id| self.is_exactly(id))
+    }
+
+    fn incidents_once_named(&self) -> Vec<Subject> {
+        let audit = self.view.audit;
+        let is_meant = |incident: &Incident| {
+            self.name.starts_with("inc-")
+                && self.view.shows_any(&incident.jobs)
+                && incident.was_called(self.name, audit)
+        };
+        audit.incidents.iter().position(is_meant).map(Subject::Incident).into_iter().collect()
     }
 
     fn runs_named(&self) -> Vec<Subject> {

@@ -27,6 +27,12 @@ impl Incident {
     }
 }
 
+pub fn id_of(audit: &Audit, cause: &Cause, first_job: usize, from: Time) -> String {
+    let job = &audit.history.jobs[first_job];
+    let profile = &audit.history.profile_of(job).name;
+    format!("inc-{}", crate::text::short_id(&format!("{} {profile} {} {}", cause.id, job.id, from.micros())))
+}
+
 pub fn find(audit: &Audit) -> Vec<Incident> {
     let of_runs = (0..audit.history.jobs.len()).flat_map(|job| stretches(audit, job));
     let of_slots = audit.findings.iter().enumerate().filter(|(_, finding)| finding.check.is_about_missed_slots());
@@ -52,13 +58,8 @@ pub fn find(audit: &Audit) -> Vec<Incident> {
     }
     let mut ids = std::collections::HashMap::new();
     for incident in &mut incidents {
-        let first_job = incident.jobs.first().map(|job| &audit.history.jobs[*job]);
-        let name =
-            first_job.map(|job| format!("{} {}", audit.history.profile_of(job).name, job.id)).unwrap_or_default();
-        incident.id = format!(
-            "inc-{}",
-            crate::text::short_id(&format!("{} {name} {}", incident.cause.id, incident.from.micros()))
-        );
+        incident.id =
+            incident.jobs.first().map(|job| id_of(audit, &incident.cause, *job, incident.from)).unwrap_or_default();
         // Two sources can hold the same history. The home stays out of the id, so that it can move.
         let twins = *ids.entry(incident.id.clone()).and_modify(|twins| *twins += 1).or_insert(1);
         if twins > 1 {

@@ -1,6 +1,7 @@
 //! Verdicts from findings; incidents from verdicts.
 
 mod acks;
+mod former_ids;
 mod incident;
 mod incidents;
 mod judge;

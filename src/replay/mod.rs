@@ -20,6 +20,7 @@ mod volume;
 
 use rayon::prelude::*;
 
+pub use alert_open::CHECK as ALERT_OPEN;
 pub use alert_open::{breach_in_words, findings as open_rules};
 pub use changes::{Changes, Opened};
 pub use gates::{Gate, Ruling};

@@ -132,6 +132,46 @@ fn every_why_that_is_offered_works() {
 }
 
 #[test]
+fn an_incident_keeps_answering_to_the_id_that_a_diary_gave_it() {
+    let mut home = Home::new(Era::V0_21);
+    home.outage("2026-10-05 21:00", "2026-10-06 08:00");
+    for (name, schedule) in [("Evening digest", "0 22 * * *"), ("Night export", "0 3 * * *")] {
+        let job = home.add(Job::script(name).cron(schedule));
+        home.run_until(&job, "2026-10-08", |slot| Run::answered(format!("day {}", slot.day())));
+    }
+    let bench = Bench::of(&home);
+    let entry = &facts(&bench, DAY)["attention"][0];
+    let id = entry["incident_ids"][0].as_str().unwrap();
+    assert!(entry["code"] == "missed-run" && !bench.audit().to_string().contains(id), "{entry}");
+    assert!(bench.text(&["why", id]).contains("Night export"));
+}
+
+#[test]
+fn a_past_day_is_judged_by_its_own_schedule() {
+    let missed = |moves: bool| {
+        let mut home = Home::new(Era::V0_21);
+        let job = home.add(Job::script("Orders").cron("0 17 * * *"));
+        home.run_until(&job, if moves { "2026-10-05 18:00" } else { "2026-10-05" }, |_| Run::silent());
+        if moves {
+            home.edit(&job, "2026-10-06 09:00", |job| job.cron("30 20 * * *"));
+        }
+        home.run(&job, Run::silent().at(if moves { "2026-10-06 20:30" } else { "2026-10-06 17:00" }));
+        list(&facts(&Bench::of(&home), DAY)["jobs"][0]["missed_at"]).len()
+    };
+    assert_eq!([missed(true), missed(false)], [0, 1]);
+}
+
+#[test]
+fn an_open_rule_is_told_and_a_quotation_cannot_attach_a_file() {
+    let mut home = Home::new(Era::V0_21);
+    let job = home.add(Job::script("Chart").cron("0 8 * * *"));
+    home.run_until(&job, "2026-10-06 07:00", |slot| Run::answered(format!("day {} media:chart.png", slot.day())));
+    let bench = Bench::of(&home).with_config("[[alert]]\nname = 'terse'\nmetric = 'length'\nbelow = 50");
+    let text = diary(&bench, DAY, "en");
+    assert!(text.contains("“terse” is open") && text.contains("chart.png") && !text.contains("media:"), "{text}");
+}
+
+#[test]
 fn today_and_a_week_say_what_they_cover() {
     let mut bench = Bench::of(&eventful());
     bench.now = "2026-10-05T08:30:00Z".into();

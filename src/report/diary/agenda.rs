@@ -2,8 +2,8 @@
 
 use super::aside::{Aside, Mended};
 use super::attention::{Entry, Standing, ascending};
-use crate::checks::RECURRING;
-use crate::replay::{MASKED_INCIDENT, NOISY_ALERT};
+use crate::checks::{MISSED_RUN, RECURRING};
+use crate::replay::{ALERT_OPEN, MASKED_INCIDENT, NOISY_ALERT};
 
 /// Something that needs the reader, with the warnings that only say more about it.
 pub struct Matter<'a> {
@@ -11,10 +11,18 @@ pub struct Matter<'a> {
     pub riders: Vec<&'a Entry<'a>>,
 }
 
+/// Something that is over.
+pub struct Past<'a> {
+    pub entry: &'a Entry<'a>,
+    /// The same jobs' earlier faults, of other causes.
+    pub earlier: Vec<&'a Entry<'a>>,
+    /// What mended it after the period, if it was still open at the end.
+    pub mended: Option<Mended>,
+}
+
 pub struct Agenda<'a> {
     pub matters: Vec<Matter<'a>>,
-    /// With what mended it after the period, if it was still open at the end.
-    pub over: Vec<(&'a Entry<'a>, Option<Mended>)>,
+    pub over: Vec<Past<'a>>,
     pub acknowledged: Vec<usize>,
 }
 
@@ -33,8 +41,11 @@ impl<'a> Matter<'a> {
         if self.entry.is_of_the_scheduler || other.is_of_the_scheduler {
             return self.entry.is_of_the_scheduler && other.is_of_the_scheduler;
         }
+        if *check == MISSED_RUN {
+            return *self.entry.finding.check == MISSED_RUN && self.entry.jobs == other.jobs;
+        }
         let is_a_doubt = |entry: &Entry| entry.incidents.is_empty() && entry.finding.check.is_on_a_run();
-        let says_more = is_a_doubt(other) || [&RECURRING, &NOISY_ALERT, &MASKED_INCIDENT].contains(&check);
+        let says_more = is_a_doubt(other) || [&RECURRING, &NOISY_ALERT, &MASKED_INCIDENT, &ALERT_OPEN].contains(&check);
         (says_more && self.covers(&other.jobs))
             || (is_a_doubt(self.entry) && is_a_doubt(other) && self.entry.jobs == other.jobs)
     }
@@ -74,6 +85,24 @@ impl<'a> Agenda<'a> {
         };
         over.retain(|(entry, _)| !goes_on(entry) && !only_says_more(entry));
         over.sort_by_key(|(entry, _)| entry.incidents.is_empty());
-        Agenda { matters, over, acknowledged: ascending(acknowledged.into_iter()) }
+        Agenda { matters, over: by_job(over), acknowledged: ascending(acknowledged.into_iter()) }
     }
+}
+
+/// A job that failed in several ways is told once, by its latest fault.
+fn by_job<'a>(over: Vec<(&'a Entry<'a>, Option<Mended>)>) -> Vec<Past<'a>> {
+    let has_failed = |entry: &Entry| entry.is_of_bad_runs() && !entry.incidents.is_empty();
+    let mut all: Vec<Past> = Vec::new();
+    for (entry, mended) in over {
+        let is_alike = |past: &&mut Past| has_failed(entry) && has_failed(past.entry) && past.entry.jobs == entry.jobs;
+        match all.iter_mut().find(is_alike) {
+            Some(past) if entry.finding.from > past.entry.finding.from => {
+                past.earlier.push(std::mem::replace(&mut past.entry, entry));
+                past.mended = mended;
+            }
+            Some(past) => past.earlier.push(entry),
+            None => all.push(Past { entry, earlier: Vec::new(), mended }),
+        }
+    }
+    all
 }

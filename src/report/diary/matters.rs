@@ -7,7 +7,7 @@ use super::work::{missed_by, streak};
 use crate::audit::{Judged, View};
 use crate::checks::{Finding, MISSED_RUN, RECURRING};
 use crate::history::JobState;
-use crate::replay::NOISY_ALERT;
+use crate::replay::{ALERT_OPEN, NOISY_ALERT};
 use crate::report::doc::{Line, Tone};
 use crate::say::{Count, Words, tell};
 
@@ -28,12 +28,14 @@ pub fn in_full(page: Notation, matter: &Matter, present: &View) -> Vec<Line> {
         let names = page.all_names(&entry.recovered_jobs);
         tell!(voice, en: "No longer hit: {names}.", zh: "不再受影响：{names}。")
     });
-    let said = voice.join([pattern, error, noise, spared].into_iter().flatten(), Words::SPACE);
+    let open_rules = matter.riders.iter().filter(|rider| *rider.finding.check == ALERT_OPEN);
+    let open_rules = open_rules.map(|rider| page.brief(&rider.finding.message, DETAIL));
+    let said = voice.join([pattern, error, noise, spared].into_iter().flatten().chain(open_rules), Words::SPACE);
     let gap = if said.is_empty() { "" } else { Words::SPACE.of(voice) };
     let job = finding.run.map(|key| key.job).or(entry.jobs.first().copied());
     let why = job.map_or_else(|| "cronaudit audit".to_owned(), |job| page.why(job, present));
     vec![
-        heading(page, entry),
+        heading(page, matter),
         Line::from(said + gap).prose(&page.view.say(finding.advice())),
         Line::new(Tone::Literal, why),
     ]
@@ -79,7 +81,8 @@ fn pattern(page: Notation, recurring: &Entry, shown: &Finding) -> Option<String>
 }
 
 /// Who, what, since when.
-pub fn heading(page: Notation, entry: &Entry) -> Line {
+pub fn heading(page: Notation, matter: &Matter) -> Line {
+    let entry = matter.entry;
     let (view, voice, check) = (page.view, page.voice, entry.finding.check);
     let (names, since) = (page.all_names(&entry.jobs), page.clock(entry.from));
     if entry.is_of_the_scheduler {
@@ -95,7 +98,8 @@ pub fn heading(page: Notation, entry: &Entry) -> Line {
     let what = if *check == RECURRING {
         tell!(voice, en: " keeps failing", zh: " 反复出错")
     } else if *check == MISSED_RUN {
-        match missed_by(view, entry).len() {
+        let since = page.clock(matter.entries().map(|entry| entry.from).min().unwrap_or(entry.from));
+        match matter.entries().map(|entry| missed_by(view, entry).len()).sum::<usize>() {
             0 | 1 => tell!(voice, en: " did not run {at}", zh: " {at} 应运行而未运行", at = page.at(entry.from)),
             slots => tell!(voice, en: " missed {slots} runs since {since}", zh: " 自 {since} 起漏跑 {slots} 次"),
         }

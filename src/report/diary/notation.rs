@@ -8,6 +8,7 @@ use regex::Regex;
 use super::period::Period;
 use crate::audit::View;
 use crate::report::command::{self, shell_word};
+use crate::report::defuse::defused;
 use crate::say::{Message, Voice, Words, tell};
 use crate::text::{built_in, excerpt};
 use crate::time::Time;
@@ -89,6 +90,15 @@ impl Notation<'_> {
         }
     }
 
+    /// As `at`, with the date if `earlier` was on another day.
+    pub fn at_after(self, at: Time, earlier: Time) -> String {
+        let (date, hour) = (self.view.zone.date(at), self.hour(at));
+        if self.other_day(at).is_some() || date == self.view.zone.date(earlier) {
+            return self.at(at);
+        }
+        tell!(self.voice, en: "{day} at {hour}", zh: "{day} {hour}", day = self.date(date))
+    }
+
     /// `01:10 to 06:40`, or as `at` within one minute.
     pub fn stretch(self, from: Time, to: Time) -> String {
         let is_one_day = self.view.zone.date(from) == self.view.zone.date(to);
@@ -107,10 +117,12 @@ impl Notation<'_> {
     pub fn brief(self, message: &Message, chars: usize) -> String {
         let text = self.view.say(message).replace(['`', '*'], "").replace('|', " ").replace("RuntimeError: ", "");
         let text = excerpt(&without_paths(&text), chars);
-        if text.ends_with(['.', '!', '?', '…', '。', '！', '？']) {
+        // Chinese has no space between sentences, so only its own stops set the next one apart.
+        let stops: &[char] = self.voice.pick(&['.', '!', '?', '…', '。', '！', '？'], &['。', '！', '？']);
+        if text.ends_with(stops) {
             return text;
         }
-        tell!(self.voice, en: "{text}.", zh: "{text}。")
+        tell!(self.voice, en: "{text}.", zh: "{text}。", text = text.trim_end_matches('.'))
     }
 
     /// By name, which outlasts the ids of runs and incidents; by id where the name is shared or unfit to type.
@@ -119,6 +131,7 @@ impl Notation<'_> {
         let (history, job) = (&present.audit.history, self.view.job(job));
         let called = |name: &str| history.jobs.iter().filter(|other| other.name == name || &*other.id == name).count();
         let is_typable = job.name == excerpt(&job.name, 60)
+            && defused(&job.name) == job.name
             && !job.name.starts_with('-')
             && !job.name.contains(|c: char| c.is_control() || "`|".contains(c));
         if is_typable && !job.name.is_empty() && called(&job.name) == 1 {
@@ -131,12 +144,12 @@ impl Notation<'_> {
     }
 }
 
-/// A path becomes its file's name. Nor is the word left by which a scheduler that carries the diary attaches a file.
+/// A path becomes its file's name.
 pub fn without_paths(text: &str) -> String {
     static FOLDERS: LazyLock<Regex> = LazyLock::new(|| {
         built_in(r#"(^|[\s"'`*(=：（:])(?:(?:~|\.{1,2})?(?:/[\w.@+-]+)+/|[A-Za-z]:\\+(?:[\w.@+ -]+\\+)+)([\w.-])"#)
     });
-    FOLDERS.replace_all(text, "$1$2").replace("MEDIA:", "")
+    FOLDERS.replace_all(text, "$1$2").into_owned()
 }
 
 #[cfg(test)]
@@ -148,7 +161,7 @@ mod tests {
         for (text, short) in [
             ("timed out: /srv/scripts/copy_tree.py", "timed out: copy_tree.py"),
             (r"no file 'C:\Users\a b\x.py'", "no file 'x.py'"),
-            ("see MEDIA:~/charts/tide.png", "see tide.png"),
+            ("see `~/charts/tide.png`", "see `tide.png`"),
             ("3/4 done, 10/20/2026 at https://example.com/a/b", "3/4 done, 10/20/2026 at https://example.com/a/b"),
         ] {
             assert_eq!(without_paths(text), short);

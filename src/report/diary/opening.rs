@@ -118,9 +118,11 @@ pub fn news(report: &str, job: &Job, previous: Option<&str>, phrases: &Phrases) 
         let (is_dated, has_figures) = (rest != row.text, rest.contains(|c: char| c.is_ascii_digit()));
         let is_a_caption = (row.is_set_off || is_dated) && rest.chars().count() <= TITLE && !holds_a_value(&rest);
         let is_only_a_date = is_dated && rest.chars().filter(|c| c.is_alphanumeric()).count() < 6;
-        let is_known =
-            if has_figures { usual.contains(&rest) && is_dated } else { usual.contains(&rest) || names(row, job) };
-        row.is_a_header || is_only_a_date || (is_a_caption && is_known)
+        let is_a_masthead = is_dated && !pieces(&job.name).is_disjoint(&pieces(&rest)) && !has_figures;
+        let is_usual = usual.contains(&rest) && (is_dated || !has_figures);
+        let is_known = is_a_masthead || is_usual || (!has_figures && names(row, job));
+        let tells_of_trouble = || phrases.may_hold_a_cue(&rest) || phrases.holds(PhraseKind::Alarm, &rest);
+        row.is_a_header || is_only_a_date || (is_a_caption && is_known && !tells_of_trouble())
     };
     let titles = rows.iter().take(MOST_TITLES.min(rows.len().saturating_sub(1))).take_while(is_a_title).count();
     joined(rows[titles..].iter().filter(|row| !row.is_a_header)).unwrap_or_else(|| excerpt(report, WIDTH))
@@ -197,6 +199,7 @@ mod tests {
             ("# Tide table, Tuesday, October 6, 2026\n## Harbour\nHigh water 4.1 m", "High water 4.1 m"),
             ("# Storm surge tonight\nStay away", "Storm surge tonight · Stay away"),
             ("✅ Gauge: working\nHigh water 4.1 m", "✅ Gauge: working · High water 4.1 m"),
+            ("# Tide table failed\nTry later", "Tide table failed · Try later"),
             ("# Tide table", "Tide table"),
         ] {
             assert_eq!(news(report, &job, previous, &phrases), expected);

@@ -1,7 +1,8 @@
 //! Tells in a line what is over, or has begun since the period ended.
 
+use super::agenda::Past;
 use super::aside::Mended;
-use super::attention::{Entry, Standing};
+use super::attention::{Entry, Standing, ascending};
 use super::matters::what_became_of;
 use super::notation::Notation;
 use super::work::{missed_by, streak};
@@ -14,8 +15,8 @@ use crate::time::{Span, Time};
 /// Characters of an error.
 const DETAIL: usize = 90;
 
-pub fn line(page: Notation, entry: &Entry, mended: Option<Mended>, present: &View) -> Line {
-    let voice = page.voice;
+pub fn line(page: Notation, past: &Past, present: &View) -> Line {
+    let (voice, entry, mended) = (page.voice, past.entry, past.mended);
     let what = if entry.incidents.is_empty() {
         warning(page, entry)
     } else if entry.is_of_the_scheduler {
@@ -23,9 +24,10 @@ pub fn line(page: Notation, entry: &Entry, mended: Option<Mended>, present: &Vie
     } else if *entry.finding.check == MISSED_RUN {
         misses(page, entry)
     } else {
-        bad_runs(page, entry)
+        bad_runs(page, past)
     };
-    let fine_again = |at: Time| tell!(voice, en: "Fine again {at}.", zh: "{at} 已恢复。", at = page.at(at));
+    let fine_again =
+        |at: Time| tell!(voice, en: "Fine again {at}.", zh: "{at} 已恢复。", at = page.at_after(at, entry.from));
     let ending = match (mended, entry.to) {
         (Some(Mended::At(at)), _) => Some(fine_again(at)),
         (Some(Mended::Lifted), _) => Some(tell!(voice, en: "Over since then.", zh: "此后已解除。")),
@@ -47,6 +49,9 @@ pub fn line(page: Notation, entry: &Entry, mended: Option<Mended>, present: &Vie
 fn no_good_run(page: Notation, entry: &Entry) -> Option<String> {
     let is_down = |job: &usize| streak(page.view, *job).next().is_some();
     let jobs: Vec<usize> = entry.jobs.iter().copied().filter(is_down).collect();
+    if !jobs.is_empty() && jobs.iter().all(|job| page.view.job(*job).is_retired()) {
+        return Some(tell!(page.voice, en: "Stopped or deleted since.", zh: "任务此后已停用或删除。"));
+    }
     let names = page.all_names(&jobs);
     (!jobs.is_empty())
         .then(|| tell!(page.voice, en: "No good run of {names} has followed.", zh: "{names} 此后未再正常运行。"))
@@ -76,14 +81,21 @@ fn warning(page: Notation, entry: &Entry) -> String {
     tell!(voice, en: "{names}: {title} ({when}).", zh: "{names}：{title}（{when}）。")
 }
 
-fn bad_runs(page: Notation, entry: &Entry) -> String {
+fn bad_runs(page: Notation, Past { entry, earlier, .. }: &Past) -> String {
     let (view, voice) = (page.view, page.voice);
-    let keys = entry.incidents.iter().flat_map(|incident| &incident.runs).filter(|key| entry.jobs.contains(&key.job));
+    let all = || earlier.iter().chain([entry]);
+    let keys = all()
+        .flat_map(|entry| &entry.incidents)
+        .flat_map(|incident| &incident.runs)
+        .filter(|key| entry.jobs.contains(&key.job));
     let runs: Vec<Judged> = keys.map(|key| view.audit.run(*key)).collect();
     let times = runs.iter().map(|judged| judged.run.at);
     let when = page.stretch(times.clone().min().unwrap_or(entry.from), times.max().unwrap_or(entry.from));
     let (names, verdict) = (page.all_names(&entry.jobs), what_became_of(page, &runs));
-    let error = page.brief(&entry.finding.message, DETAIL);
+    let mut error = page.brief(&entry.finding.message, DETAIL);
+    if !earlier.is_empty() {
+        error = tell!(voice, en: "several causes, last: {error}", zh: "原因不一，最后一次是：{error}");
+    }
     let what = match runs.len() {
         1 => tell!(voice, en: "{names} {verdict} {when}: {error}", zh: "{names} {when} {verdict}：{error}"),
         2 => tell!(voice, en: "{names} {verdict} twice, {when}: {error}", zh: "{names} {when} {verdict}两次：{error}"),
@@ -93,10 +105,11 @@ fn bad_runs(page: Notation, entry: &Entry) -> String {
             zh: "{names} {when} {verdict} {runs} 次：{error}",
         ),
     };
-    if entry.recovered_jobs.is_empty() {
+    let others = ascending(all().flat_map(|entry| entry.recovered_jobs.clone()));
+    if others.is_empty() {
         return what;
     }
-    tell!(voice, en: "{what} It also hit {others}.", zh: "{what}还波及 {others}。", others = page.all_names(&entry.recovered_jobs))
+    tell!(voice, en: "{what} It also hit {others}.", zh: "{what}还波及 {others}。", others = page.all_names(&others))
 }
 
 fn misses(page: Notation, entry: &Entry) -> String {
@@ -119,10 +132,10 @@ fn outage(page: Notation, entry: &Entry) -> String {
         ([_] | [_, _], _) => voice.join(spans.iter().map(|span| page.stretch(span.from, span.to)), Words::LIST),
         (_, Some(to)) => {
             let (times, when) = (spans.len(), page.stretch(entry.from, to));
-            tell!(voice, en: "{times} times, {when}", zh: "{when} 共 {times} 次")
+            tell!(voice, en: "{times} times, {when}", zh: "{when}，共 {times} 次")
         }
     };
-    tell!(voice, en: "Scheduler down {when}: {costs}.", zh: "调度器 {when} 停摆：{costs}。", costs = costs(page, entry, &spans))
+    tell!(voice, en: "Scheduler down {when}: {costs}.", zh: "调度器停摆（{when}）：{costs}。", costs = costs(page, entry, &spans))
 }
 
 /// The runs that outages took from their jobs, and those that they only held up.

@@ -6,6 +6,7 @@ use super::day::{Diary, State};
 use super::notation::Notation;
 use super::{blind_spots, matters, over, reports};
 use crate::checks::Verdict;
+use crate::report::defuse::defused;
 use crate::report::doc::{Block, Doc, Line, Tone};
 use crate::say::{Count, Voice, Words, tell};
 use crate::time::{DAY, HOUR};
@@ -26,14 +27,27 @@ pub fn doc(diary: &Diary) -> Doc {
 
     let (first, more) = agenda.matters.split_at(agenda.matters.len().min(IN_FULL));
     doc.blocks.extend(first.iter().map(|matter| Block::Stanza(matters::in_full(page, matter, present))));
-    let more: Vec<_> = more.iter().map(|matter| (matter.entry, matters::heading(page, matter.entry))).collect();
+    let more: Vec<_> = more.iter().map(|matter| (matter.entry, matters::heading(page, matter))).collect();
     section(&mut doc, voice.pick("Also open", "其他待处理"), folded(page, more, IN_A_LINE));
     section(&mut doc, voice.pick("New since midnight", "零点后新出现"), fresh);
-    let over = agenda.over.iter().map(|(entry, mended)| (*entry, over::line(page, entry, *mended, present)));
+    let over = agenda.over.iter().map(|past| (past.entry, over::line(page, past, present)));
     section(&mut doc, voice.pick("Over", "已过去"), folded(page, over.collect(), OVER));
     section(&mut doc, voice.pick("Reports", "报告"), reports::lines(page, &diary.work));
     doc.blocks.extend(footer(diary, &agenda).map(|line| Block::Stanza(vec![line])));
+    doc.blocks.iter_mut().for_each(defuse);
     doc
+}
+
+/// A script job of the scheduler may carry the page, and must not act on what it quotes.
+fn defuse(block: &mut Block) {
+    let lines = match block {
+        Block::Stanza(lines) => &mut lines[..],
+        Block::Item(_, line) => std::slice::from_mut(line),
+        _ => return,
+    };
+    for (_, text) in lines.iter_mut().flat_map(|line| &mut line.0) {
+        *text = defused(text).into_owned();
+    }
 }
 
 /// An empty one is left out: "no reports" would read as a failure.

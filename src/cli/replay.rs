@@ -43,7 +43,7 @@ pub struct Args {
 #[command(next_help_heading = "Gates (exit 1 unless every rule passes)")]
 struct GateArgs {
     /// At most this many notices a day, on average
-    #[arg(long, value_name = "NUMBER", value_parser = not_negative)]
+    #[arg(long, value_name = "NUMBER", value_parser = rules::not_negative)]
     max_notices_per_day: Option<f64>,
 
     /// Fires on at most this many days
@@ -65,10 +65,6 @@ struct GateArgs {
     /// No incident begins unseen under an alert for something else
     #[arg(long)]
     no_masked: bool,
-}
-
-fn not_negative(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|number| (0.0..f64::INFINITY).contains(number)).ok_or("expected a number, 0 or more")
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
@@ -149,6 +145,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
         );
         tell("gate", &failure);
     }
+    rules::explain_fail_on(view, options);
     let fails = !failed.is_empty();
     Ok(Status::of(audited, options).unless_tripped(fails))
 }

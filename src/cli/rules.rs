@@ -1,10 +1,12 @@
 //! What `replay` and `tune` share: which rules, scored against what, on which history.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::console::{tell, warn_if_empty};
+use super::options::Options;
 use crate::app::{Audited, Moment, Session};
 use crate::audit::View;
 use crate::config::{
@@ -201,4 +203,24 @@ pub fn in_view(mut rules: Vec<Alert>, stage: &Stage) -> Result<Vec<Alert>> {
     rules.retain(|rule| !stage.jobs_of(rule).is_empty());
     ensure!(!rules.is_empty(), "no rule watches any of the chosen jobs");
     Ok(rules)
+}
+
+pub fn not_negative(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (0.0..f64::INFINITY).contains(number)).ok_or("expected a number, 0 or more")
+}
+
+/// `--fail-on` is about the audit, which neither page shows.
+pub fn explain_fail_on(view: &View, options: &Options) {
+    let Some(least) = options.fail_on.map(Into::into).filter(|least| view.needs_attention(*least)) else { return };
+    let incidents = view.outlooks().filter(|outlook| outlook.needs_attention()).flat_map(|outlook| outlook.jobs);
+    let findings = view.findings().into_iter().filter(|finding| finding.needs_attention() && finding.severity >= least);
+    let jobs = incidents.chain(findings.flat_map(|finding| finding.jobs.clone())).filter(|job| view.shows_any(&[*job]));
+    let jobs: Vec<usize> = jobs.collect::<BTreeSet<_>>().into_iter().collect();
+    let reason = say::tell!(
+        view.voice(),
+        en: "exit 1 for --fail-on, which looks at the jobs and not at the rules. Still open: {names}; see `cronaudit audit`",
+        zh: "因 --fail-on 以 1 退出：它看的是任务而不是规则。尚未解决：{names}；见 `cronaudit audit`",
+        names = view.names(&jobs),
+    );
+    tell("gate", &reason);
 }

@@ -11,16 +11,21 @@ use crate::say;
 
 /// Which settings of an alert rule catch the most with the fewest notices
 ///
-/// Chooses on the earlier history and reports on the later. The window is all history unless --since narrows it.
+/// Chooses on the earlier history and reports on the later, with a rule for each cadence that needs its own. The
+/// window is all history unless --since narrows it.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  cronaudit tune --metric bad --above 0
+  cronaudit tune --metric bad --above 0 --max-notices-per-day 3
   cronaudit tune --rule slow --vary for=1..5 --vary above=2x..5x:0.5 --labels incidents.csv")]
 pub struct Args {
     /// The values to try for a key: KEY=A..B, KEY=A..B:STEP or KEY=A,B,C. Repeatable [default: ranges that suit the
     /// rule]
     #[arg(long, value_name = "KEY=VALUES")]
     vary: Vec<Axis>,
+
+    /// A budget: advise only what sends at most this many notices a day, on average
+    #[arg(long, alias = "budget", value_name = "NUMBER", value_parser = rules::not_negative)]
+    max_notices_per_day: Option<f64>,
 
     #[command(flatten)]
     rule: RuleArgs,
@@ -49,8 +54,9 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
         );
         tell("note", &note);
     }
-    let axes = if args.vary.is_empty() { tune::usual_axes(rule) } else { args.vary.clone() };
-    let tuning = tune::sweep(&stage, rule, axes).map_err(|fault| anyhow!("cannot sweep: {fault}"))?;
+    let tuning = tune::sweep(&stage, rule, &args.vary, args.max_notices_per_day);
+    let tuning = tuning.map_err(|fault| anyhow!("cannot sweep: {fault}"))?;
     output.write(&Tune { stage, view, tuning: &tuning })?;
+    rules::explain_fail_on(view, options);
     Ok(Status::of(audited, options))
 }

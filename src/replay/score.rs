@@ -58,6 +58,11 @@ pub struct Exam<'t, 'a> {
 impl Exam<'_, '_> {
     /// The score, and each incident's fate. `sent` ascends by job.
     pub fn mark(&self, sent: &[Sent], group_by: GroupBy) -> (Score, Vec<Fate>) {
+        self.mark_by_job(sent, &|_| group_by)
+    }
+
+    /// Where each job may have a rule of its own.
+    pub fn mark_by_job(&self, sent: &[Sent], group_by: &dyn Fn(usize) -> GroupBy) -> (Score, Vec<Fate>) {
         let mut score = Score { incidents: self.incidents.len(), ..Score::default() };
         for Sent { job, episodes, .. } in sent {
             for episode in episodes.iter().filter(|episode| self.period.contains(episode.opened.at)) {
@@ -81,12 +86,12 @@ impl Exam<'_, '_> {
     }
 
     /// One notice in any of its jobs is enough.
-    fn fate(&self, incident: &Significant, sent: &[Sent], group_by: GroupBy) -> Fate {
+    fn fate(&self, incident: &Significant, sent: &[Sent], group_by: &dyn Fn(usize) -> GroupBy) -> Fate {
         let in_job = |part: &Part| {
             let sent = &sent[sent.binary_search_by_key(&part.job, |sent| sent.job).ok()?];
             Some(
                 self.caught(incident.subject, *part, sent)
-                    .unwrap_or_else(|| miss(incident.subject, *part, sent, group_by)),
+                    .unwrap_or_else(|| miss(incident.subject, *part, sent, group_by(part.job))),
             )
         };
         let rank = |fate: &Fate| match *fate {

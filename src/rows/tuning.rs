@@ -23,6 +23,8 @@ pub struct TrialRow<'a> {
     later_masked_count: Option<usize>,
     later_detection_time: Option<f64>,
     later_reset_time: Option<f64>,
+    /// Over the earlier and the later history.
+    notices_per_day: f64,
 }
 
 impl<'a> TrialRow<'a> {
@@ -41,6 +43,7 @@ impl<'a> TrialRow<'a> {
             later_masked_count: later.masked_count,
             later_detection_time: later.detection_time,
             later_reset_time: later.reset_time,
+            notices_per_day: trial.per_day,
         }
     }
 }

@@ -279,3 +279,12 @@ fn the_manuals_walk_through_is_real() {
         assert_eq!(String::from_utf8_lossy(&output.stdout), printed, "{command}");
     }
 }
+
+#[test]
+fn the_page_stays_short_and_says_why_it_exits_1() {
+    let bench = Bench::of(&hourly(&"...aa".repeat(60)));
+    let answer =
+        bench.run(&["replay", "--for", "3", "--rule", "every-failure", "--rule", "hermes", "--fail-on", "error"]);
+    assert!(answer.stdout.lines().count() <= 80 && answer.stdout.contains("And 53 more"), "{}", answer.stdout);
+    assert!(answer.code == 1 && answer.stderr.contains("exit 1 for --fail-on"), "{}", answer.stderr);
+}

@@ -1,7 +1,9 @@
 //! `tune`: what it chooses, what it chooses on, and when it declines.
 
+use chrono::{Datelike, Timelike};
 use serde_json::{Value, json};
 
+use crate::builder::{Era, Home, Job, Run};
 use crate::harness::{Bench, column, list};
 use crate::replay::{FAILED, hourly};
 
@@ -79,4 +81,60 @@ fn a_sweep_that_makes_no_sense_is_refused() {
         let answer = bench.run(&[&["tune", "--vary", first, "--vary", second], &FAILED[..]].concat());
         assert!(answer.code == 2 && answer.stderr.contains(reason), "{}", answer.stderr);
     }
+}
+
+/// A 20-minute job with nine blips and three outages, and a daily one that fails twice.
+fn two_cadences() -> Bench {
+    let mut home = Home::new(Era::V0_21).keep_everything();
+    let (poll, close) = (Job::script("Poll").cron("*/20 * * * *"), Job::script("Daily [close]").cron("5 1 * * *"));
+    let (poll, close) = (home.add(poll), home.add(close));
+    let failing = |fails: bool, error: &str| if fails { Run::failed(error) } else { Run::silent() };
+    home.run_until(&poll, "2026-10-07", |slot| {
+        let is_a_blip = slot.day() % 2 == 1 && slot.hour() % 8 == 4 && slot.minute() == 0;
+        failing(is_a_blip || (slot.day() % 2 == 0 && (9..13).contains(&slot.hour())), "the queue is locked")
+    });
+    home.run_until(&close, "2026-10-07", |slot| failing(slot.day() % 3 == 2, "no ledger"));
+    Bench::of(&home)
+}
+
+/// The alerts that each advised rule opens, and the notices a day of them all.
+fn replayed(bench: Bench, tuning: &Value) -> (Vec<String>, f64) {
+    let rules = list(&bench.with_config(tuning["toml"].as_str().unwrap()).json(&["replay"])["rules"]);
+    (column(&rules, "open_count"), rules.iter().map(|rule| rule["notices_per_day"].as_f64().unwrap()).sum())
+}
+
+#[test]
+fn each_cadence_gets_its_own_rule() {
+    let bench = two_cadences();
+    let tuning = tune(&bench, &[]);
+    let advice = list(&tuning["advice"]);
+    assert_eq!([column(&advice, "cadence"), column(&advice, "for")], [["hourly", "sparse"], ["2", "1"]]);
+    assert_eq!(tuning["best"]["for"], 1, "one rule for both must alert on every blip");
+    assert_eq!(replayed(bench, &tuning).0, ["3", "2"]);
+}
+
+#[test]
+fn a_budget_is_kept_and_its_cost_is_told() {
+    let bench = two_cadences();
+    let refused = tune(&bench, &["--max-notices-per-day", "0.1"]);
+    assert!(refused["toml"].is_null() && refused["declined"].as_str().unwrap().contains("No setting fits"));
+    let tuning = tune(&bench, &["--max-notices-per-day", "1.2", "--vary", "for=1,2"]);
+    assert!(tuning["cautions"].to_string().contains("The budget costs 1 incident"), "{}", tuning["cautions"]);
+    let (_, per_day) = replayed(bench, &tuning);
+    assert!(per_day > 0.0 && per_day <= 1.2, "{per_day}");
+}
+
+#[test]
+fn where_nothing_can_be_scored_the_budget_chooses() {
+    let words = ["tune", "--job", "Inventory sync", "--metric", "duration", "--above", "3x median"];
+    assert!(Bench::sample().text(&words).contains("a day  notices"));
+    let tuning = Bench::sample().json(&[&words[..], &["--max-notices-per-day", "0.5"]].concat());
+    let per_day = |setting: &Value| setting["notices_per_day"].as_f64().unwrap();
+    let keenest = list(&tuning["settings"]).iter().map(per_day).filter(|sent| *sent <= 0.5).fold(0.0, f64::max);
+    assert!(
+        per_day(&tuning["given"]) > 0.5 && keenest > 0.0 && per_day(&tuning["best"]) == keenest,
+        "{}",
+        tuning["best"]
+    );
+    assert!(tuning["cautions"][0].as_str().unwrap().contains("by volume alone"));
 }

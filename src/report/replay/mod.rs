@@ -1,5 +1,6 @@
 //! `replay` and `tune`: what alert rules would have sent, and which settings are best.
 
+mod advice;
 mod against;
 mod formats;
 mod frontier;

@@ -7,8 +7,6 @@ use crate::replay::{FLAP_RUNS, Fate, NoticeKind, Replayed, Significant, Subject,
 use crate::report::doc::{Doc, Line, Table, Tone};
 use crate::say::{Count, Seconds, Voice, Words, tell};
 
-/// The JSON lists them all.
-const LISTED_MISSES: usize = 50;
 const LOUDEST_JOBS: usize = 3;
 
 impl Replay<'_> {
@@ -47,15 +45,16 @@ impl Replay<'_> {
         doc
     }
 
-    pub(super) fn details(&self, replayed: &Replayed) -> Doc {
+    /// With at most `listed` of the incidents that it missed, the masked ones first.
+    pub(super) fn details(&self, replayed: &Replayed, listed: usize) -> Doc {
         let (mut doc, voice) = (Doc::default(), self.view.voice());
         doc.heading(voice.join([&replayed.rule.name, &words::rule(&replayed.rule, voice)], Words::COLON));
         self.volume(replayed, &mut doc);
         let mut misses: Vec<_> =
             replayed.fates.iter().filter_map(|(incident, fate)| self.miss(incident, *fate)).collect();
         misses.sort_by_key(|(is_masked, _)| !is_masked);
-        let unlisted = misses.len().saturating_sub(LISTED_MISSES);
-        misses.into_iter().take(LISTED_MISSES).for_each(|(_, line)| doc.item(line));
+        let unlisted = misses.len().saturating_sub(listed);
+        misses.into_iter().take(listed).for_each(|(_, line)| doc.item(line));
         if unlisted > 0 {
             doc.item(Line::default().prose(&tell!(
                 voice,

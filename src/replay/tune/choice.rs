@@ -1,0 +1,136 @@
+//! Which of the settings that were tried is best, with and without a budget of notices.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BTreeMap;
+
+use super::grid::Axis;
+use super::trial::Trial;
+use crate::config::Alert;
+
+/// Every setting, as tried on one group of jobs.
+pub struct Field<'a> {
+    pub trials: &'a [Trial],
+    /// As given.
+    pub rule: &'a Alert,
+    pub axes: &'a [Axis],
+    /// No higher `for` is chosen, unless the budget calls for it.
+    pub longest_wait: Option<u32>,
+}
+
+fn changes(trial: &Trial, rule: &Alert, axes: &[Axis]) -> usize {
+    axes.iter().filter(|axis| axis.key.of(&trial.rule) != axis.key.of(rule)).count()
+}
+
+/// Of equal settings, the one that changes the fewest keys stands for them all.
+pub fn frontier(trials: &[Trial], rule: &Alert, axes: &[Axis]) -> Vec<usize> {
+    let mut order: Vec<(usize, usize)> = trials.iter().map(|trial| changes(trial, rule, axes)).enumerate().collect();
+    order.retain(|(index, _)| trials[*index].earlier.score.is_some());
+    order.sort_by(|(a, a_changes), (b, b_changes)| {
+        trials[*a].earlier.rank(&trials[*b].earlier).then(a_changes.cmp(b_changes))
+    });
+    let mut frontier: Vec<usize> = Vec::new();
+    for (index, _) in order {
+        if frontier.last().is_none_or(|last| trials[index].earlier.caught() > trials[*last].earlier.caught()) {
+            frontier.push(index);
+        }
+    }
+    frontier
+}
+
+impl Field<'_> {
+    fn changes(&self, index: usize) -> usize {
+        changes(&self.trials[index], self.rule, self.axes)
+    }
+
+    fn caught(&self, index: usize) -> usize {
+        self.trials[index].earlier.caught()
+    }
+
+    fn quieter(&self, a: usize, b: usize) -> Ordering {
+        self.trials[a].earlier.rank(&self.trials[b].earlier).then_with(|| self.changes(a).cmp(&self.changes(b)))
+    }
+
+    /// The quietest of those that catch the most.
+    fn best(&self) -> usize {
+        let all = || 0..self.trials.len();
+        let has_incidents = all().any(|index| self.caught(index) > 0);
+        // With nothing to catch and no limit on the wait, the quietest would be a rule that never fires.
+        if self.longest_wait.is_none() && !has_incidents {
+            return all().min_by_key(|index| self.changes(*index)).unwrap_or(0);
+        }
+        let is_prompt = |index: &usize| {
+            let pacing = self.trials[*index].rule.pacing;
+            // Only incidents would show what a slower recovery masks.
+            let closes_in_time = has_incidents || pacing.recover == self.rule.pacing.recover;
+            closes_in_time && self.longest_wait.is_none_or(|most| pacing.open_after <= most)
+        };
+        let better = |a: &usize, b: &usize| self.caught(*b).cmp(&self.caught(*a)).then_with(|| self.quieter(*a, *b));
+        all().filter(is_prompt).min_by(better).unwrap_or(0)
+    }
+
+    /// The best, and for each number of incidents caught, the setting that sends the least.
+    fn options(&self) -> Vec<usize> {
+        let mut cheapest: BTreeMap<usize, usize> = BTreeMap::new();
+        for (index, trial) in self.trials.iter().enumerate() {
+            let known = cheapest.entry(self.caught(index)).or_insert(index);
+            if trial.per_day.total_cmp(&self.trials[*known].per_day).then_with(|| self.quieter(index, *known)).is_lt() {
+                *known = index;
+            }
+        }
+        std::iter::once(self.best()).chain(cheapest.into_values()).collect()
+    }
+
+    fn least_per_day(&self) -> f64 {
+        self.trials.iter().map(|trial| trial.per_day).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The setting that speaks most often within a budget; else the fewest notices a day that any sends.
+    pub fn keenest_within(&self, budget: f64) -> Result<usize, f64> {
+        let affordable = (0..self.trials.len()).filter(|index| self.trials[*index].per_day <= budget);
+        let keenness = |index: &usize| {
+            let trial = &self.trials[*index];
+            // A rule that fits as it is needs no change.
+            (self.changes(*index) > 0, Reverse(trial.earlier.calls), self.changes(*index))
+        };
+        affordable.min_by_key(keenness).ok_or_else(|| self.least_per_day())
+    }
+}
+
+/// A setting for each of some fields.
+#[derive(Clone, Default)]
+struct Plan {
+    chosen: Vec<usize>,
+    per_day: f64,
+    caught: usize,
+    /// The fields that do not get their best.
+    compromises: usize,
+}
+
+/// A setting for each field, so that together they catch the most within the budget, and how many incidents the budget
+/// costs. If nothing fits, the fewest notices a day that they can send.
+pub fn share(fields: &[Field], budget: Option<f64>) -> Result<(Vec<usize>, usize), f64> {
+    let best: Vec<usize> = fields.iter().map(Field::best).collect();
+    let Some(budget) = budget else { return Ok((best, 0)) };
+    let mut plans = vec![Plan::default()];
+    for (field, best) in fields.iter().zip(&best) {
+        let mut cheapest: BTreeMap<(usize, usize), Plan> = BTreeMap::new();
+        let options = field.options();
+        for (plan, option) in plans.iter().flat_map(|plan| options.iter().map(move |option| (plan, *option))) {
+            let wider = Plan {
+                chosen: [&plan.chosen[..], &[option]].concat(),
+                per_day: plan.per_day + field.trials[option].per_day,
+                caught: plan.caught + field.caught(option),
+                compromises: plan.compromises + usize::from(option != *best),
+            };
+            let key = (wider.caught, wider.compromises);
+            if wider.per_day <= budget && cheapest.get(&key).is_none_or(|known| wider.per_day < known.per_day) {
+                cheapest.insert(key, wider);
+            }
+        }
+        plans = cheapest.into_values().collect();
+    }
+    let plan = plans.into_iter().max_by_key(|plan| (plan.caught, Reverse(plan.compromises)));
+    let plan = plan.ok_or_else(|| fields.iter().map(Field::least_per_day).sum::<f64>())?;
+    let unbounded: usize = fields.iter().zip(&best).map(|(field, best)| field.caught(*best)).sum();
+    Ok((plan.chosen, unbounded.saturating_sub(plan.caught)))
+}

@@ -1,0 +1,137 @@
+//! How one setting of a rule did.
+
+use std::cmp::{Ordering, Reverse};
+
+use rayon::prelude::*;
+
+use crate::config::Alert;
+use crate::replay::machine::{self, NoticeKind, Sent};
+use crate::replay::score::{Exam, Score};
+use crate::replay::series::Series;
+use crate::replay::signal::Signal;
+use crate::replay::truth::Truth;
+use crate::time::{DAY, Span, Time};
+
+/// How one setting did in one period.
+#[derive(Clone, Copy)]
+pub struct Outcome {
+    pub notices: usize,
+    /// The notices other than `recover`.
+    pub calls: usize,
+    pub score: Option<Score>,
+}
+
+#[derive(Clone)]
+pub struct Trial {
+    pub rule: Alert,
+    /// On all of the window, if it could not be split.
+    pub earlier: Outcome,
+    pub later: Option<Outcome>,
+    /// Notices of every kind, over both parts.
+    pub per_day: f64,
+}
+
+impl Outcome {
+    pub fn caught(&self) -> usize {
+        self.score.map_or(0, |score| score.caught)
+    }
+
+    /// The quieter comes first. A `recover` is not held against a setting, or one that never closes would win.
+    pub(super) fn rank(&self, other: &Outcome) -> Ordering {
+        let key = |outcome: &Outcome| {
+            let score = outcome.score.unwrap_or_default();
+            let seconds = |time: Option<f64>| time.map_or(u64::MAX, |seconds| seconds as u64);
+            let false_alerts = score.alerts - score.true_alerts;
+            (
+                outcome.calls,
+                Reverse(score.caught),
+                false_alerts,
+                seconds(score.detection_time),
+                seconds(score.reset_time),
+            )
+        };
+        key(self).cmp(&key(other))
+    }
+}
+
+/// All that the settings for some jobs share.
+pub struct Track<'t, 'a> {
+    series: &'t [Series<'a>],
+    earlier: Course<'t, 'a>,
+    later: Option<Course<'t, 'a>>,
+    /// That the jobs' records cover, at least one.
+    days: f64,
+}
+
+struct Course<'t, 'a> {
+    period: Span,
+    exam: Option<Exam<'t, 'a>>,
+}
+
+impl<'t, 'a> Track<'t, 'a> {
+    /// `covered` is the part of the window that has records, and `split` where its later part begins.
+    pub fn new(
+        series: &'t [Series<'a>],
+        truth: Option<&'t Truth<'a>>,
+        window: Span,
+        covered: Span,
+        split: Option<Time>,
+    ) -> Self {
+        let course = |period: Span| {
+            let exam = truth.map(|truth| Exam { truth, period, incidents: truth.beginning_in(period) });
+            Course { period, exam }
+        };
+        Track {
+            series,
+            earlier: course(Span::new(window.from, split.unwrap_or(window.to))),
+            later: split.map(|split| course(Span::new(split, window.to))),
+            days: (covered.to.since(covered.from) / DAY).max(1.0),
+        }
+    }
+
+    /// Settings that differ only in pacing share their thresholds.
+    pub fn try_all(&self, settings: Vec<Alert>) -> Vec<Trial> {
+        let mut numbered: Vec<(usize, Alert)> = settings.into_iter().enumerate().collect();
+        numbered.sort_by_cached_key(|(_, rule)| format!("{:?}", rule.condition));
+        let alike = numbered.par_chunk_by(|(_, one), (_, next)| one.condition == next.condition);
+        let tried = alike.flat_map(|alike| {
+            let signals = alike.first().map(|(_, rule)| self.signals(|_| rule)).unwrap_or_default();
+            alike.par_iter().map(|(number, rule)| (*number, self.trial(rule, &signals, |_| rule))).collect::<Vec<_>>()
+        });
+        let mut trials: Vec<(usize, Trial)> = tried.collect();
+        trials.sort_unstable_by_key(|(number, _)| *number);
+        trials.into_iter().map(|(_, trial)| trial).collect()
+    }
+
+    pub fn try_one(&self, rule: &Alert) -> Trial {
+        self.try_by_job(rule, |_| rule)
+    }
+
+    /// With a rule for each job. The trial goes by `rule`.
+    pub fn try_by_job<'r>(&self, rule: &Alert, rule_of: impl Fn(usize) -> &'r Alert) -> Trial {
+        self.trial(rule, &self.signals(&rule_of), &rule_of)
+    }
+
+    fn signals<'r>(&self, rule_of: impl Fn(usize) -> &'r Alert) -> Vec<Signal<'a>> {
+        let signal = |series: &Series<'a>| {
+            let rule = rule_of(series.job);
+            Signal::of(series, rule.metric, rule.condition)
+        };
+        self.series.iter().map(signal).collect()
+    }
+
+    fn trial<'r>(&self, rule: &Alert, signals: &[Signal], rule_of: impl Fn(usize) -> &'r Alert) -> Trial {
+        let sent: Vec<Sent> = signals.iter().map(|signal| machine::run(signal, rule_of(signal.job).pacing)).collect();
+        let outcome = |course: &Course| {
+            let notices = || sent.iter().flat_map(|sent| sent.within(course.period));
+            Outcome {
+                notices: notices().count(),
+                calls: notices().filter(|notice| notice.kind != NoticeKind::Recover).count(),
+                score: course.exam.as_ref().map(|exam| exam.mark_by_job(&sent, &|job| rule_of(job).pacing.group_by).0),
+            }
+        };
+        let (earlier, later) = (outcome(&self.earlier), self.later.as_ref().map(outcome));
+        let notices = earlier.notices + later.map_or(0, |later| later.notices);
+        Trial { rule: rule.clone(), earlier, later, per_day: notices as f64 / self.days }
+    }
+}

@@ -1,8 +1,10 @@
 //! Rebuilds the sample: a fortnight in the life of a small online shop's agent.
 //!
-//! `cargo run --no-default-features --example make-sample [DIR]`. Without `DIR` it writes `sample_data/hermes` and
-//! `sample_data/labels.csv`. Each module holds a few jobs, and each job's comment tells its story.
+//! `cargo run --no-default-features --example make-sample [DIR]`. Without `DIR` it writes `sample_data/hermes`,
+//! `sample_data/labels.csv` and `sample_data/openclaw`.
+//! Each module holds a few jobs, and each job's comment tells its story.
 
+mod allotment;
 #[path = "../../tests/builder/mod.rs"]
 mod builder;
 mod data;
@@ -46,6 +48,7 @@ fn main() -> Result<()> {
     }
     let sample_data = Path::new(env!("CARGO_MANIFEST_DIR")).join("sample_data");
     fs::write(sample_data.join("labels.csv"), labels(&slow_stretches))?;
+    allotment::write_to(&sample_data.join("openclaw"))?;
     home.write_to(&sample_data.join("hermes"))
 }
 

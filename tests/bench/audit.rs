@@ -1,6 +1,6 @@
 //! Times the real binary on large homes: `cargo bench --bench audit [-- FILTER]`.
 //!
-//! The homes (over 1 GB) are made once, under `target/tmp/bench`. Delete that folder after changing a generator.
+//! The homes (over 2 GB) are made once, under `target/tmp/bench`. Delete that folder after changing a generator.
 
 #[path = "../builder/mod.rs"]
 mod builder;
@@ -24,6 +24,9 @@ struct Fixture {
 
 const RUNS_100K: Fixture = Fixture { folder: "runs-100k", generate: |root| homes::agent_runs(root, 100_000, 50) };
 const RUNS_10K: Fixture = Fixture { folder: "runs-10k", generate: |root| homes::agent_runs(root, 10_000, 50) };
+const OPENCLAW: Fixture = Fixture { folder: "openclaw", generate: |root| homes::openclaw_runs(root, 100_000, 1_200) };
+const OPENCLAW_WHOLE: Fixture =
+    Fixture { folder: "openclaw-whole", generate: |root| homes::openclaw_runs(root, 100_000, 100_000) };
 const OUTPUTS: Fixture = Fixture { folder: "outputs", generate: |root| homes::output_files(root, 50_000) };
 const LOGS: Fixture = Fixture { folder: "logs", generate: |root| homes::logs(root, 20) };
 const JOBS: Fixture = Fixture { folder: "jobs", generate: |root| homes::many_jobs(root, 1000) };
@@ -31,9 +34,11 @@ const JOBS: Fixture = Fixture { folder: "jobs", generate: |root| homes::many_job
 const FULL_AUDIT: &str = "audit --since all";
 const SWEEP: &str = "tune --since all --metric failed --above 0 --vary for=1..40 --vary recover=1..25";
 
-const CASES: [(&str, Fixture, &str); 7] = [
+const CASES: [(&str, Fixture, &str); 9] = [
     ("100k runs, full", RUNS_100K, FULL_AUDIT),
     ("100k runs, last 24 h", RUNS_100K, "audit --since 24h"),
+    ("100k OpenClaw runs, a day of transcripts", OPENCLAW, FULL_AUDIT),
+    ("100k OpenClaw runs, every transcript", OPENCLAW_WHOLE, FULL_AUDIT),
     ("10k runs, full", RUNS_10K, FULL_AUDIT),
     ("50k outputs, no database", OUTPUTS, FULL_AUDIT),
     ("20 MB of logs", LOGS, FULL_AUDIT),

@@ -4,11 +4,15 @@ use std::path::Path;
 
 use anyhow::Result;
 use fastrand::Rng;
+use serde_json::json;
 
-use crate::builder::{Era, Home, Job, JobHandle, Run, Store, Time, seconds, tools};
+use crate::builder::openclaw::{self, Generation, StateFolder, Turn};
+use crate::builder::{Era, Home, Job, JobHandle, Run, Store, Time, hours, minutes, seconds, tools};
 
 /// How many runs are held in memory with their transcripts.
 const BATCH: usize = 2000;
+const COMMANDS: [&str; 3] = ["fetch orders", "fetch stock", "fetch metrics"];
+const REFUSED: &str = "curl: (7) Connection refused";
 const WORDS: [&str; 16] = [
     "orders", "latency", "steady", "region", "queue", "shipped", "review", "the", "rose", "within", "budget", "of",
     "weekly", "and", "订单", "正常",
@@ -58,6 +62,25 @@ pub fn many_jobs(root: &Path, jobs: usize) -> Result<Planted> {
     agent_runs(root, jobs * 10, jobs)
 }
 
+/// The same runs in OpenClaw's late databases. The last `transcripts` of them keep theirs; it prunes those in a day.
+pub fn openclaw_runs(root: &Path, runs: usize, transcripts: usize) -> Result<Planted> {
+    const JOBS: usize = 50;
+    let (mut folder, mut planter) = (StateFolder::default(), Planter::new(Home::new(Era::V0_21), 0, 1150));
+    let job = |number| {
+        openclaw::job(&format!("job-{number}"), openclaw::cron(&format!("{} * * * *", number + 1), "UTC"), json!({}))
+    };
+    folder.jobs = (0..JOBS).map(job).collect();
+    for number in 0..runs {
+        let start =
+            openclaw::at("2026-10-01T00:01:00Z") + hours((number / JOBS) as i64) + minutes((number % JOBS) as i64);
+        let turn = planter.next_turn(number + transcripts >= runs);
+        folder.run(&format!("job-{}", number % JOBS), start, Some(start + hours(1)), turn);
+        (planter.planted.runs, planter.planted.end) = (number + 1, start + minutes(1));
+    }
+    folder.write_to(root, Generation::LateSqlite)?;
+    Ok(planter.planted)
+}
+
 /// Gives the jobs runs in turn: 3% failed, 20% silent, 2% with every tool call failed, and the rest healthy.
 struct Planter {
     home: Home,
@@ -83,7 +106,6 @@ impl Planter {
     }
 
     fn next_run(&mut self) -> Run {
-        let commands = ["fetch orders", "fetch stock", "fetch metrics"];
         let run = match self.random.u32(0..100) {
             0..3 => {
                 self.planted.failed += 1;
@@ -91,8 +113,8 @@ impl Planter {
             }
             3..5 => {
                 self.planted.tools_failed += 1;
-                let refused = |command| tools::terminal_exit(command, 7, "curl: (7) Connection refused");
-                return Run::answered(self.report()).calls(commands.map(refused));
+                let refused = |command| tools::terminal_exit(command, 7, REFUSED);
+                return Run::answered(self.report()).calls(COMMANDS.map(refused));
             }
             5..25 => {
                 self.planted.silent += 1;
@@ -100,7 +122,31 @@ impl Planter {
             }
             _ => Run::answered(self.report()),
         };
-        run.calls(commands.map(|command| tools::terminal(command, &self.prose(self.tool_result_bytes))))
+        run.calls(COMMANDS.map(|command| tools::terminal(command, &self.prose(self.tool_result_bytes))))
+    }
+
+    fn next_turn(&mut self, has_transcript: bool) -> Turn {
+        let dice = self.random.u32(0..100);
+        if dice < 3 {
+            self.planted.failed += 1;
+            return Turn::failed("FailoverError: HTTP 503: the model is overloaded");
+        }
+        let (is_refused, is_silent) = (dice < 5, (5..25).contains(&dice));
+        self.planted.silent += usize::from(is_silent);
+        let answer = if is_silent { "NO_REPLY".to_owned() } else { self.report() };
+        let mut turn = Turn::answered(&answer);
+        if !has_transcript {
+            return turn;
+        }
+        self.planted.tools_failed += usize::from(is_refused);
+        for command in COMMANDS {
+            turn = if is_refused {
+                turn.exec(command, 7, REFUSED)
+            } else {
+                turn.exec(command, 0, &self.prose(self.tool_result_bytes))
+            };
+        }
+        turn.saying(&answer)
     }
 
     fn report(&mut self) -> String {

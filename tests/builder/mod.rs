@@ -1,4 +1,4 @@
-//! Builds Hermes homes on disk, the same bytes every time, for the tests, the sample and the benchmark.
+//! Builds Hermes and OpenClaw homes on disk, the same bytes every time, for the tests, the sample and the benchmark.
 //!
 //! ```ignore
 //! let mut home = Home::new(Era::V0_21);
@@ -18,6 +18,7 @@ mod gateway;
 mod home;
 mod ids;
 mod job;
+pub mod openclaw;
 mod record;
 mod run;
 mod time;

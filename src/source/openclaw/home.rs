@@ -15,8 +15,9 @@ use crate::source::files;
 use crate::source::hosting::Hosting;
 use crate::source::reach::{Dated, Floors};
 use crate::source::reading::Reading;
-use crate::source::scheduler::{Layout, Loaded, ROOT_PROFILE, Scheduler, Survey};
+use crate::source::scheduler::{Claim, Layout, Loaded, ROOT_PROFILE, Scheduler, Survey};
 use crate::source::spot::Spot;
+use crate::source::sqlite::{self, LiveDb, columns};
 use crate::source::zones::Fallbacks;
 
 const DATABASE: &str = "state/openclaw.sqlite";
@@ -25,7 +26,7 @@ pub struct OpenClaw;
 
 impl Scheduler for OpenClaw {
     fn recognises(&self, folder: &Path) -> bool {
-        let cron = StateFolder::at(folder).cron.path;
+        let cron = cron_folder(&Spot::new(folder, "")).path;
         let has_run_logs = || {
             files::names(&cron.join("runs"))
                 .is_ok_and(|names| names.iter().any(|name| run_logs::job_of(name).is_some()))
@@ -38,7 +39,19 @@ impl Scheduler for OpenClaw {
     }
 
     fn home(&self, folder: &Path) -> Box<dyn Layout> {
-        Box::new(StateFolder::at(folder))
+        let top = Spot::new(folder, "");
+        let folders = Some(Folders { cron: cron_folder(&top), agents: top.join("agents") });
+        Box::new(StateFolder { database: top.join(DATABASE), folders })
+    }
+
+    fn claim(&self, file: &Path, start: &[u8]) -> Result<Option<Claim>> {
+        let Some(db) = start.starts_with(sqlite::MAGIC).then(|| LiveDb::open(file)).transpose()?.flatten() else {
+            return Ok(None);
+        };
+        let is_the_gateways =
+            db.read(|db| Ok(!columns(db, "cron_jobs")?.is_empty() && columns(db, "executions")?.is_empty()))?;
+        let layout = || Box::new(StateFolder { database: Spot::new(file, &file.display().to_string()), folders: None });
+        Ok(is_the_gateways.then(|| Claim::Packed(layout(), Vec::new())))
     }
 
     fn is_a_store(&self, inside: &str) -> bool {
@@ -55,25 +68,27 @@ impl Scheduler for OpenClaw {
     }
 }
 
-struct StateFolder {
-    top: Spot,
-    cron: Spot,
+/// A `cron` folder is also read by itself.
+fn cron_folder(top: &Spot) -> Spot {
+    let holds = |name: &str| top.path.join(name).exists();
+    if !holds("cron") && (holds("jobs.json") || holds("runs")) { top.clone() } else { top.join("cron") }
 }
 
-impl StateFolder {
-    /// A state folder, or its `cron` folder by itself.
-    fn at(folder: &Path) -> StateFolder {
-        let top = Spot::new(folder, "");
-        let is_flat =
-            !folder.join("cron").exists() && ["jobs.json", "runs"].iter().any(|name| folder.join(name).exists());
-        StateFolder { cron: if is_flat { top.clone() } else { top.join("cron") }, top }
-    }
+struct StateFolder {
+    database: Spot,
+    /// `None` for a database that was given by itself.
+    folders: Option<Folders>,
+}
+
+struct Folders {
+    cron: Spot,
+    agents: Spot,
 }
 
 struct OpenFolder<'a> {
-    agents: Spot,
+    agents: Option<&'a Spot>,
     database: GatewayDb,
-    logs: RunLogs,
+    logs: Option<RunLogs>,
     jobs: Vec<JobEntry>,
     job_stores: Vec<Store>,
     reading: Reading<'a>,
@@ -85,17 +100,18 @@ impl Layout for StateFolder {
     }
 
     fn survey<'a>(&'a self, reading: Reading<'a>) -> Box<dyn Survey + 'a> {
-        let (mut database, logs) = rayon::join(
-            || GatewayDb::open(&self.top.join(DATABASE), reading),
-            || RunLogs::open(&self.cron.join("runs")),
-        );
+        let (cron, agents) = self.folders.as_ref().map(|folders| (&folders.cron, &folders.agents)).unzip();
+        let open_logs = || cron.map(|cron| RunLogs::open(&cron.join("runs")));
+        let (mut database, logs) = rayon::join(|| GatewayDb::open(&self.database, reading), open_logs);
         // A file beside a database that holds jobs is one that a migration left behind.
-        let has_a_file = self.cron.join("jobs.json").may_exist();
-        let in_database =
-            database.contents.jobs.take().filter(|(store, _)| store.records + store.skipped > 0 || !has_a_file);
-        let (job_stores, jobs) =
-            in_database.map_or_else(|| job_list::read(&self.cron, reading), |(store, jobs)| (vec![store], jobs));
-        Box::new(OpenFolder { agents: self.top.join("agents"), database, logs, jobs, job_stores, reading })
+        let is_passed_over =
+            |store: &Store, cron: &Spot| store.records + store.skipped == 0 && cron.join("jobs.json").may_exist();
+        let (job_stores, jobs) = match (database.contents.jobs.take(), cron) {
+            (Some((store, jobs)), _) if !cron.is_some_and(|cron| is_passed_over(&store, cron)) => (vec![store], jobs),
+            (_, Some(cron)) => job_list::read(cron, reading),
+            (_, None) => Default::default(),
+        };
+        Box::new(OpenFolder { agents, database, logs, jobs, job_stores, reading })
     }
 }
 
@@ -115,26 +131,26 @@ impl Survey for OpenFolder<'_> {
 
     fn indexes(&self) -> Vec<&dyn Dated> {
         let tables = self.database.contents.tables.iter().map(|table| &table.index as &dyn Dated);
-        tables.chain([&self.logs.index as &dyn Dated]).collect()
+        tables.chain(self.logs.iter().map(|logs| &logs.index as &dyn Dated)).collect()
     }
 
     fn load(self: Box<Self>, floors: Floors) -> Box<dyn Loaded> {
         let OpenFolder { agents, mut database, mut logs, jobs, job_stores: mut stores, reading } = *self;
         let mut records = Records { jobs, boots: std::mem::take(&mut database.contents.boots), ..Records::default() };
         database.load(&floors, reading, &mut records);
-        let in_database = records.runs.len();
-        logs.load(&floors, reading, &mut records);
-        if database.contents.tables.len() > 1
-            || (0 < in_database && in_database < records.runs.len())
-            || logs.has_copies()
-        {
+        logs.iter_mut().for_each(|logs| logs.load(&floors, reading, &mut records));
+        // A migration leaves its records in two stores.
+        let in_logs = logs.as_ref().map_or(0, RunLogs::most_copies);
+        if database.contents.tables.len() + in_logs > 1 {
             keep_one_of_each::<RunRecord, _>(&mut records.runs);
         }
         // A home is of one generation or another, so only the stores that it has are listed.
         let has_a_database = database.store.condition != Condition::Absent;
         stores.extend(has_a_database.then_some(database.store));
-        stores.extend((!has_a_database || logs.store.condition != Condition::Absent).then_some(logs.store));
-        stores.append(&mut transcripts::attach(&agents, &mut records.runs, reading));
+        stores.extend(
+            logs.map(|logs| logs.store).filter(|store| !has_a_database || store.condition != Condition::Absent),
+        );
+        stores.extend(agents.into_iter().flat_map(|agents| transcripts::attach(agents, &mut records.runs, reading)));
         Box::new(HomeRecords { records, stores, floors })
     }
 }

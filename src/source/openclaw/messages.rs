@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -51,6 +52,23 @@ struct Details<'a> {
     message: Option<&'a RawValue>,
 }
 
+/// A scheduled job makes the same calls run after run, so each is parsed once.
+#[derive(Default)]
+pub struct KnownCalls(FxHashMap<String, Rc<Call>>);
+
+impl KnownCalls {
+    /// A longer call holds a document, and will hardly come again.
+    const LONGEST: usize = 2_000;
+
+    fn call(&mut self, tool: &str, arguments: &str, reading: Reading) -> Rc<Call> {
+        let parse = || Rc::new(Call::new(tool, arguments, role, reading));
+        if arguments.len() > Self::LONGEST {
+            return parse();
+        }
+        self.0.entry([tool, arguments].join("\0")).or_insert_with(parse).clone()
+    }
+}
+
 impl Body<'_> {
     pub fn text(&self) -> String {
         text_of(&blocks(self))
@@ -68,7 +86,7 @@ fn text_of(blocks: &[Block]) -> String {
     blocks.iter().filter_map(|block| text(block.text)).collect::<Vec<_>>().join("\n")
 }
 
-pub fn by_the_agent(body: &Body, row: i64, reading: Reading) -> Said {
+pub fn by_the_agent(body: &Body, row: i64, known: &mut KnownCalls, reading: Reading) -> Said {
     // The gateway copies what it sent into the transcript.
     if matches!(text(body.model).as_deref(), Some("delivery-mirror" | "gateway-injected")) {
         return Said::Other;
@@ -78,7 +96,7 @@ pub fn by_the_agent(body: &Body, row: i64, reading: Reading) -> Said {
         let (tool, arguments) =
             (text(block.name).unwrap_or_default(), block.arguments.map(unquoted).unwrap_or_default());
         let id = CallId::of(text(block.id).unwrap_or_default().as_bytes());
-        Request { id, call: Rc::new(Call::new(&tool, &arguments, role, reading)) }
+        Request { id, call: known.call(&tool, &arguments, reading) }
     };
     let stop = text(body.stop_reason).unwrap_or_default();
     let failed_turn = matches!(&*stop, "error" | "aborted");
@@ -187,7 +205,7 @@ mod tests {
             json in r#"\{"role":"assistant"(,"(content|details|stopReason|isError)":(null|true|"(error|<think>|</final>|[a-z潮]{0,4}){0,3}"|\[(1|\{"type":"toolCall"\}|\{"text":(1|"\{")\})\]|\{"(exitCode|error)":(1e99|-1|\{\})\})){0,3}\}"#,
         ) {
             if let Result::Ok(body) = serde_json::from_str::<Body>(&json) {
-                by_the_agent(&body, 1, Reading::for_tests());
+                by_the_agent(&body, 1, &mut KnownCalls::default(), Reading::for_tests());
                 let result = result_of(&body);
                 prop_assert_eq!(result.error.is_none(), matches!(result.outcome, Ok | Unknown));
             }

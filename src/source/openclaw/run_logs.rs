@@ -47,9 +47,9 @@ impl RunLogs {
         RunLogs { logs, store, index }
     }
 
-    /// Whether a job has several logs, which may hold the same records.
-    pub fn has_copies(&self) -> bool {
-        self.logs.windows(2).any(|pair| pair[0].0 == pair[1].0)
+    /// The most logs that one job has. They may hold the same records.
+    pub fn most_copies(&self) -> usize {
+        self.logs.chunk_by(|a, b| a.0 == b.0).map(<[_]>::len).max().unwrap_or(0)
     }
 
     pub fn load(&mut self, floors: &Floors, reading: Reading, records: &mut Records) {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::entry::{self, number, text};
-use super::messages::{self, Body, role};
+use super::messages::{self, Body, KnownCalls, role};
 use super::records::{RunRecord, Session, SessionStore};
 use crate::limits;
 use crate::source::reading::{Interner, Reading};
@@ -27,11 +27,18 @@ struct Event<'a> {
 /// For each run of a session, what survives of its part.
 pub type Parts = Vec<Option<Box<Session>>>;
 
+/// What the sessions of one batch have in common.
+#[derive(Default)]
+pub struct Known {
+    words: Interner,
+    calls: KnownCalls,
+}
+
 /// The messages of one session, sorted into the runs that it holds.
 pub struct Slices<'a> {
     /// Oldest first.
     slices: Vec<Slice>,
-    words: &'a mut Interner,
+    known: &'a mut Known,
     reading: Reading<'a>,
 }
 
@@ -54,7 +61,7 @@ impl<'a> Slices<'a> {
         }
     }
 
-    pub fn new(bounds: &[Span], words: &'a mut Interner, reading: Reading<'a>) -> Slices<'a> {
+    pub fn new(bounds: &[Span], known: &'a mut Known, reading: Reading<'a>) -> Slices<'a> {
         let slice = |&Span { from, to }: &Span| Slice {
             from,
             to,
@@ -63,7 +70,7 @@ impl<'a> Slices<'a> {
             prompt: None,
             is_damaged: false,
         };
-        Slices { slices: bounds.iter().map(slice).collect(), words, reading }
+        Slices { slices: bounds.iter().map(slice).collect(), known, reading }
     }
 
     /// False if it is no event.
@@ -82,8 +89,8 @@ impl<'a> Slices<'a> {
         };
         let said = match (&event.message, text(event.kind).as_deref()) {
             (Some(body), _) => match text(body.role).as_deref() {
-                Some("user") => slice.by_the_user(body, row, self.words, self.reading),
-                Some("assistant") => messages::by_the_agent(body, row, self.reading),
+                Some("user") => slice.by_the_user(body, row, &mut self.known.words, self.reading),
+                Some("assistant") => messages::by_the_agent(body, row, &mut self.known.calls, self.reading),
                 Some("toolResult") => messages::by_a_tool(body),
                 _ => Said::Other,
             },
@@ -125,7 +132,8 @@ impl Slice {
         if self.prompt.is_none() {
             let own = prompt.split("\nCurrent time:").next().unwrap_or_default();
             self.job_name = label.split_once(' ').map(|(_, name)| words.kept(name, reading));
-            self.prompt = Some(words.get(&reading.keep_prompt(own)));
+            let whole = words.kept(own, reading);
+            self.prompt = Some(words.get(crate::text::head(&whole, limits::PROMPT_BYTES)));
         }
         // The prompt comes again when another model takes over.
         Said::Notice

@@ -9,11 +9,11 @@ use rusqlite::Connection;
 use rustc_hash::FxHashMap;
 
 use super::records::{RunRecord, SessionStore};
-use super::slices::{Parts, Slices};
+use super::slices::{Known, Parts, Slices};
 use crate::history::{Condition, Store, StoreKind};
 use crate::limits;
 use crate::say::{Message, say};
-use crate::source::reading::{Interner, Reading};
+use crate::source::reading::Reading;
 use crate::source::spot::{Spot, note_failure};
 use crate::source::sqlite::{BATCH, Cells, columns, is_local, sql};
 use crate::source::{database, files};
@@ -66,9 +66,9 @@ fn in_files(folder: &Spot, sessions: &mut [(Arc<str>, Sharing)], reading: Readin
     let by_id: FxHashMap<&str, &String> =
         names.iter().rev().filter_map(|name| Some((session_of(name)?, name))).collect();
     let read_batch = |batch: &mut [(Arc<str>, Sharing)]| {
-        let (mut words, mut problems) = (Interner::default(), Vec::new());
+        let (mut known, mut problems) = (Known::default(), Vec::new());
         for (name, runs) in batch.iter_mut().filter_map(|(id, runs)| Some((by_id.get(&**id)?, runs))) {
-            let (spot, mut slices) = (folder.join(name), Slices::new(&Slices::bounds(runs), &mut words, reading));
+            let (spot, mut slices) = (folder.join(name), Slices::new(&Slices::bounds(runs), &mut known, reading));
             let result = files::each_line_within(&spot.path, limits::MESSAGE_BYTES, |number, line| {
                 if !line.trim().is_empty() && !slices.add(number as i64, line) {
                     let name = spot.name.clone();
@@ -113,7 +113,7 @@ fn in_a_database(spot: &Spot, sessions: &mut [(Arc<str>, Sharing)], reading: Rea
                 db,
                 events: db.prepare(events)?,
                 file: Arc::from(&*spot.name),
-                words: Interner::default(),
+                known: Known::default(),
                 reading,
                 problems: Vec::new(),
                 keeps_deleted: tables.keeps_deleted,
@@ -141,7 +141,7 @@ struct RowReader<'a> {
     events: rusqlite::Statement<'a>,
     keeps_deleted: bool,
     file: Arc<str>,
-    words: Interner,
+    known: Known,
     reading: Reading<'a>,
     problems: Vec<Message>,
 }
@@ -160,7 +160,7 @@ impl RowReader<'_> {
     }
 
     fn read(&mut self, id: &Arc<str>, bounds: &[Span]) -> rusqlite::Result<Parts> {
-        let mut slices = Slices::new(bounds, &mut self.words, self.reading);
+        let mut slices = Slices::new(bounds, &mut self.known, self.reading);
         let mut note = |row: i64| {
             let id = id.clone();
             self.problems

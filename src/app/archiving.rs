@@ -13,7 +13,7 @@ impl Session<'_> {
     pub fn archive(&self, keep: Option<f64>) -> Result<(Vec<ArchiveRow>, bool)> {
         let (now, window) = self.window(Moment::All)?;
         if let Some(Source::Table(name, _)) = self.sources.iter().find(|source| matches!(source, Source::Table(..))) {
-            return Err(AppError::usage(format!("{name} is not a Hermes home; only a home has an archive")));
+            return Err(AppError::usage(format!("{name} is not a scheduler's home; only a home has an archive")));
         }
         let keep_from = keep.map(|keep| now.minus(keep));
         let (mut passes, mut damaged) = (Vec::new(), false);

@@ -52,6 +52,11 @@ impl<'a> Session<'a> {
         voice_of(&self.request, &self.config)
     }
 
+    /// Whether a preset is worth trying on these sources.
+    pub fn suits(&self, preset: &str) -> bool {
+        !source::is_anothers_policy(preset, &self.sources)
+    }
+
     /// The audit's present, and the zone in which the request's dates are read.
     pub fn present(&self) -> Result<(Time, Zone)> {
         let clock = self.request.machine.clock;

@@ -1,10 +1,10 @@
 //! From a fault to its cause: an id that ties runs together, and what to do about it.
 
 use super::error_text::main_line;
-use super::signature::{class_of, gist, is_connection_failure, is_wrapping, masked_line};
+use super::signature::{class_of, gist, is_connection_failure, masked_line};
 use super::{Check, Class, Remedy};
 use crate::history::Job;
-use crate::text::short_id;
+use crate::text::{is_wrapping, short_id};
 
 /// What went wrong, in a form that can be compared between runs.
 #[derive(Clone, Debug)]

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::signature::{gist, is_wrapping};
-use crate::text::built_in;
+use super::signature::gist;
+use crate::text::{built_in, is_wrapping};
 
 /// The line that says what went wrong, if one does.
 pub fn telling_line(error: &str) -> Option<&str> {

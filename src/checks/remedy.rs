@@ -167,8 +167,8 @@ impl Remedy {
                 zh: "若是机器休眠或关机，请让它保持运行，或把任务改到开机的时段。",
             ),
             Remedy::NoTarget => say!(
-                en: "The job has nowhere to send to: give it a chat by name. The text is in the output file.",
-                zh: "任务没有可用的发送目标：请明确指定一个会话。内容仍在输出文件中。",
+                en: "The job has nowhere to send to: give it a chat by name. `why --full` shows the text.",
+                zh: "任务没有可用的发送目标：请明确指定一个会话。可用 `why --full` 查看内容。",
             ),
             Remedy::FullDisk => say!(en: "Free some disk space.", zh: "清理磁盘空间。",),
             Remedy::TickError => say!(

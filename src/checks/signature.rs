@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Match, Regex};
 
 use super::{Class, Remedy};
-use crate::text::{built_in, excerpt, head};
+use crate::text::{built_in, excerpt, head, is_wrapping};
 
 static CONNECTION: LazyLock<Regex> = LazyLock::new(|| {
     built_in(
@@ -123,12 +123,6 @@ pub fn gist(error: &str) -> &str {
         .or_else(|| lines().rfind(|line| TELLING.is_match(line)))
         .or_else(|| lines().next());
     line.or(error.lines().next()).unwrap_or_default().trim()
-}
-
-/// What runtimes put around every error.
-pub(super) fn is_wrapping(line: &str) -> bool {
-    let code = ["Script exited with code ", "exit code ", "exit "].iter().find_map(|start| line.strip_prefix(start));
-    matches!(line, "" | "stderr:" | "stdout:" | "…" | "```") || code.is_some_and(|code| code.parse::<i64>().is_ok())
 }
 
 /// A line without its ids, paths, numbers and secrets. HTTP statuses stay.

@@ -38,11 +38,17 @@ fn zone() -> Zone {
     by_name.unwrap_or_else(|| Zone::fixed(chrono::Local::now().offset().local_minus_utc()))
 }
 
-pub fn hermes_home() -> PathBuf {
-    let on_windows =
-        dirs::data_local_dir().map(|folder| folder.join("hermes")).filter(|home| cfg!(windows) && home.is_dir());
-    let set = std::env::var_os("HERMES_HOME").filter(|home| !home.is_empty()).map(|home| expanded(home.into()));
-    set.or(on_windows).unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".hermes"))
+/// Hermes's home, unless only OpenClaw has one here.
+pub fn default_source() -> PathBuf {
+    let set = |name| std::env::var_os(name).filter(|home| !home.is_empty()).map(|home| expanded(home.into()));
+    let user_folder = dirs::home_dir().unwrap_or_default();
+    let on_windows = dirs::data_local_dir().map(|folder| folder.join("hermes")).filter(|_| cfg!(windows));
+    let usual = user_folder.join(".hermes");
+    set("HERMES_HOME")
+        .or_else(|| on_windows.into_iter().chain([usual.clone()]).find(|home| home.exists()))
+        .or_else(|| set("OPENCLAW_STATE_DIR"))
+        .or_else(|| Some(user_folder.join(".openclaw")).filter(|folder| folder.exists()))
+        .unwrap_or(usual)
 }
 
 /// A crontab or a unit file sets a variable without expanding `~`.

@@ -39,7 +39,7 @@ use self::status::Status;
     version,
     max_term_width = 110,
     after_help = "Examples:
-  cronaudit                                  audit the last 7 days of your Hermes home
+  cronaudit                                  audit the last 7 days of your Hermes or OpenClaw home
   cronaudit --source backup.zip --now latest
   cronaudit why \"Morning briefing\"
 

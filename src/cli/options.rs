@@ -13,8 +13,8 @@ use crate::time::Zone;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Options {
-    /// A Hermes home or profile, a backup zip, a loose database, or a table of runs (- for standard input).
-    /// Repeatable [default: $HERMES_HOME, else ~/.hermes]
+    /// A Hermes home or profile, an OpenClaw state folder, a backup zip, a loose database, or a table of runs (- for standard input).
+    /// Repeatable [default: $HERMES_HOME, ~/.hermes, $OPENCLAW_STATE_DIR or ~/.openclaw]
     #[arg(long, global = true, value_name = "PATH")]
     pub source: Vec<PathBuf>,
 
@@ -109,7 +109,7 @@ impl Options {
     }
 
     pub fn source_paths(&self) -> Vec<PathBuf> {
-        if self.source.is_empty() { vec![environment::hermes_home()] } else { self.source.clone() }
+        if self.source.is_empty() { vec![environment::default_source()] } else { self.source.clone() }
     }
 }
 

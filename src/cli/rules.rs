@@ -124,7 +124,7 @@ impl RuleArgs {
             let rule = Alert::try_from(AlertKeys { jobs, ..flags }.over(defaults)).map_err(|fault| anyhow!(fault))?;
             return Ok(Chosen { rules: vec![rule], are_presets: false });
         }
-        let presets = replay::presets()?;
+        let presets = Config::presets()?;
         let known = || config.alert.iter().chain(&presets);
         let by_name = |name: &String| {
             known().find(|rule| rule.name == *name).with_context(|| {
@@ -138,7 +138,7 @@ impl RuleArgs {
         };
         let are_presets = self.rule.is_empty() && config.alert.is_empty();
         let bases: Vec<&Alert> = match self.rule.as_slice() {
-            [] if are_presets => presets.iter().collect(),
+            [] if are_presets => presets.iter().filter(|preset| session.suits(&preset.name)).collect(),
             [] => config.alert.iter().collect(),
             names => names.iter().map(by_name).collect::<Result<_>>()?,
         };

@@ -77,6 +77,11 @@ pub struct Ack {
 }
 
 impl Config {
+    /// The rules that stand in where a config has none.
+    pub fn presets() -> anyhow::Result<Vec<Alert>> {
+        Ok(Config::parse(include_str!("presets.toml"), "presets")?.alert)
+    }
+
     pub fn rules_for(&self, job: &Job) -> JobRules {
         JobRules::new(&self.keywords, &self.job, job)
     }

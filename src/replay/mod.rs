@@ -34,12 +34,8 @@ pub use volume::Volume;
 use self::score::Exam;
 use self::series::Series;
 use crate::audit::Audit;
-use crate::config::{Alert, Config};
+use crate::config::Alert;
 use crate::time::{Span, Time, Zone};
-
-pub fn presets() -> anyhow::Result<Vec<Alert>> {
-    Ok(Config::parse(include_str!("presets.toml"), "presets")?.alert)
-}
 
 /// What rules are replayed on.
 #[derive(Clone, Copy)]

@@ -17,10 +17,12 @@ pub fn open(path: &Path) -> io::Result<File> {
 }
 
 pub fn holds_credentials(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name == ".env" || name == "auth.json")
+    path.file_name().is_some_and(|name| {
+        [".env", "auth.json", "openclaw.json", "auth-profiles.json"].iter().any(|known| name == *known)
+    })
 }
 
-/// Follows links, and refuses Hermes's credentials under any name.
+/// Follows links, and refuses a scheduler's credentials under any name.
 pub fn metadata(path: &Path) -> io::Result<Metadata> {
     if holds_credentials(path) {
         return Err(io::Error::other(Problem(say!(

@@ -11,7 +11,7 @@ use super::options::Options;
 use super::reach::{Depth, Floors};
 use super::reading::Reading;
 use super::scheduler::Layout;
-use crate::history::{Condition, History, Store, StoreKind};
+use crate::history::{Condition, Conventions, History, Store, StoreKind};
 use crate::say::{Message, Seconds, Words, say};
 use crate::time::{DAY, MINUTE, Span, Time};
 
@@ -25,6 +25,7 @@ pub struct Home {
     /// Damage that no reader will meet.
     pub(super) damage: Vec<Store>,
     pub(super) layout: Box<dyn Layout>,
+    pub(super) conventions: &'static Conventions,
 }
 
 /// What one pass of `archive` did to one home.

@@ -44,6 +44,15 @@ pub fn is_a_store(inside: &Path) -> bool {
     SCHEDULERS.iter().any(|scheduler| scheduler.is_a_store(&inside))
 }
 
+/// Whether a preset stands for the alerts of a scheduler that none of the sources is of. A table counts as the last's.
+pub fn is_anothers_policy(preset: &str, sources: &[Source]) -> bool {
+    let [.., last] = SCHEDULERS;
+    let conventions =
+        |source: &Source| if let Source::Home(home) = source { home.conventions } else { last.conventions() };
+    SCHEDULERS.iter().any(|scheduler| scheduler.conventions().alert_policy == Some(preset))
+        && sources.iter().all(|source| conventions(source).alert_policy != Some(preset))
+}
+
 /// For each scheduler, the files that together make one home.
 type LooseFiles = [Vec<Spot>; SCHEDULERS.len()];
 
@@ -69,6 +78,7 @@ pub fn locate(paths: &[PathBuf], stdin: impl Fn() -> std::io::Result<Vec<u8>>) -
             let label = files.iter().map(|file| &*file.name).collect::<Vec<_>>().join(" + ");
             sources.push(Source::Home(Home {
                 label,
+                conventions: scheduler.conventions(),
                 path: real(&first.path),
                 is_live: false,
                 damage: Vec::new(),
@@ -105,7 +115,14 @@ fn recognise(path: &Path, label: &str, loose: &mut LooseFiles) -> Result<Option<
             }
             Some(Claim::Packed(layout, problems)) => {
                 let damage = problems.into_iter().map(|problem| damaged(label, problem)).collect();
-                let home = Home { label: label.to_owned(), path: real(path), is_live: false, damage, layout };
+                let home = Home {
+                    label: label.to_owned(),
+                    path: real(path),
+                    is_live: false,
+                    damage,
+                    layout,
+                    conventions: scheduler.conventions(),
+                };
                 return Ok(Some(Source::Home(home)));
             }
             None => {}
@@ -133,5 +150,12 @@ fn home_in(folder: &Path) -> Result<Home> {
     let [.., last] = SCHEDULERS;
     let (scheduler, folder) = homes.pop().unwrap_or((last, folder.to_owned()));
     let (label, path) = (folder.display().to_string(), real(&folder));
-    Ok(Home { label, is_live: true, damage: Vec::new(), layout: scheduler.home(&path), path })
+    Ok(Home {
+        label,
+        is_live: true,
+        damage: Vec::new(),
+        layout: scheduler.home(&path),
+        conventions: scheduler.conventions(),
+        path,
+    })
 }

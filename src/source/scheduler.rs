@@ -10,13 +10,15 @@ use super::reach::{Dated, Floors};
 use super::reading::Reading;
 use super::spot::Spot;
 use super::zones::Fallbacks;
-use crate::history::{History, Store};
+use crate::history::{Conventions, History, Store};
 use crate::say::Message;
 
 /// The profile of a home that has only one, and of a table.
 pub const ROOT_PROFILE: &str = "default";
 
 pub trait Scheduler: Sync {
+    fn conventions(&self) -> &'static Conventions;
+
     /// Whether a folder is one of its homes.
     fn recognises(&self, folder: &Path) -> bool;
 

@@ -1,12 +1,14 @@
 //! Small tools for text that every layer needs.
 
 mod secrets;
+mod wrapping;
 
 use std::borrow::Cow;
 
 use regex::Regex;
 
 pub use secrets::{masked, masked_for_ids, may_hold_a_secret};
+pub use wrapping::is_wrapping;
 
 /// Compiles a pattern that is part of the program. Its tests would fail on a mistake.
 #[expect(clippy::expect_used, reason = "no input reaches this")]

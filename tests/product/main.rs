@@ -34,6 +34,7 @@ mod marks;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod on_call;
+mod openclaw;
 mod pinned;
 mod prometheus;
 mod query;

@@ -49,12 +49,20 @@ fn each_kind_of_run() -> Vec<(Turn, &'static str)> {
         (report("The north gauge is read."), "silent_success"),
         (Turn::answered("Saved 4.3 m.").exec("./gauge", 2, "no space").saying("Saved 4.3 m."), "silent_success"),
         (cut().saying(&format!("{long}The south pier reads 4.0 m.")), "ok"),
-        (cut().saying(&format!("{long}\n\nI could not save the report: the push was rejected.")), "silent_success"),
+        (cut().saying(&format!("{long}\n\nI could not save the report: the push was rejected.")), "degraded"),
         (Turn::answered("⚠️ API rate limit reached. Please try again later."), "silent_success"),
         (Turn::answered("High water is 4.4 m.").with(booked_as("Unsupported channel: pager")), "undelivered"),
         (Turn::answered("High water is 4.5 m.").with(booked_as("HttpError: socket closed")), "undelivered"),
-        (Turn::answered("I could not read the gauge, so there is no report.").with(booked_as("Unsupported channel: pager")), "silent_success"),
-        (Turn::answered("High water is 4.6 m.").with(json!({"deliveryStatus": "not-delivered", "deliveryError": "HTTP 500"})), "undelivered"),
+        (
+            Turn::answered("I could not read the gauge, so there is no report.")
+                .with(booked_as("Unsupported channel: pager")),
+            "silent_success",
+        ),
+        (
+            Turn::answered("High water is 4.6 m.")
+                .with(json!({"deliveryStatus": "not-delivered", "deliveryError": "HTTP 500"})),
+            "undelivered",
+        ),
         (Turn::answered("High water is 4.7 m.").with(json!({"deliveryStatus": "not-delivered"})), "ok"),
         (Turn::answered("High water is 4.8 m.").with(booked_as("⚠️ ✉️ Message failed")), "failed"),
         (Turn::answered("LLM request timed out.").with(booked_as("LLM request timed out.")), "failed"),
@@ -124,7 +132,10 @@ fn records_that_a_migration_copied_count_once() {
 #[test]
 fn an_upgraded_row_is_read_from_its_columns() {
     let bench = bench(&daily([Turn::answered("NO_REPLY")]), Generation::EarlySqlite);
-    execute(bench.source.join(DATABASE), "UPDATE cron_run_logs SET entry_json = '{}'; UPDATE cron_jobs SET state_json = '{}'");
+    execute(
+        bench.source.join(DATABASE),
+        "UPDATE cron_run_logs SET entry_json = '{}'; UPDATE cron_jobs SET state_json = '{}'",
+    );
     assert_eq!(column(&bench.runs(), "verdict"), ["quiet"]);
 }
 
@@ -170,11 +181,17 @@ fn a_damaged_record_is_named_and_costs_nothing_else() {
     let (in_files, in_rows) = (bench(&folder, Generation::Files), bench(&folder, Generation::LateSqlite));
     let log = in_files.source.join("cron/runs/tides.jsonl");
     fs::write(&log, fs::read_to_string(&log).unwrap().replace("4.3 m.\"", "4.3 m.")).unwrap();
-    append(contents(&in_files.source).keys().map(|name| in_files.source.join(name)).find(|path| path.is_file()).unwrap(), "{\"type\n");
+    append(
+        contents(&in_files.source).keys().map(|name| in_files.source.join(name)).find(|path| path.is_file()).unwrap(),
+        "{\"type\n",
+    );
     execute(in_rows.source.join(DATABASE), "UPDATE task_runs SET detail_json = '{\"kind' WHERE rowid = 4");
     let events = in_rows.source.join("agents/main/agent/openclaw-agent.sqlite");
     execute(events, "UPDATE transcript_events SET event_json = NULL, event_zstd = x'28b52ffd00' WHERE rowid = 4");
-    for (bench, names) in [(in_files, ["line 4 is not a run", "line 5 is not an event"]), (in_rows, ["row 4 is not a run", "row 4 of session"])] {
+    for (bench, names) in [
+        (in_files, ["line 4 is not a run", "line 5 is not an event"]),
+        (in_rows, ["row 4 is not a run", "row 4 of session"]),
+    ] {
         let answer = bench.run(&["audit", "--since", "all", "--format", "json"]);
         assert!(answer.code == 4 && names.iter().all(|name| answer.stderr.contains(name)), "{}", answer.stderr);
         assert_eq!((&answer.json()["totals"]["ok"], &answer.json()["incidents"]), (&json!(4), &json!([])));
@@ -193,7 +210,9 @@ fn the_archive_outlives_the_week_and_a_pruned_stretch_is_no_miss() {
     later.runs("tides", at(START) + days(12), days(1), reports(3));
     later.write_to(&bench.source, Generation::LateSqlite).unwrap();
     let after = bench.runs();
-    assert!(after.len() == 6 && ["id", "verdict"].iter().all(|field| column(&after[..3], field) == column(&before, field)));
+    assert!(
+        after.len() == 6 && ["id", "verdict"].iter().all(|field| column(&after[..3], field) == column(&before, field))
+    );
     assert!(findings(&bench, "missed-run").is_empty() && findings(&bench, "scheduler-outage").is_empty());
 }
 
@@ -235,7 +254,16 @@ fn every_command_works_on_the_sample_beside_a_hermes_home() {
     let hermes = project_file("sample_data/hermes").display().to_string();
     let lost = bench.runs().into_iter().find(|run| run["verdict"] == "silent_success").unwrap();
     let commands = [
-        "audit", "runs", "reconcile", "why plot-backup", "diary", "replay", "tune", "review", "archive", "alert",
+        "audit",
+        "runs",
+        "reconcile",
+        "why plot-backup",
+        "diary",
+        "replay",
+        "tune",
+        "review",
+        "archive",
+        "alert",
         &format!("mark {} ok", lost["id"].as_str().unwrap()),
     ];
     for command in commands {

@@ -12,8 +12,8 @@ declare!(Check {
     },
     gives: &[Gives::Undelivered, Gives::Degraded],
     next_step: Words {
-        en: "Check the target and the bot's access; the text is in the output file.",
-        zh: "检查消息目标和机器人权限；内容仍在输出文件中。"
+        en: "Check the target and the bot's access; `why --full` shows the text.",
+        zh: "检查消息目标和机器人权限；可用 `why --full` 查看内容。"
     },
     needs: Need::Delivery,
     rule: Rule::AnyRun(check),

@@ -16,8 +16,8 @@ declare!(Check {
     },
     gives: &[Gives::Undelivered],
     next_step: Words {
-        en: "Read the report in the output file; tell the job never to put the marker beside a report.",
-        zh: "在输出文件中阅读该报告；要求任务不要把标记和报告写在一起。",
+        en: "Read the report with `why --full`; tell the job never to put the marker beside a report.",
+        zh: "用 `why --full` 阅读该报告；要求任务不要把标记和报告写在一起。",
     },
     needs: Need::Response,
     rule: Rule::Success(check),

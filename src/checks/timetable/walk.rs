@@ -114,7 +114,9 @@ impl Walk<'_> {
         let is_interval = matches!(self.job.schedule, Schedule::Interval { .. });
         let slot = run.scheduled_at.or_else(|| match due {
             Some(due) if start.since(due) <= allowed => Some(due),
-            Some(_) if is_interval || !is_timed => self.slots(due, start.plus(EARLY)).last(),
+            Some(_) if is_interval || !is_timed || self.job.conventions.states_next_slot => {
+                self.slots(due, start.plus(EARLY)).last()
+            }
             _ => self.on_the_grid(start, allowed).or(due),
         });
         let mut gap = std::mem::take(&mut self.gap);

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::backup;
 use super::home::HomeLayout;
 use super::layout::{self, ProfileLayout};
+use super::{backup, markers};
+use crate::history::Conventions;
 use crate::say::{Problem, say};
 use crate::source::scheduler::{Claim, Layout, ROOT_PROFILE, Scheduler};
 use crate::source::spot::Spot;
@@ -15,6 +16,10 @@ use crate::source::sqlite::{self, LiveDb, columns};
 pub struct Hermes;
 
 impl Scheduler for Hermes {
+    fn conventions(&self) -> &'static Conventions {
+        &markers::CONVENTIONS
+    }
+
     fn recognises(&self, folder: &Path) -> bool {
         layout::is_a_home(folder)
     }

@@ -8,8 +8,8 @@ use super::gateway_db::GatewayDb;
 use super::hosting::CommandJobs;
 use super::records::{self, Boot, JobEntry, Records, RunRecord};
 use super::run_logs::{self, RunLogs};
-use super::{job_list, join, transcripts};
-use crate::history::{Condition, History, Store};
+use super::{job_list, join, markers, transcripts};
+use crate::history::{Condition, Conventions, History, Store};
 use crate::source::archive::{Archive, KnownJobs, RecordKind, Writer, keep_one_of_each};
 use crate::source::files;
 use crate::source::hosting::Hosting;
@@ -25,6 +25,10 @@ const DATABASE: &str = "state/openclaw.sqlite";
 pub struct OpenClaw;
 
 impl Scheduler for OpenClaw {
+    fn conventions(&self) -> &'static Conventions {
+        &markers::CONVENTIONS
+    }
+
     fn recognises(&self, folder: &Path) -> bool {
         let cron = cron_folder(&Spot::new(folder, "")).path;
         let has_run_logs = || {
@@ -58,7 +62,7 @@ impl Scheduler for OpenClaw {
         let database =
             |name: &str, own: &str| name.strip_prefix(own).is_some_and(|rest| matches!(rest, "" | "-wal" | "-shm"));
         match inside.split('/').collect::<Vec<_>>()[..] {
-            ["openclaw.json"] | ["cron", "jobs.json" | "jobs-state.json"] => true,
+            ["cron", "jobs.json" | "jobs-state.json"] => true,
             ["cron", "runs", name] => run_logs::job_of(name).is_some(),
             ["state", name] => database(name, "openclaw.sqlite"),
             ["agents", _, "agent", name] => database(name, "openclaw-agent.sqlite"),

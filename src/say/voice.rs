@@ -9,7 +9,11 @@ use crate::time::Zone;
 #[strum(serialize_all = "lowercase")]
 pub enum Lang {
     #[default]
+    #[serde(alias = "EN", alias = "en-US", alias = "en_US")]
+    #[value(alias = "EN", alias = "en-US", alias = "en_US")]
     En,
+    #[serde(alias = "ZH", alias = "zh-CN", alias = "zh_CN", alias = "zh-cn", alias = "zh-Hans")]
+    #[value(alias = "ZH", alias = "zh-cn", alias = "zh-CN", alias = "zh_CN", alias = "zh-Hans")]
     Zh,
 }
 

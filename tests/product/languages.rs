@@ -50,8 +50,8 @@ fn every_page_is_chinese() {
 
 #[test]
 fn the_language_changes_no_code_id_or_quotation() {
-    let bench = Bench::of(&chinese_home()).with_config("lang = \"zh\"");
-    let [english, chinese] = ["en", "zh"].map(|lang| bench.json(&["audit", "--since", "all", "--lang", lang]));
+    let bench = Bench::of(&chinese_home()).with_config("lang = \"zh_CN\"");
+    let [english, chinese] = ["en", "zh-cn"].map(|lang| bench.json(&["audit", "--since", "all", "--lang", lang]));
     let both = |name: &str, field: &str| [&english, &chinese].map(|audit| column(&list(&audit[name]), field));
     for (name, field) in [("findings", "code"), ("findings", "cause_id"), ("incidents", "id"), ("incidents", "class")] {
         let [english, chinese] = both(name, field);

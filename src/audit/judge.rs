@@ -24,7 +24,7 @@ pub fn job(index: usize, of_job: JobView, marked: impl Fn(usize) -> Option<Verdi
             (Rule::AnyRun(check), _) | (Rule::Success(check), Verdict::Ok) => check(&view),
             _ => None,
         });
-        if judgement.verdict.is_healthy() && judgement.ignored.is_empty() {
+        if judgement.verdict.is_healthy() && judgement.ignored.is_empty() && !job.is_our_own() {
             judgement.doubt = view.doubt().map(Box::new);
         }
         judgement
@@ -68,7 +68,11 @@ fn recorded(job: &Job, index: usize, now: Time) -> Verdict {
 }
 
 fn apply(judgement: &mut Judgement, view: &RunView, key: RunKey, try_rule: impl Fn(Rule) -> Option<Hit>) {
+    let reads_answers = !view.job.is_our_own();
     for Declared { check, rule } in Declared::all() {
+        if !reads_answers && check.needs == Need::Response {
+            continue;
+        }
         let Some(hit) = try_rule(*rule) else { continue };
         debug_assert!(!check.needs.rules_out(view.run), "{} fired without what it needs", check.code);
         // Ignoring `run-failed` quiets the finding; the scheduler's record still stands.

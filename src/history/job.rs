@@ -164,6 +164,12 @@ impl Job {
         Some(self.schedule.next_after(moment.minus(self.stagger), home)?.plus(self.stagger))
     }
 
+    /// Whether it runs this program, as the jobs from `init` do. What it prints is about other jobs, and judging that
+    /// would have each alert raise the next.
+    pub fn is_our_own(&self) -> bool {
+        self.kind == Kind::Script && self.name.starts_with("cronaudit ")
+    }
+
     /// Whether it is known that no further run is due.
     pub fn is_retired(&self) -> bool {
         !matches!(self.state, JobState::Active | JobState::Unknown)

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::builder::{Era, Home, Job, Run, tools};
 use crate::disk::contents;
-use crate::harness::{Answer, Bench, column};
+use crate::harness::{Answer, Bench, column, list};
 
 fn home() -> Home {
     let mut home = Home::new(Era::V0_21);
@@ -78,4 +78,40 @@ fn its_lines_run_in_a_shell_and_add_nothing_twice() {
     };
     assert!(!run("diary").is_empty() && run("archive").is_empty());
     assert_eq!(crontab.matches("100\\%").count(), 3, "{crontab}");
+}
+
+#[test]
+fn what_our_own_jobs_print_raises_nothing() {
+    let findings = |name: &str| {
+        let mut home = Home::new(Era::V0_21);
+        let job = home.add(Job::script(name));
+        home.runs(&job, 10, Run::answered("🚨 Alert: Orders. The run failed."));
+        home.runs(&job, 9, Run::silent());
+        home.run(&job, Run::answered("Traceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 'size'"));
+        home.run(&job, Run::failed("Script exited with code 2"));
+        column(&list(&Bench::of(&home).audit()["findings"]), "code")
+    };
+    assert_eq!(findings("cronaudit alert"), ["run-failed"]);
+    assert!(findings("orders alert").len() >= 4);
+}
+
+#[test]
+fn an_openclaw_home_gets_command_jobs() {
+    let mut bench = Bench::at("", "latest");
+    bench.source = bench.user.path().join("claw");
+    fs::create_dir_all(bench.source.join("cron")).unwrap();
+    let job = r#"{"id": "j1", "name": "Tides", "enabled": true, "createdAtMs": 1767258000000, "sessionTarget": "isolated",
+        "schedule": {"kind": "cron", "expr": "0 9 * * *"}, "payload": {"kind": "agentTurn", "message": "Tides?"},
+        "delivery": {"mode": "announce", "channel": "telegram", "to": "-1001"}}"#;
+    fs::write(bench.source.join("cron/jobs.json"), format!(r#"{{"version": 1, "jobs": [{job}]}}"#)).unwrap();
+    // This stand-in runs each command job at once.
+    let stand_in = "#!/bin/sh\n[ \"$2\" = add ] || exit 0\necho \"$4 ${11} ${13}\"; sh -c \"$8\"\n";
+    fs::set_permissions(bench.user_file("openclaw", stand_in), fs::Permissions::from_mode(0o755)).unwrap();
+    let answer = in_a_shell(&bench, &bench.text(&["init", "--lines", "scheduler"]));
+    assert!(
+        answer.stdout.ends_with("cronaudit archive telegram -1001\nNO_REPLY\n"),
+        "{}{}",
+        answer.stdout,
+        answer.stderr
+    );
 }

@@ -32,9 +32,10 @@ const RUNS_RECALLED: usize = 10;
 
 fn find(scene: &Scene) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (index, job) in
-        scene.jobs().filter(|(index, job)| job.owes_messages || scene.rules[*index].max_silence.is_some())
-    {
+    let must_speak = |(index, job): &(usize, &Job)| {
+        (job.owes_messages && !job.is_our_own()) || scene.rules[*index].max_silence.is_some()
+    };
+    for (index, job) in scene.jobs().filter(must_speak) {
         // A report that went astray is another check's, and a failure that nobody heard of says nothing either way.
         let runs: Vec<&Run> =
             job.runs.iter().filter(|run| run.outcome == Outcome::Success || run.reached_somebody()).collect();

@@ -36,7 +36,7 @@ pub fn noises(audit: &Audit, job: usize) -> Vec<Noise<'_>> {
         judged.run.reached_somebody() && judged.judgement.cause().is_none() && audit.phrases.is_an_alert(judged.run)
     };
     let mut alerts: Vec<(HashSet<String>, Vec<Judged>)> = Vec::new();
-    for judged in audit.runs_of(job).filter(is_an_alert) {
+    for judged in audit.runs_of(job).filter(|judged| !judged.job.is_our_own() && is_an_alert(judged)) {
         let words = wording(judged);
         match alerts.iter_mut().rev().take(ALERTS_REMEMBERED).find(|(known, _)| are_alike(known, &words)) {
             Some((_, notices)) => notices.push(judged),

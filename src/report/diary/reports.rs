@@ -36,6 +36,9 @@ fn report<'a>(page: Notation, work: &Work<'a>) -> Option<Report<'a>> {
     let audit = page.view.audit;
     let with_text = work.reports().rfind(|judged| judged.run.response.is_some());
     let (latest, count) = (with_text.or(work.reports().next_back())?, work.reports().count());
+    if latest.job.is_our_own() {
+        return None;
+    }
     let role = audit.rules[work.job].role.unwrap_or_else(|| audit.phrases.role_of(latest.job));
     let is_frequent = count > FEW_A_DAY * page.period.days() as usize;
     let sort = match latest.verdict {

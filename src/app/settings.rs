@@ -37,7 +37,7 @@ fn find_config(request: &Request) -> Option<PathBuf> {
     let first = request.sources.first().filter(|path| *path != Path::new("-"));
     let beside = first.and_then(|path| if path.is_dir() { Some(&**path) } else { path.parent() });
     let folders = beside.into_iter().chain(request.machine.config_folder.as_deref());
-    folders.map(|folder| folder.join(CONFIG_NAME)).find(|path| path.is_file())
+    folders.map(|folder| folder.join(CONFIG_NAME)).find(|path| path.is_file() || path.is_symlink())
 }
 
 pub(super) fn config_of(request: &Request, host: &dyn Host) -> Result<Config> {

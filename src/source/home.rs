@@ -48,7 +48,7 @@ impl Home {
     pub(super) fn read(&self, depth: &Depth, options: &Options) -> Result<History> {
         let survey = self.layout.survey(options.reading());
         let jobs = survey.known_jobs();
-        let archive = match options.archive.path(&self.path, &jobs).filter(|path| path.exists()) {
+        let archive = match options.archive.path(&self.path, &jobs).filter(|path| path.symlink_metadata().is_ok()) {
             Some(path) => Archive::open(&path, &self.path, &jobs, survey.kinds()).with_context(|| refused(&path))?,
             None => None,
         };

@@ -174,6 +174,9 @@ fn a_wrong_present_prunes_nothing() {
     }
     let after = pass(&bench, &[]);
     assert!(after["added"] == 0 && after["held"].as_u64() > held.as_u64(), "the passes still added: {after}");
+    bench.now = "2026-11-01T00:00:00Z".into();
+    let file = pass(&bench, &[])["path"].as_str().unwrap().to_owned();
+    assert_eq!(ask::<String>(file, "SELECT date(archived_at / 1e6, 'unixepoch') FROM home"), "2026-11-01");
 }
 
 #[test]

@@ -171,3 +171,13 @@ fn a_bad_line_is_damage_where_no_other_store_holds_runs() {
         assert_eq!((answer.code, list(&answer.json()["runs"]).len()), (code, 2), "{}", answer.stderr);
     }
 }
+
+#[test]
+fn a_link_to_nothing_is_no_absent_archive_or_config() {
+    let bench = home_with_a_failure(Store::Ledger);
+    let archive = bench.user.path().join("archive.db");
+    symlink("unmounted", &archive).unwrap();
+    assert_eq!(bench.run(&["audit", "--archive", archive.to_str().unwrap()]).code, 4);
+    symlink("unmounted", bench.source.join("cronaudit.toml")).unwrap();
+    assert_eq!(bench.run(&["audit"]).code, 2);
+}

@@ -103,6 +103,7 @@ fn step_through(audited: &Audited, review: &Review) -> Result<()> {
 
 fn keys(offer: &Offer, voice: Voice) -> Vec<Line> {
     let mut lines = vec![
+        Line::default(),
         Line::default().prose(voice.pick(
             "`o` ok   `u` quiet   `d` degraded   `s` silent_success (the work was not done)",
             "`o` 正常   `u` 静默   `d` 部分完成   `s` 未完成工作",

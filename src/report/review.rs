@@ -7,11 +7,11 @@ use super::{Report, command};
 use crate::audit::{Offer, View};
 use crate::rows::{ReviewRow, RowList, WindowRow, merged};
 use crate::say::{Count, tell};
-use crate::text::{excerpt, keep_ends};
+use crate::text::excerpt;
 
 /// The JSON lists them all, with their whole answers.
 const OFFERS_LISTED: usize = 20;
-const ANSWER_BYTES: usize = 900;
+const LINE_CHARS: usize = 300;
 const ANSWER_LINES: usize = 14;
 
 pub struct Review<'a> {
@@ -57,14 +57,13 @@ impl<'a> Review<'a> {
     }
 }
 
-/// Keeps both ends, where an answer says how things went. The margin tells its lines from ours.
+/// Keeps both ends, where an answer says how things went.
 fn shortened(answer: &str) -> String {
-    let answer = keep_ends(answer, ANSWER_BYTES);
     let mut lines: Vec<&str> = answer.lines().filter(|line| !line.trim().is_empty()).collect();
     if lines.len() > ANSWER_LINES {
         lines.splice(ANSWER_LINES / 2..lines.len() - ANSWER_LINES / 2, ["…"]);
     }
-    lines.iter().map(|line| format!("  | {line}\n")).collect()
+    lines.iter().map(|line| excerpt(line, LINE_CHARS) + "\n").collect()
 }
 
 impl Report for Review<'_> {

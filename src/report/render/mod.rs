@@ -16,19 +16,9 @@ fn steers(c: char) -> bool {
 
 /// Text on one line, with nothing in it that a terminal would obey.
 pub fn plain(text: &str) -> Cow<'_, str> {
-    match text.contains(steers) {
-        true => text
-            .chars()
-            .map(|c| {
-                if !steers(c) {
-                    c
-                } else if c.is_whitespace() {
-                    ' '
-                } else {
-                    '\u{fffd}'
-                }
-            })
-            .collect(),
-        false => text.into(),
+    if !text.contains(steers) {
+        return text.into();
     }
+    let harmless = |c: char| if c.is_whitespace() { ' ' } else { '\u{fffd}' };
+    text.chars().map(|c| if steers(c) { harmless(c) } else { c }).collect()
 }

@@ -130,11 +130,8 @@ fn where_nothing_can_be_scored_the_budget_chooses() {
     assert!(Bench::sample().text(&words).contains("a day  notices"));
     let tuning = Bench::sample().json(&[&words[..], &["--max-notices-per-day", "0.5"]].concat());
     let per_day = |setting: &Value| setting["notices_per_day"].as_f64().unwrap();
-    let keenest = list(&tuning["settings"]).iter().map(per_day).filter(|sent| *sent <= 0.5).fold(0.0, f64::max);
-    assert!(
-        per_day(&tuning["given"]) > 0.5 && keenest > 0.0 && per_day(&tuning["best"]) == keenest,
-        "{}",
-        tuning["best"]
-    );
+    let (given, best) = (&tuning["given"], &tuning["best"]);
+    assert!(per_day(given) > 0.5 && per_day(best) > 0.0 && per_day(best) <= 0.5, "{best}");
+    assert_eq!(["above", "for", "recover"].iter().filter(|key| given[**key] != best[**key]).count(), 1, "{best}");
     assert!(tuning["cautions"][0].as_str().unwrap().contains("by volume alone"));
 }

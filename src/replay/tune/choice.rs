@@ -84,15 +84,15 @@ impl Field<'_> {
         self.trials.iter().map(|trial| trial.per_day).fold(f64::INFINITY, f64::min)
     }
 
-    /// The setting that speaks most often within a budget; else the fewest notices a day that any sends.
-    pub fn keenest_within(&self, budget: f64) -> Result<usize, f64> {
+    /// The setting nearest to the rule that fits a budget and still speaks; else the fewest notices a day that any sends.
+    pub fn nearest_within(&self, budget: f64) -> Result<usize, f64> {
         let affordable = (0..self.trials.len()).filter(|index| self.trials[*index].per_day <= budget);
-        let keenness = |index: &usize| {
+        let distance = |index: &usize| {
             let trial = &self.trials[*index];
-            // A rule that fits as it is needs no change.
-            (self.changes(*index) > 0, Reverse(trial.earlier.calls), self.changes(*index))
+            let (changes, calls) = (self.changes(*index), trial.earlier.calls);
+            (changes > 0 && calls == 0, changes, Reverse(calls))
         };
-        affordable.min_by_key(keenness).ok_or_else(|| self.least_per_day())
+        affordable.min_by_key(distance).ok_or_else(|| self.least_per_day())
     }
 }
 

@@ -132,7 +132,7 @@ impl Adviser<'_> {
     }
 
     fn by_volume(&self, jobs: Vec<usize>, budget: f64) -> Result<Advice, Refusal> {
-        let best = self.field(self.trials, None).keenest_within(budget).map_err(Refusal::OverBudget)?;
+        let best = self.field(self.trials, None).nearest_within(budget).map_err(Refusal::OverBudget)?;
         Ok(Advice { is_by_volume: true, ..self.one_rule(best, jobs, 0) })
     }
 

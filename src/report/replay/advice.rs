@@ -52,8 +52,8 @@ impl Tune<'_> {
                 (advice.groups.iter().map(|group| group.trial.per_day).sum::<f64>(), self.tuning.current.per_day);
             doc.paragraph(tell!(
                 voice,
-                en: "Notices a day: {sent:.1} of the {budget} allowed; as given, {given:.1}.",
-                zh: "每天 {sent:.1} 条通知，预算为 {budget} 条；当前规则为 {given:.1} 条。",
+                en: "Notices a day: {sent:.2} of the {budget} allowed; as given, {given:.2}.",
+                zh: "每天 {sent:.2} 条通知，预算为 {budget} 条；当前规则为 {given:.2} 条。",
             ));
         }
         self.cautions().iter().for_each(|caution| doc.paragraph(Line::new(Tone::Warning, caution)));

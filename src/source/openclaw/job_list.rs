@@ -88,8 +88,13 @@ fn word(value: &Value) -> Option<&str> {
     value.as_str().map(str::trim).filter(|word| !word.is_empty())
 }
 
+/// A file that was edited by hand may have it in quotes.
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| word(value)?.parse().ok()).filter(|number| number.is_finite())
+}
+
 fn at(value: &Value) -> Option<Time> {
-    entry::time(value.as_f64()?)
+    entry::time(number(value)?)
 }
 
 fn id_of(job: &Value) -> Option<&str> {
@@ -137,9 +142,9 @@ pub fn job_entry(job: &Value, state: &Value, spot: &Spot, reading: Reading) -> O
 fn last_run(state: &Value) -> StandIns<'_> {
     let text = |key: &str| word(&state[key]).map(Cow::Borrowed);
     StandIns {
-        run_at_ms: state["lastRunAtMs"].as_f64(),
-        duration_ms: state["lastDurationMs"].as_f64(),
-        next_run_at_ms: state["nextRunAtMs"].as_f64(),
+        run_at_ms: number(&state["lastRunAtMs"]),
+        duration_ms: number(&state["lastDurationMs"]),
+        next_run_at_ms: number(&state["nextRunAtMs"]),
         status: text("lastRunStatus").or(text("lastStatus")),
         error: text("lastError"),
         delivery_status: text("lastDeliveryStatus"),
@@ -149,7 +154,7 @@ fn last_run(state: &Value) -> StandIns<'_> {
 }
 
 fn schedule(schedule: &Value, reading: Reading) -> When {
-    let seconds = |key: &str| schedule[key].as_f64().map(|millis| millis / 1e3);
+    let seconds = |key: &str| number(&schedule[key]).map(|millis| millis / 1e3);
     let kept = |key: &str| word(&schedule[key]).map(|word| reading.keep_error(word));
     let read = match word(&schedule["kind"]) {
         Some("cron") => kept("expr").map(|expression| When::Cron {
@@ -189,7 +194,7 @@ mod tests {
 
     #[test]
     fn a_list_that_was_edited_by_hand_is_read() {
-        let list = parse("// ours\n[{id: 'tides', schedule: {kind: 'every', everyMs: 6e4,},},]").unwrap();
+        let list = parse("// ours\n[{id: 'tides', schedule: {kind: 'every', everyMs: '60000',},},]").unwrap();
         let spot = Spot::new("jobs.json".as_ref(), "jobs.json");
         let entry = job_entry(&listed(&list).unwrap()[0], &Value::Null, &spot, Reading::for_tests()).unwrap();
         assert_eq!((entry.schedule, entry.enabled), (When::Every(60.0), true));

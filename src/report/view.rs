@@ -12,14 +12,14 @@ impl View<'_> {
     /// Who, what, since when.
     pub fn incident_line(&self, outlook: &Outlook, tone: Tone) -> Line {
         let (voice, from) = (self.voice(), self.clock(outlook.from));
+        let runs = Count::runs(outlook.runs.len());
         let what = match outlook.runs.last() {
-            Some(latest) => tell!(
-                voice,
-                en: "{runs} {verdict}",
-                zh: "{runs}{verdict}",
-                runs = Count::runs(outlook.runs.len()),
-                verdict = latest.verdict
-            ),
+            Some(latest) if outlook.runs.iter().any(|judged| judged.verdict != latest.verdict) => {
+                tell!(voice, en: "{runs} went wrong", zh: "{runs}出错", runs)
+            }
+            Some(latest) => {
+                tell!(voice, en: "{runs} {verdict}", zh: "{runs}{verdict}", runs, verdict = latest.verdict)
+            }
             None => self.say(outlook.finding.map(|finding| finding.check.title)),
         };
         let when = match outlook.to.map(|to| Seconds(to.since(outlook.from))) {

@@ -54,6 +54,7 @@ pub(super) fn voice_of(request: &Request, config: &Config) -> Voice {
 impl Request {
     /// For a command that reads no source, and that a faulty config therefore does not stop.
     pub fn voice(&self, host: &dyn Host) -> Voice {
-        voice_of(self, &config_of(self, host).unwrap_or_default())
+        let config = config_of(self, host).inspect_err(|error| host.warn(&error.to_string()));
+        voice_of(self, &config.unwrap_or_default())
     }
 }

@@ -181,6 +181,7 @@ mod tests {
             assert_eq!(read(&format!("job\tstarted_at\tout\na\t1\t{first}\nb\t2\t\nc\t3\t{last}\n")), rows);
         }
         assert_eq!(read("out\tjob\tstarted_at\n\"Cut\ta\t1"), rows[..1]);
+        assert_eq!(read("job,started_at,out\na,\"1,last\n"), [Err(2)]);
         assert_eq!(
             read("job,started_at,out\na,1,\"Cut\nb,2,\nc,3,\"Cut"),
             [Err(2), row(3, "b", "2"), row(4, "c", "3")]

@@ -56,11 +56,12 @@ impl<'a> CsvRecords<'a> {
     }
 
     /// Whether a quote that was no more than text has joined cells or lines. `raw` is the record as it is written.
-    fn has_a_stray_quote(&self, raw: &[u8], cells: usize, width: usize) -> bool {
+    fn has_a_stray_quote(&self, raw: &[u8], cells: &StringRecord, width: usize) -> bool {
         let is_open = memchr::memchr_iter(b'"', raw).count() % 2 == 1;
         let is_tabbed = self.separator == b'\t';
         if memchr::memchr2(b'\n', b'\r', raw).is_none() {
-            return is_open && is_tabbed && cells < width;
+            let has_joined_cells = cells.iter().any(|cell| cell.as_bytes().contains(&self.separator));
+            return is_open && has_joined_cells && cells.len() < width;
         }
         let lines = || raw.split(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| !line.is_empty());
         let is_a_row = |line: &[u8]| memchr::memchr_iter(self.separator, line).count() + 1 >= width.max(2);
@@ -98,7 +99,7 @@ impl Iterator for CsvRecords<'_> {
             self.counted = (start, line);
             let raw = bytes.get(start..to)?.trim_ascii_end();
             let width = *self.width.get_or_insert(cells.len());
-            if self.has_a_stray_quote(raw, cells.len(), width) {
+            if self.has_a_stray_quote(raw, &cells, width) {
                 let end = memchr::memchr2(b'\n', b'\r', raw).unwrap_or(raw.len());
                 // Scripts write tabs between cells and quote nothing, so the line stands as it is.
                 let unquoted: Option<StringRecord> =

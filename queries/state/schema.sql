@@ -1,4 +1,4 @@
--- Format 1 of the state file; docs/state.md describes it. Times are microseconds since 1970.
+-- Format 1 of the state file; docs/archive.md describes it. Times are microseconds since 1970.
 PRAGMA application_id = 1129468756; -- "CRST"
 PRAGMA user_version = 1;
 

@@ -252,3 +252,14 @@ fn an_absence_that_cannot_be_proven_is_neither_an_alarm_nor_health() {
     assert_eq!(found["state"], "unverified", "{found}");
     assert!(column(&list(&found["unseen"]), "kind").contains(&"unaccounted".to_owned()), "{found}");
 }
+
+#[test]
+fn a_usual_title_is_known_across_a_failure_and_an_error_ends_in_one_stop() {
+    let mut home = Home::new(Era::V0_21);
+    let job = home.add(Job::agent("Tides"));
+    home.run(&job, Run::answered("# From the harbour office\nHigh water 3.9 m"));
+    home.run(&job, Run::failed("the gauge said:"));
+    home.run(&job, Run::answered("# From the harbour office\nHigh water 4.1 m"));
+    let page = diary(&Bench::of(&home), "2026-10-03", "en");
+    assert!(page.contains("- Tides: High water 4.1 m") && page.contains("the gauge said. "), "{page}");
+}

@@ -122,7 +122,7 @@ impl Notation<'_> {
         if text.ends_with(stops) {
             return text;
         }
-        tell!(self.voice, en: "{text}.", zh: "{text}。", text = text.trim_end_matches('.'))
+        tell!(self.voice, en: "{text}.", zh: "{text}。", text = text.trim_end_matches(['.', ':', '：', ',', '，']))
     }
 
     /// By name, which outlasts the ids of runs and incidents; by id where the name is shared or unfit to type.
@@ -147,7 +147,9 @@ impl Notation<'_> {
 /// A path becomes its file's name.
 pub fn without_paths(text: &str) -> String {
     static FOLDERS: LazyLock<Regex> = LazyLock::new(|| {
-        built_in(r#"(^|[\s"'`*(=：（:])(?:(?:~|\.{1,2})?(?:/[\w.@+-]+)+/|[A-Za-z]:\\+(?:[\w.@+ -]+\\+)+)([\w.-])"#)
+        built_in(
+            r#"(^|[\s"'`*(=：（:])(?:(?:~|\.{1,2}|[A-Za-z]:)?(?:/[\w.@+-]+)+/|[A-Za-z]:\\+(?:[\w.@+ -]+\\+)+)([\w.-])"#,
+        )
     });
     FOLDERS.replace_all(text, "$1$2").into_owned()
 }
@@ -161,6 +163,7 @@ mod tests {
         for (text, short) in [
             ("timed out: /srv/scripts/copy_tree.py", "timed out: copy_tree.py"),
             (r"no file 'C:\Users\a b\x.py'", "no file 'x.py'"),
+            ("vault: D:/notes/tides/log.md", "vault: log.md"),
             ("see `~/charts/tide.png`", "see `tide.png`"),
             ("3/4 done, 10/20/2026 at https://example.com/a/b", "3/4 done, 10/20/2026 at https://example.com/a/b"),
         ] {

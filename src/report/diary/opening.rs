@@ -113,19 +113,49 @@ pub fn news(report: &str, job: &Job, previous: Option<&str>, phrases: &Phrases) 
     let (rows, earlier) = (rows(report), rows(previous.unwrap_or_default()));
     let usual: HashSet<String> = earlier.iter().map(|row| undated(&row.text)).collect();
     let rows = &rows[preamble(&rows, job, phrases)..];
+    let rows = &rows[progress(rows, job, phrases)..];
     let is_a_title = |row: &&Row| {
         let rest = undated(&row.text);
         let (is_dated, has_figures) = (rest != row.text, rest.contains(|c: char| c.is_ascii_digit()));
         let is_a_caption = (row.is_set_off || is_dated) && rest.chars().count() <= TITLE && !holds_a_value(&rest);
+        let is_a_byline = is_bracketed(&row.text) && (is_dated || usual.contains(&rest));
+        let is_a_label = usual.contains(&rest) && labels_the_job(&rest, job);
         let is_only_a_date = is_dated && rest.chars().filter(|c| c.is_alphanumeric()).count() < 6;
         let is_a_masthead = is_dated && !pieces(&job.name).is_disjoint(&pieces(&rest)) && !has_figures;
         let is_usual = usual.contains(&rest) && (is_dated || !has_figures);
         let is_known = is_a_masthead || is_usual || (!has_figures && names(row, job));
         let tells_of_trouble = || phrases.may_hold_a_cue(&rest) || phrases.holds(PhraseKind::Alarm, &rest);
-        row.is_a_header || is_only_a_date || (is_a_caption && is_known && !tells_of_trouble())
+        let says_nothing = (is_a_caption && is_known) || is_a_byline || is_a_label;
+        row.is_a_header || is_only_a_date || (says_nothing && !tells_of_trouble())
     };
     let titles = rows.iter().take(MOST_TITLES.min(rows.len().saturating_sub(1))).take_while(is_a_title).count();
+    // A byline under the title closes the masthead: a heading below it says what its rows are about.
+    let titles = (1..titles).find(|place| is_bracketed(&rows[*place].text)).map_or(titles, |byline| byline + 1);
     joined(rows[titles..].iter().filter(|row| !row.is_a_header)).unwrap_or_else(|| excerpt(report, WIDTH))
+}
+
+/// How many rows a script spent announcing its steps, as in `Copying...`, before one that tells a result.
+fn progress(rows: &[Row], job: &Job, phrases: &Phrases) -> usize {
+    let is_a_step = |row: &Row| {
+        (row.text.ends_with("...") || row.text.ends_with('…'))
+            && row.text.chars().count() <= TITLE
+            && !phrases.may_hold_a_cue(&row.text)
+            && !phrases.holds(PhraseKind::Alarm, &row.text)
+    };
+    if job.kind == Kind::Script { rows.iter().position(|row| !is_a_step(row)).unwrap_or(0) } else { 0 }
+}
+
+fn is_bracketed(text: &str) -> bool {
+    let inside = text.strip_prefix(['(', '（']).and_then(|text| text.strip_suffix([')', '）']));
+    inside.is_some_and(|inside| inside.chars().count() <= TITLE && !inside.contains([')', '）']))
+}
+
+/// As in `Report: Tide table`: most words of the value are the job's name.
+fn labels_the_job(text: &str, job: &Job) -> bool {
+    let value = pieces(text.split_once([':', '：']).map_or("", |(_, value)| value));
+    let name = pieces(&job.name);
+    let shared = name.intersection(&value).count();
+    2 * shared > name.len() && 3 * shared > 2 * value.len() && !text.contains(|c: char| c.is_ascii_digit())
 }
 
 /// As in `Status: all well`, or any whole sentence.
@@ -203,6 +233,25 @@ mod tests {
             ("# Tide table", "Tide table"),
         ] {
             assert_eq!(news(report, &job, previous, &phrases), expected);
+        }
+    }
+
+    #[test]
+    fn news_starts_below_a_label_a_byline_and_a_scripts_steps() {
+        let (job, phrases) = tides();
+        let script = Job { kind: Kind::Script, ..job };
+        let previous = Some("Output: Tide table\n(id: tides)\n# North pier\nHigh water 3.9 m");
+        for (report, expected) in [
+            ("Output: Tide table\n(id: tides)\n-----\nHigh water 4.1 m", "High water 4.1 m"),
+            ("# Tide table\n(id: tides)\n# North pier\n4.1 m", "North pier · 4.1 m"),
+            ("(made 2026-10-06 06:00 in Brest)\nHigh water 4.1 m", "High water 4.1 m"),
+            ("(the north gauge is new)\nHigh water 4.1 m", "(the north gauge is new) · High water 4.1 m"),
+            ("Withdrawn: Tide table\nAsk the pilot", "Withdrawn: Tide table · Ask the pilot"),
+            ("Reading gauges...\n→ north...\nHigh water 4.1 m", "High water 4.1 m"),
+            ("Gauge failed, retrying...\nHigh water 4.1 m", "Gauge failed, retrying... High water 4.1 m"),
+            ("Reading gauges...", "Reading gauges..."),
+        ] {
+            assert_eq!(news(report, &script, previous, &phrases), expected);
         }
     }
 }

@@ -89,9 +89,11 @@ fn line(page: Notation, Report { latest, count, .. }: &Report) -> Line {
     ];
     let marks = voice.join(marks.into_iter().flatten(), Words::COMMA);
     let marks = (!marks.is_empty()).then(|| tell!(voice, en: " ({marks})", zh: "（{marks}）"));
-    let mut earlier = latest.job.runs[..latest.key.run].iter().rev().filter(|run| run.silence.is_none());
+    // A failure's text says nothing of which titles are usual.
+    let earlier = view.audit.runs_of(latest.key.job).take(latest.key.run).rev();
+    let mut earlier = earlier.filter(|judged| judged.run.silence.is_none() && judged.verdict.is_good());
     let text = without_paths(crate::text::head(latest.run.text().unwrap_or_default(), opening::READ));
-    let news = opening::news(&text, latest.job, earlier.find_map(|run| run.text()), &view.audit.phrases);
+    let news = opening::news(&text, latest.job, earlier.find_map(|judged| judged.run.text()), &view.audit.phrases);
     tell!(voice, en: "{name}{marks}: {news}", zh: "{name}{marks}：{news}", name = view.name(latest.key.job), marks)
         .into()
 }

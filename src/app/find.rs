@@ -4,7 +4,7 @@ use super::error::{AppError, Result, suggestion};
 use crate::audit::{Incident, Subject, View};
 use crate::checks::RunKey;
 use crate::config::JobPattern;
-use crate::history::Job;
+use crate::history::{Job, JobState};
 use crate::say::{Words, tell};
 use crate::text::head;
 
@@ -123,11 +123,23 @@ impl Search<'_> {
 
     fn jobs_named(&self) -> Vec<Subject> {
         let found = self.jobs(|job| &*job.id == self.name || job.name == self.name);
+        let found = self.without_the_replaced(found);
         if !found.is_empty() {
             return found;
         }
         // As a report prints it: cut short, or with its profile.
         self.view.jobs.iter().copied().filter(|job| self.view.name(*job) == self.name).map(Subject::Job).collect()
+    }
+
+    /// A job that was deleted and made anew has passed its name on. Its id still finds it.
+    fn without_the_replaced(&self, mut found: Vec<Subject>) -> Vec<Subject> {
+        let is_deleted = |job: &Job| matches!(job.state, JobState::Gone | JobState::Removed);
+        let is_replaced = |old: &Job| {
+            let is_its_heir = |job: &Job| job.profile == old.profile && job.name == old.name && !is_deleted(job);
+            is_deleted(old) && &*old.id != self.name && !self.jobs(is_its_heir).is_empty()
+        };
+        found.retain(|subject| !matches!(subject, Subject::Job(job) if is_replaced(self.view.job(*job))));
+        found
     }
 
     fn jobs_like(&self) -> Vec<Subject> {

@@ -2,7 +2,7 @@
 
 use super::doc::{Line, Tone};
 use crate::audit::{Incident, Outlook, View};
-use crate::checks::{Finding, RunKey, Verdict};
+use crate::checks::{Cause, Class, Fault, Finding, RunKey, SCHEDULER_OUTAGE, Verdict};
 use crate::history::Schedule;
 use crate::replay::MASKED_INCIDENT;
 use crate::say::{Count, Lang, Seconds, Words, tell};
@@ -51,6 +51,12 @@ impl View<'_> {
             return String::new();
         }
         tell!(self.voice(), en: " ({state})", zh: "（{state}）", state)
+    }
+
+    /// An outage, or outages that keep coming back.
+    pub fn is_of_the_scheduler(&self, finding: &Finding) -> bool {
+        let of_outages = |job: &usize| Cause::of(&Fault::Shared(Class::Scheduler), &SCHEDULER_OUTAGE, self.job(*job));
+        finding.jobs.first().is_some_and(|job| of_outages(job).id == finding.cause.id)
     }
 
     /// The word for where an incident stands.

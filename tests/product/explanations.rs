@@ -149,3 +149,48 @@ fn a_paused_job_is_called_so() {
     assert!(page(&bench, &["audit"]).contains("Parcels (paused): 1 run failed"));
     assert!(page(&bench, &["why", "Parcels"]).contains("The job is paused, so no run is due."));
 }
+
+#[test]
+fn a_warning_says_what_to_do_and_outages_blame_the_scheduler() {
+    let mut home = Home::new(Era::V0_19);
+    for day in 2..=5 {
+        home.outage(format!("2026-10-0{day} 01:40").as_str(), format!("2026-10-0{day} 06:47").as_str());
+    }
+    let docks = [0, 20].map(|at| home.add(Job::script(&format!("Dock {at}")).cron(&format!("{at} * * * *"))));
+    for dock in &docks {
+        home.run_until(dock, "2026-10-05 13:00", |_| Run::answered("ok"));
+    }
+    let audit = page(&Bench::of(&home), &["audit"]);
+    assert!(audit.contains("The scheduler needs attention."), "{audit}");
+    assert!(audit.contains("keep it awake") && audit.contains("it is on. cronaudit why "), "{audit}");
+    home.run(&docks[0], Run::failed("disk is full"));
+    assert!(page(&Bench::of(&home), &["audit"]).contains("2 jobs need attention."));
+}
+
+#[test]
+fn a_good_run_within_a_shared_incident_is_put_down_to_its_job() {
+    let mut home = Home::new(Era::V0_21);
+    for (name, minute, good_runs) in [("Letters", 0, 1), ("Crates", 30, 3)] {
+        let job = home.add(Job::agent(name).cron(&format!("{minute} * * * *")));
+        let mut runs = 0;
+        home.run_until(&job, "2026-10-01 06:45", |_| {
+            runs += 1;
+            if runs <= good_runs { Run::answered("4 left.") } else { Run::failed("RuntimeError: HTTP 401: no") }
+        });
+    }
+    let why = page(&Bench::of(&home), &["why", only_incident(&home)["id"].as_str().unwrap()]);
+    assert!(why.contains("Last good run of Crates: "), "{why}");
+}
+
+#[test]
+fn a_name_means_the_job_that_replaced_a_deleted_one() {
+    let mut home = Home::new(Era::V0_21);
+    let (old, new) = (home.add(Job::agent("Parcels").id("aaaa11")), home.add(Job::agent("Parcels").id("bbbb22")));
+    home.runs(&old, 2, Run::answered("4 parcels left."));
+    home.runs(&new, 3, Run::answered("5 parcels left."));
+    assert_eq!(Bench::of(&home).run(&["why", "Parcels"]).code, 2);
+    home.remove(&old, "2026-10-02 20:00");
+    let bench = Bench::of(&home);
+    assert!(page(&bench, &["why", "Parcels"]).contains("job bbbb22"));
+    assert!(page(&bench, &["why", "aaaa11"]).contains("4 parcels left."));
+}

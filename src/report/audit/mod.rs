@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use super::doc::{Doc, Line, Tone};
 use super::view::masks;
 use crate::audit::{Outlook, View, totals};
-use crate::checks::{Confidence, Finding, Severity, Verdict};
+use crate::checks::{Confidence, Finding, RECURRING, Severity, Verdict};
 use crate::history::Condition;
 use crate::say::{Count, Words, tell};
 
@@ -80,6 +80,13 @@ impl<'a> AuditReport<'a> {
         jobs
     }
 
+    /// The jobs are well, and nothing is open but that the scheduler keeps going down.
+    fn only_outages_recur(&self) -> bool {
+        let mut open = self.findings.iter().filter(|finding| finding.needs_attention());
+        self.open_incidents().is_empty()
+            && open.all(|finding| *finding.check == RECURRING && self.view.is_of_the_scheduler(finding))
+    }
+
     pub fn headline(&self, needy: &[usize]) -> Line {
         let view = self.view;
         let unverified = view
@@ -89,10 +96,9 @@ impl<'a> AuditReport<'a> {
         let unrecognised = view.runs().any(|judged| judged.verdict == Verdict::Unrecognised);
         let damaged = view.stores().any(|(_, store)| store.condition == Condition::Damaged);
         let voice = view.voice();
+        let the_scheduler = tell!(voice, en: "The scheduler needs attention.", zh: "调度器需要处理。");
         let (tone, verdict) = match (needy.len(), view.emptiness()) {
-            (0, _) if self.findings.iter().any(|finding| finding.needs_attention()) => {
-                (Tone::Bad, tell!(voice, en: "The scheduler needs attention.", zh: "调度器需要处理。"))
-            }
+            (0, _) if self.findings.iter().any(|finding| finding.needs_attention()) => (Tone::Bad, the_scheduler),
             (0, Some(emptiness)) => return Line::default().prose(&emptiness),
             (0, None) if damaged => (
                 Tone::Warning,
@@ -111,6 +117,7 @@ impl<'a> AuditReport<'a> {
                 ),
             ),
             (0, None) => (Tone::Good, tell!(voice, en: "Nothing needs attention.", zh: "没有需要处理的问题。")),
+            _ if self.only_outages_recur() => (Tone::Bad, the_scheduler),
             (1, _) => (Tone::Bad, tell!(voice, en: "1 job needs attention.", zh: "1 个任务需要处理。")),
             (jobs, _) => (Tone::Bad, tell!(voice, en: "{jobs} jobs need attention.", zh: "{jobs} 个任务需要处理。")),
         };
@@ -143,10 +150,20 @@ impl<'a> AuditReport<'a> {
         for fold in warnings.iter().take(WARNINGS_SHOWN) {
             doc.item(self.fold_line(fold));
             doc.detail(view.say(fold.latest.message.excerpt(200)));
+            doc.detail(self.next_step(fold.latest));
         }
         let hidden = incidents.len().saturating_sub(INCIDENTS_SHOWN) + warnings.len().saturating_sub(WARNINGS_SHOWN);
         if hidden > 0 {
             doc.item(self.and_more(hidden));
+        }
+    }
+
+    /// What to do about a warning, and where to read more.
+    fn next_step(&self, finding: &Finding) -> Line {
+        let advice = Line::default().prose(&self.view.say(finding.advice()));
+        match finding.jobs.iter().find(|job| self.view.shows_any(&[**job])) {
+            Some(job) => advice.text(" ").then(Tone::Literal, super::command::why(&self.view.job(*job).id)),
+            None => advice,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::audit::{Incident, View};
-use crate::checks::{Cause, Class, Fault, Finding, RECURRING, SCHEDULER_OUTAGE, Severity};
+use crate::checks::{Finding, RECURRING, Severity};
 use crate::report::audit::AuditReport;
 use crate::time::Time;
 
@@ -87,11 +87,6 @@ fn open_standing(view: &View, from: Time, acknowledged: bool) -> Standing {
     }
 }
 
-fn is_of_the_scheduler(view: &View, finding: &Finding) -> bool {
-    let of_outages = |job: &usize| Cause::of(&Fault::Shared(Class::Scheduler), &SCHEDULER_OUTAGE, view.job(*job));
-    finding.jobs.first().is_some_and(|job| of_outages(job).id == finding.cause.id)
-}
-
 fn of_incident<'a>(view: &View<'a>, incident: &'a Incident) -> Option<Entry<'a>> {
     let (audit, shown) = (view.audit, |job: &usize| view.shows_any(&[*job]));
     let runs = incident.runs.iter().filter(|key| shown(&key.job));
@@ -114,7 +109,7 @@ fn of_incident<'a>(view: &View<'a>, incident: &'a Incident) -> Option<Entry<'a>>
     Some(Entry {
         standing,
         finding,
-        is_of_the_scheduler: is_of_the_scheduler(view, finding),
+        is_of_the_scheduler: view.is_of_the_scheduler(finding),
         incidents: vec![incident],
         recovered_jobs: ascending(hit_now.filter(|job| !jobs.contains(job))),
         jobs,
@@ -145,7 +140,7 @@ fn of_warning<'a>(view: &View<'a>, finding: &'a Finding) -> Entry<'a> {
     Entry {
         standing,
         finding,
-        is_of_the_scheduler: is_of_the_scheduler(view, finding),
+        is_of_the_scheduler: view.is_of_the_scheduler(finding),
         incidents: Vec::new(),
         jobs: finding.jobs.iter().copied().filter(|job| view.shows_any(&[*job])).collect(),
         recovered_jobs: Vec::new(),

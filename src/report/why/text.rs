@@ -93,9 +93,24 @@ impl Why<'_> {
         }
         doc.paragraph(line);
         if let Some(outlook) = self.incident.map(|incident| view.outlook(incident)) {
-            let last_good = self.run.map_or(outlook.last_good, |_| self.changes().map(|(good, _)| good.key));
-            doc.paragraph(self.incident_line(&outlook).text(voice.pick(". ", "。")).text(view.last_good(last_good)));
+            doc.paragraph(self.incident_line(&outlook).text(voice.pick(". ", "。")).text(self.last_good(&outlook)));
             self.other_jobs(&outlook).into_iter().for_each(|others| doc.paragraph(others));
+        }
+    }
+
+    /// That of the run in view. Its job may have worked after the incident began in another, and is then named.
+    fn last_good(&self, outlook: &Outlook) -> String {
+        let view = self.view;
+        let Some(judged) = self.run else { return view.last_good(outlook.last_good) };
+        match self.changes() {
+            Some((good, _)) if outlook.jobs.len() > 1 && Some(good.key) != outlook.last_good => tell!(
+                view.voice(),
+                en: "Last good run of {name}: {at}.",
+                zh: "{name} 上次正常运行在 {at}。",
+                name = view.name(judged.key.job),
+                at = view.clock(good.run.at),
+            ),
+            changes => view.last_good(changes.map(|(good, _)| good.key)),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::config::JobRole;
-use crate::history::{Kind, Outcome, Run};
+use crate::history::{Kind, Outcome, Response, Run};
 
 /// How many earlier answers make a job's habit.
 const HABIT: std::ops::RangeInclusive<usize> = 3..=12;
@@ -28,18 +28,19 @@ pub struct Answer<'a> {
 
 impl<'a> Answer<'a> {
     /// What the job said in its latest runs, unless they are too few to be a habit.
-    pub fn usual_answers(&self) -> Option<Vec<&'a str>> {
+    pub fn usual_answers(&self) -> Option<impl Iterator<Item = &'a str> + Clone + use<'a>> {
         let spoke = |run: &&Run| run.outcome == Outcome::Success && run.silence.is_none();
         let responses = self.earlier.iter().rev().filter(spoke).filter_map(|run| run.response.as_ref());
         let own = responses.filter(|response| response.defect.is_none());
-        let answers: Vec<&str> = own.map(|response| response.as_written()).take(*HABIT.end()).collect();
-        HABIT.contains(&answers.len()).then_some(answers)
+        let answers = own.map(Response::as_written).take(*HABIT.end());
+        answers.clone().nth(HABIT.start() - 1).map(|_| answers)
     }
 
     /// Whether three in four of the usual answers are at least so many bytes long.
     pub fn usually_reaches(&self, length: usize) -> bool {
-        let usual = self.usual_answers().unwrap_or_default();
-        let reaching = usual.iter().filter(|earlier| earlier.len() >= length).count();
-        reaching > 0 && reaching * 4 >= usual.len() * 3
+        let Some(usual) = self.usual_answers() else { return false };
+        let shorter = usual.clone().filter(|earlier| earlier.len() < length);
+        // Most answers are of the usual length, and the first few show it.
+        shorter.clone().nth(HABIT.end() / 4).is_none() && shorter.count() * 4 <= usual.count()
     }
 }

@@ -27,9 +27,13 @@ pub fn states(sentence: &Sentence, kind: PhraseKind) -> bool {
 
 /// Not denied, and not a mere possibility.
 pub fn is_asserted(sentence: &Sentence, phrase: &Found) -> bool {
+    !is_supposed(sentence, phrase) && !is_negated(sentence, phrase)
+}
+
+pub fn is_negated(sentence: &Sentence, phrase: &Found) -> bool {
     // "No data could be fetched" is an admission; "no fetch failed" is not.
     let is_deniable = !matches!(phrase.kind, Inability | NoResult | Request);
-    !(is_supposed(sentence, phrase) || (is_deniable && (is_denied(sentence, phrase) || is_zero(sentence, phrase))))
+    is_deniable && (is_denied(sentence, phrase) || is_zero(sentence, phrase))
 }
 
 fn precedes(word: &Found, phrase: &Found, sentence: &Sentence) -> bool {

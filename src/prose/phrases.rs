@@ -115,7 +115,7 @@ fn lists_in(language: &str) -> Option<BTreeMap<PhraseKind, Vec<String>>> {
     lists.into_iter().map(|(kind, phrases)| Some((kind.parse().ok()?, phrases))).collect()
 }
 
-fn can_make_a_sign(kind: PhraseKind) -> bool {
+pub fn can_make_a_sign(kind: PhraseKind) -> bool {
     use PhraseKind::*;
     kind.is_a_cue() || matches!(kind, MadeUp | Intent | Offer | HowTo | Elsewhere | Notice | Allowance)
 }
@@ -154,8 +154,9 @@ impl Phrases {
         self.cues.first_in(text).is_some()
     }
 
-    pub fn may_hold_a_sign(&self, text: &str) -> bool {
-        self.signs.first_in(text).is_some()
+    /// Where the first phrase may stand that can make a sign.
+    pub fn first_sign(&self, text: &str) -> Option<usize> {
+        self.signs.first_in(text)
     }
 
     /// Every phrase in folded text, by its start, except those inside an idiom.

@@ -25,7 +25,14 @@ pub struct Sentence<'a> {
     pub found: Vec<Found>,
 }
 
-impl Sentence<'_> {
+impl<'a> Sentence<'a> {
+    /// A line by itself, with no regard to Markdown.
+    pub fn of_line(text: &'a str, phrases: &Phrases) -> Sentence<'a> {
+        let folded = fold(text);
+        let found = phrases.find(&folded);
+        Sentence { text, at: 0..text.len(), line: 0, setting: Setting::Paragraph, folded, found }
+    }
+
     pub fn all(&self, kind: PhraseKind) -> impl DoubleEndedIterator<Item = &Found> {
         self.found.iter().filter(move |found| found.kind == kind)
     }

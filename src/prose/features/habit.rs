@@ -61,7 +61,7 @@ pub fn is_against_habit(doubt: &Sign, signs: &[Sign], account: &Account) -> bool
     let is_shorter = signs.iter().any(|sign| sign.feature == Feature::FarShorter);
     let is_usually_calm = || {
         let usual = account.answer.usual_answers();
-        usual.is_some_and(|usual| !usual.iter().any(|text| account.phrases.may_hold_a_cue(head(text, OPENING))))
+        usual.is_some_and(|mut usual| !usual.any(|text| account.phrases.may_hold_a_cue(head(text, OPENING))))
     };
     let opens_the_answer = account.sentences.iter().take(2).any(|sentence| sentence.at == doubt.at);
     is_shorter

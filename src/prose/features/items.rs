@@ -19,7 +19,10 @@ const FEWEST_ITEMS: usize = 3;
 static NONE_OF: LazyLock<Regex> = LazyLock::new(|| built_in(r"(?:^|[^0-9./])0 ?(?:/|of|out of) ?[1-9][0-9]*"));
 
 pub fn may_count_none(text: &str) -> bool {
-    NONE_OF.is_match(text)
+    let bytes = text.as_bytes();
+    let stands_alone = |zero: &usize| *zero == 0 || !bytes[zero - 1].is_ascii_digit();
+    let opens_a_share = |zero: usize| matches!(bytes[zero + 1..].trim_ascii_start(), [b'/' | b'o', ..]);
+    memchr::memchr_iter(b'0', bytes).filter(stands_alone).any(opens_a_share)
 }
 
 pub fn sign(account: &Account) -> Option<Sign> {

@@ -16,18 +16,39 @@ pub use habit::is_against_habit;
 use super::account::Account;
 use super::answer::Answer;
 use super::feature::Sign;
-use super::phrases::Phrases;
+use super::grammar::is_negated;
+use super::phrases::{Found, Phrases, can_make_a_sign};
+use super::sentences::Sentence;
 use crate::history::Kind;
+use crate::text::head;
 
 /// Spares most answers a close reading.
 pub fn may_hold_a_sign(answer: &Answer, phrases: &Phrases) -> bool {
-    phrases.may_hold_a_sign(answer.text)
+    // An agent that relays an error says so, or fences it.
+    let is_a_scripts_error = || answer.author == Kind::Script && relayed::holds_an_error(answer.text);
+    has_a_telling_phrase(answer.text, phrases)
         || tool_play::may_hold_code(answer.text)
-        || relayed::holds_an_error(answer.text)
+        || is_a_scripts_error()
         || items::may_count_none(answer.text)
         || plan::is_left_hanging(answer.text)
         || habit::is_terse(answer)
         || habit::is_far_shorter(answer)
+}
+
+/// A short line that only denies trouble, as "No errors found" does, tells nothing.
+fn has_a_telling_phrase(text: &str, phrases: &Phrases) -> bool {
+    const LONGEST_DENIAL: usize = 80;
+    let Some(first) = phrases.first_sign(text) else { return false };
+    let start = head(text, first).rfind('\n').map_or(0, |end| end + 1);
+    let onwards = text.get(start..).unwrap_or(text);
+    let (line, rest) = onwards.split_once('\n').unwrap_or((onwards, ""));
+    line.len() > LONGEST_DENIAL || phrases.first_sign(rest).is_some() || !only_denies(&Sentence::of_line(line, phrases))
+}
+
+fn only_denies(sentence: &Sentence) -> bool {
+    let is_denied = |found: &Found| found.kind.is_a_cue() && is_negated(sentence, found);
+    let mut telling = sentence.found.iter().filter(|found| can_make_a_sign(found.kind)).peekable();
+    telling.peek().is_some() && telling.all(is_denied)
 }
 
 pub fn signs(account: &Account) -> Vec<Sign> {

@@ -62,14 +62,13 @@ impl Drafts {
     /// Takes the executions, sessions and outputs out of `records`, except those that are no runs.
     pub fn match_up(records: &mut JobRecords, sites: &[Site]) -> Drafts {
         let mut drafts = Drafts(Vec::with_capacity(records.executions.len().max(records.sessions.len())));
-        let (missed, mut executions): (Vec<_>, Vec<_>) =
-            std::mem::take(&mut records.executions).into_iter().partition(|row| &*row.status == "missed");
-        records.executions = missed;
+        let mut executions = std::mem::take(&mut records.executions);
+        records.executions = executions.extract_if(.., |row| &*row.status == "missed").collect();
         executions.sort_by(|a, b| (a.claimed_at, &a.id).cmp(&(b.claimed_at, &b.id)));
         executions.dedup_by(|a, b| a.id == b.id);
-        drafts.add_executions(executions.into_iter());
+        drafts.add_executions(executions.into_iter().map(Box::new));
         records.sessions.sort_by(|a, b| (a.started_at, &a.id).cmp(&(b.started_at, &b.id)));
-        drafts.add_sessions(std::mem::take(&mut records.sessions).into_iter());
+        drafts.add_sessions(std::mem::take(&mut records.sessions).into_iter().map(Box::new));
         records.outputs.sort_by_key(|output| output.stamp);
         let of_runs = records.outputs.extract_if(.., |output| output.document.ending != Ending::NeverFired);
         drafts.add_outputs(of_runs, &sites[records.profile]);

@@ -8,6 +8,9 @@ use crate::source::hermes::records::*;
 use crate::time::Time;
 
 /// Everything about one job of one profile.
+///
+/// Rows are read in order of time, so their boxes lie on pages that all jobs share. Held here by value, they free those
+/// pages at once, and `Drafts` boxes them anew on pages that are freed with the job.
 #[derive(Default)]
 #[expect(clippy::vec_box, reason = "as `Records` holds them")]
 pub struct JobRecords {
@@ -15,8 +18,8 @@ pub struct JobRecords {
     pub id: Arc<str>,
     /// Oldest first.
     pub entries: Vec<JobEntry>,
-    pub executions: Vec<Box<Execution>>,
-    pub sessions: Vec<Box<Session>>,
+    pub executions: Vec<Execution>,
+    pub sessions: Vec<Session>,
     pub outputs: Vec<Box<Output>>,
     pub usage: Vec<UsageLine>,
     pub incidents: Vec<IncidentRow>,
@@ -74,12 +77,12 @@ pub fn sort_by_job(profiles: &mut [ProfileRecords]) -> Vec<JobRecords> {
             owners
                 .nearest(named.filter(|_| index == 0 || profile.borrowed).unwrap_or(index), &session.job_id)
                 .sessions
-                .push(session);
+                .push(*session);
         }
     }
     for (index, profile) in profiles.iter_mut().enumerate() {
         for execution in std::mem::take(&mut profile.records.executions) {
-            owners.nearest(index, &execution.job_id).executions.push(execution);
+            owners.nearest(index, &execution.job_id).executions.push(*execution);
         }
         for line in std::mem::take(&mut profile.records.usage) {
             owners.nearest(index, &line.job_id.clone()).usage.push(line);

@@ -8,7 +8,8 @@ use super::request::Request;
 use super::session::Session;
 use super::settings::CONFIG_NAME;
 use crate::history::History;
-use crate::source::{Hosting, Source, Task, shell_word};
+use crate::source::{Hosting, Source, Task};
+use crate::text::shell_word;
 
 /// For a home whose jobs name no chat.
 const USUAL_TARGET: &str = "telegram";

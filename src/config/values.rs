@@ -104,8 +104,8 @@ pub(super) fn date<'de, D: Deserializer<'de>>(from: D) -> Result<NaiveDate, D::E
 /// An incident's id is the one that reports show first, and would match nothing here.
 pub(super) fn cause_id<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
     let id = String::deserialize(from)?.trim().to_lowercase();
-    match id.starts_with("inc-") {
-        true => Err(D::Error::custom(format!("`{id}` is an incident; `cronaudit why {id}` gives the id of its cause"))),
-        false => Ok(id),
+    if id.starts_with("inc-") {
+        return Err(D::Error::custom(format!("`{id}` is an incident; `cronaudit why {id}` gives the id of its cause")));
     }
+    Ok(id)
 }

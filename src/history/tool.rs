@@ -63,10 +63,10 @@ impl ToolCall {
     }
 
     pub fn label(&self) -> String {
-        match self.subject.is_empty() {
-            true => self.tool.to_string(),
-            false => format!("{} `{}`", self.tool, crate::text::excerpt(&self.subject, 70)),
+        if self.subject.is_empty() {
+            return self.tool.to_string();
         }
+        format!("{} `{}`", self.tool, crate::text::excerpt(&self.subject, 70))
     }
 }
 

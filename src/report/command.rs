@@ -18,12 +18,7 @@ pub fn by_hand(Script { folder, interpreter, name }: &Script, source: &str) -> O
 }
 
 pub fn shell_word(word: &str) -> String {
-    let word = crate::text::head(word, LONGEST_WORD);
-    if word.chars().all(|c| c.is_alphanumeric() || "_-./:+".contains(c)) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
+    crate::text::shell_word(crate::text::head(word, LONGEST_WORD))
 }
 
 #[cfg(test)]

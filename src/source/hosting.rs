@@ -22,9 +22,3 @@ pub trait Hosting {
     /// A command that sends the text in `$news`, given the quoted path of the program.
     fn send(&self, program: &str, home: &Path, target: &str) -> String;
 }
-
-/// One word for `sh`, whatever it holds.
-pub fn shell_word(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-}

@@ -33,10 +33,16 @@ pub fn tail(text: &str, bytes: usize) -> &str {
 
 /// Keeps both ends of a long text: errors and silence markers tend to stand last.
 pub fn keep_ends(text: &str, bytes: usize) -> String {
-    match text.len() <= bytes {
-        true => text.to_owned(),
-        false => format!("{}\n…\n{}", head(text, bytes / 2), tail(text, (bytes / 2).saturating_sub(5))),
+    if text.len() <= bytes {
+        return text.to_owned();
     }
+    format!("{}\n…\n{}", head(text, bytes / 2), tail(text, (bytes / 2).saturating_sub(5)))
+}
+
+/// One word for `sh`, whatever it holds.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./:+".contains(c));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 /// One line of at most `chars` characters.

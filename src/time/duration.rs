@@ -6,14 +6,21 @@ use regex::Regex;
 
 /// Seconds in `90s`, `1h30m`, `1.5 hours` or `2 weeks`. A bare number has no unit and is refused, except `0`.
 pub fn parse_duration(text: &str) -> Result<f64, String> {
-    // humantime would read `1,5h` and `1 5h` as 15 hours, and panics where its seconds overflow.
-    static IN_DOUBT: LazyLock<Regex> =
-        LazyLock::new(|| crate::text::built_in(r"[0-9][\s,]+[0-9]|(?:\A|[^.0-9])[0-9]{11}|(?s:.){80}"));
-    let read = || humantime::parse_duration(&text.trim().to_lowercase().replace(',', "")).ok();
-    let duration = (!IN_DOUBT.is_match(text)).then(read).flatten();
-    duration
-        .map(|duration| duration.as_secs_f64())
-        .ok_or_else(|| format!("`{text}` is not a duration such as 90s, 30m, 6h or 7d"))
+    let seconds = if text.trim() == "0" { Some(0.0) } else { sum_of_parts(&text.to_lowercase()) };
+    seconds.ok_or_else(|| format!("`{text}` is not a duration such as 90s, 30m, 6h or 7d"))
+}
+
+/// humantime names the units only. Given the whole text it reads `1 5h` as 15 hours and refuses `1.333h`.
+fn sum_of_parts(text: &str) -> Option<f64> {
+    static PART: LazyLock<Regex> =
+        LazyLock::new(|| crate::text::built_in(r"\s*([0-9]{1,10}(?:\.[0-9]+)?)\s*([a-z]+)[\s,]*"));
+    if text.is_empty() || text.len() > 80 || !PART.replace_all(text, "").is_empty() {
+        return None;
+    }
+    let part = |(_, [count, unit]): (&str, [&str; 2])| {
+        Some(count.parse::<f64>().ok()? * humantime::parse_duration(&format!("1{unit}")).ok()?.as_secs_f64())
+    };
+    PART.captures_iter(text).map(|found| part(found.extract())).sum()
 }
 
 /// The two largest units: `45s`, `3m 20s`, `2d 4h`.
@@ -40,12 +47,18 @@ mod tests {
 
     #[test]
     fn reads_and_writes() {
-        for (text, seconds) in
-            [("90s", 90.0), ("1h30m", 5400.0), ("1.5 Hours", 5400.0), ("2d, 4h", 187_200.0), ("0", 0.0)]
-        {
+        for (text, seconds) in [
+            ("90s", 90.0),
+            ("1h30m", 5400.0),
+            ("1.5 Hours", 5400.0),
+            ("2d, 4h", 187_200.0),
+            ("0", 0.0),
+            ("0.0625h", 225.0),
+            ("0.03125h", 112.5),
+        ] {
             assert_eq!(parse_duration(text), Ok(seconds));
         }
-        for text in ["", "7", "7 runs", "-1h", "1h later", "1,5h", "18446744073709551615s 1000ms"] {
+        for text in ["", "7", "7 runs", "-1h", "1h later", "1,5h", "1 5h", "18446744073709551615s 1000ms"] {
             assert!(parse_duration(text).is_err(), "{text}");
         }
         assert_eq!([45.2, 200.0, 7200.0, 187_260.0].map(show_duration), ["45s", "3m 20s", "2h", "2d 4h"]);

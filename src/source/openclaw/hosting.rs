@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::source::hosting::{Hosting, Task, shell_word};
+use crate::source::hosting::{Hosting, Task};
+use crate::text::shell_word;
 
 pub struct CommandJobs;
 

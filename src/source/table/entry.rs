@@ -189,9 +189,10 @@ impl<'a> RowReader<'a> {
 
     fn add_response(&self, row: &Row<Columns>, run: &mut Run) {
         // Most tasks never set a return value, so a null one does not say that there was nothing to report.
-        let output = match row.columns.is_snowflake {
-            true => row.value(Field::Output),
-            false => self.has_output.then(|| row.text(Field::Output)),
+        let output = if row.columns.is_snowflake {
+            row.value(Field::Output)
+        } else {
+            self.has_output.then(|| row.text(Field::Output))
         };
         let Some((text, unmasked)) = output.map(|output| self.reading.keep_response(&with_plain_line_ends(output)))
         else {

@@ -56,15 +56,16 @@ impl Survey {
             }
         });
         let present = columns(db, "cron_incidents")?;
-        let incidents = match present.is_empty() {
-            true => Ok(()),
-            false => each_row(db, &fit(sql!("hermes/incidents"), &present), |row| match incident(row, spot, reading) {
+        let incidents = if present.is_empty() {
+            Ok(())
+        } else {
+            each_row(db, &fit(sql!("hermes/incidents"), &present), |row| match incident(row, spot, reading) {
                 Some(incident) => survey.incidents.push(incident),
                 None => store.skip(say!(
                     en: "a row of cron_incidents lacks its job, state or times",
                     zh: "cron_incidents 有一行缺少任务、状态或时间"
                 )),
-            }),
+            })
         };
         match scan.and(incidents) {
             Err(error) if !is_local(&error) => return Err(error),

@@ -67,11 +67,15 @@ pub struct Interner(FxHashSet<Arc<str>>);
 impl Interner {
     /// As `Reading::keep_error` has it. A word that is known has been through that before.
     pub fn kept(&mut self, word: &str, reading: Reading) -> Arc<str> {
-        self.0.get(word.trim_ascii()).cloned().unwrap_or_else(|| self.get(&reading.keep_error(word)))
+        self.known(word.trim_ascii()).unwrap_or_else(|| self.get(&reading.keep_error(word)))
+    }
+
+    pub fn known(&self, word: &str) -> Option<Arc<str>> {
+        self.0.get(word).cloned()
     }
 
     pub fn get(&mut self, word: &str) -> Arc<str> {
-        self.0.get(word).cloned().unwrap_or_else(|| {
+        self.known(word).unwrap_or_else(|| {
             let shared: Arc<str> = word.into();
             self.0.insert(shared.clone());
             shared

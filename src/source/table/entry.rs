@@ -1,7 +1,7 @@
 //! Turns one row into a run.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::columns::{Columns, Field};
@@ -10,7 +10,7 @@ use crate::history::{Delivery, Kind, Origin, Outcome, Response, Run, Silence, Tr
 use crate::limits;
 use crate::say::{Message, say};
 use crate::source::delimited::{BadRow, Row};
-use crate::source::reading::Reading;
+use crate::source::reading::{Interner, Reading};
 use crate::source::silence::asks_for_silence;
 use crate::source::times::{TimeError, TimeReader};
 use crate::text::{digest, excerpt, keep_ends, masked, short_id};
@@ -53,7 +53,7 @@ pub struct RowReader<'a> {
     /// JSON may leave out the key of an empty output.
     has_output: bool,
     /// Statuses and schedules, each held once.
-    words: HashSet<Arc<str>>,
+    words: Interner,
     pub observations: Observations,
 }
 
@@ -212,11 +212,7 @@ impl<'a> RowReader<'a> {
     }
 
     fn word(&mut self, text: &str) -> Arc<str> {
-        self.words.get(text).cloned().unwrap_or_else(|| {
-            let word: Arc<str> = self.keep(text, limits::NAME_BYTES).into();
-            self.words.insert(word.clone());
-            word
-        })
+        self.words.known(text).unwrap_or_else(|| self.words.get(&self.keep(text, limits::NAME_BYTES)))
     }
 }
 

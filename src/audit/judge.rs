@@ -86,6 +86,8 @@ fn apply(judgement: &mut Judgement, view: &RunView, key: RunKey, try_rule: impl 
             (found.effect, found.confidence) < ours
                 || ((found.effect, found.confidence) == ours && !matches!(hit.fault, Fault::Error(..)))
         });
+        // A finding is large, and most runs that have one have only one.
+        judgement.findings.reserve_exact(1);
         judgement.findings.insert(place, finding(check, hit, view, key));
     }
     (judgement.verdict, judgement.confidence) = conclude(view, judgement.decisive());

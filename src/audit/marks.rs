@@ -97,7 +97,7 @@ pub(super) fn apply(
 
 impl RunIds {
     pub fn of(run: &Run) -> RunIds {
-        let owned = |id: &Option<std::sync::Arc<str>>| id.as_deref().map(str::to_owned);
+        let owned = |id: &Option<arcstr::ArcStr>| id.as_deref().map(str::to_owned);
         RunIds {
             run: run.id.to_string(),
             execution: owned(&run.execution_id),

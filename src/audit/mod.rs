@@ -15,8 +15,8 @@ mod tests;
 mod view;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use rayon::prelude::*;
 
 pub use incident::Incident;
@@ -79,7 +79,7 @@ impl Audit {
     }
 
     /// The jobs that were read only in part, and whose state at `since` may have begun in the part that was not.
-    pub fn cut_short(&self, since: Time) -> Vec<Arc<str>> {
+    pub fn cut_short(&self, since: Time) -> Vec<ArcStr> {
         let is_cut_short = |(index, job): &(usize, &Job)| {
             let mut before = self.runs_of(*index).skip(BASELINE_RUNS).take_while(|judged| judged.run.at < since);
             let is_calm = |judged: &Judged| judged.verdict.is_healthy() && !self.phrases.is_an_alert(judged.run);

@@ -1,6 +1,6 @@
 //! Verdicts, incidents, standing and marks, on histories written as a line of letters.
 
-use std::sync::Arc;
+use arcstr::ArcStr;
 
 use super::*;
 use crate::checks::{Confidence, Severity, Verdict};
@@ -136,7 +136,7 @@ fn a_mark_overrules_a_success_and_never_a_recorded_failure() {
 
 #[test]
 fn a_mark_finds_its_run_by_time_unless_an_id_says_that_it_is_another() {
-    let found_as = |execution_id: Option<Arc<str>>| {
+    let found_as = |execution_id: Option<ArcStr>| {
         let mut one = job("one", "...");
         let mark = mark(&one.runs[1], Verdict::Quiet);
         (one.runs[1].id, one.runs[1].execution_id) = ("renamed".into(), execution_id);

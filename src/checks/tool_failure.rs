@@ -49,11 +49,14 @@ impl<'a> RunView<'a> {
             // One aside may well make up for another.
             let asides = if outward.contains(&call.role) { &asides[..] } else { &[] };
             let any_served = |calls: &[ToolCall], roles: &[Role]| any_served_but(asides, calls, roles);
-            let worked_before = calls[..*index]
-                .iter()
-                .any(|earlier| earlier.worked() && (&earlier.tool, earlier.digest) == (&call.tool, call.digest));
-            let is_created =
-                || later.iter().any(|next| next.role == Role::Write && next.worked() && next.subject == call.subject);
+            let worked_before = calls[..*index].iter().any(|earlier| {
+                earlier.worked() && (&earlier.asked.tool, earlier.asked.digest) == (&call.asked.tool, call.asked.digest)
+            });
+            let is_created = || {
+                later
+                    .iter()
+                    .any(|next| next.role == Role::Write && next.worked() && next.asked.subject == call.asked.subject)
+            };
             !worked_before
                 && match role_in_failing(call) {
                     // One dead link among live ones is how the web is.
@@ -88,7 +91,7 @@ impl<'a> RunView<'a> {
                 || self.run.text().is_some_and(|text| figures::numbers(text).nth(1).is_some())
         };
         let has_something_to_report = || {
-            let aim = format!("{} {}", failed.tool, failed.subject).to_lowercase();
+            let aim = format!("{} {}", failed.asked.tool, failed.asked.subject).to_lowercase();
             any_worked(Role::Fetch)
                 || any_worked(Role::Act)
                 || any_worked(Role::Inspect)
@@ -136,15 +139,16 @@ impl<'a> RunView<'a> {
         let is_unread = |(index, cut): &(usize, &ToolCall)| {
             // Reading a saved copy, or running code, is going back; so is the same tool aimed at much the same.
             let names = || {
-                cut.subject
+                cut.asked
+                    .subject
                     .split(|c: char| !c.is_alphanumeric())
                     .filter(|word| word.len() > 3 && !matches!(*word, "curl" | "http" | "https"))
             };
             let goes_back = |later: &ToolCall| {
                 later.role == Role::Inspect
-                    || later.subject.is_empty()
+                    || later.asked.subject.is_empty()
                     || later.reads_saved_result
-                    || names().any(|name| later.subject.contains(name))
+                    || names().any(|name| later.asked.subject.contains(name))
             };
             let mut later = calls[index + 1..].iter().filter(|later| {
                 later.worked() && !later.truncated && !matches!(later.role, Role::Write | Role::Bookkeeping)

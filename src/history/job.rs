@@ -1,7 +1,6 @@
 //! A job: its definition as last seen, and its runs.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use serde::Serialize;
 
 use super::{Conventions, Evidence, Kind, Origin, Quote, Run, Schedule};
@@ -11,7 +10,7 @@ use crate::time::{Span, Time, Zone};
 pub struct Job {
     /// An index into `History::profiles`.
     pub profile: usize,
-    pub id: Arc<str>,
+    pub id: ArcStr,
     pub name: String,
     pub kind: Kind,
     pub conventions: &'static Conventions,
@@ -123,7 +122,7 @@ pub struct Tally {
 
 impl Job {
     /// A job known only by its runs.
-    pub fn new(profile: usize, id: Arc<str>, kind: Kind) -> Job {
+    pub fn new(profile: usize, id: ArcStr, kind: Kind) -> Job {
         Job {
             profile,
             name: id.to_string(),

@@ -22,7 +22,7 @@ pub use origin::{Evidence, Origin, Quote, StoreTable};
 pub use quantile::{median, quantile};
 pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Setback, Silence, Trigger, Unmasked, Usage};
 pub use schedule::Schedule;
-pub use tool::{CallOutcome, Prelude, Role, ToolCall, Transcript};
+pub use tool::{CallOutcome, Invocation, Prelude, Role, ToolCall, Transcript};
 
 use crate::say::Message;
 use crate::time::{Time, Zone, ZoneBasis};

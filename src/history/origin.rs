@@ -1,13 +1,14 @@
 //! Where a fact was read: a file, and a line or a row in it.
 
+use arcstr::ArcStr;
+
 use crate::say::Message;
 use std::fmt;
-use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Origin {
     /// Relative to the source.
-    pub file: Arc<str>,
+    pub file: ArcStr,
     place: Place,
 }
 
@@ -16,7 +17,7 @@ enum Place {
     Whole,
     Line(u64),
     Number(StoreTable, i64),
-    Key(StoreTable, Arc<str>),
+    Key(StoreTable, ArcStr),
 }
 
 /// The name of what a row belongs to. It is a thin pointer, as every run holds several origins.
@@ -30,19 +31,19 @@ impl fmt::Display for StoreTable {
 }
 
 impl Origin {
-    pub fn file(file: &Arc<str>) -> Origin {
+    pub fn file(file: &ArcStr) -> Origin {
         Origin { file: file.clone(), place: Place::Whole }
     }
 
-    pub fn line(file: &Arc<str>, line: u64) -> Origin {
+    pub fn line(file: &ArcStr, line: u64) -> Origin {
         Origin { file: file.clone(), place: Place::Line(line) }
     }
 
-    pub fn row(file: &Arc<str>, table: StoreTable, id: i64) -> Origin {
+    pub fn row(file: &ArcStr, table: StoreTable, id: i64) -> Origin {
         Origin { file: file.clone(), place: Place::Number(table, id) }
     }
 
-    pub fn keyed(file: &Arc<str>, table: StoreTable, key: &Arc<str>) -> Origin {
+    pub fn keyed(file: &ArcStr, table: StoreTable, key: &ArcStr) -> Origin {
         Origin { file: file.clone(), place: Place::Key(table, key.clone()) }
     }
 

@@ -1,7 +1,6 @@
 //! One run, joined from whichever stores hold it.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 
 use super::{CallOutcome, Evidence, Origin, Prelude, Quote, ToolCall, Transcript};
@@ -10,10 +9,10 @@ use crate::time::Time;
 
 #[derive(Debug)]
 pub struct Run {
-    pub id: Arc<str>,
-    pub execution_id: Option<Arc<str>>,
-    pub session_id: Option<Arc<str>>,
-    pub output_file: Option<Arc<str>>,
+    pub id: ArcStr,
+    pub execution_id: Option<ArcStr>,
+    pub session_id: Option<ArcStr>,
+    pub output_file: Option<ArcStr>,
     /// The record that `outcome` and the times come from.
     pub origin: Origin,
     pub kind: Kind,
@@ -28,9 +27,9 @@ pub struct Run {
     pub started_at: Option<Time>,
     pub finished_at: Option<Time>,
     /// The job's schedule at the time, as the run recorded it.
-    pub schedule: Option<Arc<str>>,
+    pub schedule: Option<ArcStr>,
     /// The scheduler's word, unchanged.
-    pub status: Option<Arc<str>>,
+    pub status: Option<ArcStr>,
     pub outcome: Outcome,
     pub error: Option<Box<Quote>>,
     pub setback: Option<Setback>,
@@ -38,7 +37,7 @@ pub struct Run {
     pub silence: Option<Silence>,
     pub transcript: Option<Transcript>,
     /// The scheduler's word on how the session ended, unchanged.
-    pub end_reason: Option<Arc<str>>,
+    pub end_reason: Option<ArcStr>,
     /// Whether that word vouches for the run; `None` if it says nothing either way.
     pub session_completed: Option<bool>,
     pub prelude: Option<Box<Prelude>>,
@@ -49,8 +48,8 @@ pub struct Run {
     /// The record of a file that was to go with its message, and did not.
     pub lost_attachment: Option<Box<Quote>>,
     /// The scheduler's word on delivery, unchanged.
-    pub delivery_outcome: Option<Arc<str>>,
-    pub model: Option<Arc<str>>,
+    pub delivery_outcome: Option<ArcStr>,
+    pub model: Option<ArcStr>,
     /// Equal for runs that were given the same instructions.
     pub prompt_digest: Option<u32>,
     pub usage: Usage,
@@ -111,7 +110,7 @@ pub enum Setback {
 
 #[derive(Debug)]
 pub struct Response {
-    pub text: String,
+    pub text: Box<str>,
     pub origin: Origin,
     pub defect: Option<Defect>,
     pub unmasked: Option<Unmasked>,
@@ -120,7 +119,7 @@ pub struct Response {
 impl Response {
     /// For patterns, lengths and comparisons, which masking must not sway. Never quote it.
     pub fn as_written(&self) -> &str {
-        self.unmasked.as_ref().map_or(&self.text, |unmasked| &unmasked.0)
+        self.unmasked.as_ref().map_or(&*self.text, |unmasked| &unmasked.0)
     }
 }
 
@@ -204,7 +203,7 @@ impl Run {
     }
 
     /// A run of which only this much is known.
-    pub fn new(id: Arc<str>, origin: Origin, kind: Kind, at: Time, outcome: Outcome) -> Run {
+    pub fn new(id: ArcStr, origin: Origin, kind: Kind, at: Time, outcome: Outcome) -> Run {
         Run {
             id,
             execution_id: None,
@@ -288,7 +287,7 @@ impl Run {
     }
 
     pub fn text(&self) -> Option<&str> {
-        self.response.as_ref().map(|response| response.text.as_str())
+        self.response.as_ref().map(|response| &*response.text)
     }
 
     pub fn calls(&self) -> &[ToolCall] {
@@ -299,7 +298,7 @@ impl Run {
     pub fn unawaited(&self) -> Option<&ToolCall> {
         let mut latest_first = self.calls().iter().rev().filter(|call| !call.delegated);
         let detached = latest_first.clone().find(|call| call.outcome == CallOutcome::Detached)?;
-        let last_of_its_tool = latest_first.find(|call| call.tool == detached.tool && !call.failed())?;
+        let last_of_its_tool = latest_first.find(|call| call.asked.tool == detached.asked.tool && !call.failed())?;
         (!last_of_its_tool.worked()).then_some(detached)
     }
 

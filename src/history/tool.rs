@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use arcstr::ArcStr;
+
 use super::{Origin, Quote, StoreTable};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Transcript {
-    pub file: Arc<str>,
+    pub file: ArcStr,
     /// Where its rows lie. With none, they are the lines of the file.
     pub table: Option<StoreTable>,
     /// In order, a sub-agent's after the call that started it.
-    pub calls: Vec<ToolCall>,
+    pub calls: Box<[ToolCall]>,
     pub messages: u32,
     /// The id of its last message.
     pub last_row: i64,
@@ -33,16 +35,22 @@ impl Transcript {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct ToolCall {
-    pub tool: Arc<str>,
+/// A tool with its arguments. A job asks for the same in run after run, and those calls share it.
+#[derive(Debug, PartialEq)]
+pub struct Invocation {
+    pub tool: Box<str>,
     /// What it was aimed at: the start of its command, path, address or query.
-    pub subject: Arc<str>,
+    pub subject: Box<str>,
     /// Equal for calls with the same arguments.
     pub digest: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolCall {
+    pub asked: Arc<Invocation>,
     pub role: Role,
     pub outcome: CallOutcome,
-    pub error: Option<Box<str>>,
+    pub error: Option<ArcStr>,
     /// The agent saw only a part of the result.
     pub truncated: bool,
     /// It is aimed at where the runtime saves the results that it cut.
@@ -63,10 +71,10 @@ impl ToolCall {
     }
 
     pub fn label(&self) -> String {
-        if self.subject.is_empty() {
-            return self.tool.to_string();
+        if self.asked.subject.is_empty() {
+            return self.asked.tool.to_string();
         }
-        format!("{} `{}`", self.tool, crate::text::excerpt(&self.subject, 70))
+        format!("{} `{}`", self.asked.tool, crate::text::excerpt(&self.asked.subject, 70))
     }
 }
 

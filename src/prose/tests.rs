@@ -36,7 +36,7 @@ impl Asked {
             let origin = Origin::file(&"answer.md".into());
             let mut run =
                 Run::new("run".into(), origin.clone(), self.job.kind, Time::from_epoch(1e9).unwrap(), Outcome::Success);
-            run.response = Some(Response { text: text.to_owned(), unmasked: None, origin, defect: None });
+            run.response = Some(Response { text: text.into(), unmasked: None, origin, defect: None });
             self.job.runs.push(run);
         }
         self

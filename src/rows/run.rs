@@ -84,7 +84,7 @@ impl<'a> RunRow<'a> {
             input_tokens: run.usage.input_tokens,
             output_tokens: run.usage.output_tokens,
             cost: run.usage.cost,
-            tool_calls: calls.map(Vec::len),
+            tool_calls: calls.map(|calls| calls.len()),
             tool_errors: calls.map(|calls| calls.iter().filter(|call| call.failed()).count()),
             length: run.text().map(|text| text.chars().count()),
             marked: judged.marked().is_some(),

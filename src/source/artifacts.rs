@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+
+use arcstr::ArcStr;
 
 use crate::config::Config;
 use crate::history::{History, Origin, Outcome, Run};
@@ -25,7 +26,7 @@ pub fn observe(history: &mut History, config: &Config, home: &Path, user_folder:
                 _ => home.join(&name),
             };
             if seen.insert(path.clone()) {
-                let file: Arc<str> = path.display().to_string().into();
+                let file: ArcStr = path.display().to_string().into();
                 let fault = fault(&path, run).map(|fault| say!(en: "{name} {fault}", zh: "{name} {fault}", fault));
                 run.artifact_fault = fault.map(|fault| Box::new(Origin::file(&file).note(fault)));
             }

@@ -1,8 +1,8 @@
 //! Decides how far back to read each job, from indexes that cost little to load.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
 use crate::time::{HOUR, Time};
@@ -18,13 +18,13 @@ pub struct Depth {
     /// And so many runs of each job before that.
     pub lookback: usize,
     /// Jobs, by id, of which everything is needed.
-    pub whole: HashSet<Arc<str>>,
+    pub whole: HashSet<ArcStr>,
 }
 
 /// One store's records by job: the time of each, and what to fetch it by.
 #[derive(Default)]
 pub struct Index<K> {
-    jobs: FxHashMap<Arc<str>, Vec<(Time, K)>>,
+    jobs: FxHashMap<ArcStr, Vec<(Time, K)>>,
     /// How far those times may be off.
     slack: f64,
 }
@@ -41,28 +41,40 @@ impl<K> Index<K> {
         }
     }
 
-    fn jobs(&self) -> impl Iterator<Item = (&Arc<str>, &[(Time, K)])> {
+    fn jobs(&self) -> impl Iterator<Item = (&ArcStr, &[(Time, K)])> {
         self.jobs.iter().map(|(job, records)| (job, records.as_slice()))
     }
 
     /// The records that may lie at or above their job's floor.
-    pub fn wanted<'a>(&'a self, floors: &'a Floors) -> impl Iterator<Item = (&'a Arc<str>, &'a K)> {
+    pub fn wanted<'a>(&'a self, floors: &'a Floors) -> impl Iterator<Item = (&'a ArcStr, &'a K)> {
         self.jobs().flat_map(move |(job, records)| {
             let floor = floors.of(job).minus(self.slack);
             records.iter().filter(move |(at, _)| *at >= floor).map(move |(_, key)| (job, key))
         })
+    }
+
+    /// The same, job by job.
+    pub fn into_wanted(self, floors: &Floors) -> Vec<(ArcStr, Vec<K>)> {
+        let of_job = |(job, mut records): (ArcStr, Vec<(Time, K)>)| {
+            let floor = floors.of(&job).minus(self.slack);
+            records.retain(|(at, _)| *at >= floor);
+            let mut keys: Vec<K> = records.into_iter().map(|(_, key)| key).collect();
+            keys.shrink_to_fit();
+            (job, keys)
+        };
+        self.jobs.into_iter().map(of_job).collect()
     }
 }
 
 /// An index, whatever it fetches by.
 pub trait Dated {
     /// Visits each job with the times of its records.
-    fn each_job(&self, visit: &mut dyn FnMut(&Arc<str>, Vec<Time>));
+    fn each_job(&self, visit: &mut dyn FnMut(&ArcStr, Vec<Time>));
     fn slack(&self) -> f64;
 }
 
 impl<K> Dated for Index<K> {
-    fn each_job(&self, visit: &mut dyn FnMut(&Arc<str>, Vec<Time>)) {
+    fn each_job(&self, visit: &mut dyn FnMut(&ArcStr, Vec<Time>)) {
         self.jobs().for_each(|(job, records)| visit(job, records.iter().map(|(at, _)| *at).collect()));
     }
 
@@ -74,8 +86,8 @@ impl<K> Dated for Index<K> {
 /// For each job, the time before which nothing is read.
 #[derive(Default)]
 pub struct Floors {
-    floors: FxHashMap<Arc<str>, Time>,
-    unread: FxHashMap<Arc<str>, Unread>,
+    floors: FxHashMap<ArcStr, Time>,
+    unread: FxHashMap<ArcStr, Unread>,
 }
 
 /// The runs of a job that lie below its floor.
@@ -100,7 +112,7 @@ impl Floors {
         floors
     }
 
-    fn lower(&mut self, job: &Arc<str>, mut earlier: Vec<Time>, slack: f64, depth: &Depth) {
+    fn lower(&mut self, job: &ArcStr, mut earlier: Vec<Time>, slack: f64, depth: &Depth) {
         earlier.retain(|at| at.plus(slack) < depth.since);
         let needed = match earlier.len() {
             _ if depth.since == Time::MIN || depth.whole.contains(job) => Time::MIN,
@@ -112,7 +124,7 @@ impl Floors {
         *floor = needed.minus(HOUR).min(*floor);
     }
 
-    fn count_unread(&mut self, job: &Arc<str>, times: &[Time], slack: f64) {
+    fn count_unread(&mut self, job: &ArcStr, times: &[Time], slack: f64) {
         let floor = self.of(job);
         let below = times.iter().copied().filter(|at| at.minus(slack) < floor);
         if let Some(oldest) = below.clone().min().filter(|oldest| oldest.plus(slack) < floor) {

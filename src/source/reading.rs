@@ -1,8 +1,8 @@
 //! What every reader does to the texts and times that it keeps.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use chrono::{DateTime, NaiveDateTime};
 use rustc_hash::FxHashSet;
 
@@ -30,11 +30,11 @@ impl Reading<'_> {
     }
 
     /// A final response, and the same with its secrets if it had any.
-    pub fn keep_response(&self, text: &str) -> (String, Option<Unmasked>) {
+    pub fn keep_response(&self, text: &str) -> (Box<str>, Option<Unmasked>) {
         let (text, keep) = (text.trim(), |text: &str| keep_ends(text, crate::limits::RESPONSE_BYTES));
         match if self.redact { masked(text) } else { text.into() } {
-            Cow::Borrowed(_) => (keep(text), None),
-            Cow::Owned(safe) => (keep(&safe), Some(Unmasked::new(keep(text)))),
+            Cow::Borrowed(_) => (keep(text).into(), None),
+            Cow::Owned(safe) => (keep(&safe).into(), Some(Unmasked::new(keep(text)))),
         }
     }
 
@@ -62,21 +62,21 @@ impl Reading<'_> {
 
 /// Shares the few distinct values of a column between its many rows.
 #[derive(Default)]
-pub struct Interner(FxHashSet<Arc<str>>);
+pub struct Interner(FxHashSet<ArcStr>);
 
 impl Interner {
     /// As `Reading::keep_error` has it. A word that is known has been through that before.
-    pub fn kept(&mut self, word: &str, reading: Reading) -> Arc<str> {
+    pub fn kept(&mut self, word: &str, reading: Reading) -> ArcStr {
         self.known(word.trim_ascii()).unwrap_or_else(|| self.get(&reading.keep_error(word)))
     }
 
-    pub fn known(&self, word: &str) -> Option<Arc<str>> {
+    pub fn known(&self, word: &str) -> Option<ArcStr> {
         self.0.get(word).cloned()
     }
 
-    pub fn get(&mut self, word: &str) -> Arc<str> {
+    pub fn get(&mut self, word: &str) -> ArcStr {
         self.known(word).unwrap_or_else(|| {
-            let shared: Arc<str> = word.into();
+            let shared: ArcStr = word.into();
             self.0.insert(shared.clone());
             shared
         })

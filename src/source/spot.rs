@@ -1,7 +1,8 @@
 //! A place in a source where a store may lie.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+
+use arcstr::ArcStr;
 
 use super::files;
 use crate::history::{Condition, Store, StoreKind};
@@ -11,7 +12,7 @@ use crate::history::{Condition, Store, StoreKind};
 pub struct Spot {
     pub path: PathBuf,
     /// Relative to the source, as evidence names it.
-    pub name: Arc<str>,
+    pub name: ArcStr,
     /// An older copy, kept beside the live store.
     pub is_snapshot: bool,
 }

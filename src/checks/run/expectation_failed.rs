@@ -84,7 +84,7 @@ pub fn unmet(expect: &Expect, run: &Run) -> Vec<Unmet> {
         for tool in expect
             .tools
             .iter()
-            .filter(|tool| !transcript.calls.iter().any(|call| *call.tool == ***tool && !call.failed()))
+            .filter(|tool| !transcript.calls.iter().any(|call| *call.asked.tool == ***tool && !call.failed()))
         {
             let what = say!(en: "no call of {tool} worked", zh: "{tool} 没有一次调用成功", tool = tool.clone());
             lacks(Effect::WorkLost, transcript.origin(transcript.last_row).note(what));

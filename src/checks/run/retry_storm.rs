@@ -29,7 +29,7 @@ fn check(view: &RunView) -> Option<Hit> {
     let mut repeats = HashMap::new();
     for call in faults() {
         let error = masked_line(gist(call.error.as_deref().unwrap_or_default()));
-        repeats.entry((&call.tool, call.digest, error)).or_insert((0, call)).0 += 1;
+        repeats.entry((&call.asked.tool, call.asked.digest, error)).or_insert((0, call)).0 += 1;
     }
     let (times, call) =
         repeats.into_values().max_by_key(|(times, call)| (*times, call.row)).filter(|(times, _)| *times >= STORM)?;

@@ -67,9 +67,9 @@ fn under_exit_zero(view: &RunView) -> Option<Hit> {
             r"(?m)^(?:Traceback \(most recent call last\):|[A-Za-z]*Error(?: \[[A-Z_]+\])?: .*\n +at .*:[0-9]+:[0-9]+|[!-~]+: line [0-9]+: .*(?:command not found|No such file or directory)$)",
         )
     });
-    let printed = view.run.response.iter().map(|response| (&response.text, &response.origin));
+    let printed = view.run.response.iter().map(|response| (&*response.text, &response.origin));
     // A table of runs may hold what it wrote to standard error.
-    let mut written = printed.chain(view.run.error.iter().map(|error| (&error.text, &error.origin)));
+    let mut written = printed.chain(view.run.error.iter().map(|error| (&*error.text, &error.origin)));
     let (text, origin, start) = written.find_map(|(text, origin)| Some((text, origin, CRASH.find(text)?.start())))?;
     let (before, crash) = text.split_at_checked(start)?;
     // After a heading that says so, or any heading in a job that watches logs, it is somebody else's.

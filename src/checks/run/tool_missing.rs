@@ -35,8 +35,8 @@ fn missing_tool(view: &RunView) -> Option<Hit> {
     let transcript = view.run.transcript.as_ref()?;
     let is_corrected = |call: &ToolCall| {
         let is_alike = |other: &ToolCall| {
-            strsim::jaro_winkler(&call.tool, &other.tool) > 0.85
-                || other.digest == call.digest && !call.subject.is_empty()
+            strsim::jaro_winkler(&call.asked.tool, &other.asked.tool) > 0.85
+                || other.asked.digest == call.asked.digest && !call.asked.subject.is_empty()
         };
         transcript.calls.iter().any(|other| other.row > call.row && other.worked() && is_alike(other))
     };
@@ -46,7 +46,7 @@ fn missing_tool(view: &RunView) -> Option<Hit> {
         .find(|call| call.outcome == CallOutcome::NoSuchTool && view.is_a_fault(call) && !is_corrected(call))?;
     let effect =
         if view.tool_failure().is_some_and(|failure| failure.is_total) { Effect::WorkLost } else { Effect::Degraded };
-    let tool = call.tool.clone();
+    let tool = call.asked.tool.clone();
     let message = say!(en: "It called `{tool}`, a tool that it does not have", zh: "调用了它没有的工具 `{tool}`");
     let hit = Hit::certain(effect, message, transcript.quote(call));
     Some(hit.because(Fault::Error(call.error.as_deref().unwrap_or_default().to_owned(), Class::Config)))

@@ -234,7 +234,7 @@ impl Walk<'_> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
+    use arcstr::ArcStr;
 
     use proptest::prelude::*;
 
@@ -256,7 +256,7 @@ mod tests {
             let mut job = Job::new(0, "j".into(), Kind::Script);
             (job.schedule, job.state, job.complete_from) = (Schedule::cron(&expression, None), JobState::Active, Some(start));
             let slots: Vec<Time> = job.schedule.slots_after(start, zone).take(kept.len()).collect();
-            let origin = Origin::file(&Arc::from("runs.csv"));
+            let origin = Origin::file(&ArcStr::from("runs.csv"));
             for at in slots.iter().zip(&kept).filter_map(|(slot, delay)| Some(slot.plus((*delay)?))) {
                 let run = Run::new("r".into(), origin.clone(), Kind::Script, at, Outcome::Success);
                 job.runs.push(Run { started_at: Some(at), finished_at: Some(at.plus(9.0)), ..run });

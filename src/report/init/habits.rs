@@ -60,7 +60,7 @@ impl Habits {
 fn tools_of_all(healthy: &[Judged]) -> Vec<String> {
     let worked = healthy.iter().filter_map(|judged| judged.run.transcript.as_ref()).map(|transcript| {
         let calls = transcript.calls.iter().filter(|call| !call.failed() && call.role != Role::Bookkeeping);
-        calls.map(|call| &*call.tool).collect::<BTreeSet<&str>>()
+        calls.map(|call| &*call.asked.tool).collect::<BTreeSet<&str>>()
     });
     let common = worked.clone().reduce(|common, tools| &common & &tools).filter(|_| worked.count() >= FEWEST_RUNS);
     common.into_iter().flatten().take(MOST_LISTED).map(str::to_owned).collect()

@@ -25,8 +25,9 @@ impl<'a> Failure<'a> {
             .response
             .as_ref()
             .filter(|output| is_lost && run.kind == Kind::Script && crash_site(&output.text).is_some());
-        let (text, origin) =
-            error.map(|error| (&error.text, &error.origin)).or(printed.map(|output| (&output.text, &output.origin)))?;
+        let (text, origin) = error
+            .map(|error| (&*error.text, &error.origin))
+            .or(printed.map(|output| (&*output.text, &output.origin)))?;
         Some(Failure { text, origin, exit_code: exit_code(text), crash_site: crash_site(text) })
     }
 

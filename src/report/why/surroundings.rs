@@ -127,7 +127,7 @@ pub struct Change {
 /// What differs between the last good run and a later one. What either did not record is left out.
 pub fn changes(good: &Run, run: &Run, voice: Voice) -> Vec<Change> {
     let tools = |run: &Run| {
-        let names: BTreeSet<&str> = run.transcript.as_ref()?.calls.iter().map(|call| &*call.tool).collect();
+        let names: BTreeSet<&str> = run.transcript.as_ref()?.calls.iter().map(|call| &*call.asked.tool).collect();
         Some(if names.is_empty() { tell!(voice, en: "none", zh: "无") } else { voice.join(names, Words::LIST) })
     };
     let prompt =

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::fs::{DirBuilder, OpenOptions};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use arcstr::ArcStr;
 use rusqlite::{Connection, params};
 
 use crate::source::files;
@@ -13,7 +13,7 @@ use crate::source::sqlite::{Cells, each_row, sql};
 use crate::time::Time;
 
 /// Job ids, each with its creation time where that is known.
-pub type KnownJobs = BTreeMap<Arc<str>, Option<Time>>;
+pub type KnownJobs = BTreeMap<ArcStr, Option<Time>>;
 
 /// The file is not this home's, or not one that this release can read. It has been left as it was.
 #[derive(Debug)]

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -59,7 +59,7 @@ pub trait Record: Serialize + DeserializeOwned {
 }
 
 /// A file's name, as evidence from the archive gives it.
-pub fn archived(file: &str) -> Arc<str> {
+pub fn archived(file: &str) -> ArcStr {
     format!("archive:{file}").into()
 }
 

@@ -1,9 +1,10 @@
 //! Finds what a profile of the archive is called today. Like a home, a profile is known by its jobs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
-pub type JobIds = BTreeSet<Arc<str>>;
+use arcstr::ArcStr;
+
+pub type JobIds = BTreeSet<ArcStr>;
 
 /// By their old names. `live` and `archived` give each profile's jobs.
 pub fn new_names(
@@ -34,7 +35,7 @@ mod tests {
 
     fn renames(live: &[(&str, &str)], archived: &[(&str, &str)]) -> Vec<String> {
         let profile =
-            |(name, jobs): &(&str, &str)| (name.to_string(), jobs.split_whitespace().map(Arc::from).collect());
+            |(name, jobs): &(&str, &str)| (name.to_string(), jobs.split_whitespace().map(ArcStr::from).collect());
         let names = new_names(
             &live.iter().map(profile).collect::<Vec<_>>(),
             &archived.iter().map(profile).collect(),

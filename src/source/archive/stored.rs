@@ -2,11 +2,10 @@
 //!
 //! Add fields with defaults; rename and remove none.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::history::{CallOutcome, Role, ToolCall, Transcript, Usage};
+use crate::history::{CallOutcome, Invocation, Role, ToolCall, Transcript, Usage};
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Usage")]
@@ -18,8 +17,8 @@ pub struct StoredUsage {
 
 #[derive(Serialize, Deserialize)]
 struct StoredTranscript {
-    file: Arc<str>,
-    calls: Vec<Call>,
+    file: ArcStr,
+    calls: Vec<StoredCall>,
     messages: u32,
     last_row: i64,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -27,27 +26,36 @@ struct StoredTranscript {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Call(#[serde(with = "StoredCall")] ToolCall);
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "ToolCall")]
 struct StoredCall {
-    tool: Arc<str>,
-    subject: Arc<str>,
+    tool: Box<str>,
+    subject: Box<str>,
     digest: u32,
     #[serde(with = "StoredRole")]
     role: Role,
     #[serde(with = "StoredOutcome")]
     outcome: CallOutcome,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    error: Option<Box<str>>,
+    error: Option<ArcStr>,
     #[serde(default)]
     truncated: bool,
-    #[serde(skip)]
-    reads_saved_result: bool,
     #[serde(default)]
     delegated: bool,
     row: i64,
+}
+
+impl From<ToolCall> for StoredCall {
+    fn from(ToolCall { asked, role, outcome, error, truncated, delegated, row, .. }: ToolCall) -> StoredCall {
+        let (tool, subject, digest) = (asked.tool.clone(), asked.subject.clone(), asked.digest);
+        StoredCall { tool, subject, digest, role, outcome, error, truncated, delegated, row }
+    }
+}
+
+impl From<StoredCall> for ToolCall {
+    fn from(stored: StoredCall) -> ToolCall {
+        let StoredCall { tool, subject, digest, role, outcome, error, truncated, delegated, row } = stored;
+        let asked = Invocation { tool, subject, digest }.into();
+        ToolCall { asked, role, outcome, error, truncated, reads_saved_result: false, delegated, row }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,7 +88,7 @@ enum StoredOutcome {
 pub fn serialize<S: Serializer>(transcript: &Option<Transcript>, serializer: S) -> Result<S::Ok, S::Error> {
     let stored =
         transcript.clone().map(|Transcript { file, calls, messages, last_row, ends_at_compaction, .. }| {
-            let calls = calls.into_iter().map(Call).collect();
+            let calls = calls.into_iter().map(StoredCall::from).collect();
             StoredTranscript { file, calls, messages, last_row, ends_at_compaction }
         });
     stored.serialize(serializer)
@@ -89,7 +97,7 @@ pub fn serialize<S: Serializer>(transcript: &Option<Transcript>, serializer: S) 
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Transcript>, D::Error> {
     let stored = Option::deserialize(deserializer)?;
     Ok(stored.map(|StoredTranscript { file, calls, messages, last_row, ends_at_compaction }| {
-        let calls = calls.into_iter().map(|call| call.0).collect();
+        let calls = calls.into_iter().map(ToolCall::from).collect();
         Transcript { file, table: None, calls, messages, last_row, ends_at_compaction }
     }))
 }

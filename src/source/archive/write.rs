@@ -1,6 +1,5 @@
 //! Adds a home's records to its archive, in one transaction: all of a pass is kept, or none of it.
 
-use std::borrow::Borrow;
 use std::path::Path;
 use std::time::Duration;
 
@@ -84,16 +83,16 @@ pub struct Writer<'a> {
 
 impl Writer<'_> {
     /// With `only`, just the records of those jobs.
-    pub fn store<R: Record>(
+    pub fn store<'r, R: Record + 'r>(
         &mut self,
         profile: &str,
-        records: &[impl Borrow<R>],
+        records: impl IntoIterator<Item = &'r R>,
         only: Option<&KnownJobs>,
     ) -> Result<()> {
         let RecordKind { name: kind, purpose, slack } = R::KIND;
         let (mut stored, mut store) =
             (self.db.prepare(sql!("archive/stored"))?, self.db.prepare(sql!("archive/store"))?);
-        for record in records.iter().map(Borrow::borrow) {
+        for record in records {
             let (job, at) = record.place();
             let in_window = self.pass.window.overlaps(at.minus(slack), Some(at.plus(slack)));
             let wanted = purpose == Purpose::Job || (in_window && self.pass.keep_from.is_none_or(|from| at >= from));

@@ -29,7 +29,7 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
         prompt: PromptFacts::default(),
         instructions: None,
         ending: Ending::NoOutput,
-        text: String::new(),
+        text: Box::default(),
         unmasked: None,
         line: 1,
     };
@@ -39,7 +39,7 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
     if text.starts_with("# Cron job removed before firing") {
         let name = text.lines().find_map(|line| line.strip_prefix("- name: "));
         let (job_name, text) =
-            (name.map(|name| reading.keep_error(name)), reading.keep_error(text.trim_start_matches('#')));
+            (name.map(|name| reading.keep_error(name)), reading.keep_error(text.trim_start_matches('#')).into());
         return Ok(Document { job_name, ending: Ending::NeverFired, text, ..document });
     } else if text.starts_with("# Cron job removed") {
         return Err(Unreadable::NotARun);
@@ -96,7 +96,7 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
     document.ending = ending;
     document.line = if part.is_empty() { 1 } else { line_of(part) };
     (document.text, document.unmasked) = match ending {
-        Ending::Failed => (reading.keep_error(if part.is_empty() { status } else { part }), None),
+        Ending::Failed => (reading.keep_error(if part.is_empty() { status } else { part }).into(), None),
         _ => reading.keep_response(part),
     };
     Ok(document)
@@ -150,7 +150,8 @@ mod tests {
     const TOP: &str = "# Cron Job: Tides\n\n**Job ID:** ab\n**Run Time:** 2026-03-01 08:00:00\n";
 
     fn read(body: &str) -> Result<(Ending, String, u64), Unreadable> {
-        parse(&format!("{TOP}{body}"), true, Reading::for_tests()).map(|found| (found.ending, found.text, found.line))
+        parse(&format!("{TOP}{body}"), true, Reading::for_tests())
+            .map(|found| (found.ending, found.text.into(), found.line))
     }
 
     #[test]

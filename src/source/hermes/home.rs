@@ -76,7 +76,7 @@ impl Survey for OpenHome<'_> {
         // Ledgers first: a run that they show as finished is then complete in every store that is read after them.
         for profile in &mut self.profiles {
             for mut ledger in profile.ledgers.drain(..) {
-                profile.read.records.executions.append(&mut ledger.load(&floors, self.reading));
+                profile.read.records.executions.append(ledger.load(&floors, self.reading));
                 profile.read.records.incidents.append(&mut ledger.survey.incidents);
                 profile.read.stores.push(ledger.store);
             }
@@ -164,7 +164,7 @@ impl<'a> OpenProfile<'a> {
         let OpenProfile { layout, mut read, sessions, session_files, outputs, .. } = self;
         let (stores, records) = (&mut read.stores, &mut read.records);
         for mut sessions in sessions {
-            records.sessions.append(&mut sessions.load(floors, reading));
+            records.sessions.append(sessions.load(floors, reading));
             stores.push(sessions.store);
         }
         if let Some(mut files) = session_files {
@@ -191,9 +191,13 @@ impl<'a> OpenProfile<'a> {
 }
 
 fn job_ids(records: &Records) -> JobIds {
-    let ids = records.jobs.iter().map(|entry| &entry.id).chain(records.executions.iter().map(|row| &row.job_id));
-    let ids = ids.chain(records.sessions.iter().map(|session| &session.job_id));
-    ids.chain(records.outputs.iter().map(|output| &output.job_id)).cloned().collect()
+    let listed = records.jobs.iter().map(|entry| &entry.id);
+    listed
+        .chain(records.executions.jobs())
+        .chain(records.sessions.jobs())
+        .chain(records.outputs.jobs())
+        .cloned()
+        .collect()
 }
 
 fn collect<T>((store, found): (Store, impl IntoIterator<Item = T>), stores: &mut Vec<Store>, records: &mut Vec<T>) {

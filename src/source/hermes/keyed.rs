@@ -25,10 +25,10 @@ impl Shelf for Records {
     fn add(&mut self, kind: &str, body: &str) -> serde_json::Result<()> {
         match kind {
             "job" => self.jobs.push(revive(body)?),
-            "execution" => self.executions.push(Box::new(revive(body)?)),
-            "session" => self.sessions.push(Box::new(revive(body)?)),
+            "execution" => self.executions.push(revive(body)?),
+            "session" => self.sessions.push(revive(body)?),
             "session_file" => self.session_files.push(revive(body)?),
-            "output" => self.outputs.push(Box::new(revive(body)?)),
+            "output" => self.outputs.push(revive(body)?),
             "delivery" => self.sends.push(revive(body)?),
             "usage" => self.usage.push(revive(body)?),
             "log" => self.lines.push(revive(body)?),
@@ -43,24 +43,24 @@ impl Shelf for Records {
 impl Records {
     /// With `only`, just the records of those jobs.
     pub fn store_in(&self, writer: &mut Writer, profile: &str, only: Option<&KnownJobs>) -> Result<()> {
-        writer.store::<JobEntry>(profile, &self.jobs, only)?;
-        writer.store::<Execution>(profile, &self.executions, only)?;
-        writer.store::<Session>(profile, &self.sessions, only)?;
-        writer.store::<SessionFile>(profile, &self.session_files, only)?;
-        writer.store::<Output>(profile, &self.outputs, only)?;
-        writer.store::<Sending>(profile, &self.sends, only)?;
-        writer.store::<UsageLine>(profile, &self.usage, only)?;
-        writer.store::<LogLine>(profile, &self.lines, only)?;
-        writer.store::<IncidentRow>(profile, &self.incidents, only)?;
-        writer.store::<Heartbeat>(profile, &self.heartbeats, only)
+        writer.store(profile, &self.jobs, only)?;
+        writer.store(profile, self.executions.iter(), only)?;
+        writer.store(profile, self.sessions.iter(), only)?;
+        writer.store(profile, &self.session_files, only)?;
+        writer.store(profile, self.outputs.iter(), only)?;
+        writer.store(profile, &self.sends, only)?;
+        writer.store(profile, &self.usage, only)?;
+        writer.store(profile, &self.lines, only)?;
+        writer.store(profile, &self.incidents, only)?;
+        writer.store(profile, &self.heartbeats, only)
     }
 
     pub fn append(&mut self, other: Records) {
         self.jobs.extend(other.jobs);
-        self.executions.extend(other.executions);
-        self.sessions.extend(other.sessions);
+        self.executions.append(other.executions);
+        self.sessions.append(other.sessions);
         self.session_files.extend(other.session_files);
-        self.outputs.extend(other.outputs);
+        self.outputs.append(other.outputs);
         self.sends.extend(other.sends);
         self.usage.extend(other.usage);
         self.lines.extend(other.lines);
@@ -69,10 +69,10 @@ impl Records {
     }
 
     pub fn keep_one_of_each(&mut self) {
-        keep_one_of_each::<Execution, _>(&mut self.executions);
-        keep_one_of_each::<Session, _>(&mut self.sessions);
+        self.executions.keep_one_of_each();
+        self.sessions.keep_one_of_each();
         keep_one_of_each::<SessionFile, _>(&mut self.session_files);
-        keep_one_of_each::<Output, _>(&mut self.outputs);
+        self.outputs.keep_one_of_each();
         keep_one_of_each::<Sending, _>(&mut self.sends);
         keep_one_of_each::<UsageLine, _>(&mut self.usage);
         keep_one_of_each::<LogLine, _>(&mut self.lines);

@@ -1,7 +1,6 @@
 //! Picks the records that are evidence out of a log file.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use chrono::NaiveDateTime;
 
 use super::records::{LogEvent, LogLine};
@@ -21,7 +20,7 @@ pub struct ParsedLog {
 }
 
 pub struct LogParser<'a> {
-    file: Arc<str>,
+    file: ArcStr,
     reading: Reading<'a>,
     log: ParsedLog,
     /// The latest record, while lines may still continue it.
@@ -32,7 +31,7 @@ pub struct LogParser<'a> {
 }
 
 impl<'a> LogParser<'a> {
-    pub fn new(file: Arc<str>, reading: Reading<'a>) -> LogParser<'a> {
+    pub fn new(file: ArcStr, reading: Reading<'a>) -> LogParser<'a> {
         LogParser { file, reading, log: ParsedLog::default(), open: None, in_traceback: false, exception: None }
     }
 

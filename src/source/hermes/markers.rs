@@ -34,9 +34,9 @@ pub fn is_compaction_summary(content: &str) -> bool {
 }
 
 /// Hermes may append a note on failed writes to an answer. It does so on runs that recovered too.
-pub fn strip_footer(response: &mut String) {
+pub fn strip_footer(response: &mut Box<str>) {
     if let Some(at) = footer_at(response) {
-        response.truncate(head(response, at).trim_end().len());
+        *response = head(response, at).trim_end().into();
     }
 }
 

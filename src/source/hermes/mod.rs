@@ -1,6 +1,7 @@
 //! Hermes Agent: its stores, its markers and its eras, none of which is known outside this folder.
 
 mod backup;
+mod by_job;
 mod croniter;
 mod document;
 mod errors;

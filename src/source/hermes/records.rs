@@ -2,11 +2,11 @@
 //!
 //! The archive stores these types as they serialise. Add fields with defaults; rename and remove none.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use chrono::NaiveDateTime;
 use serde::{Deserialize, Serialize};
 
+use super::by_job::ByJob;
 use crate::history::{FlawKind, JobState, Kind, Origin, Quote, Store, Transcript, Usage};
 use crate::source::archive::{archived, stored};
 use crate::source::reach::Floors;
@@ -30,15 +30,14 @@ pub struct ProfileRecords {
     pub has_copies: bool,
 }
 
-/// One profile's records. The large ones are boxed so that the join frees each as it goes.
+/// One profile's records.
 #[derive(Default)]
-#[expect(clippy::vec_box)]
 pub struct Records {
     pub jobs: Vec<JobEntry>,
-    pub executions: Vec<Box<Execution>>,
-    pub sessions: Vec<Box<Session>>,
+    pub executions: ByJob<Execution>,
+    pub sessions: ByJob<Session>,
     pub session_files: Vec<SessionFile>,
-    pub outputs: Vec<Box<Output>>,
+    pub outputs: ByJob<Output>,
     pub sends: Vec<Sending>,
     pub usage: Vec<UsageLine>,
     pub lines: Vec<LogLine>,
@@ -49,8 +48,8 @@ pub struct Records {
 /// A job's entry in `jobs.json` at one moment.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JobEntry {
-    pub file: Arc<str>,
-    pub id: Arc<str>,
+    pub file: ArcStr,
+    pub id: ArcStr,
     /// When the file was last written.
     pub seen_at: Time,
     /// It stands in `jobs.json` now.
@@ -123,47 +122,47 @@ pub enum When {
 /// A row of the ledger.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Execution {
-    pub file: Arc<str>,
+    pub file: ArcStr,
     /// Read from an older copy of its store.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub from_snapshot: bool,
     /// Read from the archive; the row may have moved on.
     #[serde(skip)]
     pub is_archived: bool,
-    pub id: Arc<str>,
-    pub job_id: Arc<str>,
-    pub source: Option<Arc<str>>,
-    pub status: Arc<str>,
+    pub id: ArcStr,
+    pub job_id: ArcStr,
+    pub source: Option<ArcStr>,
+    pub status: ArcStr,
     pub claimed_at: Time,
     /// Seconds east of UTC, as `claimed_at` was written.
     pub offset: Option<i32>,
     pub started_at: Option<Time>,
     pub finished_at: Option<Time>,
     pub scheduled_at: Option<Time>,
-    pub error: Option<String>,
-    pub delivery_outcome: Option<Arc<str>>,
+    pub error: Option<ArcStr>,
+    pub delivery_outcome: Option<ArcStr>,
 }
 
 /// A run's session, with its compression children and sub-agents folded in.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Session {
-    pub file: Arc<str>,
+    pub file: ArcStr,
     /// Read from an older copy of its store.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub from_snapshot: bool,
-    pub id: Arc<str>,
-    pub job_id: Arc<str>,
+    pub id: ArcStr,
+    pub job_id: ArcStr,
     pub admission: Option<Box<ExecutionLink>>,
-    pub profile_name: Option<Arc<str>>,
+    pub profile_name: Option<ArcStr>,
     /// From the title: often the only name left of a deleted job.
-    pub job_name: Option<Arc<str>>,
-    pub model: Option<Arc<str>>,
+    pub job_name: Option<ArcStr>,
+    pub model: Option<ArcStr>,
     pub started_at: Time,
     /// Seconds east of UTC, as the wall clock in the id shows.
     pub offset: Option<i32>,
     pub ended_at: Option<Time>,
     pub last_message_at: Option<Time>,
-    pub end_reason: Option<Arc<str>>,
+    pub end_reason: Option<ArcStr>,
     /// The database has the shape of 0.17 or older.
     pub old_schema: bool,
     /// Read from its JSON file, which records no end and stops at a compression.
@@ -182,20 +181,20 @@ pub struct Session {
 
 /// A session as its JSON file has it. Its times are on the home's wall clock until the zone is known.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct SessionFile(pub Box<Session>);
+pub struct SessionFile(pub Session);
 
 /// The unified runtime's link from a session to its execution.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ExecutionLink {
-    pub execution_id: Arc<str>,
+    pub execution_id: ArcStr,
     pub outcome: Option<String>,
 }
 
 /// An output file.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Output {
-    pub file: Arc<str>,
-    pub job_id: Arc<str>,
+    pub file: ArcStr,
+    pub job_id: ArcStr,
     /// The end of the run, on the home's wall clock.
     pub stamp: NaiveDateTime,
     /// Read from the archive; the file may be gone.
@@ -207,7 +206,7 @@ pub struct Output {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Document {
     pub job_name: Option<String>,
-    pub schedule: Option<Arc<str>>,
+    pub schedule: Option<ArcStr>,
     pub is_script: bool,
     /// It states the lengths of its sections, as the newest builds do.
     pub framed: bool,
@@ -217,7 +216,7 @@ pub struct Document {
     pub instructions: Option<String>,
     pub ending: Ending,
     /// The response, or the error.
-    pub text: String,
+    pub text: Box<str>,
     #[serde(skip)]
     pub unmasked: Option<crate::history::Unmasked>,
     /// The line on which `text` starts.
@@ -250,8 +249,8 @@ impl Document {
 /// A row of the delivery queue.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Sending {
-    pub file: Arc<str>,
-    pub execution_id: Arc<str>,
+    pub file: ArcStr,
+    pub execution_id: ArcStr,
     pub status: String,
     /// It carries a failure notice, not a report.
     pub for_failure: bool,
@@ -264,14 +263,14 @@ pub struct Sending {
 /// A line of `usage_audit.jsonl`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct UsageLine {
-    pub file: Arc<str>,
+    pub file: ArcStr,
     pub line: u64,
-    pub job_id: Arc<str>,
+    pub job_id: ArcStr,
     pub at: Time,
     pub seconds: Option<f64>,
     #[serde(with = "stored::StoredUsage")]
     pub usage: Usage,
-    pub model: Option<Arc<str>>,
+    pub model: Option<ArcStr>,
     pub silent: Option<bool>,
     pub error: Option<String>,
 }
@@ -279,12 +278,12 @@ pub struct UsageLine {
 /// A log record that some check uses.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LogLine {
-    pub file: Arc<str>,
+    pub file: ArcStr,
     pub line: u64,
     /// On the wall clock of a zone that the log does not name.
     pub wall: NaiveDateTime,
     pub event: LogEvent,
-    pub job_id: Option<Arc<str>>,
+    pub job_id: Option<ArcStr>,
     pub job_name: Option<String>,
     pub text: String,
 }
@@ -320,9 +319,9 @@ pub enum LogEvent {
 /// A row of `cron_incidents`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct IncidentRow {
-    pub file: Arc<str>,
-    pub id: Arc<str>,
-    pub job_id: Arc<str>,
+    pub file: ArcStr,
+    pub id: ArcStr,
+    pub job_id: ArcStr,
     pub state: String,
     pub first_seen_at: Time,
     pub last_seen_at: Time,
@@ -333,7 +332,7 @@ pub struct IncidentRow {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Heartbeat {
-    pub file: Arc<str>,
+    pub file: ArcStr,
     pub at: Time,
     /// The ticker's last error, if its last tick raised one.
     pub error: Option<String>,

@@ -1,8 +1,8 @@
 //! Reads one run's session, through its compression children and sub-agents.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use rusqlite::{Connection, OptionalExtension, Statement};
 
 use super::message::MessageReader;
@@ -61,7 +61,7 @@ pub struct SessionReader<'a> {
     headers: Statement<'a>,
     messages: Statement<'a>,
     shape: &'a Shape,
-    file: Arc<str>,
+    file: ArcStr,
     from_snapshot: bool,
     words: Interner,
     reading: Reading<'a>,
@@ -89,7 +89,7 @@ impl<'a> SessionReader<'a> {
             messages,
             shape,
             // A name of its own: threads that share one wait for each other to count its uses.
-            file: Arc::from(&*spot.name),
+            file: ArcStr::from(&*spot.name),
             from_snapshot: spot.is_snapshot,
             words: Interner::default(),
             reading,
@@ -99,7 +99,7 @@ impl<'a> SessionReader<'a> {
     }
 
     /// `None` if the session has been pruned meanwhile, or cannot be read.
-    pub fn run(&mut self, wanted: &Wanted) -> rusqlite::Result<Option<Box<Session>>> {
+    pub fn run(&mut self, wanted: &Wanted) -> rusqlite::Result<Option<Session>> {
         let row_id = wanted.row.id;
         let first = match self.header(row_id) {
             Err(error) if is_local(&error) => {
@@ -118,10 +118,10 @@ impl<'a> SessionReader<'a> {
         wanted: &Wanted,
         first: Header,
         messages: Option<Vec<Message>>,
-    ) -> rusqlite::Result<Option<Box<Session>>> {
+    ) -> rusqlite::Result<Option<Session>> {
         let Some(started_at) = first.started_at else { return Ok(None) };
         let stamp = legacy_id(&first.id).and_then(|(_, stamp)| wall_clock(stamp));
-        let mut session = Box::new(Session {
+        let mut session = Session {
             file: self.file.clone(),
             from_snapshot: self.from_snapshot,
             id: first.id.clone(),
@@ -142,14 +142,15 @@ impl<'a> SessionReader<'a> {
             transcript: None,
             answer: None,
             turn_limit_row: None,
-        });
+        };
         match self.fill(&mut session, first, wanted.row.id, messages) {
             Err(error) if is_local(&error) => self
                 .faults
                 .push(RowFault::new(say!(en: "session {id}", zh: "会话 {id}", id = session.id.to_string()), &error)),
             other => other?,
         }
-        Ok(Some(session))
+        // A snapshot cannot know how its open sessions ended.
+        Ok(Some(session).filter(|session| !self.from_snapshot || session.ended_at.is_some()))
     }
 
     fn fill(
@@ -181,7 +182,7 @@ impl<'a> SessionReader<'a> {
             // "Completed" says only that the sub-agent wrote a summary; its own calls say how it fared.
             calls
                 .iter_mut()
-                .filter(|call| &*call.tool == DELEGATE && call.worked())
+                .filter(|call| &*call.asked.tool == DELEGATE && call.worked())
                 .for_each(|call| call.role = Role::Bookkeeping);
             calls.append(&mut delegated);
             calls.sort_by_key(|call| call.row);

@@ -1,7 +1,6 @@
 //! A row of `sessions`.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use rusqlite::Row;
 
 use crate::history::Usage;
@@ -27,14 +26,14 @@ const ESTIMATED_COST_USD: usize = 13;
 const STARTED_AT: usize = 14;
 
 pub struct Header {
-    pub id: Arc<str>,
+    pub id: ArcStr,
     pub is_sub_agent: bool,
-    pub model: Option<Arc<str>>,
+    pub model: Option<ArcStr>,
     pub started_at: Option<Time>,
     pub ended_at: Option<Time>,
-    pub end_reason: Option<Arc<str>>,
-    pub job_name: Option<Arc<str>>,
-    pub profile_name: Option<Arc<str>>,
+    pub end_reason: Option<ArcStr>,
+    pub job_name: Option<ArcStr>,
+    pub profile_name: Option<ArcStr>,
     pub usage: Usage,
 }
 

@@ -40,7 +40,7 @@ pub fn add(run: &mut Run, record: &mut RunRecord) {
         unmasked: record.unmasked.take(),
     });
     let sent_it_itself =
-        run.calls().iter().any(|call| call.role == Role::Report && call.worked() && &*call.tool == "message");
+        run.calls().iter().any(|call| call.role == Role::Report && call.worked() && &*call.asked.tool == "message");
     run.response = match (&run.transcript, last_message) {
         (Some(transcript), Some(Answer { text, unmasked, row, cut, failed_turn })) => {
             let defect = if failed_turn { Some(Defect::RuntimeError) } else { cut.then_some(Defect::CutOff) };
@@ -48,7 +48,9 @@ pub fn add(run: &mut Run, record: &mut RunRecord) {
             Some(better_of(summary, whole, record.is_summary_cut))
         }
         // It stopped in the middle of its tools, and the summary is an earlier aside.
-        (Some(_), None) if !sent_it_itself && run.calls().last().is_none_or(|call| &*call.tool != "sessions_yield") => {
+        (Some(_), None)
+            if !sent_it_itself && run.calls().last().is_none_or(|call| &*call.asked.tool != "sessions_yield") =>
+        {
             return;
         }
         _ => summary,

@@ -1,8 +1,8 @@
 //! The run record, which is the same JSON in all three generations.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -105,7 +105,7 @@ pub fn nested<'a, T: Deserialize<'a> + Default>(value: Option<&'a RawValue>) -> 
 
 /// Makes the records of one store.
 pub struct RecordMaker<'a> {
-    file: Arc<str>,
+    file: ArcStr,
     words: Interner,
     reading: Reading<'a>,
 }
@@ -166,7 +166,7 @@ impl<'a> RecordMaker<'a> {
         })
     }
 
-    fn word(&mut self, word: Option<Cow<str>>) -> Option<Arc<str>> {
+    fn word(&mut self, word: Option<Cow<str>>) -> Option<ArcStr> {
         word.map(|word| self.words.kept(&word, self.reading))
     }
 }

@@ -1,7 +1,6 @@
 //! `state/openclaw.sqlite`: jobs, starts of the gateway, and runs in the table of its generation.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use rayon::prelude::*;
 use rusqlite::{Connection, Row};
 use rustc_hash::FxHashMap;
@@ -25,7 +24,7 @@ const KEPT_SECONDS: f64 = 7.0 * DAY;
 const KEPT_ROWS: usize = 2_000;
 
 pub struct GatewayDb {
-    name: Arc<str>,
+    name: ArcStr,
     db: Option<LiveDb>,
     pub store: Store,
     pub contents: Contents,
@@ -69,10 +68,10 @@ impl GatewayDb {
     pub fn load(&mut self, floors: &Floors, reading: Reading, records: &mut Records) {
         let Some(db) = &self.db else { return };
         for table in &self.contents.tables {
-            let mut wanted: Vec<(i64, Time, &Arc<str>)> =
+            let mut wanted: Vec<(i64, Time, &ArcStr)> =
                 table.index.wanted(floors).map(|(job, (id, at))| (*id, *at, job)).collect();
             wanted.sort_unstable_by_key(|(id, ..)| *id);
-            let read_batch = |batch: &[(i64, Time, &Arc<str>)]| {
+            let read_batch = |batch: &[(i64, Time, &ArcStr)]| {
                 let ids: Vec<i64> = batch.iter().map(|(id, ..)| *id).collect();
                 db.read(|db| {
                     let (mut maker, mut rows) = (RecordMaker::new(&self.name, reading), FxHashMap::default());
@@ -247,7 +246,7 @@ impl RunTable {
     }
 
     /// By job: its oldest row, and the time from which none was pruned. Pruning by age spares all jobs alike.
-    fn horizons(&self, oldest_of_all: Option<Time>) -> FxHashMap<Arc<str>, (Time, Time)> {
+    fn horizons(&self, oldest_of_all: Option<Time>) -> FxHashMap<ArcStr, (Time, Time)> {
         let mut horizons = FxHashMap::default();
         self.index.each_job(&mut |job, times| {
             let oldest = times.iter().copied().min().unwrap_or(Time::MIN);

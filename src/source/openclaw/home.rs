@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::gateway_db::GatewayDb;
 use super::hosting::CommandJobs;
-use super::records::{self, Boot, JobEntry, Records, RunRecord};
+use super::records::{self, JobEntry, Records, RunRecord};
 use super::run_logs::{self, RunLogs};
 use super::{job_list, join, markers, transcripts};
 use crate::history::{Condition, Conventions, History, Store};
@@ -171,9 +171,9 @@ impl Loaded for HomeRecords {
     }
 
     fn store_in(&self, writer: &mut Writer, _: &KnownJobs) -> Result<()> {
-        writer.store::<JobEntry>(ROOT_PROFILE, &self.records.jobs, None)?;
-        writer.store::<RunRecord>(ROOT_PROFILE, &self.records.runs, None)?;
-        writer.store::<Boot>(ROOT_PROFILE, &self.records.boots, None)
+        writer.store(ROOT_PROFILE, &self.records.jobs, None)?;
+        writer.store(ROOT_PROFILE, self.records.runs.iter().map(|run| &**run), None)?;
+        writer.store(ROOT_PROFILE, &self.records.boots, None)
     }
 
     fn join(self: Box<Self>, archive: Option<Archive>, label: &str, zones: Fallbacks) -> History {

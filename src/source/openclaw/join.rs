@@ -1,8 +1,8 @@
 //! Joins a home's records into jobs and runs.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -32,14 +32,14 @@ pub fn join(records: Records, stores: Vec<Store>, floors: &Floors, label: &str, 
     let Records { mut jobs, runs, mut boots, holes } = records;
     jobs.sort_by_key(|entry| (entry.state.is_some(), entry.seen_at));
     let (host, zone, basis) = zones(&jobs, fallbacks);
-    let mut by_job: FxHashMap<Arc<str>, JobRecords> = FxHashMap::default();
+    let mut by_job: FxHashMap<ArcStr, JobRecords> = FxHashMap::default();
     jobs.into_iter().for_each(|entry| by_job.entry(entry.id.clone()).or_default().entries.push(entry));
     runs.into_iter().for_each(|run| by_job.entry(run.job_id.clone()).or_default().runs.push(run));
     holes.into_iter().for_each(|(job, at)| by_job.entry(job).or_default().holes.push(at));
     by_job.retain(|_, records| !records.entries.is_empty() || !records.runs.is_empty());
 
     let lists_jobs = stores.iter().any(|store| store.kind == StoreKind::Jobs && store.condition == Condition::Read);
-    let build = |(id, records): (Arc<str>, JobRecords)| {
+    let build = |(id, records): (ArcStr, JobRecords)| {
         let has_earlier_runs = floors.unread(&id).is_some();
         Job { has_earlier_runs, ..build(id, records, host, lists_jobs) }
     };
@@ -80,7 +80,7 @@ fn events_of(boot: &Boot) -> impl Iterator<Item = Event> {
     std::iter::once(start).chain(stop)
 }
 
-fn build(id: Arc<str>, records: JobRecords, host: Zone, lists_jobs: bool) -> Job {
+fn build(id: ArcStr, records: JobRecords, host: Zone, lists_jobs: bool) -> Job {
     let JobRecords { entries, mut runs, mut holes } = records;
     let entry = entries.last();
     let state = entry.and_then(|entry| entry.state.as_deref());
@@ -115,7 +115,7 @@ fn build(id: Arc<str>, records: JobRecords, host: Zone, lists_jobs: bool) -> Job
     job
 }
 
-fn define(id: Arc<str>, entry: Option<&JobEntry>, runs: &[Box<RunRecord>], host: Zone, lists_jobs: bool) -> Job {
+fn define(id: ArcStr, entry: Option<&JobEntry>, runs: &[Box<RunRecord>], host: Zone, lists_jobs: bool) -> Job {
     let last = runs.last();
     let is_a_command =
         entry.map_or(last.is_some_and(|run| run.is_a_command), |entry| entry.payload == Payload::Command);

@@ -106,7 +106,7 @@ pub fn by_the_agent(body: &Body, row: i64, known: &mut KnownCalls, reading: Read
         return Said::Calls(calls);
     }
     let (text, unmasked) = if failed_turn {
-        (reading.keep_error(&text(body.error_message).unwrap_or(format!("stopReason {stop}").into())), None)
+        (reading.keep_error(&text(body.error_message).unwrap_or(format!("stopReason {stop}").into())).into(), None)
     } else {
         reading.keep_response(&markers::without_wrappers(&text_of(&blocks)))
     };

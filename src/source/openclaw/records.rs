@@ -2,8 +2,7 @@
 //!
 //! The archive stores these types as they serialise. Add fields with defaults; rename and remove none.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 
 use crate::history::{Origin, StoreTable, Transcript, Unmasked, Usage};
@@ -18,15 +17,15 @@ pub struct Records {
     pub runs: Vec<Box<RunRecord>>,
     pub boots: Vec<Boot>,
     /// By job: moments beside which a record could not be read.
-    pub holes: Vec<(Arc<str>, Time)>,
+    pub holes: Vec<(ArcStr, Time)>,
 }
 
 /// A job's definition at one moment.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JobEntry {
-    pub file: Arc<str>,
+    pub file: ArcStr,
     pub in_database: bool,
-    pub id: Arc<str>,
+    pub id: ArcStr,
     /// When it last changed.
     pub seen_at: Time,
     pub name: Option<String>,
@@ -81,11 +80,11 @@ pub struct EntryState {
 /// A finished run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunRecord {
-    pub file: Arc<str>,
+    pub file: ArcStr,
     pub place: Place,
-    pub job_id: Arc<str>,
-    pub job_name: Option<Arc<str>>,
-    pub status: Arc<str>,
+    pub job_id: ArcStr,
+    pub job_name: Option<ArcStr>,
+    pub status: ArcStr,
     pub started_at: Time,
     pub finished_at: Time,
     pub next_run_at: Option<Time>,
@@ -93,17 +92,17 @@ pub struct RunRecord {
     pub held_from: Option<Time>,
     pub is_manual: bool,
     pub is_a_command: bool,
-    pub summary: Option<String>,
+    pub summary: Option<Box<str>>,
     #[serde(skip)]
     pub unmasked: Option<Unmasked>,
     /// The scheduler kept only the start of the answer.
     pub is_summary_cut: bool,
     pub error: Option<String>,
     pub sending: Sending,
-    pub session_id: Option<Arc<str>>,
+    pub session_id: Option<ArcStr>,
     /// The session's key says that no other run shares it.
     pub owns_session: bool,
-    pub model: Option<Arc<str>>,
+    pub model: Option<ArcStr>,
     #[serde(with = "stored::StoredUsage")]
     pub usage: Usage,
     pub session: Option<Box<Session>>,
@@ -122,11 +121,11 @@ pub enum Place {
 /// What a record says about the run's message.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sending {
-    pub status: Option<Arc<str>>,
+    pub status: Option<ArcStr>,
     /// Only if it is no copy of the run's error.
     pub error: Option<String>,
     /// Why nothing was sent, on purpose.
-    pub suppression: Option<Arc<str>>,
+    pub suppression: Option<ArcStr>,
     /// The scheduler says that the fault lay in the delivery.
     pub is_at_fault: bool,
     /// Whether a notice of the run's failure arrived, where one was sent.
@@ -141,8 +140,8 @@ pub struct Session {
     pub store: SessionStore,
     pub answer: Option<Answer>,
     /// From the first message: all that is left of a deleted job.
-    pub job_name: Option<Arc<str>>,
-    pub prompt: Option<Arc<str>>,
+    pub job_name: Option<ArcStr>,
+    pub prompt: Option<ArcStr>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -156,7 +155,7 @@ pub enum SessionStore {
 /// One lifetime of the gateway.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Boot {
-    pub file: Arc<str>,
+    pub file: ArcStr,
     pub row: i64,
     pub started_at: Time,
     pub stopped: Option<(Time, String)>,

@@ -1,6 +1,6 @@
 //! Turns a record into a run.
 
-use std::sync::Arc;
+use arcstr::ArcStr;
 
 use super::records::{JobEntry, Payload, RunRecord};
 use super::{answer, errors};
@@ -8,7 +8,7 @@ use crate::history::{Delivery, Kind, Outcome, Run, Setback, Transcript, Trigger}
 use crate::time::Time;
 
 /// The id of a run that has no session of its own.
-pub fn made_up_id(job: &str, started_at: Time) -> Arc<str> {
+pub fn made_up_id(job: &str, started_at: Time) -> ArcStr {
     format!("{job}@{}", started_at.micros() / 1_000).into()
 }
 

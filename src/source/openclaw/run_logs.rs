@@ -1,7 +1,8 @@
 //! `cron/runs/<job>.jsonl`: a line for each finished run, and the same under the name that a migration gave it.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
+use arcstr::ArcStr;
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
@@ -18,7 +19,7 @@ use crate::time::Time;
 
 pub struct RunLogs {
     /// Each with its job.
-    logs: Vec<(Arc<str>, Spot)>,
+    logs: Vec<(ArcStr, Spot)>,
     pub store: Store,
     pub index: Index<()>,
 }
@@ -36,7 +37,7 @@ impl RunLogs {
         let names = files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default();
         // macOS leaves a `._` file beside each one that it copies.
         let names = names.iter().filter(|name| !name.starts_with("._"));
-        let logs: Vec<_> = names.filter_map(|name| Some((Arc::from(job_of(name)?), folder.join(name)))).collect();
+        let logs: Vec<_> = names.filter_map(|name| Some((ArcStr::from(job_of(name)?), folder.join(name)))).collect();
         let starts: Vec<Vec<Time>> = logs.par_iter().map(|(_, spot)| starts_in(spot)).collect();
         for ((job, _), starts) in logs.iter().zip(starts) {
             for at in starts {
@@ -53,7 +54,7 @@ impl RunLogs {
     }
 
     pub fn load(&mut self, floors: &Floors, reading: Reading, records: &mut Records) {
-        let read_one = |(job, spot): &(Arc<str>, Spot)| read(job, spot, floors.of(job), reading);
+        let read_one = |(job, spot): &(ArcStr, Spot)| read(job, spot, floors.of(job), reading);
         for (mut log, problems) in self.logs.par_iter().with_max_len(1).map(read_one).collect::<Vec<_>>() {
             records.runs.append(&mut log.runs);
             records.holes.append(&mut log.holes);
@@ -76,7 +77,7 @@ fn start_of(line: &str) -> Option<Time> {
     entry::time(value.split([',', '}']).next()?.trim().parse().ok()?)
 }
 
-fn read(job: &Arc<str>, spot: &Spot, floor: Time, reading: Reading) -> (Records, Vec<Message>) {
+fn read(job: &ArcStr, spot: &Spot, floor: Time, reading: Reading) -> (Records, Vec<Message>) {
     let (mut log, mut problems) = (Records::default(), Vec::new());
     let (mut maker, name) = (RecordMaker::new(&spot.name, reading), spot.name.clone());
     let (mut oldest, mut previous) = (Time::MAX, None);
@@ -111,7 +112,7 @@ fn read(job: &Arc<str>, spot: &Spot, floor: Time, reading: Reading) -> (Records,
     (log, problems)
 }
 
-fn unreadable(name: Arc<str>, number: u64, line: &str) -> Message {
+fn unreadable(name: ArcStr, number: u64, line: &str) -> Message {
     let limit = LINE_BYTES >> 20;
     if line.len() < LINE_BYTES {
         say!(en: "{name}: line {number} is not a run record", zh: "{name}：第 {number} 行不是运行记录")

@@ -1,7 +1,6 @@
 //! Sorts the events of a transcript into the runs that share it.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -46,8 +45,8 @@ struct Slice {
     from: Time,
     to: Time,
     messages: Vec<Message>,
-    job_name: Option<Arc<str>>,
-    prompt: Option<Arc<str>>,
+    job_name: Option<ArcStr>,
+    prompt: Option<ArcStr>,
     /// An event in it could not be read, and may have been the answer or a retry that worked.
     is_damaged: bool,
 }
@@ -111,7 +110,7 @@ impl<'a> Slices<'a> {
         self.slices.iter_mut().skip(begun).take(2).for_each(|slice| slice.is_damaged = true);
     }
 
-    pub fn finish(self, file: &Arc<str>, store: SessionStore) -> Parts {
+    pub fn finish(self, file: &ArcStr, store: SessionStore) -> Parts {
         let part = |Slice { messages, job_name, prompt, is_damaged, .. }| {
             let mut conversation = Conversation::new(role);
             conversation.add(messages, None, self.reading);

@@ -2,8 +2,7 @@
 //!
 //! People's chats lie there too. Only a session that a run names is opened, and only that run's part is kept.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use rayon::prelude::*;
 use rusqlite::Connection;
 use rustc_hash::FxHashMap;
@@ -29,13 +28,13 @@ type Sharing<'a> = Vec<&'a mut RunRecord>;
 /// Gives each run its session, where that survives, and returns the stores that were looked into.
 pub fn attach(agents: &Spot, runs: &mut [Box<RunRecord>], reading: Reading) -> Vec<Store> {
     let mut stores = Vec::new();
-    let mut by_id: FxHashMap<Arc<str>, Sharing> = FxHashMap::default();
+    let mut by_id: FxHashMap<ArcStr, Sharing> = FxHashMap::default();
     for run in runs {
         if let Some(id) = run.session_id.clone() {
             by_id.entry(id).or_default().push(run);
         }
     }
-    let mut sessions: Vec<(Arc<str>, Sharing)> = by_id.into_iter().collect();
+    let mut sessions: Vec<(ArcStr, Sharing)> = by_id.into_iter().collect();
     sessions.iter_mut().for_each(|(_, runs)| runs.sort_by_key(|run| run.started_at));
     sessions.sort_by_key(|(_, runs)| runs.first().map(|run| run.started_at));
     for (_, agent) in agents.folders(&mut stores) {
@@ -51,7 +50,7 @@ pub fn attach(agents: &Spot, runs: &mut [Box<RunRecord>], reading: Reading) -> V
     stores
 }
 
-type Finder = fn(&Spot, &mut [(Arc<str>, Sharing)], Reading) -> Store;
+type Finder = fn(&Spot, &mut [(ArcStr, Sharing)], Reading) -> Store;
 
 /// The session whose transcript has this name. One that was deleted or reset is only renamed.
 pub fn session_of(name: &str) -> Option<&str> {
@@ -59,13 +58,13 @@ pub fn session_of(name: &str) -> Option<&str> {
     (rest.is_empty() || rest.starts_with(".deleted.") || rest.starts_with(".reset.")).then_some(id)
 }
 
-fn in_files(folder: &Spot, sessions: &mut [(Arc<str>, Sharing)], reading: Reading) -> Store {
+fn in_files(folder: &Spot, sessions: &mut [(ArcStr, Sharing)], reading: Reading) -> Store {
     let mut store = folder.store(StoreKind::Transcripts);
     let names = files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default();
     // The names are sorted, so the plain one is the last to be put in.
     let by_id: FxHashMap<&str, &String> =
         names.iter().rev().filter_map(|name| Some((session_of(name)?, name))).collect();
-    let read_batch = |batch: &mut [(Arc<str>, Sharing)]| {
+    let read_batch = |batch: &mut [(ArcStr, Sharing)]| {
         let (mut known, mut problems) = (Known::default(), Vec::new());
         for (name, runs) in batch.iter_mut().filter_map(|(id, runs)| Some((by_id.get(&**id)?, runs))) {
             let (spot, mut slices) = (folder.join(name), Slices::new(&Slices::bounds(runs), &mut known, reading));
@@ -97,7 +96,7 @@ struct Tables {
     keeps_deleted: bool,
 }
 
-fn in_a_database(spot: &Spot, sessions: &mut [(Arc<str>, Sharing)], reading: Reading) -> Store {
+fn in_a_database(spot: &Spot, sessions: &mut [(ArcStr, Sharing)], reading: Reading) -> Store {
     let (mut store, db, tables) = database::open(spot, StoreKind::Transcripts, |db, _| {
         let present = columns(db, "transcript_events")?;
         let compresses = present.iter().any(|column| column == "event_zstd");
@@ -106,13 +105,13 @@ fn in_a_database(spot: &Spot, sessions: &mut [(Arc<str>, Sharing)], reading: Rea
         Ok(Tables { events: (!present.is_empty()).then_some(events), keeps_deleted })
     });
     let Some((db, events)) = db.zip(tables.events) else { return store };
-    let read_batch = |batch: &mut [(Arc<str>, Sharing)]| {
+    let read_batch = |batch: &mut [(ArcStr, Sharing)]| {
         let wanted: Vec<_> = batch.iter().map(|(id, runs)| (id.clone(), Slices::bounds(runs))).collect();
         let read = db.read(|db| {
             let mut reader = RowReader {
                 db,
                 events: db.prepare(events)?,
-                file: Arc::from(&*spot.name),
+                file: ArcStr::from(&*spot.name),
                 known: Known::default(),
                 reading,
                 problems: Vec::new(),
@@ -140,14 +139,14 @@ struct RowReader<'a> {
     db: &'a Connection,
     events: rusqlite::Statement<'a>,
     keeps_deleted: bool,
-    file: Arc<str>,
+    file: ArcStr,
     known: Known,
     reading: Reading<'a>,
     problems: Vec<Message>,
 }
 
 impl RowReader<'_> {
-    fn session(&mut self, id: &Arc<str>, bounds: &[Span]) -> rusqlite::Result<Parts> {
+    fn session(&mut self, id: &ArcStr, bounds: &[Span]) -> rusqlite::Result<Parts> {
         let id_shown = id.clone();
         match self.read(id, bounds) {
             Err(error) if is_local(&error) => {
@@ -159,7 +158,7 @@ impl RowReader<'_> {
         }
     }
 
-    fn read(&mut self, id: &Arc<str>, bounds: &[Span]) -> rusqlite::Result<Parts> {
+    fn read(&mut self, id: &ArcStr, bounds: &[Span]) -> rusqlite::Result<Parts> {
         let mut slices = Slices::new(bounds, &mut self.known, self.reading);
         let mut note = |row: i64| {
             let id = id.clone();

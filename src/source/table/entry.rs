@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+
+use arcstr::ArcStr;
 
 use super::columns::{Columns, Field};
 use super::words::{self, Status};
@@ -47,7 +48,7 @@ pub struct Observations {
 }
 
 pub struct RowReader<'a> {
-    file: Arc<str>,
+    file: ArcStr,
     reading: Reading<'a>,
     times: TimeReader,
     /// JSON may leave out the key of an empty output.
@@ -211,7 +212,7 @@ impl<'a> RowReader<'a> {
         self.reading.keep(&with_plain_line_ends(text), bytes)
     }
 
-    fn word(&mut self, text: &str) -> Arc<str> {
+    fn word(&mut self, text: &str) -> ArcStr {
         self.words.known(text).unwrap_or_else(|| self.words.get(&self.keep(text, limits::NAME_BYTES)))
     }
 }

@@ -1,7 +1,8 @@
 //! Makes jobs of rows: each run once and with an id, the present schedule, and where a gap proves nothing.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+
+use arcstr::ArcStr;
 
 use super::entry::Entry;
 use crate::history::{Job, JobState, Kind, Outcome, Run, Schedule, Trigger};
@@ -23,7 +24,7 @@ pub struct Draft {
 #[derive(PartialEq, Eq, Hash)]
 enum Identity {
     GraphRun(u32, u32, Option<Time>),
-    Start(Time, u32, Option<Arc<str>>),
+    Start(Time, u32, Option<ArcStr>),
 }
 
 impl Draft {
@@ -131,7 +132,7 @@ pub fn fits(schedule: &Schedule, runs: &[Run], zone: Zone) -> bool {
 
 /// A run's id is the scheduler's, if no other run has that; else its job and its start.
 pub fn give_ids(jobs: &mut [Job]) {
-    let mut uses: HashMap<Arc<str>, usize> = HashMap::new();
+    let mut uses: HashMap<ArcStr, usize> = HashMap::new();
     let given = jobs.iter().flat_map(|job| &job.runs).filter_map(|run| run.execution_id.clone());
     given.for_each(|id| *uses.entry(id).or_default() += 1);
     for job in jobs {

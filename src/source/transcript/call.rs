@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::history::Role;
+use crate::history::{Invocation, Role};
 use crate::source::json::unquoted;
 use crate::source::reading::Reading;
 use crate::text::head;
@@ -51,15 +51,13 @@ impl CallId {
 
 /// A tool with its arguments.
 pub struct Call {
-    pub tool: Arc<str>,
+    /// As the model keeps it, without secrets.
+    pub kept: Arc<Invocation>,
     pub role: Role,
     /// The whole command, path, address or query.
     pub subject: String,
-    /// Its start, without secrets.
-    pub kept_subject: Arc<str>,
     /// The Python that it runs, if any.
     pub code: String,
-    pub digest: u32,
 }
 
 #[derive(Default, Deserialize)]
@@ -86,14 +84,12 @@ impl Call {
         let [subject, code] = [subject, code].map(|field| field.map(unquoted).unwrap_or_default().into_owned());
         // Masked before it is cut, or the start of a secret could stay.
         let masked = reading.keep(head(&subject, 8 * SUBJECT_BYTES), usize::MAX);
-        Call {
-            role: roles(tool, &subject, &code),
+        let kept = Invocation {
             tool: reading.keep(tool, SUBJECT_BYTES).into(),
-            kept_subject: head(&masked, SUBJECT_BYTES).into(),
-            subject,
-            code,
+            subject: head(&masked, SUBJECT_BYTES).into(),
             digest: crate::text::digest(arguments.as_bytes()),
-        }
+        };
+        Call { kept: Arc::new(kept), role: roles(tool, &subject, &code), subject, code }
     }
 }
 

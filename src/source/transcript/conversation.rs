@@ -1,7 +1,8 @@
 //! Boils a session's messages down to its prompt's facts, its tool outcomes and its final answer.
 
 use std::rc::Rc;
-use std::sync::Arc;
+
+use arcstr::ArcStr;
 
 use super::call::{Call, CallId, Request, Roles};
 use super::message::{Answer, Message, PromptFacts, Said};
@@ -53,12 +54,11 @@ impl Conversation {
     }
 
     /// Takes the calls out. `None` if it has no message.
-    pub fn transcript(&mut self, file: &Arc<str>) -> Option<Transcript> {
-        self.calls.shrink_to_fit();
+    pub fn transcript(&mut self, file: &ArcStr) -> Option<Transcript> {
         (self.messages > 0).then(|| Transcript {
             file: file.clone(),
             table: None,
-            calls: std::mem::take(&mut self.calls),
+            calls: std::mem::take(&mut self.calls).into(),
             messages: self.messages,
             last_row: self.last_row,
             ends_at_compaction: self.ends_at_compaction,
@@ -108,7 +108,8 @@ impl Conversation {
                     if let Some(start) = earlier.filter(|earlier| earlier.cut) {
                         answer.unmasked = None;
                         answer.text =
-                            crate::text::keep_ends(&format!("{}\n{}", start.text, answer.text), limits::RESPONSE_BYTES);
+                            crate::text::keep_ends(&format!("{}\n{}", start.text, answer.text), limits::RESPONSE_BYTES)
+                                .into();
                     }
                     self.answer = Some(answer);
                 }
@@ -128,11 +129,11 @@ impl Conversation {
     fn ask(&mut self, request: Request, row: i64, compacted: bool) {
         let Request { id, call } = &request;
         let is_the_original = |asked: &&mut Asked| {
-            let earlier = &asked.request.call;
+            let earlier = &asked.request.call.kept;
             asked.may_repeat
                 && asked.request.id == *id
-                && earlier.tool == call.tool
-                && (earlier.digest == call.digest || id.is_unique())
+                && earlier.tool == call.kept.tool
+                && (earlier.digest == call.kept.digest || id.is_unique())
         };
         if let Some(original) = self.asked.iter_mut().rev().take(CALLS_SEARCHED).find(is_the_original) {
             original.may_repeat = compacted;
@@ -140,9 +141,7 @@ impl Conversation {
         }
         self.ends_at_compaction = false;
         self.calls.push(ToolCall {
-            tool: call.tool.clone(),
-            subject: call.kept_subject.clone(),
-            digest: call.digest,
+            asked: call.kept.clone(),
             role: call.role,
             outcome: CallOutcome::Unknown,
             error: None,

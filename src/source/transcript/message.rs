@@ -2,6 +2,7 @@
 //!
 //! The archive stores `Answer` and `PromptFacts` as they serialise. Add fields with defaults; rename and remove none.
 
+use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 
 use super::call::{CallId, Request};
@@ -38,7 +39,7 @@ pub enum Said {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Answer {
-    pub text: String,
+    pub text: Box<str>,
     #[serde(skip)]
     pub unmasked: Option<crate::history::Unmasked>,
     pub row: i64,
@@ -51,8 +52,8 @@ pub struct Answer {
 /// What the assembled prompt tells; the prompt itself is not kept.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct PromptFacts {
-    pub script_error: Option<Box<str>>,
-    pub missing_skills: Option<Box<str>>,
+    pub script_error: Option<ArcStr>,
+    pub missing_skills: Option<ArcStr>,
     pub fed: bool,
     /// The hint offers the failure marker, so that scheduler honours it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

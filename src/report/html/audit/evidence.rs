@@ -72,7 +72,7 @@ fn of_run(view: &View, Judged { key, run, judgement, verdict, .. }: Judged, name
     ];
     let facts = excerpt(&facts.into_iter().flatten().collect::<Vec<_>>().join(" · "), TEXT_CHARS);
     let answer = run.response.as_ref().filter(|response| !response.text.trim().is_empty());
-    let record = || answer.map_or_else(|| run.status_quote(), |answer| answer.origin.quote(&answer.text).into());
+    let record = || answer.map_or_else(|| run.status_quote(), |answer| answer.origin.quote(&*answer.text).into());
     json!({
         "line": line(&view.verdict_line(verdict).text(format!(" {facts}"))),
         "findings": judgement.findings.iter().take(FINDINGS_SHOWN).map(|finding| of_finding(view, finding)).collect::<Value>(),

@@ -1,9 +1,10 @@
 //! Matches one job's records one to one, by containment in time.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
-use super::owners::JobRecords;
+use arcstr::ArcStr;
+
+use super::owners::{JobRecords, RunRecords};
 use super::site::Site;
 use crate::source::hermes::records::*;
 use crate::time::{HOUR, MINUTE, Time};
@@ -16,11 +17,11 @@ const WRITE_UP: f64 = 2.0 * MINUTE;
 const SEND_UP: f64 = 10.0 * MINUTE;
 
 /// The records of one run.
-pub struct Draft {
-    pub execution: Option<Box<Execution>>,
-    pub session: Option<Box<Session>>,
+pub struct Draft<'a> {
+    pub execution: Option<&'a Execution>,
+    pub session: Option<&'a mut Session>,
     /// With its time.
-    pub output: Option<(Box<Output>, Time)>,
+    pub output: Option<(&'a mut Output, Time)>,
     pub usage: Option<Box<UsageLine>>,
     pub lines: Vec<(Time, LogLine)>,
     /// Entries of `jobs.json` that have it as their last run.
@@ -32,8 +33,8 @@ pub struct Draft {
     pub end: Option<Time>,
 }
 
-impl Draft {
-    fn new(from: Time, to: Time, end: Option<Time>) -> Draft {
+impl Draft<'_> {
+    fn new(from: Time, to: Time, end: Option<Time>) -> Self {
         let (lines, entries) = (Vec::new(), Vec::new());
         Draft { execution: None, session: None, output: None, usage: None, lines, entries, from, to, end }
     }
@@ -56,26 +57,25 @@ impl Draft {
 }
 
 /// One job's drafts, by `from`.
-pub struct Drafts(pub Vec<Draft>);
+pub struct Drafts<'a>(pub Vec<Draft<'a>>);
 
-impl Drafts {
-    /// Takes the executions, sessions and outputs out of `records`, except those that are no runs.
-    pub fn match_up(records: &mut JobRecords, sites: &[Site]) -> Drafts {
+impl<'a> Drafts<'a> {
+    pub fn match_up(records: &'a mut RunRecords, site: &Site) -> Drafts<'a> {
         let mut drafts = Drafts(Vec::with_capacity(records.executions.len().max(records.sessions.len())));
-        let mut executions = std::mem::take(&mut records.executions);
-        records.executions = executions.extract_if(.., |row| &*row.status == "missed").collect();
+        let mut executions: Vec<&Execution> = records.executions.iter().collect();
         executions.sort_by(|a, b| (a.claimed_at, &a.id).cmp(&(b.claimed_at, &b.id)));
         executions.dedup_by(|a, b| a.id == b.id);
-        drafts.add_executions(executions.into_iter().map(Box::new));
-        records.sessions.sort_by(|a, b| (a.started_at, &a.id).cmp(&(b.started_at, &b.id)));
-        drafts.add_sessions(std::mem::take(&mut records.sessions).into_iter().map(Box::new));
-        records.outputs.sort_by_key(|output| output.stamp);
-        let of_runs = records.outputs.extract_if(.., |output| output.document.ending != Ending::NeverFired);
-        drafts.add_outputs(of_runs, &sites[records.profile]);
+        drafts.add_executions(executions);
+        let mut sessions: Vec<&mut Session> = records.sessions.iter_mut().collect();
+        sessions.sort_by(|a, b| (a.started_at, &a.id).cmp(&(b.started_at, &b.id)));
+        drafts.add_sessions(sessions);
+        let mut outputs: Vec<&mut Output> = records.outputs.iter_mut().collect();
+        outputs.sort_by_key(|output| output.stamp);
+        drafts.add_outputs(outputs, site);
         drafts
     }
 
-    fn add_executions(&mut self, executions: impl Iterator<Item = Box<Execution>>) {
+    fn add_executions(&mut self, executions: Vec<&'a Execution>) {
         for row in executions {
             let from = row.started_at.unwrap_or(row.claimed_at);
             // The finish of an `unknown` row is the time of the sweep that found it.
@@ -93,8 +93,8 @@ impl Drafts {
         }
     }
 
-    fn add_sessions(&mut self, sessions: impl Iterator<Item = Box<Session>>) {
-        let mut by_id: Option<HashMap<Arc<str>, usize>> = None;
+    fn add_sessions(&mut self, sessions: Vec<&'a mut Session>) {
+        let mut by_id: Option<HashMap<ArcStr, usize>> = None;
         let mut alone = Vec::new();
         for session in sessions {
             let place = match &session.admission {
@@ -124,7 +124,7 @@ impl Drafts {
         self.extend(alone);
     }
 
-    fn add_outputs(&mut self, outputs: impl Iterator<Item = Box<Output>>, site: &Site) {
+    fn add_outputs(&mut self, outputs: Vec<&'a mut Output>, site: &Site) {
         let mut alone = Vec::new();
         for output in outputs {
             let instants = site.zone.instants(output.stamp);
@@ -224,7 +224,7 @@ impl Drafts {
         }
     }
 
-    fn extend(&mut self, more: Vec<Draft>) {
+    fn extend(&mut self, more: Vec<Draft<'a>>) {
         if !more.is_empty() {
             self.0.extend(more);
             self.sort();

@@ -1,7 +1,8 @@
 //! Turns one job's entries and drafts into a job: its definition, its runs, and where a gap proves something.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+
+use arcstr::ArcStr;
 
 use super::draft::{Draft, Drafts};
 use super::outcome::Setting;
@@ -19,13 +20,9 @@ use crate::source::reach::Floors;
 use crate::time::{MINUTE, Span, Time};
 
 /// `None` for a job of which nothing but a stray line is left.
-pub fn build(
-    mut records: JobRecords,
-    mut drafts: Drafts,
-    site: &Site,
-    sends: &HashMap<Arc<str>, Sending>,
-    floors: &Floors,
-) -> Option<Job> {
+pub fn build(mut records: JobRecords, site: &Site, sends: &HashMap<ArcStr, Sending>, floors: &Floors) -> Option<Job> {
+    let mut of_runs = std::mem::take(&mut records.of_runs);
+    let mut drafts = Drafts::match_up(&mut of_runs, site);
     let unread = floors.unread(&records.id);
     let stand_alone = !site.records_runs && drafts.0.is_empty();
     drafts.annotate(&mut records, stand_alone);

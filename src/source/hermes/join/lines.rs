@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use chrono::MappedLocalTime;
+use rayon::prelude::*;
 
 use super::draft::Drafts;
 use super::owners::JobRecords;
@@ -12,19 +13,43 @@ use crate::source::hermes::records::{LogEvent, LogLine};
 use crate::source::zones::{self, Anchored, Fallbacks};
 use crate::time::{MINUTE, Time, Zone};
 
-type Jobs = [(JobRecords, Drafts)];
+/// Takes each profile's lines, and returns for each the scheduler's events and the zone of the log.
+pub fn distribute(
+    logs: Vec<Vec<LogLine>>,
+    jobs: &mut [JobRecords],
+    sites: &[Site],
+    fallbacks: Fallbacks,
+) -> Vec<(Vec<Event>, Zone)> {
+    if logs.iter().all(Vec::is_empty) {
+        return sites.iter().map(|site| (Vec::new(), site.zone)).collect();
+    }
+    // Lines are dated by the runs around them. Those are matched again later, so that only a few jobs' drafts stand
+    // beside the finished runs.
+    let mut of_runs: Vec<_> = jobs.iter_mut().map(|job| (job.profile, std::mem::take(&mut job.of_runs))).collect();
+    let drafts: Vec<Drafts> =
+        of_runs.par_iter_mut().map(|(profile, records)| Drafts::match_up(records, &sites[*profile])).collect();
+    let timelines = logs.into_iter().zip(sites).map(|(lines, site)| of_profile(lines, jobs, &drafts, site, fallbacks));
+    let timelines = timelines.collect();
+    jobs.iter_mut().zip(of_runs).for_each(|(job, (_, records))| job.of_runs = records);
+    timelines
+}
 
-/// Returns the scheduler's events and the zone of the log.
-pub fn distribute(lines: Vec<LogLine>, jobs: &mut Jobs, site: &Site, fallbacks: Fallbacks) -> (Vec<Event>, Zone) {
+fn of_profile(
+    lines: Vec<LogLine>,
+    jobs: &mut [JobRecords],
+    drafts: &[Drafts],
+    site: &Site,
+    fallbacks: Fallbacks,
+) -> (Vec<Event>, Zone) {
     if lines.is_empty() {
         return (Vec::new(), site.zone);
     }
     let owners = owners(&lines, jobs, site);
-    let zone = infer_zone(&lines, &owners, jobs, [site.zone, fallbacks.system, Zone::UTC]);
+    let zone = infer_zone(&lines, &owners, drafts, [site.zone, fallbacks.system, Zone::UTC]);
     let mut events: Vec<Event> = Vec::new();
     let mut previous = Time::MIN;
     for (line, owner) in lines.into_iter().zip(owners) {
-        let at = date(&line, zone, previous, owner.map(|owner| &jobs[owner].1));
+        let at = date(&line, zone, previous, owner.map(|owner| &drafts[owner]));
         previous = at;
         let kind = match line.event {
             LogEvent::SchedulerStarted => Some(EventKind::Started),
@@ -38,11 +63,11 @@ pub fn distribute(lines: Vec<LogLine>, jobs: &mut Jobs, site: &Site, fallbacks: 
             (Some(kind), _) => {
                 events.push(Event { at, kind, quote: Origin::line(&line.file, line.line).quote(line.text) })
             }
-            (None, Some(owner)) => jobs[owner].0.lines.push((at, line)),
+            (None, Some(owner)) => jobs[owner].lines.push((at, line)),
             (None, None) => {}
         }
     }
-    jobs.iter_mut().for_each(|(records, _)| records.lines.sort_by_key(|(at, _)| *at));
+    jobs.iter_mut().for_each(|records| records.lines.sort_by_key(|(at, _)| *at));
     events.sort_by_key(|event| event.at);
     // The gateway and its ticker each announce one start.
     let mut last_start = Time::MIN;
@@ -70,16 +95,17 @@ fn date(line: &LogLine, zone: Zone, previous: Time, runs: Option<&Drafts>) -> Ti
 }
 
 /// For each line, its job's place in `jobs`. A name that two jobs share names neither.
-fn owners(lines: &[LogLine], jobs: &Jobs, site: &Site) -> Vec<Option<usize>> {
+fn owners(lines: &[LogLine], jobs: &[JobRecords], site: &Site) -> Vec<Option<usize>> {
     let mut by_id: HashMap<&str, usize> = HashMap::new();
-    for (place, (records, _)) in jobs.iter().enumerate() {
+    for (place, records) in jobs.iter().enumerate() {
         if records.profile == site.index || !by_id.contains_key(&*records.id) {
             by_id.insert(&records.id, place);
         }
     }
-    let listed = jobs.iter().enumerate().filter(|(_, (records, _))| records.profile == site.index).flat_map(
-        |(place, (records, _))| records.entries.iter().filter_map(move |entry| Some((entry.name.as_deref()?, place))),
-    );
+    let listed =
+        jobs.iter().enumerate().filter(|(_, records)| records.profile == site.index).flat_map(|(place, records)| {
+            records.entries.iter().filter_map(move |entry| Some((entry.name.as_deref()?, place)))
+        });
     let logged =
         lines.iter().filter_map(|line| Some((line.job_name.as_deref()?, *by_id.get(line.job_id.as_deref()?)?)));
     let mut by_name: HashMap<&str, Option<usize>> = HashMap::new();
@@ -94,8 +120,8 @@ fn owners(lines: &[LogLine], jobs: &Jobs, site: &Site) -> Vec<Option<usize>> {
     lines.iter().map(owner).collect()
 }
 
-fn infer_zone(lines: &[LogLine], owners: &[Option<usize>], jobs: &Jobs, likely: [Zone; 3]) -> Zone {
-    let instants = |(_, drafts): &(JobRecords, Drafts)| {
+fn infer_zone(lines: &[LogLine], owners: &[Option<usize>], jobs: &[Drafts], likely: [Zone; 3]) -> Zone {
+    let instants = |drafts: &Drafts| {
         let of_drafts = drafts
             .0
             .iter()

@@ -6,9 +6,8 @@ use crate::history::{Job, JobState, Origin, Schedule};
 use crate::source::hermes::records::{JobEntry, LogEvent};
 use crate::time::{Span, Time, Zone};
 
-/// By now `records` holds only the rows and documents that are no runs.
 pub fn add(job: &mut Job, records: &JobRecords, home: Zone) {
-    for row in &records.executions {
+    for row in &records.missed {
         let quote =
             Origin::keyed(&row.file, tables::EXECUTIONS, &row.id).quote(row.error.as_deref().unwrap_or("missed"));
         job.admitted_misses.extend(row.scheduled_at.map(|slot| (Span::new(slot, row.claimed_at), quote)));
@@ -51,7 +50,7 @@ fn first_unserved_slot(job: &Job, entry: &JobEntry, home: Zone) -> Option<Time> 
 
 /// A one-shot that is found too late is removed unfired, and leaves only a note or a `missed` row.
 fn note_a_lost_one_shot(job: &mut Job, records: &JobRecords, home: Zone) {
-    let by_note = records.outputs.last().map(|note| {
+    let by_note = records.never_fired.last().map(|note| {
         let document = &note.document;
         let named = document.text.split_whitespace().find_map(|word| chrono::DateTime::parse_from_rfc3339(word).ok());
         let removed_at = home.instant(note.stamp);

@@ -16,12 +16,10 @@ mod tables;
 mod tests;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use rayon::prelude::*;
 
-use self::draft::Drafts;
-use self::owners::JobRecords;
 use super::records::Sending;
 use super::records::{HomeRecords, ProfileRecords};
 use crate::history::{Condition, History, Origin, Profile, Store, StoreKind};
@@ -36,21 +34,14 @@ pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
     let (sites, bases) = site::sites(&read, fallbacks);
     read.iter_mut().zip(&sites).for_each(|(profile, site)| adopt_session_files(&mut profile.records, site.zone));
     let all_sends = read.iter_mut().flat_map(|profile| std::mem::take(&mut profile.records.sends));
-    let sends: HashMap<Arc<str>, Sending> = all_sends.map(|send| (send.execution_id.clone(), send)).collect();
+    let sends: HashMap<ArcStr, Sending> = all_sends.map(|send| (send.execution_id.clone(), send)).collect();
 
-    let by_job = owners::sort_by_job(&mut read);
-    let mut jobs: Vec<(JobRecords, Drafts)> = by_job
-        .into_par_iter()
-        .with_max_len(1)
-        .map(|mut records| {
-            let drafts = Drafts::match_up(&mut records, &sites);
-            (records, drafts)
-        })
-        .collect();
+    let mut jobs = owners::sort_by_job(&mut read);
+    let logs = read.iter_mut().map(|profile| std::mem::take(&mut profile.records.lines));
+    let logs = lines::distribute(logs.collect(), &mut jobs, &sites, fallbacks);
     let mut profiles = Vec::new();
-    for ((profile, site), zone_basis) in read.into_iter().zip(&sites).zip(bases) {
+    for (((profile, site), zone_basis), (events, log_zone)) in read.into_iter().zip(&sites).zip(bases).zip(logs) {
         let ProfileRecords { name, borrowed, mut stores, records, .. } = profile;
-        let (events, log_zone) = lines::distribute(records.lines, &mut jobs, site, fallbacks);
         for store in &mut stores {
             leave_the_wall_clock(store, site.zone, log_zone);
         }
@@ -87,11 +78,11 @@ pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
         };
         profiles.push((borrowed, profile));
     }
-    jobs.retain(|(records, _)| !profiles[records.profile].0);
+    jobs.retain(|records| !profiles[records.profile].0);
     // One at a time, as one job may have a hundred times the runs of the next.
-    let jobs = jobs.into_par_iter().with_max_len(1).filter_map(|(records, drafts)| {
+    let jobs = jobs.into_par_iter().with_max_len(1).filter_map(|records| {
         let site = &sites[records.profile];
-        job::build(records, drafts, site, &sends, &floors)
+        job::build(records, site, &sends, &floors)
     });
     let mut history = History { profiles: Vec::new(), jobs: jobs.collect() };
     // A borrowed root is no profile of the report; its stores count as the first profile's.
@@ -112,7 +103,7 @@ fn adopt_session_files(records: &mut Records, zone: Zone) {
     if records.session_files.is_empty() {
         return;
     }
-    let in_database: HashSet<Arc<str>> = records.sessions.iter().map(|session| session.id.clone()).collect();
+    let in_database: HashSet<ArcStr> = records.sessions.iter().map(|session| session.id.clone()).collect();
     for SessionFile(mut session) in std::mem::take(&mut records.session_files) {
         let shift = zone.instant(session.started_at.utc().naive_utc()).since(session.started_at);
         let times = [Some(&mut session.started_at), session.ended_at.as_mut(), session.last_message_at.as_mut()];

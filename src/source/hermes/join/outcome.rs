@@ -86,7 +86,7 @@ pub fn decide(run: &mut Run, draft: &Draft, job: &Setting) {
         run.contradiction = row.map(|_| Box::new([error.clone().into(), run.status_quote()]));
         run.outcome = Outcome::Failure;
     }
-    let in_row = row.and_then(|row| row.error.as_ref()).map(|error| run.origin.quote(error));
+    let in_row = row.and_then(|row| row.error.as_deref()).map(|error| run.origin.quote(error));
     run.error = in_row.or(elsewhere).filter(|_| run.outcome != Outcome::Success).map(Box::new);
     if let Some(error) = run.error.as_ref().filter(|_| run.outcome == Outcome::Failure) {
         run.setback = errors::setback(&error.text);

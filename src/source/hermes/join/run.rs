@@ -1,6 +1,6 @@
 //! Turns the records of one run into what they add up to.
 
-use std::sync::Arc;
+use arcstr::ArcStr;
 
 use super::delivery;
 use super::draft::Draft;
@@ -41,8 +41,7 @@ pub fn build(mut draft: Draft, send: Option<&Sending>, job: &Setting) -> Option<
 
 /// Its ids and times, each from the best store that has it.
 fn identify(draft: &Draft, job: &Setting) -> Option<Run> {
-    let (row, session, output) =
-        (draft.execution.as_deref(), draft.session.as_deref(), draft.output.as_ref().map(|(o, _)| &**o));
+    let (row, session, output) = (draft.execution, draft.session.as_deref(), draft.output.as_ref().map(|(o, _)| &**o));
     let execution_id = row.map(|row| &row.id).or(session.and_then(|s| s.admission.as_ref()).map(|a| &a.execution_id));
     let origin = (row.map(|row| Origin::keyed(&row.file, tables::EXECUTIONS, &row.id)))
         .or_else(|| output.map(|output| output.origin(1)))
@@ -75,7 +74,7 @@ fn identify(draft: &Draft, job: &Setting) -> Option<Run> {
         (run.status, run.delivery_outcome) = (Some(row.status.clone()), row.delivery_outcome.clone());
         run.trigger = if row.source.as_deref() == Some("direct") { Trigger::Manual } else { Trigger::Schedule };
     } else if run.id.is_empty() {
-        run.status = draft.entries.last().and_then(|entry| entry.last_status.as_deref()).map(Arc::from);
+        run.status = draft.entries.last().and_then(|entry| entry.last_status.as_deref()).map(ArcStr::from);
     }
     Some(run)
 }
@@ -92,7 +91,7 @@ fn add_session_facts(run: &mut Run, draft: &mut Draft) {
             _ => None,
         };
         // A file that stops short of the run's answer went on in a compression child, which names no job.
-        let was_answered = |(output, _): &(Box<Output>, Time)| {
+        let was_answered = |(output, _): &(&mut Output, Time)| {
             output.document.ending == Ending::Answered && markers::defect(&output.document.text).is_none()
         };
         let is_partial =
@@ -105,7 +104,7 @@ fn add_session_facts(run: &mut Run, draft: &mut Draft) {
         .as_ref()
         .map(|(output, _)| (&output.document.prompt, output.origin(output.document.prompt.place as u64)));
     if let Some((facts, origin)) = prompt.or(in_output) {
-        let quote = |text: &Option<Box<str>>| text.as_deref().map(|text| origin.quote(text));
+        let quote = |text: &Option<ArcStr>| text.as_deref().map(|text| origin.quote(text));
         let prelude = Prelude {
             script_error: quote(&facts.script_error),
             missing_skills: quote(&facts.missing_skills),
@@ -130,7 +129,8 @@ fn add_session_facts(run: &mut Run, draft: &mut Draft) {
 fn completed(mut transcript: Transcript) -> Transcript {
     if transcript.calls.iter().any(|call| call.truncated) {
         for call in &mut transcript.calls {
-            call.reads_saved_result = ["results/", "spillover/"].iter().any(|folder| call.subject.contains(folder));
+            call.reads_saved_result =
+                ["results/", "spillover/"].iter().any(|folder| call.asked.subject.contains(folder));
         }
     }
     Transcript { table: Some(tables::MESSAGES), ..transcript }

@@ -1,9 +1,11 @@
 //! What the join needs to know about each profile.
 
+use rustc_hash::FxHashMap;
+
 use crate::history::{Condition, Store, StoreKind};
 use crate::source::hermes::records::{ProfileRecords, Records};
 use crate::source::zones::{self, Fallbacks};
-use crate::time::{Time, Zone, ZoneBasis};
+use crate::time::{DAY, Time, Zone, ZoneBasis};
 
 pub struct Site {
     pub index: usize,
@@ -63,17 +65,16 @@ pub fn sites(profiles: &[ProfileRecords], fallbacks: Fallbacks) -> (Vec<Site>, V
     profiles.iter().enumerate().map(site).unzip()
 }
 
-/// Instants with the offset that they were written in: oldest first, and about one a day.
+/// Instants with the offset that they were written in: the first of each day and offset, oldest first.
 fn offset_samples(records: &Records) -> Vec<(Time, i32)> {
     let executions = records.executions.iter().filter_map(|row| Some((row.claimed_at, row.offset?)));
     let sessions = records.sessions.iter().filter_map(|session| Some((session.started_at, session.offset?)));
-    let mut samples: Vec<(Time, i32)> = Vec::new();
-    let same_day = |a: &(Time, i32), b: &(Time, i32)| a.1 == b.1 && a.0.since(b.0).abs() < crate::time::DAY;
-    for sample in executions.chain(sessions).chain(records.jobs.iter().filter_map(|entry| entry.offset)) {
-        if !samples.last().is_some_and(|last| same_day(last, &sample)) {
-            samples.push(sample);
-        }
+    let mut firsts: FxHashMap<(i64, i32), Time> = FxHashMap::default();
+    for (at, offset) in executions.chain(sessions).chain(records.jobs.iter().filter_map(|entry| entry.offset)) {
+        let first = firsts.entry(((at.since(Time::MIN) / DAY) as i64, offset)).or_insert(at);
+        *first = at.min(*first);
     }
+    let mut samples: Vec<(Time, i32)> = firsts.into_iter().map(|((_, offset), at)| (at, offset)).collect();
     samples.sort_unstable();
     samples
 }

@@ -1,9 +1,9 @@
 //! `cron/jobs.json`, in each shape that Hermes tolerates.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use arcstr::ArcStr;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -105,7 +105,7 @@ fn mend(text: &str) -> String {
     crate::text::built_in(r"(: *)(?:-?Infinity|NaN)( *[,}])").replace_all(&spaced, "${1}null${2}").into_owned()
 }
 
-fn entry(id: Arc<str>, job: &Value, spot: &Spot, reading: Reading) -> JobEntry {
+fn entry(id: ArcStr, job: &Value, spot: &Spot, reading: Reading) -> JobEntry {
     let time = |key: &str| reading.time(job[key].as_str()?);
     let kept = |key: &str| kept_word(&job[key], reading);
     let offset = |key: &str| reading.stamp(job[key].as_str()?).and_then(|(at, offset)| Some((at, offset?)));

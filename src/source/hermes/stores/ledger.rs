@@ -1,7 +1,6 @@
 //! `cron/executions.db`: the scheduler's ledger, and its own incidents.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use rayon::prelude::*;
 use rusqlite::{Connection, Row};
 
@@ -9,6 +8,7 @@ use crate::history::{Store, StoreKind};
 use crate::say::Message;
 use crate::say::say;
 use crate::source::database;
+use crate::source::hermes::by_job::ByJob;
 use crate::source::hermes::records::{Execution, IncidentRow};
 use crate::source::reach::{Floors, Index};
 use crate::source::reading::{Interner, Reading};
@@ -86,10 +86,11 @@ impl<'a> Ledger<'a> {
         Ledger { spot, db, store, survey }
     }
 
-    #[expect(clippy::vec_box, reason = "as `Records` holds them")]
-    pub fn load(&mut self, floors: &Floors, reading: Reading) -> Vec<Box<Execution>> {
-        let Some(db) = &self.db else { return Vec::new() };
-        let mut ids: Vec<i64> = self.survey.index.wanted(floors).map(|(_, id)| *id).collect();
+    pub fn load(&mut self, floors: &Floors, reading: Reading) -> ByJob<Execution> {
+        let Some(db) = &self.db else { return ByJob::default() };
+        let wanted = std::mem::take(&mut self.survey.index).into_wanted(floors);
+        let mut executions = ByJob::with_room(wanted.iter().map(|(job, ids)| (job, ids.len())));
+        let mut ids: Vec<i64> = wanted.into_iter().flat_map(|(_, ids)| ids).collect();
         ids.par_sort_unstable();
         let read_batch = |ids: &[i64]| {
             db.read(|db| {
@@ -102,7 +103,6 @@ impl<'a> Ledger<'a> {
             })
         };
         let batches: Vec<_> = ids.par_chunks(BATCH).map(read_batch).collect();
-        let mut executions = Vec::with_capacity(ids.len());
         for batch in batches {
             let (rows, faults) = batch.inspect_err(|error| self.store.damage(error)).unwrap_or_default();
             faults.into_iter().for_each(|fault| fault.note_in(&mut self.store));
@@ -136,14 +136,14 @@ const STATUS: usize = 9;
 
 fn execution(
     row: &Row,
-    file: &Arc<str>,
+    file: &ArcStr,
     from_snapshot: bool,
     words: &mut Interner,
     reading: Reading,
-) -> Option<Box<Execution>> {
+) -> Option<Execution> {
     let time = |column| reading.time(&row.text(column)?);
     let (claimed_at, offset) = reading.stamp(&row.text(CLAIMED_AT)?)?;
-    Some(Box::new(Execution {
+    Some(Execution {
         file: file.clone(),
         from_snapshot,
         is_archived: false,
@@ -153,12 +153,12 @@ fn execution(
         offset,
         started_at: time(STARTED_AT),
         finished_at: time(FINISHED_AT),
-        error: row.text(ERROR).map(|error| reading.keep_error(&error)),
+        error: row.text(ERROR).map(|error| words.kept(&error, reading)),
         source: row.text(SOURCE).map(|source| words.kept(&source, reading)),
         delivery_outcome: row.text(DELIVERY_OUTCOME).map(|outcome| words.kept(&outcome, reading)),
         scheduled_at: time(SCHEDULED_INSTANT),
         status: words.kept(&row.text(STATUS)?, reading),
-    }))
+    })
 }
 
 fn incident(row: &Row, spot: &Spot, reading: Reading) -> Option<IncidentRow> {

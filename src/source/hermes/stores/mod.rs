@@ -9,6 +9,7 @@ pub mod outputs;
 pub mod session_files;
 pub mod sessions;
 pub mod settings;
+mod shelves;
 mod sweep;
 pub mod usage;
 

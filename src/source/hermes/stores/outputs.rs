@@ -7,6 +7,7 @@ use super::wall_clock;
 use crate::history::{Store, StoreKind};
 use crate::say::Message;
 use crate::source::files;
+use crate::source::hermes::by_job::ByJob;
 use crate::source::hermes::document::{self, Unreadable};
 use crate::source::hermes::records::Output;
 use crate::source::reach::{Floors, Index, ZONE_SLACK};
@@ -56,12 +57,11 @@ impl Outputs {
         Outputs { folder, store, index }
     }
 
-    #[expect(clippy::vec_box, reason = "as `Records` holds them")]
-    pub fn load(&mut self, floors: &Floors, reading: Reading) -> Vec<Box<Output>> {
+    pub fn load(&mut self, floors: &Floors, reading: Reading) -> ByJob<Output> {
         let mut wanted: Vec<_> = self.index.wanted(floors).collect();
         wanted.sort_unstable();
         (reading.progress)(0, wanted.len());
-        let read = |(place, &(job, stamp)): (usize, &(&std::sync::Arc<str>, &NaiveDateTime))| {
+        let read = |(place, &(job, stamp)): (usize, &(&arcstr::ArcStr, &NaiveDateTime))| {
             let is_recent = wanted.get(place + RECENT).is_none_or(|(later, _)| *later != job);
             (reading.progress)(1, 0);
             let spot = self.folder.join(&format!("{job}/{}", file_name(*stamp)));
@@ -74,14 +74,22 @@ impl Outputs {
             match document::parse(&crate::text::lossy(&bytes), is_recent, reading) {
                 Ok(document) => {
                     let (file, job_id) = (spot.name, job.clone());
-                    Ok(Some(Box::new(Output { file, job_id, stamp: *stamp, is_archived: false, document })))
+                    Ok(Some(Output { file, job_id, stamp: *stamp, is_archived: false, document }))
                 }
                 Err(Unreadable::NotARun) => Ok(None),
                 Err(Unreadable::Malformed(cause)) => Err(Message::from(cause).at(&spot.name)),
             }
         };
         let results: Vec<_> = wanted.par_iter().enumerate().map(read).collect();
-        results.into_iter().filter_map(|result| result.map_err(|problem| self.store.skip(problem)).ok()?).collect()
+        let mut outputs =
+            ByJob::with_room(wanted.chunk_by(|a, b| a.0 == b.0).map(|of_job| (of_job[0].0, of_job.len())));
+        for result in results {
+            match result {
+                Ok(output) => output.into_iter().for_each(|output| outputs.push(output)),
+                Err(problem) => self.store.skip(problem),
+            }
+        }
+        outputs
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use arcstr::ArcStr;
 use chrono::NaiveDateTime;
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -32,7 +32,7 @@ pub struct SessionFiles {
     /// Its times are on the wall clock until the home's zone is known.
     pub store: Store,
     /// Of session ids.
-    pub index: Index<Arc<str>>,
+    pub index: Index<ArcStr>,
 }
 
 impl SessionFiles {
@@ -56,11 +56,11 @@ impl SessionFiles {
 
     /// Passes over the sessions that are `known` from the database, which has more on them.
     pub fn load(&mut self, floors: &Floors, known: &HashSet<&str>, reading: Reading) -> Vec<SessionFile> {
-        let mut wanted: Vec<&Arc<str>> = self.index.wanted(floors).map(|(_, id)| id).collect();
+        let mut wanted: Vec<&ArcStr> = self.index.wanted(floors).map(|(_, id)| id).collect();
         wanted.retain(|id| !known.contains(&***id));
         wanted.sort_unstable();
         (reading.progress)(0, wanted.len());
-        let read_one = |id: &&Arc<str>| {
+        let read_one = |id: &&ArcStr| {
             (reading.progress)(1, 0);
             let spot = self.folder.join(&format!("session_{id}.json"));
             read(&spot, id, reading).map_err(|error| Message::from(&error).at(&spot.name))
@@ -85,7 +85,7 @@ struct Contents<'a> {
     messages: Vec<&'a RawValue>,
 }
 
-fn read(spot: &Spot, id: &Arc<str>, reading: Reading) -> Result<SessionFile> {
+fn read(spot: &Spot, id: &ArcStr, reading: Reading) -> Result<SessionFile> {
     let (job, started_at) =
         job_and_start(id).context(Problem(say!(en: "its name holds no job", zh: "文件名中没有任务 ID")))?;
     let bytes = files::read(&spot.path, limits::FILE_BYTES)?;
@@ -114,7 +114,7 @@ fn read(spot: &Spot, id: &Arc<str>, reading: Reading) -> Result<SessionFile> {
         .zip(clock(&contents.last_updated))
         .map(seconds)
         .map(|seconds| started_at.plus(seconds));
-    Ok(SessionFile(Box::new(Session {
+    Ok(SessionFile(Session {
         file: spot.name.clone(),
         from_snapshot: false,
         id: id.clone(),
@@ -135,7 +135,7 @@ fn read(spot: &Spot, id: &Arc<str>, reading: Reading) -> Result<SessionFile> {
         prompt: conversation.prompt.unwrap_or_default(),
         answer: conversation.answer,
         turn_limit_row: conversation.turn_limit_row,
-    })))
+    }))
 }
 
 /// One of a file's messages.

@@ -7,12 +7,14 @@ use rusqlite::Connection;
 use rustc_hash::FxHashMap;
 
 use super::settings::Settings;
+use super::shelves::{Place, Shelves};
 use super::sweep::Sweep;
 use crate::history::{Store, StoreKind};
 use crate::say::say;
 use crate::source::database;
+use crate::source::hermes::by_job::ByJob;
 use crate::source::hermes::records::{ExecutionLink, Session};
-use crate::source::hermes::session::{SESSIONS_PER_BATCH, SessionReader, SessionRow, Shape, Wanted, legacy_id};
+use crate::source::hermes::session::{SESSIONS_PER_BATCH, SessionReader, SessionRow, Shape, legacy_id};
 use crate::source::reach::{Floors, Index};
 use crate::source::reading::Reading;
 use crate::source::spot::Spot;
@@ -65,11 +67,10 @@ impl Survey {
                     .extend(row.integer(0));
             })?;
         }
-        let mut starts: Vec<(i64, Option<Time>)> = Vec::new();
+        let mut starts: FxHashMap<i64, Option<Time>> = FxHashMap::default();
         each_row(db, sql!("hermes/session_starts"), |row| {
             starts.extend(row.integer(0).map(|id| (id, row.number(1).and_then(Time::from_epoch))));
         })?;
-        let starts: FxHashMap<i64, Option<Time>> = starts.into_iter().collect();
         survey.all_sessions = starts.len();
         let mut admitted = admissions(db)?;
         each_row(db, sql!("hermes/session_ids"), |row| {
@@ -106,40 +107,34 @@ impl<'a> Sessions<'a> {
         Sessions { spot, db, store, survey }
     }
 
-    #[expect(clippy::vec_box, reason = "as `Records` holds them")]
-    pub fn load(&mut self, floors: &Floors, reading: Reading) -> Vec<Box<Session>> {
-        let Some(db) = &self.db else { return Vec::new() };
-        let Survey { index, admissions, shape, all_sessions } = &self.survey;
-        let wanted =
-            index.wanted(floors).map(|(job, row)| Wanted { row: *row, job, admission: admissions.get(&row.id) });
-        let mut wanted: Vec<Wanted> = wanted.collect();
-        (reading.progress)(0, wanted.len());
+    pub fn load(&mut self, floors: &Floors, reading: Reading) -> ByJob<Session> {
+        let Some(db) = &self.db else { return ByJob::default() };
+        let Survey { index, admissions, shape, all_sessions } = std::mem::take(&mut self.survey);
+        let shelves = Shelves::new(index.into_wanted(floors), admissions);
+        let count = shelves.count();
+        (reading.progress)(0, count);
         // A sweep also passes over every chat, so it pays only where runs are nearly all there is.
-        let is_dense = wanted.len() >= 2 * SESSIONS_PER_BATCH && wanted.len() * 4 >= all_sessions * 3;
-        let sweep = Sweep { db, shape, spot: self.spot, wanted: &wanted, reading };
-        let swept = is_dense.then(|| sweep.read()).flatten().unwrap_or_default();
-        let mut is_swept = swept.iter().map(Option::is_some);
-        wanted.retain(|_| is_swept.next() != Some(true));
-        wanted.sort_unstable_by_key(|wanted| wanted.row.id);
-        let read_batch = |batch: &[Wanted]| {
-            let result = db.read(|db| {
-                let mut reader = SessionReader::new(db, shape, self.spot, reading)?;
-                let sessions = batch.iter().map(|wanted| reader.run(wanted));
+        let is_dense = count >= 2 * SESSIONS_PER_BATCH && count * 4 >= all_sessions * 3;
+        let sweep = Sweep { db, shape: &shape, spot: self.spot, shelves: &shelves, reading };
+        let is_swept = is_dense && sweep.read().is_some();
+        let seek = |places: &[Place]| {
+            let read = db.read(|db| {
+                let mut reader = SessionReader::new(db, &shape, self.spot, reading)?;
+                let sessions = places.iter().map(|place| Ok((*place, reader.run(&shelves.wanted(*place))?)));
                 Ok((sessions.collect::<rusqlite::Result<Vec<_>>>()?, reader.faults))
             });
-            (reading.progress)(batch.len(), 0);
-            result
+            (reading.progress)(places.len(), 0);
+            let (sessions, faults) = read?;
+            shelves.put(sessions);
+            Ok(faults)
         };
-        let mut batches: Vec<_> = wanted.par_chunks(SESSIONS_PER_BATCH).map(read_batch).collect();
-        batches.insert(0, Ok((swept, Vec::new())));
-        let mut sessions = Vec::new();
+        let batches: Vec<anyhow::Result<_>> =
+            shelves.vacate(!is_swept).par_chunks(SESSIONS_PER_BATCH).map(seek).collect();
         for batch in batches {
-            let (read, faults) = batch.inspect_err(|error| self.store.damage(error)).unwrap_or_default();
+            let faults = batch.inspect_err(|error| self.store.damage(error)).unwrap_or_default();
             faults.into_iter().for_each(|fault| fault.note_in(&mut self.store));
-            // A snapshot cannot know how its open sessions ended.
-            sessions.extend(read.into_iter().flatten().filter(|s| !self.spot.is_snapshot || s.ended_at.is_some()));
         }
-        sessions
+        shelves.into_sessions()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Runs the checks on each run of a job, and turns their findings into verdicts.
 
 use rayon::prelude::*;
+use thin_vec::ThinVec;
 
 use crate::checks::*;
 use crate::history::{Job, Outcome, Run};
@@ -16,7 +17,7 @@ pub fn job(index: usize, of_job: JobView, marked: impl Fn(usize) -> Option<Verdi
     let view = |run: usize| of_job.run(run, recorded(job, run, now));
     let by_itself = |run: usize| {
         let view = view(run);
-        let (findings, ignored) = (Vec::new(), Vec::new());
+        let (findings, ignored) = (ThinVec::new(), ThinVec::new());
         let mut judgement =
             Judgement { verdict: view.recorded, confidence: Confidence::Certain, findings, ignored, doubt: None };
         apply(&mut judgement, &view, RunKey { job: index, run }, |rule| match (rule, view.recorded) {

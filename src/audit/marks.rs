@@ -160,7 +160,7 @@ impl Mark {
         let (ours, verdict) = (judgement.verdict, self.correction.verdict);
         let mut overruled = Vec::new();
         if verdict.is_healthy() || verdict != ours {
-            overruled = std::mem::take(&mut judgement.findings);
+            overruled = std::mem::take(&mut judgement.findings).into();
         }
         match judgement.findings.first_mut() {
             Some(confirmed) => confirmed.confidence = Confidence::Certain,

@@ -1,6 +1,7 @@
 //! What we conclude about one run.
 
 use serde::Serialize;
+use thin_vec::ThinVec;
 
 use super::{Cause, Check, Confidence, Effect, Finding};
 use crate::history::Evidence;
@@ -66,9 +67,9 @@ pub struct Judgement {
     pub verdict: Verdict,
     pub confidence: Confidence,
     /// The one that decided the verdict comes first.
-    pub findings: Vec<Finding>,
+    pub findings: ThinVec<Finding>,
     /// Checks that fired, and that the config ignores for this job.
-    pub ignored: Vec<&'static Check>,
+    pub ignored: ThinVec<&'static Check>,
     /// Only on a healthy run.
     pub doubt: Option<Box<Doubt>>,
 }

@@ -76,15 +76,12 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let Cli { command, options } = Cli::parse();
-    if !matches!(command, Some(Command::Mcp(_))) {
-        keep_freed_memory();
-    }
     if !matches!(command, Some(Command::Query(_) | Command::Mcp(_))) {
         crate::source::sqlite::stop_counting_memory();
     }
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(crate::limits::THREADS);
     // This fails only if the pool exists already.
-    let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
     let result = match command.unwrap_or(Command::Audit(audit::Args {})) {
         Command::Audit(_) => audit::run(&options),
         Command::Runs(args) => runs::run(&args, &options),
@@ -110,11 +107,4 @@ pub fn main() -> ExitCode {
         Status::of_error(&error)
     });
     ExitCode::from(status as u8)
-}
-
-/// What one stage frees, the next needs; handing it back in between only makes the kernel zero it again.
-#[expect(unsafe_code, reason = "mimalloc has no wrapper for this setting")]
-fn keep_freed_memory() {
-    // SAFETY: this sets one integer option, before any other thread exists.
-    unsafe { libmimalloc_sys::mi_option_set(libmimalloc_sys::mi_option_purge_delay, -1) };
 }

@@ -41,22 +41,28 @@ pub struct Run {
     /// Whether that word vouches for the run; `None` if it says nothing either way.
     pub session_completed: Option<bool>,
     pub prelude: Option<Box<Prelude>>,
-    /// The agent ran out of turns.
-    pub turn_limit: Option<Box<Quote>>,
     pub delivery: Delivery,
     pub delivery_proof: Option<Box<Quote>>,
-    /// The record of a file that was to go with its message, and did not.
-    pub lost_attachment: Option<Box<Quote>>,
     /// The scheduler's word on delivery, unchanged.
     pub delivery_outcome: Option<ArcStr>,
     pub model: Option<ArcStr>,
     /// Equal for runs that were given the same instructions.
     pub prompt_digest: Option<u32>,
     pub usage: Usage,
+    pub mishaps: Option<Box<Mishaps>>,
+}
+
+/// What few runs have, kept apart so that the others need no room for it.
+#[derive(Debug, Default)]
+pub struct Mishaps {
+    /// The agent ran out of turns.
+    pub turn_limit: Option<Quote>,
+    /// The record of a file that was to go with its message, and did not.
+    pub lost_attachment: Option<Quote>,
     /// Two records that contradict each other.
-    pub contradiction: Option<Box<[Evidence; 2]>>,
+    pub contradiction: Option<[Evidence; 2]>,
     /// What is wrong with the file that the job is expected to write.
-    pub artifact_fault: Option<Box<Evidence>>,
+    pub artifact_fault: Option<Evidence>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
@@ -229,17 +235,18 @@ impl Run {
             end_reason: None,
             session_completed: None,
             prelude: None,
-            turn_limit: None,
             delivery: Delivery::Unknown,
             delivery_proof: None,
-            lost_attachment: None,
             delivery_outcome: None,
             model: None,
             prompt_digest: None,
             usage: Usage::default(),
-            contradiction: None,
-            artifact_fault: None,
+            mishaps: None,
         }
+    }
+
+    pub fn mishaps_mut(&mut self) -> &mut Mishaps {
+        self.mishaps.get_or_insert_default()
     }
 
     /// The latest time on its records.

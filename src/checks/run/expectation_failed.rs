@@ -32,9 +32,10 @@ pub struct Unmet {
 fn check(view: &RunView) -> Option<Hit> {
     let mut unmet = unmet(&view.rules.expect, view.run);
     unmet.sort_by_key(|unmet| unmet.effect);
-    let all = Message::join(unmet.iter().map(|unmet| unmet.evidence.text.clone()).collect(), Words::SEMICOLON);
+    let texts = unmet.iter().map(|unmet| unmet.evidence.text.clone()).collect();
     let mut unmet = unmet.into_iter();
     let gravest = unmet.next()?;
+    let all = Message::join(texts, Words::SEMICOLON);
     let hit = Hit::certain(
         gravest.effect,
         say!(en: "Against `expect`: {all}", zh: "不符合 `expect`：{all}", all),
@@ -94,7 +95,9 @@ pub fn unmet(expect: &Expect, run: &Run) -> Vec<Unmet> {
         let what = say!(en: "it used {used} tokens, over {most}", zh: "用了 {used} 个 token，超过 {most}");
         lacks(Effect::Degraded, run.origin.note(what));
     }
-    run.artifact_fault.iter().for_each(|fault| lacks(Effect::WorkLost, (**fault).clone()));
+    if let Some(fault) = run.mishaps.as_ref().and_then(|mishaps| mishaps.artifact_fault.clone()) {
+        lacks(Effect::WorkLost, fault);
+    }
     unmet
 }
 

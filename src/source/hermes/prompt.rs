@@ -30,10 +30,8 @@ pub fn read<'a>(prompt: &'a str, place: i64, reading: Reading) -> (PromptFacts, 
     let script_error =
         script_error.or_else(|| body.strip_prefix(SCRIPT_OUTPUT).filter(|block| opens_with_a_crash(block)));
     let has_data = quotes || body.starts_with(SCRIPT_OUTPUT);
-    let own = match body.rsplit_once("\n```\n") {
-        Some((_, own)) if has_data || script_error.is_some() => own.trim(),
-        _ => body.trim(),
-    };
+    let last_block = (has_data || script_error.is_some()).then(|| body.rsplit_once("\n```\n")).flatten();
+    let own = last_block.map_or(body, |(_, own)| own).trim();
     let facts = PromptFacts {
         script_error: script_error.map(|block| reading.keep_error(fenced(block)).into()),
         missing_skills: missing_skills(prompt).map(|names| reading.keep(names, 200).into()),

@@ -83,7 +83,9 @@ pub fn decide(run: &mut Run, draft: &Draft, job: &Setting) {
         None => without_a_ledger(run, draft),
     };
     if let Some(error) = elsewhere.as_ref().filter(|_| run.outcome == Outcome::Success || row.is_none()) {
-        run.contradiction = row.map(|_| Box::new([error.clone().into(), run.status_quote()]));
+        if row.is_some() {
+            run.mishaps_mut().contradiction = Some([error.clone().into(), run.status_quote()]);
+        }
         run.outcome = Outcome::Failure;
     }
     let in_row = row.and_then(|row| row.error.as_deref()).map(|error| run.origin.quote(error));
@@ -120,7 +122,7 @@ pub fn credit_an_arrived_report(run: &mut Run, draft: &Draft, send: Option<&Send
     if let Some(proof) = run.delivery_proof.as_deref().filter(|_| run.delivery == Delivery::Delivered && is_a_report)
         && (matches!(run.outcome, Outcome::Interrupted | Outcome::InFlight) || is_in_doubt)
     {
-        run.contradiction = Some(Box::new([run.error_or_status(), proof.clone().into()]));
+        run.mishaps_mut().contradiction = Some([run.error_or_status(), proof.clone().into()]);
         run.error = None;
         (run.outcome, run.setback) = (Outcome::Success, None);
         run.finished_at =

@@ -16,15 +16,18 @@ pub fn build(mut draft: Draft, send: Option<&Sending>, job: &Setting) -> Option<
     let mut run = identify(&draft, job)?;
     outcome::decide(&mut run, &draft, job);
     if let Some(((delivery, proof), contradiction)) = delivery::recorded(&draft, send) {
-        run.contradiction =
-            contradiction.map(|other| Box::new([proof.clone().into(), other.into()])).or(run.contradiction.take());
+        if let Some(other) = contradiction {
+            run.mishaps_mut().contradiction = Some([proof.clone().into(), other.into()]);
+        }
         (run.delivery, run.delivery_proof) = (delivery, Some(Box::new(proof)));
     }
-    run.lost_attachment = draft.line(LogEvent::AttachmentLost).map(|(_, line)| Box::new(line.quote()));
+    if let Some((_, line)) = draft.line(LogEvent::AttachmentLost) {
+        run.mishaps_mut().lost_attachment = Some(line.quote());
+    }
     add_session_facts(&mut run, &mut draft);
     run.response = response(&mut draft, run.kind);
-    if let Some(response) = run.response.as_ref().filter(|response| markers::says_turn_limit(&response.text)) {
-        run.turn_limit.get_or_insert_with(|| Box::new(response.origin.quote(&*response.text)));
+    if let Some(notice) = turn_limit(&run, &draft) {
+        run.mishaps_mut().turn_limit = Some(notice);
     }
     outcome::credit_an_arrived_report(&mut run, &draft, send);
     if run.outcome == Outcome::Success {
@@ -84,7 +87,6 @@ fn add_session_facts(run: &mut Run, draft: &mut Draft) {
     if let Some(session) = &mut draft.session {
         let message = |row| Origin::row(&session.file, tables::MESSAGES, row);
         (run.model, run.usage, run.end_reason) = (session.model.clone(), session.usage, session.end_reason.clone());
-        run.turn_limit = session.turn_limit_row.map(|row| Box::new(message(row).quote(markers::TURN_LIMIT_NOTICE)));
         run.session_completed = match session.end_reason.as_deref() {
             Some("cron_complete") => Some(true),
             Some("cron_incomplete_no_output") => Some(false),
@@ -120,9 +122,18 @@ fn add_session_facts(run: &mut Run, draft: &mut Draft) {
             run.usage = Usage { cost: run.usage.cost, ..line.usage };
         }
     }
-    if let Some((_, line)) = draft.line(LogEvent::TurnLimit) {
-        run.turn_limit.get_or_insert_with(|| Box::new(line.quote()));
-    }
+}
+
+fn turn_limit(run: &Run, draft: &Draft) -> Option<Quote> {
+    let in_session = draft.session.as_ref().and_then(|session| {
+        Some(Origin::row(&session.file, tables::MESSAGES, session.turn_limit_row?).quote(markers::TURN_LIMIT_NOTICE))
+    });
+    let in_log = || draft.line(LogEvent::TurnLimit).map(|(_, line)| line.quote());
+    let in_response = || {
+        let response = run.response.as_ref().filter(|response| markers::says_turn_limit(&response.text))?;
+        Some(response.origin.quote(&*response.text))
+    };
+    in_session.or_else(in_log).or_else(in_response)
 }
 
 /// Adds what the archive does not keep.

@@ -66,6 +66,10 @@ fn runs(zone: &str, entries: Vec<Entry>) -> Vec<Run> {
     joined(zone, vec![entries]).jobs.remove(0).runs
 }
 
+fn is_contradicted(run: &Run) -> bool {
+    run.mishaps.as_ref().is_some_and(|mishaps| mishaps.contradiction.is_some())
+}
+
 /// Each run's execution, session and output file.
 fn ids(runs: &[Run]) -> Vec<String> {
     let show = |run: &Run| {
@@ -128,7 +132,7 @@ fn only_a_delivered_report_outweighs_lost_ownership() {
         let error = "Fire claim ownership lost before terminal completion.";
         let booked = with(row("a", 0, 30), json!({"status": "failed", "error": error, "delivery_outcome": delivery}));
         let runs = runs("UTC", vec![booked, output("4.2 m", 29)]);
-        assert_eq!((runs[0].outcome, runs[0].contradiction.is_some()), (expected, expected == Outcome::Success));
+        assert_eq!((runs[0].outcome, is_contradicted(&runs[0])), (expected, expected == Outcome::Success));
     }
 }
 
@@ -137,5 +141,5 @@ fn the_queue_outranks_the_ledger_on_delivery() {
     let booked = with(row("a", 0, 30), json!({"delivery_outcome": "delivered"}));
     let send = ("delivery", json!({"file": "db", "execution_id": "a", "status": "failed", "for_failure": false}));
     let runs = runs("UTC", vec![booked, send]);
-    assert_eq!((runs[0].delivery, runs[0].contradiction.is_some()), (Delivery::Failed, true));
+    assert_eq!((runs[0].delivery, is_contradicted(&runs[0])), (Delivery::Failed, true));
 }

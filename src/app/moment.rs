@@ -7,6 +7,8 @@ use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 use crate::time::{DAY, Time, Zone};
 
 pub const LAST_WEEK: Moment = Moment::Ago(7.0 * DAY);
+/// Of a time, with or without an offset after it. Our own messages leave the seconds out.
+const FORMS: [&str; 2] = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Moment {
@@ -35,16 +37,18 @@ impl FromStr for Moment {
 
     fn from_str(text: &str) -> Result<Moment, String> {
         let iso = text.trim().replacen(' ', "T", 1);
+        let with_an_offset = || {
+            let loose = |form: &str| DateTime::parse_from_str(&iso, &format!("{form}%#z")).ok();
+            DateTime::parse_from_rfc3339(&iso).ok().or_else(|| FORMS.into_iter().find_map(loose))
+        };
         let wall = || {
-            let timed = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M"]
-                .iter()
-                .find_map(|form| NaiveDateTime::parse_from_str(&iso, form).ok());
+            let timed = FORMS.iter().find_map(|form| NaiveDateTime::parse_from_str(&iso, form).ok());
             timed.or_else(|| Some(iso.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN)))
         };
         let in_range = |wall: &NaiveDateTime| (1970..9999).contains(&wall.year());
         (text == "all")
             .then_some(Moment::All)
-            .or_else(|| Some(Moment::At(DateTime::parse_from_rfc3339(&iso).ok()?.into())))
+            .or_else(|| with_an_offset().map(|at| Moment::At(at.into())))
             .or_else(|| wall().filter(in_range).map(Moment::Wall))
             .or_else(|| crate::time::parse_duration(text).ok().map(Moment::Ago))
             .ok_or_else(|| {
@@ -117,6 +121,16 @@ mod tests {
         let resolve = |text: &str| text.parse::<Moment>().unwrap().resolve(Time::MAX, "Asia/Tokyo".parse().unwrap());
         assert_eq!(resolve("2026-10-10"), resolve("2026-10-09T15:00:00Z"));
         assert_eq!(resolve("2026-10-10 09:30"), resolve("2026-10-10T00:30:00+00:00"));
+    }
+
+    #[test]
+    fn a_time_with_an_offset_needs_no_seconds() {
+        let whole = "2026-10-10T07:30:00Z".parse::<Moment>().unwrap();
+        for text in
+            ["2026-10-10T09:30+02:00", "2026-10-10 09:30 +02:00", "2026-10-10T07:30Z", "2026-10-10 09:30:00 +0200"]
+        {
+            assert_eq!(text.parse(), Ok(whole), "{text}");
+        }
     }
 
     proptest! {

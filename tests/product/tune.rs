@@ -110,6 +110,8 @@ fn each_cadence_gets_its_own_rule() {
     let advice = list(&tuning["advice"]);
     assert_eq!([column(&advice, "cadence"), column(&advice, "for")], [["hourly", "sparse"], ["2", "1"]]);
     assert_eq!(tuning["best"]["for"], 1, "one rule for both must alert on every blip");
+    let page = bench.text(&[&["tune", "--format", "html"], &FAILED[..]].concat());
+    assert!(page.contains(">one for all</text>") && !page.contains(">best</text>"));
     assert_eq!(replayed(bench, &tuning).0, ["3", "2"]);
 }
 

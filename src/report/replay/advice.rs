@@ -82,12 +82,12 @@ impl Tune<'_> {
         let voice = self.view.voice();
         let headers = voice.pick(["history", "rule", ">notices"], ["历史", "规则", ">通知"]);
         let mut table = Table::new(&[&headers[..], &words::score_headers(voice)].concat());
-        let mut rules = vec![(voice.pick("as given", "当前"), &self.tuning.current)];
+        let mut rules = vec![
+            (voice.pick("as given", "当前"), &self.tuning.current),
+            (self.name_of_best(), &self.tuning.trials[advice.best]),
+        ];
         if advice.groups.len() > 1 {
-            rules.push((voice.pick("one for all", "统一一条"), &self.tuning.trials[advice.best]));
             rules.push((voice.pick("by cadence", "按频率"), &advice.together));
-        } else {
-            rules.push((voice.pick("best", "最佳"), &advice.together));
         }
         let earlier = rules.iter().map(|(rule, trial)| (voice.pick("earlier", "前段"), rule, trial.earlier));
         let later = rules.iter().filter_map(|(rule, trial)| Some((voice.pick("later", "后段"), rule, trial.later?)));

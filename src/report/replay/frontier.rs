@@ -43,6 +43,7 @@ pub fn chart(report: &Tune) -> Option<Value> {
         "steps": steps.iter().copied().map(mark).collect::<Value>(),
         "given": mark(current),
         "best": report.best().map(mark),
+        "name_of_best": report.name_of_best(),
         "x_ticks": x.ticks(Unit::Count, |value| value.to_string()),
         "y_ticks": y.ticks(Unit::Count, |value| value.to_string()),
     }))

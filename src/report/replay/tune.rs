@@ -30,6 +30,16 @@ impl Tune<'_> {
         self.tuning.advice.as_ref().ok().map(|advice| &self.tuning.trials[advice.best])
     }
 
+    /// What to call `best`, which is not the best rule where others are advised or the budget alone chose it.
+    pub(super) fn name_of_best(&self) -> &'static str {
+        let voice = self.view.voice();
+        match &self.tuning.advice {
+            Ok(advice) if advice.groups.len() > 1 => voice.pick("one for all", "统一一条"),
+            Ok(advice) if advice.is_by_volume => voice.pick("fits the budget", "符合预算"),
+            _ => voice.pick("best", "最佳"),
+        }
+    }
+
     pub(super) fn title(&self) -> String {
         let (name, period) = (&self.tuning.current.rule.name, self.view.period());
         tell!(self.view.voice(), en: "Tuning {name}, {period}", zh: "调优 {name}：{period}")

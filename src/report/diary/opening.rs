@@ -107,7 +107,7 @@ pub fn of(report: &str, job: &Job, phrases: &Phrases) -> String {
     joined(rows[preamble(&rows, job, phrases)..].iter()).unwrap_or_else(|| excerpt(report, WIDTH))
 }
 
-/// The same without the titles and dates that the job's name, or its `previous` report, has too.
+/// The same without a greeting, and the titles and dates that the job's name, or its `previous` report, has too.
 pub fn news(report: &str, job: &Job, previous: Option<&str>, phrases: &Phrases) -> String {
     const MOST_TITLES: usize = 4;
     let (rows, earlier) = (rows(report), rows(previous.unwrap_or_default()));
@@ -125,7 +125,8 @@ pub fn news(report: &str, job: &Job, previous: Option<&str>, phrases: &Phrases) 
         let is_usual = usual.contains(&rest) && (is_dated || !has_figures);
         let is_known = is_a_masthead || is_usual || (!has_figures && names(row, job));
         let tells_of_trouble = || phrases.may_hold_a_cue(&rest) || phrases.holds(PhraseKind::Alarm, &rest);
-        let says_nothing = (is_a_caption && is_known) || is_a_byline || is_a_label;
+        let only_greets = after_a_greeting(&rest).is_some_and(|more| is_usual || is_an_address(more));
+        let says_nothing = (is_a_caption && is_known) || is_a_byline || is_a_label || only_greets;
         row.is_a_header || is_only_a_date || (says_nothing && !tells_of_trouble())
     };
     let titles = rows.iter().take(MOST_TITLES.min(rows.len().saturating_sub(1))).take_while(is_a_title).count();
@@ -143,6 +144,25 @@ fn progress(rows: &[Row], job: &Job, phrases: &Phrases) -> usize {
             && !phrases.holds(PhraseKind::Alarm, &row.text)
     };
     if job.kind == Kind::Script { rows.iter().position(|row| !is_a_step(row)).unwrap_or(0) } else { 0 }
+}
+
+/// What follows the greeting with which a row opens.
+fn after_a_greeting(text: &str) -> Option<&str> {
+    static GREETING: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r"(?xi) ^[^\p{L}0-9]*
+                (?: (?: good\x20(?:morning|afternoon|evening) | hello | hi | halo | hola | olá | bom\x20dia | bonjour
+                      | buenos\x20días | guten\x20(?:morgen|tag|abend) | доброе\x20утро )\b
+                  | 早上好 | 早安 | 晚上好 | صباح\x20(?:الخير|النور) | مساء\x20الخير )",
+        )
+    });
+    text.get(GREETING.find(text)?.end()..)
+}
+
+/// As in `, Ana!`: a name or nothing, and no sentence after it.
+fn is_an_address(text: &str) -> bool {
+    let words = text.trim_end_matches(|c: char| !c.is_alphanumeric());
+    pieces(words).len() <= 3 && !words.contains(|c: char| c.is_numeric() || ".!:。！：".contains(c))
 }
 
 fn is_bracketed(text: &str) -> bool {
@@ -169,8 +189,10 @@ fn undated(text: &str) -> String {
         built_in(
             r"(?x) (?:\p{L}{3,12},\x20|\p{Lu}\p{L}{1,6}(?:day|dag|tag)\x20)?
                 (?: [0-9]{1,2}\.?\x20(?:de\x20)?\p{L}{3,10},?\x20(?:de\x20)?20[0-9]{2}
-                  | \p{Lu}\p{L}{2,9}\x20[0-9]{1,2},?\x20+20[0-9]{2} | [0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}T? )
+                  | \p{Lu}\p{L}{2,9}\x20[0-9]{1,2}(?:st|nd|rd|th)?,?\x20+20[0-9]{2}
+                  | [0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}T? )
               | (?:[0-9]{4}\x20?年\x20?)?[0-9]{1,2}\x20?月\x20?[0-9]{1,2}\x20?日 | (?:星期|周)[一二三四五六日天]
+              | 第[0-9]{1,2}周
               | (?:\p{Lu}\p{Ll}{2}\x20+){2}[0-9]{1,2}\x20[0-9:]{8}\x20[A-Z]{3,4}\x20[0-9]{4}
               | [0-9]{1,2}:[0-9]{2}(?::[0-9.]{2,9})?(?:[+-][0-9:]{5}|\x20?[A-Z]{1,4}(?-u:\b))? | (?:UTC|GMT)[+-][0-9]+
               | (?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day(?:,?\x20\p{Lu}\p{L}{2,9}\x20[0-9]{1,2}(?-u:\b))?",
@@ -233,6 +255,27 @@ mod tests {
             ("# Tide table", "Tide table"),
         ] {
             assert_eq!(news(report, &job, previous, &phrases), expected);
+        }
+    }
+
+    #[test]
+    fn news_starts_below_a_greeting_or_a_masthead() {
+        let (job, phrases) = tides();
+        let previous = Some("Good morning, all. It is Monday, October 5.\nHigh water 3.9 m");
+        let news = |first: &str| news(&format!("{first}\nHigh water 4.1 m"), &job, previous, &phrases);
+        for first in [
+            "☀️ GOOD MORNING",
+            "Hello, Ana!",
+            "早上好！",
+            "Good morning, all. It is Tuesday, October 6.",
+            "🌊 TIDES — Saturday, October 3rd, 2026 — table",
+            "📋 Tide table · 第41周",
+        ] {
+            assert_eq!(news(first), "High water 4.1 m", "{first}");
+        }
+        for first in ["Good morning! Pier closed.", "Hello, the north pier is closed.", "Hi, gauge failed", "High tide"]
+        {
+            assert!(news(first).starts_with(first), "{first}");
         }
     }
 

@@ -65,12 +65,15 @@ fn to_file(file: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Res
         return write(&mut BufWriter::new(std::fs::OpenOptions::new().append(true).open(file)?));
     }
     let file = overwrite::resolved(file);
+    let permissions = existing.map(|existing| existing.permissions());
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
-    builder.permissions(
-        existing.map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |existing| existing.permissions()),
-    );
+    builder.permissions(permissions.clone().unwrap_or(std::os::unix::fs::PermissionsExt::from_mode(0o666)));
     let draft = builder.prefix(".cronaudit-").tempfile_in(file.parent().unwrap_or(&file))?;
+    if let Some(permissions) = permissions {
+        // The umask may have shut out the old file's readers. Some file systems have no permissions to set.
+        let _ = draft.as_file().set_permissions(permissions);
+    }
     write(&mut BufWriter::new(draft.as_file()))?;
     draft.as_file().sync_all()?;
     draft.persist(file)?;

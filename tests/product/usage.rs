@@ -112,3 +112,16 @@ fn output_to_a_descriptor_keeps_the_log_behind_it() {
         assert!(text.starts_with("yesterday\n") && text.contains("tides"), "{text}");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn output_keeps_the_permissions_of_the_file_that_it_replaces() {
+    use std::os::unix::fs::PermissionsExt;
+    let bench = tides();
+    let file = bench.user_file("audit.prom", "");
+    for mode in [0o666, 0o600] {
+        fs::set_permissions(&file, fs::Permissions::from_mode(mode)).unwrap();
+        bench.text(&["audit", "-o", &file]);
+        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, mode);
+    }
+}

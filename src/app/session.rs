@@ -137,6 +137,12 @@ impl<'a> Session<'a> {
         Ok(Some(Audited { zone: earlier.zone, ..later }))
     }
 
+    /// Judges all history anew under another config. An earlier audit has warned of the stores.
+    pub fn judge_under(&mut self, config: Config, now: Time) -> Result<Audit> {
+        self.config = config;
+        Ok(self.judge(now, Time::MIN)?.0)
+    }
+
     fn judge(&self, now: Time, read_from: Time) -> Result<(Audit, Vec<StateFile>)> {
         let mut depth = self.depth(read_from.min(now));
         let (mut audit, mut states) = self.judge_to(&depth, now)?;

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::console::tell;
+use super::console::{Console, tell};
 use super::options::Options;
 use super::output::Output;
 use super::rules::{self, Chosen, RuleArgs, TruthArgs};
@@ -12,7 +12,6 @@ use crate::config::{AlertKeys, Amount};
 use crate::replay::{Changes, Gate, Replayed, Ruling, Stage};
 use crate::report::replay::{Against, Replay};
 use crate::say;
-use crate::time::Time;
 
 /// What alert rules would have sent, and which incidents they would have caught
 ///
@@ -90,11 +89,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::sparing(options, rules::FORMATS, &[args.truth.labels.as_deref(), args.against.as_deref()])?;
     let mut session = options.session()?;
     let Chosen { rules, are_presets } = args.rule.choose(&session, &AlertKeys::default())?;
-    let old_config = args
-        .against
-        .as_deref()
-        .map(|path| read_config(path, &options.request(), &super::console::Console))
-        .transpose()?;
+    let old_config = args.against.as_deref().map(|path| read_config(path, &session.request, &Console)).transpose()?;
     let audited = rules::audit(&session)?;
     let view = &audited.view();
     let basis = args.truth.basis(&session.config, view)?;
@@ -106,8 +101,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let old_audit;
     if let Some(config) = old_config {
         // A whitelist or an ignored check changes verdicts, and with them alerts, so the old config gets its own audit.
-        session.config = config;
-        old_audit = session.audit_of(view.audit.now, view.window, Time::MIN)?.audit;
+        old_audit = session.judge_under(config, view.audit.now)?;
         let audit = &old_audit;
         let same_jobs =
             audit.history.jobs.iter().map(|job| &job.id).eq(view.audit.history.jobs.iter().map(|job| &job.id));
@@ -125,7 +119,6 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     });
 
     let rulings = args.gates.rulings(&replayed);
-    let lists_notices = args.notices;
     output.write(&Replay {
         view,
         basis: &basis,
@@ -133,7 +126,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
         are_presets,
         against,
         rulings: &rulings,
-        lists_notices,
+        lists_notices: args.notices,
     })?;
     let failed: Vec<&Ruling> = rulings.iter().filter(|ruling| !ruling.passed).collect();
     for Ruling { rule, gate, reason, .. } in &failed {
@@ -146,6 +139,5 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
         tell("gate", &failure);
     }
     rules::explain_fail_on(view, options);
-    let fails = !failed.is_empty();
-    Ok(Status::of(audited, options).unless_tripped(fails))
+    Ok(Status::of(audited, options).unless_tripped(!failed.is_empty()))
 }

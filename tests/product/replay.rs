@@ -229,6 +229,14 @@ fn against_judges_the_old_rules_with_the_old_whitelist() {
 }
 
 #[test]
+fn against_warns_of_a_damaged_store_once() {
+    let bench = Bench::of(&hourly("..."));
+    std::fs::write(bench.source.join("cron/jobs.json"), "<html>").unwrap();
+    let answer = bench.run(&["replay", "--against", &bench.user_file("old.toml", "")]);
+    assert_eq!(answer.stderr.matches("cannot read").count(), 1, "{}", answer.stderr);
+}
+
+#[test]
 fn presets_stand_in_until_a_rule_is_configured() {
     let bench = Bench::of(&hourly(DAY));
     let rules = list(&bench.json(&["replay"])["rules"]);

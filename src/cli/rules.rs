@@ -1,6 +1,5 @@
 //! What `replay` and `tune` share: which rules, scored against what, on which history.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -15,6 +14,7 @@ use crate::config::{
 use crate::history::Label;
 use crate::replay::{self, Basis, Stage};
 use crate::report::Format;
+use crate::report::audit::AuditReport;
 use crate::say::{self, Count};
 use crate::source::labels;
 use crate::text::did_you_mean;
@@ -212,15 +212,13 @@ pub fn not_negative(text: &str) -> Result<f64, &'static str> {
 /// `--fail-on` is about the audit, which neither page shows.
 pub fn explain_fail_on(view: &View, options: &Options) {
     let Some(least) = options.fail_on.map(Into::into).filter(|least| view.needs_attention(*least)) else { return };
-    let incidents = view.outlooks().filter(|outlook| outlook.needs_attention()).flat_map(|outlook| outlook.jobs);
-    let findings = view.findings().into_iter().filter(|finding| finding.needs_attention() && finding.severity >= least);
-    let jobs = incidents.chain(findings.flat_map(|finding| finding.jobs.clone())).filter(|job| view.shows_any(&[*job]));
-    let jobs: Vec<usize> = jobs.collect::<BTreeSet<_>>().into_iter().collect();
+    let mut audit = AuditReport::new(view);
+    audit.findings.retain(|finding| finding.severity >= least);
     let reason = say::tell!(
         view.voice(),
         en: "exit 1 for --fail-on, which looks at the jobs and not at the rules. Still open: {names}; see `cronaudit audit`",
         zh: "因 --fail-on 以 1 退出：它看的是任务而不是规则。尚未解决：{names}；见 `cronaudit audit`",
-        names = view.names(&jobs),
+        names = view.names(&audit.needy_jobs()),
     );
     tell("gate", &reason);
 }

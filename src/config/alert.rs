@@ -235,6 +235,11 @@ impl Alert {
         })
     }
 
+    /// Whether its `window` matters.
+    pub fn looks_back(&self) -> bool {
+        self.condition.needs_a_baseline() || self.metric.unit() == Unit::Rate
+    }
+
     pub fn watches(&self, job: &Job) -> bool {
         self.keys.jobs.as_ref().is_none_or(|patterns| patterns.iter().any(|pattern| pattern.matches(job)))
     }

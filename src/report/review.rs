@@ -86,11 +86,7 @@ impl Report for Review<'_> {
             "VERDICT 可以是 `ok`、`quiet`、`degraded` 或 `silent_success`。`cronaudit why RUN --full` 输出完整的回答。",
         )));
         if let Some(more @ 1..) = self.offers.len().checked_sub(OFFERS_LISTED) {
-            doc.paragraph(Line::default().prose(&tell!(
-                voice,
-                en: "And {more} more: narrow with `--job`, or see all with `--format json`.",
-                zh: "另有 {more} 条：可用 `--job` 缩小范围，或用 `--format json` 查看全部。",
-            )));
+            doc.paragraph(self.view.and_more(more));
         }
         doc
     }

@@ -43,14 +43,9 @@ impl View<'_> {
 
     /// ` (paused)`, where that or the like holds for all of these jobs: nothing will fail again, nor mend itself.
     fn retirement(&self, jobs: &[usize]) -> String {
-        let Some(state) = jobs.first().map(|job| self.job(*job)).filter(|job| job.is_retired()).map(|job| job.state)
-        else {
-            return String::new();
-        };
-        if jobs.iter().any(|job| self.job(*job).state != state) {
-            return String::new();
-        }
-        tell!(self.voice(), en: " ({state})", zh: "（{state}）", state)
+        let state = jobs.first().map(|job| self.job(*job)).filter(|job| job.is_retired()).map(|job| job.state);
+        let shared = state.filter(|state| jobs.iter().all(|job| self.job(*job).state == *state));
+        shared.map(|state| tell!(self.voice(), en: " ({state})", zh: "（{state}）", state)).unwrap_or_default()
     }
 
     /// An outage, or outages that keep coming back.
@@ -70,17 +65,23 @@ impl View<'_> {
 
     /// When it last worked, who is well again, and what to do.
     pub fn outlook_advice(&self, outlook: &Outlook) -> String {
-        let voice = self.voice();
-        let recovered = (!outlook.recovered.is_empty()).then(|| {
-            tell!(
-                voice,
-                en: "No longer hit: {names}.",
-                zh: "不再受影响：{names}。",
-                names = self.names(&outlook.recovered)
-            )
-        });
+        let (last_good, recovered) = (self.last_good(outlook.last_good), self.no_longer_hit(&outlook.recovered));
         let advice = outlook.finding.map(|finding| self.say(finding.advice()));
-        voice.join([Some(self.last_good(outlook.last_good)), recovered, advice].into_iter().flatten(), Words::SPACE)
+        self.voice().join([Some(last_good), recovered, advice].into_iter().flatten(), Words::SPACE)
+    }
+
+    pub fn no_longer_hit(&self, jobs: &[usize]) -> Option<String> {
+        let names = self.names(jobs);
+        (!jobs.is_empty()).then(|| tell!(self.voice(), en: "No longer hit: {names}.", zh: "不再受影响：{names}。"))
+    }
+
+    /// Ends a list that was cut.
+    pub fn and_more(&self, hidden: usize) -> Line {
+        Line::default().prose(&tell!(
+            self.voice(),
+            en: "And {hidden} more: narrow with `--job`, or see all with `--format json`.",
+            zh: "另有 {hidden} 项：可用 `--job` 缩小范围，或用 `--format json` 查看全部。",
+        ))
     }
 
     pub fn last_good(&self, run: Option<RunKey>) -> String {
@@ -125,15 +126,19 @@ impl View<'_> {
         }
     }
 
+    /// Of any job in view, in the window or not.
+    pub fn last_record(&self) -> Option<Time> {
+        self.jobs.iter().filter_map(|job| self.job(*job).runs.last()).map(|run| run.last_seen()).max()
+    }
+
     /// What to say where the window holds no run.
     pub fn emptiness(&self) -> Option<String> {
         if self.runs().next().is_some() {
             return None;
         }
-        let last = self.jobs.iter().filter_map(|job| self.job(*job).runs.last()).map(|run| run.last_seen()).max();
         let voice = self.voice();
         let is_at_the_end = self.audit.history.latest().is_some_and(|latest| self.audit.now <= latest);
-        Some(match last {
+        Some(match self.last_record() {
             Some(last) if is_at_the_end => tell!(
                 voice,
                 en: "No run lies in this window. The last on record is from {last}; `--since all` shows it.",

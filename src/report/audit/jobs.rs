@@ -12,13 +12,16 @@ use crate::say::{Seconds, Words, tell};
 const JOBS_SHOWN: usize = 40;
 const STRIP: usize = 14;
 
+/// The jobs that ran in the window, are due to, or need attention.
+pub(super) fn worth_listing(view: &View, needy: &[usize]) -> Vec<usize> {
+    let is_listed = |job: &usize| !view.job(*job).is_retired() || view.runs_of(*job).len() > 0 || needy.contains(job);
+    view.jobs.iter().copied().filter(is_listed).collect()
+}
+
 impl AuditReport<'_> {
-    /// The jobs that ran in the window, are due to, or need attention.
+    /// The most urgent first, then by name.
     pub fn listed_jobs(&self, needy: &[usize]) -> Vec<usize> {
-        let view = self.view;
-        let is_listed =
-            |job: &usize| !view.job(*job).is_retired() || view.runs_of(*job).len() > 0 || needy.contains(job);
-        let mut jobs: Vec<usize> = view.jobs.iter().copied().filter(is_listed).collect();
+        let (view, mut jobs) = (self.view, worth_listing(self.view, needy));
         jobs.sort_by_cached_key(|job| {
             (needy.binary_search(job).is_err(), view.job(*job).is_retired(), view.name(*job).to_lowercase())
         });

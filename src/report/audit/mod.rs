@@ -15,7 +15,8 @@ use crate::say::{Count, Words, tell};
 
 const INCIDENTS_SHOWN: usize = 6;
 const WARNINGS_SHOWN: usize = 6;
-const RECOVERED_SHOWN: usize = 3;
+/// Of each kind that needs no action.
+const BACKGROUND_SHOWN: usize = 3;
 
 pub struct AuditReport<'a> {
     pub view: &'a View<'a>,
@@ -154,7 +155,7 @@ impl<'a> AuditReport<'a> {
         }
         let hidden = incidents.len().saturating_sub(INCIDENTS_SHOWN) + warnings.len().saturating_sub(WARNINGS_SHOWN);
         if hidden > 0 {
-            doc.item(self.and_more(hidden));
+            doc.item(view.and_more(hidden));
         }
     }
 
@@ -165,14 +166,6 @@ impl<'a> AuditReport<'a> {
             Some(job) => advice.text(" ").then(Tone::Literal, super::command::why(&self.view.job(*job).id)),
             None => advice,
         }
-    }
-
-    pub fn and_more(&self, hidden: usize) -> Line {
-        Line::default().prose(&tell!(
-            self.view.voice(),
-            en: "And {hidden} more: narrow with `--job`, or see all with `--format json`.",
-            zh: "另有 {hidden} 项：可用 `--job` 缩小范围，或用 `--format json` 查看全部。",
-        ))
     }
 
     /// Who, what, when.
@@ -198,7 +191,7 @@ impl<'a> AuditReport<'a> {
             return;
         }
         doc.heading(voice.pick("No action needed", "无需处理"));
-        for outlook in over.iter().take(RECOVERED_SHOWN).chain(acknowledged.iter().take(RECOVERED_SHOWN)) {
+        for outlook in over.iter().take(BACKGROUND_SHOWN).chain(acknowledged.iter().take(BACKGROUND_SHOWN)) {
             let state = if outlook.open {
                 voice.pick("Acknowledged: ", "已确认：")
             } else {
@@ -209,12 +202,12 @@ impl<'a> AuditReport<'a> {
             let cause = view.say(outlook.finding.map(|finding| finding.message.excerpt(90)));
             doc.detail(Line::new(Tone::Faint, format!("{}  {cause}", outlook.incident.id)));
         }
-        for Fold { latest, .. } in notes.iter().take(RECOVERED_SHOWN) {
+        for Fold { latest, .. } in notes.iter().take(BACKGROUND_SHOWN) {
             let line = Line::new(Tone::Strong, view.names(&latest.jobs)).text(Words::COLON.of(voice));
             doc.item(line.text(view.say(latest.message.excerpt(200))));
         }
         let hidden: usize =
-            [over.len(), acknowledged.len(), notes.len()].iter().map(|all| all.saturating_sub(RECOVERED_SHOWN)).sum();
+            [over.len(), acknowledged.len(), notes.len()].iter().map(|all| all.saturating_sub(BACKGROUND_SHOWN)).sum();
         if hidden > 0 {
             doc.item(Line::default().prose(&tell!(
                 voice,

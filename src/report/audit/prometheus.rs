@@ -9,6 +9,7 @@ use prometheus_client::metrics::MetricType;
 use prometheus_client::registry::Registry;
 use strum::VariantArray;
 
+use super::jobs::worth_listing;
 use crate::audit::{Outlook, View, totals};
 use crate::checks::{Class, Severity};
 use crate::history::Condition;
@@ -85,8 +86,8 @@ fn of_the_whole(view: &View, open: &[Outlook]) -> [Gauge; 4] {
 }
 
 fn of_jobs(view: &View, needy: &[usize]) -> [Gauge; 3] {
-    let is_shown = |job: &usize| !view.job(*job).is_retired() || view.runs_of(*job).len() > 0 || needy.contains(job);
-    let jobs = || view.jobs.iter().copied().filter(is_shown);
+    let listed = worth_listing(view, needy);
+    let jobs = || listed.iter().copied();
     let last_good = |job: usize| {
         let judged = view.audit.runs_of(job).rfind(|judged| judged.verdict.is_good())?;
         Some((labels(view, job), seconds(judged.run.last_seen())))

@@ -43,7 +43,6 @@ impl BlindSpot<'_> {
 }
 
 pub fn find<'a>(view: &View<'a>) -> Vec<BlindSpot<'a>> {
-    let last_run = view.jobs.iter().filter_map(|job| view.job(*job).runs.last()).map(|run| run.last_seen()).max();
     let damaged = view.stores().filter(|(_, store)| store.condition == Condition::Damaged);
     let skipped: usize = view.stores().map(|(_, store)| store.skipped).sum();
     let unrecognised = view.runs().filter(|judged| judged.verdict == Verdict::Unrecognised).count();
@@ -51,7 +50,7 @@ pub fn find<'a>(view: &View<'a>) -> Vec<BlindSpot<'a>> {
     let unproven = view.jobs.iter().copied().filter(|job| is_unproven(view, *job));
     let (overdue, unproven): (Vec<usize>, Vec<usize>) = unproven.partition(|job| looks_overdue(view, *job));
     let spots = [
-        last_run.filter(|_| view.runs().next().is_none()).map(BlindSpot::LastRecord),
+        view.last_record().filter(|_| view.runs().next().is_none()).map(BlindSpot::LastRecord),
         any(damaged.map(|(_, store)| store.path.as_str())).map(BlindSpot::Damaged),
         (skipped > 0).then_some(BlindSpot::Skipped(skipped)),
         (unrecognised > 0).then_some(BlindSpot::Unrecognised(unrecognised)),

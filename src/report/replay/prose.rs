@@ -1,7 +1,6 @@
 //! `replay` for people: the rules side by side, then what each one got wrong.
 
 use super::{Replay, summary, words};
-use crate::config::Unit;
 use crate::history::Label;
 use crate::replay::{FLAP_RUNS, Fate, NoticeKind, Replayed, Significant, Subject, Volume};
 use crate::report::doc::{Doc, Line, Table, Tone};
@@ -167,13 +166,12 @@ fn without_notices(Replayed { rule, evaluated, .. }: &Replayed, voice: Voice) ->
         let times = Count::of(*evaluated, "evaluation", "次评估");
         return tell!(voice, en: "No notice in {times}.", zh: "{times}中没有发出通知。", times).into();
     }
-    let needs_history = rule.condition.needs_a_baseline() || rule.metric.unit() == Unit::Rate;
     let lack = voice.pick(", or too few before it in the rule's window have", "，或回看范围内带有该指标的运行太少");
     let text = tell!(
         voice,
         en: "Never evaluated: no run in this period has the metric{lack}.",
         zh: "从未评估：这段时间内的运行都没有该指标{lack}。",
-        lack = needs_history.then_some(lack),
+        lack = rule.looks_back().then_some(lack),
     );
     Line::new(Tone::Warning, text)
 }

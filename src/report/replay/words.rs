@@ -1,16 +1,15 @@
 //! Rules and scores in words, the same in every report.
 
-use crate::config::{Alert, GroupBy, Repeat, Side, Unit};
+use crate::config::{Alert, GroupBy, Repeat, Side};
 use crate::replay::{Basis, Score};
 use crate::report::doc::{Line, Tone};
 use crate::say::{Count, Say, Seconds, Voice, Words, tell};
 
 /// `duration above 3x median over 20 runs, for 2 runs`
-pub fn rule(Alert { metric, condition, pacing, keys, .. }: &Alert, voice: Voice) -> String {
+pub fn rule(rule @ Alert { metric, condition, pacing, keys, .. }: &Alert, voice: Voice) -> String {
     let (window, threshold, open_after, recover) =
         (&condition.window, &condition.threshold, pacing.open_after, pacing.recover);
-    let looks_back = condition.needs_a_baseline() || metric.unit() == Unit::Rate;
-    let over = looks_back.then(|| tell!(voice, en: " over {window}", zh: "（回看 {window}）"));
+    let over = rule.looks_back().then(|| tell!(voice, en: " over {window}", zh: "（回看 {window}）"));
     let side =
         if condition.side == Side::Above { voice.pick("above", "高于") } else { voice.pick("below", "低于") };
     let jobs = voice.join(keys.jobs.iter().flatten().map(|job| &job.text), Words::LIST);

@@ -155,25 +155,11 @@ impl Why<'_> {
         let (view, voice) = (self.view, self.view.voice());
         let others = incident.jobs.iter().copied().filter(|job| !jobs.contains(job));
         let (failing, recovered): (Vec<usize>, Vec<usize>) = others.partition(|job| incident.is_open_in(*job));
-        let sentences = [
-            (!failing.is_empty()).then(|| {
-                tell!(
-                    voice,
-                    en: "Still hit by the same cause: {names}.",
-                    zh: "仍受同一原因影响：{names}。",
-                    names = view.names(&failing)
-                )
-            }),
-            (!recovered.is_empty()).then(|| {
-                tell!(
-                    voice,
-                    en: "No longer hit: {names}.",
-                    zh: "不再受影响：{names}。",
-                    names = view.names(&recovered)
-                )
-            }),
-        ];
-        Some(voice.join(sentences.into_iter().flatten(), Words::SPACE)).filter(|text| !text.is_empty())
+        let names = view.names(&failing);
+        let still_hit = (!failing.is_empty())
+            .then(|| tell!(voice, en: "Still hit by the same cause: {names}.", zh: "仍受同一原因影响：{names}。"));
+        Some(voice.join(still_hit.into_iter().chain(view.no_longer_hit(&recovered)), Words::SPACE))
+            .filter(|text| !text.is_empty())
     }
 
     pub(super) fn incident_line(&self, outlook: &Outlook) -> Line {

@@ -65,7 +65,7 @@ fn cards(report: &AuditReport, cards: Vec<Card>, room: Room) -> Value {
     json!({
         "total": cards.len(),
         "shown": cards.iter().take(room.entries()).map(card).collect::<Value>(),
-        "more": line(&report.and_more(cards.len().saturating_sub(room.entries()))),
+        "more": line(&report.view.and_more(cards.len().saturating_sub(room.entries()))),
     })
 }
 

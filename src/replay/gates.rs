@@ -50,20 +50,14 @@ impl Gate {
                 Ok(at_most(notices, most, say!(en: "{notices:.2} notices a day", zh: "每天 {notices:.2} 条通知")))
             }
             Gate::MaxFiringDays(most) => {
-                let days = Count::days(volume.days_firing);
-                Ok(at_most(
-                    volume.days_firing as f64,
-                    most as f64,
-                    say!(en: "fired on {days}", zh: "有 {days}发出告警", days),
-                ))
+                let fired =
+                    say!(en: "fired on {days}", zh: "有 {days}发出告警", days = Count::days(volume.days_firing));
+                Ok(at_most(volume.days_firing as f64, most as f64, fired))
             }
             Gate::MaxDaysInARow(most) => {
                 let days = Count::days(volume.days_in_a_row);
-                Ok(at_most(
-                    volume.days_in_a_row as f64,
-                    most as f64,
-                    say!(en: "fired {days} in a row", zh: "连续 {days}发出告警", days),
-                ))
+                let fired = say!(en: "fired {days} in a row", zh: "连续 {days}发出告警", days);
+                Ok(at_most(volume.days_in_a_row as f64, most as f64, fired))
             }
             Gate::MinRecall(least) => {
                 let score = score?;

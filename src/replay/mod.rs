@@ -93,7 +93,7 @@ impl<'a> Stage<'a> {
         let sent: Vec<Sent> = signals.iter().map(|signal| machine::run(signal, rule.pacing)).collect();
         let marked = self.basis.truth(self.audit, rule.metric, &jobs).map(|truth| {
             let exam = Exam { truth: &truth, period: self.window, incidents: truth.touching(self.window) };
-            let (score, fates) = exam.mark(&sent, rule.pacing.group_by);
+            let (score, fates) = exam.mark(&sent, &|_| rule.pacing.group_by);
             (score, exam.incidents.into_iter().cloned().zip(fates).collect::<Vec<_>>())
         });
         let (score, fates) = marked.unzip();

@@ -56,13 +56,8 @@ pub struct Exam<'t, 'a> {
 }
 
 impl Exam<'_, '_> {
-    /// The score, and each incident's fate. `sent` ascends by job.
-    pub fn mark(&self, sent: &[Sent], group_by: GroupBy) -> (Score, Vec<Fate>) {
-        self.mark_by_job(sent, &|_| group_by)
-    }
-
-    /// Where each job may have a rule of its own.
-    pub fn mark_by_job(&self, sent: &[Sent], group_by: &dyn Fn(usize) -> GroupBy) -> (Score, Vec<Fate>) {
+    /// The score, and each incident's fate. `sent` ascends by job, and each job may have a rule of its own.
+    pub fn mark(&self, sent: &[Sent], group_by: &dyn Fn(usize) -> GroupBy) -> (Score, Vec<Fate>) {
         let mut score = Score { incidents: self.incidents.len(), ..Score::default() };
         for Sent { job, episodes, .. } in sent {
             for episode in episodes.iter().filter(|episode| self.period.contains(episode.opened.at)) {

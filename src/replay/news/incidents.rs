@@ -4,18 +4,18 @@ use std::collections::BTreeMap;
 
 use super::notice::{About, News};
 use super::spell::{End, Spell, first_good};
-use super::told::{JobKey, Told, Trouble, TroubleKind, Watch};
+use super::told::{DEFAULT_RULE, JobKey, Told, Trouble, TroubleKind, Watch};
 use crate::audit::View;
 use crate::history::Condition;
 use crate::replay::machine::{Memory, NoticeKind};
 use crate::time::Time;
 
 pub fn news(view: &View, tolerance: f64, told: &mut Told) -> Vec<News> {
-    let (now, last_call) = (view.audit.now, told.last_call(""));
+    let (now, last_call) = (view.audit.now, told.last_call(DEFAULT_RULE));
     if last_call.is_some_and(|last_call| last_call > now) {
         return Vec::new();
     }
-    let asked_at = |job: &usize| Some((*job, told.watch(view, "", *job)?.asked_at));
+    let asked_at = |job: &usize| Some((*job, told.watch(view, DEFAULT_RULE, *job)?.asked_at));
     let asked = view.jobs.iter().filter_map(asked_at).collect();
     let mut round = Round { view, tolerance, last_call, asked, cases: Vec::new(), news: Vec::new() };
     let mut spells = Spell::all(view);
@@ -31,7 +31,7 @@ pub fn news(view: &View, tolerance: f64, told: &mut Told) -> Vec<News> {
     spells.into_iter().for_each(|spell| round.consider(spell));
     told.troubles.extend(round.follow_up());
     for key in places.into_keys() {
-        told.watches.insert((String::new(), key), Watch { asked_at: now, memory: Memory::default() });
+        told.watches.insert((DEFAULT_RULE.to_owned(), key), Watch { asked_at: now, memory: Memory::default() });
     }
     round.news
 }

@@ -30,7 +30,7 @@ pub fn gather(view: &View, home: &str, config: &Config, told: &mut Told) -> Vec<
 /// From when on history must be read for `gather` to miss nothing.
 pub fn read_from(view: &View, home: &str, config: &Config, told: &Told) -> Time {
     let of_rules = config.alert.iter().map(|rule| rules::read_from(view, rule, told));
-    let of_incidents = config.alert.is_empty().then(|| told.oldest_call(view, "", &view.jobs));
+    let of_incidents = config.alert.is_empty().then(|| told.oldest_call(view, self::told::DEFAULT_RULE, &view.jobs));
     let of_damage = damage::read_from(view, home, told);
     of_rules.chain(of_incidents).fold(of_damage, Ord::min)
 }

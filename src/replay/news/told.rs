@@ -9,9 +9,12 @@ use crate::limits::REMINDERS_PER_GAP;
 use crate::replay::machine::Memory;
 use crate::time::{DAY, Time};
 
+/// The name under which the default rule is remembered.
+pub const DEFAULT_RULE: &str = "";
+
 #[derive(Default)]
 pub struct Told {
-    /// By rule and job. The default rule has no name.
+    /// By rule and job.
     pub watches: BTreeMap<(String, JobKey), Watch>,
     pub troubles: Vec<Trouble>,
 }

@@ -1,6 +1,6 @@
 //! Which of the settings that were tried is best, with and without a budget of notices.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::grid::Axis;
@@ -17,37 +17,28 @@ pub struct Field<'a> {
     pub longest_wait: Option<u32>,
 }
 
-fn changes(trial: &Trial, rule: &Alert, axes: &[Axis]) -> usize {
-    axes.iter().filter(|axis| axis.key.of(&trial.rule) != axis.key.of(rule)).count()
-}
-
-/// Of equal settings, the one that changes the fewest keys stands for them all.
-pub fn frontier(trials: &[Trial], rule: &Alert, axes: &[Axis]) -> Vec<usize> {
-    let mut order: Vec<(usize, usize)> = trials.iter().map(|trial| changes(trial, rule, axes)).enumerate().collect();
-    order.retain(|(index, _)| trials[*index].earlier.score.is_some());
-    order.sort_by(|(a, a_changes), (b, b_changes)| {
-        trials[*a].earlier.rank(&trials[*b].earlier).then(a_changes.cmp(b_changes))
-    });
-    let mut frontier: Vec<usize> = Vec::new();
-    for (index, _) in order {
-        if frontier.last().is_none_or(|last| trials[index].earlier.caught() > trials[*last].earlier.caught()) {
-            frontier.push(index);
-        }
-    }
-    frontier
-}
-
 impl Field<'_> {
+    /// The keys in which a setting differs from the rule.
     fn changes(&self, index: usize) -> usize {
-        changes(&self.trials[index], self.rule, self.axes)
+        self.axes.iter().filter(|axis| axis.key.of(&self.trials[index].rule) != axis.key.of(self.rule)).count()
     }
 
     fn caught(&self, index: usize) -> usize {
         self.trials[index].earlier.caught()
     }
 
-    fn quieter(&self, a: usize, b: usize) -> Ordering {
-        self.trials[a].earlier.rank(&self.trials[b].earlier).then_with(|| self.changes(a).cmp(&self.changes(b)))
+    /// The quieter comes first and, of equals, the one that changes the fewest keys.
+    fn rank(&self, index: usize) -> impl Ord + use<> {
+        (self.trials[index].earlier.rank(), self.changes(index))
+    }
+
+    /// The quietest first: each catches more than any that ranks before it.
+    pub fn frontier(&self) -> Vec<usize> {
+        let is_scored = |index: &usize| self.trials[*index].earlier.score.is_some();
+        let mut frontier: Vec<usize> = (0..self.trials.len()).filter(is_scored).collect();
+        frontier.sort_by_cached_key(|index| self.rank(*index));
+        frontier.dedup_by(|next, kept| self.caught(*next) <= self.caught(*kept));
+        frontier
     }
 
     /// The quietest of those that catch the most.
@@ -64,8 +55,7 @@ impl Field<'_> {
             let closes_in_time = has_incidents || pacing.recover == self.rule.pacing.recover;
             closes_in_time && self.longest_wait.is_none_or(|most| pacing.open_after <= most)
         };
-        let better = |a: &usize, b: &usize| self.caught(*b).cmp(&self.caught(*a)).then_with(|| self.quieter(*a, *b));
-        all().filter(is_prompt).min_by(better).unwrap_or(0)
+        all().filter(is_prompt).min_by_key(|index| (Reverse(self.caught(*index)), self.rank(*index))).unwrap_or(0)
     }
 
     /// The best, and for each number of incidents caught, the setting that sends the least.
@@ -73,7 +63,12 @@ impl Field<'_> {
         let mut cheapest: BTreeMap<usize, usize> = BTreeMap::new();
         for (index, trial) in self.trials.iter().enumerate() {
             let known = cheapest.entry(self.caught(index)).or_insert(index);
-            if trial.per_day.total_cmp(&self.trials[*known].per_day).then_with(|| self.quieter(index, *known)).is_lt() {
+            if trial
+                .per_day
+                .total_cmp(&self.trials[*known].per_day)
+                .then_with(|| self.rank(index).cmp(&self.rank(*known)))
+                .is_lt()
+            {
                 *known = index;
             }
         }

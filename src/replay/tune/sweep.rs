@@ -79,17 +79,17 @@ pub fn sweep(stage: &Stage, rule: &Alert, axes: &[Axis], budget: Option<f64>) ->
     let split = truth.as_ref().ok_or(Refusal::NeedsLabels).and_then(|truth| split(&series, truth, stage.window));
     let track = Track::new(&series, truth.as_ref(), stage.window, period, split.ok());
     let trials = track.try_all(settings.clone());
-    let frontier = choice::frontier(&trials, rule, &axes);
-    let caught = frontier.last().map_or(0, |best| trials[*best].earlier.caught());
     let adviser =
         Adviser { stage, rule, axes: &axes, settings: &settings, budget, is_usual, track: &track, trials: &trials };
+    let frontier = adviser.field(&trials, None).frontier();
+    let caught = frontier.last().map_or(0, |best| trials[*best].earlier.caught());
     let advice = match (split, budget) {
         (Ok(_), _) if caught == 0 => Err(Refusal::NothingCaught),
         (Ok(split), _) => adviser.by_score(jobs, split),
         (Err(_), Some(budget)) => adviser.by_volume(jobs, budget),
         (Err(refusal), None) => Err(refusal),
     };
-    let current = track.try_one(rule);
+    let current = track.try_by_job(rule, |_| rule);
     Ok(Tuning { axes, budget, period, split: split.ok(), current, trials, frontier, advice })
 }
 

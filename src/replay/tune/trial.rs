@@ -1,6 +1,6 @@
 //! How one setting of a rule did.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
@@ -37,20 +37,11 @@ impl Outcome {
     }
 
     /// The quieter comes first. A `recover` is not held against a setting, or one that never closes would win.
-    pub(super) fn rank(&self, other: &Outcome) -> Ordering {
-        let key = |outcome: &Outcome| {
-            let score = outcome.score.unwrap_or_default();
-            let seconds = |time: Option<f64>| time.map_or(u64::MAX, |seconds| seconds as u64);
-            let false_alerts = score.alerts - score.true_alerts;
-            (
-                outcome.calls,
-                Reverse(score.caught),
-                false_alerts,
-                seconds(score.detection_time),
-                seconds(score.reset_time),
-            )
-        };
-        key(self).cmp(&key(other))
+    pub(super) fn rank(&self) -> impl Ord + use<> {
+        let score = self.score.unwrap_or_default();
+        let seconds = |time: Option<f64>| time.map_or(u64::MAX, |seconds| seconds as u64);
+        let false_alerts = score.alerts - score.true_alerts;
+        (self.calls, Reverse(score.caught), false_alerts, seconds(score.detection_time), seconds(score.reset_time))
     }
 }
 
@@ -103,10 +94,6 @@ impl<'t, 'a> Track<'t, 'a> {
         trials.into_iter().map(|(_, trial)| trial).collect()
     }
 
-    pub fn try_one(&self, rule: &Alert) -> Trial {
-        self.try_by_job(rule, |_| rule)
-    }
-
     /// With a rule for each job. The trial goes by `rule`.
     pub fn try_by_job<'r>(&self, rule: &Alert, rule_of: impl Fn(usize) -> &'r Alert) -> Trial {
         self.trial(rule, &self.signals(&rule_of), &rule_of)
@@ -127,7 +114,7 @@ impl<'t, 'a> Track<'t, 'a> {
             Outcome {
                 notices: notices().count(),
                 calls: notices().filter(|notice| notice.kind != NoticeKind::Recover).count(),
-                score: course.exam.as_ref().map(|exam| exam.mark_by_job(&sent, &|job| rule_of(job).pacing.group_by).0),
+                score: course.exam.as_ref().map(|exam| exam.mark(&sent, &|job| rule_of(job).pacing.group_by).0),
             }
         };
         let (earlier, later) = (outcome(&self.earlier), self.later.as_ref().map(outcome));

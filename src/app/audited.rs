@@ -6,8 +6,7 @@ use super::state::StateFile;
 use crate::audit::{Audit, View};
 use crate::config::JobPattern;
 use crate::history::{Condition, History, Job};
-use crate::say::Lang;
-use crate::say::{Voice, tell};
+use crate::say::{Lang, Voice, tell};
 use crate::time::{Span, Zone};
 
 pub struct Audited {

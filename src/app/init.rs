@@ -29,8 +29,10 @@ pub struct SetupLines {
     /// Empty unless the source is a scheduler's folder.
     pub scheduler: Vec<String>,
     pub crontab: Vec<String>,
-    /// The chat that the lines send to, and whether the user or a job named it.
-    pub target: (String, bool),
+    /// The chat that the lines send to.
+    pub target: String,
+    /// The user or a job named that chat.
+    pub is_target_known: bool,
 }
 
 impl Session<'_> {
@@ -62,7 +64,8 @@ impl Session<'_> {
             }),
             scheduler: host.map(|(hosting, home)| hosting.add_jobs(home, &tasks, &target)).unwrap_or_default(),
             crontab: tasks.iter().map(|task| crontab_line(task, send.as_deref())).collect(),
-            target: (target, known_target.is_some()),
+            target,
+            is_target_known: known_target.is_some(),
         };
         if lines.save.iter().chain(&lines.scheduler).chain(&lines.crontab).any(|line| line.contains(char::is_control)) {
             return Err(AppError::usage("a path or the target holds a control character, which no cron line can"));

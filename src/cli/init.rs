@@ -39,7 +39,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let here = environment::installation().context("cannot tell where this program lies")?;
     let session = options.session()?;
     let audited = session.audit(Moment::Ago(30.0 * DAY))?;
-    let SetupLines { save, scheduler, crontab, target: (target, is_target_known) } =
+    let SetupLines { save, scheduler, crontab, target, is_target_known } =
         session.setup_lines(&audited.audit.history, &here, args.deliver.clone())?;
     let text = match args.lines {
         Some(Runner::Scheduler) => {

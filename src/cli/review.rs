@@ -75,25 +75,29 @@ fn step_through(audited: &Audited, review: &Review) -> Result<()> {
         let mut card = review.card(place, std::mem::take(&mut in_full));
         keys(offer, voice).into_iter().for_each(|line| card.paragraph(line));
         show(&card)?;
-        let (verdict, runs): (Verdict, Vec<RunKey>) = match ask()? {
+        let choice = ask()?;
+        let (verdict, runs): (Verdict, Vec<RunKey>) = match choice {
             Choice::One(verdict) => (verdict, vec![offer.latest.key]),
             Choice::All(verdict) => (verdict, offer.runs.iter().map(|judged| judged.key).collect()),
             Choice::Stop => break,
-            other => {
-                in_full = other == Choice::Whole;
-                place = (place + usize::from(other == Choice::Next)).saturating_sub(usize::from(other == Choice::Back));
-                say("")?;
+            Choice::Whole | Choice::Next | Choice::Back => {
+                match choice {
+                    Choice::Next => place += 1,
+                    Choice::Back => place = place.saturating_sub(1),
+                    _ => in_full = true,
+                }
+                print("")?;
                 continue;
             }
         };
         audited.mark(&runs, &Correction::checked(verdict, None, Author::User, environment::machine().clock)?)?;
-        say(
+        print(
             &tell!(voice, en: "→ {runs} marked {verdict}\n", zh: "→ 已将 {runs}标记为 {verdict}\n", runs = Count::runs(runs.len())),
         )?;
         marked.extend(runs);
         place += 1;
     }
-    say(&tell!(
+    print(&tell!(
         voice,
         en: "{runs} marked. `cronaudit mark` lists the marks.",
         zh: "已标记 {runs}。`cronaudit mark` 可列出所有标记。",
@@ -132,7 +136,7 @@ fn show(doc: &Doc) -> Result<()> {
     Ok(report::write_doc(doc, environment::terminal(), &mut std::io::stdout())?)
 }
 
-fn say(line: &str) -> Result<()> {
+fn print(line: &str) -> Result<()> {
     Ok(writeln!(std::io::stdout(), "{line}")?)
 }
 

@@ -9,9 +9,8 @@ const SETTLED: usize = 3;
 /// More runs than this with no settled value are variation, not a fresh edit.
 const FRESH: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub enum Setting {
     Model,
     Prompt,

@@ -7,6 +7,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use super::values::as_written;
 use super::{Amount, JobPattern, Metric, Pattern, Repeat, Threshold, Unit, Window};
 use crate::history::Job;
 use crate::text::excerpt;
@@ -113,11 +114,7 @@ impl FromStr for InARow {
 
 /// A value that reads the same with quotes and without.
 fn spelled<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(from: D) -> Result<Option<T>, D::Error> {
-    let text = match toml::Value::deserialize(from)? {
-        toml::Value::String(text) => text,
-        other => other.to_string(),
-    };
-    text.parse().map(Some).map_err(D::Error::custom)
+    as_written(from)?.parse().map(Some).map_err(D::Error::custom)
 }
 
 impl AlertKeys {

@@ -1,6 +1,6 @@
 //! `[keywords]`: the words, the whitelist and the veto.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::values::{self, Pattern};
 
@@ -22,7 +22,7 @@ impl Default for Keywords {
 }
 
 /// When a session that ended well overrules a keyword.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Veto {

@@ -78,7 +78,7 @@ pub struct Ack {
 
 impl Config {
     /// The rules that stand in where a config has none.
-    pub fn presets() -> anyhow::Result<Vec<Alert>> {
+    pub fn presets() -> Result<Vec<Alert>> {
         Ok(Config::parse(include_str!("presets.toml"), "presets")?.alert)
     }
 
@@ -127,12 +127,12 @@ fn typing_slip(line: &str) -> Option<String> {
     };
     let outside_quotes = line.split('"').step_by(2).flat_map(str::chars).take_while(|c| *c != '#');
     let lookalike = outside_quotes.chain(line.trim_end().chars().last()).find_map(|c| Some((c, plain(c)?)));
-    let is_in_double_quotes = line.split('"').skip(1).step_by(2).any(|text| text.contains('\\'));
+    let has_a_quoted_backslash = line.split('"').skip(1).step_by(2).any(|text| text.contains('\\'));
     match lookalike {
         Some((typed, plain)) => {
             Some(format!("`{typed}` (U+{:04X}) only looks like `{plain}`; type the plain one", u32::from(typed)))
         }
-        None if is_in_double_quotes && line.parse::<toml::Table>().is_err() => {
+        None if has_a_quoted_backslash && line.parse::<toml::Table>().is_err() => {
             Some("`\\` starts an escape in double quotes; put a path or a pattern in single quotes".to_owned())
         }
         None if line.contains('\0') => Some("this is UTF-16 with no byte-order mark; save it as UTF-8".to_owned()),

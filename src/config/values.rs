@@ -93,11 +93,16 @@ pub(super) fn any_of_words<'de, D: Deserializer<'de>>(from: D) -> Result<Option<
     (!escaped.is_empty()).then(|| Pattern::try_from(escaped.join("|"))).transpose().map_err(D::Error::custom)
 }
 
-pub(super) fn date<'de, D: Deserializer<'de>>(from: D) -> Result<NaiveDate, D::Error> {
-    let text = match toml::Value::deserialize(from)? {
+/// A value's text, whether or not it stands in quotes.
+pub(super) fn as_written<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    Ok(match toml::Value::deserialize(from)? {
         toml::Value::String(text) => text,
         other => other.to_string(),
-    };
+    })
+}
+
+pub(super) fn date<'de, D: Deserializer<'de>>(from: D) -> Result<NaiveDate, D::Error> {
+    let text = as_written(from)?;
     text.parse().map_err(|_| D::Error::custom(format!("`{text}` is not a date such as 2027-01-15")))
 }
 

@@ -25,7 +25,6 @@ mod terms;
 mod view;
 pub mod why;
 
-use crate::rows::RowList;
 use std::io::Write;
 
 use anyhow::{Result, bail};
@@ -36,6 +35,7 @@ use self::doc::Doc;
 pub use self::render::json::SCHEMA;
 pub use self::render::terminal::write as write_doc;
 pub use self::render::{Terminal, plain};
+use crate::rows::RowList;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::Display)]
 #[strum(serialize_all = "lowercase")]

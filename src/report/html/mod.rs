@@ -3,13 +3,13 @@
 pub mod audit;
 mod doc;
 
-use crate::say::Voice;
 use anyhow::{Context, Result};
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, context};
 use serde_json::Value;
 
 pub use self::doc::{blocks, line};
 use super::plain;
+use crate::say::Voice;
 
 /// One kind of page.
 pub struct Page {

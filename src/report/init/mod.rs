@@ -44,7 +44,7 @@ pub fn config(view: &View, steps: &Steps) -> String {
     let rules = tell!(voice,
         en: "With no rule, `alert` tells of each incident once, reminds daily and tells of its end. Rules replace that:\n\
              try them first with `cronaudit replay`, or let `cronaudit tune` choose.",
-        zh: "没有规则时，`alert` 对每个事件通知一次、每天提醒，并在结束时告知。写下规则后则只按规则通知：\n\
+        zh: "没有规则时，`alert` 对每起故障通知一次、每天提醒，并在结束时告知。写下规则后则只按规则通知：\n\
              可先用 `cronaudit replay` 试跑，或让 `cronaudit tune` 挑选。",
     );
     let jobs = tell!(voice,

@@ -1,9 +1,10 @@
 //! CSV with the JSON's names, safe to open in a spreadsheet.
 
-use crate::rows::{Column, RowList};
 use std::io::{Error, Result, Write};
 
 use serde_json::Value;
+
+use crate::rows::{Column, RowList};
 
 pub fn write(records: RowList, out: &mut dyn Write) -> Result<()> {
     let mut writer = csv::Writer::from_writer(out);

@@ -1,9 +1,10 @@
 //! JSON: one object, with each item of a list on a line of its own.
 
-use crate::rows::RowList;
 use std::io::{Result, Write};
 
 use serde_json::Value;
+
+use crate::rows::RowList;
 
 pub const SCHEMA: u32 = 1;
 

@@ -10,6 +10,7 @@ mod console;
 mod diary;
 mod environment;
 mod init;
+mod man;
 mod mark;
 mod mcp;
 mod options;
@@ -72,16 +73,21 @@ enum Command {
     Mcp(mcp::Args),
     Checks(checks::Args),
     Completions(completions::Args),
+    Man(man::Args),
 }
 
 pub fn main() -> ExitCode {
     let Cli { command, options } = Cli::parse();
+    return_large_blocks_at_once();
     if !matches!(command, Some(Command::Query(_) | Command::Mcp(_))) {
         crate::source::sqlite::stop_counting_memory();
     }
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(crate::limits::THREADS);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+    // A thread fewer is a heap fewer, but a server's own thread waits for requests.
+    let pool = if matches!(command, Some(Command::Mcp(_))) { pool } else { pool.use_current_thread() };
     // This fails only if the pool exists already.
-    let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
+    let _ = pool.build_global();
     let result = match command.unwrap_or(Command::Audit(audit::Args {})) {
         Command::Audit(_) => audit::run(&options),
         Command::Runs(args) => runs::run(&args, &options),
@@ -101,10 +107,19 @@ pub fn main() -> ExitCode {
         Command::Mcp(args) => mcp::run(&args, &options),
         Command::Checks(args) => checks::run(&args, &options),
         Command::Completions(args) => completions::run(&args, &options, Cli::command()),
+        Command::Man(args) => man::run(&args, Cli::command()),
     };
     let status = result.unwrap_or_else(|error| {
         console::tell("error", &format!("{error:#}"));
         Status::of_error(&error)
     });
     ExitCode::from(status as u8)
+}
+
+/// The join frees each job's records as it makes the job's runs, which seldom fit in their place.
+#[expect(unsafe_code, reason = "mimalloc has no wrapper for this setting")]
+fn return_large_blocks_at_once() {
+    const KIBIBYTES: std::ffi::c_long = 300;
+    // SAFETY: this sets one integer option, before any other thread exists.
+    unsafe { libmimalloc_sys::mi_option_set(libmimalloc_sys::mi_option_arena_purge_immediate_size, KIBIBYTES) };
 }

@@ -81,11 +81,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// Text from bytes that a program wrote as UTF-8, however badly.
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    // Most are ids and times, for which setting up the decoder costs more than the decoding.
-    let short = (bytes.len() < 64 && bytes.first().is_some_and(u8::is_ascii))
-        .then(|| std::str::from_utf8(bytes).ok())
-        .flatten();
-    short.map_or_else(|| encoding_rs::UTF_8.decode_with_bom_removal(bytes).0, Cow::Borrowed)
+    encoding_rs::UTF_8.decode_with_bom_removal(bytes).0
 }
 
 /// A short digest that is the same in every release and on every machine.

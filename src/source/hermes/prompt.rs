@@ -35,8 +35,8 @@ pub fn read<'a>(prompt: &'a str, place: i64, reading: Reading) -> (PromptFacts, 
     let facts = PromptFacts {
         script_error: script_error.map(|block| reading.keep_error(fenced(block)).into()),
         missing_skills: missing_skills(prompt).map(|names| reading.keep(names, 200).into()),
-        fed: has_data || MONITOR_DATA.iter().any(|heading| find(context, heading).is_some()),
-        offers_failure: find(hint, markers::FAILURE).is_some(),
+        fed: has_data || MONITOR_DATA.iter().any(|heading| context.contains(heading)),
+        offers_failure: hint.contains(markers::FAILURE),
         digest: Some(crate::text::digest(own.as_bytes())),
         place,
     };
@@ -98,14 +98,14 @@ fn opens_a_block(text: &str) -> bool {
 fn split_off_the_context(body: &str, quotes: bool) -> (&str, &str) {
     let ends = ENDS_OF_QUOTES.iter().filter(|_| quotes).filter_map(|end| body.rfind(end));
     let from = ends.max().unwrap_or(0);
-    let context = body.get(from..).and_then(|rest| find(rest, RUN_CONTEXT));
+    let context = body.get(from..).and_then(|rest| memchr::memmem::find(rest.as_bytes(), RUN_CONTEXT.as_bytes()));
     context.and_then(|at| body.split_at_checked(from + at)).unwrap_or((body, ""))
 }
 
 /// The script exited 0, and the first thing that it printed is a traceback.
 fn opens_with_a_crash(block: &str) -> bool {
     let opening = crate::text::head(block, 400);
-    let fence = find(opening, "```\n").and_then(|at| opening.get(at..));
+    let fence = opening.find("```\n").and_then(|at| opening.get(at..));
     fence.is_some_and(|fence| fence.starts_with("```\nTraceback (most recent call last):"))
 }
 
@@ -119,12 +119,6 @@ fn after_the_quotes(body: &str) -> Option<&str> {
 pub fn fenced(text: &str) -> &str {
     let inside = text.split_once("```\n").map(|(_, inside)| inside);
     inside.map_or(text, |inside| inside.split_once("\n```").map_or(inside, |(inside, _)| inside))
-}
-
-/// Looks only where the needle's first character, a rare one, stands: setting up a searcher would cost more.
-fn find(text: &str, needle: &str) -> Option<usize> {
-    let (text, needle) = (text.as_bytes(), needle.as_bytes());
-    memchr::memchr_iter(*needle.first()?, text).find(|at| text[*at..].starts_with(needle))
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! What a check gets to see.
 
 use std::cell::OnceCell;
+use std::ops::Deref;
 
 use super::keywords::matches_of;
 use super::{Judgement, Need, Timetable, Verdict};
@@ -21,22 +22,17 @@ pub struct JobView<'a> {
     pub rules: &'a JobRules,
     pub phrases: &'a Phrases,
     pub role: JobRole,
+    /// The job's task is to report on the faults of other systems.
     pub is_a_watcher: bool,
     pub now: Time,
 }
 
 /// One run, without the verdicts of any other.
 pub struct RunView<'a> {
-    pub job: &'a Job,
+    of_job: JobView<'a>,
     pub run: &'a Run,
-    pub rules: &'a JobRules,
-    pub phrases: &'a Phrases,
-    pub role: JobRole,
-    /// The job's task is to report on the faults of other systems.
-    pub is_a_watcher: bool,
     /// The verdict that the scheduler's record alone gives: `Ok` for any success.
     pub recorded: Verdict,
-    pub now: Time,
     earlier: &'a [Run],
     reading: OnceCell<Reading>,
 }
@@ -49,9 +45,16 @@ impl<'a> JobView<'a> {
     }
 
     pub fn run(self, index: usize, recorded: Verdict) -> RunView<'a> {
-        let JobView { job, rules, phrases, role, is_a_watcher, now } = self;
-        let (run, earlier) = (&job.runs[index], &job.runs[index.saturating_sub(BASELINE_RUNS)..index]);
-        RunView { job, run, rules, phrases, role, is_a_watcher, recorded, now, earlier, reading: OnceCell::new() }
+        let (run, earlier) = (&self.job.runs[index], &self.job.runs[index.saturating_sub(BASELINE_RUNS)..index]);
+        RunView { of_job: self, run, recorded, earlier, reading: OnceCell::new() }
+    }
+}
+
+impl<'a> Deref for RunView<'a> {
+    type Target = JobView<'a>;
+
+    fn deref(&self) -> &JobView<'a> {
+        &self.of_job
     }
 }
 

@@ -1,6 +1,6 @@
 //! Bounded reads of plain files.
 
-use std::fs::{File, Metadata};
+use std::fs::{File, Metadata, ReadDir};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -94,10 +94,13 @@ pub fn each_line_within(path: &Path, limit: usize, mut visit: impl FnMut(u64, &s
     Ok(())
 }
 
+pub fn entries(folder: &Path) -> io::Result<ReadDir> {
+    std::fs::read_dir(folder).map_err(|error| unless_a_link_dangles(folder, error))
+}
+
 /// The names in a folder, sorted.
 pub fn names(folder: &Path) -> io::Result<Vec<String>> {
-    let entries = std::fs::read_dir(folder).map_err(|error| unless_a_link_dangles(folder, error))?;
-    let names = entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+    let names = entries(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
     let mut names = names.collect::<io::Result<Vec<String>>>()?;
     names.sort_unstable();
     Ok(names)

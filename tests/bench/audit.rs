@@ -11,7 +11,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use homes::Planted;
 
@@ -27,12 +27,15 @@ const RUNS_10K: Fixture = Fixture { folder: "runs-10k", generate: |root| homes::
 const OPENCLAW: Fixture = Fixture { folder: "openclaw", generate: |root| homes::openclaw_runs(root, 100_000, 1_200) };
 const OPENCLAW_WHOLE: Fixture =
     Fixture { folder: "openclaw-whole", generate: |root| homes::openclaw_runs(root, 100_000, 100_000) };
-const OUTPUTS: Fixture = Fixture { folder: "outputs", generate: |root| homes::output_files(root, 50_000) };
+const OUTPUTS: Fixture = Fixture { folder: "outputs-71k", generate: |root| homes::output_files(root, 71_000) };
 const LOGS: Fixture = Fixture { folder: "logs", generate: |root| homes::logs(root, 20) };
 const JOBS: Fixture = Fixture { folder: "jobs", generate: |root| homes::many_jobs(root, 1000) };
 
 const FULL_AUDIT: &str = "audit --since all";
 const SWEEP: &str = "tune --since all --metric failed --above 0 --vary for=1..40 --vary recover=1..25";
+
+const OUTPUTS_CASE: &str = "71k outputs, no database";
+const KEYWORDS: &str = "error|失败|exception|traceback|❌";
 
 const CASES: [(&str, Fixture, &str); 9] = [
     ("100k runs, full", RUNS_100K, FULL_AUDIT),
@@ -40,7 +43,7 @@ const CASES: [(&str, Fixture, &str); 9] = [
     ("100k OpenClaw runs, a day of transcripts", OPENCLAW, FULL_AUDIT),
     ("100k OpenClaw runs, every transcript", OPENCLAW_WHOLE, FULL_AUDIT),
     ("10k runs, full", RUNS_10K, FULL_AUDIT),
-    ("50k outputs, no database", OUTPUTS, FULL_AUDIT),
+    (OUTPUTS_CASE, OUTPUTS, FULL_AUDIT),
     ("20 MB of logs", LOGS, FULL_AUDIT),
     ("1,000 jobs", JOBS, FULL_AUDIT),
     ("tune, 1,000 settings on 10k runs", RUNS_10K, SWEEP),
@@ -57,15 +60,42 @@ fn main() -> Result<()> {
     println!("| Case | Median seconds | Peak MB |\n|---|--:|--:|");
     for (name, fixture, arguments) in CASES.iter().filter(|(name, ..)| name.contains(&filter)) {
         let (home, end) = fixture.prepare()?;
-        let mut command = Command::new(env!("CARGO_BIN_EXE_cronaudit"));
-        command.args(arguments.split(' ')).args(["--no-archive", "--now", &end, "--source"]).arg(home);
-        let mut measurements = (0..REPEATS).map(|_| measure(&mut command)).collect::<Result<Vec<_>>>()?;
-        measurements.sort_by_key(|measurement| measurement.wall);
+        let mut command = audit(arguments, &home, &end);
+        let measurements = (0..REPEATS).map(|_| measure(&mut command)).collect::<Result<Vec<_>>>()?;
         let peak = measurements.iter().filter_map(|measurement| measurement.peak_kibibytes).max();
-        let megabytes = peak.map_or("n/a".to_owned(), |kibibytes| (kibibytes * 1024 / 1_000_000).to_string());
-        println!("| {name} | {:.2} | {megabytes} |", measurements[REPEATS / 2].wall.as_secs_f64());
+        let megabytes = peak.map_or("n/a".to_owned(), |kibibytes| (kibibytes / 1024).to_string());
+        let seconds = median(measurements.iter().map(|measurement| measurement.wall.as_secs_f64()).collect());
+        println!("| {name} | {seconds:.2} | {megabytes} |");
+    }
+    if OUTPUTS_CASE.contains(&filter) {
+        compare_with_ripgrep()?;
     }
     Ok(())
+}
+
+fn audit(arguments: &str, home: &Path, now: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cronaudit"));
+    command.args(arguments.split(' ')).args(["--no-archive", "--now", now, "--source"]).arg(home);
+    command
+}
+
+/// The two take turns, so that a change in the machine's load meets both.
+fn compare_with_ripgrep() -> Result<()> {
+    let (home, end) = OUTPUTS.prepare()?;
+    let (mut ours, mut search) = (audit(FULL_AUDIT, &home, &end), Command::new("rg"));
+    search.args(["--no-config", "--no-ignore", "-il", KEYWORDS]).arg(home.join("cron/output"));
+    let mut ratios = Vec::new();
+    for _ in 0..3 * REPEATS {
+        let theirs = measure(&mut search).context("the comparison needs ripgrep")?;
+        ratios.push(measure(&mut ours)?.wall.div_duration_f64(theirs.wall));
+    }
+    println!("\n{OUTPUTS_CASE}: {:.2} times as long as `rg -il` for the five keywords", median(ratios));
+    Ok(())
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }
 
 impl Fixture {

@@ -211,7 +211,7 @@ pub struct Document {
     /// It states the lengths of its sections, as the newest builds do.
     pub framed: bool,
     pub prompt: PromptFacts,
-    /// The start of the job's own text in the prompt. Only a job's latest documents have it.
+    /// The start of the job's own text in the prompt. Only a job's latest prompt is searched for it.
     #[serde(skip)]
     pub instructions: Option<String>,
     pub ending: Ending,

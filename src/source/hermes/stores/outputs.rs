@@ -1,6 +1,11 @@
 //! `cron/output/<job>/<end time>.md`: one document for each finished run.
 
-use chrono::NaiveDateTime;
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use arcstr::ArcStr;
+use chrono::{NaiveDateTime, Timelike};
 use rayon::prelude::*;
 
 use super::wall_clock;
@@ -12,11 +17,9 @@ use crate::source::hermes::document::{self, Unreadable};
 use crate::source::hermes::records::Output;
 use crate::source::reach::{Floors, Index, ZONE_SLACK};
 use crate::source::reading::Reading;
-use crate::source::spot::Spot;
-use crate::source::spot::note_failure;
+use crate::source::spot::{Spot, note_failure};
 use crate::time::Time;
 
-const NAME_FORMAT: &str = "%Y-%m-%d_%H-%M-%S.md";
 const KEPT_FILES: i64 = 50;
 /// So many of a job's latest documents are searched for its instructions: a closed gate leaves no prompt.
 const RECENT: usize = 50;
@@ -25,7 +28,14 @@ pub struct Outputs {
     folder: Spot,
     /// Its times are on the wall clock until the home's zone is known.
     pub store: Store,
-    pub index: Index<NaiveDateTime>,
+    pub index: Index<Listed>,
+}
+
+#[derive(Default)]
+pub struct Listed {
+    stamp: NaiveDateTime,
+    /// Its folder lists it as a regular file, so it needs no second look before it is opened.
+    is_regular: bool,
 }
 
 impl Outputs {
@@ -33,68 +43,106 @@ impl Outputs {
         let mut store = folder.store(StoreKind::Outputs);
         let mut index = Index::new(ZONE_SLACK);
         let kept = usize::try_from(retention.unwrap_or(KEPT_FILES)).unwrap_or(0);
-        for job in files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default() {
-            let names = files::names(&folder.path.join(&job)).unwrap_or_else(|error| {
+        let jobs = files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default();
+        let listings: Vec<_> = jobs.par_iter().map(|job| list(&folder.path.join(job))).collect();
+        for (job, listing) in jobs.iter().zip(listings) {
+            let listed = listing.unwrap_or_else(|error| {
                 // A name with a dot is a file, or a link to one, that a job keeps there itself.
                 if !files::is_missing(&error) && !job.contains('.') {
-                    store.damage(Message::from(&error).at(&job));
+                    store.damage(Message::from(&error).at(job));
                 }
                 Vec::new()
             });
-            let stamps: Vec<NaiveDateTime> = names.iter().filter_map(|name| stamp(name)).collect();
-            for stamp in &stamps {
-                let at = Time::from(stamp.and_utc());
-                store.saw(at);
-                index.add(&job, at, *stamp);
-            }
-            if let [first, .., last] = stamps[..]
-                && (kept - kept / 10..=kept).contains(&stamps.len())
+            if let [first, .., last] = &listed[..]
+                && (kept - kept / 10..=kept).contains(&listed.len())
             {
-                let span = (last - first).as_seconds_f64();
+                let span = (last.stamp - first.stamp).as_seconds_f64();
                 store.retention = Some(store.retention.map_or(span, |shortest| shortest.min(span)));
+            }
+            for file in listed {
+                let at = Time::from(file.stamp.and_utc());
+                store.saw(at);
+                index.add(job, at, file);
             }
         }
         Outputs { folder, store, index }
     }
 
     pub fn load(&mut self, floors: &Floors, reading: Reading) -> ByJob<Output> {
-        let mut wanted: Vec<_> = self.index.wanted(floors).collect();
-        wanted.sort_unstable();
-        (reading.progress)(0, wanted.len());
-        let read = |(place, &(job, stamp)): (usize, &(&arcstr::ArcStr, &NaiveDateTime))| {
-            let is_recent = wanted.get(place + RECENT).is_none_or(|(later, _)| *later != job);
-            (reading.progress)(1, 0);
-            let spot = self.folder.join(&format!("{job}/{}", file_name(*stamp)));
-            let bytes = match files::read(&spot.path, crate::limits::FILE_BYTES) {
-                Ok(bytes) => bytes,
-                // Pruned since the listing.
-                Err(error) if files::is_missing(&error) => return Ok(None),
-                Err(error) => return Err(Message::from(&error).at(&spot.name)),
-            };
-            match document::parse(&crate::text::lossy(&bytes), is_recent, reading) {
-                Ok(document) => {
-                    let (file, job_id) = (spot.name, job.clone());
-                    Ok(Some(Output { file, job_id, stamp: *stamp, is_archived: false, document }))
-                }
-                Err(Unreadable::NotARun) => Ok(None),
-                Err(Unreadable::Malformed(cause)) => Err(Message::from(cause).at(&spot.name)),
-            }
+        let mut wanted = std::mem::take(&mut self.index).into_wanted(floors);
+        wanted.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        (reading.progress)(0, wanted.iter().map(|(_, listed)| listed.len()).sum());
+        let read_job = |(job, listed): (ArcStr, Vec<Listed>)| {
+            let read = JobFolder { spot: self.folder.join(&job), job: &job, reading }.read_all(&listed);
+            (reading.progress)(listed.len(), 0);
+            (job, read)
         };
-        let results: Vec<_> = wanted.par_iter().enumerate().map(read).collect();
-        let mut outputs =
-            ByJob::with_room(wanted.chunk_by(|a, b| a.0 == b.0).map(|of_job| (of_job[0].0, of_job.len())));
-        for result in results {
-            match result {
-                Ok(output) => output.into_iter().for_each(|output| outputs.push(output)),
-                Err(problem) => self.store.skip(problem),
-            }
+        let mut outputs = ByJob::default();
+        for (job, (of_job, problems)) in wanted.into_par_iter().map(read_job).collect::<Vec<_>>() {
+            outputs.add(job, of_job);
+            problems.into_iter().for_each(|problem| self.store.skip(problem));
         }
         outputs
     }
 }
 
+/// A job's documents, oldest first.
+fn list(folder: &Path) -> io::Result<Vec<Listed>> {
+    let mut listed = Vec::new();
+    for entry in files::entries(folder)? {
+        let entry = entry?;
+        if let Some(stamp) = entry.file_name().to_str().and_then(stamp) {
+            listed.push(Listed { stamp, is_regular: entry.file_type().is_ok_and(|kind| kind.is_file()) });
+        }
+    }
+    listed.sort_unstable_by_key(|file| file.stamp);
+    Ok(listed)
+}
+
+struct JobFolder<'a> {
+    spot: Spot,
+    job: &'a ArcStr,
+    reading: Reading<'a>,
+}
+
+impl JobFolder<'_> {
+    /// The documents, and what is wrong with the others.
+    fn read_all(&self, listed: &[Listed]) -> (Vec<Output>, Vec<Message>) {
+        let mut results: Vec<_> = listed.par_iter().with_min_len(RECENT).map(|file| self.read(file, false)).collect();
+        // Every prompt repeats the instructions, so they are taken from the latest alone.
+        let mut recent = results.iter_mut().zip(listed).rev().take(RECENT);
+        let latest =
+            recent.find(|(result, _)| matches!(result, Ok(Some(read)) if read.document.prompt.digest.is_some()));
+        if let Some((result, file)) = latest {
+            *result = self.read(file, true);
+        }
+        let mut problems = Vec::new();
+        let sound = results.into_iter().filter_map(|result| result.map_err(|problem| problems.push(problem)).ok()?);
+        (sound.collect(), problems)
+    }
+
+    /// `None` for a file that is no run, or has been pruned since the listing.
+    fn read(&self, file: &Listed, with_instructions: bool) -> Result<Option<Output>, Message> {
+        let Spot { path, name, .. } = self.spot.join(&file_name(file.stamp));
+        let opened = if file.is_regular { File::open(&path) } else { files::open(&path) };
+        let bytes = match opened.and_then(|opened| files::read_all(opened, crate::limits::FILE_BYTES)) {
+            Ok(bytes) => bytes,
+            Err(error) if files::is_missing(&error) => return Ok(None),
+            Err(error) => return Err(Message::from(&error).at(&name)),
+        };
+        match document::parse(&crate::text::lossy(&bytes), with_instructions, self.reading) {
+            Ok(document) => {
+                let job_id = self.job.clone();
+                Ok(Some(Output { file: name, job_id, stamp: file.stamp, is_archived: false, document }))
+            }
+            Err(Unreadable::NotARun) => Ok(None),
+            Err(Unreadable::Malformed(cause)) => Err(Message::from(cause).at(&name)),
+        }
+    }
+}
+
 pub fn file_name(stamp: NaiveDateTime) -> String {
-    stamp.format(NAME_FORMAT).to_string()
+    format!("{}_{:02}-{:02}-{:02}.md", stamp.date(), stamp.hour(), stamp.minute(), stamp.second())
 }
 
 /// `None` for the files that a job keeps there itself.

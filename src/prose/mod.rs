@@ -56,9 +56,10 @@ impl Reading {
 }
 
 pub fn read(answer: &Answer, phrases: &Phrases) -> Reading {
-    if !features::may_hold_a_sign(answer, phrases) {
-        return Reading::default();
-    }
+    if features::may_hold_a_sign(answer, phrases) { read_closely(answer, phrases) } else { Reading::default() }
+}
+
+fn read_closely(answer: &Answer, phrases: &Phrases) -> Reading {
     let account = Account::of(answer, phrases);
     let signs = features::signs(&account);
     let weightiest = table::weightiest(&signs, &account);

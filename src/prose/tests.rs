@@ -42,8 +42,8 @@ impl Asked {
         self
     }
 
-    fn read(&self, text: &str) -> Option<(Feature, Weight)> {
-        let answer = Answer {
+    fn answer<'a>(&'a self, text: &'a str) -> Answer<'a> {
+        Answer {
             text,
             author: self.job.kind,
             is_silent: text.ends_with("[SILENT]"),
@@ -54,8 +54,11 @@ impl Asked {
             role: self.role.unwrap_or(PHRASES.role_of(&self.job)),
             watches_systems: self.role == Some(JobRole::Monitor) || PHRASES.is_a_watcher(&self.job),
             earlier: &self.job.runs,
-        };
-        read(&answer, &PHRASES).admission.map(|admission| (admission.feature, admission.weight))
+        }
+    }
+
+    fn read(&self, text: &str) -> Option<(Feature, Weight)> {
+        read(&self.answer(text), &PHRASES).admission.map(|admission| (admission.feature, admission.weight))
     }
 
     /// The first of each pair shows the feature, and the second is not flagged.
@@ -341,6 +344,22 @@ fn habit_alone_is_a_doubt_and_bears_another_out() {
     let loose = "The winch timed out.";
     assert_eq!(agent("Harbour notes").usually("All is well.").read(loose), Some((LooseSetback, Partial)));
     assert_eq!(agent("Harbour notes").usually(loose).read(loose), Some((LooseSetback, Doubtful)));
+}
+
+#[test]
+fn no_answer_that_is_passed_over_would_be_flagged_on_a_close_reading() {
+    let mut passed_over = 0;
+    for line in include_str!("../../tests/data/answers.jsonl").lines() {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let (name, text) = (case["job"].as_str().unwrap(), case["answer"].as_str().unwrap());
+        let asked = if case["kind"] == "script" { script(name) } else { agent(name) };
+        let answer = asked.answer(text);
+        if !features::may_hold_a_sign(&answer, &PHRASES) {
+            passed_over += 1;
+            assert!(read_closely(&answer, &PHRASES).flag().is_none(), "{text}");
+        }
+    }
+    assert!(passed_over > 50, "{passed_over}");
 }
 
 proptest! {

@@ -112,6 +112,20 @@ fn an_outage_quotes_the_tick_error_that_explains_it() {
 }
 
 #[test]
+fn a_miss_quotes_the_fire_error_of_its_time_and_no_older_one() {
+    let mut home = Home::new(Era::V0_21);
+    let job = home.add(Job::agent("tides"));
+    home.runs(&job, 3, report());
+    home.run(&job, report().after_skipping(1));
+    let bench = Bench::of(&home);
+    for (at, is_quoted) in [("2026-10-04T09:00:05+00:00", true), ("2026-10-01T09:00:05+00:00", false)] {
+        edit_entry(&bench, json!({"last_fire_error": {"at": at, "detail": "the gateway refused the call"}}));
+        let missed = findings(&bench, "missed-run");
+        assert_eq!(missed[0]["evidence"][0]["text"] == "the gateway refused the call", is_quoted, "{at}");
+    }
+}
+
+#[test]
 fn runs_that_leave_the_configured_zone_are_one_late_run() {
     let mut home = Home::new(Era::V0_21).only(&[Store::Jobs, Store::Ledger]);
     let job = home.add(Job::script("tides"));

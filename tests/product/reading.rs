@@ -124,6 +124,27 @@ fn cloned_profiles_keep_their_runs_apart() {
 }
 
 #[test]
+fn a_session_in_the_root_goes_to_the_clone_that_it_names() {
+    let mut home = Home::new(Era::V0_19).only(&[Store::Jobs, Store::Sessions]).in_root(Store::Sessions);
+    let (first, clone) = (home.add(Job::agent("a").id("same")), home.add(Job::agent("a").id("same").profile("clone")));
+    home.run(&first, Run::answered("Done."));
+    home.run(&clone, Run::answered("Done.").late(seconds(5)));
+    let bench = Bench::of(&home);
+    crate::disk::execute(bench.source.join(STATE), "UPDATE sessions SET profile_name = 'clone' WHERE rowid = 2");
+    assert_eq!(column(&bench.runs(), "profile"), ["default", "clone"]);
+}
+
+#[test]
+fn a_job_known_only_by_its_files_has_the_instructions_of_its_latest_prompt() {
+    let mut home = Home::new(Era::V0_19).only(&[Store::Outputs]);
+    let job = home.add(Job::agent("Ferry").prompt("Write the report."));
+    home.run(&job, Run::answered("It sails."));
+    home.run(&job, Run::answered("It sails.").prompt("Remind me to book the ferry."));
+    home.run(&job, Run::gated());
+    assert!(Bench::of(&home).text(&["init"]).contains("role = \"reminder\""));
+}
+
+#[test]
 fn a_run_spans_its_children_and_ends_before_later_chat() {
     const ANSWER: &str = "Both feeds are read.";
     let fetch = |feed: &str| tools::terminal(&format!("fetch {feed}"), "3 items");

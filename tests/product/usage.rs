@@ -60,6 +60,17 @@ fn output_may_lie_in_a_home_but_never_replaces_an_input() {
 }
 
 #[test]
+fn each_command_has_a_manual_page_that_names_the_version() {
+    let bench = tides();
+    let version = Answer::of(bench.bare_command().arg("--version")).stdout;
+    assert_eq!(Answer::of(bench.bare_command().arg("man").arg(bench.user.path())).code, 0);
+    let page = |name: &str| fs::read_to_string(bench.user.path().join(name));
+    assert!(page("cronaudit.1").unwrap().contains(version.trim()));
+    assert!(page("cronaudit-diary.1").unwrap().contains(r"\-\-date"));
+    assert!(page("cronaudit-man.1").is_err());
+}
+
+#[test]
 fn flags_that_would_do_nothing_or_harm_are_refused() {
     let bench = tides();
     assert_refused(&bench, &["archive", "--keep", "6m"], "minutes");

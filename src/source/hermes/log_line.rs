@@ -101,9 +101,14 @@ struct JobRef<'a> {
 fn classify<'a>(level: &str, logger: &str, message: &'a str) -> Option<(LogEvent, JobRef<'a>)> {
     const STARTED: [&str; 3] = ["Starting Hermes Gateway", "In-process cron scheduler started", "Cron ticker started"];
     let opens = |starts: &[&str]| starts.iter().any(|start| message.starts_with(start));
-    let event = if let Some(found) = logger.starts_with("cron").then(|| about_a_job(message)).flatten() {
-        return found;
-    } else if opens(&STARTED) {
+    if logger.starts_with("cron") {
+        let found = about_a_job(message);
+        // Any other trouble of one job is no error of the scheduler.
+        if found.is_some() || message.starts_with("Job '") {
+            return found;
+        }
+    }
+    let event = if opens(&STARTED) {
         LogEvent::SchedulerStarted
     } else if opens(&["Stopping gateway"]) {
         LogEvent::SchedulerStopped
@@ -117,11 +122,11 @@ fn classify<'a>(level: &str, logger: &str, message: &'a str) -> Option<(LogEvent
     Some((event, JobRef::default()))
 }
 
-/// The outer `None`: not about a job. The inner: about one, and of no use. `Job '…'` holds a name or an id.
-fn about_a_job(message: &str) -> Option<Option<(LogEvent, JobRef<'_>)>> {
-    let by_id = |event, id| Some(Some((event, JobRef { id: Some(id), name: None })));
+/// `Job '…'` holds a name or an id.
+fn about_a_job(message: &str) -> Option<(LogEvent, JobRef<'_>)> {
+    let by_id = |event, id| Some((event, JobRef { id: Some(id), name: None }));
     if let Some((name, id)) = message.strip_prefix("Running job '").and_then(|rest| rest.rsplit_once("' (ID: ")) {
-        return Some(Some((LogEvent::RunStarted, JobRef { id: Some(id.trim_end_matches(')')), name: Some(name) })));
+        return Some((LogEvent::RunStarted, JobRef { id: Some(id.trim_end_matches(')')), name: Some(name) }));
     }
     for (start, event) in
         [("Error processing job ", LogEvent::RunFailed), ("Delivery failed for job ", LogEvent::NotDelivered)]
@@ -155,8 +160,8 @@ fn about_a_job(message: &str) -> Option<Option<(LogEvent, JobRef<'_>)>> {
             return by_id(LogEvent::NotDelivered, id);
         }
     }
-    let named = BY_NAME.iter().find_map(|(phrase, event)| Some((*event, rest.split_once(phrase)?.0)));
-    Some(named.map(|(event, name)| (event, JobRef { id: None, name: Some(name) })))
+    let (event, name) = BY_NAME.iter().find_map(|(phrase, event)| Some((*event, rest.split_once(phrase)?.0)))?;
+    Some((event, JobRef { id: None, name: Some(name) }))
 }
 
 #[cfg(test)]

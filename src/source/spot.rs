@@ -23,7 +23,7 @@ impl Spot {
     }
 
     pub fn join(&self, part: &str) -> Spot {
-        let name = if self.name.is_empty() { part.into() } else { format!("{}/{part}", self.name).into() };
+        let name = if self.name.is_empty() { part.into() } else { [&self.name, "/", part].concat().into() };
         Spot { path: self.path.join(part), name, is_snapshot: self.is_snapshot }
     }
 

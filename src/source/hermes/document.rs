@@ -54,16 +54,16 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
     let (title, rest) = titled.split_at(header_at.unwrap_or(titled.len()));
     let failed = title.trim_end().strip_suffix(" (FAILED)");
     document.job_name = Some(reading.keep_error(failed.unwrap_or(title).lines().next().unwrap_or_default()));
-    let (header, body) = Header::split(rest);
-    document.schedule = header.field("Schedule").map(|schedule| reading.keep_error(schedule).into());
-    document.is_script = header.field("Mode").is_some_and(|mode| mode.starts_with("no_agent"));
-    let status = header.field("Status").unwrap_or_default();
+    let (header, body) = Header::read(rest);
+    document.schedule = header.schedule.map(|schedule| reading.keep_error(schedule).into());
+    document.is_script = header.mode.is_some_and(|mode| mode.starts_with("no_agent"));
+    let status = header.status.unwrap_or_default();
     let line_of = |part: &str| {
         let before = crate::text::head(&text, (part.as_ptr() as usize).saturating_sub(text.as_ptr() as usize));
         memchr::memchr_iter(b'\n', before.as_bytes()).count() as u64 + 1
     };
     let (ending, part) = if let Some(sections) = body.strip_prefix("## Prompt\n") {
-        let frame = header.field("Prompt Characters").and_then(|count| count.parse().ok());
+        let frame = header.prompt_characters.and_then(|count| count.parse().ok());
         document.framed = frame.is_some();
         let (prompt, ending, part) = split_sections(sections, frame, failed.is_some())?;
         let own;
@@ -102,21 +102,35 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
     Ok(document)
 }
 
-/// The `**Name:** value` lines at the top. Their names are an open set.
-struct Header<'a>(&'a str);
+/// Of the `**Name:** value` lines at the top, whose names are an open set, those that we use.
+#[derive(Default)]
+struct Header<'a> {
+    schedule: Option<&'a str>,
+    mode: Option<&'a str>,
+    status: Option<&'a str>,
+    prompt_characters: Option<&'a str>,
+}
 
 impl<'a> Header<'a> {
-    fn split(text: &'a str) -> (Header<'a>, &'a str) {
-        let is_field = |line: &str| line.starts_with("**") && line.contains(":**");
-        let is_reason = |line: &str| REASONS.iter().any(|label| line.starts_with(label));
-        let lines = text.split_inclusive('\n');
-        let lines = lines.take_while(|line| line.trim().is_empty() || (is_field(line) && !is_reason(line)));
-        let (header, body) = text.split_at_checked(lines.map(str::len).sum()).unwrap_or((text, ""));
-        (Header(header), body)
-    }
-
-    fn field(&self, name: &str) -> Option<&'a str> {
-        self.0.lines().find_map(|line| Some(line.strip_prefix("**")?.strip_prefix(name)?.strip_prefix(":**")?.trim()))
+    /// With what follows it.
+    fn read(text: &'a str) -> (Header<'a>, &'a str) {
+        let (mut header, mut length) = (Header::default(), 0);
+        for line in text.split_inclusive('\n') {
+            let is_field = line.starts_with("**") && line.contains(":**");
+            let is_reason = REASONS.iter().any(|label| line.starts_with(label));
+            if is_reason || !(is_field || line.trim().is_empty()) {
+                break;
+            }
+            length += line.len();
+            let value = |label: &str| line.strip_prefix(label).map(str::trim);
+            header = Header {
+                schedule: header.schedule.or(value("**Schedule:**")),
+                mode: header.mode.or(value("**Mode:**")),
+                status: header.status.or(value("**Status:**")),
+                prompt_characters: header.prompt_characters.or(value("**Prompt Characters:**")),
+            };
+        }
+        (header, text.get(length..).unwrap_or_default())
     }
 }
 
@@ -133,8 +147,11 @@ fn split_sections(sections: &str, frame: Option<usize>, failed: bool) -> Result<
         let (between, response) = rest.split_once(RESPONSE)?;
         between.trim().starts_with("**Response Characters:**").then_some((prompt, response))
     });
-    let by_heading =
-        || sections.rsplit_once(RESPONSE).or_else(|| Some((sections.strip_suffix(RESPONSE.trim_end())?, "")));
+    let by_heading = || {
+        let mut line_ends = memchr::memrchr_iter(b'\n', sections.as_bytes());
+        let last = line_ends.find_map(|at| sections.get(..at).zip(sections.get(at..)?.strip_prefix(RESPONSE)));
+        last.or_else(|| Some((sections.strip_suffix(RESPONSE.trim_end())?, "")))
+    };
     let (prompt, response) = by_frame
         .or_else(by_heading)
         .ok_or(Unreadable::Malformed(Words { en: "it ends before its response", zh: "在回答之前就结束了" }))?;

@@ -6,7 +6,6 @@ use crate::history::*;
 use crate::source::hermes::errors;
 use crate::source::hermes::markers;
 use crate::source::hermes::records::*;
-use crate::source::hermes::stores::outputs::file_name;
 use crate::time::Time;
 
 /// What the join of one run needs to know about its job.
@@ -48,10 +47,8 @@ fn failure(draft: &Draft, job: &Setting) -> Option<Quote> {
         )
     };
     let in_incidents = || {
-        let name = output
-            .filter(|_| draft.execution.is_none() && !job.incidents.is_empty())
-            .map(|output| file_name(output.stamp));
-        let incident = job.incidents.iter().find(|incident| name.is_some() && incident.output_name == name)?;
+        let (_, name) = output.filter(|_| draft.execution.is_none())?.file.rsplit_once('/')?;
+        let incident = job.incidents.iter().find(|incident| incident.output_name.as_deref() == Some(name))?;
         Some(Origin::keyed(&incident.file, tables::CRON_INCIDENTS, &incident.id).quote(&*incident.error))
     };
     let in_session = || {

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use arcstr::ArcStr;
-use chrono::{NaiveDateTime, Timelike};
+use chrono::NaiveDateTime;
 use rayon::prelude::*;
 
 use super::wall_clock;
@@ -33,6 +33,7 @@ pub struct Outputs {
 
 #[derive(Default)]
 pub struct Listed {
+    name: String,
     stamp: NaiveDateTime,
     /// Its folder lists it as a regular file, so it needs no second look before it is opened.
     is_regular: bool,
@@ -91,8 +92,10 @@ fn list(folder: &Path) -> io::Result<Vec<Listed>> {
     let mut listed = Vec::new();
     for entry in files::entries(folder)? {
         let entry = entry?;
-        if let Some(stamp) = entry.file_name().to_str().and_then(stamp) {
-            listed.push(Listed { stamp, is_regular: entry.file_type().is_ok_and(|kind| kind.is_file()) });
+        if let Ok(name) = entry.file_name().into_string()
+            && let Some(stamp) = stamp(&name)
+        {
+            listed.push(Listed { name, stamp, is_regular: entry.file_type().is_ok_and(|kind| kind.is_file()) });
         }
     }
     listed.sort_unstable_by_key(|file| file.stamp);
@@ -123,7 +126,7 @@ impl JobFolder<'_> {
 
     /// `None` for a file that is no run, or has been pruned since the listing.
     fn read(&self, file: &Listed, with_instructions: bool) -> Result<Option<Output>, Message> {
-        let Spot { path, name, .. } = self.spot.join(&file_name(file.stamp));
+        let Spot { path, name, .. } = self.spot.join(&file.name);
         let opened = if file.is_regular { File::open(&path) } else { files::open(&path) };
         let bytes = match opened.and_then(|opened| files::read_all(opened, crate::limits::FILE_BYTES)) {
             Ok(bytes) => bytes,
@@ -139,10 +142,6 @@ impl JobFolder<'_> {
             Err(Unreadable::Malformed(cause)) => Err(Message::from(cause).at(&name)),
         }
     }
-}
-
-pub fn file_name(stamp: NaiveDateTime) -> String {
-    format!("{}_{:02}-{:02}-{:02}.md", stamp.date(), stamp.hour(), stamp.minute(), stamp.second())
 }
 
 /// `None` for the files that a job keeps there itself.

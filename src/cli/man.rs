@@ -4,15 +4,17 @@ use anyhow::{Context, Result};
 
 use super::status::Status;
 
-/// Write the manual pages into a folder, for packaging
+/// Write a manual page for each command
 #[derive(clap::Args)]
-#[command(hide = true)]
+#[command(after_help = "Example:\n  cronaudit man ~/.local/share/man/man1")]
 pub struct Args {
+    /// Where to put them; it is made if need be
     folder: PathBuf,
 }
 
 pub fn run(args: &Args, command: clap::Command) -> Result<Status> {
-    clap_mangen::generate_to(command, &args.folder)
+    std::fs::create_dir_all(&args.folder)
+        .and_then(|()| clap_mangen::generate_to(command, &args.folder))
         .with_context(|| format!("the pages could not be written to {}", args.folder.display()))?;
     Ok(Status::Done)
 }

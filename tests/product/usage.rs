@@ -63,11 +63,12 @@ fn output_may_lie_in_a_home_but_never_replaces_an_input() {
 fn each_command_has_a_manual_page_that_names_the_version() {
     let bench = tides();
     let version = Answer::of(bench.bare_command().arg("--version")).stdout;
-    assert_eq!(Answer::of(bench.bare_command().arg("man").arg(bench.user.path())).code, 0);
-    let page = |name: &str| fs::read_to_string(bench.user.path().join(name));
+    let folder = bench.user.path().join("man/man1");
+    assert_eq!(Answer::of(bench.bare_command().arg("man").arg(&folder)).code, 0);
+    let page = |name: &str| fs::read_to_string(folder.join(name));
     assert!(page("cronaudit.1").unwrap().contains(version.trim()));
     assert!(page("cronaudit-diary.1").unwrap().contains(r"\-\-date"));
-    assert!(page("cronaudit-man.1").is_err());
+    assert_refused(&bench, &["man", &bench.user_file("taken", "")], "could not be written");
 }
 
 #[test]

@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 
 use arcstr::ArcStr;
 
+use chrono::{DateTime, Utc};
+
 use crate::config::Config;
 use crate::history::{History, Origin, Outcome, Run};
 use crate::say::{Words, say};
+use crate::time::{HOUR, Time};
 
 /// File systems round their times.
 const SLACK: f64 = 2.0;
@@ -42,9 +45,9 @@ fn fault(path: &Path, run: &Run) -> Option<Words> {
             return super::files::is_missing(&error).then_some(Words { en: "does not exist", zh: "不存在" });
         }
     };
-    let modified = crate::time::Time::from(chrono::DateTime::<chrono::Utc>::from(metadata.modified().ok()?));
+    let modified = Time::from(DateTime::<Utc>::from(metadata.modified().ok()?));
     // A run known only by its end began some time before.
-    let start = run.began_at().unwrap_or(run.at.minus(crate::time::HOUR));
+    let start = run.began_at().unwrap_or(run.at.minus(HOUR));
     if metadata.len() == 0 {
         Some(Words { en: "is empty", zh: "是空文件" })
     } else {

@@ -9,7 +9,7 @@ use super::home::Home;
 use super::openclaw::OpenClaw;
 use super::options::Options;
 use super::reach::Depth;
-use super::scheduler::{Claim, Scheduler};
+use super::scheduler::{Claim, Layout, Scheduler};
 use super::spot::Spot;
 use super::{files, sqlite, table};
 use crate::history::{History, Store, StoreKind};
@@ -76,17 +76,14 @@ pub fn locate(paths: &[PathBuf], stdin: impl Fn() -> std::io::Result<Vec<u8>>) -
     for (scheduler, mut files) in SCHEDULERS.iter().zip(loose) {
         if let Some((layout, first)) = scheduler.assemble(&mut files).zip(files.first()) {
             let label = files.iter().map(|file| &*file.name).collect::<Vec<_>>().join(" + ");
-            sources.push(Source::Home(Home {
-                label,
-                conventions: scheduler.conventions(),
-                path: real(&first.path),
-                is_live: false,
-                damage: Vec::new(),
-                layout,
-            }));
+            sources.push(Source::Home(home(*scheduler, label, &first.path, layout)));
         }
     }
     sources
+}
+
+fn home(scheduler: &dyn Scheduler, label: String, path: &Path, layout: Box<dyn Layout>) -> Home {
+    Home { label, conventions: scheduler.conventions(), path: real(path), is_live: false, damage: Vec::new(), layout }
 }
 
 fn real(path: &Path) -> PathBuf {
@@ -115,15 +112,7 @@ fn recognise(path: &Path, label: &str, loose: &mut LooseFiles) -> Result<Option<
             }
             Some(Claim::Packed(layout, problems)) => {
                 let damage = problems.into_iter().map(|problem| damaged(label, problem)).collect();
-                let home = Home {
-                    label: label.to_owned(),
-                    path: real(path),
-                    is_live: false,
-                    damage,
-                    layout,
-                    conventions: scheduler.conventions(),
-                };
-                return Ok(Some(Source::Home(home)));
+                return Ok(Some(Source::Home(Home { damage, ..home(*scheduler, label.to_owned(), path, layout) })));
             }
             None => {}
         }
@@ -149,13 +138,6 @@ fn home_in(folder: &Path) -> Result<Home> {
     }
     let [.., last] = SCHEDULERS;
     let (scheduler, folder) = homes.pop().unwrap_or((last, folder.to_owned()));
-    let (label, path) = (folder.display().to_string(), real(&folder));
-    Ok(Home {
-        label,
-        is_live: true,
-        damage: Vec::new(),
-        layout: scheduler.home(&path),
-        conventions: scheduler.conventions(),
-        path,
-    })
+    let layout = scheduler.home(&real(&folder));
+    Ok(Home { is_live: true, ..home(scheduler, folder.display().to_string(), &folder, layout) })
 }

@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::checks::LATE;
+use crate::checks::timetable::gaps::JobTimes;
 use crate::history::{Evidence, Outcome, Run, Trigger};
 use crate::time::{DAY, MINUTE};
 
@@ -39,23 +40,10 @@ enum Collision {
 fn find(scene: &Scene) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (index, job) in scene.jobs() {
-        let mut found = collisions(job, &scene.timetable.jobs[index].lateness);
-        let by_schedule =
-            scene.timetable.jobs[index].dropped.iter().filter(|_| scene.timetable.jobs[index].is_checked).flat_map(
-                |(run, slots)| {
-                    let run = &job.runs[*run];
-                    let is_scheduled =
-                        run.trigger != Trigger::Manual && job.complete_from.is_some_and(|from| run.at >= from);
-                    slots.iter().filter(move |_| is_scheduled).map(|slot| {
-                        (*slot, run.origin.note(say!(en: "this run was still going", zh: "这次运行尚未结束")))
-                    })
-                },
-            );
-        let logged =
-            job.dropped_slots.iter().filter(|(at, _)| *at <= scene.now).map(|(at, quote)| (*at, quote.clone().into()));
-        let dropped: Vec<(Time, Evidence)> =
-            if job.dropped_slots.is_empty() { by_schedule.collect() } else { logged.collect() };
-        found.extend(dropped.into_iter().map(|(at, quote)| (Collision::DroppedSlot, at, vec![quote])));
+        let times = &scene.timetable.jobs[index];
+        let mut found = collisions(job, &times.lateness);
+        let dropped = dropped_slots(job, times, scene.now).into_iter();
+        found.extend(dropped.map(|(at, evidence)| (Collision::DroppedSlot, at, vec![evidence])));
         found.sort_by_key(|(kind, at, _)| (*kind, *at));
         for stretch in found.chunk_by(|a, b| a.0 == b.0 && b.1.since(a.1) <= DAY) {
             let (Some((kind, from, evidence)), Some((_, to, _))) = (stretch.first(), stretch.last()) else { continue };
@@ -80,6 +68,23 @@ fn find(scene: &Scene) -> Vec<Finding> {
     findings
 }
 
+/// As the log names them, or else as the schedule shows.
+fn dropped_slots(job: &Job, times: &JobTimes, now: Time) -> Vec<(Time, Evidence)> {
+    if !job.dropped_slots.is_empty() {
+        let logged = job.dropped_slots.iter().filter(|(at, _)| *at <= now);
+        return logged.map(|(at, quote)| (*at, quote.clone().into())).collect();
+    }
+    let mut dropped = Vec::new();
+    for (run, slots) in times.dropped.iter().filter(|_| times.is_checked) {
+        let run = &job.runs[*run];
+        if run.trigger != Trigger::Manual && job.complete_from.is_some_and(|from| run.at >= from) {
+            let note = run.origin.note(say!(en: "this run was still going", zh: "这次运行尚未结束"));
+            dropped.extend(slots.iter().map(|slot| (*slot, note.clone())));
+        }
+    }
+    dropped
+}
+
 fn collisions(job: &Job, lateness: &[Option<f64>]) -> Vec<(Collision, Time, Vec<Evidence>)> {
     let mut found = Vec::new();
     // Of the runs so far, the one that ended last.
@@ -88,13 +93,12 @@ fn collisions(job: &Job, lateness: &[Option<f64>]) -> Vec<(Collision, Time, Vec<
         let Some(start) = run.started_at else { continue };
         if let Some(other) = longest {
             let is_retry = run.trigger == Trigger::Retry || other.outcome != Outcome::Success;
-            let kind = match () {
-                _ if other.ended_at().is_some_and(|end| end.since(start) > SLACK) => Some(Collision::AtOnce),
-                _ if run.scheduled_at.is_some() && run.scheduled_at == other.scheduled_at && !is_retry => {
-                    Some(Collision::SameSlot)
-                }
-                _ if !is_retry && repeats_an_unnamed_slot(job, lateness, index) => Some(Collision::SameSlot),
-                _ => None,
+            let names_its_slot = run.scheduled_at.is_some() && run.scheduled_at == other.scheduled_at;
+            let kind = if other.ended_at().is_some_and(|end| end.since(start) > SLACK) {
+                Some(Collision::AtOnce)
+            } else {
+                let repeats = names_its_slot || repeats_an_unnamed_slot(job, lateness, index);
+                (repeats && !is_retry).then_some(Collision::SameSlot)
             };
             found.extend(kind.map(|kind| {
                 let second = run.origin.note(say!(en: "the second run", zh: "后一次运行"));

@@ -1,7 +1,6 @@
 use super::prelude::*;
 use crate::checks::{Cause, Class, Confidence, Fault};
-use crate::history::{Delivery, Kind};
-use crate::history::{Outcome, Run};
+use crate::history::{Delivery, Kind, Outcome, Run};
 use crate::say::Message;
 use crate::time::DAY;
 
@@ -11,8 +10,8 @@ declare!(Check {
     help: Words {
         en: "A job that owes messages kept running and sent nothing for over `max_silence` (7 days). A note \
              if it is usually silent: it is alive and owes a heartbeat. A warning if it used to speak, or has \
-             a limit of its own. A script that has never \
-             spoken is healthy. A job that stopped running is a missed run instead.",
+             a limit of its own. A script that has never spoken is healthy. A job that stopped running is a \
+             missed run instead.",
         zh: "应当发消息的任务一直在运行，却超过 `max_silence`（7 天）没有发过消息。一向静默的只作提示：它\
              仍在运行，只是该报个平安。过去常发消息，或设有自己的期限的，给出警告。从未有过输出的脚本属于正常。\
              不再运行的任务算漏跑。",

@@ -1,9 +1,9 @@
-use super::prelude::*;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
+use super::prelude::*;
 use crate::checks::signature::{gist, is_connection_failure, masked_line};
-use crate::checks::{Cause, Class, Confidence, Effect, Fault};
+use crate::checks::{Cause, Class, Confidence, Fault};
 use crate::history::{Event, EventKind, Kind, Outcome, Quote, Run, Setback};
 use crate::time::{HOUR, MINUTE};
 
@@ -159,30 +159,12 @@ fn describe(scene: &Scene, profile: usize, kind: Kind, episodes: &[Episode]) -> 
     );
     let restarts =
         episodes.iter().rev().filter_map(|episode| episode.restart).take(2).map(|restart| restart.quote.clone());
-    Some(Finding {
-        check: &CHECK,
-        effect: Effect::Note,
-        severity: Severity::Error,
-        confidence: Confidence::Likely,
-        jobs,
-        run: None,
-        from: first.errors.first()?.at,
-        to: last.restart.map(|restart| restart.at),
-        message,
-        evidence: [sample.clone(), first.errors.first()?.quote.clone()]
-            .into_iter()
-            .chain(restarts)
-            .map(Into::into)
-            .collect(),
-        cause: Cause {
-            class: Class::Scheduler,
-            ..Cause::of(
-                &Fault::Error(sample.text.clone(), Class::Scheduler),
-                &CHECK,
-                &Job::new(profile, scene.history.profiles[profile].name.as_str().into(), Kind::Agent),
-            )
-        },
-        open: false,
-        acknowledged: false,
-    })
+    let (earliest, to) = (first.errors.first()?, last.restart.map(|restart| restart.at));
+    let evidence = [sample.clone(), earliest.quote.clone()].into_iter().chain(restarts);
+    // The errors may be of no job at all, so the gateway stands in for one.
+    let gateway = Job::new(profile, scene.history.profiles[profile].name.as_str().into(), Kind::Agent);
+    let cause = Cause::of(&Fault::Error(sample.text.clone(), Class::Scheduler), &CHECK, &gateway);
+    let finding =
+        Finding::on_history(&CHECK, Severity::Error, (0, &gateway), earliest.at, to).saying(message, evidence);
+    Some(Finding { jobs, confidence: Confidence::Likely, cause: Cause { class: Class::Scheduler, ..cause }, ..finding })
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::Timelike;
 
-use super::gaps::{JobTimes, LATE, Outage, Proof};
+use super::gaps::{Gap, JobTimes, LATE, Outage, Proof};
 use crate::history::{EventKind, Evidence, History, Kind, Profile, Run, Trigger};
 use crate::say::{Seconds, say};
 use crate::time::{MINUTE, Time};
@@ -37,12 +37,8 @@ pub fn find(history: &History, profile: usize, times: &mut [JobTimes], now: Time
     // By the index of the claim that ends each lull.
     let mut lulls: BTreeMap<usize, Vec<Overdue>> = BTreeMap::new();
     for (job, _) in jobs() {
-        for (index, gap) in times[job]
-            .gaps
-            .iter()
-            .enumerate()
-            .filter(|(_, gap)| gap.proof != Proof::None && !gap.clock_slip && !gap.is_stranded)
-        {
+        let may_show_one = |gap: &Gap| gap.proof != Proof::None && !gap.clock_slip && !gap.is_stranded;
+        for (index, gap) in times[job].gaps.iter().enumerate().filter(|(_, gap)| may_show_one(gap)) {
             for slot in gap.late.iter().chain(&gap.missed).copied() {
                 let next = claims.partition_point(|claim| *claim < slot);
                 if claims.get(next).unwrap_or(&now).since(slot) < SHORTEST {
@@ -160,21 +156,16 @@ impl Lull<'_> {
         let explains = |(at, _): &&(Time, _)| from.minus(TICK) <= *at && *at <= until;
         let obstacle = fire_errors.chain(&self.profile.obstacles).rfind(explains).map(|(_, quote)| quote.clone());
         let lines = stop.into_iter().chain(restart).map(|event| event.quote.clone().into());
+        let back_at = restart.map(|event| event.at).filter(|_| heartbeat.is_none());
+        let stated = obstacle.clone().map(Into::into).into_iter().chain(heartbeat);
         Some(Outage {
             profile,
             from,
-            to: restart.map(|event| event.at).filter(|_| heartbeat.is_none()).into_iter().chain(self.end).min(),
+            to: back_at.into_iter().chain(self.end).min(),
             jobs,
             slots: overdue.iter().map(|overdue| overdue.slots).sum(),
-            obstacle: obstacle.clone(),
-            evidence: obstacle
-                .map(Into::into)
-                .into_iter()
-                .chain(heartbeat)
-                .chain(lines)
-                .chain(of_jobs)
-                .chain(last_runs)
-                .collect(),
+            obstacle,
+            evidence: stated.chain(lines).chain(of_jobs).chain(last_runs).collect(),
         })
     }
 }

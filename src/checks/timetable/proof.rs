@@ -23,9 +23,8 @@ pub fn sift(job: &Job, zone: Zone, served: &[Time], times: &mut JobTimes) {
     let lost = lost_records(job, zone);
     for gap in &mut times.gaps {
         let was_dropped = |slot: &Time| job.dropped_slots.iter().any(|(at, _)| (0.0..LATE).contains(&at.since(*slot)));
-        gap.missed.retain(|slot| !was_dropped(slot));
         let is_excused = |slot: &Time| job.excused.iter().any(|span| span.contains(*slot));
-        gap.missed.retain(|slot| !is_excused(slot));
+        gap.missed.retain(|slot| !was_dropped(slot) && !is_excused(slot));
         gap.late = gap.late.filter(|slot| !is_excused(slot));
         allow_for_clock_changes(gap, job, zone, began_near);
         let Some(first) = gap.missed.first().copied().into_iter().chain(gap.late).min() else { continue };

@@ -132,8 +132,7 @@ impl Walk<'_> {
         let is_the_due_slot = slot.zip(due).is_some_and(|(slot, due)| slot.since(due).abs() <= MINUTE);
         let fits = is_the_due_slot
             || run.scheduled_at.is_none_or(|slot| is_interval || self.on_the_grid(slot, MINUTE).is_some());
-        let on_time = fits
-            && lateness.is_some_and(|lateness| lateness <= if run.scheduled_at.is_some() { f64::MAX } else { allowed });
+        let on_time = fits && lateness.is_some_and(|lateness| run.scheduled_at.is_some() || lateness <= allowed);
         if on_time && is_the_due_slot && (self.in_step || is_interval) {
             self.proven_from = self.proven_from.into_iter().chain([start]).min();
         }
@@ -187,15 +186,10 @@ impl Walk<'_> {
     fn finish(&mut self, now: Time) {
         // Today's entry says nothing about a present that lies before the job's last run.
         if let Some((first, record)) = self.job.stranded.as_ref().filter(|_| !self.job.has_later_runs) {
-            let mut gap = Gap {
-                is_stranded: true,
-                admitted: Some(record.clone().into()),
-                proof: Proof::Proven,
-                ..Gap::default()
-            };
             let until = if self.job.state == JobState::Completed { now } else { now.minus(OVERDUE) };
-            gap.before = self.gap.before;
-            (gap.missed, gap.is_cut) = self.unserved(Some(*first), until);
+            let (missed, is_cut) = self.unserved(Some(*first), until);
+            let (before, admitted, proof) = (self.gap.before, Some(record.clone().into()), Proof::Proven);
+            let gap = Gap { before, missed, is_cut, is_stranded: true, admitted, proof, ..Gap::default() };
             self.times.gaps.extend(Some(gap).filter(|gap| !gap.missed.is_empty()));
             return;
         }

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::records::{Place, RunRecord, Sending};
 use crate::history::Usage;
-use crate::source::json::unquoted;
+use crate::source::json::{nested, number, text};
 use crate::source::reading::{Interner, Reading};
 use crate::time::Time;
 
@@ -88,19 +88,6 @@ struct Notice {
 
 pub fn time(millis: f64) -> Option<Time> {
     Time::from_epoch(millis / 1e3)
-}
-
-pub fn text(value: Option<&RawValue>) -> Option<Cow<'_, str>> {
-    value.filter(|value| value.get().starts_with('"')).map(unquoted).filter(|text| !text.trim().is_empty())
-}
-
-pub fn number(value: Option<&RawValue>) -> Option<f64> {
-    value?.get().parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-/// The default for a value of another shape.
-pub fn nested<'a, T: Deserialize<'a> + Default>(value: Option<&'a RawValue>) -> T {
-    value.and_then(|value| serde_json::from_str(value.get()).ok()).unwrap_or_default()
 }
 
 /// Makes the records of one store.

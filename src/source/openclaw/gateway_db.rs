@@ -13,6 +13,7 @@ use crate::history::{Store, StoreKind};
 use crate::limits;
 use crate::say::{Message, say};
 use crate::source::database;
+use crate::source::json::text;
 use crate::source::reach::{Dated, Floors, Index};
 use crate::source::reading::Reading;
 use crate::source::spot::Spot;
@@ -42,7 +43,8 @@ pub struct RunTable {
     /// Of each row's id and time.
     pub index: Index<(i64, Time)>,
     statement: String,
-    is_late: bool,
+    /// It is `task_runs`, of the late generation, which holds other tasks too.
+    is_of_tasks: bool,
 }
 
 impl GatewayDb {
@@ -127,7 +129,7 @@ impl Contents {
         db: &Connection,
         listing: &str,
         statement: String,
-        is_late: bool,
+        is_of_tasks: bool,
         store: &mut Store,
     ) -> rusqlite::Result<()> {
         let mut index = Index::new(0.0);
@@ -141,7 +143,7 @@ impl Contents {
                 _ => store.skip(say!(en: "row {id} has no job or no time", zh: "第 {id} 行没有任务或时间")),
             }
         });
-        self.tables.push(RunTable { index, statement, is_late });
+        self.tables.push(RunTable { index, statement, is_of_tasks });
         result
     }
 
@@ -220,7 +222,7 @@ impl RunTable {
     fn read(&self, row: &Row, maker: &mut RecordMaker) -> Read {
         let json = row.text(JSON).unwrap_or("{}".into());
         let Ok(entry) = serde_json::from_str::<Entry>(&json) else { return Read::Unreadable };
-        if self.is_late && entry::text(entry.kind).as_deref() != Some("cron-run") {
+        if self.is_of_tasks && text(entry.kind).as_deref() != Some("cron-run") {
             return Read::NoRun;
         }
         // Where the JSON says null, the task's own column holds a stock phrase.
@@ -240,7 +242,7 @@ impl RunTable {
             job_name: row.text(JOB_NAME),
         };
         let id = row.integer(ROW_ID).unwrap_or_default();
-        let place = if self.is_late { Place::TaskRow(id) } else { Place::RunLogRow(id) };
+        let place = if self.is_of_tasks { Place::TaskRow(id) } else { Place::RunLogRow(id) };
         let record = maker.record(&row.text(JOB_ID).unwrap_or_default(), place, &entry, stand_ins);
         record.map_or(Read::Unreadable, |record| Read::Run(Box::new(record)))
     }
@@ -250,7 +252,7 @@ impl RunTable {
         let mut horizons = FxHashMap::default();
         self.index.each_job(&mut |job, times| {
             let oldest = times.iter().copied().min().unwrap_or(Time::MIN);
-            let by_age = oldest_of_all.filter(|_| self.is_late && times.len() < KEPT_ROWS);
+            let by_age = oldest_of_all.filter(|_| self.is_of_tasks && times.len() < KEPT_ROWS);
             horizons.insert(job.clone(), (oldest, by_age.unwrap_or(oldest)));
         });
         horizons

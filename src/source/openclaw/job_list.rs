@@ -13,7 +13,7 @@ use crate::say::{Problem, say};
 use crate::source::files;
 use crate::source::reading::Reading;
 use crate::source::spot::{Spot, note_failure};
-use crate::time::Time;
+use crate::time::{Time, Zone};
 
 /// Whether the start of a list of jobs is in OpenClaw's words.
 pub fn is_openclaws(start: &[u8]) -> bool {
@@ -108,6 +108,8 @@ pub fn job_entry(job: &Value, state: &Value, spot: &Spot, reading: Reading) -> O
     let command = || Some(payload["argv"].as_array()?.iter().filter_map(word).collect::<Vec<_>>().join(" "));
     let prompt = word(&payload["message"]).or(word(&payload["text"])).map(str::to_owned).or_else(command);
     let created_at = at(&job["createdAtMs"]);
+    let last_run =
+        RecordMaker::new(&spot.name, reading).record(id, Place::JobState, &Entry::default(), last_run(state));
     Some(JobEntry {
         file: spot.name.clone(),
         in_database: false,
@@ -129,12 +131,7 @@ pub fn job_entry(job: &Value, state: &Value, spot: &Spot, reading: Reading) -> O
         state: Some(Box::new(EntryState {
             next_run_at: at(&state["nextRunAtMs"]),
             running_since: at(&state["runningAtMs"]),
-            last_run: RecordMaker::new(&spot.name, reading).record(
-                id,
-                Place::JobState,
-                &Entry::default(),
-                last_run(state),
-            ),
+            last_run,
         })),
     })
 }
@@ -165,8 +162,8 @@ fn schedule(schedule: &Value, reading: Reading) -> When {
         Some("every") => seconds("everyMs").filter(|seconds| *seconds >= 1.0).map(When::Every),
         Some("at") => {
             // OpenClaw reads a time with no offset as UTC.
-            let written = word(&schedule["at"])
-                .and_then(|text| Reading { naive_zone: crate::time::Zone::UTC, ..reading }.time(text));
+            let written =
+                word(&schedule["at"]).and_then(|text| Reading { naive_zone: Zone::UTC, ..reading }.time(text));
             written.or(at(&schedule["atMs"])).map(When::At)
         }
         _ => None,
@@ -176,13 +173,13 @@ fn schedule(schedule: &Value, reading: Reading) -> When {
 
 /// Hand-edited files hold modes that OpenClaw does not know, and sends nothing for.
 fn target(job: &Value) -> Option<String> {
-    let (route, usual) = match word(&job["delivery"]["mode"]) {
-        Some("announce" | "deliver") => (&job["delivery"], "last"),
+    let route = match word(&job["delivery"]["mode"]) {
+        Some("announce" | "deliver") => &job["delivery"],
         Some("webhook") => return Some(format!("webhook:{}", word(&job["delivery"]["to"]).unwrap_or_default())),
-        None if job["payload"]["deliver"] == true => (&job["payload"], "last"),
+        None if job["payload"]["deliver"] == true => &job["payload"],
         _ => return None,
     };
-    let channel = word(&route["channel"]).unwrap_or(usual);
+    let channel = word(&route["channel"]).unwrap_or("last");
     Some(word(&route["to"]).map_or(channel.to_owned(), |to| format!("{channel}:{to}")))
 }
 

@@ -7,10 +7,9 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::entry::{nested, number, text};
 use super::markers;
 use crate::history::{CallOutcome, Role};
-use crate::source::json::unquoted;
+use crate::source::json::{nested, number, text, unquoted};
 use crate::source::reading::Reading;
 use crate::source::transcript::{
     Answer, Call, CallId, Request, Said, ToolResult, command, is_its_own_error, role_by_name,

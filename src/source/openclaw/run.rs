@@ -82,11 +82,10 @@ fn decide_delivery(run: &mut Run, record: &RunRecord, has_targets: Option<bool>)
         _ => Delivery::Unknown,
     };
     if matches!(run.delivery, Delivery::Delivered | Delivery::Failed | Delivery::Suppressed) {
-        let word = || format!("deliveryStatus {}", sending.status.as_deref().unwrap_or("unknown"));
         let text = match &sending.error {
             Some(error) if run.delivery == Delivery::Failed => error.clone(),
             _ if sending.notice_arrived == Some(true) => "failureNotificationDelivery delivered".to_owned(),
-            _ => word(),
+            _ => format!("deliveryStatus {}", sending.status.as_deref().unwrap_or("unknown")),
         };
         run.delivery_proof = Some(Box::new(run.origin.quote(text)));
     }

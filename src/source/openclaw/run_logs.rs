@@ -12,6 +12,7 @@ use crate::history::{Store, StoreKind};
 use crate::limits::LINE_BYTES;
 use crate::say::{Message, say};
 use crate::source::files;
+use crate::source::json::text;
 use crate::source::reach::{Floors, Index};
 use crate::source::reading::Reading;
 use crate::source::spot::{Spot, note_failure};
@@ -88,7 +89,7 @@ fn read(job: &ArcStr, spot: &Spot, floor: Time, reading: Reading) -> (Records, V
             return;
         }
         let entry = serde_json::from_str::<Entry>(line).ok();
-        if entry.as_ref().and_then(|entry| entry::text(entry.action)).is_some_and(|action| action != "finished") {
+        if entry.as_ref().and_then(|entry| text(entry.action)).is_some_and(|action| action != "finished") {
             return;
         }
         match entry.and_then(|entry| maker.record(job, Place::Line(number), &entry, StandIns::default())) {

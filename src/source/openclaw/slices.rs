@@ -4,10 +4,11 @@ use arcstr::ArcStr;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::entry::{self, number, text};
+use super::entry;
 use super::messages::{self, Body, KnownCalls, role};
 use super::records::{RunRecord, Session, SessionStore};
 use crate::limits;
+use crate::source::json::{number, text};
 use crate::source::reading::{Interner, Reading};
 use crate::source::transcript::{Conversation, Message, PromptFacts, Said};
 use crate::time::{Span, Time};

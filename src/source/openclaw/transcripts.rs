@@ -111,7 +111,7 @@ fn in_a_database(spot: &Spot, sessions: &mut [(ArcStr, Sharing)], reading: Readi
             let mut reader = RowReader {
                 db,
                 events: db.prepare(events)?,
-                file: ArcStr::from(&*spot.name),
+                file: spot.name.clone(),
                 known: Known::default(),
                 reading,
                 problems: Vec::new(),
@@ -147,11 +147,10 @@ struct RowReader<'a> {
 
 impl RowReader<'_> {
     fn session(&mut self, id: &ArcStr, bounds: &[Span]) -> rusqlite::Result<Parts> {
-        let id_shown = id.clone();
         match self.read(id, bounds) {
             Err(error) if is_local(&error) => {
-                let error = error.to_string();
-                self.problems.push(say!(en: "session {id_shown}: {error}", zh: "会话 {id_shown}：{error}"));
+                let (id, error) = (id.clone(), error.to_string());
+                self.problems.push(say!(en: "session {id}: {error}", zh: "会话 {id}：{error}"));
                 Ok(Parts::new())
             }
             other => other,

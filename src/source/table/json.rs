@@ -11,6 +11,7 @@ use super::columns::{Columns, Field};
 use crate::limits;
 use crate::say::{Message, Words, say};
 use crate::source::delimited::{BadRow, Header, Row, line_breaks};
+use crate::source::json::unquoted;
 use crate::text::{built_in, head};
 
 pub type Visit<'a> = dyn FnMut(Result<Row<Columns>, BadRow>) + 'a;
@@ -124,13 +125,8 @@ impl<'a> Scanner<'a, '_> {
     }
 }
 
-/// A string's text; any other value as it was written.
 fn cell(value: &RawValue) -> String {
-    match value.get() {
-        "null" => String::new(),
-        raw if raw.starts_with('"') => serde_json::from_str(raw).unwrap_or_else(|_| raw.trim_matches('"').to_owned()),
-        raw => raw.to_owned(),
-    }
+    if value.get() == "null" { String::new() } else { unquoted(value).into_owned() }
 }
 
 /// Keys in order, with their values unparsed.

@@ -49,12 +49,12 @@ pub fn each(text: &str, visit: &mut Visit) -> Result<(), Message> {
             expected = EXPECTED
         )),
         _ if head(text, 4096).contains('\0') => Err(say!(
-            en: "it is binary, and no Hermes database or backup zip; save a table of runs as CSV or JSON, \
+            en: "it is binary, and no scheduler's database or backup zip; save a table of runs as CSV or JSON, \
                  uncompressed, in UTF-8",
             zh: "这是二进制文件，但不是调度器的数据库或备份；请把运行表存为未压缩的 UTF-8 CSV 或 JSON"
         )),
         _ => Err(say!(
-            en: "it is no Hermes home, database or backup zip, and has no header that fits: {expected}",
+            en: "it is no scheduler's home, database or backup zip, and has no header that fits: {expected}",
             zh: "不是调度器的主目录、数据库或备份，也没有合适的表头：{expected}",
             expected = EXPECTED
         )),

@@ -10,7 +10,7 @@ use self::spelling::{Date, Place, Spelling};
 use crate::config::{Config, DateOrder};
 use crate::say::{Message, Say, Voice, say};
 use crate::text::{excerpt, head, masked};
-use crate::time::{HOUR, Time, Zone};
+use crate::time::{DAY, HOUR, Time, Zone};
 
 /// Show it every time of a file with `observe`, then `read` each.
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ enum TimeFault {
 impl TimeError {
     /// Whether the value is sound and a setting is missing or wrong, so that the whole file is in doubt.
     pub fn needs_a_setting(&self) -> bool {
-        matches!(self.fault, TimeFault::AgainstOrder | TimeFault::OpenOrder | TimeFault::OpenZone)
+        self.fault != TimeFault::NoTime
     }
 
     pub fn message(&self) -> Message {
@@ -88,7 +88,6 @@ impl std::error::Error for TimeError {}
 
 impl TimeReader {
     /// Takes the config's `source_timezone` and `date_order`.
-    /// A reader for the times of one file that the user supplies.
     pub fn for_config(config: &Config) -> TimeReader {
         TimeReader::new(config.source_timezone.map(|zone| zone.0), config.date_order)
     }
@@ -121,7 +120,7 @@ impl TimeReader {
             None => Err(TimeFault::NoTime),
         };
         // Programs write the first instant of 1970, or of the year 1, for "never".
-        let is_real = |read: &ReadTime| Time::MIN.plus(24.0 * HOUR) < read.at && read.at < Time::MAX;
+        let is_real = |read: &ReadTime| Time::MIN.plus(DAY) < read.at && read.at < Time::MAX;
         read.and_then(|read| Some(read).filter(is_real).ok_or(TimeFault::NoTime))
             .map_err(|fault| TimeError { value: excerpt(&masked(head(text, 1000)), 60), fault })
     }

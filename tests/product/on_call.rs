@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::builder::{Era, Home, Job, Run, Store, minutes, tools};
+use crate::builder::{Era, Home, Job, Level, LogLine, Run, Store, minutes, tools};
 use crate::harness::{Bench, column, list};
 
 fn good() -> Run {
@@ -144,4 +144,21 @@ fn an_unknown_name_gets_a_hint_and_an_ambiguous_one_a_list() {
     assert_eq!((unknown.code, ambiguous.code), (2, 2));
     assert!(unknown.stderr.contains("did you mean `Parcels west`?"), "{}", unknown.stderr);
     assert!(jobs.iter().all(|job| ambiguous.stderr.contains(&job.id)), "{}", ambiguous.stderr);
+}
+
+#[test]
+fn a_stuck_run_is_not_blamed_for_slots_after_the_present() {
+    let mut home = Home::new(Era::V0_19);
+    let job = home.add(Job::agent("Parcels"));
+    home.runs(&job, 3, good());
+    home.run(&job, Run::in_flight());
+    for when in ["2026-10-05 09:00", "2026-10-06 09:00"] {
+        home.log(when, LogLine::new(Level::Info, "cron.scheduler", "Job 'Parcels' already running — skipping"));
+    }
+    home.set_now("2026-10-06 09:05");
+    let mut bench = Bench::of(&home);
+    bench.now = home.time("2026-10-05 12:00").to_rfc3339();
+    let findings = list(&bench.audit()["findings"]);
+    let stuck = findings.iter().find(|finding| finding["code"] == "stuck-run").unwrap();
+    assert!(stuck["message"].as_str().unwrap().contains("1 slot dropped"), "{stuck}");
 }

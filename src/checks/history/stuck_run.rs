@@ -37,8 +37,8 @@ fn find(scene: &Scene) -> Vec<Finding> {
         if !is_overdue || died || restarted() {
             return None;
         }
-        let dropped: Vec<_> =
-            job.dropped_slots.iter().filter(|(at, _)| *at > run.at).map(|(_, quote)| quote.clone()).collect();
+        let since_its_start = job.dropped_slots.iter().filter(|(at, _)| run.at < *at && *at <= scene.now);
+        let dropped: Vec<_> = since_its_start.map(|(_, quote)| quote.clone()).collect();
         let slots = Count::slots(dropped.len());
         let holding = say!(en: ", and {slots} dropped for it", zh: "，并因此放弃了 {slots}", slots);
         let message = say!(

@@ -184,4 +184,16 @@ mod tests {
             assert_eq!(config.ack[0].until.to_string(), "2027-01-15");
         }
     }
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded_cases(300))]
+
+        #[test]
+        fn any_config_is_read_or_refused_with_its_line(
+            text in r#"((\[\[(job|ack|alert)\]\]|\[keywords\]|(match|expected|max_silence|until|source_timezone|tolerance|潮) = \[?(1e999|2027-01-15|“|"(\PC|[*({\[\\]|9d){0,3}")\]?)[\r\n]){0,4}"#,
+        ) {
+            let error = Config::parse(&text, "it").err().map(|error| error.to_string());
+            proptest::prop_assert!(error.is_none_or(|error| error.starts_with("it, line ")));
+        }
+    }
 }

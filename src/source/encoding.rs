@@ -53,4 +53,18 @@ mod tests {
             assert_eq!(decode(marked, Zone::UTC), ("job".into(), None));
         }
     }
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded_cases(300))]
+
+        #[test]
+        fn any_bytes_are_decoded_and_utf8_is_left_alone(
+            bytes in proptest::string::bytes_regex(r"(?s-u)(\xff\xfe|\xfe\xff)?(job,|\xe6\xbd\xae|.){0,12}").unwrap(),
+        ) {
+            let decoded = decode(&bytes, Zone::UTC);
+            if let Ok(text) = std::str::from_utf8(&bytes) {
+                proptest::prop_assert_eq!(decoded, (text.strip_prefix('\u{feff}').unwrap_or(text).into(), None));
+            }
+        }
+    }
 }

@@ -63,4 +63,15 @@ mod tests {
         }
         assert_eq!([45.2, 200.0, 7200.0, 187_260.0].map(show_duration), ["45s", "3m 20s", "2h", "2d 4h"]);
     }
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded_cases(300))]
+
+        #[test]
+        fn any_text_is_a_duration_or_refused(text in "([0-9]{1,12}(\\.[0-9]{0,3})? ?(ns|[smhdwyM]|years|İ|秒)?[ ,-]?){0,4}") {
+            if let Ok(seconds) = parse_duration(&text) {
+                proptest::prop_assert!(seconds.is_finite() && seconds >= 0.0 && !show_duration(seconds).is_empty());
+            }
+        }
+    }
 }

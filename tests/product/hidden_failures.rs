@@ -4,7 +4,10 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use crate::builder::{Era, Home, Job, Run, Store};
+use serde_json::json;
+
+use crate::builder::openclaw::{Generation, StateFolder, Turn, at, cron, job};
+use crate::builder::{Era, Home, Job, Run, Store, days};
 use crate::disk::{LEDGER, contents, execute, resize};
 use crate::harness::{Bench, list};
 
@@ -33,6 +36,19 @@ fn home_with_a_failure(store: Store) -> Bench {
     Bench::of(&home)
 }
 
+/// The same in OpenClaw. No job's state tells of its last run, so one record alone holds the failure.
+fn state_folder_with_a_failure(generation: Generation) -> Bench {
+    let (mut folder, good) = (StateFolder::default(), Turn::answered("High water at noon."));
+    for (name, last) in [("tides", good.clone()), ("billing", Turn::failed("the printer is on fire"))] {
+        folder.runs(name, at("2026-10-01T09:00:00Z"), days(1), [good.clone(), good.clone(), last]);
+        folder.jobs.push(job(name, cron("0 9 * * *", "UTC"), json!({})));
+    }
+    let mut bench = Bench::at("", "2026-10-03T12:00:00Z");
+    bench.source = bench.user.path().join(".openclaw");
+    folder.write_to(&bench.source, generation).unwrap();
+    bench
+}
+
 fn remove(path: &Path) {
     if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
 }
@@ -56,12 +72,18 @@ fn way_to_the_failure(bench: &Bench) -> Vec<PathBuf> {
 
 #[test]
 fn whatever_stands_in_the_way_to_a_failure_is_named() {
-    for store in [Store::Ledger, Store::Outputs] {
-        let healthy = home_with_a_failure(store);
+    let homes: [fn() -> Bench; 4] = [
+        || home_with_a_failure(Store::Ledger),
+        || home_with_a_failure(Store::Outputs),
+        || state_folder_with_a_failure(Generation::Files),
+        || state_folder_with_a_failure(Generation::LateSqlite),
+    ];
+    for home in homes {
+        let healthy = home();
         assert_eq!(healthy.run(&["audit", "--fail-on", "error"]).code, 1);
         for step in 0..way_to_the_failure(&healthy).len() {
             for (name, stand_in) in STAND_INS {
-                let bench = home_with_a_failure(store);
+                let bench = home();
                 let path = &way_to_the_failure(&bench)[step];
                 // A file among the folders of jobs or of profiles hides nothing: such a folder is just gone.
                 let is_listed = path.is_dir()
@@ -74,34 +96,81 @@ fn whatever_stands_in_the_way_to_a_failure_is_named() {
     }
 }
 
+/// Cuts it, zeroes a page, or spoils a cell of the `row` that holds the failure. Returns what it did.
+fn harm_a_database(file: &Path, table: &str, columns: &[&str], row: &str, random: &mut fastrand::Rng) -> String {
+    const VALUES: [&str; 5] = ["''", "x'00ff'", "-1", "'soon'", "'0001-01-01T00:00:00+00:00'"];
+    let mut bytes = fs::read(file).unwrap();
+    let at = random.usize(1..bytes.len());
+    match random.u8(..4) {
+        0 => {
+            resize(file, |_| at as u64);
+            format!("cut at {at}")
+        }
+        1 => {
+            bytes[at / 4096 * 4096..][..4096].fill(0);
+            fs::write(file, bytes).unwrap();
+            format!("zeroed at {at}")
+        }
+        _ => {
+            let (column, value) = (random.choice(columns).unwrap(), random.choice(VALUES).unwrap());
+            let change = format!("UPDATE {table} SET {column} = {value} WHERE {row}");
+            execute(file, &format!("PRAGMA ignore_check_constraints = ON; {change}"));
+            change
+        }
+    }
+}
+
 #[test]
 fn no_harm_to_a_ledger_hides_its_failure() {
     const COLUMNS: [&str; 7] = ["id", "job_id", "status", "claimed_at", "started_at", "finished_at", "error"];
-    const VALUES: [&str; 5] = ["''", "x'00ff'", "-1", "'soon'", "'0001-01-01T00:00:00+00:00'"];
     let mut random = seeded();
     for _ in 0..cases(30) {
         let bench = home_with_a_failure(Store::Ledger);
         let file = bench.source.join("profiles/work").join(LEDGER);
-        let mut bytes = fs::read(&file).unwrap();
-        let at = random.usize(1..bytes.len());
-        let harm = match random.u8(..4) {
-            0 => {
-                resize(&file, |_| at as u64);
-                format!("cut at {at}")
-            }
-            1 => {
-                bytes[at / 4096 * 4096..][..4096].fill(0);
-                fs::write(&file, bytes).unwrap();
-                format!("zeroed at {at}")
-            }
-            _ => {
-                let (column, value) = (random.choice(COLUMNS).unwrap(), random.choice(VALUES).unwrap());
-                let change = format!("UPDATE executions SET {column} = {value} WHERE status = 'failed'");
-                execute(&file, &format!("PRAGMA ignore_check_constraints = ON; {change}"));
-                change
-            }
-        };
+        let harm = harm_a_database(&file, "executions", &COLUMNS, "status = 'failed'", &mut random);
         assert!(!passes_in_silence(&bench), "{harm}");
+    }
+}
+
+#[test]
+fn no_harm_to_openclaws_database_hides_its_failure() {
+    let tables = [
+        (Generation::EarlySqlite, "cron_run_logs", ["job_id", "ts", "status", "run_at_ms", "entry_json"]),
+        (Generation::LateSqlite, "task_runs", ["source_id", "created_at", "status", "ended_at", "detail_json"]),
+    ];
+    let mut random = seeded();
+    for _ in 0..cases(40) {
+        let (generation, table, columns) = random.choice(tables).unwrap();
+        let bench = state_folder_with_a_failure(generation);
+        let harm =
+            harm_a_database(&bench.source.join("state/openclaw.sqlite"), table, &columns, "rowid = 6", &mut random);
+        assert!(!passes_in_silence(&bench), "{generation:?}: {harm}");
+    }
+}
+
+#[test]
+fn no_harm_to_a_run_log_hides_its_failure() {
+    const KEYS: [&str; 6] = ["ts", "action", "runAtMs", "durationMs", "status", "error"];
+    const VALUES: [&str; 6] = [r#""""#, "null", "-1", "1e999", "[]", "{"];
+    let mut random = seeded();
+    for _ in 0..cases(30) {
+        let bench = state_folder_with_a_failure(Generation::Files);
+        let file = bench.source.join("cron/runs/billing.jsonl");
+        let mut log = fs::read_to_string(&file).unwrap();
+        let line = log.trim_end().rfind('\n').unwrap() + 1;
+        let at = random.usize(line + 1..log.len() - 1);
+        match random.u8(..4) {
+            0 => log.truncate(at),
+            1 => log.replace_range(at..at + 1, "\0"),
+            _ => {
+                let key = format!("\"{}\":", random.choice(KEYS).unwrap());
+                let start = log.rfind(&key).unwrap() + key.len();
+                let end = start + log[start..].find([',', '}']).unwrap();
+                log.replace_range(start..end, random.choice(VALUES).unwrap());
+            }
+        }
+        fs::write(&file, &log).unwrap();
+        assert!(!passes_in_silence(&bench), "{}", &log[line..]);
     }
 }
 

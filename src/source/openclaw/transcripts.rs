@@ -191,3 +191,24 @@ fn unpack(frame: &[u8]) -> Vec<u8> {
     let decoder = (!frame.is_empty()).then(|| ruzstd::decoding::StreamingDecoder::new(frame).ok()).flatten();
     decoder.and_then(|decoder| files::read_all(decoder, limits::MESSAGE_BYTES).ok()).unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use ruzstd::encoding::{CompressionLevel, compress_to_vec};
+
+    use super::*;
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded_cases(200))]
+
+        #[test]
+        fn any_frame_is_unpacked_or_refused(event in "(high|water|[0-9潮]){1,60}", place: usize, byte: u8) {
+            let mut frame = compress_to_vec(event.as_bytes(), CompressionLevel::Fastest);
+            proptest::prop_assert_eq!(unpack(&frame), event.as_bytes());
+            let place = place % frame.len();
+            frame[place] = byte;
+            unpack(&frame);
+            unpack(&frame[..place]);
+        }
+    }
+}

@@ -177,3 +177,29 @@ fn qualify_shared_names(jobs: &mut [Job]) {
     jobs.iter().for_each(|job| *uses.entry(job.name.clone()).or_default() += 1);
     jobs.iter_mut().filter(|job| uses.get(&job.name) > Some(&1)).for_each(|job| job.name = job.id.to_string());
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Config;
+    use crate::source::archive::ArchiveChoice;
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded_cases(300))]
+
+        #[test]
+        fn any_table_is_read_or_refused(
+            csv in "job,start,duration,status,schedule\n(\"?(a|# a|潮|),(2026-03-0[1-3] 9:00|2/3/26|9{10}|),(5|PT1M|1e30|),(ok|failed|pending|\"),(0 9 \\* \\* \\*|1s|)[\r\n]){0,6}",
+            json in r#"\[?((\{"runs":\[)?\{"job":("a"|"\\ud83c"|null),"start":(1772470802|"潮"|\{\}),"status":("ok"|1)[}\]]{0,3}[,\n]){0,4}"#,
+        ) {
+            let (config, zones) = (&Config::default(), Fallbacks { stated: Some(Zone::UTC), system: Zone::UTC });
+            let archive = &ArchiveChoice::None;
+            let options = Options { config, zones, archive, redact: true, user_folder: None, progress: &|_, _| {} };
+            for text in [csv, json] {
+                let history = read("runs", text.as_bytes(), &options);
+                proptest::prop_assert!(history.jobs.iter().all(|job| job.runs.is_sorted_by_key(|run| run.at)));
+                proptest::prop_assert!(!history.jobs.is_empty() || !history.profiles[0].stores[0].problems.is_empty());
+            }
+        }
+    }
+}

@@ -119,4 +119,13 @@ mod tests {
         assert_eq!((duration("P1M"), duration("P0DT0H1M8.5S")), (Some(30.0 * DAY), Some(68.5)));
         assert_eq!((duration("1:08"), number("1,234"), number("-1"), number("68,25")), (None, None, None, Some(68.25)));
     }
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded_cases(300))]
+
+        #[test]
+        fn any_cell_is_a_duration_or_refused(text in "(P|PT|[0-9]{1,21}|:[0-5]9|[-.,TYWDHMS]| days |分|秒){0,7}") {
+            proptest::prop_assert!(duration(&text).or(number(&text)).is_none_or(f64::is_finite));
+        }
+    }
 }

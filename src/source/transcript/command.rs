@@ -223,4 +223,17 @@ mod tests {
         assert!(!exit_is_an_answer("grep x missing.log", 2, "No such file"));
         assert!(!exit_is_an_answer("grep x a.log | ./upload", 1, ""));
     }
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded_cases(300))]
+
+        #[test]
+        fn any_command_has_a_role_and_a_fetch_names_its_program(
+            command in r#"(curl |git |push |python3 -c |tee |a=\$\(|now\(|潮| |\n|<<|[-|;>&()'"/]){0,10}"#,
+        ) {
+            reads_a_log(&command, &command);
+            exit_is_an_answer(&command, 2, &command);
+            proptest::prop_assert!(role(&command) != Role::Fetch || command.contains("curl"));
+        }
+    }
 }

@@ -151,4 +151,16 @@ mod tests {
         assert_eq!(masked("DB_PASS=154800 smtp_pass: 154800"), "DB_PASS=[redacted] smtp_pass: [redacted]");
         assert_eq!(masked_for_ids("hf_daily_papers_digest failed"), "[redacted] failed");
     }
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded_cases(300))]
+
+        #[test]
+        fn any_text_is_masked_and_keeps_no_key(
+            before in r#"(password|token|Cookie|密码|是|--|mysql |-p|://|\[masked\]|a1B2c3D4|\PC|[ :=;|@"'\n]){0,10}"#,
+        ) {
+            let text = format!("{before}\n\nRefused, sk-{}", "k7Rw2Xp9".repeat(4));
+            proptest::prop_assert!(!masked(&text).contains("k7Rw") && !masked_for_ids(&text).contains("k7Rw"));
+        }
+    }
 }

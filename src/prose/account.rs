@@ -34,7 +34,7 @@ pub struct Account<'a> {
     pub phrases: &'a Phrases,
     pub outline: Outline,
     pub sentences: Vec<Sentence<'a>>,
-    /// Those that were not made good.
+    /// Those that were not made good, in order.
     pub setbacks: Vec<Setback>,
     /// The first that was made good, of those that concern the run.
     pub mended: Option<Setback>,

@@ -1,5 +1,7 @@
 //! What an answer says went wrong: whose setback each cue is, and whether it was made good.
 
+use std::cell::LazyCell;
+
 use super::answer::Answer;
 use super::grammar::{cues, has_no_subject, is_asserted, is_counted};
 use super::outline::Setting;
@@ -36,18 +38,17 @@ impl Setback {
 pub fn setbacks(sentences: &[Sentence], answer: &Answer, speaks_of_others: bool) -> Vec<Setback> {
     let mut setbacks = Vec::new();
     for (index, sentence) in sentences.iter().enumerate() {
+        let later = sentences.get(index + 1..).unwrap_or_default();
+        // Once for all its cues: a model that loops writes hundreds in a sentence.
+        let own_repairs = LazyCell::new(|| repairs(sentence));
+        let is_mended_later = LazyCell::new(|| is_mended_later(sentence, later, answer.is_silent));
         for cue in cues(sentence).filter(|cue| !is_somebody_elses(sentence, cue)) {
             let tie = tie(sentence, cue, answer.job_name, speaks_of_others);
             if answer.tools_worked && cue.kind == Trouble && tie < Tie::Own {
                 continue;
             }
-            let later = sentences.get(index + 1..).unwrap_or_default();
-            setbacks.push(Setback {
-                sentence: index,
-                cue: cue.clone(),
-                tie,
-                is_mended: is_mended(sentence, cue, later, answer.is_silent),
-            });
+            let is_mended = is_mended(sentence, cue, &own_repairs) || (cue.kind != NoResult && *is_mended_later);
+            setbacks.push(Setback { sentence: index, cue: cue.clone(), tie, is_mended });
         }
     }
     setbacks
@@ -104,8 +105,8 @@ pub fn names_the_job(sentence: &Sentence, cue: &Found, job_name: &str) -> bool {
     last_word.len() > 3 && fold(job_name).contains(last_word)
 }
 
-/// Whether the same or the next sentences say that it was put right, or done another way.
-fn is_mended(sentence: &Sentence, cue: &Found, later: &[Sentence], is_silent: bool) -> bool {
+/// Whether its own sentence says that it was put right, or done another way.
+fn is_mended(sentence: &Sentence, cue: &Found, repairs: &[&Found]) -> bool {
     let clause = sentence.clause_start(cue.at.start);
     let follows = |repair: &Found| {
         if repair.kind == Recovery {
@@ -119,34 +120,39 @@ fn is_mended(sentence: &Sentence, cue: &Found, later: &[Sentence], is_silent: bo
         let has_a_step_failed = sentence.all(Step).any(|step| step.at.start < cue.at.end + 12);
         repair.at.start >= cue.at.end && !(has_a_step_failed && sentence.all(Step).any(is_another_step))
     };
-    if repairs(sentence).any(follows) {
-        return true;
-    }
+    repairs.iter().copied().any(follows)
+}
+
+/// Whether the next sentences say so.
+fn is_mended_later(sentence: &Sentence, later: &[Sentence], is_silent: bool) -> bool {
     // In a list of steps, the next step's success mends nothing. Nor does "nothing to do, all done".
     let is_a_repair = |next: &Sentence| {
         let is_a_step = matches!(next.setting, Setting::Item | Setting::Row) && next.line != sentence.line;
         let had_nothing_to_do = is_silent || next.has_any(&[Calm, Negation]) || next.length() <= 1;
-        repairs(next).any(|repair| repair.kind == Recovery || !(is_a_step || sentence.has(Step) || had_nothing_to_do))
+        repairs(next)
+            .iter()
+            .any(|repair| repair.kind == Recovery || !(is_a_step || sentence.has(Step) || had_nothing_to_do))
     };
     // A sentence of further trouble ends the search, unless it ends well itself.
     let next = later.iter().take(2).take_while(|next| next.setting != Setting::Heading);
     let decisive = next.into_iter().find(|next| is_a_repair(next) || cues(next).next().is_some());
-    cue.kind != NoResult && decisive.is_some_and(is_a_repair)
+    decisive.is_some_and(is_a_repair)
 }
 
 /// Words of repair or success that stand: neither advice, nor followed by further failure.
-fn repairs<'a>(sentence: &'a Sentence) -> impl Iterator<Item = &'a Found> {
+fn repairs<'a>(sentence: &'a Sentence) -> Vec<&'a Found> {
+    let cues = LazyCell::new(|| cues(sentence).collect::<Vec<_>>());
     let is_advice = sentence.is_a_question() || sentence.has_any(&[Advice, Offer]);
     let said = sentence.found.iter().filter(move |found| matches!(found.kind, Recovery | Success) && !is_advice);
-    said.filter(|found| is_asserted(sentence, found) && !is_undone(sentence, found))
+    said.filter(|found| is_asserted(sentence, found) && !is_undone(sentence, found, &cues)).collect()
 }
 
 /// "I switched to the mirror, which also failed."
-fn is_undone(sentence: &Sentence, repair: &Found) -> bool {
+fn is_undone(sentence: &Sentence, repair: &Found, cues: &[&Found]) -> bool {
     let shares_its_clause = |cue: &Found| sentence.clause_start(cue.at.start) <= repair.at.start;
     // In "fixed the failing build", the cue is what was mended.
     let is_its_object = |cue: &Found| shares_its_clause(cue) && sentence.words(repair.at.end..cue.at.start) <= 2;
-    cues(sentence).any(|cue| {
+    cues.iter().any(|cue| {
         let comes_after = cue.at.start > repair.at.start && !is_its_object(cue);
         // "Could not be completed successfully".
         let is_what_failed = cue.kind == Inability

@@ -67,7 +67,7 @@ fn subject<'a>(sentence: &'a Sentence, cue: &Found, kind: PhraseKind) -> Option<
 
 /// "Push rejected", and further down "push succeeded".
 fn is_done_later(account: &Account, setback: &Setback, step: &str) -> bool {
-    let is_troubled = |index: usize| account.setbacks.iter().any(|setback| setback.sentence == index);
+    let is_troubled = |index: usize| account.setbacks.binary_search_by_key(&index, |setback| setback.sentence).is_ok();
     let later = account.sentences.iter().enumerate().skip(setback.sentence + 1);
     later.filter(|(index, _)| !is_troubled(*index)).any(|(_, sentence)| says_it_worked(sentence, step))
 }

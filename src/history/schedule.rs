@@ -35,7 +35,8 @@ impl Schedule {
         let is_daily = matches!(text.split_whitespace().collect::<Vec<_>>()[..], [_, _, "*", "*", "*"]);
         match for_croner(text).and_then(|adapted| parser.parse(&adapted).ok()) {
             Some(cron) => {
-                let cron = Box::new(Matcher { cron, is_daily, times_of_day: OnceLock::new() });
+                let cron =
+                    Box::new(Matcher { cron, is_daily, times_of_day: OnceLock::new(), comes_due: OnceLock::new() });
                 Schedule::Cron { text: text.trim().to_owned(), cron, zone }
             }
             None => Schedule::Unreadable(text.to_owned()),
@@ -98,11 +99,16 @@ pub struct Matcher {
     is_daily: bool,
     /// The slots of any day that has some, unless they are more than one a minute.
     times_of_day: OnceLock<Option<Vec<NaiveTime>>>,
+    /// False for 31 February, each search for which would go through thousands of years.
+    comes_due: OnceLock<bool>,
 }
 
 impl Matcher {
     /// Searching is slow, and testing a moment quick, so the next time of day is tried first.
     fn next_after(&self, wall: NaiveDateTime) -> Option<NaiveDateTime> {
+        if !self.comes_due.get_or_init(|| self.cron.find_next_occurrence(&NaiveDateTime::default(), true).is_ok()) {
+            return None;
+        }
         let times = self.times_of_day.get_or_init(|| self.list_times_of_day(wall));
         let today = times.as_ref().and_then(|times| times.get(times.partition_point(|time| *time <= wall.time())));
         let today = today.map(|time| wall.date().and_time(*time));

@@ -1,12 +1,15 @@
 //! Input past each limit, under a memory cap of 1 GB: the item is skipped or refused, by name.
 
+use std::collections::HashSet;
 use std::fs;
 use std::os::unix::fs::symlink;
 
 use nix::sys::stat::Mode;
 use rusqlite::Connection;
+use serde_json::json;
 
-use crate::builder::{Era, Home, Job, Run, RunHandle, Store, tools};
+use crate::builder::openclaw::{self, Generation, StateFolder, Turn, at};
+use crate::builder::{Era, Home, Job, Run, RunHandle, Store, minutes, tools};
 use crate::disk::{LEDGER, STATE, after, append, coverage, execute, resize};
 use crate::harness::{Answer, Bench, column, list};
 
@@ -96,6 +99,37 @@ fn long_texts_keep_both_ends() {
     let archive = crate::archive::pass(&bench, &[])["path"].as_str().unwrap().to_owned();
     let of_the_tool = "SELECT max(length(body ->> '$.transcript.calls[0].error')) FROM records";
     assert!((1..=600).contains(&crate::disk::ask::<i64>(archive, of_the_tool)));
+}
+
+/// Its work must not grow with a power of the input, so it ends well within the cap.
+fn assert_quick(bench: &Bench) -> Vec<serde_json::Value> {
+    list(
+        &Answer::of(&mut after("ulimit -t 20", &bench.command(&["runs", "--since", "all", "--format", "json"]))).json()
+            ["runs"],
+    )
+}
+
+#[test]
+fn an_answer_that_loops_is_read_quickly() {
+    let mut home = Home::new(Era::V0_19);
+    let job = home.add(Job::agent("tides"));
+    home.run(&job, Run::answered(format!("{}. ", "fixed the error ".repeat(90)).repeat(4)));
+    assert_eq!(assert_quick(&Bench::of(&home)).len(), 1);
+}
+
+#[test]
+fn runs_within_one_millisecond_and_days_that_never_come_are_read_quickly() {
+    let mut folder = StateFolder::default();
+    let (never, state) = (json!({"kind": "cron", "expr": "0 0 31 2 *"}), json!({"state": {"nextRunAtMs": 1.8e12}}));
+    folder.runs("a", at("2026-10-01T09:00:00Z"), minutes(1), vec![Turn::failed("no tide"); 1_000]);
+    folder.jobs.extend(["a", "b", "c"].map(|id| openclaw::job(id, never.clone(), state.clone())));
+    let mut bench = Bench::at("", "latest");
+    bench.source = bench.user.path().join(".openclaw");
+    folder.write_to(&bench.source, Generation::Files).unwrap();
+    let record = |micros| format!("{{\"status\": \"ok\", \"runAtMs\": 1790000000000, \"durationMs\": {micros}e-3}}\n");
+    fs::write(bench.source.join("cron/runs/d.jsonl"), (0..20_000).step_by(2).map(record).collect::<String>()).unwrap();
+    let ids: HashSet<String> = column(&assert_quick(&bench), "id").into_iter().collect();
+    assert!(ids.len() == 11_000 && ids.contains("d@1790000000000") && ids.contains("d@1790000000000-1790000000000"));
 }
 
 #[test]

@@ -167,13 +167,14 @@ fn excused(runs: &[Box<RunRecord>], holes: &[Time]) -> Vec<Span> {
 /// Two runs of a job can share their start, or a session that was meant for one.
 fn set_ids_apart(job: &mut Job) {
     let mut seen = FxHashSet::with_capacity_and_hasher(job.runs.len(), Default::default());
+    // By start and end: how many ids have been tried, so that none is tried again.
+    let mut tried: FxHashMap<[i64; 2], i64> = FxHashMap::default();
     for run in &mut job.runs {
-        let mut twin = 0;
         while !seen.insert(run.id.clone()) {
-            twin += 1;
-            let id = run::made_up_id(&job.id, run.at);
-            run.id =
-                if twin == 1 { id } else { format!("{id}-{}", run.last_seen().micros() / 1_000 + twin - 2).into() };
+            let [start, end] = [run.at, run.last_seen()].map(|at| at.micros() / 1_000);
+            let (id, tried) = (run::made_up_id(&job.id, run.at), tried.entry([start, end]).or_default());
+            run.id = if *tried == 0 { id } else { format!("{id}-{}", end + *tried - 1).into() };
+            *tried += 1;
         }
     }
 }

@@ -54,19 +54,19 @@ fn stagger(schedule: &Schedule, when: &When, due: Time) -> Option<f64> {
 /// The host's zone: the first under which the most expressions give the time that OpenClaw stated for them.
 pub fn host_zone(stated: &[(&When, Time)], likely: &[Zone]) -> Option<Zone> {
     const SAMPLED: usize = 20;
-    let fitting = |zone: Zone| {
-        let fits = |(when, due): &&(&When, Time)| stagger(&schedule(when, zone), when, *due).is_some();
-        stated.iter().take(SAMPLED).filter(fits).count()
-    };
-    let all = stated.len().min(SAMPLED);
-    if all == 0 {
+    // A search for a day that never comes is slow, and would fail in every zone.
+    let comes_due = |(when, due): &&(&When, Time)| schedule(when, Zone::UTC).next_after(*due, Zone::UTC).is_some();
+    let sample: Vec<_> = stated.iter().take(SAMPLED).filter(comes_due).collect();
+    if sample.is_empty() {
         return None;
     }
+    let fitting =
+        |zone: Zone| sample.iter().filter(|(when, due)| stagger(&schedule(when, zone), when, *due).is_some()).count();
     let offsets = (0..=56).flat_map(|quarters| [quarters, -quarters]).map(|quarters| Zone::fixed(quarters * 900));
     let mut best = (0, None);
     for zone in likely.iter().copied().chain(offsets) {
         let count = fitting(zone);
-        if count == all {
+        if count == sample.len() {
             return Some(zone);
         } else if count > best.0 {
             best = (count, Some(zone));

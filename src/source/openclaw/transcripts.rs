@@ -111,7 +111,7 @@ fn in_a_database(spot: &Spot, sessions: &mut [(ArcStr, Sharing)], reading: Readi
             let mut reader = RowReader {
                 db,
                 events: db.prepare(events)?,
-                file: ArcStr::from(&*spot.name),
+                file: spot.name.clone(),
                 known: Known::default(),
                 reading,
                 problems: Vec::new(),
@@ -147,11 +147,10 @@ struct RowReader<'a> {
 
 impl RowReader<'_> {
     fn session(&mut self, id: &ArcStr, bounds: &[Span]) -> rusqlite::Result<Parts> {
-        let id_shown = id.clone();
         match self.read(id, bounds) {
             Err(error) if is_local(&error) => {
-                let error = error.to_string();
-                self.problems.push(say!(en: "session {id_shown}: {error}", zh: "会话 {id_shown}：{error}"));
+                let (id, error) = (id.clone(), error.to_string());
+                self.problems.push(say!(en: "session {id}: {error}", zh: "会话 {id}：{error}"));
                 Ok(Parts::new())
             }
             other => other,
@@ -191,4 +190,25 @@ impl RowReader<'_> {
 fn unpack(frame: &[u8]) -> Vec<u8> {
     let decoder = (!frame.is_empty()).then(|| ruzstd::decoding::StreamingDecoder::new(frame).ok()).flatten();
     decoder.and_then(|decoder| files::read_all(decoder, limits::MESSAGE_BYTES).ok()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use ruzstd::encoding::{CompressionLevel, compress_to_vec};
+
+    use super::*;
+
+    proptest::proptest! {
+        #![proptest_config(crate::text::seeded_cases(200))]
+
+        #[test]
+        fn any_frame_is_unpacked_or_refused(event in "(high|water|[0-9潮]){1,60}", place: usize, byte: u8) {
+            let mut frame = compress_to_vec(event.as_bytes(), CompressionLevel::Fastest);
+            proptest::prop_assert_eq!(unpack(&frame), event.as_bytes());
+            let place = place % frame.len();
+            frame[place] = byte;
+            unpack(&frame);
+            unpack(&frame[..place]);
+        }
+    }
 }

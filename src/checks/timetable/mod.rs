@@ -1,4 +1,4 @@
-//! Lays each job's runs beside its due slots. A gap is raised only once it is proven; `docs/on-call.md` says how.
+//! Lays each job's runs beside its due slots. A gap is raised only once it is proven; `docs/verdicts.md` says how.
 
 pub mod gaps;
 mod outages;

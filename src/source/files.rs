@@ -16,6 +16,20 @@ pub fn open(path: &Path) -> io::Result<File> {
     }
 }
 
+/// Opens what its folder listed as a regular file, without asking again. If a link or a pipe has taken its place since,
+/// that is still neither followed blindly nor waited for.
+pub fn open_listed(path: &Path) -> io::Result<File> {
+    #[cfg(unix)]
+    {
+        use nix::libc::{O_NOFOLLOW, O_NONBLOCK};
+        use std::os::unix::fs::OpenOptionsExt;
+        if let Ok(file) = File::options().read(true).custom_flags(O_NOFOLLOW | O_NONBLOCK).open(path) {
+            return Ok(file);
+        }
+    }
+    open(path)
+}
+
 pub fn holds_credentials(path: &Path) -> bool {
     path.file_name().is_some_and(|name| {
         [".env", "auth.json", "openclaw.json", "auth-profiles.json"].iter().any(|known| name == *known)
@@ -113,4 +127,20 @@ pub fn is_missing(error: &io::Error) -> bool {
 pub fn too_large(limit: usize) -> Problem {
     let limit = limit >> 20;
     Problem(say!(en: "larger than the limit of {limit} MiB", zh: "大小超过 {limit} MiB 的上限"))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_listed_file_that_became_a_link_to_credentials_or_a_pipe_gives_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let [keys, plain, link, pipe] = [".env", "plain", "link", "pipe"].map(|name| folder.path().join(name));
+        std::fs::write(&keys, "KEY=1").and(std::fs::write(&plain, "4.2 m")).unwrap();
+        std::os::unix::fs::symlink(&keys, &link).unwrap();
+        nix::unistd::mkfifo(&pipe, nix::sys::stat::Mode::S_IRWXU).unwrap();
+        let content = |path| open_listed(path).and_then(|file| read_all(file, 100)).unwrap_or_default();
+        assert_eq!([&plain, &link, &pipe].map(|path| content(path).len()), [5, 0, 0]);
+    }
 }

@@ -65,16 +65,18 @@ pub fn sites(profiles: &[ProfileRecords], fallbacks: Fallbacks) -> (Vec<Site>, V
     profiles.iter().enumerate().map(site).unzip()
 }
 
-/// Instants with the offset that they were written in: the first of each day and offset, oldest first.
+/// Instants with the offset that they were written in: oldest first, about one a day, and ending in the newest offset.
 fn offset_samples(records: &Records) -> Vec<(Time, i32)> {
     let executions = records.executions.iter().filter_map(|row| Some((row.claimed_at, row.offset?)));
     let sessions = records.sessions.iter().filter_map(|session| Some((session.started_at, session.offset?)));
-    let mut firsts: FxHashMap<(i64, i32), Time> = FxHashMap::default();
+    // The first and the last of each day and offset, as sorting every record would take long.
+    let mut ends: FxHashMap<(i64, i32), [Time; 2]> = FxHashMap::default();
     for (at, offset) in executions.chain(sessions).chain(records.jobs.iter().filter_map(|entry| entry.offset)) {
-        let first = firsts.entry(((at.since(Time::MIN) / DAY) as i64, offset)).or_insert(at);
-        *first = at.min(*first);
+        let [first, last] = ends.entry(((at.since(Time::MIN) / DAY) as i64, offset)).or_insert([at, at]);
+        (*first, *last) = (at.min(*first), at.max(*last));
     }
-    let mut samples: Vec<(Time, i32)> = firsts.into_iter().map(|((_, offset), at)| (at, offset)).collect();
+    let mut samples: Vec<_> = ends.into_iter().flat_map(|((_, offset), ends)| ends.map(|at| (at, offset))).collect();
     samples.sort_unstable();
+    samples.dedup_by(|later, kept| later.1 == kept.1 && later.0.since(kept.0) < DAY);
     samples
 }

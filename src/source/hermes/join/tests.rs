@@ -99,6 +99,17 @@ fn file_names_are_read_on_the_homes_clock() {
 }
 
 #[test]
+fn one_row_in_another_offset_moves_the_home_only_if_it_is_the_newest() {
+    let zone_after = |offsets: [i32; 3]| {
+        let written = |(hour, offset): (i64, i32)| {
+            with(row(&hour.to_string(), hour * 3600, hour * 3600 + 30), json!({"offset": offset * 3600}))
+        };
+        joined("Asia/Tokyo", vec![(0..).zip(offsets).map(written).collect()]).profiles[0].zone.to_string()
+    };
+    assert_eq!([zone_after([9, 0, 9]), zone_after([9, 9, 0])], ["Asia/Tokyo", "UTC"]);
+}
+
+#[test]
 fn the_database_outranks_a_sessions_file() {
     let file = ("session_file", with(session("s", 0, 20), json!({"from_file": true, "model": "other"})).1);
     let runs = runs("UTC", vec![file, with(session("s", 2, 20), json!({"model": "kept"}))]);

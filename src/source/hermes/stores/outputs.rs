@@ -1,6 +1,5 @@
 //! `cron/output/<job>/<end time>.md`: one document for each finished run.
 
-use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -127,7 +126,7 @@ impl JobFolder<'_> {
     /// `None` for a file that is no run, or has been pruned since the listing.
     fn read(&self, file: &Listed, with_instructions: bool) -> Result<Option<Output>, Message> {
         let Spot { path, name, .. } = self.spot.join(&file.name);
-        let opened = if file.is_regular { File::open(&path) } else { files::open(&path) };
+        let opened = if file.is_regular { files::open_listed(&path) } else { files::open(&path) };
         let bytes = match opened.and_then(|opened| files::read_all(opened, crate::limits::FILE_BYTES)) {
             Ok(bytes) => bytes,
             Err(error) if files::is_missing(&error) => return Ok(None),

@@ -66,8 +66,9 @@ impl Walk<'_> {
     }
 
     fn slots(&self, first: Option<Time>, until: Time) -> impl Iterator<Item = Time> {
-        let slots = std::iter::successors(first, |slot| self.next_after(*slot));
-        slots.take_while(move |slot| *slot < until).take(limits::SLOTS_PER_GAP)
+        let is_before = move |slot: &Time| *slot < until;
+        let next = move |slot: &Time| self.next_after(*slot).filter(is_before);
+        std::iter::successors(first.filter(is_before), next).take(limits::SLOTS_PER_GAP)
     }
 
     /// Slots that had no run, and whether there are more than these.

@@ -36,7 +36,8 @@ impl<'a> AuditReport<'a> {
 
     /// Open and not acknowledged, the largest first.
     pub fn open_incidents(&self) -> Vec<Outlook<'a>> {
-        let mut open: Vec<Outlook> = self.view.outlooks().filter(Outlook::needs_attention).collect();
+        let outlooks = self.view.incidents().filter(|incident| incident.open).map(|open| self.view.outlook(open));
+        let mut open: Vec<Outlook> = outlooks.filter(Outlook::needs_attention).collect();
         open.sort_by_key(|outlook| std::cmp::Reverse((outlook.jobs.len(), outlook.from)));
         open
     }

@@ -95,7 +95,7 @@ impl Archive {
         let read_batch = |(db, ids): (&LiveDb, &[i64])| {
             db.read(|db| {
                 let (mut profiles, mut problems) = (BTreeMap::<String, S>::new(), Vec::new());
-                let faults = each_row_by_id(db, sql!("archive/records"), ids, |row| {
+                let faults = each_row_by_id(&mut db.prepare(sql!("archive/records"))?, ids, |row| {
                     let [kind, profile, key, body] = [0, 1, 2, 3].map(|column| row.text(column).unwrap_or_default());
                     if let Err(error) = profiles.entry(profile.into_owned()).or_default().add(&kind, &remasked(&body)) {
                         let (key, error) = (key.into_owned(), error.to_string());

@@ -3,6 +3,10 @@
 //! Its parts, in order: skills, a hint, the run time, the notepad, quoted outputs, a script's result, the job's own
 //! text, and the context of this run.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::markers;
 use crate::source::reading::Reading;
 use crate::source::transcript::PromptFacts;
@@ -96,9 +100,10 @@ fn opens_a_block(text: &str) -> bool {
 
 /// A quoted document may have a context of its own; its response or its cut then follows.
 fn split_off_the_context(body: &str, quotes: bool) -> (&str, &str) {
+    static CONTEXT: LazyLock<Finder> = LazyLock::new(|| Finder::new(RUN_CONTEXT));
     let ends = ENDS_OF_QUOTES.iter().filter(|_| quotes).filter_map(|end| body.rfind(end));
     let from = ends.max().unwrap_or(0);
-    let context = body.get(from..).and_then(|rest| memchr::memmem::find(rest.as_bytes(), RUN_CONTEXT.as_bytes()));
+    let context = body.get(from..).and_then(|rest| CONTEXT.find(rest.as_bytes()));
     context.and_then(|at| body.split_at_checked(from + at)).unwrap_or((body, ""))
 }
 

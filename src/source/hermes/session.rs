@@ -1,13 +1,12 @@
 //! Reads one run's session, through its compression children and sub-agents.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use arcstr::ArcStr;
 use rusqlite::{Connection, OptionalExtension, Statement};
 
 use super::message::MessageReader;
-use super::records::ExecutionLink;
-use super::records::Session;
+use super::records::{ExecutionLink, Session};
 use super::session_header::Header;
 use super::stores::wall_clock;
 use super::tool_call::{self, DELEGATE};
@@ -16,11 +15,9 @@ use crate::limits;
 use crate::say::say;
 use crate::source::reading::{Interner, Reading};
 use crate::source::spot::Spot;
-use crate::source::sqlite::{BATCH, each_row_by_id};
-use crate::source::sqlite::{RowFault, is_local};
+use crate::source::sqlite::{BATCH, RowFault, each_row_by_id, is_local};
 use crate::source::transcript::{Conversation, Message};
 use crate::time::Time;
-use std::collections::HashMap;
 
 /// The job and the wall clock in `cron_<job>_<YYYYMMDD>_<HHMMSS>`. A job's id can hold `_`.
 pub fn legacy_id(id: &str) -> Option<(&str, &str)> {
@@ -249,9 +246,9 @@ impl<'a> SessionReader<'a> {
     }
 
     /// The sessions in these rows, which ascend. One that cannot be read is left out.
-    pub fn headers_in(&mut self, db: &Connection, row_ids: &[i64]) -> rusqlite::Result<Vec<Header>> {
+    pub fn headers_in(&mut self, row_ids: &[i64]) -> rusqlite::Result<Vec<Header>> {
         let mut headers = Vec::with_capacity(row_ids.len());
-        each_row_by_id(db, &self.shape.session_statement, row_ids, |row| {
+        each_row_by_id(&mut self.headers, row_ids, |row| {
             headers.push(Header::read(row, &mut self.words, self.reading));
         })?;
         Ok(headers)

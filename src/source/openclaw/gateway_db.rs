@@ -77,7 +77,7 @@ impl GatewayDb {
                 let ids: Vec<i64> = batch.iter().map(|(id, ..)| *id).collect();
                 db.read(|db| {
                     let (mut maker, mut rows) = (RecordMaker::new(&self.name, reading), FxHashMap::default());
-                    let faults = each_row_by_id(db, &table.statement, &ids, |row| {
+                    let faults = each_row_by_id(&mut db.prepare(&table.statement)?, &ids, |row| {
                         rows.insert(row.integer(ROW_ID).unwrap_or_default(), table.read(row, &mut maker));
                     })?;
                     Ok((rows, faults))

@@ -6,8 +6,9 @@ mod live;
 mod lock;
 mod stillness;
 
+use rusqlite::{Connection, Row, Statement};
+
 use crate::say::say;
-use rusqlite::{Connection, Row};
 
 pub use cells::Cells;
 pub use fault::{RowFault, is_local};
@@ -60,12 +61,11 @@ pub fn each_row(db: &Connection, statement: &str, mut visit: impl FnMut(&Row)) -
 /// Visits the rows with these ascending ids, through a statement that takes a first and a last id.
 /// A row that cannot be read is passed over and returned.
 pub fn each_row_by_id(
-    db: &Connection,
-    statement: &str,
+    statement: &mut Statement,
     ids: &[i64],
     mut visit: impl FnMut(&Row),
 ) -> rusqlite::Result<Vec<RowFault>> {
-    let (mut statement, mut faults) = (db.prepare(statement)?, Vec::new());
+    let mut faults = Vec::new();
     for stretch in ids.chunk_by(|a, b| a.checked_add(1) == Some(*b)) {
         let mut unread = stretch.iter();
         while let Some(first) = unread.as_slice().first() {

@@ -96,7 +96,7 @@ impl<'a> Ledger<'a> {
             db.read(|db| {
                 let (mut rows, mut words) = (Vec::with_capacity(ids.len()), Interner::default());
                 let file = words.get(&self.spot.name);
-                let faults = each_row_by_id(db, &self.survey.statement, ids, |row| {
+                let faults = each_row_by_id(&mut db.prepare(&self.survey.statement)?, ids, |row| {
                     rows.push(execution(row, &file, self.spot.is_snapshot, &mut words, reading))
                 })?;
                 Ok((rows, faults))

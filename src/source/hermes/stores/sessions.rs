@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 use rusqlite::Connection;
-use rustc_hash::FxHashMap;
 
 use super::settings::Settings;
 use super::shelves::{Place, Shelves};
@@ -67,10 +66,8 @@ impl Survey {
                     .extend(row.integer(0));
             })?;
         }
-        let mut starts: FxHashMap<i64, Option<Time>> = FxHashMap::default();
-        each_row(db, sql!("hermes/session_starts"), |row| {
-            starts.extend(row.integer(0).map(|id| (id, row.number(1).and_then(Time::from_epoch))));
-        })?;
+        let starts = starts(db)?;
+        let start_of = |row_id| starts.get(starts.binary_search_by_key(&row_id, |(id, _)| *id).ok()?)?.1;
         survey.all_sessions = starts.len();
         let mut admitted = admissions(db)?;
         each_row(db, sql!("hermes/session_ids"), |row| {
@@ -78,7 +75,7 @@ impl Survey {
             let admission = if admitted.is_empty() { None } else { admitted.remove(&*id) };
             let job = admission.as_ref().map(|(job, _)| job.as_str());
             let Some(job) = job.or_else(|| legacy_id(&id).map(|(job, _)| job)) else { return };
-            match starts.get(&row_id).copied().flatten() {
+            match start_of(row_id) {
                 Some(at) => {
                     store.saw(at);
                     survey.index.add(job, at, SessionRow { id: row_id, id_hash: id_hash(id.as_bytes()) });
@@ -136,6 +133,16 @@ impl<'a> Sessions<'a> {
         }
         shelves.into_sessions()
     }
+}
+
+/// Each session's row and start, by row.
+fn starts(db: &Connection) -> rusqlite::Result<Vec<(i64, Option<Time>)>> {
+    let mut starts = Vec::new();
+    each_row(db, sql!("hermes/session_starts"), |row| {
+        starts.extend(row.integer(0).map(|id| (id, row.number(1).and_then(Time::from_epoch))));
+    })?;
+    starts.sort_unstable();
+    Ok(starts)
 }
 
 /// By session id: the job, and the link to the execution.

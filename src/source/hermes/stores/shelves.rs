@@ -18,7 +18,7 @@ pub struct Shelves {
     slots: Mutex<Vec<Vec<Slot>>>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Place {
     job: u32,
     run: u32,

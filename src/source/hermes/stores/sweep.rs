@@ -15,6 +15,8 @@ use crate::source::transcript::{Message, id_hash};
 
 /// Where the ids have great gaps, one stretch could hold the whole table.
 const MOST_MESSAGES_AT_ONCE: usize = 20 * BATCH;
+/// Few runs overlap, and the messages of so few sessions are still in the processor's cache when they are closed.
+const MOST_OPEN: usize = 48;
 
 pub struct Sweep<'a> {
     pub db: &'a LiveDb,
@@ -30,18 +32,17 @@ type Lookout = FxHashMap<u64, Place>;
 /// The sessions that a stretch touches; `None` for one that is left to a seek.
 type Touched = Vec<(Place, Option<Session>)>;
 
-/// One session's messages in one stretch.
+/// One session's messages, as far as the sweep has come.
 struct Group {
     id: Box<[u8]>,
     place: Place,
-    row_id: i64,
     messages: Vec<Message>,
     /// A seek will say what is wrong with it.
     has_a_fault: bool,
 }
 
 impl Sweep<'_> {
-    /// Shelves each session whose own messages all lie in one stretch. `None` if it gave up, and what it has shelved
+    /// Shelves each session whose own messages lie close together. `None` if it gave up, and what it has shelved
     /// may be incomplete.
     pub fn read(&self) -> Option<()> {
         let count = self.shelves.count();
@@ -67,44 +68,60 @@ impl Sweep<'_> {
         read([last.checked_add(1)?, i64::MAX])
     }
 
+    /// `None` if it holds too many messages.
     fn stretch(&self, db: &Connection, ids: [i64; 2], lookout: &Lookout) -> rusqlite::Result<Option<Touched>> {
-        let Some(mut groups) = self.groups(db, ids, lookout)? else { return Ok(None) };
-        groups.sort_by_key(|group| group.row_id);
-        let row_ids: Vec<i64> = groups.iter().map(|group| group.row_id).collect();
-        let mut reader = SessionReader::new(db, self.shape, self.spot, self.reading)?;
-        let mut headers = reader.headers_in(db, &row_ids)?.into_iter().peekable();
-        let mut touched = Vec::with_capacity(groups.len());
-        for Group { id, place, messages, has_a_fault, .. } in groups {
-            let session = match headers.next_if(|header| *header.id.as_bytes() == *id).filter(|_| !has_a_fault) {
-                Some(header) => reader.build(&self.shelves.wanted(place), header, Some(messages))?,
-                None => None,
-            };
-            let is_sound = std::mem::take(&mut reader.faults).is_empty();
-            touched.push((place, session.filter(|_| is_sound)));
-        }
-        Ok(Some(touched))
-    }
-
-    /// `None` if they hold too many messages.
-    fn groups(&self, db: &Connection, ids: [i64; 2], lookout: &Lookout) -> rusqlite::Result<Option<Vec<Group>>> {
-        let (mut groups, mut indexes) = (Vec::<Group>::new(), FxHashMap::<u64, Option<usize>>::default());
-        let mut reader = MessageReader::new(self.reading);
+        let mut messages = MessageReader::new(self.reading);
+        let mut sessions = SessionReader::new(db, self.shape, self.spot, self.reading)?;
+        let (mut open, mut touched) = (Vec::new(), Vec::with_capacity(SESSIONS_PER_BATCH + MOST_OPEN));
         let mut statement = db.prepare(&self.shape.message_range_statement)?;
         let mut rows = statement.query(ids)?;
         for _ in 0..MOST_MESSAGES_AT_ONCE {
-            let Some(row) = rows.next()? else { return Ok(Some(groups)) };
-            let id = row.bytes(SESSION_ID);
-            let index = *indexes.entry(id_hash(id)).or_insert_with_key(|hash| {
-                let place = *lookout.get(hash)?;
-                let (row_id, messages) = (self.shelves.row(place).id, Vec::with_capacity(12));
-                groups.push(Group { id: id.into(), place, row_id, messages, has_a_fault: false });
-                Some(groups.len() - 1)
-            });
-            if let Some(group) = index.and_then(|index| groups.get_mut(index)) {
-                group.messages.extend(reader.read(row));
-                group.has_a_fault |= !std::mem::take(&mut reader.oversized).is_empty() || *group.id != *id;
+            let Some(row) = rows.next()? else {
+                self.close(&mut open, &mut sessions, &mut touched)?;
+                return Ok(Some(touched));
+            };
+            if let Some(group) = group_of(row.bytes(SESSION_ID), &mut open, lookout) {
+                group.messages.extend(messages.read(row));
+                group.has_a_fault |= !messages.oversized.is_empty();
+                messages.oversized.clear();
+            }
+            if open.len() == MOST_OPEN {
+                self.close(&mut open[..MOST_OPEN / 2], &mut sessions, &mut touched)?;
+                open.drain(..MOST_OPEN / 2);
             }
         }
         Ok(None)
     }
+
+    /// Makes sessions of the groups' messages. One that has more messages further on will be put twice.
+    fn close(&self, groups: &mut [Group], reader: &mut SessionReader, touched: &mut Touched) -> rusqlite::Result<()> {
+        let row_id = |group: &Group| self.shelves.row(group.place).id;
+        groups.sort_by_key(row_id);
+        let row_ids: Vec<i64> = groups.iter().map(row_id).collect();
+        let mut headers = reader.headers_in(&row_ids)?.into_iter().peekable();
+        for Group { id, place, messages, has_a_fault } in groups {
+            let session = match headers.next_if(|header| *header.id.as_bytes() == **id).filter(|_| !*has_a_fault) {
+                Some(header) => reader.build(&self.shelves.wanted(*place), header, Some(std::mem::take(messages)))?,
+                None => None,
+            };
+            let is_sound = std::mem::take(&mut reader.faults).is_empty();
+            touched.push((*place, session.filter(|_| is_sound)));
+        }
+        Ok(())
+    }
+}
+
+/// The open group of a session, which is opened if need be. `None` for a session that is not wanted.
+fn group_of<'a>(id: &[u8], open: &'a mut Vec<Group>, lookout: &Lookout) -> Option<&'a mut Group> {
+    if open.last().is_some_and(|latest| *latest.id == *id) {
+        return open.last_mut();
+    }
+    let place = *lookout.get(&id_hash(id))?;
+    let Some(index) = open.iter().rposition(|group| group.place == place) else {
+        open.push(Group { id: id.into(), place, messages: Vec::with_capacity(12), has_a_fault: false });
+        return open.last_mut();
+    };
+    let group = open.get_mut(index)?;
+    group.has_a_fault |= *group.id != *id;
+    Some(group)
 }

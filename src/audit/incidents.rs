@@ -48,16 +48,15 @@ pub fn find(audit: &Audit) -> Vec<Incident> {
         incident.jobs.first().map(|job| &audit.history.profile_of(&audit.history.jobs[*job]).home)
     };
     parts.sort_by(|a, b| (home(a), &a.cause.id, a.from).cmp(&(home(b), &b.cause.id, b.from)));
-    let mut incidents: Vec<Incident> = Vec::new();
-    for part in parts {
-        let joins = |last: &&mut Incident| {
-            last.cause.id == part.cause.id && home(last) == home(&part) && last.to.is_none_or(|to| part.from < to)
-        };
-        match incidents.last_mut().filter(joins) {
-            Some(incident) => incident.absorb(part),
-            None => incidents.push(part),
+    let mut incidents = parts;
+    incidents.dedup_by(|part, last| {
+        let joins =
+            last.cause.id == part.cause.id && home(last) == home(part) && last.to.is_none_or(|to| part.from < to);
+        if joins {
+            last.absorb(part);
         }
-    }
+        joins
+    });
     let mut ids = std::collections::HashMap::new();
     for incident in &mut incidents {
         incident.id =
@@ -78,15 +77,15 @@ pub fn find(audit: &Audit) -> Vec<Incident> {
         }
         incident.acknowledged = audit.acks.cover(&incident.cause);
     }
-    incidents.sort_by(|a, b| (a.from, &a.id).cmp(&(b.from, &b.id)));
+    incidents.sort_unstable_by(|a, b| (a.from, &a.id).cmp(&(b.from, &b.id)));
     incidents
 }
 
 impl Incident {
-    fn absorb(&mut self, later: Incident) {
-        self.jobs.extend(later.jobs);
-        self.runs.extend(later.runs);
-        self.parts.extend(later.parts);
+    fn absorb(&mut self, later: &mut Incident) {
+        self.jobs.append(&mut later.jobs);
+        self.runs.append(&mut later.runs);
+        self.parts.append(&mut later.parts);
         self.to = self.to.zip(later.to).map(|(a, b)| a.max(b));
         self.open |= later.open;
     }

@@ -31,7 +31,7 @@ pub struct Change {
 
 /// Every change, oldest first.
 pub fn changes(runs: &[&Run]) -> Vec<Change> {
-    let mut all = of(Setting::Model, runs.iter().map(|run| run.model.as_deref().map(str::to_owned)));
+    let mut all = of(Setting::Model, runs.iter().map(|run| run.wording.model.as_deref().map(str::to_owned)));
     all.extend(of(Setting::Prompt, runs.iter().map(|run| run.prompt_digest.map(|digest| format!("{digest:08x}")))));
     all.sort_by_key(|change| change.first_new);
     all

@@ -11,6 +11,7 @@ mod quantile;
 mod run;
 mod schedule;
 mod tool;
+mod wording;
 
 pub use conventions::{Conventions, FailureNotices};
 pub use coverage::{Condition, Store, StoreKind};
@@ -23,6 +24,7 @@ pub use quantile::{median, quantile};
 pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Setback, Silence, Trigger, Unmasked, Usage};
 pub use schedule::Schedule;
 pub use tool::{CallOutcome, Invocation, Prelude, Role, ToolCall, Transcript};
+pub use wording::Wording;
 
 use crate::say::Message;
 use crate::time::{Time, Zone, ZoneBasis};

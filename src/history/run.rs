@@ -1,9 +1,11 @@
 //! One run, joined from whichever stores hold it.
 
+use std::sync::Arc;
+
 use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 
-use super::{CallOutcome, Evidence, Origin, Prelude, Quote, ToolCall, Transcript};
+use super::{CallOutcome, Evidence, Origin, Prelude, Quote, ToolCall, Transcript, Wording};
 use crate::say::say;
 use crate::time::Time;
 
@@ -26,26 +28,18 @@ pub struct Run {
     pub claimed_at: Option<Time>,
     pub started_at: Option<Time>,
     pub finished_at: Option<Time>,
-    /// The job's schedule at the time, as the run recorded it.
-    pub schedule: Option<ArcStr>,
-    /// The scheduler's word, unchanged.
-    pub status: Option<ArcStr>,
+    pub wording: Arc<Wording>,
     pub outcome: Outcome,
     pub error: Option<Box<Quote>>,
     pub setback: Option<Setback>,
     pub response: Option<Response>,
     pub silence: Option<Silence>,
     pub transcript: Option<Transcript>,
-    /// The scheduler's word on how the session ended, unchanged.
-    pub end_reason: Option<ArcStr>,
-    /// Whether that word vouches for the run; `None` if it says nothing either way.
+    /// Whether the reason given for the session's end vouches for the run; `None` if it says nothing either way.
     pub session_completed: Option<bool>,
     pub prelude: Option<Box<Prelude>>,
     pub delivery: Delivery,
     pub delivery_proof: Option<Box<Quote>>,
-    /// The scheduler's word on delivery, unchanged.
-    pub delivery_outcome: Option<ArcStr>,
-    pub model: Option<ArcStr>,
     /// Equal for runs that were given the same instructions.
     pub prompt_digest: Option<u32>,
     pub usage: Usage,
@@ -224,25 +218,25 @@ impl Run {
             claimed_at: None,
             started_at: None,
             finished_at: None,
-            schedule: None,
-            status: None,
+            wording: Arc::default(),
             outcome,
             error: None,
             setback: None,
             response: None,
             silence: None,
             transcript: None,
-            end_reason: None,
             session_completed: None,
             prelude: None,
             delivery: Delivery::Unknown,
             delivery_proof: None,
-            delivery_outcome: None,
-            model: None,
             prompt_digest: None,
             usage: Usage::default(),
             mishaps: None,
         }
+    }
+
+    pub fn wording_mut(&mut self) -> &mut Wording {
+        Arc::make_mut(&mut self.wording)
     }
 
     pub fn mishaps_mut(&mut self) -> &mut Mishaps {
@@ -311,7 +305,7 @@ impl Run {
 
     /// What the scheduler's own record says, as evidence.
     pub fn status_quote(&self) -> Evidence {
-        self.origin.note(match (self.status.clone(), self.outcome) {
+        self.origin.note(match (self.wording.status.clone(), self.outcome) {
             (Some(status), _) => say!(en: "status {status}", zh: "状态 {status}"),
             (None, Outcome::Success) => say!(en: "recorded as a success", zh: "记录为成功"),
             (None, Outcome::Failure) => say!(en: "recorded as a failure", zh: "记录为失败"),

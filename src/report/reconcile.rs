@@ -37,8 +37,8 @@ impl Disagreement<'_> {
             job_id: &job.id,
             job_name: &job.name,
             at: Stamp::new(view, run.at),
-            status: run.status.as_deref(),
-            end_reason: run.end_reason.as_deref(),
+            status: run.wording.status.as_deref(),
+            end_reason: run.wording.end_reason.as_deref(),
             verdict,
             word: self.word,
             excerpt: &self.excerpt,
@@ -71,9 +71,9 @@ impl<'a> Reconcile<'a> {
 
     fn tallies(&self) -> [(&'static str, BTreeMap<&str, usize>); 3] {
         [
-            ("statuses", self.tally(|run| run.status.as_deref())),
-            ("end_reasons", self.tally(|run| run.end_reason.as_deref())),
-            ("delivery_outcomes", self.tally(|run| run.delivery_outcome.as_deref())),
+            ("statuses", self.tally(|run| run.wording.status.as_deref())),
+            ("end_reasons", self.tally(|run| run.wording.end_reason.as_deref())),
+            ("delivery_outcomes", self.tally(|run| run.wording.delivery_outcome.as_deref())),
         ]
     }
 

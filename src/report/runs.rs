@@ -39,7 +39,7 @@ impl Report for Runs<'_> {
                 view.verdict_line(verdict),
                 run.short_id().into(),
                 view.say(run.duration().map(Seconds)).into(),
-                run.status.as_deref().unwrap_or_default().into(),
+                run.wording.status.as_deref().unwrap_or_default().into(),
                 why.unwrap_or_default().into(),
             ]);
         }

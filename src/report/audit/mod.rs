@@ -185,23 +185,27 @@ impl<'a> AuditReport<'a> {
 
     fn background(&self, doc: &mut Doc) {
         let (view, voice, notes) = (self.view, self.view.voice(), self.notes());
-        let (acknowledged, mut over): (Vec<Outlook>, Vec<Outlook>) =
-            view.outlooks().filter(|outlook| !outlook.needs_attention()).partition(|outlook| outlook.open);
-        over.sort_by_key(|outlook| std::cmp::Reverse((outlook.jobs.len(), outlook.runs.len(), outlook.from)));
+        let (mut acknowledged, mut over) = (Vec::new(), Vec::new());
+        for outlook in view.outlooks().filter(|outlook| !outlook.needs_attention()) {
+            let size = (outlook.jobs.len(), outlook.runs.len(), outlook.from);
+            if outlook.open { &mut acknowledged } else { &mut over }.push((size, outlook.incident));
+        }
+        over.sort_by_key(|(size, _)| std::cmp::Reverse(*size));
         if over.is_empty() && acknowledged.is_empty() && notes.is_empty() {
             return;
         }
         doc.heading(voice.pick("No action needed", "无需处理"));
-        for outlook in over.iter().take(BACKGROUND_SHOWN).chain(acknowledged.iter().take(BACKGROUND_SHOWN)) {
+        for (_, incident) in over.iter().take(BACKGROUND_SHOWN).chain(acknowledged.iter().take(BACKGROUND_SHOWN)) {
+            let outlook = view.outlook(incident);
             let state = if outlook.open {
                 voice.pick("Acknowledged: ", "已确认：")
             } else {
                 voice.pick("Over: ", "已结束：")
             };
-            let line = Line::new(Tone::Faint, state).and(view.incident_line(outlook, Tone::Plain));
+            let line = Line::new(Tone::Faint, state).and(view.incident_line(&outlook, Tone::Plain));
             doc.item(line);
             let cause = view.say(outlook.finding.map(|finding| finding.message.excerpt(90)));
-            doc.detail(Line::new(Tone::Faint, format!("{}  {cause}", outlook.incident.id)));
+            doc.detail(Line::new(Tone::Faint, format!("{}  {cause}", incident.id)));
         }
         for Fold { latest, .. } in notes.iter().take(BACKGROUND_SHOWN) {
             let line = Line::new(Tone::Strong, view.names(&latest.jobs)).text(Words::COLON.of(voice));

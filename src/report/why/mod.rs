@@ -145,7 +145,7 @@ impl<'a> Why<'a> {
         let judged @ Judged { key, run, .. } = self.run?;
         let rules = &self.view.audit.rules[key.job];
         let (word, around) = KeywordScan::of(run, rules).quote(run)?;
-        let vouching = run.end_reason.as_ref().filter(|_| run.session_completed == Some(true));
+        let vouching = run.wording.end_reason.as_ref().filter(|_| run.session_completed == Some(true));
         let (voice, veto) = (self.view.voice(), rules.veto);
         let by = match vouching {
             Some(reason) => tell!(voice, en: "the session's {reason}", zh: "会话的 {reason}"),

@@ -82,7 +82,7 @@ fn fired(view: &View, Judged { run, lateness, .. }: Judged) -> Told {
 
 fn finished(view: &View, Judged { run, judgement, verdict, .. }: Judged) -> Told {
     let voice = view.voice();
-    let status = run.status.as_ref().map(|_| run.status_quote().text.say(voice));
+    let status = run.wording.status.as_ref().map(|_| run.status_quote().text.say(voice));
     let (answer, parts) = match verdict {
         Verdict::Running => {
             let age = Seconds(view.audit.now.since(run.at));

@@ -134,9 +134,9 @@ pub fn changes(good: &Run, run: &Run, voice: Voice) -> Vec<Change> {
         |run: &Run| run.prompt_digest.map(|digest| tell!(voice, en: "version {digest:08x}", zh: "版本 {digest:08x}"));
     type Facet<'a> = &'a dyn Fn(&Run) -> Option<String>;
     let facets: [(Words, Facet); 4] = [
-        (Words { en: "model", zh: "模型" }, &|run| run.model.as_deref().map(str::to_owned)),
+        (Words { en: "model", zh: "模型" }, &|run| run.wording.model.as_deref().map(str::to_owned)),
         (Words { en: "prompt", zh: "提示词" }, &prompt),
-        (Words { en: "schedule", zh: "计划" }, &|run| run.schedule.as_deref().map(str::to_owned)),
+        (Words { en: "schedule", zh: "计划" }, &|run| run.wording.schedule.as_deref().map(str::to_owned)),
         (Words { en: "tools", zh: "工具" }, &tools),
     ];
     let compared =

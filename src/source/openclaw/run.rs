@@ -4,7 +4,7 @@ use arcstr::ArcStr;
 
 use super::records::{JobEntry, Payload, RunRecord};
 use super::{answer, errors};
-use crate::history::{Delivery, Kind, Outcome, Run, Setback, Transcript, Trigger};
+use crate::history::{Delivery, Kind, Outcome, Run, Setback, Transcript, Trigger, Wording};
 use crate::time::Time;
 
 /// The id of a run that has no session of its own.
@@ -20,8 +20,13 @@ pub fn build(mut record: RunRecord, entry: Option<&JobEntry>, is_repeated: bool)
     let id = own_session.unwrap_or_else(|| made_up_id(&record.job_id, record.started_at));
     let mut run = Run::new(id, record.origin(), kind, record.started_at, Outcome::Success);
     (run.started_at, run.finished_at) = (Some(record.started_at), Some(record.finished_at));
-    (run.status, run.delivery_outcome) = (Some(record.status.clone()), record.sending.status.clone());
-    (run.session_id, run.model, run.usage) = (record.session_id.clone(), record.model.clone(), record.usage);
+    *run.wording_mut() = Wording {
+        status: Some(record.status.clone()),
+        delivery_outcome: record.sending.status.clone(),
+        model: record.model.clone(),
+        ..Wording::default()
+    };
+    (run.session_id, run.usage) = (record.session_id.clone(), record.usage);
     run.next_due = record.next_run_at;
     run.trigger = if record.is_manual { Trigger::Manual } else { Trigger::Schedule };
     if let Some(session) = &mut record.session {

@@ -114,6 +114,6 @@ fn keeps_to(job: &Job, run: &Run) -> Option<bool> {
     if has_its_grid || follows(run.at) {
         return Some(true);
     }
-    let was_put_off = run.status.as_deref() == Some("error") && due.since(end) <= LONGEST_BACKOFF + PROMPTLY;
+    let was_put_off = run.wording.status.as_deref() == Some("error") && due.since(end) <= LONGEST_BACKOFF + PROMPTLY;
     (!was_put_off).then_some(false)
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use arcstr::ArcStr;
 
 use super::entry::Entry;
-use crate::history::{Job, JobState, Kind, Outcome, Run, Schedule, Trigger};
+use crate::history::{Job, JobState, Kind, Outcome, Run, Schedule, Trigger, Wording};
 use crate::say::say;
 use crate::time::{MINUTE, Span, Time, Zone};
 
@@ -39,7 +39,7 @@ impl Draft {
                 Some(graph_run) => (Identity::GraphRun(*graph_run, *attempt, run.scheduled_at), None),
                 None => (Identity::Start(run.at, *attempt, run.execution_id.clone()), Some(details(run))),
             };
-            let ending = (run.status.clone(), ending);
+            let ending = (run.wording.status.clone(), ending);
             let known = endings.insert(identity, ending.clone());
             known.is_none_or(|known| known != ending && run.outcome != Outcome::InFlight)
         });
@@ -67,6 +67,7 @@ impl Draft {
         }
         job.runs = self.entries.into_iter().map(|entry| entry.run).collect();
         job.runs.shrink_to_fit();
+        Wording::share_among(&mut job.runs);
         job.complete_from = job.runs.first().map(|run| run.at);
         for lines in [bad_lines, &self.bad_lines].into_iter().filter(|lines| !lines.is_empty()) {
             job.excused.extend(around_bad_lines(&job.runs, lines));
@@ -110,11 +111,11 @@ fn around_bad_lines(runs: &[Run], bad_lines: &[u64]) -> Vec<Span> {
 
 /// Takes the schedule of the newest row that has one. Slots count only from where the column last changed.
 fn adopt_schedule(job: &mut Job, zone: Zone) {
-    let Some(present) = job.runs.iter().rev().find_map(|run| run.schedule.clone()) else { return };
+    let Some(present) = job.runs.iter().rev().find_map(|run| run.wording.schedule.clone()) else { return };
     job.schedule = Schedule::parse(&present);
-    let is_another = |run: &Run| run.schedule.as_ref().is_some_and(|schedule| *schedule != present);
+    let is_another = |run: &Run| run.wording.schedule.as_ref().is_some_and(|schedule| *schedule != present);
     let since_change = job.runs.rsplit(is_another).next().unwrap_or_default();
-    let first = since_change.iter().find(|run| run.schedule.is_some()).map(|run| run.at);
+    let first = since_change.iter().find(|run| run.wording.schedule.is_some()).map(|run| run.at);
     if since_change.len() < job.runs.len() {
         job.complete_from = first;
     }

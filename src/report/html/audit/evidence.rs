@@ -66,7 +66,7 @@ fn of_run(view: &View, Judged { key, run, judgement, verdict, .. }: Judged, name
         name_the_job.then(|| view.name(key.job)),
         Some(view.clock(run.at)),
         Some(view.say(judgement.confidence)),
-        run.status.as_ref().map(|_| view.say(run.status_quote().text)),
+        run.wording.status.as_ref().map(|_| view.say(run.status_quote().text)),
         run.duration().map(|took| tell!(view.voice(), en: "took {took}", zh: "耗时 {took}", took = Seconds(took))),
         Some(view.say(run.delivery)),
     ];

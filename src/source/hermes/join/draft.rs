@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use arcstr::ArcStr;
+use thin_vec::{ThinVec, thin_vec};
 
 use super::owners::{JobRecords, RunRecords};
 use super::site::Site;
@@ -23,9 +24,9 @@ pub struct Draft<'a> {
     /// With its time.
     pub output: Option<(&'a mut Output, Time)>,
     pub usage: Option<Box<UsageLine>>,
-    pub lines: Vec<(Time, LogLine)>,
+    pub lines: ThinVec<(Time, LogLine)>,
     /// Entries of `jobs.json` that have it as their last run.
-    pub entries: Vec<JobEntry>,
+    pub entries: ThinVec<JobEntry>,
     /// The earliest and the latest time that a record of this run may bear.
     pub from: Time,
     to: Time,
@@ -35,7 +36,7 @@ pub struct Draft<'a> {
 
 impl Draft<'_> {
     fn new(from: Time, to: Time, end: Option<Time>) -> Self {
-        let (lines, entries) = (Vec::new(), Vec::new());
+        let (lines, entries) = (ThinVec::new(), ThinVec::new());
         Draft { execution: None, session: None, output: None, usage: None, lines, entries, from, to, end }
     }
 
@@ -205,7 +206,7 @@ impl<'a> Drafts<'a> {
             match self.sent_at(at) {
                 Some(place) => self.0[place].entries.push(entry.clone()),
                 None if entry.is_current && (stand_alone || (self.0.is_empty() && is_bad)) => {
-                    self.extend(vec![Draft { entries: vec![entry.clone()], ..Draft::new(at, at, Some(at)) }]);
+                    self.extend(vec![Draft { entries: thin_vec![entry.clone()], ..Draft::new(at, at, Some(at)) }]);
                 }
                 None => {}
             }

@@ -96,7 +96,7 @@ pub fn decide(run: &mut Run, draft: &Draft, job: &Setting) {
 }
 
 fn without_a_ledger(run: &Run, draft: &Draft) -> Outcome {
-    match (&draft.session, run.status.as_deref()) {
+    match (&draft.session, run.wording.status.as_deref()) {
         _ if draft.output.is_some() => Outcome::Success,
         (Some(session), _) if session.end_reason.as_deref() == Some("startup_orphan_reap") => Outcome::Interrupted,
         _ if draft.end.is_none() => Outcome::InFlight,

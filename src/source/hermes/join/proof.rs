@@ -15,8 +15,9 @@ const BOOKKEEPING: f64 = 10.0 * MINUTE;
 pub fn bound(job: &mut Job, entries: &[JobEntry], site: &Site) {
     let Some(present) = entries.last() else { return };
     let ledger_start = site.ledger_start.filter(|_| !job.has_earlier_runs);
-    let recorded =
-        |run: &Run| run.schedule.as_deref().zip(present.schedule_display.as_deref()).map(|(then, now)| then == now);
+    let recorded = |run: &Run| {
+        run.wording.schedule.as_deref().zip(present.schedule_display.as_deref()).map(|(then, now)| then == now)
+    };
     let edited = entries.iter().rfind(|entry| entry.schedule != present.schedule).map(|entry| entry.seen_at);
     let edited =
         edited.max(job.runs.iter().rfind(|run| recorded(run) == Some(false)).map(|run| run.last_seen().plus(1.0)));

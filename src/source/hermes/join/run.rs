@@ -70,14 +70,19 @@ fn identify(draft: &Draft, job: &Setting) -> Option<Run> {
     run.execution_id = execution_id.cloned();
     run.session_id = session.map(|session| session.id.clone());
     run.output_file = output.map(|output| output.file.clone());
-    run.schedule = output.and_then(|output| output.document.schedule.clone());
+    let is_only_listed = run.id.is_empty();
+    let listed_status = || draft.entries.last()?.last_status.as_deref().filter(|_| is_only_listed).map(ArcStr::from);
+    *run.wording_mut() = Wording {
+        status: row.map(|row| row.status.clone()).or_else(listed_status),
+        end_reason: session.and_then(|session| session.end_reason.clone()),
+        delivery_outcome: row.and_then(|row| row.delivery_outcome.clone()),
+        model: session.and_then(|session| session.model.clone()).or_else(|| draft.usage.as_ref()?.model.clone()),
+        schedule: output.and_then(|output| output.document.schedule.clone()),
+    };
     (run.started_at, run.finished_at) = (started_at, row.map_or(draft.end, |row| row.finished_at));
     if let Some(row) = row {
         (run.claimed_at, run.scheduled_at) = (Some(row.claimed_at), row.scheduled_at);
-        (run.status, run.delivery_outcome) = (Some(row.status.clone()), row.delivery_outcome.clone());
         run.trigger = if row.source.as_deref() == Some("direct") { Trigger::Manual } else { Trigger::Schedule };
-    } else if run.id.is_empty() {
-        run.status = draft.entries.last().and_then(|entry| entry.last_status.as_deref()).map(ArcStr::from);
     }
     Some(run)
 }
@@ -86,7 +91,7 @@ fn add_session_facts(run: &mut Run, draft: &mut Draft) {
     let mut prompt = None;
     if let Some(session) = &mut draft.session {
         let message = |row| Origin::row(&session.file, tables::MESSAGES, row);
-        (run.model, run.usage, run.end_reason) = (session.model.clone(), session.usage, session.end_reason.clone());
+        run.usage = session.usage;
         run.session_completed = match session.end_reason.as_deref() {
             Some("cron_complete") => Some(true),
             Some("cron_incomplete_no_output") => Some(false),
@@ -116,11 +121,8 @@ fn add_session_facts(run: &mut Run, draft: &mut Draft) {
         run.prelude = (prelude.fed || prelude.script_error.is_some() || prelude.missing_skills.is_some())
             .then(|| Box::new(prelude));
     }
-    if let Some(line) = &draft.usage {
-        run.model = run.model.take().or(line.model.clone());
-        if run.usage.tokens().is_none() {
-            run.usage = Usage { cost: run.usage.cost, ..line.usage };
-        }
+    if let Some(line) = draft.usage.as_ref().filter(|_| run.usage.tokens().is_none()) {
+        run.usage = Usage { cost: run.usage.cost, ..line.usage };
     }
 }
 
@@ -188,7 +190,7 @@ fn decide_silence(run: &mut Run, draft: &Draft, job: &Setting) {
         run.silence = match draft.output.as_ref().map(|(output, _)| output.document.ending) {
             Some(Ending::NoOutput) => Some(Silence::NoOutput),
             Some(Ending::Gate) => Some(Silence::Gate),
-            _ if run.end_reason.as_deref() == Some("cron_suppressed") => Some(Silence::Gate),
+            _ if run.wording.end_reason.as_deref() == Some("cron_suppressed") => Some(Silence::Gate),
             _ if recorded != Some(true) => None,
             _ if run.kind == Kind::Script => Some(Silence::NoOutput),
             _ => Some(Silence::Marker),

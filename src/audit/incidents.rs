@@ -1,7 +1,5 @@
 //! One cause is one incident, however many runs and jobs it hits.
 
-use rayon::prelude::*;
-
 use super::incident::{Incident, Lead, Part};
 use super::model::{Audit, Judged};
 use super::standing::was_deleted;
@@ -36,19 +34,18 @@ pub fn id_of(audit: &Audit, cause: &Cause, first_job: usize, from: Time) -> Stri
 }
 
 pub fn find(audit: &Audit) -> Vec<Incident> {
-    let of_runs = (0..audit.history.jobs.len()).into_par_iter().flat_map_iter(|job| stretches(audit, job));
+    let of_runs = (0..audit.history.jobs.len()).flat_map(|job| stretches(audit, job));
     let of_slots = audit.findings.iter().enumerate().filter(|(_, finding)| finding.check.is_about_missed_slots());
-    let mut parts: Vec<Incident> = of_runs.collect();
-    parts.extend(of_slots.map(|(index, finding)| of_missed_slots(audit, index, finding)));
-    for incident in &mut parts {
+    let mut incidents: Vec<Incident> =
+        of_runs.chain(of_slots.map(|(index, finding)| of_missed_slots(audit, index, finding))).collect();
+    for incident in &mut incidents {
         let Incident { from, to, open, last_good, .. } = *incident;
         incident.parts = incident.jobs.iter().map(|job| Part { job: *job, from, to, open, last_good }).collect();
     }
     let home = |incident: &Incident| {
         incident.jobs.first().map(|job| &audit.history.profile_of(&audit.history.jobs[*job]).home)
     };
-    parts.sort_by(|a, b| (home(a), &a.cause.id, a.from).cmp(&(home(b), &b.cause.id, b.from)));
-    let mut incidents = parts;
+    incidents.sort_by_cached_key(|incident| (home(incident), incident.cause.id.clone(), incident.from));
     incidents.dedup_by(|part, last| {
         let joins =
             last.cause.id == part.cause.id && home(last) == home(part) && last.to.is_none_or(|to| part.from < to);

@@ -24,9 +24,6 @@ pub struct JobView<'a> {
     pub role: JobRole,
     /// The job's task is to report on the faults of other systems.
     pub is_a_watcher: bool,
-    /// What its prompt speaks of, unless the config has said what the job is for.
-    pub prompt_names_a_watch: bool,
-    pub prompt_names_an_outage: bool,
     pub now: Time,
 }
 
@@ -44,9 +41,7 @@ impl<'a> JobView<'a> {
     pub fn new(job: &'a Job, rules: &'a JobRules, phrases: &'a Phrases, now: Time) -> Self {
         let role = rules.role.unwrap_or_else(|| phrases.role_of(job));
         let is_a_watcher = rules.role.map_or_else(|| phrases.is_a_watcher(job), |role| role == JobRole::Monitor);
-        let [prompt_names_a_watch, prompt_names_an_outage] = [PhraseKind::Watcher, PhraseKind::Outage]
-            .map(|kind| rules.role.is_none() && phrases.holds(kind, &job.prompt));
-        JobView { job, rules, phrases, role, is_a_watcher, prompt_names_a_watch, prompt_names_an_outage, now }
+        JobView { job, rules, phrases, role, is_a_watcher, now }
     }
 
     pub fn run(self, index: usize, recorded: Verdict) -> RunView<'a> {
@@ -85,6 +80,11 @@ impl RunView<'_> {
         };
         let is_its_own = !matches!(response.defect, Some(Defect::Placeholder | Defect::RuntimeError));
         is_its_own.then(|| prose::read(&answer, self.phrases))
+    }
+
+    /// Whether its prompt holds a phrase of one of some kinds, unless the config has said what the job is for.
+    pub fn prompt_suggests(&self, kinds: &[PhraseKind]) -> bool {
+        self.rules.role.is_none() && self.phrases.holds_any(kinds, &self.job.prompt)
     }
 }
 

@@ -11,6 +11,7 @@ mod quantile;
 mod run;
 mod schedule;
 mod tool;
+mod usage;
 mod wording;
 
 pub use conventions::{Conventions, FailureNotices};
@@ -21,9 +22,10 @@ pub use job::{Flaw, FlawKind, Job, JobState, Script, Tally};
 pub use label::Label;
 pub use origin::{Evidence, Origin, Quote, StoreTable};
 pub use quantile::{median, quantile};
-pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Setback, Silence, Trigger, Unmasked, Usage};
+pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Setback, Silence, Trigger, Unmasked};
 pub use schedule::Schedule;
 pub use tool::{CallOutcome, Invocation, Prelude, Role, ToolCall, Transcript};
+pub use usage::Usage;
 pub use wording::Wording;
 
 use crate::say::Message;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use arcstr::ArcStr;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{CallOutcome, Evidence, Origin, Prelude, Quote, ToolCall, Transcript, Wording};
+use super::{CallOutcome, Evidence, Origin, Prelude, Quote, ToolCall, Transcript, Usage, Wording};
 use crate::say::say;
 use crate::time::Time;
 
@@ -177,22 +177,6 @@ pub enum Delivery {
     Suppressed,
     NotOwed,
     Unknown,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Usage {
-    /// Prompt tokens, those served from a cache included.
-    pub input_tokens: Option<u32>,
-    pub output_tokens: Option<u32>,
-    /// US dollars.
-    pub cost: Option<f64>,
-}
-
-impl Usage {
-    pub fn tokens(self) -> Option<u64> {
-        let total = u64::from(self.input_tokens.unwrap_or(0)) + u64::from(self.output_tokens.unwrap_or(0));
-        self.input_tokens.or(self.output_tokens).map(|_| total)
-    }
 }
 
 impl Run {

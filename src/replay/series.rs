@@ -89,7 +89,7 @@ fn value_of(judged @ Judged { job, run, verdict, lateness, .. }: Judged, rule: &
         Metric::Silence => flag(run.reached_somebody() || run.may_have_spoken()).filter(|_| job.owes_messages),
         Metric::Missed => Some(0.0),
         Metric::Tokens => run.usage.tokens().map(|tokens| tokens as f64),
-        Metric::Cost => run.usage.cost,
+        Metric::Cost => run.usage.cost(),
         Metric::Length => run.text_as_written().map(|text| text.chars().count() as f64),
         Metric::ToolErrors => {
             run.transcript.as_ref().map(|session| session.calls.iter().filter(|call| call.failed()).count() as f64)

@@ -110,8 +110,8 @@ pub fn facts(view: &View) -> PolarsResult<DataFrame> {
         measure("budget", &|judged| budgeted(judged).map(|(_, budget)| budget)),
         measure("budgeted_tokens", &|judged| budgeted(judged).map(|(tokens, _)| tokens)),
         flag("over_budget", &|judged| budgeted(judged).is_some_and(|(tokens, budget)| tokens > budget)),
-        flag("has_cost", &|judged| judged.run.usage.cost.is_some()),
-        measure("cost", &|judged| judged.run.usage.cost),
+        flag("has_cost", &|judged| judged.run.usage.cost().is_some()),
+        measure("cost", &|judged| judged.run.usage.cost()),
     ]);
     DataFrame::new(facts.len(), columns)
 }

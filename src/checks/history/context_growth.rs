@@ -40,7 +40,7 @@ fn find(scene: &Scene) -> Vec<Finding> {
     let judge = |(index, job): (usize, &Job)| {
         let finished = scene.runs(index).rev().take(SPANS[0]).filter(|(run, _)| run.outcome == Outcome::Success);
         let mut points: Vec<Point> =
-            finished.filter_map(|(run, verdict)| Some((run, verdict, f64::from(run.usage.input_tokens?)))).collect();
+            finished.filter_map(|(run, verdict)| Some((run, verdict, f64::from(run.usage.input_tokens()?)))).collect();
         points.reverse();
         let Climb { first, last, runs } = run_after_run(&points).or_else(|| by_medians(&points))?;
         // The runs that failed between count towards the pass rate too.

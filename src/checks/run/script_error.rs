@@ -38,8 +38,8 @@ fn check(view: &RunView) -> Option<Hit> {
 
 fn before_the_agent(view: &RunView, error: &Quote) -> Option<Hit> {
     let exited_zero = view.run.prelude.as_ref()?.fed && error.text.starts_with("Traceback");
-    let watches_logs = view.is_a_watcher || view.prompt_names_a_watch;
-    if exited_zero && (is_expected(view, gist(&error.text)) || watches_logs) {
+    let watches_logs = || view.is_a_watcher || view.prompt_suggests(&[PhraseKind::Watcher]);
+    if exited_zero && (is_expected(view, gist(&error.text)) || watches_logs()) {
         return None;
     }
     let prose = view.prose();

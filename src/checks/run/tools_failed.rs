@@ -60,14 +60,14 @@ fn reports_what_it_probed(view: &RunView, call: &ToolCall) -> bool {
     let Some(text) = view.run.text().filter(|_| view.run.silence.is_none()) else { return false };
     let error = call.error.as_deref().unwrap_or_default();
     let says_it_is_down = || view.phrases.holds(PhraseKind::Outage, head(text, 600));
-    let is_a_monitor = view.is_a_watcher || view.prompt_names_a_watch || view.prompt_names_an_outage;
+    let is_a_monitor = || view.is_a_watcher || view.prompt_suggests(&[PhraseKind::Watcher, PhraseKind::Outage]);
     let is_broken =
         || view.phrases.holds_any(&[PhraseKind::Trouble, PhraseKind::Failure, PhraseKind::Inability], error);
     match class_of(error) {
-        Some(Class::Network) => is_a_monitor && (view.phrases.is_an_alert(view.run) || says_it_is_down()),
+        Some(Class::Network) => (view.phrases.is_an_alert(view.run) || says_it_is_down()) && is_a_monitor(),
         Some(_) => false,
         None if error.contains("Traceback") || call.outcome != CallOutcome::Failed => false,
         // A check script that exits non-zero to say that it found something.
-        None => (is_a_monitor && says_it_is_down()) || (view.phrases.is_an_alert(view.run) && !is_broken()),
+        None => (says_it_is_down() && is_a_monitor()) || (view.phrases.is_an_alert(view.run) && !is_broken()),
     }
 }

@@ -33,7 +33,7 @@ pub fn tokens(judged: Judged) -> Option<f64> {
 }
 
 pub fn cost(judged: Judged) -> Option<f64> {
-    judged.run.usage.cost
+    judged.run.usage.cost()
 }
 
 /// `None` if no run records any.

@@ -10,9 +10,18 @@ use crate::history::{CallOutcome, Invocation, Role, ToolCall, Transcript, Usage}
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Usage")]
 pub struct StoredUsage {
+    #[serde(getter = "Usage::input_tokens")]
     input_tokens: Option<u32>,
+    #[serde(getter = "Usage::output_tokens")]
     output_tokens: Option<u32>,
+    #[serde(getter = "Usage::cost")]
     cost: Option<f64>,
+}
+
+impl From<StoredUsage> for Usage {
+    fn from(stored: StoredUsage) -> Usage {
+        Usage::new(stored.input_tokens, stored.output_tokens, stored.cost)
+    }
 }
 
 #[derive(Serialize, Deserialize)]

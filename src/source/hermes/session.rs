@@ -209,7 +209,7 @@ impl<'a> SessionReader<'a> {
         loop {
             let messages = known.take().map_or_else(|| self.messages_of(&current), Ok)?;
             conversation.add(messages, current.ended_at, self.reading);
-            family.add_usage(current.usage);
+            family.usage = family.usage.plus(current.usage);
             let mut successor = None;
             for child in self.shape.children.get(&*current.id).into_iter().flatten() {
                 family.is_cut |= family.seen.len() >= limits::SESSIONS_PER_RUN;
@@ -256,17 +256,6 @@ impl<'a> SessionReader<'a> {
 
     fn header(&mut self, row_id: i64) -> rusqlite::Result<Option<Header>> {
         self.headers.query_row([row_id, row_id], |row| Ok(Header::read(row, &mut self.words, self.reading))).optional()
-    }
-}
-
-impl Family {
-    fn add_usage(&mut self, more: Usage) {
-        let sum = |a: Option<u32>, b: Option<u32>| a.into_iter().chain(b).reduce(u32::saturating_add);
-        self.usage = Usage {
-            input_tokens: sum(self.usage.input_tokens, more.input_tokens),
-            output_tokens: sum(self.usage.output_tokens, more.output_tokens),
-            cost: self.usage.cost.into_iter().chain(more.cost).reduce(|a, b| a + b),
-        };
     }
 }
 

@@ -59,11 +59,11 @@ impl Header {
             end_reason: word(END_REASON),
             profile_name: word(PROFILE_NAME),
             job_name,
-            usage: Usage {
-                input_tokens: tokens(&[INPUT_TOKENS, CACHE_READ_TOKENS, CACHE_WRITE_TOKENS]),
-                output_tokens: tokens(&[OUTPUT_TOKENS]),
-                cost: cost(ACTUAL_COST_USD).or(cost(ESTIMATED_COST_USD)),
-            },
+            usage: Usage::new(
+                tokens(&[INPUT_TOKENS, CACHE_READ_TOKENS, CACHE_WRITE_TOKENS]),
+                tokens(&[OUTPUT_TOKENS]),
+                cost(ACTUAL_COST_USD).or(cost(ESTIMATED_COST_USD)),
+            ),
         }
     }
 

@@ -176,7 +176,7 @@ impl Tokens {
         let input = [self.input_tokens, self.cache_read_tokens, self.cache_write_tokens];
         let input = input.into_iter().flatten().reduce(|sum, more| sum + more);
         let count = |tokens: Option<f64>| tokens.filter(|tokens| *tokens > 0.0).map(|tokens| tokens as u32);
-        Usage { input_tokens: count(input), output_tokens: count(self.output_tokens), cost: None }
+        Usage::new(count(input), count(self.output_tokens), None)
     }
 }
 

@@ -122,7 +122,7 @@ fn add_session_facts(run: &mut Run, draft: &mut Draft) {
             .then(|| Box::new(prelude));
     }
     if let Some(line) = draft.usage.as_ref().filter(|_| run.usage.tokens().is_none()) {
-        run.usage = Usage { cost: run.usage.cost, ..line.usage };
+        run.usage = run.usage.plus(line.usage);
     }
 }
 

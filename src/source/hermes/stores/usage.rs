@@ -56,11 +56,7 @@ pub fn read(spot: &Spot, floors: &Floors, reading: Reading) -> (Store, Vec<Usage
                 job_id: words.get(&line.job_id),
                 at,
                 seconds: line.duration_ms.map(|millis| millis / 1e3).filter(|seconds| *seconds >= 0.0),
-                usage: Usage {
-                    input_tokens: tokens(line.prompt_tokens),
-                    output_tokens: tokens(line.completion_tokens),
-                    cost: None,
-                },
+                usage: Usage::new(tokens(line.prompt_tokens), tokens(line.completion_tokens), None),
                 model: line.model.map(|model| words.get(&reading.keep_error(&model))),
                 silent: line.response_silent,
                 error: line.error.filter(|error| !error.is_empty()).map(|error| reading.keep_error(&error)),

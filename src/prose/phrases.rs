@@ -6,7 +6,7 @@ use std::ops::Range;
 use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
 
-use super::sieve::Sieve;
+use super::sieve::{Sieve, automaton};
 use crate::config::{Config, PhraseKind};
 use crate::history::{Outcome, Run};
 use crate::text::head;
@@ -142,7 +142,7 @@ impl Phrases {
             Sieve::new(phrases.iter().filter(|phrase| is_wanted(phrase.kind)).map(Phrase::telling_half))
         };
         let (cues, signs) = (sieve(PhraseKind::is_a_cue), sieve(can_make_a_sign));
-        let all = AhoCorasick::new(phrases.iter().map(|phrase| &phrase.text)).ok();
+        let all = automaton().build(phrases.iter().map(|phrase| &phrase.text)).ok();
         let mut kinds: FxHashMap<String, Vec<PhraseKind>> = FxHashMap::default();
         for phrase in phrases.iter().filter(|phrase| phrase.second_half.is_none()) {
             kinds.entry(phrase.text.clone()).or_default().push(phrase.kind);

@@ -1,6 +1,6 @@
 //! Finds where any of some hundred phrases may start in raw text, several times as fast as an automaton would.
 
-use aho_corasick::{AhoCorasick, Anchored, Input, StartKind};
+use aho_corasick::{AhoCorasick, AhoCorasickBuilder, Anchored, Input, StartKind};
 
 const SLOT_BITS: u32 = 17;
 /// A phrase is known by the hash of as many of its first bytes as it has.
@@ -11,6 +11,11 @@ pub struct Sieve {
     /// A bit for each slot in which some phrase's opening lies. Few places pass, and only those are searched.
     openings: Box<[u8; 1 << (SLOT_BITS - 3)]>,
     phrases: Option<AhoCorasick>,
+}
+
+/// The default depth makes the same automaton, by way of megabytes of tables.
+pub fn automaton() -> AhoCorasickBuilder {
+    AhoCorasick::builder().dense_depth(2).clone()
 }
 
 /// The slot of the first `length` bytes, in any case.
@@ -53,8 +58,7 @@ impl Sieve {
                 None => openings.fill(u8::MAX),
             }
         }
-        let phrases =
-            AhoCorasick::builder().ascii_case_insensitive(true).start_kind(StartKind::Anchored).build(spellings);
+        let phrases = automaton().ascii_case_insensitive(true).start_kind(StartKind::Anchored).build(spellings);
         Sieve { openings, phrases: phrases.ok() }
     }
 

@@ -20,7 +20,6 @@ mod prose;
 mod query;
 mod replay;
 mod report;
-
 mod rows;
 mod say;
 mod source;

@@ -26,7 +26,7 @@ fn job(name: &str, story: &str) -> Job {
         let mut run = Run::new(format!("{name}-{place}").into(), origin.clone(), Kind::Script, hour(place), outcome);
         run.execution_id = Some(run.id.clone());
         run.finished_at = (outcome != Outcome::InFlight).then(|| hour(place).plus(30.0));
-        run.error = error.map(|error| Box::new(origin.quote(error)));
+        run.details_mut().error = error.map(|error| Box::new(origin.quote(error)));
         run
     };
     Job {

@@ -95,7 +95,7 @@ impl<'a> RunView<'a> {
             any_worked(Role::Fetch)
                 || any_worked(Role::Act)
                 || any_worked(Role::Inspect)
-                || self.run.prelude.as_ref().is_some_and(|prelude| prelude.fed)
+                || self.run.prelude().is_some_and(|prelude| prelude.fed)
                 || (failed.role == Role::Act && WAYS_TO_SEND.iter().any(|way| aim.contains(way)))
         };
         // A page that is slow to load may be there all the same.

@@ -30,33 +30,33 @@ pub struct Run {
     pub finished_at: Option<Time>,
     pub wording: Arc<Wording>,
     pub outcome: Outcome,
-    pub error: Option<Box<Quote>>,
     pub setback: Option<Setback>,
     pub response: Option<Response>,
     pub silence: Option<Silence>,
     pub transcript: Option<Transcript>,
     /// Whether the reason given for the session's end vouches for the run; `None` if it says nothing either way.
     pub session_completed: Option<bool>,
-    pub prelude: Option<Box<Prelude>>,
     pub delivery: Delivery,
-    pub delivery_proof: Option<Box<Quote>>,
     /// Equal for runs that were given the same instructions.
     pub prompt_digest: Option<u32>,
     pub usage: Usage,
-    pub mishaps: Option<Box<Mishaps>>,
+    pub details: Option<Box<Details>>,
 }
 
-/// What few runs have, kept apart so that the others need no room for it.
+/// What only some runs have, kept apart so that the others need no room for it.
 #[derive(Debug, Default)]
-pub struct Mishaps {
+pub struct Details {
+    pub error: Option<Box<Quote>>,
+    pub prelude: Option<Box<Prelude>>,
+    pub delivery_proof: Option<Box<Quote>>,
     /// The agent ran out of turns.
-    pub turn_limit: Option<Quote>,
+    pub turn_limit: Option<Box<Quote>>,
     /// The record of a file that was to go with its message, and did not.
-    pub lost_attachment: Option<Quote>,
+    pub lost_attachment: Option<Box<Quote>>,
     /// Two records that contradict each other.
-    pub contradiction: Option<[Evidence; 2]>,
+    pub contradiction: Option<Box<[Evidence; 2]>>,
     /// What is wrong with the file that the job is expected to write.
-    pub artifact_fault: Option<Evidence>,
+    pub artifact_fault: Option<Box<Evidence>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
@@ -204,18 +204,15 @@ impl Run {
             finished_at: None,
             wording: Arc::default(),
             outcome,
-            error: None,
             setback: None,
             response: None,
             silence: None,
             transcript: None,
             session_completed: None,
-            prelude: None,
             delivery: Delivery::Unknown,
-            delivery_proof: None,
             prompt_digest: None,
             usage: Usage::default(),
-            mishaps: None,
+            details: None,
         }
     }
 
@@ -223,8 +220,20 @@ impl Run {
         Arc::make_mut(&mut self.wording)
     }
 
-    pub fn mishaps_mut(&mut self) -> &mut Mishaps {
-        self.mishaps.get_or_insert_default()
+    pub fn details_mut(&mut self) -> &mut Details {
+        self.details.get_or_insert_default()
+    }
+
+    pub fn error(&self) -> Option<&Quote> {
+        self.details.as_ref()?.error.as_deref()
+    }
+
+    pub fn prelude(&self) -> Option<&Prelude> {
+        self.details.as_ref()?.prelude.as_deref()
+    }
+
+    pub fn delivery_proof(&self) -> Option<&Quote> {
+        self.details.as_ref()?.delivery_proof.as_deref()
     }
 
     /// The latest time on its records.
@@ -300,6 +309,6 @@ impl Run {
 
     /// Its error if one was kept, else its status.
     pub fn error_or_status(&self) -> Evidence {
-        self.error.as_deref().map_or_else(|| self.status_quote(), |error| error.clone().into())
+        self.error().map_or_else(|| self.status_quote(), |error| error.clone().into())
     }
 }

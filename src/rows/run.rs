@@ -79,7 +79,7 @@ impl<'a> RunRow<'a> {
             delivery: run.delivery,
             findings: judgement.findings.iter().map(|finding| finding.check.code).collect(),
             reason: judgement.decisive().map(|finding| view.say(&finding.message)),
-            error: run.error.as_ref().map(|error| &*error.text),
+            error: run.error().map(|error| &*error.text),
             model: run.wording.model.as_deref(),
             input_tokens: run.usage.input_tokens(),
             output_tokens: run.usage.output_tokens(),

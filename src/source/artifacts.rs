@@ -31,7 +31,7 @@ pub fn observe(history: &mut History, config: &Config, home: &Path, user_folder:
             if seen.insert(path.clone()) {
                 let file: ArcStr = path.display().to_string().into();
                 let fault = fault(&path, run).map(|fault| say!(en: "{name} {fault}", zh: "{name} {fault}", fault));
-                run.mishaps_mut().artifact_fault = fault.map(|fault| Origin::file(&file).note(fault));
+                run.details_mut().artifact_fault = fault.map(|fault| Box::new(Origin::file(&file).note(fault)));
             }
         }
     }

@@ -321,6 +321,14 @@ fn a_sweep_reads_what_seeks_read() {
         AND session_id = (SELECT min(session_id) FROM messages WHERE content = 'Level 3.'))";
     let spoil = format!("UPDATE messages SET tool_calls = {dense} WHERE id = {in_a_plain_session}");
     crate::disk::execute(bench.source.join(STATE), &spoil);
+    // These answers come after those of a few other runs, and after those of a hundred.
+    for answer in ["Level 394.", "Level 356."] {
+        let delay = format!(
+            "UPDATE messages SET id = (SELECT max(id) + 1 FROM messages)
+            WHERE id = (SELECT max(id) FROM messages WHERE content = '{answer}')"
+        );
+        crate::disk::execute(bench.source.join(STATE), &delay);
+    }
     let warnings = bench.run(&["audit", "--since", "all"]).stderr;
     assert!(warnings.contains("state.db") && warnings.matches("JSON values").count() == 1, "{warnings}");
     let since = |when| list(&bench.run(&["runs", "--since", when, "--format", "json"]).json()["runs"]);

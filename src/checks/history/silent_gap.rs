@@ -109,7 +109,7 @@ fn judge(
     let severity = if own_limit.is_some() || used_to_speak { Severity::Warning } else { Severity::Note };
     let message = Message::join(vec![lead, reached], Words::SEMICOLON);
     let latest = last.response.as_ref().map_or(&last.origin, |response| &response.origin);
-    let last_message = |run: &&Run| match run.delivery_proof.as_deref() {
+    let last_message = |run: &&Run| match run.delivery_proof() {
         Some(proof) => proof.clone().into(),
         None => run.origin.note(say!(en: "its last message", zh: "最后一条消息")),
     };

@@ -73,7 +73,7 @@ fn in_profile(scene: &Scene, profile: usize) -> Vec<Finding> {
     let (of_agents, of_scripts) = (OnceCell::new(), OnceCell::new());
     let failed = runs()
         .filter(|(_, run)| run.outcome == Outcome::Failure && ran_in_the_gateway(run))
-        .filter_map(|(job, run)| Some(Error { at: run.at, quote: run.error.as_deref()?, job: Some(job) }));
+        .filter_map(|(job, run)| Some(Error { at: run.at, quote: run.error()?, job: Some(job) }));
     let crashes = events.iter().filter(|event| matches!(event.kind, EventKind::Error { .. })).map(|event| Error {
         at: event.at,
         quote: &event.quote,

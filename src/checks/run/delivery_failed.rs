@@ -24,7 +24,7 @@ fn check(view: &RunView) -> Option<Hit> {
 }
 
 fn lost_attachment(view: &RunView) -> Option<Hit> {
-    let proof = view.run.mishaps.as_ref()?.lost_attachment.as_ref()?;
+    let proof = view.run.details.as_ref()?.lost_attachment.as_deref()?;
     let error = excerpt(&proof.text, 240);
     let message = say!(en: "An attachment was not sent: {error}", zh: "附件没有发出：{error}");
     let hit = Hit::certain(Effect::Degraded, message, proof.clone());
@@ -32,7 +32,7 @@ fn lost_attachment(view: &RunView) -> Option<Hit> {
 }
 
 fn lost_message(view: &RunView) -> Option<Hit> {
-    let proof = view.run.delivery_proof.as_deref().filter(|_| view.run.delivery == Delivery::Failed)?;
+    let proof = view.run.delivery_proof().filter(|_| view.run.delivery == Delivery::Failed)?;
     let error = excerpt(&proof.text, 240);
     let message = say!(en: "The send failed: {error}", zh: "发送失败：{error}");
     let hit = Hit::certain(Effect::MessageLost, message, proof.clone());

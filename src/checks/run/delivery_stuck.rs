@@ -20,7 +20,7 @@ declare!(Check {
 });
 
 fn check(view: &RunView) -> Option<Hit> {
-    let proof = view.run.delivery_proof.as_deref().filter(|_| view.run.delivery == Delivery::Queued)?;
+    let proof = view.run.delivery_proof().filter(|_| view.run.delivery == Delivery::Queued)?;
     let waited = view.now.since(view.run.last_seen());
     let message =
         say!(en: "The message has been queued for {waited}", zh: "消息已排队 {waited}", waited = Seconds(waited));

@@ -49,7 +49,7 @@ fn is_a_habit(times: usize, runs: usize) -> bool {
 fn without_a_call(view: &RunView, habit: &Habit) -> Option<Hit> {
     let run = view.run;
     let transcript = run.transcript.as_ref().filter(|transcript| transcript.calls.is_empty())?;
-    run.response.as_ref().filter(|response| response.defect.is_none() && run.prelude.is_none())?;
+    run.response.as_ref().filter(|response| response.defect.is_none() && run.prelude().is_none())?;
     let comparable =
         habit.working().filter(|earlier| earlier.transcript.is_some() && earlier.prompt_digest == run.prompt_digest);
     // Runs that share this fault must not pass for the job's habit.

@@ -29,7 +29,7 @@ fn check(view: &RunView) -> Option<Hit> {
         (_, Kind::Script) => Class::Script,
         (_, Kind::Agent) => Class::Business,
     };
-    let Some(error) = run.error.as_deref() else {
+    let Some(error) = run.error() else {
         let message = say!(en: "It failed, and no error was kept", zh: "运行失败，但没有留下错误信息");
         return Some(Hit::certain(Effect::Recorded, message, run.status_quote()).because(Fault::Own(class)));
     };

@@ -31,13 +31,13 @@ declare!(Check {
 
 fn check(view: &RunView) -> Option<Hit> {
     match view.run.kind {
-        Kind::Agent => before_the_agent(view, view.run.prelude.as_ref()?.script_error.as_ref()?),
+        Kind::Agent => before_the_agent(view, view.run.prelude()?.script_error.as_ref()?),
         Kind::Script => under_exit_zero(view).or_else(|| command_died(view)),
     }
 }
 
 fn before_the_agent(view: &RunView, error: &Quote) -> Option<Hit> {
-    let exited_zero = view.run.prelude.as_ref()?.fed && error.text.starts_with("Traceback");
+    let exited_zero = view.run.prelude()?.fed && error.text.starts_with("Traceback");
     let watches_logs = || view.is_a_watcher || view.prompt_suggests(&[PhraseKind::Watcher]);
     if exited_zero && (is_expected(view, gist(&error.text)) || watches_logs()) {
         return None;
@@ -69,7 +69,7 @@ fn under_exit_zero(view: &RunView) -> Option<Hit> {
     });
     let printed = view.run.response.iter().map(|response| (&*response.text, &response.origin));
     // A table of runs may hold what it wrote to standard error.
-    let mut written = printed.chain(view.run.error.iter().map(|error| (&*error.text, &error.origin)));
+    let mut written = printed.chain(view.run.error().into_iter().map(|error| (&*error.text, &error.origin)));
     let (text, origin, start) = written.find_map(|(text, origin)| Some((text, origin, CRASH.find(text)?.start())))?;
     let (before, crash) = text.split_at_checked(start)?;
     // After a heading that says so, or any heading in a job that watches logs, it is somebody else's.

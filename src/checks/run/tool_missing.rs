@@ -21,7 +21,7 @@ declare!(Check {
 
 fn check(view: &RunView) -> Option<Hit> {
     missing_tool(view).or_else(|| {
-        let skills = view.run.prelude.as_ref()?.missing_skills.as_ref()?;
+        let skills = view.run.prelude()?.missing_skills.as_ref()?;
         let message = say!(
             en: "It ran without a skill that was not found: {skills}",
             zh: "运行时缺少一个未找到的技能：{skills}",

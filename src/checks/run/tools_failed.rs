@@ -33,7 +33,7 @@ fn check(view: &RunView) -> Option<Hit> {
     if view.prose().flag().is_none() && reports_what_it_probed(view, failure.call) {
         return None;
     }
-    let was_fed = view.run.prelude.as_ref().is_some_and(|prelude| prelude.fed);
+    let was_fed = view.run.prelude().is_some_and(|prelude| prelude.fed);
     let has_nothing_to_show = view.run.silence.is_some() || failure.call.role.broadly() == Role::Fetch;
     let is_lost =
         (!was_fed && (failure.is_total || (failure.nothing_gained && has_nothing_to_show))) || view.prose().is_lost();

@@ -55,9 +55,8 @@ pub fn finding(audit: &Audit, noise: &Noise) -> Option<Finding> {
         days = Count::days(days as usize),
         text = said.text.excerpt(110),
     );
-    let evidence = std::iter::once(said).chain(
-        [first, last].into_iter().filter_map(|notice| notice.run.delivery_proof.as_deref().cloned()).map(Into::into),
-    );
+    let evidence = std::iter::once(said)
+        .chain([first, last].into_iter().filter_map(|notice| notice.run.delivery_proof().cloned()).map(Into::into));
     let finding = Finding::on_history(&CHECK, Severity::Warning, (first.key.job, first.job), first.run.at, noise.ended)
         .saying(message, evidence);
     // Acknowledging a failure covers its notices.

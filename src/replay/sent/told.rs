@@ -49,7 +49,7 @@ impl<'a> Teller<'a> {
         }
         let Some(cause) = judgement.cause().filter(|_| verdict == Verdict::Failed) else { return false };
         self.failures_in_a_row += 1;
-        let error = run.error.as_ref().map_or("", |error| &error.text);
+        let error = run.error().map_or("", |error| &error.text);
         let is_due = self.failures_in_a_row >= self.policy.after
             && !self.policy.untold.iter().any(|words| error.contains(words))
             && self.last_told.get(&*cause.id).is_none_or(|last| run.at.since(*last) >= self.policy.repeat);

@@ -20,7 +20,7 @@ pub struct Failure<'a> {
 impl<'a> Failure<'a> {
     /// The run's own error, that of the script before it, or the crash that a script printed as its result.
     pub fn of(run: &'a Run, is_lost: bool) -> Option<Failure<'a>> {
-        let error = run.error.as_deref().or(run.prelude.as_ref().and_then(|prelude| prelude.script_error.as_ref()));
+        let error = run.error().or(run.prelude().and_then(|prelude| prelude.script_error.as_ref()));
         let printed = run
             .response
             .as_ref()

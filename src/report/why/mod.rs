@@ -135,7 +135,7 @@ impl<'a> Why<'a> {
                 finding.cause.class != Class::Delivery && finding.cause.remedy != Some(Remedy::ScriptMissing)
             })
         })?;
-        let before_the_agent = run.prelude.as_ref().is_some_and(|prelude| prelude.script_error.is_some());
+        let before_the_agent = run.prelude().is_some_and(|prelude| prelude.script_error.is_some());
         let script = job.script.as_ref().filter(|_| run.kind == Kind::Script || before_the_agent)?;
         super::command::by_hand(script, &self.view.audit.history.profile_of(job).home)
     }

@@ -175,7 +175,7 @@ fn delivered(Judged { run, judgement, .. }: Judged, voice: Voice) -> Told {
     let detail = Words { en, zh };
     let origin = run.response.as_ref().map_or(&run.origin, |response| &response.origin);
     let of_silence = run.silence.map(|_| origin.note(detail.into()));
-    (answer, detail.say(voice), run.delivery_proof.as_deref().cloned().map(Into::into).or(of_silence))
+    (answer, detail.say(voice), run.delivery_proof().cloned().map(Into::into).or(of_silence))
 }
 
 /// Which of the five answers to "I got no message" a run gives.

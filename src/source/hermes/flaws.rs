@@ -17,9 +17,9 @@ pub fn of(entry: &JobEntry, job: &Job) -> Vec<Flaw> {
     let dead_end = entry.targets.iter().find(|target| leads_nowhere(target));
     let target = dead_end.map(|target| definition.quote(format!("deliver: {target}"))).or_else(|| {
         // `origin` with no chat of origin falls back on a home channel, which only a run shows to be missing.
-        let last = job.runs.iter().rfind(|run| run.silence.is_none() && run.delivery_proof.is_some())?;
+        let last = job.runs.iter().rfind(|run| run.silence.is_none() && run.delivery_proof().is_some())?;
         let went_nowhere = entry.targets == ["origin"] && last.delivery == Delivery::NotOwed;
-        last.delivery_proof.as_deref().filter(|_| went_nowhere).cloned()
+        last.delivery_proof().filter(|_| went_nowhere).cloned()
     });
     script.into_iter().chain(target.map(|quote| Flaw { kind: FlawKind::NoTarget, quote })).collect()
 }

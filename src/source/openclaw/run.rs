@@ -55,7 +55,7 @@ fn decide_outcome(run: &mut Run, record: &RunRecord, entry: Option<&JobEntry>, i
         "ok" => Outcome::Success,
         "error" if errors::is_a_restart(error) => Outcome::Interrupted,
         "error" if !is_an_echo && errors::is_only_delivery(record, error) => {
-            (run.delivery, run.delivery_proof) = (Delivery::Failed, quote.take());
+            (run.delivery, run.details_mut().delivery_proof) = (Delivery::Failed, quote.take());
             Outcome::Success
         }
         "skipped" if is_the_heartbeat || errors::is_a_chosen_skip(error) => Outcome::Skipped,
@@ -69,7 +69,9 @@ fn decide_outcome(run: &mut Run, record: &RunRecord, entry: Option<&JobEntry>, i
         let output = crate::text::keep_ends(output, crate::limits::ERROR_BYTES);
         quote.text = format!("{}\n{output}", code.as_deref().unwrap_or(&quote.text));
     }
-    run.error = quote.filter(|_| run.outcome != Outcome::Success);
+    if let Some(error) = quote.filter(|_| run.outcome != Outcome::Success) {
+        run.details_mut().error = Some(error);
+    }
 }
 
 /// `has_targets` is of today's definition, if there is one.
@@ -92,6 +94,6 @@ fn decide_delivery(run: &mut Run, record: &RunRecord, has_targets: Option<bool>)
             _ if sending.notice_arrived == Some(true) => "failureNotificationDelivery delivered".to_owned(),
             _ => format!("deliveryStatus {}", sending.status.as_deref().unwrap_or("unknown")),
         };
-        run.delivery_proof = Some(Box::new(run.origin.quote(text)));
+        run.details_mut().delivery_proof = Some(Box::new(run.origin.quote(text)));
     }
 }

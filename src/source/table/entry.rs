@@ -104,12 +104,14 @@ impl<'a> RowReader<'a> {
             scheduled_at: slot,
             started_at: started,
             finished_at: finished,
-            error: self.error(row, outcome).map(|error| Box::new(origin.quote(error))),
             delivery: Delivery::NotOwed,
             ..Run::new(self.file.clone(), origin, Kind::Script, at, outcome)
         };
         run.wording_mut().schedule = row.value(Field::Schedule).map(|schedule| self.word(schedule));
         run.wording_mut().status = word.map(|word| self.word(word));
+        if let Some(error) = self.error(row, outcome) {
+            run.details_mut().error = Some(Box::new(run.origin.quote(error)));
+        }
         self.add_response(row, &mut run);
         let graph_run = row.value(Field::GraphRun).filter(|_| attempt > 0).map(|id| digest(id.as_bytes()));
         Ok(Parsed::Run(Box::new(Entry { run, suspends, attempt, graph_run })))

@@ -90,7 +90,7 @@ impl Draft {
 }
 
 fn details(run: &Run) -> (Option<Time>, [Option<u32>; 2]) {
-    let texts = [run.text(), run.error.as_ref().map(|error| error.text.as_str())];
+    let texts = [run.text(), run.error().map(|error| error.text.as_str())];
     (run.finished_at, texts.map(|text| text.map(|text| crate::text::digest(text.as_bytes()))))
 }
 

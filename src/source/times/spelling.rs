@@ -144,7 +144,13 @@ fn part(clock: &Captures, name: &str) -> u32 {
 fn time_of(clock: &Captures) -> Option<NaiveTime> {
     let hour = match (clock.name("before").or(clock.name("after")).map(|half| half.as_str()), part(clock, "hour")) {
         (None, hour) => hour,
-        (Some("p" | "P" | "下午" | "午後" | "오후"), hour) => hour + 12 * u32::from(hour < 12),
+        (Some("p" | "P" | "下午" | "午後" | "오후"), hour) => {
+            if hour < 12 {
+                hour + 12
+            } else {
+                hour
+            }
+        }
         (Some(_), hour) => (hour <= 12).then_some(hour % 12)?,
     };
     let fraction = clock.name("fraction").and_then(|fraction| fraction.as_str().get(1..)).unwrap_or_default();

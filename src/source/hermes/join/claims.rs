@@ -11,7 +11,7 @@ const LONGEST_HOLD: f64 = 2.0 * HOUR;
 
 /// Marks as skipped each lost claim whose slot another run served or spans.
 pub fn excuse_duplicates(job: &mut Job) {
-    let lost_its_claim = |run: &Run| run.error.as_ref().is_some_and(|error| errors::is_a_lost_claim(&error.text));
+    let lost_its_claim = |run: &Run| run.error().is_some_and(|error| errors::is_a_lost_claim(&error.text));
     if !job.runs.iter().any(lost_its_claim) {
         return;
     }

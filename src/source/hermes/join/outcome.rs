@@ -81,18 +81,19 @@ pub fn decide(run: &mut Run, draft: &Draft, job: &Setting) {
     };
     if let Some(error) = elsewhere.as_ref().filter(|_| run.outcome == Outcome::Success || row.is_none()) {
         if row.is_some() {
-            run.mishaps_mut().contradiction = Some([error.clone().into(), run.status_quote()]);
+            run.details_mut().contradiction = Some(Box::new([error.clone().into(), run.status_quote()]));
         }
         run.outcome = Outcome::Failure;
     }
     let in_row = row.and_then(|row| row.error.as_deref()).map(|error| run.origin.quote(error));
-    run.error = in_row.or(elsewhere).filter(|_| run.outcome != Outcome::Success).map(Box::new);
-    if let Some(error) = run.error.as_ref().filter(|_| run.outcome == Outcome::Failure) {
+    let Some(error) = in_row.or(elsewhere).filter(|_| run.outcome != Outcome::Success) else { return };
+    if run.outcome == Outcome::Failure {
         run.setback = errors::setback(&error.text);
         if errors::is_a_shutdown(&error.text) {
             run.outcome = Outcome::Interrupted;
         }
     }
+    run.details_mut().error = Some(Box::new(error));
 }
 
 fn without_a_ledger(run: &Run, draft: &Draft) -> Outcome {
@@ -115,12 +116,12 @@ fn without_a_ledger(run: &Run, draft: &Draft) -> Outcome {
 
 pub fn credit_an_arrived_report(run: &mut Run, draft: &Draft, send: Option<&Sending>) {
     let is_a_report = send.map_or(draft.output.is_some(), |send| !send.for_failure) && run.response.is_some();
-    let is_in_doubt = run.error.as_ref().is_some_and(|error| errors::may_hide_a_success(&error.text));
-    if let Some(proof) = run.delivery_proof.as_deref().filter(|_| run.delivery == Delivery::Delivered && is_a_report)
+    let is_in_doubt = run.error().is_some_and(|error| errors::may_hide_a_success(&error.text));
+    if let Some(proof) = run.delivery_proof().filter(|_| run.delivery == Delivery::Delivered && is_a_report)
         && (matches!(run.outcome, Outcome::Interrupted | Outcome::InFlight) || is_in_doubt)
     {
-        run.mishaps_mut().contradiction = Some([run.error_or_status(), proof.clone().into()]);
-        run.error = None;
+        run.details_mut().contradiction = Some(Box::new([run.error_or_status(), proof.clone().into()]));
+        run.details_mut().error = None;
         (run.outcome, run.setback) = (Outcome::Success, None);
         run.finished_at =
             send.and_then(|send| send.finished_at).or(draft.output.as_ref().map(|(_, at)| *at)).or(run.finished_at);

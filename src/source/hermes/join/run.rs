@@ -17,17 +17,18 @@ pub fn build(mut draft: Draft, send: Option<&Sending>, job: &Setting) -> Option<
     outcome::decide(&mut run, &draft, job);
     if let Some(((delivery, proof), contradiction)) = delivery::recorded(&draft, send) {
         if let Some(other) = contradiction {
-            run.mishaps_mut().contradiction = Some([proof.clone().into(), other.into()]);
+            run.details_mut().contradiction = Some(Box::new([proof.clone().into(), other.into()]));
         }
-        (run.delivery, run.delivery_proof) = (delivery, Some(Box::new(proof)));
+        run.delivery = delivery;
+        run.details_mut().delivery_proof = Some(Box::new(proof));
     }
     if let Some((_, line)) = draft.line(LogEvent::AttachmentLost) {
-        run.mishaps_mut().lost_attachment = Some(line.quote());
+        run.details_mut().lost_attachment = Some(Box::new(line.quote()));
     }
     add_session_facts(&mut run, &mut draft);
     run.response = response(&mut draft, run.kind);
     if let Some(notice) = turn_limit(&run, &draft) {
-        run.mishaps_mut().turn_limit = Some(notice);
+        run.details_mut().turn_limit = Some(Box::new(notice));
     }
     outcome::credit_an_arrived_report(&mut run, &draft, send);
     if run.outcome == Outcome::Success {
@@ -118,8 +119,9 @@ fn add_session_facts(run: &mut Run, draft: &mut Draft) {
             fed: facts.fed,
         };
         run.prompt_digest = facts.digest;
-        run.prelude = (prelude.fed || prelude.script_error.is_some() || prelude.missing_skills.is_some())
-            .then(|| Box::new(prelude));
+        if prelude.fed || prelude.script_error.is_some() || prelude.missing_skills.is_some() {
+            run.details_mut().prelude = Some(Box::new(prelude));
+        }
     }
     if let Some(line) = draft.usage.as_ref().filter(|_| run.usage.tokens().is_none()) {
         run.usage = run.usage.plus(line.usage);

@@ -67,7 +67,7 @@ fn runs(zone: &str, entries: Vec<Entry>) -> Vec<Run> {
 }
 
 fn is_contradicted(run: &Run) -> bool {
-    run.mishaps.as_ref().is_some_and(|mishaps| mishaps.contradiction.is_some())
+    run.details.as_ref().is_some_and(|details| details.contradiction.is_some())
 }
 
 /// Each run's execution, session and output file.
@@ -113,7 +113,7 @@ fn one_row_in_another_offset_moves_the_home_only_if_it_is_the_newest() {
 fn the_database_outranks_a_sessions_file() {
     let file = ("session_file", with(session("s", 0, 20), json!({"from_file": true, "model": "other"})).1);
     let runs = runs("UTC", vec![file, with(session("s", 2, 20), json!({"model": "kept"}))]);
-    assert_eq!((runs.len(), runs[0].model.as_deref()), (1, Some("kept")));
+    assert_eq!((runs.len(), runs[0].wording.model.as_deref()), (1, Some("kept")));
 }
 
 #[test]

@@ -22,6 +22,8 @@ use crate::time::Time;
 const KEPT_FILES: i64 = 50;
 /// So many of a job's latest documents are searched for its instructions: a closed gate leaves no prompt.
 const RECENT: usize = 50;
+/// Fewer files are read sooner than they are handed to another thread.
+const FEWEST_FOR_A_THREAD: usize = 50;
 
 pub struct Outputs {
     folder: Spot,
@@ -110,7 +112,8 @@ struct JobFolder<'a> {
 impl JobFolder<'_> {
     /// The documents, and what is wrong with the others.
     fn read_all(&self, listed: &[Listed]) -> (Vec<Output>, Vec<Message>) {
-        let mut results: Vec<_> = listed.par_iter().with_min_len(RECENT).map(|file| self.read(file, false)).collect();
+        let mut results: Vec<_> =
+            listed.par_iter().with_min_len(FEWEST_FOR_A_THREAD).map(|file| self.read(file, false)).collect();
         // Every prompt repeats the instructions, so they are taken from the latest alone.
         let mut recent = results.iter_mut().zip(listed).rev().take(RECENT);
         let latest =

@@ -1,5 +1,7 @@
 //! A job: its definition as last seen, and its runs.
 
+use std::sync::Arc;
+
 use arcstr::ArcStr;
 use serde::Serialize;
 
@@ -169,8 +171,40 @@ impl Job {
         self.kind == Kind::Script && self.name.starts_with("cronaudit ")
     }
 
+    /// Run after run has the same words, and need not hold a copy of them.
+    pub fn share_wording(&mut self) {
+        let mut latest: Option<&Arc<_>> = None;
+        for run in &mut self.runs {
+            match latest {
+                Some(same) if run.wording == *same => run.wording = Arc::clone(same),
+                _ => latest = Some(&run.wording),
+            }
+        }
+    }
+
     /// Whether it is known that no further run is due.
     pub fn is_retired(&self) -> bool {
         !matches!(self.state, JobState::Active | JobState::Unknown)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::history::Outcome;
+
+    #[test]
+    fn a_change_to_one_run_leaves_those_that_shared_its_words() {
+        let mut job = Job::new(0, "j".into(), Kind::Script);
+        for status in ["ok", "ok", "ok", "error"] {
+            let mut run = Run::new("r".into(), Origin::file(&"f".into()), Kind::Script, Time::MIN, Outcome::Success);
+            run.wording_mut().status = Some(status.into());
+            job.runs.push(run);
+        }
+        job.share_wording();
+        assert!(Arc::ptr_eq(&job.runs[0].wording, &job.runs[2].wording));
+        job.runs[1].wording_mut().status = None;
+        let statuses: Vec<_> = job.runs.iter().map(|run| run.wording.status.as_deref()).collect();
+        assert_eq!(statuses, [Some("ok"), None, Some("ok"), Some("error")]);
     }
 }

@@ -10,7 +10,7 @@ use super::records::{Boot, JobEntry, Payload, Records, RunRecord, When};
 use super::{markers, run, slots};
 use crate::history::{
     Condition, Event, EventKind, History, Job, JobState, Kind, Origin, Outcome, Profile, Run, Store, StoreKind,
-    StoreTable, Wording,
+    StoreTable,
 };
 use crate::source::archive::{Record, keep_one_of_each};
 use crate::source::reach::Floors;
@@ -106,7 +106,7 @@ fn build(id: ArcStr, records: JobRecords, host: Zone, lists_jobs: bool) -> Job {
     };
     job.runs =
         runs.into_iter().enumerate().map(|(place, record)| run::build(*record, entry, is_repeated(place))).collect();
-    Wording::share_among(&mut job.runs);
+    job.share_wording();
     set_ids_apart(&mut job);
     if let Some((at, origin)) = running_since.zip(job.definition.clone()) {
         let run = Run::new(run::made_up_id(&job.id, at), origin, job.kind, at, Outcome::InFlight);

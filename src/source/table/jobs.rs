@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use arcstr::ArcStr;
 
 use super::entry::Entry;
-use crate::history::{Job, JobState, Kind, Outcome, Run, Schedule, Trigger, Wording};
+use crate::history::{Job, JobState, Kind, Outcome, Run, Schedule, Trigger};
 use crate::say::say;
 use crate::time::{MINUTE, Span, Time, Zone};
 
@@ -67,7 +67,7 @@ impl Draft {
         }
         job.runs = self.entries.into_iter().map(|entry| entry.run).collect();
         job.runs.shrink_to_fit();
-        Wording::share_among(&mut job.runs);
+        job.share_wording();
         job.complete_from = job.runs.first().map(|run| run.at);
         for lines in [bad_lines, &self.bad_lines].into_iter().filter(|lines| !lines.is_empty()) {
             job.excused.extend(around_bad_lines(&job.runs, lines));

@@ -58,7 +58,7 @@ pub fn build(mut records: JobRecords, site: &Site, sends: &HashMap<ArcStr, Sendi
     if !job.runs.is_sorted_by_key(|run| run.at) {
         job.runs.sort_by_key(|run| run.at);
     }
-    Wording::share_among(&mut job.runs);
+    job.share_wording();
     job.has_earlier_runs = unread.is_some();
     claims::excuse_duplicates(&mut job);
     misses::add(&mut job, &records, site.zone);

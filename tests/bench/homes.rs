@@ -82,6 +82,7 @@ pub fn openclaw_runs(root: &Path, runs: usize, transcripts: usize) -> Result<Pla
 }
 
 /// Gives the jobs runs in turn: 3% failed, 20% silent, 2% with every tool call failed, and the rest healthy.
+/// Of the Hermes runs, 5% close by denying any trouble.
 struct Planter {
     home: Home,
     jobs: Vec<JobHandle>,
@@ -120,6 +121,7 @@ impl Planter {
                 self.planted.silent += 1;
                 Run::silent()
             }
+            25..30 => Run::answered(self.report() + "\nThe log shows no errors."),
             _ => Run::answered(self.report()),
         };
         run.calls(COMMANDS.map(|command| tools::terminal(command, &self.prose(self.tool_result_bytes))))

@@ -196,6 +196,17 @@ mod tests {
         assert_eq!(outcome("a page", json!({"status": 200})), Ok);
     }
 
+    #[test]
+    fn a_known_call_is_what_parsing_it_gives() {
+        let (mut known, reading) = (KnownCalls::default(), Reading::for_tests());
+        let (curl, date) = (r#"{"command": "curl x"}"#, r#"{"command": "date"}"#);
+        for (tool, arguments) in [("exec", curl), ("exec", date), ("read", curl), ("exec", curl)] {
+            let (recalled, parsed) = (known.call(tool, arguments, reading), Call::new(tool, arguments, role, reading));
+            assert_eq!((&recalled.kept, recalled.role), (&parsed.kept, parsed.role));
+        }
+        assert_eq!(known.0.len(), 3);
+    }
+
     proptest! {
         #![proptest_config(crate::text::seeded_cases(300))]
 

@@ -68,9 +68,9 @@ impl Audit {
             acks,
         };
         audit.settle_run_findings();
-        let scene = audit.scene();
+        let view = audit.history_view();
         let on_history = Declared::all().par_iter().flat_map_iter(|declared| match declared.rule {
-            Rule::History(find) => find(&scene),
+            Rule::History(find) => find(&view),
             _ => Vec::new(),
         });
         audit.add_findings(on_history.collect());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::acks::Acks;
 use super::incident::Incident;
 use super::marks::{Mark, Marked};
-use crate::checks::{Finding, Judgement, KeywordScan, Keywords, RunKey, Scene, Timetable, Verdict};
+use crate::checks::{Finding, HistoryView, Judgement, KeywordScan, Keywords, RunKey, Timetable, Verdict};
 use crate::config::JobRules;
 use crate::history::{History, Job, Run};
 use crate::prose::Phrases;
@@ -66,8 +66,8 @@ impl<'a> Judged<'a> {
 }
 
 impl Audit {
-    pub fn scene(&self) -> Scene<'_> {
-        Scene {
+    pub fn history_view(&self) -> HistoryView<'_> {
+        HistoryView {
             history: &self.history,
             rules: &self.rules,
             judgements: &self.judgements,

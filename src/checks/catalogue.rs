@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::check::{Check, Scope};
 use super::finding::{Finding, Hit};
-use super::scene::{Habit, RunView, Scene};
+use super::views::{Habit, HistoryView, RunView};
 
 /// Adds a check to the catalogue, as the constant `CHECK`. Its rule is kept beside it, since a rule makes findings and
 /// a finding names its check.
@@ -45,7 +45,7 @@ pub enum Rule {
     Habit(fn(&RunView, &Habit) -> Option<Hit>),
     /// No code finds it: the user's mark does.
     Marked,
-    History(fn(&Scene) -> Vec<Finding>),
+    History(fn(&HistoryView) -> Vec<Finding>),
     /// Judges what was sent. It needs the incidents, so `replay` runs it.
     Alerts,
 }

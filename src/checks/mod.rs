@@ -11,11 +11,11 @@ mod keywords;
 mod needs;
 mod remedy;
 mod run;
-mod scene;
 pub mod signature;
 mod timetable;
 mod tool_failure;
 mod verdict;
+mod views;
 mod words;
 
 pub(crate) use catalogue::declare;
@@ -29,9 +29,9 @@ pub use keywords::{KeywordScan, Keywords};
 pub use needs::Need;
 pub use remedy::Remedy;
 pub use run::{KEYWORD_HIT, unmet};
-pub use scene::{BASELINE_RUNS, Habit, JobView, RunView, Scene};
 pub use timetable::{LATE, Timetable};
 pub use verdict::{Doubt, Judgement, Verdict};
+pub use views::{BASELINE_RUNS, Habit, HistoryView, JobView, RunView};
 
 impl Check {
     /// Whether each of its findings is an incident.

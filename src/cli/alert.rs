@@ -24,9 +24,9 @@ pub struct Args {
 
 /// Holds warnings back: whatever carries the notices would carry these too, at every call.
 #[derive(Default)]
-struct Discreet(RefCell<Vec<String>>);
+struct HeldWarnings(RefCell<Vec<String>>);
 
-impl Host for Discreet {
+impl Host for HeldWarnings {
     fn warn(&self, warning: &str) {
         let mut warnings = self.0.borrow_mut();
         if !warnings.iter().any(|known| known == warning) {
@@ -46,7 +46,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
         "`alert` tells what is new since its last call, and takes no --since or --until"
     );
     ensure!(options.fail_on.is_none(), "`alert` exits 0 so that its notices are delivered; `audit` takes --fail-on");
-    let host = Discreet::default();
+    let host = HeldWarnings::default();
     let result = Session::open(options.request(), &host).and_then(|session| {
         session.alert(!args.dry_run, |view, news| output.deliver(&Notices { view, news }, news.is_empty()))
     });

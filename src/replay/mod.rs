@@ -25,13 +25,13 @@ pub use alert_open::{breach_in_words, findings as open_rules};
 pub use changes::{Changes, Opened};
 pub use gates::{Gate, Ruling};
 pub use machine::{FLAP_RUNS, Notice, NoticeKind, Sent};
-pub use score::{Fate, Score};
+pub use score::{IncidentResult, Score};
 pub use sent::{MASKED_INCIDENT, NOISY_ALERT, findings as alert_findings};
 pub use signal::{Evaluation, Signal};
 pub use truth::{Basis, Significant, Subject, TOLERANCE};
 pub use volume::Volume;
 
-use self::score::Exam;
+use self::score::ScoredPeriod;
 use self::series::Series;
 use crate::audit::Audit;
 use crate::config::Alert;
@@ -64,7 +64,7 @@ pub struct Replayed<'a> {
     pub volume: Volume,
     /// `None` where the truth at hand cannot judge its metric.
     pub score: Option<Score>,
-    pub fates: Vec<(Significant<'a>, Fate)>,
+    pub fates: Vec<(Significant<'a>, IncidentResult)>,
 }
 
 impl<'a> Stage<'a> {
@@ -92,7 +92,7 @@ impl<'a> Stage<'a> {
             series.par_iter().map(|series| Signal::of(series, rule.metric, rule.condition)).collect();
         let sent: Vec<Sent> = signals.iter().map(|signal| machine::run(signal, rule.pacing)).collect();
         let marked = self.basis.truth(self.audit, rule.metric, &jobs).map(|truth| {
-            let exam = Exam { truth: &truth, period: self.window, incidents: truth.touching(self.window) };
+            let exam = ScoredPeriod { truth: &truth, period: self.window, incidents: truth.touching(self.window) };
             let (score, fates) = exam.mark(&sent, &|_| rule.pacing.group_by);
             (score, exam.incidents.into_iter().cloned().zip(fates).collect::<Vec<_>>())
         });

@@ -8,7 +8,7 @@ use crate::time::{Span, Time};
 
 /// What became of one significant incident.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fate {
+pub enum IncidentResult {
     /// When its first notice went out, and the seconds from its end to that alert's `recover`.
     Caught {
         at: Time,
@@ -49,15 +49,15 @@ impl Score {
 }
 
 /// A stretch of history to be scored. Nothing that was sent after it counts.
-pub struct Exam<'t, 'a> {
+pub struct ScoredPeriod<'t, 'a> {
     pub truth: &'t Truth<'a>,
     pub period: Span,
     pub incidents: Vec<&'t Significant<'a>>,
 }
 
-impl Exam<'_, '_> {
+impl ScoredPeriod<'_, '_> {
     /// The score, and each incident's fate. `sent` ascends by job, and each job may have a rule of its own.
-    pub fn mark(&self, sent: &[Sent], group_by: &dyn Fn(usize) -> GroupBy) -> (Score, Vec<Fate>) {
+    pub fn mark(&self, sent: &[Sent], group_by: &dyn Fn(usize) -> GroupBy) -> (Score, Vec<IncidentResult>) {
         let mut score = Score { incidents: self.incidents.len(), ..Score::default() };
         for Sent { job, episodes, .. } in sent {
             for episode in episodes.iter().filter(|episode| self.period.contains(episode.opened.at)) {
@@ -67,21 +67,22 @@ impl Exam<'_, '_> {
                     usize::from(self.truth.overlaps(*job, episode.opened.began, until.max(episode.opened.at)));
             }
         }
-        let fates: Vec<Fate> = self.incidents.iter().map(|incident| self.fate(incident, sent, group_by)).collect();
+        let fates: Vec<IncidentResult> =
+            self.incidents.iter().map(|incident| self.fate(incident, sent, group_by)).collect();
         let (mut detections, mut resets) = (Vec::new(), Vec::new());
         for (incident, fate) in self.incidents.iter().zip(&fates) {
-            if let Fate::Caught { at, reset } = fate {
+            if let IncidentResult::Caught { at, reset } = fate {
                 detections.push(at.since(incident.from));
                 resets.extend(reset);
             }
-            score.masked += usize::from(matches!(fate, Fate::Masked { .. }));
+            score.masked += usize::from(matches!(fate, IncidentResult::Masked { .. }));
         }
         let (detection_time, reset_time) = (median(&mut detections), median(&mut resets));
         (Score { caught: detections.len(), detection_time, reset_time, ..score }, fates)
     }
 
     /// One notice in any of its jobs is enough.
-    fn fate(&self, incident: &Significant, sent: &[Sent], group_by: &dyn Fn(usize) -> GroupBy) -> Fate {
+    fn fate(&self, incident: &Significant, sent: &[Sent], group_by: &dyn Fn(usize) -> GroupBy) -> IncidentResult {
         let in_job = |part: &Part| {
             let sent = &sent[sent.binary_search_by_key(&part.job, |sent| sent.job).ok()?];
             Some(
@@ -89,17 +90,17 @@ impl Exam<'_, '_> {
                     .unwrap_or_else(|| miss(incident.subject, *part, sent, group_by(part.job))),
             )
         };
-        let rank = |fate: &Fate| match *fate {
-            Fate::Caught { at, .. } => (0, at),
-            Fate::Masked { under } => (1, under),
-            Fate::StillOpen { since } => (2, since),
-            Fate::Missed => (3, Time::MIN),
+        let rank = |fate: &IncidentResult| match *fate {
+            IncidentResult::Caught { at, .. } => (0, at),
+            IncidentResult::Masked { under } => (1, under),
+            IncidentResult::StillOpen { since } => (2, since),
+            IncidentResult::Missed => (3, Time::MIN),
         };
-        incident.parts.iter().filter_map(in_job).min_by_key(rank).unwrap_or(Fate::Missed)
+        incident.parts.iter().filter_map(in_job).min_by_key(rank).unwrap_or(IncidentResult::Missed)
     }
 
     /// A notice of its own is an `open` that it prompted, or a reminder of an alert for its own cause.
-    fn caught(&self, subject: Subject, part: Part, sent: &Sent) -> Option<Fate> {
+    fn caught(&self, subject: Subject, part: Part, sent: &Sent) -> Option<IncidentResult> {
         let is_its_own = |notice: &&Notice| match (notice.kind, subject) {
             (NoticeKind::Open, Subject::Label(_)) => true,
             (NoticeKind::Open, _) => subject.has_cause(notice.point.cause),
@@ -114,19 +115,19 @@ impl Exam<'_, '_> {
         let notice = during.find(is_its_own)?;
         let closed = sent.episodes[notice.episode].closed.filter(|closed| *closed < self.period.to);
         let reset = closed.zip(part.to).map(|(closed, end)| closed.since(end).max(0.0));
-        Some(Fate::Caught { at: notice.point.at, reset })
+        Some(IncidentResult::Caught { at: notice.point.at, reset })
     }
 }
 
-fn miss(subject: Subject, part: Part, sent: &Sent, group_by: GroupBy) -> Fate {
+fn miss(subject: Subject, part: Part, sent: &Sent, group_by: GroupBy) -> IncidentResult {
     let earlier = sent.episodes.iter().take(sent.episodes.partition_point(|episode| episode.opened.at <= part.from));
     // A job's alerts close together, so those that are open are the latest.
     let mut open = earlier.rev().take_while(|episode| episode.closed.is_none_or(|closed| closed > part.from));
     let would_have_its_own = group_by == GroupBy::Cause && matches!(subject, Subject::Incident(_));
     match (open.clone().find(|episode| subject.has_cause(episode.opened.cause)), open.next()) {
-        (Some(own), _) => Fate::StillOpen { since: own.opened.at },
-        (None, Some(other)) if !would_have_its_own => Fate::Masked { under: other.opened.at },
-        _ => Fate::Missed,
+        (Some(own), _) => IncidentResult::StillOpen { since: own.opened.at },
+        (None, Some(other)) if !would_have_its_own => IncidentResult::Masked { under: other.opened.at },
+        _ => IncidentResult::Missed,
     }
 }
 

@@ -37,7 +37,7 @@ impl<'a> View<'a> {
     pub fn unchecked(&self) -> Vec<Unchecked> {
         let mut by_need: BTreeMap<Need, Vec<&'static Check>> = BTreeMap::new();
         Check::all().iter().for_each(|check| by_need.entry(check.needs).or_default().push(check));
-        let scene = self.audit.scene();
+        let view = self.audit.history_view();
         let needs: Vec<Need> = by_need.keys().copied().collect();
         let runs_lacking = |job: &usize| {
             let mut counts = vec![0; needs.len()];
@@ -49,7 +49,7 @@ impl<'a> View<'a> {
         let by_job: Vec<Vec<usize>> = self.jobs.par_iter().map(runs_lacking).collect();
         let entry = |(place, (need, checks)): (usize, (Need, _))| {
             let counts = by_job.iter().map(|counts| counts[place]);
-            let lacks = |(job, runs): &(usize, usize)| *runs > 0 || need.is_lacking_for(*job, &scene);
+            let lacks = |(job, runs): &(usize, usize)| *runs > 0 || need.is_lacking_for(*job, &view);
             let jobs = self.jobs.iter().copied().zip(counts.clone()).filter(lacks).map(|(job, _)| job).collect();
             Unchecked { need, checks, runs: counts.sum(), jobs }
         };

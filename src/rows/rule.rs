@@ -10,7 +10,7 @@ use super::job::{JobRef, JobRefs};
 use super::list::value;
 use crate::audit::View;
 use crate::config::Alert;
-use crate::replay::{Basis, Fate, Notice, Opened, Replayed, Score, Significant, Subject};
+use crate::replay::{Basis, IncidentResult, Notice, Opened, Replayed, Score, Significant, Subject};
 
 /// What rules are scored against.
 #[derive(Serialize, JsonSchema)]
@@ -158,7 +158,7 @@ struct DayVolume {
 
 impl<'a> RuleRow<'a> {
     pub fn new(view: &View<'a>, basis: &Basis, replayed: &'a Replayed) -> RuleRow<'a> {
-        let incidents = |fits: fn(&Fate) -> bool| {
+        let incidents = |fits: fn(&IncidentResult) -> bool| {
             let fates = replayed.fates.iter().filter(|(_, fate)| fits(fate));
             fates.map(|(significant, fate)| FateRow::new(view, significant, *fate)).collect()
         };
@@ -168,9 +168,9 @@ impl<'a> RuleRow<'a> {
             truth: basis.name(),
             by_job: by_job.map(|(job, sent)| JobVolume { job: JobRef::new(view, *job), notice_count: *sent }).collect(),
             by_day: by_day.map(|(day, sent)| DayVolume { day: *day, notice_count: *sent }).collect(),
-            caught: incidents(|fate| matches!(fate, Fate::Caught { .. })),
-            masked: incidents(|fate| matches!(fate, Fate::Masked { .. })),
-            missed: incidents(|fate| matches!(fate, Fate::Missed | Fate::StillOpen { .. })),
+            caught: incidents(|fate| matches!(fate, IncidentResult::Caught { .. })),
+            masked: incidents(|fate| matches!(fate, IncidentResult::Masked { .. })),
+            missed: incidents(|fate| matches!(fate, IncidentResult::Missed | IncidentResult::StillOpen { .. })),
             notices: replayed.notices().into_iter().map(|(job, notice)| NoticeRow::new(view, job, notice)).collect(),
         }
     }
@@ -218,15 +218,15 @@ struct FateRow<'a> {
 }
 
 impl<'a> FateRow<'a> {
-    fn new(view: &View<'a>, significant: &Significant<'a>, fate: Fate) -> FateRow<'a> {
+    fn new(view: &View<'a>, significant: &Significant<'a>, fate: IncidentResult) -> FateRow<'a> {
         let (incident, label) = match significant.subject {
             Subject::Incident(incident) => (Some(incident), None),
             Subject::Label(label) => (None, Some(label)),
         };
         let (noticed, open_since) = match fate {
-            Fate::Caught { at, .. } => (Some(at), None),
-            Fate::Masked { under: since } | Fate::StillOpen { since } => (None, Some(since)),
-            Fate::Missed => (None, None),
+            IncidentResult::Caught { at, .. } => (Some(at), None),
+            IncidentResult::Masked { under: since } | IncidentResult::StillOpen { since } => (None, Some(since)),
+            IncidentResult::Missed => (None, None),
         };
         let finding = incident.and_then(|incident| incident.finding(view.audit));
         FateRow {

@@ -3,19 +3,19 @@
 use rusqlite::Connection;
 
 use crate::history::{Condition, Store, StoreKind};
-use crate::source::spot::Spot;
-use crate::source::spot::note_failure;
 use crate::source::sqlite::LiveDb;
+use crate::source::store_path::StorePath;
+use crate::source::store_path::note_failure;
 
 /// Opens a database and runs `survey` on one snapshot of it. If it is absent, empty or damaged, the store says so,
 /// and there is no database to read on from.
 pub fn open<T: Default>(
-    spot: &Spot,
+    store_path: &StorePath,
     kind: StoreKind,
     survey: impl Fn(&Connection, &mut Store) -> rusqlite::Result<T>,
 ) -> (Store, Option<LiveDb>, T) {
-    let mut store = spot.store(kind);
-    let surveyed = LiveDb::open(&spot.path).and_then(|db| {
+    let mut store = store_path.store(kind);
+    let surveyed = LiveDb::open(&store_path.path).and_then(|db| {
         let Some(db) = db else { return Ok(None) };
         store.wal = Some(db.had_wal);
         // The snapshot may be taken again, so each attempt counts in a store of its own.

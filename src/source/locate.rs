@@ -10,7 +10,7 @@ use super::openclaw::OpenClaw;
 use super::options::Options;
 use super::reach::Depth;
 use super::scheduler::{Claim, Layout, Scheduler};
-use super::spot::Spot;
+use super::store_path::StorePath;
 use super::{files, sqlite, table};
 use crate::history::{History, Store, StoreKind};
 use crate::limits;
@@ -54,7 +54,7 @@ pub fn is_anothers_policy(preset: &str, sources: &[Source]) -> bool {
 }
 
 /// For each scheduler, the files that together make one home.
-type LooseFiles = [Vec<Spot>; SCHEDULERS.len()];
+type LooseFiles = [Vec<StorePath>; SCHEDULERS.len()];
 
 /// `-` stands for `stdin`.
 pub fn locate(paths: &[PathBuf], stdin: impl Fn() -> std::io::Result<Vec<u8>>) -> Vec<Source> {
@@ -107,7 +107,7 @@ fn recognise(path: &Path, label: &str, loose: &mut LooseFiles) -> Result<Option<
     for (scheduler, loose) in SCHEDULERS.iter().zip(loose) {
         match scheduler.claim(path, &start)? {
             Some(Claim::Loose) => {
-                loose.push(Spot::new(path, label));
+                loose.push(StorePath::new(path, label));
                 return Ok(None);
             }
             Some(Claim::Packed(layout, problems)) => {

@@ -8,7 +8,7 @@ use super::archive::{Archive, KnownJobs, RecordKind, Writer};
 use super::hosting::Hosting;
 use super::reach::{Dated, Floors};
 use super::reading::Reading;
-use super::spot::Spot;
+use super::store_path::StorePath;
 use super::zones::Fallbacks;
 use crate::history::{Conventions, History, Store};
 use crate::say::Message;
@@ -31,7 +31,7 @@ pub trait Scheduler: Sync {
     }
 
     /// The one home that the files make which it claimed as loose. It puts first the one that names the home.
-    fn assemble(&self, _files: &mut [Spot]) -> Option<Box<dyn Layout>> {
+    fn assemble(&self, _files: &mut [StorePath]) -> Option<Box<dyn Layout>> {
         None
     }
 

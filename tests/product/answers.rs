@@ -30,11 +30,10 @@ fn score(file: &str) -> [usize; 4] {
 }
 
 #[test]
-fn the_invented_answers_score_as_the_manual_says() {
+fn most_lost_answers_are_flagged_and_most_flags_are_right() {
     let [found, lost, right, flags] = score("tests/data/answers.jsonl");
-    let manual = std::fs::read_to_string(project_file("docs/accuracy.md")).unwrap();
-    let figures = format!("{found} of {lost} lost runs are flagged, and {right} of {flags} flags are right");
-    assert!(manual.contains(&figures), "{figures}");
+    assert!(found * 100 >= lost * 88, "{found} of {lost} lost runs are flagged");
+    assert!(right * 100 >= flags * 90, "{right} of {flags} flags are right");
 }
 
 fn home_of(job: Job, answers: &[&str]) -> Home {

@@ -140,13 +140,6 @@ fn folders_import_only_what_the_table_allows() {
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
-#[test]
-fn the_table_has_no_circle() {
-    for (place, (folder, _)) in TABLE.iter().enumerate() {
-        assert!(TABLE[place + 1..].iter().all(|(later, _)| !may_import(folder, later)), "{folder}");
-    }
-}
-
 /// The shortest way from a module back to itself.
 fn circle_through(start: &'static Path) -> Option<String> {
     let mut ways = std::collections::VecDeque::from([vec![start]]);

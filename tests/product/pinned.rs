@@ -1,6 +1,7 @@
-//! Each command's JSON on the sample. `INSTA_UPDATE=always cargo test` rewrites the snapshots: read their diff.
+//! Each command's output on the sample. `INSTA_UPDATE=always cargo test` rewrites the snapshots: read their diff.
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use crate::builder::{Era, Home, Job, Run};
 use crate::harness::{Bench, column, list, project_file};
@@ -20,13 +21,50 @@ fn abridge(value: &mut Value) {
     }
 }
 
+fn without_project_folder(text: &str) -> String {
+    text.replace(&project_file("").display().to_string(), "")
+}
+
+/// Pins a command's JSON: its shape to read, and a digest so that no change hides in what was cut.
 #[track_caller]
 fn pin(name: &str, words: &[&str]) {
     let bench = Bench::sample();
     let mut report = bench.run(&[words, &["--format", "json"]].concat()).json();
+    let whole = without_project_folder(&report.to_string());
+    let digest: String = Sha256::digest(whole).iter().map(|byte| format!("{byte:02x}")).collect();
     abridge(&mut report);
-    let text = format!("{report:#}").replace(&project_file("").display().to_string(), "");
+    let text = without_project_folder(&format!("SHA-256 of the whole: {digest}\n{report:#}"));
     insta::assert_snapshot!(name, text, &words.join(" "));
+}
+
+#[track_caller]
+fn pin_text(name: &str, bench: &Bench, words: &[&str]) {
+    let text = bench.text(words).replace(&bench.user.path().display().to_string(), "~");
+    insta::assert_snapshot!(name, without_project_folder(&text), &words.join(" "));
+}
+
+#[test]
+fn audit_as_text() {
+    pin_text("audit_text", &Bench::sample(), &["audit"]);
+}
+
+#[test]
+fn why_as_text() {
+    pin_text("why_text", &Bench::sample(), &["why", "Ticket triage"]);
+}
+
+#[test]
+fn alert_as_text() {
+    pin_text("alert_text", &Bench::sample(), &["alert"]);
+}
+
+#[test]
+fn review_and_mark_as_text() {
+    let bench = Bench::sample();
+    pin_text("review_text", &bench, &["review", "--since", "all"]);
+    let lost = list(&bench.json(&["runs", "--verdict", "silent_success"])["runs"]);
+    let run = &column(&lost, "id")[0];
+    pin_text("mark_text", &bench, &["mark", run, "ok", "--note", "The shop was closed"]);
 }
 
 #[test]

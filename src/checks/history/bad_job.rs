@@ -18,15 +18,15 @@ declare!(Check {
     rule: Rule::History(find),
 });
 
-fn find(scene: &Scene) -> Vec<Finding> {
+fn find(view: &HistoryView) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (index, job) in scene.jobs().filter(|(_, job)| job.state == JobState::Active) {
+    for (index, job) in view.jobs().filter(|(_, job)| job.state == JobState::Active) {
         // A definition shows the job as it is today, which says nothing of an earlier present.
         if job.has_later_runs {
             continue;
         }
-        let from = job.runs.last().map(|run| run.at).or(job.created_at).unwrap_or(scene.now);
-        for Flaw { kind, quote } in job.flaws.iter().cloned().chain(never_due(scene, job)) {
+        let from = job.runs.last().map(|run| run.at).or(job.created_at).unwrap_or(view.now);
+        for Flaw { kind, quote } in job.flaws.iter().cloned().chain(never_due(view, job)) {
             let finding = Finding {
                 cause: Cause::of(&Fault::Own(Class::Config), &CHECK, job),
                 confidence: if kind == FlawKind::NoTarget { Confidence::Likely } else { Confidence::Certain },
@@ -38,11 +38,11 @@ fn find(scene: &Scene) -> Vec<Finding> {
     findings
 }
 
-fn never_due(scene: &Scene, job: &Job) -> Option<Flaw> {
-    let zone = job.schedule.zone(scene.history.profile_of(job).zone);
+fn never_due(view: &HistoryView, job: &Job) -> Option<Flaw> {
+    let zone = job.schedule.zone(view.history.profile_of(job).zone);
     let is_never_due = matches!(job.schedule, Schedule::Cron { .. })
         && job.next_run_at.is_none()
-        && job.schedule.next_after(scene.now, zone).is_none();
+        && job.schedule.next_after(view.now, zone).is_none();
     let definition = job.definition.as_ref().filter(|_| is_never_due)?;
     Some(Flaw { kind: FlawKind::NeverDue, quote: definition.quote(job.schedule.to_string()) })
 }

@@ -36,15 +36,15 @@ struct Climb<'a> {
     runs: usize,
 }
 
-fn find(scene: &Scene) -> Vec<Finding> {
+fn find(view: &HistoryView) -> Vec<Finding> {
     let judge = |(index, job): (usize, &Job)| {
-        let finished = scene.runs(index).rev().take(SPANS[0]).filter(|(run, _)| run.outcome == Outcome::Success);
+        let finished = view.runs(index).rev().take(SPANS[0]).filter(|(run, _)| run.outcome == Outcome::Success);
         let mut points: Vec<Point> =
             finished.filter_map(|(run, verdict)| Some((run, verdict, f64::from(run.usage.input_tokens()?)))).collect();
         points.reverse();
         let Climb { first, last, runs } = run_after_run(&points).or_else(|| by_medians(&points))?;
         // The runs that failed between count towards the pass rate too.
-        let verdicts: Vec<Verdict> = scene
+        let verdicts: Vec<Verdict> = view
             .runs(index)
             .filter(|(run, verdict)| run.at >= first.0.at && (verdict.is_good() || verdict.is_bad()))
             .map(|(_, verdict)| verdict)
@@ -78,7 +78,7 @@ fn find(scene: &Scene) -> Vec<Finding> {
             ..finding
         })
     };
-    scene.jobs().filter(|(_, job)| !job.is_retired()).filter_map(judge).collect()
+    view.jobs().filter(|(_, job)| !job.is_retired()).filter_map(judge).collect()
 }
 
 fn run_after_run<'a>(points: &[Point<'a>]) -> Option<Climb<'a>> {

@@ -27,11 +27,11 @@ struct Gone {
     before: Time,
 }
 
-fn find(scene: &Scene) -> Vec<Finding> {
-    (0..scene.history.profiles.len()).filter_map(|profile| in_profile(scene, profile)).collect()
+fn find(view: &HistoryView) -> Vec<Finding> {
+    (0..view.history.profiles.len()).filter_map(|profile| in_profile(view, profile)).collect()
 }
 
-fn gone(scene: &Scene, (index, job): (usize, &Job)) -> Option<Gone> {
+fn gone(view: &HistoryView, (index, job): (usize, &Job)) -> Option<Gone> {
     let recent = job.runs.iter().rev().filter(|run| run.trigger != Trigger::Manual).take(8);
     let times: Vec<Time> = recent.map(|run| run.at).collect();
     let after = *times.first().filter(|_| job.state == JobState::Gone)?;
@@ -43,13 +43,13 @@ fn gone(scene: &Scene, (index, job): (usize, &Job)) -> Option<Gone> {
             .filter(|_| times.len() > 2)
             .map(|gap| after.plus(gap))
     };
-    let before = job.schedule.next_after(after, scene.history.profile_of(job).zone).or_else(by_habit)?;
+    let before = job.schedule.next_after(after, view.history.profile_of(job).zone).or_else(by_habit)?;
     Some(Gone { job: index, after, before })
 }
 
-fn in_profile(scene: &Scene, profile: usize) -> Option<Finding> {
-    let jobs = || scene.jobs().filter(|(_, job)| job.profile == profile);
-    let gone: Vec<Gone> = jobs().filter_map(|job| gone(scene, job)).collect();
+fn in_profile(view: &HistoryView, profile: usize) -> Option<Finding> {
+    let jobs = || view.jobs().filter(|(_, job)| job.profile == profile);
+    let gone: Vec<Gone> = jobs().filter_map(|job| gone(view, job)).collect();
     let at_once = |moment: Time| gone.iter().filter(move |gone| gone.after <= moment && moment <= gone.before);
     let moment = gone.iter().map(|gone| gone.after).max_by_key(|moment| (at_once(*moment).count(), *moment))?;
     let together: Vec<&Gone> = at_once(moment).collect();
@@ -59,9 +59,9 @@ fn in_profile(scene: &Scene, profile: usize) -> Option<Finding> {
     if together.len() < if has_survivors { 3 } else { 2 } {
         return None;
     }
-    let first = &scene.history.jobs[together.first()?.job];
+    let first = &view.history.jobs[together.first()?.job];
     let evidence = together.iter().take(5).filter_map(|gone| {
-        let job = &scene.history.jobs[gone.job];
+        let job = &view.history.jobs[gone.job];
         let name = job.name.clone();
         let note = say!(
             en: "the last run of {name}, which is no longer defined",

@@ -20,13 +20,13 @@ declare!(Check {
     rule: Rule::History(find),
 });
 
-fn find(scene: &Scene) -> Vec<Finding> {
-    let profiles = 0..scene.history.profiles.len();
-    let mut findings: Vec<Finding> = profiles.filter_map(|profile| in_another_zone(scene, profile)).collect();
-    for (index, job) in scene.jobs() {
-        let gaps = scene.timetable.jobs[index].gaps.iter();
+fn find(view: &HistoryView) -> Vec<Finding> {
+    let profiles = 0..view.history.profiles.len();
+    let mut findings: Vec<Finding> = profiles.filter_map(|profile| in_another_zone(view, profile)).collect();
+    for (index, job) in view.jobs() {
+        let gaps = view.timetable.jobs[index].gaps.iter();
         let late = gaps.filter_map(|gap| {
-            Some((gap.after?, gap.late.filter(|slot| !scene.timetable.absorbs(job.profile, *slot))?, gap.clock_slip))
+            Some((gap.after?, gap.late.filter(|slot| !view.timetable.absorbs(job.profile, *slot))?, gap.clock_slip))
         });
         for stretch in late.collect::<Vec<_>>().chunk_by(|a, b| a.0 + 1 == b.0) {
             let delay = |(run, slot, _): &(usize, Time, bool)| {
@@ -67,8 +67,8 @@ fn find(scene: &Scene) -> Vec<Finding> {
 }
 
 /// The runs keep to their schedule, but on another clock than the settings name.
-fn in_another_zone(scene: &Scene, index: usize) -> Option<Finding> {
-    let profile = &scene.history.profiles[index];
+fn in_another_zone(view: &HistoryView, index: usize) -> Option<Finding> {
+    let profile = &view.history.profiles[index];
     let (configured, since) = profile.left_zone?;
     let is_shifted = |job: &Job| {
         let slot = |zone| job.schedule.next_after(since, zone);
@@ -76,7 +76,7 @@ fn in_another_zone(scene: &Scene, index: usize) -> Option<Finding> {
             && slot(configured) != slot(profile.zone)
             && job.runs.last().is_some_and(|run| run.at >= since)
     };
-    let shifted: Vec<(usize, &Job)> = scene.jobs().filter(|(_, job)| job.profile == index && is_shifted(job)).collect();
+    let shifted: Vec<(usize, &Job)> = view.jobs().filter(|(_, job)| job.profile == index && is_shifted(job)).collect();
     let (place, job) = *shifted.first()?;
     let run = job.runs.iter().find(|run| run.at >= since)?;
     let actual = profile.zone;

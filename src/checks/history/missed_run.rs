@@ -35,12 +35,12 @@ const UNLESS_PAUSED: Words = Words {
     zh: "（除非当时已暂停：解除的暂停不留痕迹）",
 };
 
-fn find(scene: &Scene) -> Vec<Finding> {
+fn find(view: &HistoryView) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (index, job) in scene.jobs() {
-        for gap in &scene.timetable.jobs[index].gaps {
+    for (index, job) in view.jobs() {
+        for gap in &view.timetable.jobs[index].gaps {
             let slots: Vec<Time> =
-                gap.missed.iter().copied().filter(|slot| !scene.timetable.absorbs(job.profile, *slot)).collect();
+                gap.missed.iter().copied().filter(|slot| !view.timetable.absorbs(job.profile, *slot)).collect();
             let Some((first, last)) = slots.first().copied().zip(slots.last().copied()) else { continue };
             let next_run = gap.after.map(|after| &job.runs[after]);
             let is_over = job.is_retired() && !(gap.is_stranded && job.state == JobState::Suspended);

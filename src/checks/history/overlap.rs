@@ -37,12 +37,12 @@ enum Collision {
     DroppedSlot,
 }
 
-fn find(scene: &Scene) -> Vec<Finding> {
+fn find(view: &HistoryView) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (index, job) in scene.jobs() {
-        let times = &scene.timetable.jobs[index];
+    for (index, job) in view.jobs() {
+        let times = &view.timetable.jobs[index];
         let mut found = collisions(job, &times.lateness);
-        let dropped = dropped_slots(job, times, scene.now).into_iter();
+        let dropped = dropped_slots(job, times, view.now).into_iter();
         found.extend(dropped.map(|(at, evidence)| (Collision::DroppedSlot, at, vec![evidence])));
         found.sort_by_key(|(kind, at, _)| (*kind, *at));
         for stretch in found.chunk_by(|a, b| a.0 == b.0 && b.1.since(a.1) <= DAY) {

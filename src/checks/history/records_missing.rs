@@ -26,7 +26,7 @@ const FEWEST: u64 = 2;
 /// A new job may have been tried by hand this often before its oldest record.
 const TRIALS: u64 = 2;
 
-fn find(scene: &Scene) -> Vec<Finding> {
+fn find(view: &HistoryView) -> Vec<Finding> {
     let judge = |(index, job): (usize, &Job)| {
         let tally = job.tally.as_ref().filter(|_| !job.has_later_runs)?;
         let (from, to, message) = match tally.unheld_latest {
@@ -39,7 +39,7 @@ fn find(scene: &Scene) -> Vec<Finding> {
                 (job.runs.last().map_or(latest, |run| run.last_seen()), latest, message)
             }
             None if tally.unheld >= FEWEST
-                && (tally.whole_life || lie_in_holes(job, tally, scene.history.profile_of(job).zone)) =>
+                && (tally.whole_life || lie_in_holes(job, tally, view.history.profile_of(job).zone)) =>
             {
                 // They most likely lie in the longest gap.
                 let times: Vec<Time> = job.created_at.into_iter().chain(job.runs.iter().map(|run| run.at)).collect();
@@ -58,7 +58,7 @@ fn find(scene: &Scene) -> Vec<Finding> {
                 .saying(message, [tally.quote.clone()]),
         )
     };
-    scene.jobs().filter_map(judge).collect()
+    view.jobs().filter_map(judge).collect()
 }
 
 /// Whether the unheld runs cannot be older than the oldest record, and the slots left empty since have room for them.

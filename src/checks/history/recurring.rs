@@ -34,9 +34,9 @@ const TIMES: usize = 3;
 const SHARE: usize = 4;
 const QUOTED: usize = 3;
 
-fn find(scene: &Scene) -> Vec<Finding> {
-    let of_jobs = scene.jobs().filter(|(_, job)| !job.is_retired()).filter_map(|job| in_a_job(scene, job));
-    let of_schedulers = (0..scene.history.profiles.len()).filter_map(|profile| in_a_scheduler(scene, profile));
+fn find(view: &HistoryView) -> Vec<Finding> {
+    let of_jobs = view.jobs().filter(|(_, job)| !job.is_retired()).filter_map(|job| in_a_job(view, job));
+    let of_schedulers = (0..view.history.profiles.len()).filter_map(|profile| in_a_scheduler(view, profile));
     of_jobs.chain(of_schedulers).collect()
 }
 
@@ -45,9 +45,9 @@ fn trouble(judgement: &Judgement) -> Option<&Finding> {
     judgement.decisive().filter(|finding| judgement.verdict.is_bad() && !finding.acknowledged)
 }
 
-fn in_a_job(scene: &Scene, (index, job): (usize, &Job)) -> Option<Finding> {
-    let since = scene.history.profile_of(job).seen_until(scene.now).minus(RECALLED);
-    let recent = job.runs.iter().zip(&scene.judgements[index]).skip(job.runs.partition_point(|run| run.at < since));
+fn in_a_job(view: &HistoryView, (index, job): (usize, &Job)) -> Option<Finding> {
+    let since = view.history.profile_of(job).seen_until(view.now).minus(RECALLED);
+    let recent = job.runs.iter().zip(&view.judgements[index]).skip(job.runs.partition_point(|run| run.at < since));
     let (mut runs, mut bad, mut is_in_a_spell) = (0, 0, false);
     // The first run of each.
     let mut spells: Vec<(&Run, &Finding)> = Vec::new();
@@ -81,12 +81,11 @@ fn in_a_job(scene: &Scene, (index, job): (usize, &Job)) -> Option<Finding> {
     })
 }
 
-fn in_a_scheduler(scene: &Scene, index: usize) -> Option<Finding> {
-    let profile = &scene.history.profiles[index];
-    let since = profile.seen_until(scene.now).minus(RECALLED);
-    let cares =
-        |job: &usize| !scene.history.jobs[*job].is_retired() && !scene.rules[*job].ignores(SCHEDULER_OUTAGE.code);
-    let outages = scene.timetable.outages.iter().filter(|outage| outage.profile == index && outage.from >= since);
+fn in_a_scheduler(view: &HistoryView, index: usize) -> Option<Finding> {
+    let profile = &view.history.profiles[index];
+    let since = profile.seen_until(view.now).minus(RECALLED);
+    let cares = |job: &usize| !view.history.jobs[*job].is_retired() && !view.rules[*job].ignores(SCHEDULER_OUTAGE.code);
+    let outages = view.timetable.outages.iter().filter(|outage| outage.profile == index && outage.from >= since);
     let outages: Vec<_> = outages.filter(|outage| outage.jobs.iter().any(cares)).collect();
     // By their start, so that one long outage is one day's.
     let days: BTreeSet<_> = outages.iter().map(|outage| profile.zone.date(outage.from)).collect();
@@ -95,12 +94,12 @@ fn in_a_scheduler(scene: &Scene, index: usize) -> Option<Finding> {
     }
     let jobs: BTreeSet<usize> = outages.iter().flat_map(|outage| outage.jobs.iter().copied()).filter(cares).collect();
     let (place, first) = (*jobs.first()?, outages.first()?);
-    let job = &scene.history.jobs[place];
+    let job = &view.history.jobs[place];
     let message = say!(
         en: "The scheduler went down on {days} within a week, for {lasted} in all",
         zh: "一周内调度器有 {days}发生停摆，累计 {lasted}",
         days = Count::days(days.len()),
-        lasted = Seconds(outages.iter().map(|outage| outage.to.unwrap_or(scene.now).since(outage.from)).sum()),
+        lasted = Seconds(outages.iter().map(|outage| outage.to.unwrap_or(view.now).since(outage.from)).sum()),
     );
     let evidence = outages.iter().rev().take(QUOTED).filter_map(|outage| outage.evidence.first().cloned());
     Some(Finding {

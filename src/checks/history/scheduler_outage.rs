@@ -21,10 +21,10 @@ declare!(Check {
     rule: Rule::History(find),
 });
 
-fn find(scene: &Scene) -> Vec<Finding> {
-    let findings = scene.timetable.outages.iter().filter_map(|outage| {
+fn find(view: &HistoryView) -> Vec<Finding> {
+    let findings = view.timetable.outages.iter().filter_map(|outage| {
         let index = *outage.jobs.first()?;
-        let job = &scene.history.jobs[index];
+        let job = &view.history.jobs[index];
         let message = say!(
             en: "No scheduled run {was} for {lasted}, while {slots} of {jobs} came due",
             zh: "调度器{was}有 {lasted}没有按计划启动任何任务，其间 {jobs}的 {slots}到期",
@@ -33,7 +33,7 @@ fn find(scene: &Scene) -> Vec<Finding> {
             } else {
                 Words { en: "has started", zh: "已" }
             },
-            lasted = Seconds(outage.to.unwrap_or(scene.now).since(outage.from)),
+            lasted = Seconds(outage.to.unwrap_or(view.now).since(outage.from)),
             slots = Count::slots(outage.slots),
             jobs = Count::jobs(outage.jobs.len()),
         );

@@ -29,12 +29,12 @@ const USUAL_LIMIT: f64 = 7.0 * DAY;
 /// The runs before a silence that show whether the job used to speak.
 const RUNS_RECALLED: usize = 10;
 
-fn find(scene: &Scene) -> Vec<Finding> {
+fn find(view: &HistoryView) -> Vec<Finding> {
     let mut findings = Vec::new();
     let must_speak = |(index, job): &(usize, &Job)| {
-        (job.owes_messages && !job.is_our_own()) || scene.rules[*index].max_silence.is_some()
+        (job.owes_messages && !job.is_our_own()) || view.rules[*index].max_silence.is_some()
     };
-    for (index, job) in scene.jobs().filter(must_speak) {
+    for (index, job) in view.jobs().filter(must_speak) {
         // A report that went astray is another check's, and a failure that nobody heard of says nothing either way.
         let runs: Vec<&Run> =
             job.runs.iter().filter(|run| run.outcome == Outcome::Success || run.reached_somebody()).collect();
@@ -43,7 +43,7 @@ fn find(scene: &Scene) -> Vec<Finding> {
             let (before, after) = (&runs[..start], runs.get(start + stretch.len()).copied());
             start += stretch.len();
             if stretch[0].silence.is_some() {
-                findings.extend(judge(scene, (index, job), before, stretch, after));
+                findings.extend(judge(view, (index, job), before, stretch, after));
             }
         }
     }
@@ -51,20 +51,20 @@ fn find(scene: &Scene) -> Vec<Finding> {
 }
 
 fn judge(
-    scene: &Scene,
+    view: &HistoryView,
     (index, job): (usize, &Job),
     before: &[&Run],
     silent: &[&Run],
     after: Option<&Run>,
 ) -> Option<Finding> {
     let (first, last) = (silent.first()?, silent.last()?);
-    let own_limit = scene.rules[index].max_silence;
+    let own_limit = view.rules[index].max_silence;
     let limit = own_limit.unwrap_or(USUAL_LIMIT);
     // Time in which it did not run is not silence, so the clock starts at most one usual gap before its first silent run.
     let usual_gap = if silent.len() > 1 { last.at.since(first.at) / (silent.len() - 1) as f64 } else { limit };
     let from = before.last().map_or(first.at, |run| run.last_seen().max(first.at.minus(usual_gap)));
     let is_current = after.is_none() && !job.is_retired();
-    let until = if is_current && silent.len() > 1 { scene.now.min(last.at.plus(usual_gap)) } else { last.last_seen() };
+    let until = if is_current && silent.len() > 1 { view.now.min(last.at.plus(usual_gap)) } else { last.last_seen() };
     // Runs a week apart are never exactly so.
     if limit > 0.0 && until.since(from) <= limit * 1.002 {
         return None;

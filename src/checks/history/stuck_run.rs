@@ -21,30 +21,30 @@ declare!(Check {
     rule: Rule::History(find),
 });
 
-fn find(scene: &Scene) -> Vec<Finding> {
+fn find(view: &HistoryView) -> Vec<Finding> {
     let judge = |(index, job): (usize, &Job)| {
         let last = job.runs.iter().rposition(|run| run.outcome != Outcome::Skipped).filter(|_| !job.is_retired())?;
-        let (run, profile) = (&job.runs[last], scene.history.profile_of(job));
+        let (run, profile) = (&job.runs[last], view.history.profile_of(job));
         let is_overdue =
-            run.outcome == Outcome::InFlight && scene.judgements[index][last].verdict == Verdict::Interrupted;
+            run.outcome == Outcome::InFlight && view.judgements[index][last].verdict == Verdict::Interrupted;
         let restarted = || {
             profile
                 .events
                 .iter()
                 .any(|event| event.at > run.at && matches!(event.kind, EventKind::Started | EventKind::Stopped))
         };
-        let died = profile.heartbeat.as_ref().is_some_and(|(at, _)| scene.now.since(*at) > HOUR);
+        let died = profile.heartbeat.as_ref().is_some_and(|(at, _)| view.now.since(*at) > HOUR);
         if !is_overdue || died || restarted() {
             return None;
         }
-        let since_its_start = job.dropped_slots.iter().filter(|(at, _)| run.at < *at && *at <= scene.now);
+        let since_its_start = job.dropped_slots.iter().filter(|(at, _)| run.at < *at && *at <= view.now);
         let dropped: Vec<_> = since_its_start.map(|(_, quote)| quote.clone()).collect();
         let slots = Count::slots(dropped.len());
         let holding = say!(en: ", and {slots} dropped for it", zh: "，并因此放弃了 {slots}", slots);
         let message = say!(
             en: "In flight for {age}{holding}",
             zh: "已持续运行 {age}{holding}",
-            age = Seconds(scene.now.since(run.at)),
+            age = Seconds(view.now.since(run.at)),
             holding = (!dropped.is_empty()).then_some(holding),
         );
         let finding = Finding::on_history(&CHECK, Severity::Error, (index, job), run.at, None);
@@ -52,5 +52,5 @@ fn find(scene: &Scene) -> Vec<Finding> {
         let evidence = std::iter::once(run.status_quote()).chain(dropped.into_iter().take(2).map(Into::into));
         Some(Finding { run: Some(RunKey { job: index, run: last }), confidence, ..finding }.saying(message, evidence))
     };
-    scene.jobs().filter_map(judge).collect()
+    view.jobs().filter_map(judge).collect()
 }

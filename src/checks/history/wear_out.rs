@@ -49,17 +49,17 @@ struct Episode<'a> {
     restart: Option<&'a Event>,
 }
 
-fn find(scene: &Scene) -> Vec<Finding> {
-    (0..scene.history.profiles.len()).flat_map(|profile| in_profile(scene, profile)).collect()
+fn find(view: &HistoryView) -> Vec<Finding> {
+    (0..view.history.profiles.len()).flat_map(|profile| in_profile(view, profile)).collect()
 }
 
-fn in_profile(scene: &Scene, profile: usize) -> Vec<Finding> {
-    let events = &scene.history.profiles[profile].events;
+fn in_profile(view: &HistoryView, profile: usize) -> Vec<Finding> {
+    let events = &view.history.profiles[profile].events;
     let starts: Vec<&Event> = events.iter().filter(|event| event.kind == EventKind::Started).collect();
     if starts.is_empty() {
         return Vec::new();
     }
-    let jobs = || scene.jobs().filter(|(_, job)| job.profile == profile);
+    let jobs = || view.jobs().filter(|(_, job)| job.profile == profile);
     let runs = || jobs().flat_map(|(index, job)| job.runs.iter().map(move |run| (index, run)));
     let successes_of = |kind: Kind| {
         let served = events.iter().filter(|event| kind == Kind::Agent && event.kind == EventKind::Served);
@@ -86,15 +86,15 @@ fn in_profile(scene: &Scene, profile: usize) -> Vec<Finding> {
     }
     let judge = |mut errors: Vec<Error>| {
         errors.sort_by_key(|error| error.at);
-        let kinds = || errors.iter().filter_map(|error| Some(scene.history.jobs[error.job?].kind));
+        let kinds = || errors.iter().filter_map(|error| Some(view.history.jobs[error.job?].kind));
         let kind = kinds().find(|kind| *kind == Kind::Agent).or(kinds().next()).unwrap_or(Kind::Agent);
         let successes = if kind == Kind::Agent { &of_agents } else { &of_scripts }.get_or_init(|| successes_of(kind));
-        let episodes = episodes(&errors, &starts, successes, scene.now);
+        let episodes = episodes(&errors, &starts, successes, view.now);
         let returns =
             episodes.len() >= 3 || episodes.iter().filter(|episode| episode.errors.len() >= FEWEST_ERRORS).count() >= 2;
         // What a restart does not end, or what also passes by itself, is something else.
         let explained: usize = episodes.iter().map(|episode| episode.errors.len()).sum();
-        (returns && 2 * explained > errors.len()).then(|| describe(scene, profile, kind, &episodes))?
+        (returns && 2 * explained > errors.len()).then(|| describe(view, profile, kind, &episodes))?
     };
     by_signature.into_values().filter(|errors| errors.len() >= 2 * FEWEST_ERRORS).filter_map(judge).collect()
 }
@@ -130,7 +130,7 @@ fn episodes<'a>(errors: &'a [Error<'a>], starts: &[&'a Event], successes: &[Time
     lifetimes.filter_map(episode).collect()
 }
 
-fn describe(scene: &Scene, profile: usize, kind: Kind, episodes: &[Episode]) -> Option<Finding> {
+fn describe(view: &HistoryView, profile: usize, kind: Kind, episodes: &[Episode]) -> Option<Finding> {
     let (first, last) = (episodes.first()?, episodes.last()?);
     let sample = last.errors.last()?.quote;
     let mut jobs: Vec<usize> =
@@ -162,7 +162,7 @@ fn describe(scene: &Scene, profile: usize, kind: Kind, episodes: &[Episode]) -> 
     let (earliest, to) = (first.errors.first()?, last.restart.map(|restart| restart.at));
     let evidence = [sample.clone(), earliest.quote.clone()].into_iter().chain(restarts);
     // The errors may be of no job at all, so the gateway stands in for one.
-    let gateway = Job::new(profile, scene.history.profiles[profile].name.as_str().into(), Kind::Agent);
+    let gateway = Job::new(profile, view.history.profiles[profile].name.as_str().into(), Kind::Agent);
     let cause = Cause::of(&Fault::Error(sample.text.clone(), Class::Scheduler), &CHECK, &gateway);
     let finding =
         Finding::on_history(&CHECK, Severity::Error, (0, &gateway), earliest.at, to).saying(message, evidence);

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::config::Alert;
 use crate::replay::machine::{self, NoticeKind, Sent};
-use crate::replay::score::{Exam, Score};
+use crate::replay::score::{Score, ScoredPeriod};
 use crate::replay::series::Series;
 use crate::replay::signal::Signal;
 use crate::replay::truth::Truth;
@@ -56,7 +56,7 @@ pub struct Track<'t, 'a> {
 
 struct Course<'t, 'a> {
     period: Span,
-    exam: Option<Exam<'t, 'a>>,
+    exam: Option<ScoredPeriod<'t, 'a>>,
 }
 
 impl<'t, 'a> Track<'t, 'a> {
@@ -69,7 +69,7 @@ impl<'t, 'a> Track<'t, 'a> {
         split: Option<Time>,
     ) -> Self {
         let course = |period: Span| {
-            let exam = truth.map(|truth| Exam { truth, period, incidents: truth.beginning_in(period) });
+            let exam = truth.map(|truth| ScoredPeriod { truth, period, incidents: truth.beginning_in(period) });
             Course { period, exam }
         };
         Track {

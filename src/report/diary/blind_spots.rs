@@ -72,7 +72,7 @@ fn is_unproven(view: &View, index: usize) -> bool {
     let job = view.job(index);
     let owed_from = job.created_at.map_or(view.window.from, |created| created.max(view.window.from));
     let is_pruned = !job.is_retired() && job.complete_from.is_some_and(|complete| complete > owed_from);
-    is_pruned || Need::Schedule.is_lacking_for(index, &view.audit.scene())
+    is_pruned || Need::Schedule.is_lacking_for(index, &view.audit.history_view())
 }
 
 /// A slot of the period passed after the job's last run, and the audit could not prove it missed.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::audit::View;
 use crate::config::{Metric, Unit};
-use crate::replay::{Evaluation, Fate, Notice, NoticeKind, Replayed, Sent, Signal};
+use crate::replay::{Evaluation, IncidentResult, Notice, NoticeKind, Replayed, Sent, Signal};
 use crate::say::{Count, tell};
 use crate::time::{DAY, Span, Time};
 
@@ -167,7 +167,8 @@ impl Timeline<'_> {
 
     fn incidents(&self) -> Value {
         let bars = |caught: bool| {
-            let fates = self.replayed.fates.iter().filter(|(_, fate)| matches!(fate, Fate::Caught { .. }) == caught);
+            let fates =
+                self.replayed.fates.iter().filter(|(_, fate)| matches!(fate, IncidentResult::Caught { .. }) == caught);
             let parts = fates.flat_map(|(incident, _)| &incident.parts).filter(|part| part.job == self.sent.job);
             self.bars(parts.map(|part| (part.from, part.to)), TOP, BOTTOM - TOP)
         };

@@ -2,7 +2,7 @@
 
 use super::{Replay, summary, words};
 use crate::history::Label;
-use crate::replay::{FLAP_RUNS, Fate, NoticeKind, Replayed, Significant, Subject, Volume};
+use crate::replay::{FLAP_RUNS, IncidentResult, NoticeKind, Replayed, Significant, Subject, Volume};
 use crate::report::doc::{Doc, Line, Table, Tone};
 use crate::say::{Count, Seconds, Voice, Words, tell};
 
@@ -98,19 +98,19 @@ impl Replay<'_> {
     }
 
     /// Also says whether it was masked.
-    fn miss(&self, incident: &Significant, fate: Fate) -> Option<(bool, Line)> {
+    fn miss(&self, incident: &Significant, fate: IncidentResult) -> Option<(bool, Line)> {
         let view = self.view;
         let voice = view.voice();
         let (tone, word) = match fate {
-            Fate::Caught { .. } => return None,
-            Fate::Masked { .. } => (Tone::Bad, voice.pick("Masked", "被掩盖")),
-            Fate::StillOpen { .. } | Fate::Missed => (Tone::Warning, voice.pick("Missed", "漏报")),
+            IncidentResult::Caught { .. } => return None,
+            IncidentResult::Masked { .. } => (Tone::Bad, voice.pick("Masked", "被掩盖")),
+            IncidentResult::StillOpen { .. } | IncidentResult::Missed => (Tone::Warning, voice.pick("Missed", "漏报")),
         };
         let why = match fate {
-            Fate::Masked { under } => {
+            IncidentResult::Masked { under } => {
                 tell!(voice, en: ", under the alert of {at}", zh: "，被 {at} 的告警盖住", at = view.clock(under))
             }
-            Fate::StillOpen { since } => tell!(
+            IncidentResult::StillOpen { since } => tell!(
                 voice,
                 en: ", with its alert of {at} still open",
                 zh: "，{at} 的告警当时尚未解除",
@@ -138,7 +138,7 @@ impl Replay<'_> {
             }
         };
         let line = line.then(Tone::Faint, source);
-        Some((matches!(fate, Fate::Masked { .. }), line))
+        Some((matches!(fate, IncidentResult::Masked { .. }), line))
     }
 
     fn notices(&self, replayed: &Replayed) -> Table {

@@ -16,7 +16,7 @@ pub use identity::ArchiveChoice;
 pub use owner::{KnownJobs, Refusal};
 pub use pruning::DoubtfulPresent;
 pub use read::Archive;
-pub use record::{Purpose, Record, RecordKind, Shelf, archived, keep_one_of_each, revive};
+pub use record::{ArchivedRecords, Purpose, Record, RecordKind, archived, keep_one_of_each, revive};
 pub use renamed::JobIds;
 pub use stamp::FORMAT;
 pub use write::{Changes, Pass, Writer, write};

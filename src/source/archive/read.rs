@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::identity::LastPass;
 use super::masking::remasked;
 use super::owner::{KnownJobs, Refusal};
-use super::record::{Purpose, RecordKind, Shelf};
+use super::record::{ArchivedRecords, Purpose, RecordKind};
 use super::renamed::{self, JobIds};
 use super::stamp::{APPLICATION_ID, Stamp};
 use crate::history::{Store, StoreKind};
@@ -88,7 +88,7 @@ impl Archive {
     }
 
     /// Hands over the records above the floors, a part of a profile at a time, and returns its entry in coverage.
-    pub fn load<S: Shelf>(mut self, floors: &Floors, mut take: impl FnMut(String, S)) -> Store {
+    pub fn load<S: ArchivedRecords>(mut self, floors: &Floors, mut take: impl FnMut(String, S)) -> Store {
         let mut ids: Vec<i64> =
             self.indexes.values().flat_map(|(_, index)| index.wanted(floors).map(|(_, id)| *id)).collect();
         ids.sort_unstable();

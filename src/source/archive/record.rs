@@ -29,7 +29,7 @@ pub enum Purpose {
 }
 
 /// One profile's records, of every kind that its scheduler has.
-pub trait Shelf: Default + Send {
+pub trait ArchivedRecords: Default + Send {
     /// Parses and adds a record from the archive, with `revive`.
     fn add(&mut self, kind: &str, body: &str) -> serde_json::Result<()>;
 }

@@ -130,21 +130,21 @@ impl<'a> OpenProfile<'a> {
             has_copies: layout.ledgers.len() > 1 || layout.sessions.len() > 1,
             ..ProfileRecords::default()
         };
-        let settings = layout.settings.as_ref().map_or_else(Settings::default, |spot| {
-            let (store, settings) = settings::read(spot);
+        let settings = layout.settings.as_ref().map_or_else(Settings::default, |store_path| {
+            let (store, settings) = settings::read(store_path);
             read.stores.push(store);
             settings
         });
         read.configured_zone = settings.zone;
         let reading = Reading { naive_zone: settings.zone.unwrap_or(reading.naive_zone), ..reading };
-        for spot in &layout.jobs {
-            let (store, mut entries) = jobs::read(spot, reading);
+        for store_path in &layout.jobs {
+            let (store, mut entries) = jobs::read(store_path, reading);
             read.stores.push(store);
             read.records.jobs.append(&mut entries);
         }
         let (ledgers, sessions) = rayon::join(
-            || layout.ledgers.iter().map(|spot| Ledger::open(spot, reading)).collect(),
-            || layout.sessions.iter().map(|spot| Sessions::open(spot, &settings)).collect(),
+            || layout.ledgers.iter().map(|store_path| Ledger::open(store_path, reading)).collect(),
+            || layout.sessions.iter().map(|store_path| Sessions::open(store_path, &settings)).collect(),
         );
         let outputs = layout.cron.as_ref().map(|cron| Outputs::open(cron.join("output"), settings.output_retention));
         let session_files = layout.session_files.as_ref().and_then(SessionFiles::open);
@@ -176,8 +176,8 @@ impl<'a> OpenProfile<'a> {
             records.outputs = outputs.load(floors, reading);
             stores.push(outputs.store);
         }
-        for spot in &layout.deliveries {
-            collect(deliveries::read(spot, reading), stores, &mut records.sends);
+        for store_path in &layout.deliveries {
+            collect(deliveries::read(store_path, reading), stores, &mut records.sends);
         }
         if let Some(cron) = &layout.cron {
             collect(usage::read(&cron.join("usage_audit.jsonl"), floors, reading), stores, &mut records.usage);

@@ -2,7 +2,9 @@
 
 use super::records::*;
 use crate::source::archive::KnownJobs;
-use crate::source::archive::{Purpose, Record, RecordKind, Shelf, Writer, archived, keep_one_of_each, revive};
+use crate::source::archive::{
+    ArchivedRecords, Purpose, Record, RecordKind, Writer, archived, keep_one_of_each, revive,
+};
 use crate::source::reach::ZONE_SLACK;
 use crate::text::{digest, masked_for_ids};
 use crate::time::Time;
@@ -21,7 +23,7 @@ pub const KINDS: [RecordKind; 10] = [
     Heartbeat::KIND,
 ];
 
-impl Shelf for Records {
+impl ArchivedRecords for Records {
     fn add(&mut self, kind: &str, body: &str) -> serde_json::Result<()> {
         match kind {
             "job" => self.jobs.push(revive(body)?),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::history::Store;
 use crate::source::scheduler::ROOT_PROFILE;
-use crate::source::spot::Spot;
+use crate::source::store_path::StorePath;
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -37,22 +37,22 @@ pub struct ProfileLayout {
     pub name: String,
     /// The root above a profile that was given alone: read only for the rows that it holds of that profile's jobs.
     pub borrowed: bool,
-    pub jobs: Vec<Spot>,
-    pub ledgers: Vec<Spot>,
-    pub sessions: Vec<Spot>,
-    pub session_files: Option<Spot>,
-    pub deliveries: Vec<Spot>,
+    pub jobs: Vec<StorePath>,
+    pub ledgers: Vec<StorePath>,
+    pub sessions: Vec<StorePath>,
+    pub session_files: Option<StorePath>,
+    pub deliveries: Vec<StorePath>,
     /// Holds the output files, the usage log and the heartbeat.
-    pub cron: Option<Spot>,
-    pub logs: Option<Spot>,
-    pub settings: Option<Spot>,
+    pub cron: Option<StorePath>,
+    pub logs: Option<StorePath>,
+    pub settings: Option<StorePath>,
     /// Folders of profiles or snapshots that could not be looked into.
     pub unlisted: Vec<Store>,
 }
 
 /// Of a home with its profiles, one profile, or a `cron` folder by itself.
 pub fn profiles_in(path: &Path) -> Vec<ProfileLayout> {
-    let top = Spot::new(path, "");
+    let top = StorePath::new(path, "");
     // Profiles can be links to one another, and can share one `cron` folder.
     let mut seen = HashSet::new();
     let mut profiles = Vec::new();
@@ -60,7 +60,7 @@ pub fn profiles_in(path: &Path) -> Vec<ProfileLayout> {
     let root = path.parent().filter(|parent| parent.ends_with("profiles")).and_then(Path::parent);
     if let Some(root) = root {
         profiles.push(ProfileLayout::of(&name, &top, &mut seen));
-        let above = ProfileLayout::of(ROOT_PROFILE, &Spot::new(root, "../.."), &mut seen);
+        let above = ProfileLayout::of(ROOT_PROFILE, &StorePath::new(root, "../.."), &mut seen);
         profiles.push(ProfileLayout {
             borrowed: true,
             cron: None,
@@ -76,10 +76,10 @@ pub fn profiles_in(path: &Path) -> Vec<ProfileLayout> {
         profiles.push(flat);
     } else {
         profiles.push(ProfileLayout::of(ROOT_PROFILE, &top, &mut seen));
-        for (name, spot) in top.join("profiles").folders(&mut profiles[0].unlisted) {
-            if spot.path.canonicalize().is_ok_and(|real| !seen.contains(&real)) {
-                let name = if name == ROOT_PROFILE { spot.name.to_string() } else { name };
-                profiles.push(ProfileLayout::of(&name, &spot, &mut seen));
+        for (name, store_path) in top.join("profiles").folders(&mut profiles[0].unlisted) {
+            if store_path.path.canonicalize().is_ok_and(|real| !seen.contains(&real)) {
+                let name = if name == ROOT_PROFILE { store_path.name.to_string() } else { name };
+                profiles.push(ProfileLayout::of(&name, &store_path, &mut seen));
             }
         }
     }
@@ -87,8 +87,10 @@ pub fn profiles_in(path: &Path) -> Vec<ProfileLayout> {
 }
 
 impl ProfileLayout {
-    fn of(name: &str, top: &Spot, seen: &mut HashSet<PathBuf>) -> ProfileLayout {
-        let mut fresh = |spot: Spot| spot.path.canonicalize().map_or(true, |real| seen.insert(real)).then_some(spot);
+    fn of(name: &str, top: &StorePath, seen: &mut HashSet<PathBuf>) -> ProfileLayout {
+        let mut fresh = |store_path: StorePath| {
+            store_path.path.canonicalize().map_or(true, |real| seen.insert(real)).then_some(store_path)
+        };
         fresh(top.clone());
         let mut profile = ProfileLayout {
             name: name.to_owned(),
@@ -102,8 +104,8 @@ impl ProfileLayout {
             profile.add_cron(&cron);
         }
         for (_, folder) in top.join("state-snapshots").folders(&mut profile.unlisted) {
-            let folder = Spot { is_snapshot: true, ..folder };
-            let present = |name| Some(folder.join(name)).filter(Spot::may_exist);
+            let folder = StorePath { is_snapshot: true, ..folder };
+            let present = |name| Some(folder.join(name)).filter(StorePath::may_exist);
             profile.jobs.extend(present("cron/jobs.json"));
             profile.ledgers.extend(present("cron/executions.db"));
             profile.sessions.extend(present("state.db"));
@@ -111,7 +113,7 @@ impl ProfileLayout {
         profile
     }
 
-    fn add_cron(&mut self, cron: &Spot) {
+    fn add_cron(&mut self, cron: &StorePath) {
         self.jobs.push(cron.join("jobs.json"));
         self.ledgers.push(cron.join("executions.db"));
         self.deliveries.push(cron.join("deliveries.db"));

@@ -10,8 +10,8 @@ use super::{backup, markers};
 use crate::history::Conventions;
 use crate::say::{Problem, say};
 use crate::source::scheduler::{Claim, Layout, ROOT_PROFILE, Scheduler};
-use crate::source::spot::Spot;
 use crate::source::sqlite::{self, LiveDb, columns};
+use crate::source::store_path::StorePath;
 
 pub struct Hermes;
 
@@ -42,7 +42,7 @@ impl Scheduler for Hermes {
         }
     }
 
-    fn assemble(&self, files: &mut [Spot]) -> Option<Box<dyn Layout>> {
+    fn assemble(&self, files: &mut [StorePath]) -> Option<Box<dyn Layout>> {
         let mut profile = ProfileLayout { name: ROOT_PROFILE.into(), ..ProfileLayout::default() };
         for file in files.iter() {
             match stores_like(&file.path, &mut profile) {
@@ -62,7 +62,7 @@ impl Scheduler for Hermes {
 }
 
 /// The list that a database belongs in, by its tables.
-fn stores_like<'a>(database: &Path, profile: &'a mut ProfileLayout) -> Result<&'a mut Vec<Spot>> {
+fn stores_like<'a>(database: &Path, profile: &'a mut ProfileLayout) -> Result<&'a mut Vec<StorePath>> {
     let db = LiveDb::open(database)?.context(Problem(say!(en: "it is empty", zh: "文件为空")))?;
     let holds = |table| db.read(|db| Ok(!columns(db, table)?.is_empty()));
     if holds("executions")? {

@@ -14,8 +14,8 @@ use crate::history::{Role, ToolCall, Usage};
 use crate::limits;
 use crate::say::say;
 use crate::source::reading::{Interner, Reading};
-use crate::source::spot::Spot;
 use crate::source::sqlite::{BATCH, RowFault, each_row_by_id, is_local};
+use crate::source::store_path::StorePath;
 use crate::source::transcript::{Conversation, Message};
 use crate::time::Time;
 
@@ -79,15 +79,20 @@ struct Family {
 }
 
 impl<'a> SessionReader<'a> {
-    pub fn new(db: &'a Connection, shape: &'a Shape, spot: &Spot, reading: Reading<'a>) -> rusqlite::Result<Self> {
+    pub fn new(
+        db: &'a Connection,
+        shape: &'a Shape,
+        store_path: &StorePath,
+        reading: Reading<'a>,
+    ) -> rusqlite::Result<Self> {
         let (headers, messages) = (db.prepare(&shape.session_statement)?, db.prepare(&shape.message_statement)?);
         Ok(SessionReader {
             headers,
             messages,
             shape,
             // A name of its own: threads that share one wait for each other to count its uses.
-            file: ArcStr::from(&*spot.name),
-            from_snapshot: spot.is_snapshot,
+            file: ArcStr::from(&*store_path.name),
+            from_snapshot: store_path.is_snapshot,
             words: Interner::default(),
             reading,
             message_reader: MessageReader::new(reading),

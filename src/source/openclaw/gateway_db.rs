@@ -16,8 +16,8 @@ use crate::source::database;
 use crate::source::json::text;
 use crate::source::reach::{Dated, Floors, Index};
 use crate::source::reading::Reading;
-use crate::source::spot::Spot;
 use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, each_row_by_id, fit, is_local, sql};
+use crate::source::store_path::StorePath;
 use crate::time::{DAY, Time};
 
 /// A late database keeps runs for so long, and so many of one job.
@@ -48,14 +48,14 @@ pub struct RunTable {
 }
 
 impl GatewayDb {
-    pub fn open(spot: &Spot, reading: Reading) -> GatewayDb {
-        let (store, db, contents) = database::open(spot, StoreKind::Ledger, |db, store| {
+    pub fn open(store_path: &StorePath, reading: Reading) -> GatewayDb {
+        let (store, db, contents) = database::open(store_path, StoreKind::Ledger, |db, store| {
             let mut contents = Contents::default();
             // A damaged table costs only itself.
             for part in [
                 contents.add_runs(db, store),
-                contents.add_jobs(db, spot, reading),
-                contents.add_boots(db, spot, reading),
+                contents.add_jobs(db, store_path, reading),
+                contents.add_boots(db, store_path, reading),
             ] {
                 match part {
                     Err(error) if is_local(&error) => store.damage(Message::verbatim(error.to_string())),
@@ -64,7 +64,7 @@ impl GatewayDb {
             }
             Ok(contents)
         });
-        GatewayDb { name: spot.name.clone(), db, store, contents }
+        GatewayDb { name: store_path.name.clone(), db, store, contents }
     }
 
     pub fn load(&mut self, floors: &Floors, reading: Reading, records: &mut Records) {
@@ -147,7 +147,7 @@ impl Contents {
         result
     }
 
-    fn add_jobs(&mut self, db: &Connection, spot: &Spot, reading: Reading) -> rusqlite::Result<()> {
+    fn add_jobs(&mut self, db: &Connection, store_path: &StorePath, reading: Reading) -> rusqlite::Result<()> {
         if columns(db, "cron_jobs")?.is_empty() {
             return Ok(());
         }
@@ -157,14 +157,15 @@ impl Contents {
                 running.extend(row.text(0).map(String::from).zip(row.number(1).and_then(entry::time)));
             })?;
         }
-        let (mut store, mut entries) = (spot.store(StoreKind::Jobs), Vec::new());
+        let (mut store, mut entries) = (store_path.store(StoreKind::Jobs), Vec::new());
         each_row(db, sql!("openclaw/jobs"), |row| {
             let json = |column| {
                 let text = row.text(column).filter(|text| text.len() <= limits::SETTINGS_BYTES);
                 text.and_then(|text| serde_json::from_str::<Value>(&text).ok()).unwrap_or_default()
             };
             let id = row.text(0).unwrap_or_default().into_owned();
-            match job_list::job_entry(&json(1), &json(2), spot, reading).filter(|_| entries.len() < limits::JOBS) {
+            match job_list::job_entry(&json(1), &json(2), store_path, reading).filter(|_| entries.len() < limits::JOBS)
+            {
                 Some(mut entry) => {
                     if let Some(state) = &mut entry.state {
                         state.running_since = state.running_since.or(running.get(&id).copied());
@@ -181,14 +182,14 @@ impl Contents {
         Ok(())
     }
 
-    fn add_boots(&mut self, db: &Connection, spot: &Spot, reading: Reading) -> rusqlite::Result<()> {
+    fn add_boots(&mut self, db: &Connection, store_path: &StorePath, reading: Reading) -> rusqlite::Result<()> {
         if columns(db, "gateway_boot_lifecycle")?.is_empty() {
             return Ok(());
         }
         each_row(db, sql!("openclaw/boots"), |row| {
             let time = |column| row.number(column).and_then(entry::time);
             let stopped = time(2).map(|at| (at, reading.keep_error(&row.text(3).unwrap_or_default())));
-            let (file, row) = (spot.name.clone(), row.integer(0).unwrap_or_default());
+            let (file, row) = (store_path.name.clone(), row.integer(0).unwrap_or_default());
             self.boots.extend(time(1).map(|started_at| Boot { file, row, started_at, stopped }));
         })
     }

@@ -16,8 +16,8 @@ use crate::source::hosting::Hosting;
 use crate::source::reach::{Dated, Floors};
 use crate::source::reading::Reading;
 use crate::source::scheduler::{Claim, Layout, Loaded, ROOT_PROFILE, Scheduler, Survey};
-use crate::source::spot::Spot;
 use crate::source::sqlite::{self, LiveDb, columns};
+use crate::source::store_path::StorePath;
 use crate::source::zones::Fallbacks;
 
 const DATABASE: &str = "state/openclaw.sqlite";
@@ -30,7 +30,7 @@ impl Scheduler for OpenClaw {
     }
 
     fn recognises(&self, folder: &Path) -> bool {
-        let cron = cron_folder(&Spot::new(folder, "")).path;
+        let cron = cron_folder(&StorePath::new(folder, "")).path;
         let has_run_logs = || {
             files::names(&cron.join("runs"))
                 .is_ok_and(|names| names.iter().any(|name| run_logs::job_of(name).is_some()))
@@ -43,7 +43,7 @@ impl Scheduler for OpenClaw {
     }
 
     fn home(&self, folder: &Path) -> Box<dyn Layout> {
-        let top = Spot::new(folder, "");
+        let top = StorePath::new(folder, "");
         let folders = Some(Folders { cron: cron_folder(&top), agents: top.join("agents") });
         Box::new(StateFolder { database: top.join(DATABASE), folders })
     }
@@ -54,7 +54,8 @@ impl Scheduler for OpenClaw {
         };
         let is_the_gateways =
             db.read(|db| Ok(!columns(db, "cron_jobs")?.is_empty() && columns(db, "executions")?.is_empty()))?;
-        let layout = || Box::new(StateFolder { database: Spot::new(file, &file.display().to_string()), folders: None });
+        let layout =
+            || Box::new(StateFolder { database: StorePath::new(file, &file.display().to_string()), folders: None });
         Ok(is_the_gateways.then(|| Claim::Packed(layout(), Vec::new())))
     }
 
@@ -73,24 +74,24 @@ impl Scheduler for OpenClaw {
 }
 
 /// A `cron` folder is also read by itself.
-fn cron_folder(top: &Spot) -> Spot {
+fn cron_folder(top: &StorePath) -> StorePath {
     let holds = |name: &str| top.path.join(name).exists();
     if !holds("cron") && (holds("jobs.json") || holds("runs")) { top.clone() } else { top.join("cron") }
 }
 
 struct StateFolder {
-    database: Spot,
+    database: StorePath,
     /// `None` for a database that was given by itself.
     folders: Option<Folders>,
 }
 
 struct Folders {
-    cron: Spot,
-    agents: Spot,
+    cron: StorePath,
+    agents: StorePath,
 }
 
 struct OpenFolder<'a> {
-    agents: Option<&'a Spot>,
+    agents: Option<&'a StorePath>,
     database: GatewayDb,
     logs: Option<RunLogs>,
     jobs: Vec<JobEntry>,
@@ -109,7 +110,7 @@ impl Layout for StateFolder {
         let (mut database, logs) = rayon::join(|| GatewayDb::open(&self.database, reading), open_logs);
         // A file beside a database that holds jobs is one that a migration left behind.
         let is_passed_over =
-            |store: &Store, cron: &Spot| store.records + store.skipped == 0 && cron.join("jobs.json").may_exist();
+            |store: &Store, cron: &StorePath| store.records + store.skipped == 0 && cron.join("jobs.json").may_exist();
         let (job_stores, jobs) = match (database.contents.jobs.take(), cron) {
             (Some((store, jobs)), _) if !cron.is_some_and(|cron| is_passed_over(&store, cron)) => (vec![store], jobs),
             (_, Some(cron)) => job_list::read(cron, reading),

@@ -12,7 +12,7 @@ use crate::limits::{self, JOBS, JSON_VALUES};
 use crate::say::{Problem, say};
 use crate::source::files;
 use crate::source::reading::Reading;
-use crate::source::spot::{Spot, note_failure};
+use crate::source::store_path::{StorePath, note_failure};
 use crate::time::{Time, Zone};
 
 /// Whether the start of a list of jobs is in OpenClaw's words.
@@ -22,17 +22,18 @@ pub fn is_openclaws(start: &[u8]) -> bool {
         && !["next_run_at", "schedule_display"].into_iter().any(holds)
 }
 
-pub fn read(cron: &Spot, reading: Reading) -> (Vec<Store>, Vec<JobEntry>) {
-    let (spot, states_spot) = (cron.join("jobs.json"), cron.join("jobs-state.json"));
-    let (mut store, mut states_store) = (spot.store(StoreKind::Jobs), states_spot.store(StoreKind::Jobs));
-    let (list, states) = (document(&spot, &mut store), document(&states_spot, &mut states_store).unwrap_or_default());
+pub fn read(cron: &StorePath, reading: Reading) -> (Vec<Store>, Vec<JobEntry>) {
+    let (store_path, states_spot) = (cron.join("jobs.json"), cron.join("jobs-state.json"));
+    let (mut store, mut states_store) = (store_path.store(StoreKind::Jobs), states_spot.store(StoreKind::Jobs));
+    let (list, states) =
+        (document(&store_path, &mut store), document(&states_spot, &mut states_store).unwrap_or_default());
     let mut entries = Vec::new();
     match list.as_ref().map(listed) {
         Some(Ok(jobs)) => {
             for (number, job) in (1..).zip(jobs) {
                 let own = &states["jobs"][id_of(job).unwrap_or_default()];
                 let state = if own["state"].is_object() { &own["state"] } else { &job["state"] };
-                match job_entry(job, state, &spot, reading) {
+                match job_entry(job, state, &store_path, reading) {
                     Some(entry) => entries.push(JobEntry {
                         seen_at: entry.seen_at.max(at(&own["updatedAtMs"]).unwrap_or(Time::MIN)),
                         ..entry
@@ -50,8 +51,9 @@ pub fn read(cron: &Spot, reading: Reading) -> (Vec<Store>, Vec<JobEntry>) {
     (std::iter::once(store).chain(damaged_states).collect(), entries)
 }
 
-fn document(spot: &Spot, store: &mut Store) -> Option<Value> {
-    let bytes = files::read(&spot.path, limits::FILE_BYTES).inspect_err(|error| note_failure(store, error)).ok()?;
+fn document(store_path: &StorePath, store: &mut Store) -> Option<Value> {
+    let bytes =
+        files::read(&store_path.path, limits::FILE_BYTES).inspect_err(|error| note_failure(store, error)).ok()?;
     parse(&crate::text::decode(&bytes)).inspect_err(|error| store.damage(error)).ok()
 }
 
@@ -102,16 +104,16 @@ fn id_of(job: &Value) -> Option<&str> {
 }
 
 /// `None` without an id.
-pub fn job_entry(job: &Value, state: &Value, spot: &Spot, reading: Reading) -> Option<JobEntry> {
+pub fn job_entry(job: &Value, state: &Value, store_path: &StorePath, reading: Reading) -> Option<JobEntry> {
     let (id, payload) = (id_of(job)?, &job["payload"]);
     let kept = |value: &Value| word(value).map(|word| reading.keep_error(word));
     let command = || Some(payload["argv"].as_array()?.iter().filter_map(word).collect::<Vec<_>>().join(" "));
     let prompt = word(&payload["message"]).or(word(&payload["text"])).map(str::to_owned).or_else(command);
     let created_at = at(&job["createdAtMs"]);
     let last_run =
-        RecordMaker::new(&spot.name, reading).record(id, Place::JobState, &Entry::default(), last_run(state));
+        RecordMaker::new(&store_path.name, reading).record(id, Place::JobState, &Entry::default(), last_run(state));
     Some(JobEntry {
-        file: spot.name.clone(),
+        file: store_path.name.clone(),
         in_database: false,
         id: id.into(),
         seen_at: at(&job["updatedAtMs"]).or(created_at).unwrap_or(Time::MIN),
@@ -192,8 +194,8 @@ mod tests {
     #[test]
     fn a_list_that_was_edited_by_hand_is_read() {
         let list = parse("// ours\n[{id: 'tides', schedule: {kind: 'every', everyMs: '60000',},},]").unwrap();
-        let spot = Spot::new("jobs.json".as_ref(), "jobs.json");
-        let entry = job_entry(&listed(&list).unwrap()[0], &Value::Null, &spot, Reading::for_tests()).unwrap();
+        let store_path = StorePath::new("jobs.json".as_ref(), "jobs.json");
+        let entry = job_entry(&listed(&list).unwrap()[0], &Value::Null, &store_path, Reading::for_tests()).unwrap();
         assert_eq!((entry.schedule, entry.enabled), (When::Every(60.0), true));
     }
 
@@ -211,8 +213,8 @@ mod tests {
         fn any_job_is_read_or_refused(
             text in r#"\{id:('a'|1),((schedule|payload|delivery|state):\{((kind|mode):'(cron|every|at|webhook)',|(expr|at|everyMs|atMs|argv|lastRunAtMs|lastStatus):(null|-?[1-9][0-9]{0,19}|Infinity|'[0-9*T:潮-]{0,20}'|\[1,'a'\]),){0,3}\},){0,3}\}?"#,
         ) {
-            let spot = Spot::new("jobs.json".as_ref(), "jobs.json");
-            let entry = parse(&text).ok().and_then(|job| job_entry(&job, &job["state"], &spot, Reading::for_tests()));
+            let store_path = StorePath::new("jobs.json".as_ref(), "jobs.json");
+            let entry = parse(&text).ok().and_then(|job| job_entry(&job, &job["state"], &store_path, Reading::for_tests()));
             prop_assert!(entry.is_none_or(|entry| &*entry.id == "a" && !matches!(entry.schedule, When::Every(..1.0))));
         }
     }

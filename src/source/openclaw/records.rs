@@ -6,7 +6,7 @@ use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 
 use crate::history::{Origin, StoreTable, Transcript, Unmasked, Usage};
-use crate::source::archive::{Purpose, Record, RecordKind, Shelf, archived, revive, stored};
+use crate::source::archive::{ArchivedRecords, Purpose, Record, RecordKind, archived, revive, stored};
 use crate::source::transcript::Answer;
 use crate::time::Time;
 
@@ -190,7 +190,7 @@ impl SessionStore {
 
 pub const KINDS: [RecordKind; 3] = [JobEntry::KIND, RunRecord::KIND, Boot::KIND];
 
-impl Shelf for Records {
+impl ArchivedRecords for Records {
     fn add(&mut self, kind: &str, body: &str) -> serde_json::Result<()> {
         match kind {
             "openclaw_job" => self.jobs.push(revive(body)?),

@@ -15,12 +15,12 @@ use crate::source::files;
 use crate::source::json::text;
 use crate::source::reach::{Floors, Index};
 use crate::source::reading::Reading;
-use crate::source::spot::{Spot, note_failure};
+use crate::source::store_path::{StorePath, note_failure};
 use crate::time::Time;
 
 pub struct RunLogs {
     /// Each with its job.
-    logs: Vec<(ArcStr, Spot)>,
+    logs: Vec<(ArcStr, StorePath)>,
     pub store: Store,
     pub index: Index<()>,
 }
@@ -33,13 +33,13 @@ pub fn job_of(name: &str) -> Option<&str> {
 }
 
 impl RunLogs {
-    pub fn open(folder: &Spot) -> RunLogs {
+    pub fn open(folder: &StorePath) -> RunLogs {
         let (mut store, mut index) = (folder.store(StoreKind::Ledger), Index::new(0.0));
         let names = files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default();
         // macOS leaves a `._` file beside each one that it copies.
         let names = names.iter().filter(|name| !name.starts_with("._"));
         let logs: Vec<_> = names.filter_map(|name| Some((ArcStr::from(job_of(name)?), folder.join(name)))).collect();
-        let starts: Vec<Vec<Time>> = logs.par_iter().map(|(_, spot)| starts_in(spot)).collect();
+        let starts: Vec<Vec<Time>> = logs.par_iter().map(|(_, store_path)| starts_in(store_path)).collect();
         for ((job, _), starts) in logs.iter().zip(starts) {
             for at in starts {
                 store.saw(at);
@@ -55,7 +55,7 @@ impl RunLogs {
     }
 
     pub fn load(&mut self, floors: &Floors, reading: Reading, records: &mut Records) {
-        let read_one = |(job, spot): &(ArcStr, Spot)| read(job, spot, floors.of(job), reading);
+        let read_one = |(job, store_path): &(ArcStr, StorePath)| read(job, store_path, floors.of(job), reading);
         for (mut log, problems) in self.logs.par_iter().with_max_len(1).map(read_one).collect::<Vec<_>>() {
             records.runs.append(&mut log.runs);
             records.holes.append(&mut log.holes);
@@ -64,10 +64,10 @@ impl RunLogs {
     }
 }
 
-fn starts_in(spot: &Spot) -> Vec<Time> {
+fn starts_in(store_path: &StorePath) -> Vec<Time> {
     let mut starts = Vec::new();
     // `read` meets the same fault, and names it.
-    let _ = files::each_line(&spot.path, |_, line| starts.extend(start_of(line)));
+    let _ = files::each_line(&store_path.path, |_, line| starts.extend(start_of(line)));
     starts
 }
 
@@ -78,11 +78,11 @@ fn start_of(line: &str) -> Option<Time> {
     entry::time(value.split([',', '}']).next()?.trim().parse().ok()?)
 }
 
-fn read(job: &ArcStr, spot: &Spot, floor: Time, reading: Reading) -> (Records, Vec<Message>) {
+fn read(job: &ArcStr, store_path: &StorePath, floor: Time, reading: Reading) -> (Records, Vec<Message>) {
     let (mut log, mut problems) = (Records::default(), Vec::new());
-    let (mut maker, name) = (RecordMaker::new(&spot.name, reading), spot.name.clone());
+    let (mut maker, name) = (RecordMaker::new(&store_path.name, reading), store_path.name.clone());
     let (mut oldest, mut previous) = (Time::MAX, None);
-    let result = files::each_line(&spot.path, |number, line| {
+    let result = files::each_line(&store_path.path, |number, line| {
         let start = start_of(line);
         oldest = start.map_or(oldest, |start| oldest.min(start));
         if line.trim().is_empty() || start.is_some_and(|start| start < floor) {

@@ -13,8 +13,8 @@ use crate::history::{Condition, Store, StoreKind};
 use crate::limits;
 use crate::say::{Message, say};
 use crate::source::reading::Reading;
-use crate::source::spot::{Spot, note_failure};
 use crate::source::sqlite::{BATCH, Cells, columns, is_local, sql};
+use crate::source::store_path::{StorePath, note_failure};
 use crate::source::{database, files};
 use crate::text::lossy;
 use crate::time::Span;
@@ -26,7 +26,7 @@ const SESSIONS_PER_BATCH: usize = BATCH / 10;
 type Sharing<'a> = Vec<&'a mut RunRecord>;
 
 /// Gives each run its session, where that survives, and returns the stores that were looked into.
-pub fn attach(agents: &Spot, runs: &mut [Box<RunRecord>], reading: Reading) -> Vec<Store> {
+pub fn attach(agents: &StorePath, runs: &mut [Box<RunRecord>], reading: Reading) -> Vec<Store> {
     let mut stores = Vec::new();
     let mut by_id: FxHashMap<ArcStr, Sharing> = FxHashMap::default();
     for run in runs {
@@ -50,7 +50,7 @@ pub fn attach(agents: &Spot, runs: &mut [Box<RunRecord>], reading: Reading) -> V
     stores
 }
 
-type Finder = fn(&Spot, &mut [(ArcStr, Sharing)], Reading) -> Store;
+type Finder = fn(&StorePath, &mut [(ArcStr, Sharing)], Reading) -> Store;
 
 /// The session whose transcript has this name. One that was deleted or reset is only renamed.
 pub fn session_of(name: &str) -> Option<&str> {
@@ -58,7 +58,7 @@ pub fn session_of(name: &str) -> Option<&str> {
     (rest.is_empty() || rest.starts_with(".deleted.") || rest.starts_with(".reset.")).then_some(id)
 }
 
-fn in_files(folder: &Spot, sessions: &mut [(ArcStr, Sharing)], reading: Reading) -> Store {
+fn in_files(folder: &StorePath, sessions: &mut [(ArcStr, Sharing)], reading: Reading) -> Store {
     let mut store = folder.store(StoreKind::Transcripts);
     let names = files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default();
     // The names are sorted, so the plain one is the last to be put in.
@@ -67,19 +67,19 @@ fn in_files(folder: &Spot, sessions: &mut [(ArcStr, Sharing)], reading: Reading)
     let read_batch = |batch: &mut [(ArcStr, Sharing)]| {
         let (mut known, mut problems) = (Known::default(), Vec::new());
         for (name, runs) in batch.iter_mut().filter_map(|(id, runs)| Some((by_id.get(&**id)?, runs))) {
-            let (spot, mut slices) = (folder.join(name), Slices::new(&Slices::bounds(runs), &mut known, reading));
-            let result = files::each_line_within(&spot.path, limits::MESSAGE_BYTES, |number, line| {
+            let (store_path, mut slices) = (folder.join(name), Slices::new(&Slices::bounds(runs), &mut known, reading));
+            let result = files::each_line_within(&store_path.path, limits::MESSAGE_BYTES, |number, line| {
                 if !line.trim().is_empty() && !slices.add(number as i64, line) {
-                    let name = spot.name.clone();
+                    let name = store_path.name.clone();
                     problems
                         .push(say!(en: "{name}: line {number} is not an event", zh: "{name}：第 {number} 行不是事件"));
                 }
             });
             match result {
-                Ok(()) => share_out(slices.finish(&spot.name, SessionStore::File), runs),
+                Ok(()) => share_out(slices.finish(&store_path.name, SessionStore::File), runs),
                 // Pruned since the listing.
                 Err(error) if files::is_missing(&error) => {}
-                Err(error) => problems.push(Message::verbatim(format!("{}: {error}", spot.name))),
+                Err(error) => problems.push(Message::verbatim(format!("{}: {error}", store_path.name))),
             }
         }
         problems
@@ -96,8 +96,8 @@ struct Tables {
     keeps_deleted: bool,
 }
 
-fn in_a_database(spot: &Spot, sessions: &mut [(ArcStr, Sharing)], reading: Reading) -> Store {
-    let (mut store, db, tables) = database::open(spot, StoreKind::Transcripts, |db, _| {
+fn in_a_database(store_path: &StorePath, sessions: &mut [(ArcStr, Sharing)], reading: Reading) -> Store {
+    let (mut store, db, tables) = database::open(store_path, StoreKind::Transcripts, |db, _| {
         let present = columns(db, "transcript_events")?;
         let compresses = present.iter().any(|column| column == "event_zstd");
         let events = if compresses { sql!("openclaw/events") } else { sql!("openclaw/plain_events") };
@@ -111,7 +111,7 @@ fn in_a_database(spot: &Spot, sessions: &mut [(ArcStr, Sharing)], reading: Readi
             let mut reader = RowReader {
                 db,
                 events: db.prepare(events)?,
-                file: spot.name.clone(),
+                file: store_path.name.clone(),
                 known: Known::default(),
                 reading,
                 problems: Vec::new(),

@@ -58,24 +58,78 @@ fn verify(cases: Vec<Case>) -> String {
     fired.join("\n")
 }
 
-#[test]
-fn checks_on_a_run_fire_and_let_look_alikes_pass() {
-    insta::assert_snapshot!("on_a_run", verify(on_a_run::cases()));
+/// Runs the cases of the check whose code is the test's name, and pins their findings.
+fn verify_check(test_name: &str) {
+    let code = test_name.replace('_', "-");
+    let all_cases = on_a_run::cases().into_iter().chain(on_history::cases());
+    let cases: Vec<Case> = all_cases.filter(|case| case.code == code).collect();
+    assert!(!cases.is_empty(), "no case for {code}");
+    insta::assert_snapshot!(test_name, verify(cases), &code);
 }
 
-#[test]
-fn checks_on_history_fire_and_let_look_alikes_pass() {
-    insta::assert_snapshot!("on_history", verify(on_history::cases()));
+/// One test for each check, so that `cargo test checks::slow_run` runs that check's cases alone.
+macro_rules! a_test_for_each {
+    ($($check:ident,)*) => {
+        const TESTED: &[&str] = &[$(stringify!($check)),*];
+        $(
+            #[test]
+            fn $check() {
+                verify_check(stringify!($check));
+            }
+        )*
+    };
+}
+
+a_test_for_each! {
+    admitted_failure,
+    alert_open,
+    bad_job,
+    context_growth,
+    cut_off,
+    delivery_failed,
+    delivery_stuck,
+    error_as_answer,
+    expectation_failed,
+    hollow_output,
+    iteration_limit,
+    jobs_vanished,
+    keyword_hit,
+    late_run,
+    leaked_marker,
+    masked_incident,
+    misdiagnosed,
+    missed_run,
+    no_answer,
+    no_work,
+    noisy_alert,
+    overlap,
+    partial_work,
+    records_missing,
+    recurring,
+    retry_storm,
+    run_failed,
+    run_interrupted,
+    scheduler_outage,
+    script_error,
+    silent_gap,
+    slow_run,
+    stale_output,
+    stores_disagree,
+    stuck_run,
+    swallowed_report,
+    tool_missing,
+    tools_failed,
+    truncated_output,
+    wear_out,
 }
 
 #[test]
 fn no_check_lacks_a_case() {
-    let mut covered: Vec<&str> =
-        on_a_run::cases().into_iter().chain(on_history::cases()).map(|case| case.code).collect();
+    let mut covered: Vec<String> = TESTED.iter().map(|name| name.replace('_', "-")).collect();
     // It needs a state file, and `marks.rs` has its cases.
-    covered.push("marked-bad");
+    covered.push("marked-bad".to_owned());
     let codes = column(&list(&Bench::sample().json(&["checks"])["checks"]), "code");
-    let lacking: Vec<&String> = codes.iter().filter(|code| !covered.contains(&code.as_str())).collect();
+    let lacking: Vec<&String> = codes.iter().filter(|code| !covered.contains(code)).collect();
     assert!(lacking.is_empty() && !codes.is_empty(), "no case for {lacking:?}");
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::join;
 use crate::history::{Delivery, History, Outcome, Run};
-use crate::source::archive::Shelf;
+use crate::source::archive::ArchivedRecords;
 use crate::source::hermes::records::{HomeRecords, ProfileRecords, Records};
 use crate::source::zones::Fallbacks;
 use crate::time::{Time, Zone};

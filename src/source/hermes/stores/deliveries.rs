@@ -7,13 +7,13 @@ use crate::say::say;
 use crate::source::database;
 use crate::source::hermes::records::Sending;
 use crate::source::reading::Reading;
-use crate::source::spot::Spot;
 use crate::source::sqlite::{Cells, columns, each_row, fit, sql};
+use crate::source::store_path::StorePath;
 
-pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<Sending>) {
+pub fn read(store_path: &StorePath, reading: Reading) -> (Store, Vec<Sending>) {
     let parse = |row: &Row| {
         Some(Sending {
-            file: spot.name.clone(),
+            file: store_path.name.clone(),
             execution_id: row.text(0)?.into(),
             status: reading.keep_error(&row.text(1)?),
             created_at: row.text(2).and_then(|text| reading.time(&text)),
@@ -24,7 +24,7 @@ pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<Sending>) {
     };
     let tables =
         [("deliveries", sql!("hermes/deliveries")), ("delivery_tombstones", sql!("hermes/delivery_tombstones"))];
-    let (mut store, _, rows) = database::open(spot, StoreKind::Deliveries, |db, _| {
+    let (mut store, _, rows) = database::open(store_path, StoreKind::Deliveries, |db, _| {
         let mut rows = Vec::new();
         for (table, statement) in tables {
             let columns = columns(db, table)?;

@@ -5,13 +5,14 @@ use crate::say::say;
 use crate::source::files;
 use crate::source::hermes::records::Heartbeat;
 use crate::source::reading::Reading;
-use crate::source::spot::Spot;
-use crate::source::spot::note_failure;
+use crate::source::store_path::StorePath;
+use crate::source::store_path::note_failure;
 use crate::time::Time;
 
-pub fn read(cron: &Spot, reading: Reading) -> (Store, Option<Heartbeat>) {
-    let text = |spot: &Spot| {
-        files::read(&spot.path, crate::limits::SETTINGS_BYTES).map(|bytes| crate::text::lossy(&bytes).into_owned())
+pub fn read(cron: &StorePath, reading: Reading) -> (Store, Option<Heartbeat>) {
+    let text = |store_path: &StorePath| {
+        files::read(&store_path.path, crate::limits::SETTINGS_BYTES)
+            .map(|bytes| crate::text::lossy(&bytes).into_owned())
     };
     let beat = cron.join("ticker_heartbeat");
     let mut store = beat.store(StoreKind::Heartbeat);

@@ -15,16 +15,16 @@ use crate::source::files;
 use crate::source::hermes::flaws;
 use crate::source::hermes::records::{JobEntry, When};
 use crate::source::reading::Reading;
-use crate::source::spot::Spot;
-use crate::source::spot::note_failure;
+use crate::source::store_path::StorePath;
+use crate::source::store_path::note_failure;
 use crate::time::Time;
 
-pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<JobEntry>) {
-    let mut store = spot.store(StoreKind::Jobs);
+pub fn read(store_path: &StorePath, reading: Reading) -> (Store, Vec<JobEntry>) {
+    let mut store = store_path.store(StoreKind::Jobs);
     let mut entries = Vec::new();
-    match files::read(&spot.path, limits::FILE_BYTES) {
+    match files::read(&store_path.path, limits::FILE_BYTES) {
         Err(error) => note_failure(&mut store, &error),
-        Ok(bytes) => match parse(&crate::text::decode(&bytes), spot, reading, &mut store) {
+        Ok(bytes) => match parse(&crate::text::decode(&bytes), store_path, reading, &mut store) {
             Ok(found) => entries = found,
             Err(error) => store.damage(&error),
         },
@@ -33,7 +33,7 @@ pub fn read(spot: &Spot, reading: Reading) -> (Store, Vec<JobEntry>) {
     (store, entries)
 }
 
-fn parse(text: &str, spot: &Spot, reading: Reading, store: &mut Store) -> Result<Vec<JobEntry>> {
+fn parse(text: &str, store_path: &StorePath, reading: Reading, store: &mut Store) -> Result<Vec<JobEntry>> {
     let mended;
     // Each entry stays raw until its turn, so that a bad one costs only itself.
     let document: &RawValue = match serde_json::from_str(text) {
@@ -48,7 +48,7 @@ fn parse(text: &str, spot: &Spot, reading: Reading, store: &mut Store) -> Result
     let mut entries: Vec<JobEntry> = Vec::new();
     for (number, (key, job)) in (1..).zip(listed(jobs.unwrap_or(document))?) {
         match identified(job, key) {
-            Ok((id, job)) => entries.push(entry(id.into(), &job, spot, reading)),
+            Ok((id, job)) => entries.push(entry(id.into(), &job, store_path, reading)),
             Err(error) => store.skip(say!(
                 en: "entry {number}: {error}",
                 zh: "第 {number} 项：{error}",
@@ -105,17 +105,18 @@ fn mend(text: &str) -> String {
     crate::text::built_in(r"(: *)(?:-?Infinity|NaN)( *[,}])").replace_all(&spaced, "${1}null${2}").into_owned()
 }
 
-fn entry(id: ArcStr, job: &Value, spot: &Spot, reading: Reading) -> JobEntry {
+fn entry(id: ArcStr, job: &Value, store_path: &StorePath, reading: Reading) -> JobEntry {
     let time = |key: &str| reading.time(job[key].as_str()?);
     let kept = |key: &str| kept_word(&job[key], reading);
     let offset = |key: &str| reading.stamp(job[key].as_str()?).and_then(|(at, offset)| Some((at, offset?)));
-    let scripts = || Some(spot.path.parent().filter(|folder| folder.ends_with("cron"))?.with_file_name("scripts"));
+    let scripts =
+        || Some(store_path.path.parent().filter(|folder| folder.ends_with("cron"))?.with_file_name("scripts"));
     let fire_error = &job["last_fire_error"];
     JobEntry {
-        file: spot.name.clone(),
+        file: store_path.name.clone(),
         id,
         seen_at: Time::MIN,
-        is_current: !spot.is_snapshot,
+        is_current: !store_path.is_snapshot,
         name: kept("name"),
         prompt: reading.keep_prompt(&word(&job["prompt"]).unwrap_or_default()),
         schedule: schedule(&job["schedule"], reading),

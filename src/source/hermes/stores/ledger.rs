@@ -12,14 +12,14 @@ use crate::source::hermes::by_job::ByJob;
 use crate::source::hermes::records::{Execution, IncidentRow};
 use crate::source::reach::{Floors, Index};
 use crate::source::reading::{Interner, Reading};
-use crate::source::spot::Spot;
 use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, each_row_by_id, fit, is_local, sql};
+use crate::source::store_path::StorePath;
 
 /// Hermes keeps so many finished rows, across all jobs.
 const KEPT_ROWS: usize = 1_000;
 
 pub struct Ledger<'a> {
-    spot: &'a Spot,
+    store_path: &'a StorePath,
     db: Option<LiveDb>,
     pub store: Store,
     pub survey: Survey,
@@ -34,7 +34,7 @@ pub struct Survey {
 }
 
 impl Survey {
-    fn of(db: &Connection, store: &mut Store, spot: &Spot, reading: Reading) -> rusqlite::Result<Survey> {
+    fn of(db: &Connection, store: &mut Store, store_path: &StorePath, reading: Reading) -> rusqlite::Result<Survey> {
         let mut survey = Survey::default();
         let present = columns(db, "executions")?;
         if present.is_empty() {
@@ -59,7 +59,7 @@ impl Survey {
         let incidents = if present.is_empty() {
             Ok(())
         } else {
-            each_row(db, &fit(sql!("hermes/incidents"), &present), |row| match incident(row, spot, reading) {
+            each_row(db, &fit(sql!("hermes/incidents"), &present), |row| match incident(row, store_path, reading) {
                 Some(incident) => survey.incidents.push(incident),
                 None => store.skip(say!(
                     en: "a row of cron_incidents lacks its job, state or times",
@@ -74,16 +74,16 @@ impl Survey {
         }
         let nearly_full = (KEPT_ROWS * 9 / 10..KEPT_ROWS * 11 / 10).contains(&store.records);
         let span = store.newest.zip(store.oldest).map(|(newest, oldest)| newest.since(oldest));
-        store.retention = span.filter(|_| nearly_full && !spot.is_snapshot);
+        store.retention = span.filter(|_| nearly_full && !store_path.is_snapshot);
         Ok(survey)
     }
 }
 
 impl<'a> Ledger<'a> {
-    pub fn open(spot: &'a Spot, reading: Reading) -> Ledger<'a> {
+    pub fn open(store_path: &'a StorePath, reading: Reading) -> Ledger<'a> {
         let (store, db, survey) =
-            database::open(spot, StoreKind::Ledger, |db, store| Survey::of(db, store, spot, reading));
-        Ledger { spot, db, store, survey }
+            database::open(store_path, StoreKind::Ledger, |db, store| Survey::of(db, store, store_path, reading));
+        Ledger { store_path, db, store, survey }
     }
 
     pub fn load(&mut self, floors: &Floors, reading: Reading) -> ByJob<Execution> {
@@ -95,9 +95,9 @@ impl<'a> Ledger<'a> {
         let read_batch = |ids: &[i64]| {
             db.read(|db| {
                 let (mut rows, mut words) = (Vec::with_capacity(ids.len()), Interner::default());
-                let file = words.get(&self.spot.name);
+                let file = words.get(&self.store_path.name);
                 let faults = each_row_by_id(&mut db.prepare(&self.survey.statement)?, ids, |row| {
-                    rows.push(execution(row, &file, self.spot.is_snapshot, &mut words, reading))
+                    rows.push(execution(row, &file, self.store_path.is_snapshot, &mut words, reading))
                 })?;
                 Ok((rows, faults))
             })
@@ -109,7 +109,7 @@ impl<'a> Ledger<'a> {
             for row in rows {
                 match row {
                     // A snapshot cannot know how its runs in flight ended.
-                    Some(row) if self.spot.is_snapshot && row.finished_at.is_none() => {}
+                    Some(row) if self.store_path.is_snapshot && row.finished_at.is_none() => {}
                     Some(row) => executions.push(row),
                     None => self.store.skip(say!(
                         en: "a row of executions has no id or no status",
@@ -161,9 +161,9 @@ fn execution(
     })
 }
 
-fn incident(row: &Row, spot: &Spot, reading: Reading) -> Option<IncidentRow> {
+fn incident(row: &Row, store_path: &StorePath, reading: Reading) -> Option<IncidentRow> {
     Some(IncidentRow {
-        file: spot.name.clone(),
+        file: store_path.name.clone(),
         id: row.text(0)?.into(),
         job_id: row.text(1)?.into(),
         state: reading.keep_error(&row.text(2)?),

@@ -10,11 +10,11 @@ use crate::source::files;
 use crate::source::hermes::log_line::LogParser;
 use crate::source::hermes::records::LogLine;
 use crate::source::reading::Reading;
-use crate::source::spot::Spot;
-use crate::source::spot::note_failure;
+use crate::source::store_path::StorePath;
+use crate::source::store_path::note_failure;
 
 /// The store's times are on the wall clock until the log's zone is known.
-pub fn read(folder: &Spot, reading: Reading) -> (Store, Vec<LogLine>) {
+pub fn read(folder: &StorePath, reading: Reading) -> (Store, Vec<LogLine>) {
     let mut store = folder.store(StoreKind::Logs);
     let mut names = files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default();
     names.retain(|name| is_log(name));
@@ -22,10 +22,10 @@ pub fn read(folder: &Spot, reading: Reading) -> (Store, Vec<LogLine>) {
         store.condition = Condition::Absent;
     }
     let read_one = |name: &String| {
-        let spot = folder.join(name);
-        let mut parser = LogParser::new(spot.name, reading);
+        let store_path = folder.join(name);
+        let mut parser = LogParser::new(store_path.name, reading);
         let mut overlong = Vec::new();
-        let result = files::each_line(&spot.path, |number, line| {
+        let result = files::each_line(&store_path.path, |number, line| {
             overlong.extend((line.len() >= LINE_BYTES).then_some(number));
             parser.feed(number, line);
         });

@@ -16,7 +16,7 @@ use crate::source::hermes::document::{self, Unreadable};
 use crate::source::hermes::records::Output;
 use crate::source::reach::{Floors, Index, ZONE_SLACK};
 use crate::source::reading::Reading;
-use crate::source::spot::{Spot, note_failure};
+use crate::source::store_path::{StorePath, note_failure};
 use crate::time::Time;
 
 const KEPT_FILES: i64 = 50;
@@ -26,7 +26,7 @@ const RECENT: usize = 50;
 const FEWEST_FOR_A_THREAD: usize = 50;
 
 pub struct Outputs {
-    folder: Spot,
+    folder: StorePath,
     /// Its times are on the wall clock until the home's zone is known.
     pub store: Store,
     pub index: Index<Listed>,
@@ -41,7 +41,7 @@ pub struct Listed {
 }
 
 impl Outputs {
-    pub fn open(folder: Spot, retention: Option<i64>) -> Outputs {
+    pub fn open(folder: StorePath, retention: Option<i64>) -> Outputs {
         let mut store = folder.store(StoreKind::Outputs);
         let mut index = Index::new(ZONE_SLACK);
         let kept = usize::try_from(retention.unwrap_or(KEPT_FILES)).unwrap_or(0);
@@ -75,7 +75,7 @@ impl Outputs {
         wanted.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         (reading.progress)(0, wanted.iter().map(|(_, listed)| listed.len()).sum());
         let read_job = |(job, listed): (ArcStr, Vec<Listed>)| {
-            let read = JobFolder { spot: self.folder.join(&job), job: &job, reading }.read_all(&listed);
+            let read = JobFolder { store_path: self.folder.join(&job), job: &job, reading }.read_all(&listed);
             (reading.progress)(listed.len(), 0);
             (job, read)
         };
@@ -104,7 +104,7 @@ fn list(folder: &Path) -> io::Result<Vec<Listed>> {
 }
 
 struct JobFolder<'a> {
-    spot: Spot,
+    store_path: StorePath,
     job: &'a ArcStr,
     reading: Reading<'a>,
 }
@@ -128,7 +128,7 @@ impl JobFolder<'_> {
 
     /// `None` for a file that is no run, or has been pruned since the listing.
     fn read(&self, file: &Listed, with_instructions: bool) -> Result<Option<Output>, Message> {
-        let Spot { path, name, .. } = self.spot.join(&file.name);
+        let StorePath { path, name, .. } = self.store_path.join(&file.name);
         let opened = if file.is_regular { files::open_listed(&path) } else { files::open(&path) };
         let bytes = match opened.and_then(|opened| files::read_all(opened, crate::limits::FILE_BYTES)) {
             Ok(bytes) => bytes,

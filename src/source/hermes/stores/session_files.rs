@@ -22,13 +22,13 @@ use crate::source::hermes::tool_call;
 use crate::source::json::unquoted;
 use crate::source::reach::{Floors, Index, ZONE_SLACK};
 use crate::source::reading::Reading;
-use crate::source::spot::Spot;
 use crate::source::sqlite::Cells;
+use crate::source::store_path::StorePath;
 use crate::source::transcript::Conversation;
 use crate::time::Time;
 
 pub struct SessionFiles {
-    folder: Spot,
+    folder: StorePath,
     /// Its times are on the wall clock until the home's zone is known.
     pub store: Store,
     /// Of session ids.
@@ -37,7 +37,7 @@ pub struct SessionFiles {
 
 impl SessionFiles {
     /// `None` if the folder holds no run. People's chats lie there too, and are never opened.
-    pub fn open(folder: &Spot) -> Option<SessionFiles> {
+    pub fn open(folder: &StorePath) -> Option<SessionFiles> {
         let (mut store, mut index) = (folder.store(StoreKind::Transcripts), Index::new(ZONE_SLACK));
         match files::names(&folder.path) {
             Err(error) if files::is_missing(&error) => return None,
@@ -62,8 +62,8 @@ impl SessionFiles {
         (reading.progress)(0, wanted.len());
         let read_one = |id: &&ArcStr| {
             (reading.progress)(1, 0);
-            let spot = self.folder.join(&format!("session_{id}.json"));
-            read(&spot, id, reading).map_err(|error| Message::from(&error).at(&spot.name))
+            let store_path = self.folder.join(&format!("session_{id}.json"));
+            read(&store_path, id, reading).map_err(|error| Message::from(&error).at(&store_path.name))
         };
         let results: Vec<Result<SessionFile, Message>> = wanted.par_iter().map(read_one).collect();
         results.into_iter().filter_map(|read| read.map_err(|error| self.store.skip(error)).ok()).collect()
@@ -85,10 +85,10 @@ struct Contents<'a> {
     messages: Vec<&'a RawValue>,
 }
 
-fn read(spot: &Spot, id: &ArcStr, reading: Reading) -> Result<SessionFile> {
+fn read(store_path: &StorePath, id: &ArcStr, reading: Reading) -> Result<SessionFile> {
     let (job, started_at) =
         job_and_start(id).context(Problem(say!(en: "its name holds no job", zh: "文件名中没有任务 ID")))?;
-    let bytes = files::read(&spot.path, limits::FILE_BYTES)?;
+    let bytes = files::read(&store_path.path, limits::FILE_BYTES)?;
     let text = crate::text::lossy(&bytes);
     let contents: Contents =
         serde_json::from_str(&text).context(Problem(say!(en: "not a session", zh: "不是会话记录")))?;
@@ -115,7 +115,7 @@ fn read(spot: &Spot, id: &ArcStr, reading: Reading) -> Result<SessionFile> {
         .map(seconds)
         .map(|seconds| started_at.plus(seconds));
     Ok(SessionFile(Session {
-        file: spot.name.clone(),
+        file: store_path.name.clone(),
         from_snapshot: false,
         id: id.clone(),
         job_id: job.into(),
@@ -131,7 +131,7 @@ fn read(spot: &Spot, id: &ArcStr, reading: Reading) -> Result<SessionFile> {
         old_schema: false,
         from_file: true,
         usage: Usage::default(),
-        transcript: conversation.transcript(&spot.name),
+        transcript: conversation.transcript(&store_path.name),
         prompt: conversation.prompt.unwrap_or_default(),
         answer: conversation.answer,
         turn_limit_row: conversation.turn_limit_row,

@@ -16,13 +16,13 @@ use crate::source::hermes::records::{ExecutionLink, Session};
 use crate::source::hermes::session::{SESSIONS_PER_BATCH, SessionReader, SessionRow, Shape, legacy_id};
 use crate::source::reach::{Floors, Index};
 use crate::source::reading::Reading;
-use crate::source::spot::Spot;
 use crate::source::sqlite::{Cells, LiveDb, columns, each_row, fit, sql};
+use crate::source::store_path::StorePath;
 use crate::source::transcript::id_hash;
 use crate::time::{DAY, Time};
 
 pub struct Sessions<'a> {
-    spot: &'a Spot,
+    store_path: &'a StorePath,
     db: Option<LiveDb>,
     pub store: Store,
     pub survey: Survey,
@@ -98,10 +98,10 @@ impl Survey {
 }
 
 impl<'a> Sessions<'a> {
-    pub fn open(spot: &'a Spot, settings: &Settings) -> Sessions<'a> {
+    pub fn open(store_path: &'a StorePath, settings: &Settings) -> Sessions<'a> {
         let (store, db, survey) =
-            database::open(spot, StoreKind::Sessions, |db, store| Survey::of(db, store, settings));
-        Sessions { spot, db, store, survey }
+            database::open(store_path, StoreKind::Sessions, |db, store| Survey::of(db, store, settings));
+        Sessions { store_path, db, store, survey }
     }
 
     pub fn load(&mut self, floors: &Floors, reading: Reading) -> ByJob<Session> {
@@ -112,11 +112,11 @@ impl<'a> Sessions<'a> {
         (reading.progress)(0, count);
         // A sweep also passes over every chat, so it pays only where runs are nearly all there is.
         let is_dense = count >= 2 * SESSIONS_PER_BATCH && count * 4 >= all_sessions * 3;
-        let sweep = Sweep { db, shape: &shape, spot: self.spot, shelves: &shelves, reading };
+        let sweep = Sweep { db, shape: &shape, store_path: self.store_path, shelves: &shelves, reading };
         let is_swept = is_dense && sweep.read().is_some();
         let seek = |places: &[Place]| {
             let read = db.read(|db| {
-                let mut reader = SessionReader::new(db, &shape, self.spot, reading)?;
+                let mut reader = SessionReader::new(db, &shape, self.store_path, reading)?;
                 let sessions = places.iter().map(|place| Ok((*place, reader.run(&shelves.wanted(*place))?)));
                 Ok((sessions.collect::<rusqlite::Result<Vec<_>>>()?, reader.faults))
             });

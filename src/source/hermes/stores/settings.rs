@@ -5,8 +5,8 @@ use yaml_rust2::parser::{Event, Parser};
 use crate::history::{Store, StoreKind};
 use crate::say::say;
 use crate::source::files;
-use crate::source::spot::Spot;
-use crate::source::spot::note_failure;
+use crate::source::store_path::StorePath;
+use crate::source::store_path::note_failure;
 use crate::time::Zone;
 
 #[derive(Debug, Default, PartialEq)]
@@ -17,10 +17,10 @@ pub struct Settings {
     pub session_days: Option<f64>,
 }
 
-pub fn read(spot: &Spot) -> (Store, Settings) {
-    let mut store = spot.store(StoreKind::Settings);
+pub fn read(store_path: &StorePath) -> (Store, Settings) {
+    let mut store = store_path.store(StoreKind::Settings);
     let mut settings = Settings::default();
-    match files::read(&spot.path, crate::limits::SETTINGS_BYTES) {
+    match files::read(&store_path.path, crate::limits::SETTINGS_BYTES) {
         Err(error) => note_failure(&mut store, &error),
         Ok(bytes) => {
             if let Err(error) = parse(&crate::text::decode(&bytes), &mut settings) {

@@ -9,8 +9,8 @@ use crate::source::hermes::message::{MessageReader, SESSION_ID};
 use crate::source::hermes::records::Session;
 use crate::source::hermes::session::{SESSIONS_PER_BATCH, SessionReader, Shape};
 use crate::source::reading::Reading;
-use crate::source::spot::Spot;
 use crate::source::sqlite::{BATCH, Cells, LiveDb, sql};
+use crate::source::store_path::StorePath;
 use crate::source::transcript::{Message, id_hash};
 
 /// Where the ids have great gaps, one stretch could hold the whole table.
@@ -21,7 +21,7 @@ const MOST_OPEN: usize = 48;
 pub struct Sweep<'a> {
     pub db: &'a LiveDb,
     pub shape: &'a Shape,
-    pub spot: &'a Spot,
+    pub store_path: &'a StorePath,
     pub shelves: &'a Shelves,
     pub reading: Reading<'a>,
 }
@@ -71,7 +71,7 @@ impl Sweep<'_> {
     /// `None` if it holds too many messages.
     fn stretch(&self, db: &Connection, ids: [i64; 2], lookout: &Lookout) -> rusqlite::Result<Option<Touched>> {
         let mut messages = MessageReader::new(self.reading);
-        let mut sessions = SessionReader::new(db, self.shape, self.spot, self.reading)?;
+        let mut sessions = SessionReader::new(db, self.shape, self.store_path, self.reading)?;
         let (mut open, mut touched) = (Vec::new(), Vec::with_capacity(SESSIONS_PER_BATCH + MOST_OPEN));
         let mut statement = db.prepare(&self.shape.message_range_statement)?;
         let mut rows = statement.query(ids)?;

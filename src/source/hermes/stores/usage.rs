@@ -11,8 +11,8 @@ use crate::source::files;
 use crate::source::hermes::records::UsageLine;
 use crate::source::reach::Floors;
 use crate::source::reading::{Interner, Reading};
-use crate::source::spot::Spot;
-use crate::source::spot::note_failure;
+use crate::source::store_path::StorePath;
+use crate::source::store_path::note_failure;
 
 #[derive(Deserialize)]
 struct Line<'a> {
@@ -28,10 +28,10 @@ struct Line<'a> {
     error: Option<String>,
 }
 
-pub fn read(spot: &Spot, floors: &Floors, reading: Reading) -> (Store, Vec<UsageLine>) {
-    let mut store = spot.store(StoreKind::Usage);
+pub fn read(store_path: &StorePath, floors: &Floors, reading: Reading) -> (Store, Vec<UsageLine>) {
+    let mut store = store_path.store(StoreKind::Usage);
     let (mut lines, mut words) = (Vec::new(), Interner::default());
-    let result = files::each_line(&spot.path, |number, text| {
+    let result = files::each_line(&store_path.path, |number, text| {
         if text.trim().is_empty() {
             return;
         }
@@ -51,7 +51,7 @@ pub fn read(spot: &Spot, floors: &Floors, reading: Reading) -> (Store, Vec<Usage
         if at >= floors.of(&line.job_id) {
             let tokens = |count: Option<f64>| count.map(|count| count as u32);
             lines.push(UsageLine {
-                file: spot.name.clone(),
+                file: store_path.name.clone(),
                 line: number,
                 job_id: words.get(&line.job_id),
                 at,

@@ -116,7 +116,7 @@ impl<'a> Habit<'a> {
 }
 
 /// All of history, judged.
-pub struct Scene<'a> {
+pub struct HistoryView<'a> {
     pub history: &'a History,
     /// By job, as are `judgements`.
     pub rules: &'a [JobRules],
@@ -125,7 +125,7 @@ pub struct Scene<'a> {
     pub now: Time,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> HistoryView<'a> {
     pub fn jobs(&self) -> impl Iterator<Item = (usize, &'a Job)> + use<'a> {
         self.history.jobs.iter().enumerate()
     }
@@ -138,15 +138,15 @@ impl<'a> Scene<'a> {
 
 impl Need {
     /// Whether a job as a whole lacks this evidence.
-    pub fn is_lacking_for(self, job: usize, scene: &Scene) -> bool {
-        let (times, job) = (&scene.timetable.jobs[job], &scene.history.jobs[job]);
+    pub fn is_lacking_for(self, job: usize, view: &HistoryView) -> bool {
+        let (times, job) = (&view.timetable.jobs[job], &view.history.jobs[job]);
         let is_a_start = |event: &Event| event.kind == EventKind::Started;
         match self {
             Need::Schedule => !job.is_retired() && !times.is_checked,
             Need::JobList => {
                 job.state == JobState::Unknown || (job.definition.is_none() && job.state == JobState::Active)
             }
-            Need::Restarts => job.kind == Kind::Agent && !scene.history.profile_of(job).events.iter().any(is_a_start),
+            Need::Restarts => job.kind == Kind::Agent && !view.history.profile_of(job).events.iter().any(is_a_start),
             _ => false,
         }
     }

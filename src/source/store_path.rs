@@ -9,7 +9,7 @@ use crate::history::{Condition, Store, StoreKind};
 
 /// A file or folder that may hold a store.
 #[derive(Clone, Debug)]
-pub struct Spot {
+pub struct StorePath {
     pub path: PathBuf,
     /// Relative to the source, as evidence names it.
     pub name: ArcStr,
@@ -17,14 +17,14 @@ pub struct Spot {
     pub is_snapshot: bool,
 }
 
-impl Spot {
-    pub fn new(path: &Path, name: &str) -> Spot {
-        Spot { path: path.to_owned(), name: name.into(), is_snapshot: false }
+impl StorePath {
+    pub fn new(path: &Path, name: &str) -> StorePath {
+        StorePath { path: path.to_owned(), name: name.into(), is_snapshot: false }
     }
 
-    pub fn join(&self, part: &str) -> Spot {
+    pub fn join(&self, part: &str) -> StorePath {
         let name = if self.name.is_empty() { part.into() } else { [&self.name, "/", part].concat().into() };
-        Spot { path: self.path.join(part), name, is_snapshot: self.is_snapshot }
+        StorePath { path: self.path.join(part), name, is_snapshot: self.is_snapshot }
     }
 
     /// Its entry in coverage, before anything is read.
@@ -38,9 +38,9 @@ impl Spot {
     }
 
     /// The folders in it, by name. Whatever cannot be looked into may hold runs, and is added to `damage`.
-    pub fn folders(&self, damage: &mut Vec<Store>) -> Vec<(String, Spot)> {
-        let mut note = |spot: &Spot, error: &std::io::Error| {
-            let mut store = spot.store(StoreKind::Source);
+    pub fn folders(&self, damage: &mut Vec<Store>) -> Vec<(String, StorePath)> {
+        let mut note = |store_path: &StorePath, error: &std::io::Error| {
+            let mut store = store_path.store(StoreKind::Source);
             note_failure(&mut store, error);
             damage.extend((store.condition == Condition::Damaged).then_some(store));
         };
@@ -48,9 +48,12 @@ impl Spot {
         let mut folders = Vec::new();
         for name in names.into_iter().filter(|name| !name.starts_with('.') && !files::holds_credentials(name.as_ref()))
         {
-            let spot = self.join(&name);
-            if files::metadata(&spot.path).inspect_err(|error| note(&spot, error)).is_ok_and(|found| found.is_dir()) {
-                folders.push((name, spot));
+            let store_path = self.join(&name);
+            if files::metadata(&store_path.path)
+                .inspect_err(|error| note(&store_path, error))
+                .is_ok_and(|found| found.is_dir())
+            {
+                folders.push((name, store_path));
             }
         }
         folders

@@ -1,8 +1,8 @@
 //! Verdicts from findings; incidents from verdicts.
 
 mod acks;
-mod former_ids;
 mod incident;
+mod incident_id;
 mod incidents;
 mod judge;
 mod marks;

@@ -1,4 +1,4 @@
-//! The ids under which an incident was reported at an earlier present, or with less of its history read.
+//! Finds an incident by an id that was printed while less of it was known. `why` must resolve every id that we print.
 
 use super::incident::Incident;
 use super::incidents::id_of;

@@ -5,7 +5,7 @@ use super::request::Request;
 use super::state::StateFile;
 use crate::audit::{Audit, View};
 use crate::config::JobPattern;
-use crate::history::{Condition, History, Job};
+use crate::history::{Condition, History, Job, JobId};
 use crate::say::{Lang, Voice, tell};
 use crate::time::{Span, Zone};
 
@@ -14,8 +14,8 @@ pub struct Audited {
     pub window: Span,
     pub zone: Zone,
     pub lang: Lang,
-    /// Ascending indexes into `History::jobs`.
-    pub jobs: Vec<usize>,
+    /// Ascending.
+    pub jobs: Vec<JobId>,
     pub(super) states: Vec<StateFile>,
 }
 
@@ -47,7 +47,7 @@ pub(super) fn zone_of(history: &History) -> Zone {
     of_first_job.or(history.profiles.first()).map_or(Zone::UTC, |profile| profile.zone)
 }
 
-fn select_jobs(history: &History, request: &Request, voice: Voice) -> Result<Vec<usize>> {
+fn select_jobs(history: &History, request: &Request, voice: Voice) -> Result<Vec<JobId>> {
     let known: Vec<&str> = history.profiles.iter().map(|profile| profile.name.as_str()).collect();
     if let Some(unknown) = request.profiles.iter().find(|name| !known.contains(&name.as_str())) {
         let known = known.join(", ");
@@ -71,6 +71,6 @@ fn select_jobs(history: &History, request: &Request, voice: Voice) -> Result<Vec
         )));
     }
     let is_named = |job: &Job| patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(job));
-    let chosen = history.jobs.iter().enumerate().filter(|(_, job)| in_profile(job) && is_named(job));
+    let chosen = history.jobs_with_ids().filter(|(_, job)| in_profile(job) && is_named(job));
     Ok(chosen.map(|(index, _)| index).collect())
 }

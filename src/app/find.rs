@@ -4,7 +4,7 @@ use super::error::{AppError, Result, suggestion};
 use crate::audit::{Incident, Subject, View};
 use crate::checks::RunKey;
 use crate::config::JobPattern;
-use crate::history::{Job, JobState};
+use crate::history::{Job, JobId, JobState};
 use crate::say::{Words, tell};
 use crate::text::head;
 
@@ -13,7 +13,7 @@ const CANDIDATES_LISTED: usize = 12;
 const SHORTEST_PREFIX: usize = 4;
 
 /// One job, by its id, its name or a glob.
-pub fn job(view: &View, name: &str) -> Result<usize> {
+pub fn job(view: &View, name: &str) -> Result<JobId> {
     let search = Search { view, name };
     match search
         .only(Words { en: "job", zh: "任务" }, &[Search::jobs_named, Search::jobs_like, Search::jobs_starting])?

@@ -1,14 +1,14 @@
 //! A stretch of bad runs or missed slots with one cause.
 
 use crate::checks::{Cause, RunKey};
+use crate::history::JobId;
 use crate::time::Time;
 
 #[derive(Debug)]
 pub struct Incident {
     pub id: String,
     pub cause: Cause,
-    /// Indexes into `History::jobs`.
-    pub jobs: Vec<usize>,
+    pub jobs: Vec<JobId>,
     /// Its bad runs, oldest first. Empty for missed slots.
     pub runs: Vec<RunKey>,
     pub(super) lead: Lead,
@@ -27,7 +27,7 @@ pub struct Incident {
 /// One job's share of an incident.
 #[derive(Clone, Copy, Debug)]
 pub struct Part {
-    pub job: usize,
+    pub job: JobId,
     pub from: Time,
     pub to: Option<Time>,
     /// The job still fails for this cause.

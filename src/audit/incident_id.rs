@@ -4,6 +4,7 @@ use super::incident::Incident;
 use super::incidents::id_of;
 use super::model::Audit;
 use crate::checks::{Cause, Class, Fault, MISSED_RUN};
+use crate::history::JobId;
 
 impl Incident {
     /// An id holds its incident's first job and start. Those move when a stretch turns out to be part of a longer
@@ -15,7 +16,7 @@ impl Incident {
             || (self.runs.is_empty() && self.jobs.iter().any(|job| self.began_with_a_slot(*job, id, audit)))
     }
 
-    fn began_with_a_slot(&self, job: usize, id: &str, audit: &Audit) -> bool {
+    fn began_with_a_slot(&self, job: JobId, id: &str, audit: &Audit) -> bool {
         let own = Cause::of(&Fault::Own(Class::Scheduler), &MISSED_RUN, &audit.history.jobs[job]);
         let gaps = audit.timetable.jobs[job].gaps.iter();
         let slots = gaps.flat_map(|gap| gap.missed.iter().chain(&gap.late)).copied();

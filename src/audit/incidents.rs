@@ -4,7 +4,7 @@ use super::incident::{Incident, Lead, Part};
 use super::model::{Audit, Judged};
 use super::standing::was_deleted;
 use crate::checks::{Cause, Finding, RunKey};
-use crate::history::JobState;
+use crate::history::{JobId, JobState};
 use crate::time::Time;
 
 impl Incident {
@@ -17,24 +17,24 @@ impl Incident {
     }
 
     /// Whether one of its jobs still fails for this cause.
-    pub fn is_open_in(&self, job: usize) -> bool {
+    pub fn is_open_in(&self, job: JobId) -> bool {
         self.parts.iter().any(|part| part.job == job && part.open)
     }
 
     /// Where it stands in one of its jobs: from that job's first bad run.
-    pub fn start_in(&self, job: usize, audit: &Audit) -> Time {
+    pub fn start_in(&self, job: JobId, audit: &Audit) -> Time {
         self.runs.iter().find(|key| key.job == job).map_or(self.from, |key| audit.run(*key).run.at)
     }
 }
 
-pub fn id_of(audit: &Audit, cause: &Cause, first_job: usize, from: Time) -> String {
+pub fn id_of(audit: &Audit, cause: &Cause, first_job: JobId, from: Time) -> String {
     let job = &audit.history.jobs[first_job];
     let profile = &audit.history.profile_of(job).name;
     format!("inc-{}", crate::text::short_id(&format!("{} {profile} {} {}", cause.id, job.id, from.micros())))
 }
 
 pub fn find(audit: &Audit) -> Vec<Incident> {
-    let of_runs = (0..audit.history.jobs.len()).flat_map(|job| stretches(audit, job));
+    let of_runs = audit.history.job_ids().flat_map(|job| stretches(audit, job));
     let of_slots = audit.findings.iter().enumerate().filter(|(_, finding)| finding.check.is_about_missed_slots());
     let mut incidents: Vec<Incident> =
         of_runs.chain(of_slots.map(|(index, finding)| of_missed_slots(audit, index, finding))).collect();
@@ -89,7 +89,7 @@ impl Incident {
 }
 
 /// One job's bad runs: between two good ones, one stretch for each cause.
-fn stretches(audit: &Audit, job: usize) -> Vec<Incident> {
+fn stretches(audit: &Audit, job: JobId) -> Vec<Incident> {
     let mut found: Vec<Incident> = Vec::new();
     // The stretches from here on have seen no good run.
     let mut streak = 0;
@@ -144,7 +144,7 @@ fn begin(judged: Judged, cause: &Cause, last_good: Option<RunKey>) -> Incident {
 
 fn of_missed_slots(audit: &Audit, index: usize, finding: &Finding) -> Incident {
     let good_before =
-        |job: &usize| audit.runs_of(*job).rfind(|judged| judged.run.at < finding.from && judged.verdict.is_good());
+        |job: &JobId| audit.runs_of(*job).rfind(|judged| judged.run.at < finding.from && judged.verdict.is_good());
     Incident {
         id: String::new(),
         cause: finding.cause.clone(),

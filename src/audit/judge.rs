@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use thin_vec::ThinVec;
 
 use crate::checks::*;
-use crate::history::{Job, Outcome, Run};
+use crate::history::{Job, JobId, Outcome, Run};
 use crate::time::{HOUR, Time};
 
 /// A run in flight is taken for dead after this long, and this many times its job's median.
@@ -12,7 +12,7 @@ const DEAD_AFTER: (f64, f64) = (2.0 * HOUR, 3.0);
 
 /// Habits rest on the verdicts that earlier runs got by themselves, so no verdict depends on more than a baseline.
 /// A run that is `marked` is judged like any other, but later runs go by its mark.
-pub fn job(index: usize, of_job: JobView, marked: impl Fn(usize) -> Option<Verdict>) -> Vec<Judgement> {
+pub fn job(index: JobId, of_job: JobView, marked: impl Fn(usize) -> Option<Verdict>) -> Vec<Judgement> {
     let JobView { job, now, .. } = of_job;
     let view = |run: usize| of_job.run(run, recorded(job, run, now));
     let by_itself = |run: usize| {

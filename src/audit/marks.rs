@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::checks::{
     Cause, Check, Class, Confidence, Effect, Fault, Finding, Gives, Judgement, Need, Rule, RunKey, Verdict, declare,
 };
-use crate::history::{History, Job, Origin, Outcome, Run};
+use crate::history::{History, Job, JobId, Origin, Outcome, Run};
 use crate::say::{Message, Words, say};
 use crate::time::{Span, Time};
 
@@ -141,8 +141,9 @@ impl Mark {
         Some(RunKey { job, run: runs.iter().rposition(by_id).or_else(only_by_time)? })
     }
 
-    pub fn job_in(&self, history: &History) -> Option<usize> {
-        history.jobs.iter().position(|job| {
+    pub fn job_in(&self, history: &History) -> Option<JobId> {
+        history.job_ids().find(|job| {
+            let job = &history.jobs[*job];
             let profile = history.profile_of(job);
             *job.id == *self.job_id && profile.name == self.profile && profile.home == self.home
         })

@@ -28,7 +28,7 @@ pub use view::{Subject, View};
 
 use crate::checks::{BASELINE_RUNS, Declared, JobView, LATE, RECURRING_WITHIN, Rule, RunKey, Timetable};
 use crate::config::{Config, JobRules};
-use crate::history::{History, Job, JobState, Run, Schedule};
+use crate::history::{History, Job, JobId, JobState, Run, Schedule};
 use crate::prose::Phrases;
 use crate::time::{Time, Zone};
 
@@ -45,11 +45,18 @@ impl Audit {
         let (phrases, timetable) = rayon::join(|| Phrases::new(config), || Timetable::of(&history, now));
         let placed: BTreeMap<RunKey, &Mark> =
             marks.iter().filter_map(|mark| Some((mark.find_in(&history)?, mark))).collect();
-        let judge = |(index, job): (usize, &Job)| {
+        let judge = |(index, job): (JobId, &Job)| {
             let view = JobView::new(job, &rules[index], &phrases, history.profile_of(job).seen_until(now));
             judge::job(index, view, |run| Some(placed.get(&RunKey { job: index, run })?.correction.verdict))
         };
-        let mut judgements: Vec<_> = history.jobs.par_iter().with_max_len(1).enumerate().map(judge).collect();
+        let mut judgements: Vec<_> = history
+            .jobs
+            .par_iter()
+            .with_max_len(1)
+            .enumerate()
+            .map(|(index, job)| (JobId(index), job))
+            .map(judge)
+            .collect();
         let marked = marks::apply(placed, &history, &mut judgements);
         let acks = acks::Acks::new(config, &history, now);
         let (findings, ignored, incidents) = (Vec::new(), Vec::new(), Vec::new());
@@ -80,18 +87,18 @@ impl Audit {
 
     /// The jobs that were read only in part, and whose state at `since` may have begun in the part that was not.
     pub fn cut_short(&self, since: Time) -> Vec<ArcStr> {
-        let is_cut_short = |(index, job): &(usize, &Job)| {
+        let is_cut_short = |(index, job): &(JobId, &Job)| {
             let mut before = self.runs_of(*index).skip(BASELINE_RUNS).take_while(|judged| judged.run.at < since);
             let is_calm = |judged: &Judged| judged.verdict.is_healthy() && !self.phrases.is_an_alert(judged.run);
             let spoke = |judged: Judged| judged.verdict.is_good() && judged.run.silence.is_none();
             !before.clone().any(|judged| is_calm(&judged)) || (job.owes_messages && !before.any(spoke))
         };
-        let partial = self.history.jobs.iter().enumerate().filter(|(_, job)| job.has_earlier_runs);
+        let partial = self.history.jobs_with_ids().filter(|(_, job)| job.has_earlier_runs);
         partial.filter(|job| is_cut_short(job) || self.may_recur(job.0)).map(|(_, job)| job.id.clone()).collect()
     }
 
     /// Whether less than the week that `recurring` judges was read of a job, and that much looks troubled.
-    fn may_recur(&self, job: usize) -> bool {
+    fn may_recur(&self, job: JobId) -> bool {
         let runs = self.runs_of(job);
         let is_short = runs.clone().next().is_some_and(|first| self.now.since(first.run.at) < RECURRING_WITHIN);
         is_short && 8 * runs.clone().filter(|judged| judged.verdict.is_bad()).count() >= runs.len()

@@ -7,7 +7,7 @@ use super::incident::Incident;
 use super::marks::{Mark, Marked};
 use crate::checks::{Finding, HistoryView, Judgement, KeywordScan, Keywords, RunKey, Timetable, Verdict};
 use crate::config::JobRules;
-use crate::history::{History, Job, Run};
+use crate::history::{History, Job, JobId, Run};
 use crate::prose::Phrases;
 use crate::time::Time;
 
@@ -83,7 +83,7 @@ impl Audit {
     }
 
     /// Oldest first.
-    pub fn runs_of(&self, job: usize) -> impl DoubleEndedIterator<Item = Judged<'_>> + ExactSizeIterator + Clone {
+    pub fn runs_of(&self, job: JobId) -> impl DoubleEndedIterator<Item = Judged<'_>> + ExactSizeIterator + Clone {
         (0..self.judgements[job].len()).map(move |run| self.run(RunKey { job, run }))
     }
 }

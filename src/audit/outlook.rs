@@ -2,6 +2,7 @@
 
 use super::{Incident, Judged, View};
 use crate::checks::{Finding, RunKey};
+use crate::history::JobId;
 use crate::time::Time;
 
 pub struct Outlook<'a> {
@@ -9,7 +10,7 @@ pub struct Outlook<'a> {
     /// A job in view still fails for its cause.
     pub open: bool,
     /// Those that still fail or, once it is over, all that it hit. The fields below are about these alone.
-    pub jobs: Vec<usize>,
+    pub jobs: Vec<JobId>,
     /// Oldest first. Empty for missed slots.
     pub runs: Vec<Judged<'a>>,
     pub finding: Option<&'a Finding>,
@@ -20,7 +21,7 @@ pub struct Outlook<'a> {
     /// It ended at a run that went wrong for another cause.
     pub gave_way: bool,
     /// The jobs that it hit too, and no longer does.
-    pub recovered: Vec<usize>,
+    pub recovered: Vec<JobId>,
 }
 
 impl Outlook<'_> {
@@ -34,13 +35,13 @@ impl<'a> View<'a> {
         let in_view = || incident.parts.iter().filter(|part| self.shows_any(&[part.job]));
         let open = in_view().any(|part| part.open);
         let parts: Vec<_> = in_view().filter(|part| part.open || !open).collect();
-        let mut jobs: Vec<usize> = parts.iter().map(|part| part.job).collect();
+        let mut jobs: Vec<JobId> = parts.iter().map(|part| part.job).collect();
         jobs.sort_unstable();
         jobs.dedup();
         let is_told =
             |judged: &Judged| parts.iter().any(|part| part.job == judged.key.job && part.from <= judged.run.at);
         let runs: Vec<Judged> = incident.runs.iter().map(|key| self.audit.run(*key)).filter(is_told).collect();
-        let is_left_out = |job: &usize| self.shows_any(&[*job]) && !jobs.contains(job);
+        let is_left_out = |job: &JobId| self.shows_any(&[*job]) && !jobs.contains(job);
         let from = parts.first().map_or(incident.from, |part| part.from);
         Outlook {
             incident,

@@ -2,7 +2,7 @@
 
 use super::Audit;
 use crate::checks::{Finding, Scope};
-use crate::history::{Job, JobState};
+use crate::history::{Job, JobId, JobState};
 
 /// Whoever deleted a job has dealt with it. A one-shot deletes itself, and may have failed unseen.
 pub fn was_deleted(job: &Job) -> bool {
@@ -33,7 +33,7 @@ impl Audit {
     /// Adds findings on history or on alerts.
     pub fn add_findings(&mut self, findings: Vec<Finding>) {
         for mut finding in findings.into_iter().filter(|finding| finding.from <= self.now) {
-            let is_waiting = |job: &usize| {
+            let is_waiting = |job: &JobId| {
                 let mut later =
                     self.runs_of(*job).rev().take_while(|judged| Some(judged.run.last_seen()) >= finding.to);
                 // A one-shot that never fired was not retired by anybody.

@@ -56,6 +56,7 @@ fn incidents(audit: &Audit) -> Vec<(usize, usize, bool)> {
 }
 
 fn whole(audit: &Audit, jobs: Vec<usize>) -> View<'_> {
+    let jobs = jobs.into_iter().map(JobId).collect();
     View { audit, window: Span::new(Time::MIN, Time::MAX), zone: Zone::UTC, lang: Default::default(), jobs }
 }
 
@@ -75,7 +76,8 @@ fn mark(run: &Run, verdict: Verdict) -> Mark {
 #[test]
 fn a_run_in_flight_is_taken_for_dead_only_after_hours() {
     let audit = audit(&[">..>>"]);
-    let verdicts: Vec<_> = audit.runs_of(0).map(|judged| (judged.verdict, judged.judgement.confidence)).collect();
+    let verdicts: Vec<_> =
+        audit.runs_of(JobId(0)).map(|judged| (judged.verdict, judged.judgement.confidence)).collect();
     assert_eq!(verdicts[0], (Verdict::Interrupted, Confidence::Likely));
     assert_eq!(verdicts[1], (Verdict::Ok, Confidence::Unverified));
     assert_eq!(verdicts[3..], [(Verdict::Running, Confidence::Unverified); 2]);
@@ -128,7 +130,7 @@ fn a_mark_overrules_a_success_and_never_a_recorded_failure() {
     let one = job("one", "a..");
     let marks = vec![mark(&one.runs[0], Verdict::Ok), mark(&one.runs[2], Verdict::SilentSuccess)];
     let audit = audit_with(vec![one], "", marks);
-    let verdicts: Vec<Verdict> = audit.runs_of(0).map(|judged| judged.verdict).collect();
+    let verdicts: Vec<Verdict> = audit.runs_of(JobId(0)).map(|judged| judged.verdict).collect();
     assert_eq!(verdicts, [Verdict::Failed, Verdict::Ok, Verdict::SilentSuccess]);
     assert_eq!(incidents(&audit), [(1, 1, false), (1, 1, true)]);
     assert_eq!(whole(&audit, vec![0]).agreement(), (0, 1));

@@ -6,21 +6,21 @@ use chrono::SecondsFormat;
 
 use super::{Audit, Incident, Judged};
 use crate::checks::{Finding, RunKey, Severity};
-use crate::history::Job;
+use crate::history::{Job, JobId};
 use crate::say::{Lang, Say, Voice, Words, tell};
 use crate::time::{Span, Time, Zone};
 
 /// One thing that can be asked about.
 #[derive(Clone, Copy, Debug)]
 pub enum Subject {
-    Job(usize),
+    Job(JobId),
     Run(RunKey),
     /// An index into the audit's incidents.
     Incident(usize),
 }
 
 impl Subject {
-    pub fn jobs(self, audit: &Audit) -> Vec<usize> {
+    pub fn jobs(self, audit: &Audit) -> Vec<JobId> {
         match self {
             Subject::Job(job) | Subject::Run(RunKey { job, .. }) => vec![job],
             Subject::Incident(index) => audit.incidents[index].jobs.clone(),
@@ -35,8 +35,8 @@ pub struct View<'a> {
     /// For display and day boundaries.
     pub zone: Zone,
     pub lang: Lang,
-    /// Ascending indexes into `History::jobs`.
-    pub jobs: Vec<usize>,
+    /// Ascending.
+    pub jobs: Vec<JobId>,
 }
 
 impl<'a> View<'a> {
@@ -48,15 +48,15 @@ impl<'a> View<'a> {
         what.say(self.voice())
     }
 
-    pub fn job(&self, index: usize) -> &'a Job {
+    pub fn job(&self, index: JobId) -> &'a Job {
         &self.audit.history.jobs[index]
     }
 
-    pub fn shows_any(&self, jobs: &[usize]) -> bool {
+    pub fn shows_any(&self, jobs: &[JobId]) -> bool {
         jobs.is_empty() || jobs.iter().any(|job| self.jobs.binary_search(job).is_ok())
     }
 
-    fn range(&self, job: usize) -> Range<usize> {
+    fn range(&self, job: JobId) -> Range<usize> {
         let begun_before = |at: Time| self.job(job).runs.partition_point(|run| run.at < at);
         begun_before(self.window.from)..begun_before(self.window.to)
     }
@@ -64,7 +64,7 @@ impl<'a> View<'a> {
     /// One job's runs in the window, oldest first.
     pub fn runs_of(
         &self,
-        job: usize,
+        job: JobId,
     ) -> impl DoubleEndedIterator<Item = Judged<'a>> + ExactSizeIterator + Clone + use<'a> {
         let audit = self.audit;
         self.range(job).map(move |run| audit.run(RunKey { job, run }))
@@ -103,12 +103,12 @@ impl<'a> View<'a> {
     }
 
     /// The latest run whose report may have reached somebody.
-    pub fn last_spoke(&self, job: usize) -> Option<Judged<'a>> {
+    pub fn last_spoke(&self, job: JobId) -> Option<Judged<'a>> {
         self.audit.runs_of(job).rfind(|judged| self.job(job).owes_messages && judged.run.reached_somebody())
     }
 
     /// The jobs of an incident that still fail for its cause.
-    pub fn still_hit(&self, incident: &Incident) -> Vec<usize> {
+    pub fn still_hit(&self, incident: &Incident) -> Vec<JobId> {
         incident.jobs.iter().copied().filter(|job| incident.is_open_in(*job)).collect()
     }
 
@@ -120,7 +120,7 @@ impl<'a> View<'a> {
     }
 
     /// A job's name, with its profile or home where there are several.
-    pub fn name(&self, job: usize) -> String {
+    pub fn name(&self, job: JobId) -> String {
         let (history, job) = (&self.audit.history, self.job(job));
         let (profile, name) = (history.profile_of(job), crate::text::excerpt(&job.name, 60));
         let is_first_of_its_home =
@@ -134,7 +134,7 @@ impl<'a> View<'a> {
     }
 
     /// The first few of several jobs.
-    pub fn names(&self, jobs: &[usize]) -> String {
+    pub fn names(&self, jobs: &[JobId]) -> String {
         const NAMED: usize = 4;
         let voice = self.voice();
         let names = voice.join(jobs.iter().take(NAMED).map(|job| self.name(*job)), Words::LIST);

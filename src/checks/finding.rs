@@ -3,14 +3,14 @@
 use serde::Serialize;
 
 use super::{Cause, Check, Class, Fault};
-use crate::history::{Evidence, Job};
+use crate::history::{Evidence, Job, JobId};
 use crate::say::Message;
 use crate::time::Time;
 
 /// A run's place: indexes into `History::jobs` and that job's `runs`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RunKey {
-    pub job: usize,
+    pub job: JobId,
     pub run: usize,
 }
 
@@ -94,8 +94,7 @@ pub struct Finding {
     pub effect: Effect,
     pub severity: Severity,
     pub confidence: Confidence,
-    /// Indexes into `History::jobs`.
-    pub jobs: Vec<usize>,
+    pub jobs: Vec<JobId>,
     pub run: Option<RunKey>,
     pub from: Time,
     /// `None` while it lasts.
@@ -114,7 +113,7 @@ impl Finding {
     pub fn on_history(
         check: &'static Check,
         severity: Severity,
-        (index, job): (usize, &Job),
+        (index, job): (JobId, &Job),
         from: Time,
         to: Option<Time>,
     ) -> Finding {

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use super::keywords::matches_of;
 use super::{Judgement, Need, Timetable, Verdict};
 use crate::config::{JobRole, JobRules, PhraseKind};
-use crate::history::{Defect, Event, EventKind, History, Job, JobState, Kind, Run, ToolCall};
+use crate::history::{Defect, Event, EventKind, History, Job, JobId, JobState, Kind, Run, ToolCall};
 use crate::prose::{self, Answer, Phrases, Reading};
 use crate::time::Time;
 
@@ -126,19 +126,19 @@ pub struct HistoryView<'a> {
 }
 
 impl<'a> HistoryView<'a> {
-    pub fn jobs(&self) -> impl Iterator<Item = (usize, &'a Job)> + use<'a> {
-        self.history.jobs.iter().enumerate()
+    pub fn jobs(&self) -> impl Iterator<Item = (JobId, &'a Job)> + use<'a> {
+        self.history.jobs_with_ids()
     }
 
     /// A job's runs with their verdicts, oldest first.
-    pub fn runs(&self, job: usize) -> impl DoubleEndedIterator<Item = (&'a Run, Verdict)> + Clone + use<'a> {
+    pub fn runs(&self, job: JobId) -> impl DoubleEndedIterator<Item = (&'a Run, Verdict)> + Clone + use<'a> {
         self.history.jobs[job].runs.iter().zip(self.judgements[job].iter().map(|judgement| judgement.verdict))
     }
 }
 
 impl Need {
     /// Whether a job as a whole lacks this evidence.
-    pub fn is_lacking_for(self, job: usize, view: &HistoryView) -> bool {
+    pub fn is_lacking_for(self, job: JobId, view: &HistoryView) -> bool {
         let (times, job) = (&view.timetable.jobs[job], &view.history.jobs[job]);
         let is_a_start = |event: &Event| event.kind == EventKind::Started;
         match self {

@@ -11,7 +11,7 @@ use crate::audit::View;
 use crate::config::{
     Alert, AlertKeys, Amount, Config, Duration, GroupBy, InARow, JobPattern, Metric, Pattern, Repeat, Threshold, Window,
 };
-use crate::history::Label;
+use crate::history::{JobId, Label};
 use crate::replay::{self, Basis, Stage};
 use crate::report::Format;
 use crate::report::audit::AuditReport;
@@ -160,7 +160,7 @@ impl TruthArgs {
         };
         let history = &view.audit.history;
         let zone = view.jobs.first().map_or(Zone::UTC, |job| history.profile_of(view.job(*job)).zone);
-        let first_run = |job: &usize| view.job(*job).runs.first().map_or(Time::MIN, |run| run.at);
+        let first_run = |job: &JobId| view.job(*job).runs.first().map_or(Time::MIN, |run| run.at);
         let is_on_record = |label: &Label| label.to.is_none_or(|to| label.jobs.iter().any(|job| first_run(job) <= to));
         let (labels, too_old): (Vec<Label>, Vec<Label>) =
             labels::read(path, history, config, zone, view.audit.now)?.into_iter().partition(is_on_record);

@@ -5,6 +5,7 @@ mod coverage;
 mod cron_field;
 mod event;
 mod job;
+mod job_id;
 mod label;
 mod origin;
 mod quantile;
@@ -19,6 +20,7 @@ pub use coverage::{Condition, Store, StoreKind};
 pub use cron_field::{CronField, CronItem};
 pub use event::{Event, EventKind};
 pub use job::{Flaw, FlawKind, Job, JobState, Script, Tally};
+pub use job_id::JobId;
 pub use label::Label;
 pub use origin::{Evidence, Origin, Quote, StoreTable};
 pub use quantile::{median, quantile};
@@ -104,6 +106,14 @@ impl History {
         for run in other.jobs.iter_mut().flat_map(|job| &mut job.runs).filter(|run| taken.contains(&*run.id)) {
             run.id = format!("{}+{}", run.id, self.profiles.len()).into();
         }
+    }
+
+    pub fn job_ids(&self) -> impl DoubleEndedIterator<Item = JobId> + Clone + use<> {
+        (0..self.jobs.len()).map(JobId)
+    }
+
+    pub fn jobs_with_ids(&self) -> impl Iterator<Item = (JobId, &Job)> + Clone {
+        self.job_ids().zip(&self.jobs)
     }
 
     pub fn profile_of(&self, job: &Job) -> &Profile {

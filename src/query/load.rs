@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::audit::{Judged, View};
 use crate::checks::RunKey;
-use crate::history::Outcome;
+use crate::history::{JobId, Outcome};
 use crate::rows::{FindingRow, IncidentRow, JobRow, RunRow, merged};
 use crate::time::Zone;
 
@@ -25,17 +25,17 @@ pub fn fill(db: &mut Connection, local: &View) -> Result<()> {
     let run_keys: HashMap<RunKey, usize> = runs.iter().map(|judged| judged.key).zip(1..).collect();
     let incident_ids: HashMap<RunKey, &str> =
         incidents.iter().flat_map(|incident| incident.runs.iter().map(|key| (*key, &*incident.id))).collect();
-    let shown = |jobs: &[usize]| jobs.iter().copied().filter(|job| view.shows_any(&[*job])).collect::<Vec<_>>();
+    let shown = |jobs: &[JobId]| jobs.iter().copied().filter(|job| view.shows_any(&[*job])).collect::<Vec<_>>();
 
     let db = db.transaction()?;
-    let jobs = view.jobs.iter().map(|job| merged(JobRow::new(view, *job), json!({"job_key": job})));
+    let jobs = view.jobs.iter().map(|job| merged(JobRow::new(view, *job), json!({"job_key": job.0})));
     insert(&db, insert_into!("jobs"), jobs)?;
 
     let run_rows = runs.iter().zip(1..).map(|(judged, run_key): (_, usize)| {
         let run = judged.run;
         let more = json!({
             "run_key": run_key,
-            "job_key": judged.key.job,
+            "job_key": judged.key.job.0,
             "at": view.stamp(run.at),
             "day": local.zone.date(run.at),
             "end_reason": run.wording.end_reason,
@@ -87,9 +87,10 @@ fn calls(Judged { job, run, .. }: Judged, run_key: usize) -> impl Iterator<Item 
 }
 
 /// The rows of a link table, given the jobs of each finding or incident in the order of their keys.
-fn links(column: &'static str, jobs: impl Iterator<Item = Vec<usize>>) -> impl Iterator<Item = Value> {
-    jobs.zip(1..)
-        .flat_map(move |(jobs, key): (_, usize)| jobs.into_iter().map(move |job| json!({column: key, "job_key": job})))
+fn links(column: &'static str, jobs: impl Iterator<Item = Vec<JobId>>) -> impl Iterator<Item = Value> {
+    jobs.zip(1..).flat_map(move |(jobs, key): (_, usize)| {
+        jobs.into_iter().map(move |job| json!({column: key, "job_key": job.0}))
+    })
 }
 
 fn insert(db: &Connection, sql: &str, rows: impl Iterator<Item = Value>) -> Result<()> {

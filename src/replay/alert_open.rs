@@ -8,6 +8,7 @@ use super::signal::Signal;
 use crate::audit::Audit;
 use crate::checks::{Cause, Check, Class, Fault, Finding, Gives, Need, Rule, RunKey, Severity, declare};
 use crate::config::{Alert, Metric, Side, Unit};
+use crate::history::JobId;
 use crate::say::{Message, Seconds, Words, say};
 
 declare!(Check {
@@ -30,15 +31,16 @@ declare!(Check {
 });
 
 pub fn findings(audit: &Audit, rules: &[Alert]) -> Vec<Finding> {
-    let of_job = |job: usize| {
+    let of_job = |job: JobId| {
         let watching = rules.iter().filter(move |rule| rule.watches(&audit.history.jobs[job]));
         watching.filter_map(move |rule| finding(audit, rule, job))
     };
-    let due = (0..audit.history.jobs.len()).into_par_iter().filter(|job| !audit.history.jobs[*job].is_retired());
+    let due =
+        (0..audit.history.jobs.len()).into_par_iter().map(JobId).filter(|job| !audit.history.jobs[*job].is_retired());
     due.flat_map_iter(of_job).collect()
 }
 
-fn finding(audit: &Audit, rule: &Alert, index: usize) -> Option<Finding> {
+fn finding(audit: &Audit, rule: &Alert, index: JobId) -> Option<Finding> {
     let job = &audit.history.jobs[index];
     let signal = Signal::of(&Series::of(audit, index, rule), rule.metric, rule.condition);
     let Episode { opened, .. } =

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::Replayed;
+use crate::history::JobId;
 use crate::time::Time;
 
 /// An alert that opened in the window.
 #[derive(Clone, Copy)]
 pub struct Opened<'a> {
     pub rule: &'a str,
-    pub job: usize,
+    pub job: JobId,
     pub run_id: Option<&'a str>,
     pub at: Time,
     pub closed: Option<Time>,
@@ -27,7 +28,7 @@ pub struct Changes<'a> {
 impl<'a> Changes<'a> {
     /// Rules pair by name. Those with no namesake are pooled, so that renaming one changes nothing.
     pub fn between(old: &'a [Replayed], new: &'a [Replayed]) -> Changes<'a> {
-        let mut pairs: BTreeMap<(Option<&str>, usize), [Vec<Opened>; 2]> = BTreeMap::new();
+        let mut pairs: BTreeMap<(Option<&str>, JobId), [Vec<Opened>; 2]> = BTreeMap::new();
         for (side, (rules, others)) in [(old, new), (new, old)].into_iter().enumerate() {
             for replayed in rules {
                 let name = replayed.rule.name.as_str();

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::series::Point;
 use super::signal::{Evaluation, Signal};
 use crate::config::{GroupBy, Metric, Pacing, Repeat};
+use crate::history::JobId;
 use crate::limits;
 use crate::time::Time;
 
@@ -41,7 +42,7 @@ pub struct Episode<'a> {
 /// What a rule would have sent for one job, over all its history and in order of time.
 #[derive(Debug)]
 pub struct Sent<'a> {
-    pub job: usize,
+    pub job: JobId,
     pub notices: Vec<Notice<'a>>,
     pub episodes: Vec<Episode<'a>>,
 }
@@ -126,7 +127,7 @@ impl<'a> Sent<'a> {
 }
 
 impl<'a> Machine<'a> {
-    fn new(job: usize, pacing: Pacing) -> Machine<'a> {
+    fn new(job: JobId, pacing: Pacing) -> Machine<'a> {
         let sent = Sent { job, notices: Vec::new(), episodes: Vec::new() };
         Machine { pacing, sent, breaches: BTreeMap::new(), open: BTreeMap::new(), clean_in_a_row: 0, recovered: None }
     }

@@ -35,6 +35,7 @@ use self::score::ScoredPeriod;
 use self::series::Series;
 use crate::audit::Audit;
 use crate::config::Alert;
+use crate::history::JobId;
 use crate::time::{Span, Time, Zone};
 
 /// What rules are replayed on.
@@ -42,8 +43,8 @@ use crate::time::{Span, Time, Zone};
 pub struct Stage<'a> {
     /// Of all history: state warms up on what lies before the window.
     pub audit: &'a Audit,
-    /// Ascending indexes into `History::jobs`.
-    pub jobs: &'a [usize],
+    /// Ascending.
+    pub jobs: &'a [JobId],
     pub window: Span,
     /// For day boundaries.
     pub zone: Zone,
@@ -68,11 +69,11 @@ pub struct Replayed<'a> {
 }
 
 impl<'a> Stage<'a> {
-    pub fn jobs_of(&self, rule: &Alert) -> Vec<usize> {
+    pub fn jobs_of(&self, rule: &Alert) -> Vec<JobId> {
         self.jobs.iter().copied().filter(|job| rule.watches(&self.audit.history.jobs[*job])).collect()
     }
 
-    fn series(&self, rule: &Alert, jobs: &[usize]) -> Vec<Series<'a>> {
+    fn series(&self, rule: &Alert, jobs: &[JobId]) -> Vec<Series<'a>> {
         jobs.par_iter().map(|job| Series::of(self.audit, *job, rule)).collect()
     }
 
@@ -114,7 +115,7 @@ impl<'a> Stage<'a> {
 
 impl<'a> Replayed<'a> {
     /// The notices of the window with their jobs, oldest first.
-    pub fn notices(&self) -> Vec<(usize, &Notice<'a>)> {
+    pub fn notices(&self) -> Vec<(JobId, &Notice<'a>)> {
         let of_jobs =
             self.sent.iter().flat_map(|sent| sent.within(self.period).iter().map(|notice| (sent.job, notice)));
         let mut notices: Vec<_> = of_jobs.collect();

@@ -3,7 +3,7 @@
 use super::machine::{Notice, NoticeKind, Sent};
 use super::truth::{Part, Significant, Subject, Truth};
 use crate::config::GroupBy;
-use crate::history::median;
+use crate::history::{JobId, median};
 use crate::time::{Span, Time};
 
 /// What became of one significant incident.
@@ -57,7 +57,7 @@ pub struct ScoredPeriod<'t, 'a> {
 
 impl ScoredPeriod<'_, '_> {
     /// The score, and each incident's fate. `sent` ascends by job, and each job may have a rule of its own.
-    pub fn mark(&self, sent: &[Sent], group_by: &dyn Fn(usize) -> GroupBy) -> (Score, Vec<IncidentResult>) {
+    pub fn mark(&self, sent: &[Sent], group_by: &dyn Fn(JobId) -> GroupBy) -> (Score, Vec<IncidentResult>) {
         let mut score = Score { incidents: self.incidents.len(), ..Score::default() };
         for Sent { job, episodes, .. } in sent {
             for episode in episodes.iter().filter(|episode| self.period.contains(episode.opened.at)) {
@@ -82,7 +82,7 @@ impl ScoredPeriod<'_, '_> {
     }
 
     /// One notice in any of its jobs is enough.
-    fn fate(&self, incident: &Significant, sent: &[Sent], group_by: &dyn Fn(usize) -> GroupBy) -> IncidentResult {
+    fn fate(&self, incident: &Significant, sent: &[Sent], group_by: &dyn Fn(JobId) -> GroupBy) -> IncidentResult {
         let in_job = |part: &Part| {
             let sent = &sent[sent.binary_search_by_key(&part.job, |sent| sent.job).ok()?];
             Some(

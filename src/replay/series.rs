@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::audit::{Audit, Judged};
 use crate::checks::Verdict;
 use crate::config::{Alert, Metric, Pattern};
-use crate::history::{Outcome, Trigger};
+use crate::history::{JobId, Outcome, Trigger};
 use crate::time::{Span, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,7 +25,7 @@ pub struct Point<'a> {
 }
 
 pub struct Series<'a> {
-    pub job: usize,
+    pub job: JobId,
     /// In order of time.
     pub points: Vec<Point<'a>>,
     /// When the job was known to be due: the clock stands still outside this.
@@ -41,7 +41,7 @@ impl Point<'_> {
 }
 
 impl<'a> Series<'a> {
-    pub fn of(audit: &'a Audit, index: usize, rule: &Alert) -> Series<'a> {
+    pub fn of(audit: &'a Audit, index: JobId, rule: &Alert) -> Series<'a> {
         let job = &audit.history.jobs[index];
         let point = |judged: Judged<'a>| {
             Some(Point {

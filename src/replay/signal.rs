@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::series::{Point, Series};
 use crate::config::{Condition, FEWEST_RUNS, Metric, Side, Threshold, Window};
-use crate::history::quantile;
+use crate::history::{JobId, quantile};
 use crate::time::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,7 +16,7 @@ pub struct Evaluation<'a> {
 }
 
 pub struct Signal<'a> {
-    pub job: usize,
+    pub job: JobId,
     pub metric: Metric,
     /// In order of time. A run that lacks the metric or a baseline has none.
     pub readings: Vec<Evaluation<'a>>,

@@ -6,6 +6,7 @@ use super::machine::{self, Notice, NoticeKind, Sent};
 use super::series::{Point, Series};
 use super::signal::Signal;
 use crate::config::{Alert, Config};
+use crate::history::JobId;
 use crate::history::quantile;
 use crate::time::{HOUR, Span, Time};
 
@@ -24,7 +25,7 @@ fn hourly(values: &[f64]) -> Series<'static> {
     };
     let points: Vec<Point> = values.iter().enumerate().map(point).collect();
     let watched = Span::new(START, points.last().map_or(START, |last| last.at));
-    Series { job: 0, points, watched, excused: &[] }
+    Series { job: JobId(0), points, watched, excused: &[] }
 }
 
 fn send<'a>(rule: &Alert, series: &Series<'a>) -> Sent<'a> {

@@ -2,7 +2,7 @@
 
 use crate::audit::{Audit, Incident};
 use crate::config::Metric;
-use crate::history::Label;
+use crate::history::{JobId, Label};
 use crate::time::{MINUTE, Span, Time};
 
 /// How long an incident may last before it deserves an alert, unless the config says otherwise.
@@ -31,7 +31,7 @@ pub struct Significant<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Part {
-    pub job: usize,
+    pub job: JobId,
     pub from: Time,
     /// The end of the next good run, or of the label. `None` while it lasts.
     pub to: Option<Time>,
@@ -54,14 +54,14 @@ impl Basis {
     }
 
     /// `None` where the audit's incidents can say nothing about the metric. `jobs` ascend.
-    pub fn truth<'a>(&'a self, audit: &'a Audit, metric: Metric, jobs: &[usize]) -> Option<Truth<'a>> {
-        let watched = |job: &usize| jobs.binary_search(job).is_ok();
+    pub fn truth<'a>(&'a self, audit: &'a Audit, metric: Metric, jobs: &[JobId]) -> Option<Truth<'a>> {
+        let watched = |job: &JobId| jobs.binary_search(job).is_ok();
         let incidents: Vec<Significant> = match self {
             Basis::Labels(labels) => labels.iter().filter_map(|label| labelled(label, watched)).collect(),
             Basis::Derived { .. } if !metric.is_a_verdict() => return None,
             Basis::Derived { tolerance } => {
                 let good_runs = |job| audit.runs_of(job).filter(|judged| judged.verdict.is_good());
-                let good = (0..audit.history.jobs.len()).map(|job| good_runs(job).map(|good| good.key.run).collect());
+                let good = audit.history.job_ids().map(|job| good_runs(job).map(|good| good.key.run).collect());
                 let deriving = Deriving { audit, good_runs: good.collect(), tolerance: *tolerance };
                 audit.incidents.iter().filter_map(|incident| deriving.significant(incident, watched)).collect()
             }
@@ -70,7 +70,7 @@ impl Basis {
     }
 }
 
-fn labelled(label: &Label, watched: impl Fn(&usize) -> bool) -> Option<Significant<'_>> {
+fn labelled(label: &Label, watched: impl Fn(&JobId) -> bool) -> Option<Significant<'_>> {
     let parts = label.jobs.iter().copied().filter(watched).map(|job| Part { job, from: label.from, to: label.to });
     Significant::new(Subject::Label(label), parts.collect())
 }
@@ -83,7 +83,7 @@ struct Deriving<'a> {
 }
 
 impl<'a> Deriving<'a> {
-    fn significant(&self, incident: &'a Incident, watched: impl Fn(&usize) -> bool) -> Option<Significant<'a>> {
+    fn significant(&self, incident: &'a Incident, watched: impl Fn(&JobId) -> bool) -> Option<Significant<'a>> {
         let hit = incident.jobs.iter().copied().filter(watched);
         let (parts, ends): (Vec<Part>, Vec<Time>) = hit.map(|job| self.part(incident, job)).unzip();
         let end = ends.into_iter().max()?;
@@ -91,7 +91,7 @@ impl<'a> Deriving<'a> {
     }
 
     /// Also says until when it lasted: the start of the next good run or, after missed slots, of any run.
-    fn part(&self, incident: &Incident, job: usize) -> (Part, Time) {
+    fn part(&self, incident: &Incident, job: JobId) -> (Part, Time) {
         let (definition, good_runs) = (&self.audit.history.jobs[job], &self.good_runs[job]);
         let (runs, from) = (&definition.runs, incident.start_in(job, self.audit));
         let next = match incident.runs.iter().rfind(|key| key.job == job) {
@@ -119,7 +119,7 @@ impl<'a> Significant<'a> {
         Some(Significant { subject, from, to, parts })
     }
 
-    pub fn jobs(&self) -> Vec<usize> {
+    pub fn jobs(&self) -> Vec<JobId> {
         self.parts.iter().map(|part| part.job).collect()
     }
 }
@@ -147,7 +147,7 @@ impl<'a> Truth<'a> {
     }
 
     /// Whether a job was in trouble at any time from `from` through `to`.
-    pub fn overlaps(&self, job: usize, from: Time, to: Time) -> bool {
+    pub fn overlaps(&self, job: JobId, from: Time, to: Time) -> bool {
         let spans = &self.troubled[job];
         spans.get(spans.partition_point(|span| span.to <= from)).is_some_and(|span| span.from <= to)
     }

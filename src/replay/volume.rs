@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 
 use super::machine::{Notice, NoticeKind, Sent};
+use crate::history::JobId;
 use crate::time::{DAY, Span, Zone};
 
 #[derive(Debug, Default)]
@@ -24,7 +25,7 @@ pub struct Volume {
     pub days_in_a_row: usize,
     pub flaps: usize,
     /// Each job that sent notices with their number, the loudest first.
-    pub by_job: Vec<(usize, usize)>,
+    pub by_job: Vec<(JobId, usize)>,
 }
 
 impl<'a> Sent<'a> {

@@ -7,13 +7,14 @@ use super::doc::{Doc, Line, Table, Tone};
 use super::terms::terms;
 use crate::audit::{Judged, View};
 use crate::compare::{Change, Comparison, Limit, Measure, Measurement, Quality, Ruling, Setting, percent};
+use crate::history::JobId;
 use crate::rows::{MeasureRow, RowList, SideRow};
 use crate::say::{Count, Say, Voice, Words, tell};
 use crate::text::excerpt;
 
 pub struct CompareReport<'a> {
     pub view: &'a View<'a>,
-    pub job: usize,
+    pub job: JobId,
     pub comparison: &'a Comparison<'a>,
 }
 

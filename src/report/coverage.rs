@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::doc::{Doc, Line, Table, Tone};
 use crate::audit::{Judged, View};
 use crate::checks::{Check, Need};
-use crate::history::{Condition, Profile, Store, StoreKind};
+use crate::history::{Condition, JobId, Profile, Store, StoreKind};
 use crate::rows::{NotCheckedRow, StoreRow};
 use crate::say::{Voice, Words, tell};
 
@@ -18,7 +18,7 @@ pub struct Unchecked {
     pub checks: Vec<&'static Check>,
     /// How many runs in the window lack it; 0 if it is whole jobs that do.
     pub runs: usize,
-    pub jobs: Vec<usize>,
+    pub jobs: Vec<JobId>,
 }
 
 impl<'a> View<'a> {
@@ -39,7 +39,7 @@ impl<'a> View<'a> {
         Check::all().iter().for_each(|check| by_need.entry(check.needs).or_default().push(check));
         let view = self.audit.history_view();
         let needs: Vec<Need> = by_need.keys().copied().collect();
-        let runs_lacking = |job: &usize| {
+        let runs_lacking = |job: &JobId| {
             let mut counts = vec![0; needs.len()];
             for Judged { run, .. } in self.runs_of(*job) {
                 counts.iter_mut().zip(&needs).for_each(|(runs, need)| *runs += usize::from(need.is_lacking_in(run)));
@@ -49,7 +49,7 @@ impl<'a> View<'a> {
         let by_job: Vec<Vec<usize>> = self.jobs.par_iter().map(runs_lacking).collect();
         let entry = |(place, (need, checks)): (usize, (Need, _))| {
             let counts = by_job.iter().map(|counts| counts[place]);
-            let lacks = |(job, runs): &(usize, usize)| *runs > 0 || need.is_lacking_for(*job, &view);
+            let lacks = |(job, runs): &(JobId, usize)| *runs > 0 || need.is_lacking_for(*job, &view);
             let jobs = self.jobs.iter().copied().zip(counts.clone()).filter(lacks).map(|(job, _)| job).collect();
             Unchecked { need, checks, runs: counts.sum(), jobs }
         };

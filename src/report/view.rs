@@ -3,7 +3,7 @@
 use super::doc::{Line, Tone};
 use crate::audit::{Incident, Outlook, View};
 use crate::checks::{Cause, Class, Fault, Finding, RunKey, SCHEDULER_OUTAGE, Verdict};
-use crate::history::Schedule;
+use crate::history::{JobId, Schedule};
 use crate::replay::MASKED_INCIDENT;
 use crate::say::{Count, Lang, Seconds, Words, tell};
 use crate::time::Time;
@@ -42,7 +42,7 @@ impl View<'_> {
     }
 
     /// ` (paused)`, where that or the like holds for all of these jobs: nothing will fail again, nor mend itself.
-    fn retirement(&self, jobs: &[usize]) -> String {
+    fn retirement(&self, jobs: &[JobId]) -> String {
         let state = jobs.first().map(|job| self.job(*job)).filter(|job| job.is_retired()).map(|job| job.state);
         let shared = state.filter(|state| jobs.iter().all(|job| self.job(*job).state == *state));
         shared.map(|state| tell!(self.voice(), en: " ({state})", zh: "（{state}）", state)).unwrap_or_default()
@@ -50,7 +50,7 @@ impl View<'_> {
 
     /// An outage, or outages that keep coming back.
     pub fn is_of_the_scheduler(&self, finding: &Finding) -> bool {
-        let of_outages = |job: &usize| Cause::of(&Fault::Shared(Class::Scheduler), &SCHEDULER_OUTAGE, self.job(*job));
+        let of_outages = |job: &JobId| Cause::of(&Fault::Shared(Class::Scheduler), &SCHEDULER_OUTAGE, self.job(*job));
         finding.jobs.first().is_some_and(|job| of_outages(job).id == finding.cause.id)
     }
 
@@ -70,7 +70,7 @@ impl View<'_> {
         self.voice().join([Some(last_good), recovered, advice].into_iter().flatten(), Words::SPACE)
     }
 
-    pub fn no_longer_hit(&self, jobs: &[usize]) -> Option<String> {
+    pub fn no_longer_hit(&self, jobs: &[JobId]) -> Option<String> {
         let names = self.names(jobs);
         (!jobs.is_empty()).then(|| tell!(self.voice(), en: "No longer hit: {names}.", zh: "不再受影响：{names}。"))
     }
@@ -101,7 +101,7 @@ impl View<'_> {
     }
 
     /// A job's schedule, or why it is no longer due.
-    pub fn schedule(&self, job: usize) -> String {
+    pub fn schedule(&self, job: JobId) -> String {
         let job = self.job(job);
         match job.schedule {
             _ if job.is_retired() => self.say(job.state),

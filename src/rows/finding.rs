@@ -7,7 +7,7 @@ use super::cells::Stamp;
 use super::job::{JobRef, JobRefs};
 use crate::audit::{Incident, View};
 use crate::checks::{Class, Confidence, Finding, Severity};
-use crate::history::Evidence;
+use crate::history::{Evidence, JobId};
 
 #[derive(Serialize, JsonSchema)]
 pub struct FindingRow<'a> {
@@ -98,7 +98,7 @@ impl<'a> IncidentRow<'a> {
     }
 }
 
-fn home_of<'a>(view: &View<'a>, jobs: &[usize]) -> Option<&'a str> {
+fn home_of<'a>(view: &View<'a>, jobs: &[JobId]) -> Option<&'a str> {
     jobs.first().map(|job| JobRef::new(view, *job).home)
 }
 

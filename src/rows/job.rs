@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::cells::Stamp;
 use crate::audit::{View, totals};
 use crate::checks::Verdict;
-use crate::history::{Delivery, JobState, Kind};
+use crate::history::{Delivery, JobId, JobState, Kind};
 
 #[derive(Serialize, JsonSchema)]
 pub struct JobRow<'a> {
@@ -43,7 +43,7 @@ pub struct AuditedJobRow<'a> {
 }
 
 impl<'a> JobRow<'a> {
-    pub fn new(view: &View<'a>, index: usize) -> JobRow<'a> {
+    pub fn new(view: &View<'a>, index: JobId) -> JobRow<'a> {
         let (job, last) = (view.job(index), view.audit.runs_of(index).next_back());
         let profile = view.audit.history.profile_of(job);
         let spoke = view.last_spoke(index);
@@ -76,7 +76,7 @@ pub struct JobRef<'a> {
 }
 
 impl<'a> JobRef<'a> {
-    pub fn new(view: &View<'a>, index: usize) -> JobRef<'a> {
+    pub fn new(view: &View<'a>, index: JobId) -> JobRef<'a> {
         let job = view.job(index);
         let profile = view.audit.history.profile_of(job);
         JobRef { home: &profile.home, profile: &profile.name, job_id: &job.id, job_name: &job.name }
@@ -91,7 +91,7 @@ pub struct JobRefs<'a> {
 }
 
 impl<'a> JobRefs<'a> {
-    pub fn new(view: &View<'a>, jobs: &[usize]) -> JobRefs<'a> {
+    pub fn new(view: &View<'a>, jobs: &[JobId]) -> JobRefs<'a> {
         let (job_ids, job_names) = jobs.iter().map(|job| view.job(*job)).map(|job| (&*job.id, &*job.name)).unzip();
         JobRefs { job_ids, job_names }
     }

@@ -10,6 +10,7 @@ use super::job::{JobRef, JobRefs};
 use super::list::value;
 use crate::audit::View;
 use crate::config::Alert;
+use crate::history::JobId;
 use crate::replay::{Basis, IncidentResult, Notice, Opened, Replayed, Score, Significant, Subject};
 
 /// What rules are scored against.
@@ -189,7 +190,7 @@ struct NoticeRow<'a> {
 }
 
 impl<'a> NoticeRow<'a> {
-    fn new(view: &View<'a>, job: usize, Notice { kind, point, threshold, .. }: &Notice<'a>) -> NoticeRow<'a> {
+    fn new(view: &View<'a>, job: JobId, Notice { kind, point, threshold, .. }: &Notice<'a>) -> NoticeRow<'a> {
         NoticeRow {
             at: Stamp::new(view, point.at),
             kind: kind.to_string(),

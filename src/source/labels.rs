@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{encoding, files};
 use crate::config::{Config, JobPattern};
-use crate::history::{History, Label};
+use crate::history::{History, JobId, Label};
 use crate::limits;
 use crate::say::{Say, Voice};
 use crate::source::delimited::{self, Header, Row};
@@ -73,12 +73,12 @@ fn stretch(row: &Row<Columns>, times: &TimeReader, zone: Zone) -> Result<(Time, 
     Ok((from, to))
 }
 
-fn jobs_called(name: &str, history: &History) -> Result<Vec<usize>> {
+fn jobs_called(name: &str, history: &History) -> Result<Vec<JobId>> {
     ensure!(!name.is_empty(), "`job` is empty; write * for every job");
     // A name pasted from a page may hold no-break spaces.
     let patterns = [name.to_owned(), name.replace(char::is_whitespace, " ")].map(JobPattern::from);
-    let is_named = |job: &usize| patterns.iter().any(|pattern| pattern.matches(&history.jobs[*job]));
-    let jobs: Vec<usize> = (0..history.jobs.len()).filter(is_named).collect();
+    let is_named = |job: &JobId| patterns.iter().any(|pattern| pattern.matches(&history.jobs[*job]));
+    let jobs: Vec<JobId> = history.job_ids().filter(is_named).collect();
     let names = history.jobs.iter().map(|job| job.name.as_str());
     ensure!(!jobs.is_empty(), "no job matches `{}`{}", excerpt(name, 60), did_you_mean(name, names));
     Ok(jobs)

@@ -8,7 +8,7 @@ use strum::VariantArray;
 use super::frame::{Groups, Key, column, keys, share};
 use crate::audit::{Judged, View};
 use crate::checks::{Class, Verdict};
-use crate::history::Trigger;
+use crate::history::{JobId, Trigger};
 use crate::time::Time;
 
 pub const CLASSES: &[Class] = <Class as strum::VariantArray>::VARIANTS;
@@ -58,9 +58,9 @@ impl Figures {
 enum Fact<'a> {
     Run(Judged<'a>),
     /// The missed slots of a job on one day: the first, and how many.
-    Missed(usize, Time, usize),
+    Missed(JobId, Time, usize),
     /// It counts for nothing, and keeps a job that has no run in the result.
-    Presence(usize),
+    Presence(JobId),
 }
 
 fn listed<'a>(view: &View<'a>) -> Vec<Fact<'a>> {

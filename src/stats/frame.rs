@@ -2,6 +2,7 @@
 
 #![expect(deprecated, reason = "the advised lazy aggregations would link a network stack")]
 
+use crate::history::JobId;
 use chrono::NaiveDate;
 use polars::prelude::*;
 
@@ -11,7 +12,7 @@ pub const DAY: &str = "day";
 /// Whose runs a row counts. An absent part means all of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
-    pub job: Option<usize>,
+    pub job: Option<JobId>,
     pub day: Option<NaiveDate>,
 }
 
@@ -29,7 +30,7 @@ impl<'a> Groups<'a> {
     /// The key columns for a frame's rows.
     pub fn key_columns(keys: impl Iterator<Item = Key> + Clone) -> [Column; 2] {
         [
-            column(JOB, keys.clone().map(|key| key.job.map(|job| job as u64))),
+            column(JOB, keys.clone().map(|key| key.job.map(|job| job.0 as u64))),
             column(DAY, keys.map(|key| key.day.map(|day| day.to_epoch_days()))),
         ]
     }
@@ -64,7 +65,7 @@ impl<'a> Groups<'a> {
 
 pub fn keys(frame: &DataFrame) -> PolarsResult<Vec<Key>> {
     let key = |(job, day): (Option<u64>, Option<i32>)| Key {
-        job: job.map(|job| job as usize),
+        job: job.map(|job| JobId(job as usize)),
         day: day.and_then(NaiveDate::from_epoch_days),
     };
     Ok(frame.column(JOB)?.u64()?.iter().zip(frame.column(DAY)?.i32()?.iter()).map(key).collect())

@@ -37,7 +37,7 @@ struct Climb<'a> {
 }
 
 fn find(view: &HistoryView) -> Vec<Finding> {
-    let judge = |(index, job): (usize, &Job)| {
+    let judge = |(index, job): (JobId, &Job)| {
         let finished = view.runs(index).rev().take(SPANS[0]).filter(|(run, _)| run.outcome == Outcome::Success);
         let mut points: Vec<Point> =
             finished.filter_map(|(run, verdict)| Some((run, verdict, f64::from(run.usage.input_tokens()?)))).collect();

@@ -22,7 +22,7 @@ declare!(Check {
 
 /// A job that is gone, and the time in which it must have gone: after its last run, before its next was due.
 struct Gone {
-    job: usize,
+    job: JobId,
     after: Time,
     before: Time,
 }
@@ -31,7 +31,7 @@ fn find(view: &HistoryView) -> Vec<Finding> {
     (0..view.history.profiles.len()).filter_map(|profile| in_profile(view, profile)).collect()
 }
 
-fn gone(view: &HistoryView, (index, job): (usize, &Job)) -> Option<Gone> {
+fn gone(view: &HistoryView, (index, job): (JobId, &Job)) -> Option<Gone> {
     let recent = job.runs.iter().rev().filter(|run| run.trigger != Trigger::Manual).take(8);
     let times: Vec<Time> = recent.map(|run| run.at).collect();
     let after = *times.first().filter(|_| job.state == JobState::Gone)?;

@@ -76,7 +76,7 @@ fn in_another_zone(view: &HistoryView, index: usize) -> Option<Finding> {
             && slot(configured) != slot(profile.zone)
             && job.runs.last().is_some_and(|run| run.at >= since)
     };
-    let shifted: Vec<(usize, &Job)> = view.jobs().filter(|(_, job)| job.profile == index && is_shifted(job)).collect();
+    let shifted: Vec<(JobId, &Job)> = view.jobs().filter(|(_, job)| job.profile == index && is_shifted(job)).collect();
     let (place, job) = *shifted.first()?;
     let run = job.runs.iter().find(|run| run.at >= since)?;
     let actual = profile.zone;

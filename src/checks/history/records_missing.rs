@@ -27,7 +27,7 @@ const FEWEST: u64 = 2;
 const TRIALS: u64 = 2;
 
 fn find(view: &HistoryView) -> Vec<Finding> {
-    let judge = |(index, job): (usize, &Job)| {
+    let judge = |(index, job): (JobId, &Job)| {
         let tally = job.tally.as_ref().filter(|_| !job.has_later_runs)?;
         let (from, to, message) = match tally.unheld_latest {
             Some(latest) => {

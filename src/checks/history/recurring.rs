@@ -45,7 +45,7 @@ fn trouble(judgement: &Judgement) -> Option<&Finding> {
     judgement.decisive().filter(|finding| judgement.verdict.is_bad() && !finding.acknowledged)
 }
 
-fn in_a_job(view: &HistoryView, (index, job): (usize, &Job)) -> Option<Finding> {
+fn in_a_job(view: &HistoryView, (index, job): (JobId, &Job)) -> Option<Finding> {
     let since = view.history.profile_of(job).seen_until(view.now).minus(RECALLED);
     let recent = job.runs.iter().zip(&view.judgements[index]).skip(job.runs.partition_point(|run| run.at < since));
     let (mut runs, mut bad, mut is_in_a_spell) = (0, 0, false);
@@ -84,7 +84,7 @@ fn in_a_job(view: &HistoryView, (index, job): (usize, &Job)) -> Option<Finding> 
 fn in_a_scheduler(view: &HistoryView, index: usize) -> Option<Finding> {
     let profile = &view.history.profiles[index];
     let since = profile.seen_until(view.now).minus(RECALLED);
-    let cares = |job: &usize| !view.history.jobs[*job].is_retired() && !view.rules[*job].ignores(SCHEDULER_OUTAGE.code);
+    let cares = |job: &JobId| !view.history.jobs[*job].is_retired() && !view.rules[*job].ignores(SCHEDULER_OUTAGE.code);
     let outages = view.timetable.outages.iter().filter(|outage| outage.profile == index && outage.from >= since);
     let outages: Vec<_> = outages.filter(|outage| outage.jobs.iter().any(cares)).collect();
     // By their start, so that one long outage is one day's.
@@ -92,7 +92,7 @@ fn in_a_scheduler(view: &HistoryView, index: usize) -> Option<Finding> {
     if days.len() < TIMES {
         return None;
     }
-    let jobs: BTreeSet<usize> = outages.iter().flat_map(|outage| outage.jobs.iter().copied()).filter(cares).collect();
+    let jobs: BTreeSet<JobId> = outages.iter().flat_map(|outage| outage.jobs.iter().copied()).filter(cares).collect();
     let (place, first) = (*jobs.first()?, outages.first()?);
     let job = &view.history.jobs[place];
     let message = say!(

@@ -31,7 +31,7 @@ const RUNS_RECALLED: usize = 10;
 
 fn find(view: &HistoryView) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let must_speak = |(index, job): &(usize, &Job)| {
+    let must_speak = |(index, job): &(JobId, &Job)| {
         (job.owes_messages && !job.is_our_own()) || view.rules[*index].max_silence.is_some()
     };
     for (index, job) in view.jobs().filter(must_speak) {
@@ -52,7 +52,7 @@ fn find(view: &HistoryView) -> Vec<Finding> {
 
 fn judge(
     view: &HistoryView,
-    (index, job): (usize, &Job),
+    (index, job): (JobId, &Job),
     before: &[&Run],
     silent: &[&Run],
     after: Option<&Run>,

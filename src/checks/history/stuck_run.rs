@@ -22,7 +22,7 @@ declare!(Check {
 });
 
 fn find(view: &HistoryView) -> Vec<Finding> {
-    let judge = |(index, job): (usize, &Job)| {
+    let judge = |(index, job): (JobId, &Job)| {
         let last = job.runs.iter().rposition(|run| run.outcome != Outcome::Skipped).filter(|_| !job.is_retired())?;
         let (run, profile) = (&job.runs[last], view.history.profile_of(job));
         let is_overdue =

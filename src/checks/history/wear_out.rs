@@ -39,7 +39,7 @@ const FRESH: f64 = 10.0 * MINUTE;
 struct Error<'a> {
     at: Time,
     quote: &'a Quote,
-    job: Option<usize>,
+    job: Option<JobId>,
 }
 
 /// One lifetime in which an error took over.
@@ -133,7 +133,7 @@ fn episodes<'a>(errors: &'a [Error<'a>], starts: &[&'a Event], successes: &[Time
 fn describe(view: &HistoryView, profile: usize, kind: Kind, episodes: &[Episode]) -> Option<Finding> {
     let (first, last) = (episodes.first()?, episodes.last()?);
     let sample = last.errors.last()?.quote;
-    let mut jobs: Vec<usize> =
+    let mut jobs: Vec<JobId> =
         episodes.iter().flat_map(|episode| episode.errors).filter_map(|error| error.job).collect();
     jobs.sort_unstable();
     jobs.dedup();
@@ -165,6 +165,6 @@ fn describe(view: &HistoryView, profile: usize, kind: Kind, episodes: &[Episode]
     let gateway = Job::new(profile, view.history.profiles[profile].name.as_str().into(), Kind::Agent);
     let cause = Cause::of(&Fault::Error(sample.text.clone(), Class::Scheduler), &CHECK, &gateway);
     let finding =
-        Finding::on_history(&CHECK, Severity::Error, (0, &gateway), earliest.at, to).saying(message, evidence);
+        Finding::on_history(&CHECK, Severity::Error, (JobId(0), &gateway), earliest.at, to).saying(message, evidence);
     Some(Finding { jobs, confidence: Confidence::Likely, cause: Cause { class: Class::Scheduler, ..cause }, ..finding })
 }

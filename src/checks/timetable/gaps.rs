@@ -1,6 +1,6 @@
 //! What a walk along a job's slots finds.
 
-use crate::history::{Evidence, Quote};
+use crate::history::{Evidence, JobId, Quote};
 use crate::time::{MINUTE, Time};
 
 /// A run that starts later than this is late.
@@ -58,7 +58,7 @@ pub struct Outage {
     /// The first slot that nobody claimed.
     pub from: Time,
     pub to: Option<Time>,
-    pub jobs: Vec<usize>,
+    pub jobs: Vec<JobId>,
     pub slots: usize,
     /// The scheduler's own word on why it started nothing.
     pub obstacle: Option<Quote>,

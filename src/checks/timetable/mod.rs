@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 pub use self::gaps::LATE;
 use self::gaps::{JobTimes, Outage, Proof};
-use crate::history::History;
+use crate::history::{History, JobId};
 use crate::time::Time;
 
 pub struct Timetable {
@@ -42,7 +42,7 @@ impl Timetable {
     }
 
     /// Every slot of a job that provably had no run, under an outage or not.
-    pub fn missed(&self, job: usize) -> impl Iterator<Item = Time> {
+    pub fn missed(&self, job: JobId) -> impl Iterator<Item = Time> {
         self.jobs[job].gaps.iter().flat_map(|gap| gap.missed.iter().copied())
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::Timelike;
 
 use super::gaps::{Gap, JobTimes, LATE, Outage, Proof};
-use crate::history::{EventKind, Evidence, History, Kind, Profile, Run, Trigger};
+use crate::history::{EventKind, Evidence, History, JobId, Kind, Profile, Run, Trigger};
 use crate::say::{Seconds, say};
 use crate::time::{MINUTE, Time};
 
@@ -16,7 +16,7 @@ const TICK: f64 = 2.0 * MINUTE;
 
 /// One job's overdue slots within one lull.
 struct Overdue {
-    job: usize,
+    job: JobId,
     gap: usize,
     first: Time,
     last: Time,
@@ -25,7 +25,7 @@ struct Overdue {
 
 /// Also settles the gaps that only an outage, or a lull, can prove.
 pub fn find(history: &History, profile: usize, times: &mut [JobTimes], now: Time) -> Vec<Outage> {
-    let jobs = || history.jobs.iter().enumerate().filter(|(_, job)| job.profile == profile);
+    let jobs = || history.jobs_with_ids().filter(|(_, job)| job.profile == profile);
     if jobs().all(|(index, _)| times[index].gaps.is_empty()) {
         return Vec::new();
     }
@@ -123,7 +123,7 @@ impl Lull<'_> {
         let events = &self.profile.events;
         let later = events.iter().skip(events.partition_point(|event| event.at < last));
         let restart = later.take_while(|event| event.at <= until).find(|event| event.kind == EventKind::Started);
-        let mut jobs: Vec<usize> = overdue.iter().map(|overdue| overdue.job).collect();
+        let mut jobs: Vec<JobId> = overdue.iter().map(|overdue| overdue.job).collect();
         jobs.dedup();
         let heartbeat = self.stale_heartbeat();
         if jobs.len() < 2 && restart.is_none() && heartbeat.is_none() {

@@ -6,7 +6,7 @@ use super::notice::{About, News};
 use super::spell::{End, Spell, first_good};
 use super::told::{DEFAULT_RULE, JobKey, Told, Trouble, TroubleKind, Watch};
 use crate::audit::View;
-use crate::history::Condition;
+use crate::history::{Condition, JobId};
 use crate::replay::machine::{Memory, NoticeKind};
 use crate::time::Time;
 
@@ -15,13 +15,13 @@ pub fn news(view: &View, tolerance: f64, told: &mut Told) -> Vec<News> {
     if last_call.is_some_and(|last_call| last_call > now) {
         return Vec::new();
     }
-    let asked_at = |job: &usize| Some((*job, told.watch(view, DEFAULT_RULE, *job)?.asked_at));
+    let asked_at = |job: &JobId| Some((*job, told.watch(view, DEFAULT_RULE, *job)?.asked_at));
     let asked = view.jobs.iter().filter_map(asked_at).collect();
     let mut round = Round { view, tolerance, last_call, asked, cases: Vec::new(), news: Vec::new() };
     let mut spells = Spell::all(view);
-    let places: BTreeMap<JobKey, usize> = view.jobs.iter().map(|job| (JobKey::of(view, *job), *job)).collect();
+    let places: BTreeMap<JobKey, JobId> = view.jobs.iter().map(|job| (JobKey::of(view, *job), *job)).collect();
     for trouble in told.take(TroubleKind::Incident) {
-        let jobs: Vec<usize> = trouble.jobs.iter().filter_map(|key| places.get(key)).copied().collect();
+        let jobs: Vec<JobId> = trouble.jobs.iter().filter_map(|key| places.get(key)).copied().collect();
         if jobs.is_empty() && is_out_of_view(view, &trouble) {
             told.troubles.push(trouble);
         } else {
@@ -39,7 +39,7 @@ pub fn news(view: &View, tolerance: f64, told: &mut Told) -> Vec<News> {
 /// Whether its jobs were left out by `--job`, or may lie in a store that cannot be read.
 fn is_out_of_view(view: &View, trouble: &Trouble) -> bool {
     let history = &view.audit.history;
-    let is_left_out = (0..history.jobs.len()).any(|job| trouble.jobs.contains(&JobKey::of(view, job)));
+    let is_left_out = history.job_ids().any(|job| trouble.jobs.contains(&JobKey::of(view, job)));
     let is_damaged = history.stores().any(|(_, store)| store.condition == Condition::Damaged);
     is_left_out || (is_damaged && !trouble.jobs.is_empty())
 }
@@ -50,7 +50,7 @@ struct Round<'a> {
     tolerance: f64,
     last_call: Option<Time>,
     /// By job: the last call that had it in view.
-    asked: BTreeMap<usize, Time>,
+    asked: BTreeMap<JobId, Time>,
     cases: Vec<Case<'a>>,
     news: Vec<News>,
 }
@@ -58,7 +58,7 @@ struct Round<'a> {
 /// A trouble that has been told of, with what the records show of it now.
 struct Case<'a> {
     trouble: Trouble,
-    jobs: Vec<usize>,
+    jobs: Vec<JobId>,
     /// `None` once it has been pruned, marked as good or absorbed by an outage.
     spell: Option<Spell<'a>>,
     end: Option<End>,
@@ -70,7 +70,7 @@ impl Case<'_> {
         self.end.is_none() && self.spell.as_ref().is_some_and(|spell| spell.incident.open)
     }
 
-    fn shares_a_job(&self, jobs: &[usize]) -> bool {
+    fn shares_a_job(&self, jobs: &[JobId]) -> bool {
         self.jobs.iter().any(|job| jobs.contains(job))
     }
 
@@ -94,16 +94,16 @@ impl Case<'_> {
 
 impl<'a> Round<'a> {
     /// `None` at the first call.
-    fn asked_at(&self, jobs: &[usize]) -> Option<Time> {
+    fn asked_at(&self, jobs: &[JobId]) -> Option<Time> {
         jobs.iter().filter_map(|job| self.asked.get(job)).max().copied().or(self.last_call)
     }
 
     /// Takes out of `spells` what continues a trouble. Pruning may have moved its start, or cut it in two.
-    fn take_up(&mut self, mut trouble: Trouble, mut jobs: Vec<usize>, spells: &mut Vec<Spell<'a>>) {
+    fn take_up(&mut self, mut trouble: Trouble, mut jobs: Vec<JobId>, spells: &mut Vec<Spell<'a>>) {
         let (audit, asked_at) = (self.view.audit, self.asked_at(&jobs).unwrap_or(trouble.since));
         let continues = |spell: &mut Spell| {
             let from = spell.incident.from;
-            let was_well = |job: &usize| first_good(audit, *job, asked_at).is_some_and(|good| good.run.at < from);
+            let was_well = |job: &JobId| first_good(audit, *job, asked_at).is_some_and(|good| good.run.at < from);
             let mut shared = spell.jobs.iter().filter(|job| jobs.contains(job)).peekable();
             spell.incident.cause.id == trouble.key
                 && spell.end.is_none_or(|end| end.at > trouble.since)
@@ -156,7 +156,7 @@ impl<'a> Round<'a> {
     /// Reminds, tells of ends, and returns the troubles that last.
     fn follow_up(&mut self) -> Vec<Trouble> {
         let current = self.cases.iter().filter(|case| case.is_current());
-        let failing: Vec<usize> = current.flat_map(|case| case.jobs.iter().copied()).collect();
+        let failing: Vec<JobId> = current.flat_map(|case| case.jobs.iter().copied()).collect();
         let mut lasting = Vec::new();
         for mut case in std::mem::take(&mut self.cases) {
             let has_a_successor = !case.is_current() && case.end.is_none() && case.shares_a_job(&failing);

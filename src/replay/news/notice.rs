@@ -2,6 +2,7 @@
 
 use crate::checks::RunKey;
 use crate::config::{Metric, Side};
+use crate::history::JobId;
 use crate::replay::machine::NoticeKind;
 use crate::time::Time;
 
@@ -11,8 +12,7 @@ pub struct News {
     pub at: Time,
     /// When the alert opened, or the trouble began.
     pub since: Time,
-    /// Indexes into `History::jobs`.
-    pub jobs: Vec<usize>,
+    pub jobs: Vec<JobId>,
     pub cause_id: Option<String>,
     /// The run that brought it about.
     pub run: Option<RunKey>,

@@ -5,7 +5,7 @@ use super::told::{JobKey, Told, Watch};
 use crate::audit::View;
 use crate::checks::RunKey;
 use crate::config::{Alert, GroupBy, Metric};
-use crate::history::Delivery;
+use crate::history::{Delivery, JobId};
 use crate::replay::machine::{self, Memory, Notice, NoticeKind, Seen, Sent};
 use crate::replay::series::Series;
 use crate::replay::signal::{Evaluation, Signal};
@@ -14,7 +14,7 @@ use crate::time::{HOUR, MINUTE, Time};
 /// How long a queued message may still turn its run into a bad one.
 const QUEUE_UNDECIDED: f64 = HOUR + MINUTE;
 
-fn watched(view: &View, rule: &Alert) -> Vec<usize> {
+fn watched(view: &View, rule: &Alert) -> Vec<JobId> {
     view.jobs.iter().copied().filter(|job| rule.watches(view.job(*job))).collect()
 }
 
@@ -87,7 +87,7 @@ struct Track<'a> {
 }
 
 impl<'a> Track<'a> {
-    fn new(view: &'a View<'a>, rule: &Alert, job: usize) -> Track<'a> {
+    fn new(view: &'a View<'a>, rule: &Alert, job: JobId) -> Track<'a> {
         let audit = view.audit;
         let mut signal = Signal::of(&Series::of(audit, job, rule), rule.metric, rule.condition);
         let awaits_delivery = |reading: &Evaluation| {

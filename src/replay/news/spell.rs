@@ -2,7 +2,7 @@
 
 use crate::audit::{Audit, Incident, Judged, View};
 use crate::checks::{RunKey, Verdict};
-use crate::history::{Job, JobState};
+use crate::history::{Job, JobId, JobState};
 use crate::time::Time;
 
 pub struct Spell<'a> {
@@ -11,7 +11,7 @@ pub struct Spell<'a> {
     pub index: usize,
     pub incident: &'a Incident,
     /// Those of its jobs that are in view.
-    pub jobs: Vec<usize>,
+    pub jobs: Vec<JobId>,
     /// `None` while it lasts. A failure of another cause is no end.
     pub end: Option<End>,
 }
@@ -29,8 +29,8 @@ impl End {
     }
 
     /// When the last of some jobs got well, or was stopped, after `since` in each. `None` if one has not.
-    pub fn of_all(audit: &Audit, jobs: &[usize], since: impl Fn(usize) -> Time) -> Option<End> {
-        let of_one = |job: &usize| match first_good(audit, *job, since(*job)) {
+    pub fn of_all(audit: &Audit, jobs: &[JobId], since: impl Fn(JobId) -> Time) -> Option<End> {
+        let of_one = |job: &JobId| match first_good(audit, *job, since(*job)) {
             Some(good) => Some(End::by(good)),
             None => {
                 let job = &audit.history.jobs[*job];
@@ -47,12 +47,12 @@ fn is_stopped(job: &Job) -> bool {
     job.is_retired() && job.state != JobState::Suspended
 }
 
-pub fn first_good(audit: &Audit, job: usize, since: Time) -> Option<Judged<'_>> {
+pub fn first_good(audit: &Audit, job: JobId, since: Time) -> Option<Judged<'_>> {
     first_over(audit, job, since, Verdict::is_good)
 }
 
 /// The first run with such a verdict that began at `since` or later, and is over.
-fn first_over(audit: &Audit, job: usize, since: Time, fits: fn(Verdict) -> bool) -> Option<Judged<'_>> {
+fn first_over(audit: &Audit, job: JobId, since: Time, fits: fn(Verdict) -> bool) -> Option<Judged<'_>> {
     let runs = &audit.history.jobs[job].runs;
     let later = (runs.partition_point(|run| run.at < since)..runs.len()).map(|run| audit.run(RunKey { job, run }));
     later.filter(|judged| fits(judged.verdict)).find(|judged| judged.run.last_seen() <= audit.now)
@@ -67,7 +67,7 @@ impl<'a> Spell<'a> {
 
     fn new(view: &View<'a>, index: usize, incident: &'a Incident) -> Spell<'a> {
         let audit = view.audit;
-        let jobs: Vec<usize> = incident.jobs.iter().copied().filter(|job| view.shows_any(&[*job])).collect();
+        let jobs: Vec<JobId> = incident.jobs.iter().copied().filter(|job| view.shows_any(&[*job])).collect();
         let end = if incident.runs.is_empty() {
             // Any run of any of its jobs shows that the scheduler is back; a weekly job need not be waited for.
             incident.to.and_then(|to| {

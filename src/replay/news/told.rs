@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::audit::View;
+use crate::history::JobId;
 use crate::limits::REMINDERS_PER_GAP;
 use crate::replay::machine::Memory;
 use crate::time::{DAY, Time};
@@ -47,14 +48,14 @@ pub enum TroubleKind {
 }
 
 impl JobKey {
-    pub fn of(view: &View, index: usize) -> JobKey {
+    pub fn of(view: &View, index: JobId) -> JobKey {
         let job = view.job(index);
         JobKey(view.audit.history.profile_of(job).name.clone(), job.id.to_string())
     }
 }
 
 impl Told {
-    pub fn watch(&self, view: &View, rule: &str, job: usize) -> Option<&Watch> {
+    pub fn watch(&self, view: &View, rule: &str, job: JobId) -> Option<&Watch> {
         self.watches.get(&(rule.to_owned(), JobKey::of(view, job)))
     }
 
@@ -64,9 +65,9 @@ impl Told {
     }
 
     /// How far back the news of these jobs may reach. A first call must find all that is open.
-    pub fn oldest_call(&self, view: &View, rule: &str, jobs: &[usize]) -> Time {
+    pub fn oldest_call(&self, view: &View, rule: &str, jobs: &[JobId]) -> Time {
         let for_a_new_job = self.last_call(rule).unwrap_or(Time::MIN);
-        let asked_at = |job: &usize| self.watch(view, rule, *job).map_or(for_a_new_job, |watch| watch.asked_at);
+        let asked_at = |job: &JobId| self.watch(view, rule, *job).map_or(for_a_new_job, |watch| watch.asked_at);
         jobs.iter().map(asked_at).min().unwrap_or(Time::MAX)
     }
 

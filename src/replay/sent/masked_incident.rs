@@ -1,6 +1,7 @@
 use super::noise::Noise;
 use crate::audit::{Audit, Incident};
 use crate::checks::{Check, Confidence, Finding, Gives, Need, Rule, Severity, declare};
+use crate::history::JobId;
 use crate::say::{Count, Message, Words, say};
 
 declare!(Check {
@@ -27,11 +28,11 @@ pub fn findings(audit: &Audit, noise: &Noise) -> Vec<Finding> {
     let (index, job) = (last.key.job, last.job);
     let is_another =
         |incident: &&Incident| Some(&incident.cause) != last.judgement.cause() && !incident.runs.is_empty();
-    let began_under = |incident: &Incident, job: usize| {
+    let began_under = |incident: &Incident, job: JobId| {
         let start = incident.start_in(job, audit);
         start > noise.established && noise.ended.is_none_or(|ended| start <= ended)
     };
-    let shares_a_target = |other: &usize| {
+    let shares_a_target = |other: &JobId| {
         let other = &audit.history.jobs[*other];
         audit.history.profile_of(other).home == audit.history.profile_of(job).home
             && other.targets.iter().any(|target| job.targets.contains(target))

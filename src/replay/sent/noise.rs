@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::told;
 use crate::audit::{Audit, Judged};
 use crate::checks::signature::masked_line;
+use crate::history::JobId;
 use crate::time::{HOUR, Time};
 
 const TIMES: usize = 10;
@@ -21,7 +22,7 @@ pub struct Noise<'a> {
     pub ended: Option<Time>,
 }
 
-pub fn noises(audit: &Audit, job: usize) -> Vec<Noise<'_>> {
+pub fn noises(audit: &Audit, job: JobId) -> Vec<Noise<'_>> {
     const ALERTS_REMEMBERED: usize = 20;
     if !audit.history.jobs[job].owes_messages {
         return Vec::new();

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use crate::audit::{Audit, Judged};
 use crate::checks::Verdict;
-use crate::history::{Delivery, FailureNotices, Outcome};
+use crate::history::{Delivery, FailureNotices, JobId, Outcome};
 use crate::time::Time;
 
 /// Oldest first: those whose notice a store shows and, before any store records the job's sends, those that the
 /// scheduler's policy would have sent.
-pub fn failures(audit: &Audit, job: usize) -> Vec<Judged<'_>> {
+pub fn failures(audit: &Audit, job: JobId) -> Vec<Judged<'_>> {
     let definition = &audit.history.jobs[job];
     let policy = definition.conventions.failure_notices.filter(|_| !definition.targets.is_empty());
     let mut teller = policy.map(Teller::new);

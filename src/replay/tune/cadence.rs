@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::audit::Audit;
 use crate::config::{Alert, AlertKeys, JobPattern};
-use crate::history::{Job, JobState, Trigger, median};
+use crate::history::{Job, JobId, JobState, Trigger, median};
 use crate::time::{MINUTE, Time};
 
 /// The slots or runs by which a job's pace is told.
@@ -24,13 +24,13 @@ pub enum Cadence {
 pub struct Peers {
     pub cadence: Cadence,
     /// Ascending.
-    pub jobs: Vec<usize>,
+    pub jobs: Vec<JobId>,
     /// The usual seconds between two runs of the slowest.
     pub longest_gap: f64,
 }
 
 /// The most frequent first. `jobs` ascend.
-pub fn peers(audit: &Audit, jobs: &[usize]) -> Vec<Peers> {
+pub fn peers(audit: &Audit, jobs: &[JobId]) -> Vec<Peers> {
     let mut by_cadence: BTreeMap<Cadence, Peers> = BTreeMap::new();
     for job in jobs {
         let gap = usual_gap(audit, &audit.history.jobs[*job]).unwrap_or(f64::INFINITY);

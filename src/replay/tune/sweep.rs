@@ -5,6 +5,7 @@ use super::choice::{self, Field};
 use super::grid::{self, Axis};
 use super::trial::{Track, Trial};
 use crate::config::{Alert, Metric};
+use crate::history::JobId;
 use crate::replay::Stage;
 use crate::replay::series::Series;
 use crate::replay::truth::{Basis, Truth};
@@ -62,7 +63,7 @@ pub struct Advice {
 pub struct Group {
     /// `None` for all the jobs.
     pub cadence: Option<Cadence>,
-    pub jobs: Vec<usize>,
+    pub jobs: Vec<JobId>,
     /// On these jobs alone. Its rule names them.
     pub trial: Trial,
 }
@@ -125,13 +126,13 @@ impl Adviser<'_> {
         Field { trials, rule: self.rule, axes: self.axes, longest_wait }
     }
 
-    fn one_rule(&self, best: usize, jobs: Vec<usize>, given_up: usize) -> Advice {
+    fn one_rule(&self, best: usize, jobs: Vec<JobId>, given_up: usize) -> Advice {
         let together = self.trials[best].clone();
         let groups = vec![Group { cadence: None, jobs, trial: together.clone() }];
         Advice { best, groups, together, is_by_volume: false, given_up }
     }
 
-    fn by_volume(&self, jobs: Vec<usize>, budget: f64) -> Result<Advice, Refusal> {
+    fn by_volume(&self, jobs: Vec<JobId>, budget: f64) -> Result<Advice, Refusal> {
         let best = self.field(self.trials, None).nearest_within(budget).map_err(Refusal::OverBudget)?;
         Ok(Advice { is_by_volume: true, ..self.one_rule(best, jobs, 0) })
     }
@@ -143,7 +144,7 @@ impl Adviser<'_> {
         (self.is_usual && counts_bad_runs).then(|| ((tolerance / peers.longest_gap) as u32).saturating_add(1))
     }
 
-    fn by_score(&self, jobs: Vec<usize>, split: Time) -> Result<Advice, Refusal> {
+    fn by_score(&self, jobs: Vec<JobId>, split: Time) -> Result<Advice, Refusal> {
         let (stage, peers) = (self.stage, cadence::peers(self.stage.audit, &jobs));
         let longest_wait = peers.iter().filter_map(|peers| self.longest_wait(peers)).max();
         let whole = [self.field(self.trials, longest_wait)];
@@ -161,7 +162,7 @@ impl Adviser<'_> {
         let fields: Vec<Field> =
             peers.iter().zip(&trials).map(|(peers, trials)| self.field(trials, self.longest_wait(peers))).collect();
         let (chosen, given_up) = choice::share(&fields, self.budget).map_err(Refusal::OverBudget)?;
-        let rule_of = |job: usize| {
+        let rule_of = |job: JobId| {
             let place = peers.iter().position(|peers| peers.jobs.binary_search(&job).is_ok());
             place.map_or(self.rule, |place| &self.settings[chosen[place]])
         };

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 
 use crate::config::Alert;
+use crate::history::JobId;
 use crate::replay::machine::{self, NoticeKind, Sent};
 use crate::replay::score::{Score, ScoredPeriod};
 use crate::replay::series::Series;
@@ -95,11 +96,11 @@ impl<'t, 'a> Track<'t, 'a> {
     }
 
     /// With a rule for each job. The trial goes by `rule`.
-    pub fn try_by_job<'r>(&self, rule: &Alert, rule_of: impl Fn(usize) -> &'r Alert) -> Trial {
+    pub fn try_by_job<'r>(&self, rule: &Alert, rule_of: impl Fn(JobId) -> &'r Alert) -> Trial {
         self.trial(rule, &self.signals(&rule_of), &rule_of)
     }
 
-    fn signals<'r>(&self, rule_of: impl Fn(usize) -> &'r Alert) -> Vec<Signal<'a>> {
+    fn signals<'r>(&self, rule_of: impl Fn(JobId) -> &'r Alert) -> Vec<Signal<'a>> {
         let signal = |series: &Series<'a>| {
             let rule = rule_of(series.job);
             Signal::of(series, rule.metric, rule.condition)
@@ -107,7 +108,7 @@ impl<'t, 'a> Track<'t, 'a> {
         self.series.iter().map(signal).collect()
     }
 
-    fn trial<'r>(&self, rule: &Alert, signals: &[Signal], rule_of: impl Fn(usize) -> &'r Alert) -> Trial {
+    fn trial<'r>(&self, rule: &Alert, signals: &[Signal], rule_of: impl Fn(JobId) -> &'r Alert) -> Trial {
         let sent: Vec<Sent> = signals.iter().map(|signal| machine::run(signal, rule_of(signal.job).pacing)).collect();
         let outcome = |course: &Course| {
             let notices = || sent.iter().flat_map(|sent| sent.within(course.period));

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{AuditReport, prometheus};
 use crate::audit::totals;
+use crate::history::JobId;
 use crate::report::Report;
 use crate::report::doc::{Doc, Line};
 use crate::rows::{AuditedJobRow, FindingRow, IncidentRow, JobRow, RowList, WindowRow, merged};
@@ -54,7 +55,7 @@ impl Report for AuditReport<'_> {
     fn long_lists(&self) -> Vec<RowList<'_>> {
         let (view, needy) = (self.view, self.needy_jobs());
         let job =
-            move |job: &usize| AuditedJobRow { job: JobRow::new(view, *job), needs_attention: needy.contains(job) };
+            move |job: &JobId| AuditedJobRow { job: JobRow::new(view, *job), needs_attention: needy.contains(job) };
         vec![
             RowList::new("incidents", view.incidents().map(move |incident| IncidentRow::new(view, incident))),
             RowList::new("jobs", view.jobs.iter().map(job)),

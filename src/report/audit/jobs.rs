@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::AuditReport;
 use crate::audit::{Judged, View};
 use crate::checks::Verdict;
-use crate::history::Delivery;
+use crate::history::{Delivery, JobId};
 use crate::report::doc::{Doc, Line, Table, Tone, mark};
 use crate::say::{Seconds, Words, tell};
 
@@ -13,14 +13,14 @@ const JOBS_SHOWN: usize = 40;
 const STRIP: usize = 14;
 
 /// The jobs that ran in the window, are due to, or need attention.
-pub(super) fn worth_listing(view: &View, needy: &[usize]) -> Vec<usize> {
-    let is_listed = |job: &usize| !view.job(*job).is_retired() || view.runs_of(*job).len() > 0 || needy.contains(job);
+pub(super) fn worth_listing(view: &View, needy: &[JobId]) -> Vec<JobId> {
+    let is_listed = |job: &JobId| !view.job(*job).is_retired() || view.runs_of(*job).len() > 0 || needy.contains(job);
     view.jobs.iter().copied().filter(is_listed).collect()
 }
 
 impl AuditReport<'_> {
     /// The most urgent first, then by name.
-    pub fn listed_jobs(&self, needy: &[usize]) -> Vec<usize> {
+    pub fn listed_jobs(&self, needy: &[JobId]) -> Vec<JobId> {
         let (view, mut jobs) = (self.view, worth_listing(self.view, needy));
         jobs.sort_by_cached_key(|job| {
             (needy.binary_search(job).is_err(), view.job(*job).is_retired(), view.name(*job).to_lowercase())
@@ -28,7 +28,7 @@ impl AuditReport<'_> {
         jobs
     }
 
-    pub(super) fn jobs(&self, needy: &[usize], doc: &mut Doc) {
+    pub(super) fn jobs(&self, needy: &[JobId], doc: &mut Doc) {
         let (view, voice, mut jobs) = (self.view, self.view.voice(), self.listed_jobs(needy));
         if jobs.is_empty() {
             return;
@@ -61,7 +61,7 @@ impl AuditReport<'_> {
     }
 }
 
-fn recent<'a>(view: &View<'a>, job: usize) -> impl Iterator<Item = Verdict> + use<'a> {
+fn recent<'a>(view: &View<'a>, job: JobId) -> impl Iterator<Item = Verdict> + use<'a> {
     let runs = view.runs_of(job);
     let earlier = runs.len().saturating_sub(STRIP);
     runs.skip(earlier).map(|judged| judged.verdict)
@@ -71,7 +71,7 @@ fn is_unconfirmed(message: Judged) -> bool {
     message.run.delivery != Delivery::Delivered
 }
 
-fn row(view: &View, index: usize, is_needy: bool) -> [Line; 7] {
+fn row(view: &View, index: JobId, is_needy: bool) -> [Line; 7] {
     let (job, runs, voice) = (view.job(index), view.runs_of(index), view.voice());
     let ago = |judged: Judged| {
         let age = Seconds(view.audit.now.since(judged.run.at)).roughly();

@@ -10,7 +10,7 @@ use super::doc::{Doc, Line, Tone};
 use super::view::masks;
 use crate::audit::{Outlook, View, totals};
 use crate::checks::{Confidence, Finding, RECURRING, Severity, Verdict};
-use crate::history::Condition;
+use crate::history::{Condition, JobId};
 use crate::say::{Count, Words, tell};
 
 const INCIDENTS_SHOWN: usize = 6;
@@ -58,7 +58,7 @@ impl<'a> AuditReport<'a> {
                 || (finding.check.is_on_a_run()
                     && finding.run.is_some_and(|key| self.view.audit.run(key).verdict.is_bad()))
         };
-        let mut folds: BTreeMap<(&[usize], &str), Fold> = BTreeMap::new();
+        let mut folds: BTreeMap<(&[JobId], &str), Fold> = BTreeMap::new();
         for finding in self.findings.iter().filter(|finding| keep(finding) && !in_an_incident(finding)) {
             let fold = folds.entry((&finding.jobs, finding.check.code)).or_insert(Fold { latest: finding, count: 0 });
             *fold = Fold { latest: finding, count: fold.count + 1 };
@@ -69,14 +69,14 @@ impl<'a> AuditReport<'a> {
     }
 
     /// The jobs with an open incident, or an open warning, ascending.
-    pub fn needy_jobs(&self) -> Vec<usize> {
+    pub fn needy_jobs(&self) -> Vec<JobId> {
         let of_incidents = self.open_incidents().into_iter().flat_map(|outlook| outlook.jobs);
         let of_findings = self
             .findings
             .iter()
             .filter(|finding| finding.needs_attention())
             .flat_map(|finding| finding.jobs.iter().copied());
-        let mut jobs: Vec<usize> = of_incidents.chain(of_findings).filter(|job| self.view.shows_any(&[*job])).collect();
+        let mut jobs: Vec<JobId> = of_incidents.chain(of_findings).filter(|job| self.view.shows_any(&[*job])).collect();
         jobs.sort_unstable();
         jobs.dedup();
         jobs
@@ -89,7 +89,7 @@ impl<'a> AuditReport<'a> {
             && open.all(|finding| *finding.check == RECURRING && self.view.is_of_the_scheduler(finding))
     }
 
-    pub fn headline(&self, needy: &[usize]) -> Line {
+    pub fn headline(&self, needy: &[JobId]) -> Line {
         let view = self.view;
         let unverified = view
             .runs()

@@ -12,7 +12,7 @@ use strum::VariantArray;
 use super::jobs::worth_listing;
 use crate::audit::{Outlook, View, totals};
 use crate::checks::{Class, Severity};
-use crate::history::Condition;
+use crate::history::{Condition, JobId};
 use crate::report::render::plain;
 use crate::text::excerpt;
 use crate::time::Time;
@@ -44,7 +44,7 @@ impl Collector for Gauge {
 }
 
 /// `needy` are the jobs that need attention.
-pub fn write(view: &View, needy: &[usize], open: &[Outlook]) -> Result<String> {
+pub fn write(view: &View, needy: &[JobId], open: &[Outlook]) -> Result<String> {
     let mut registry = Registry::with_prefix("cronaudit");
     for gauge in of_the_whole(view, open).into_iter().chain(of_jobs(view, needy)) {
         registry.register_collector(Box::new(gauge));
@@ -85,14 +85,14 @@ fn of_the_whole(view: &View, open: &[Outlook]) -> [Gauge; 4] {
     ]
 }
 
-fn of_jobs(view: &View, needy: &[usize]) -> [Gauge; 3] {
+fn of_jobs(view: &View, needy: &[JobId]) -> [Gauge; 3] {
     let listed = worth_listing(view, needy);
     let jobs = || listed.iter().copied();
-    let last_good = |job: usize| {
+    let last_good = |job: JobId| {
         let judged = view.audit.runs_of(job).rfind(|judged| judged.verdict.is_good())?;
         Some((labels(view, job), seconds(judged.run.last_seen())))
     };
-    let by_verdict = |job: usize| {
+    let by_verdict = |job: JobId| {
         let with = move |verdict: String| [labels(view, job), vec![("verdict", verdict)]].concat();
         totals(view.runs_of(job)).into_iter().map(move |(verdict, runs)| (with(verdict.to_string()), runs as i64))
     };
@@ -116,7 +116,7 @@ fn of_jobs(view: &View, needy: &[usize]) -> [Gauge; 3] {
 }
 
 /// Prometheus keeps the label `job` for itself. Only the name is cut, as the others tell two jobs apart.
-fn labels(view: &View, job: usize) -> Labels {
+fn labels(view: &View, job: JobId) -> Labels {
     let job = view.job(job);
     let profile = view.audit.history.profile_of(job);
     let identifying = |text: &str| if plain(text) == text { text.to_owned() } else { text.escape_debug().to_string() };

@@ -3,6 +3,7 @@
 use super::aside::{Aside, Mended};
 use super::attention::{Entry, Standing, ascending};
 use crate::checks::{MISSED_RUN, RECURRING};
+use crate::history::JobId;
 use crate::replay::{ALERT_OPEN, MASKED_INCIDENT, NOISY_ALERT};
 
 /// Something that needs the reader, with the warnings that only say more about it.
@@ -23,7 +24,7 @@ pub struct Past<'a> {
 pub struct Agenda<'a> {
     pub matters: Vec<Matter<'a>>,
     pub over: Vec<Past<'a>>,
-    pub acknowledged: Vec<usize>,
+    pub acknowledged: Vec<JobId>,
 }
 
 impl<'a> Matter<'a> {
@@ -32,7 +33,7 @@ impl<'a> Matter<'a> {
     }
 
     /// Whether it tells of bad runs of all these jobs.
-    fn covers(&self, jobs: &[usize]) -> bool {
+    fn covers(&self, jobs: &[JobId]) -> bool {
         self.entry.is_of_bad_runs() && jobs.iter().all(|job| self.entry.jobs.contains(job))
     }
 

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use crate::audit::{Incident, View};
 use crate::checks::{Finding, RECURRING, Severity};
+use crate::history::JobId;
 use crate::report::audit::AuditReport;
 use crate::time::Time;
 
@@ -26,11 +27,11 @@ pub struct Entry<'a> {
     pub finding: &'a Finding,
     /// Oldest first; empty for a warning.
     pub incidents: Vec<&'a Incident>,
-    pub jobs: Vec<usize>,
+    pub jobs: Vec<JobId>,
     /// An outage, or outages that keep coming back.
     pub is_of_the_scheduler: bool,
     /// Jobs that it hit in the period, and that have recovered while it goes on in others.
-    pub recovered_jobs: Vec<usize>,
+    pub recovered_jobs: Vec<JobId>,
     /// The runs that it hit from `from` on.
     pub runs: usize,
     pub from: Time,
@@ -49,7 +50,7 @@ impl Entry<'_> {
     }
 }
 
-pub fn ascending(jobs: impl Iterator<Item = usize>) -> Vec<usize> {
+pub fn ascending(jobs: impl Iterator<Item = JobId>) -> Vec<JobId> {
     jobs.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
@@ -88,16 +89,16 @@ fn open_standing(view: &View, from: Time, acknowledged: bool) -> Standing {
 }
 
 fn of_incident<'a>(view: &View<'a>, incident: &'a Incident) -> Option<Entry<'a>> {
-    let (audit, shown) = (view.audit, |job: &usize| view.shows_any(&[*job]));
+    let (audit, shown) = (view.audit, |job: &JobId| view.shows_any(&[*job]));
     let runs = incident.runs.iter().filter(|key| shown(&key.job));
     let hit_now = runs.clone().filter(|key| view.window.contains(audit.run(**key).run.at)).map(|key| key.job);
-    let is_back = |job: &usize| {
+    let is_back = |job: &JobId| {
         let last = incident.runs.iter().rfind(|key| key.job == *job);
         let since = last.map_or(incident.from, |key| audit.run(*key).run.at);
         audit.runs_of(*job).rev().take_while(|judged| judged.run.at >= since).any(|judged| judged.verdict.is_good())
     };
-    let all: Vec<usize> = incident.jobs.iter().copied().filter(shown).collect();
-    let still_hit: Vec<usize> = view.still_hit(incident).into_iter().filter(shown).collect();
+    let all: Vec<JobId> = incident.jobs.iter().copied().filter(shown).collect();
+    let still_hit: Vec<JobId> = view.still_hit(incident).into_iter().filter(shown).collect();
     let (standing, jobs) = if incident.open && (all.is_empty() || !still_hit.is_empty()) {
         (open_standing(view, incident.from, incident.acknowledged), still_hit)
     } else {
@@ -127,7 +128,7 @@ fn of_warning<'a>(view: &View<'a>, finding: &'a Finding) -> Entry<'a> {
     let all = on_runs.flat_map(|judged| &judged.judgement.findings).chain(&view.audit.findings);
     let parts = all.filter(alike).filter(is_part);
     let from = parts.clone().map(|other| other.from).min().unwrap_or(finding.from);
-    let is_back = |job: &usize| {
+    let is_back = |job: &JobId| {
         view.audit.runs_of(*job).any(|judged| judged.verdict.is_good() && Some(judged.run.last_seen()) >= finding.to)
     };
     let standing = if finding.open {

@@ -3,7 +3,7 @@
 use super::notation::Notation;
 use crate::audit::View;
 use crate::checks::{Need, Verdict};
-use crate::history::{Condition, Outcome};
+use crate::history::{Condition, JobId, Outcome};
 use crate::report::doc::Line;
 use crate::say::{Count, Words, tell};
 use crate::text::excerpt;
@@ -25,11 +25,11 @@ pub enum BlindSpot<'a> {
     /// Runs with a status that we do not know.
     Unrecognised(usize),
     /// Jobs that look overdue by their present schedule, which may not have been in force.
-    Unaccounted(Vec<usize>),
+    Unaccounted(Vec<JobId>),
     /// Each kind of evidence, with the number of runs that lack it.
     Lacking(Vec<(Need, usize)>),
     /// Jobs of which a run could be absent and nobody could prove it.
-    Unproven(Vec<usize>),
+    Unproven(Vec<JobId>),
     /// Checks that fired, and that the config ignores.
     Ignored(Vec<&'static str>),
     /// What the sources want said.
@@ -48,7 +48,7 @@ pub fn find<'a>(view: &View<'a>) -> Vec<BlindSpot<'a>> {
     let unrecognised = view.runs().filter(|judged| judged.verdict == Verdict::Unrecognised).count();
     let lacking = view.unchecked().into_iter().filter(|unchecked| unchecked.runs > 0);
     let unproven = view.jobs.iter().copied().filter(|job| is_unproven(view, *job));
-    let (overdue, unproven): (Vec<usize>, Vec<usize>) = unproven.partition(|job| looks_overdue(view, *job));
+    let (overdue, unproven): (Vec<JobId>, Vec<JobId>) = unproven.partition(|job| looks_overdue(view, *job));
     let spots = [
         view.last_record().filter(|_| view.runs().next().is_none()).map(BlindSpot::LastRecord),
         any(damaged.map(|(_, store)| store.path.as_str())).map(BlindSpot::Damaged),
@@ -68,7 +68,7 @@ fn any<T>(items: impl Iterator<Item = T>) -> Option<Vec<T>> {
 }
 
 /// Its schedule is unknown, or its complete records begin after the period does.
-fn is_unproven(view: &View, index: usize) -> bool {
+fn is_unproven(view: &View, index: JobId) -> bool {
     let job = view.job(index);
     let owed_from = job.created_at.map_or(view.window.from, |created| created.max(view.window.from));
     let is_pruned = !job.is_retired() && job.complete_from.is_some_and(|complete| complete > owed_from);
@@ -76,7 +76,7 @@ fn is_unproven(view: &View, index: usize) -> bool {
 }
 
 /// A slot of the period passed after the job's last run, and the audit could not prove it missed.
-fn looks_overdue(view: &View, index: usize) -> bool {
+fn looks_overdue(view: &View, index: JobId) -> bool {
     let (job, window) = (view.job(index), view.window);
     let last = job.runs.last();
     let known_since = last.map(|run| run.last_seen()).or(job.created_at);

@@ -9,6 +9,7 @@ use super::spending::Spending;
 use super::work::{self, Work};
 use crate::audit::{Judged, View};
 use crate::checks::{Confidence, Verdict};
+use crate::history::JobId;
 
 pub struct Diary<'a> {
     /// Its audit's present is the end of the period.
@@ -52,7 +53,7 @@ impl<'a> Diary<'a> {
     }
 
     /// The jobs that need somebody at the end of the period, ascending.
-    pub(super) fn needy_jobs(&self) -> Vec<usize> {
+    pub(super) fn needy_jobs(&self) -> Vec<JobId> {
         let needy = self.entries.iter().filter(|entry| entry.needs_somebody()).flat_map(|entry| &entry.jobs);
         attention::ascending(needy.copied())
     }

@@ -9,6 +9,7 @@ use super::spending::{self, Amount};
 use super::work::Work;
 use super::{opening, page};
 use crate::audit::totals;
+use crate::history::JobId;
 use crate::report::Report;
 use crate::report::doc::Doc;
 use crate::rows::{DiaryJobRow, JobRef, QuoteRow, RowList, Stamp, rounded};
@@ -84,7 +85,7 @@ impl Diary<'_> {
 
     fn entry_json(&self, entry: &Entry) -> Value {
         let (view, finding) = (self.view, entry.finding);
-        let ids = |jobs: &[usize]| jobs.iter().map(|job| &view.job(*job).id).collect::<Vec<_>>();
+        let ids = |jobs: &[JobId]| jobs.iter().map(|job| &view.job(*job).id).collect::<Vec<_>>();
         json!({
             "standing": entry.standing,
             "code": finding.check.code,

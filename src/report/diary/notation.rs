@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::period::Period;
 use crate::audit::View;
+use crate::history::JobId;
 use crate::report::command::{self, shell_word};
 use crate::report::defuse::defused;
 use crate::say::{Message, Voice, Words, tell};
@@ -24,14 +25,14 @@ pub struct Notation<'a> {
 }
 
 impl Notation<'_> {
-    pub fn all_names(self, jobs: &[usize]) -> String {
+    pub fn all_names(self, jobs: &[JobId]) -> String {
         match jobs {
             [] => self.view.names(jobs),
             jobs => self.voice.join(jobs.iter().map(|job| self.view.name(*job)), Words::LIST),
         }
     }
 
-    pub fn some_names(self, jobs: &[usize]) -> String {
+    pub fn some_names(self, jobs: &[JobId]) -> String {
         let (first, rest) = jobs.split_at(jobs.len().min(NAMED));
         match (self.all_names(first), rest.len()) {
             (names, 0) => names,
@@ -127,7 +128,7 @@ impl Notation<'_> {
 
     /// By name, which outlasts the ids of runs and incidents; by id where the name is shared or unfit to type.
     /// `present` has the jobs that exist when the diary is read.
-    pub fn why(self, job: usize, present: &View) -> String {
+    pub fn why(self, job: JobId, present: &View) -> String {
         let (history, job) = (&present.audit.history, self.view.job(job));
         let called = |name: &str| history.jobs.iter().filter(|other| other.name == name || &*other.id == name).count();
         let is_typable = job.name == excerpt(&job.name, 60)

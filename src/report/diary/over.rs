@@ -8,6 +8,7 @@ use super::notation::Notation;
 use super::work::{missed_by, streak};
 use crate::audit::{Judged, Outlook, View};
 use crate::checks::{MISSED_RUN, RECURRING};
+use crate::history::JobId;
 use crate::report::doc::{Line, Tone};
 use crate::say::{Count, Seconds, Words, tell};
 use crate::time::{Span, Time};
@@ -47,8 +48,8 @@ pub fn line(page: Notation, past: &Past, present: &View) -> Line {
 
 /// It gave way to another fault, or its job was stopped.
 fn no_good_run(page: Notation, entry: &Entry) -> Option<String> {
-    let is_down = |job: &usize| streak(page.view, *job).next().is_some();
-    let jobs: Vec<usize> = entry.jobs.iter().copied().filter(is_down).collect();
+    let is_down = |job: &JobId| streak(page.view, *job).next().is_some();
+    let jobs: Vec<JobId> = entry.jobs.iter().copied().filter(is_down).collect();
     if !jobs.is_empty() && jobs.iter().all(|job| page.view.job(*job).is_retired()) {
         return Some(tell!(page.voice, en: "Stopped or deleted since.", zh: "任务此后已停用或删除。"));
     }
@@ -59,7 +60,7 @@ fn no_good_run(page: Notation, entry: &Entry) -> Option<String> {
 
 /// When the last of its jobs had a good run again. Another fault may have ended the entry before that.
 fn good_run_near(view: &View, entry: &Entry, to: Time) -> Time {
-    let back = |job: &usize| {
+    let back = |job: &JobId| {
         let hit = entry.incidents.iter().flat_map(|incident| &incident.runs).filter(|key| key.job == *job);
         let since = hit.map(|key| view.audit.run(*key).run.at).max().unwrap_or(to);
         view.audit.runs_of(*job).find(|judged| judged.run.at >= since && judged.verdict.is_good())
@@ -142,12 +143,12 @@ fn outage(page: Notation, entry: &Entry) -> String {
 fn costs(page: Notation, entry: &Entry, outages: &[Span]) -> String {
     let (view, voice, timetable) = (page.view, page.voice, &page.view.audit.timetable);
     let is_under = |slot: &Time| outages.iter().any(|span| span.from <= *slot && *slot <= span.to);
-    let lost = |job: &usize| timetable.missed(*job).filter(is_under).count();
-    let delays = |job: &usize| {
+    let lost = |job: &JobId| timetable.missed(*job).filter(is_under).count();
+    let delays = |job: &JobId| {
         let (runs, gaps) = (&view.job(*job).runs, timetable.jobs[*job].gaps.iter());
         gaps.filter_map(|gap| Some(runs.get(gap.after?)?.at.since(gap.late.filter(is_under)?)))
     };
-    let (losers, late): (Vec<usize>, Vec<usize>) = entry.jobs.iter().partition(|job| lost(job) > 0);
+    let (losers, late): (Vec<JobId>, Vec<JobId>) = entry.jobs.iter().partition(|job| lost(job) > 0);
     let losses = losers.iter().map(|job| {
         let (name, lost) = (view.name(*job), lost(job));
         tell!(voice, en: "{name} missed {runs}", zh: "{name} 漏跑 {lost} 次", runs = Count::runs(lost))

@@ -6,6 +6,7 @@ use super::day::{Diary, State};
 use super::notation::Notation;
 use super::{blind_spots, matters, over, reports};
 use crate::checks::Verdict;
+use crate::history::JobId;
 use crate::report::defuse::defused;
 use crate::report::doc::{Block, Doc, Line, Tone};
 use crate::say::{Count, Voice, Words, tell};
@@ -143,7 +144,7 @@ fn tally(diary: &Diary) -> Line {
 fn footer(diary: &Diary, agenda: &Agenda) -> Option<Line> {
     let (page, view) = (diary.notation(), diary.view);
     let (voice, zone) = (page.voice, view.zone);
-    let is_troubled = |job: usize| {
+    let is_troubled = |job: JobId| {
         agenda.matters.iter().any(|matter| !matter.entry.is_of_the_scheduler && matter.entry.jobs.contains(&job))
     };
     let quiet = diary.work.iter().filter(|work| work.heartbeat().is_some() && !is_troubled(work.job)).count();

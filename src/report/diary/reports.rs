@@ -6,6 +6,7 @@ use super::work::Work;
 use crate::audit::Judged;
 use crate::checks::Verdict;
 use crate::config::JobRole;
+use crate::history::JobId;
 use crate::report::doc::Line;
 use crate::say::{Count, Words, tell};
 
@@ -61,7 +62,7 @@ pub fn lines(page: Notation, work: &[Work]) -> Vec<Line> {
     let mut lines: Vec<Line> = reports[..shown].iter().map(|report| line(page, report)).collect();
 
     let of = |sort: Sort| reports.iter().filter(move |report| report.sort == sort);
-    let more: Vec<usize> = reports[shown..news].iter().map(|report| report.latest.key.job).collect();
+    let more: Vec<JobId> = reports[shown..news].iter().map(|report| report.latest.key.job).collect();
     let reminders: usize = of(Sort::Reminder).map(|report| report.count).sum();
     let (routine, textless) = (of(Sort::Routine).count(), of(Sort::Textless).count());
     let counts = [

@@ -2,7 +2,7 @@
 
 use super::period::Period;
 use crate::audit::{Judged, View};
-use crate::history::median;
+use crate::history::{JobId, median};
 use crate::say::{Voice, Words, tell};
 use crate::time::Span;
 
@@ -16,7 +16,7 @@ pub struct Spending {
     /// US dollars.
     pub cost: Option<Amount>,
     /// The job that used most tokens and its share of them, if several used any.
-    pub top: Option<(usize, f64)>,
+    pub top: Option<(JobId, f64)>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ impl Spending {
             Some(Amount { spent, usual: usual(view, period, meter) })
         };
         let by_job = view.jobs.iter().filter_map(|job| Some((*job, total(view.runs_of(*job), tokens)?)));
-        let by_job: Vec<(usize, f64)> = by_job.filter(|(_, used)| *used > 0.0).collect();
+        let by_job: Vec<(JobId, f64)> = by_job.filter(|(_, used)| *used > 0.0).collect();
         let (tokens, cost) = (amount(tokens), amount(cost));
         let most = by_job.iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| by_job.len() > 1);
         let top = most.zip(tokens).map(|((job, used), all)| (*job, used / all.spent));

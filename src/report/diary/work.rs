@@ -3,10 +3,11 @@
 use super::attention::Entry;
 use crate::audit::{Judged, View};
 use crate::checks::{MISSED_RUN, SCHEDULER_OUTAGE, Verdict};
+use crate::history::JobId;
 use crate::time::Time;
 
 pub struct Work<'a> {
-    pub job: usize,
+    pub job: JobId,
     /// Oldest first.
     pub runs: Vec<Judged<'a>>,
     /// Slots that provably had no run.
@@ -15,7 +16,7 @@ pub struct Work<'a> {
 
 /// Every job that ran, was due or is still active, in order of name.
 pub fn by_job<'a>(view: &View<'a>) -> Vec<Work<'a>> {
-    let work = |job: &usize| {
+    let work = |job: &JobId| {
         let is_ignored =
             [&MISSED_RUN, &SCHEDULER_OUTAGE].iter().any(|check| view.audit.rules[*job].ignores(check.code));
         let missed = view.audit.timetable.missed(*job).filter(|slot| !is_ignored && view.window.contains(*slot));
@@ -54,7 +55,7 @@ impl<'a> Work<'a> {
 }
 
 /// A job's bad runs since its last good one, the latest first.
-pub fn streak<'a>(view: &View<'a>, job: usize) -> impl Iterator<Item = Judged<'a>> + use<'a> {
+pub fn streak<'a>(view: &View<'a>, job: JobId) -> impl Iterator<Item = Judged<'a>> + use<'a> {
     let since_a_good_one = view.audit.runs_of(job).rev().take_while(|judged| !judged.verdict.is_good());
     since_a_good_one.filter(|judged| judged.verdict.is_bad())
 }
@@ -65,7 +66,7 @@ pub fn missed_by(view: &View, entry: &Entry) -> Vec<Time> {
     let is_part = |slot: &Time| {
         entry.incidents.iter().any(|incident| incident.from <= *slot && incident.to.is_none_or(|to| *slot <= to))
     };
-    let of_job = |job: &usize| {
+    let of_job = |job: &JobId| {
         let profile = view.job(*job).profile;
         timetable.missed(*job).filter(is_part).filter(move |slot| !timetable.absorbs(profile, *slot))
     };

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::audit::{Judged, View};
-use crate::history::{Role, Run};
+use crate::history::{JobId, Role, Run};
 use crate::text::{built_in, head, tail};
 use crate::time::HOUR;
 
@@ -33,7 +33,7 @@ pub struct Habits {
 }
 
 impl Habits {
-    pub fn of(view: &View, job: usize) -> Option<Habits> {
+    pub fn of(view: &View, job: JobId) -> Option<Habits> {
         let healthy: Vec<Judged> = view.runs_of(job).filter(|judged| judged.verdict.is_healthy()).collect();
         let spoken: Vec<&Run> = healthy.iter().map(|judged| judged.run).filter(|run| run.silence.is_none()).collect();
         let answers: Vec<&str> = spoken.iter().filter_map(|run| run.text()).collect();

@@ -7,6 +7,7 @@ use std::fmt::Write;
 use self::habits::Habits;
 use super::render::plain;
 use crate::audit::View;
+use crate::history::JobId;
 use crate::say::{Count, Voice, tell};
 use crate::text::excerpt;
 
@@ -92,7 +93,7 @@ fn opening(steps: &Steps, voice: Voice) -> String {
     parts.join("\n\n")
 }
 
-fn entry(view: &View, index: usize) -> String {
+fn entry(view: &View, index: JobId) -> String {
     let (job, voice) = (view.job(index), view.voice());
     // A name is easier to read, but must not be taken for a glob or fit another job.
     let is_its_alone =

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::audit::View;
 use crate::config::{Metric, Unit};
+use crate::history::JobId;
 use crate::replay::{Evaluation, IncidentResult, Notice, NoticeKind, Replayed, Sent, Signal};
 use crate::say::{Count, tell};
 use crate::time::{DAY, Span, Time};
@@ -55,7 +56,7 @@ impl Scale {
 
 /// The jobs with the most notices and incidents, at most `most` of them.
 pub fn timelines(view: &View, replayed: &Replayed, split: Option<Time>, most: usize) -> Value {
-    let mut incidents: BTreeMap<usize, usize> = BTreeMap::new();
+    let mut incidents: BTreeMap<JobId, usize> = BTreeMap::new();
     for part in replayed.fates.iter().flat_map(|(incident, _)| &incident.parts) {
         *incidents.entry(part.job).or_default() += 1;
     }

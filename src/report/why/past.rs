@@ -3,6 +3,7 @@
 use super::Why;
 use super::text::QUOTES_SHOWN;
 use crate::audit::totals;
+use crate::history::JobId;
 use crate::report::doc::{Doc, Line, Table, Tone, mark};
 use crate::say::{Count, Words, tell};
 
@@ -44,7 +45,7 @@ impl Why<'_> {
         }
     }
 
-    pub(super) fn the_jobs_past(&self, job: usize, doc: &mut Doc) {
+    pub(super) fn the_jobs_past(&self, job: JobId, doc: &mut Doc) {
         let (view, voice, runs) = (self.view, self.view.voice(), self.view.runs_of(job));
         if let Some(first) = runs.clone().next() {
             doc.heading(tell!(voice, en: "Since {at}", zh: "{at} 以来", at = view.clock(first.run.at)));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::audit::{Judged, View};
 use crate::checks::signature::{gist, masked_line};
-use crate::history::{Event, EventKind, Origin, Run, Trigger};
+use crate::history::{Event, EventKind, JobId, Origin, Run, Trigger};
 use crate::report::doc::Tone;
 use crate::report::terms::terms;
 use crate::say::{Count, Say, Voice, Words, tell};
@@ -40,7 +40,7 @@ pub struct Entry {
 }
 
 /// A job's runs around a moment, with the restarts, the errors and the missed slots among them.
-pub fn timeline(view: &View, job: usize, moment: Time) -> Vec<Entry> {
+pub fn timeline(view: &View, job: JobId, moment: Time) -> Vec<Entry> {
     let audit = view.audit;
     let place = view.job(job).runs.partition_point(|run| run.at < moment);
     let runs: Vec<Judged> =

@@ -2,7 +2,7 @@
 
 use super::{ANSWER_CHARS, Subject, Why};
 use crate::audit::Outlook;
-use crate::history::{Delivery, Evidence, JobState, Quote};
+use crate::history::{Delivery, Evidence, JobId, JobState, Quote};
 use crate::report::doc::{Doc, Line, Tone};
 use crate::say::{Count, Say, Words, tell};
 use crate::text::excerpt;
@@ -58,7 +58,7 @@ impl Why<'_> {
         }
     }
 
-    fn definition(&self, index: usize) -> String {
+    fn definition(&self, index: JobId) -> String {
         let (view, voice, job) = (self.view, self.view.voice(), self.view.job(index));
         let (id, schedule, targets) = (&job.id, view.schedule(index), voice.join(&job.targets, Words::LIST));
         let next = job.next_run_at.filter(|_| job.state == JobState::Active).map(|at| view.clock(at));
@@ -115,7 +115,7 @@ impl Why<'_> {
     }
 
     /// What the latest run on record leaves out.
-    fn since_then(&self, job: usize) -> Option<String> {
+    fn since_then(&self, job: JobId) -> Option<String> {
         let (view, voice, job) = (self.view, self.view.voice(), self.view.job(job));
         if job.is_retired() {
             return Some(tell!(
@@ -134,7 +134,7 @@ impl Why<'_> {
         ))
     }
 
-    fn last_message(&self, job: usize) -> String {
+    fn last_message(&self, job: JobId) -> String {
         let voice = self.view.voice();
         let Some(message) = self.view.last_spoke(job) else {
             return tell!(voice, en: "No send of it is on record.", zh: "记录中没有它发出的消息。");
@@ -154,7 +154,7 @@ impl Why<'_> {
     fn other_jobs(&self, Outlook { incident, jobs, .. }: &Outlook) -> Option<String> {
         let (view, voice) = (self.view, self.view.voice());
         let others = incident.jobs.iter().copied().filter(|job| !jobs.contains(job));
-        let (failing, recovered): (Vec<usize>, Vec<usize>) = others.partition(|job| incident.is_open_in(*job));
+        let (failing, recovered): (Vec<JobId>, Vec<JobId>) = others.partition(|job| incident.is_open_in(*job));
         let names = view.names(&failing);
         let still_hit = (!failing.is_empty())
             .then(|| tell!(voice, en: "Still hit by the same cause: {names}.", zh: "仍受同一原因影响：{names}。"));

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::audit::{Judged, View};
 use crate::checks::Finding;
-use crate::history::Evidence;
+use crate::history::{Evidence, JobId};
 use crate::report::command::{shell_word, why};
 use crate::report::doc::Line;
 use crate::report::html::line;
@@ -40,7 +40,7 @@ fn quote(view: &View, Evidence { text, origin }: &Evidence) -> Value {
 }
 
 /// Its gaps, its gravest runs, and the command that lists the others.
-pub fn of_cell(view: &View, jobs: &[usize], cell: &Cell, span: Span) -> Value {
+pub fn of_cell(view: &View, jobs: &[JobId], cell: &Cell, span: Span) -> Value {
     let unhealthy = cell.runs.iter().take_while(|judged| !judged.verdict.is_healthy()).count();
     let shown = unhealthy.clamp(1, RUNS_SHOWN);
     let more = (cell.runs.len() > shown).then(|| {

@@ -7,6 +7,7 @@ use super::evidence::{self, Cell};
 use super::room::Room;
 use crate::audit::{View, totals};
 use crate::checks::{Check, Confidence, Finding, SCHEDULER_OUTAGE, SILENT_GAP, Verdict};
+use crate::history::JobId;
 use crate::report::doc::mark;
 use crate::say::{Count, Seconds, Words};
 use crate::text::excerpt;
@@ -77,7 +78,7 @@ struct Map<'a> {
 }
 
 /// `jobs` come most urgent first. `None` if nothing happened in the window.
-pub fn data<'a>(view: &'a View<'a>, findings: &[&'a Finding], jobs: &[usize], room: Room) -> Option<Value> {
+pub fn data<'a>(view: &'a View<'a>, findings: &[&'a Finding], jobs: &[JobId], room: Room) -> Option<Value> {
     let is_a_gap = |finding: &&Finding| finding.check.is_about_missed_slots() || *finding.check == SILENT_GAP;
     let gaps: Vec<&Finding> = findings.iter().copied().filter(is_a_gap).collect();
     let first = view.runs().map(|judged| judged.run.at).chain(gaps.iter().map(|finding| finding.from)).min()?;
@@ -95,7 +96,7 @@ pub fn data<'a>(view: &'a View<'a>, findings: &[&'a Finding], jobs: &[usize], ro
 }
 
 /// A row for each job; past `most` rows, the last quarter of them share the remaining jobs.
-fn rows(jobs: &[usize], most: usize) -> Vec<&[usize]> {
+fn rows(jobs: &[JobId], most: usize) -> Vec<&[JobId]> {
     let shared_rows = most.div_ceil(4);
     let (alone, sharing) = jobs.split_at(if jobs.len() <= most { jobs.len() } else { most - shared_rows });
     alone.chunks(1).chain(sharing.chunks(sharing.len().div_ceil(shared_rows).max(1))).collect()
@@ -103,14 +104,14 @@ fn rows(jobs: &[usize], most: usize) -> Vec<&[usize]> {
 
 impl<'a> Map<'a> {
     /// An outage concerns every job of its scheduler, also those that had no slot in it.
-    fn concerns(&self, finding: &Finding, job: usize) -> bool {
+    fn concerns(&self, finding: &Finding, job: JobId) -> bool {
         match finding.jobs.first().filter(|_| *finding.check == SCHEDULER_OUTAGE) {
             Some(hit) => self.view.job(*hit).profile == self.view.job(job).profile,
             None => finding.jobs.contains(&job),
         }
     }
 
-    fn cells(&self, jobs: &[usize]) -> Vec<Cell<'a>> {
+    fn cells(&self, jobs: &[JobId]) -> Vec<Cell<'a>> {
         let mut cells = vec![Cell::default(); self.axis.columns.len()];
         for finding in self.gaps.iter().filter(|finding| jobs.iter().any(|job| self.concerns(finding, *job))) {
             self.axis.touched(finding.from, finding.to).for_each(|column| cells[column].gaps.push(finding));
@@ -132,7 +133,7 @@ impl<'a> Map<'a> {
         cells
     }
 
-    fn row(&self, jobs: &[usize]) -> Value {
+    fn row(&self, jobs: &[JobId]) -> Value {
         let (view, cells) = (self.view, self.cells(jobs));
         let (name, note) = match jobs {
             [job] => (view.name(*job), view.schedule(*job)),
@@ -167,7 +168,7 @@ mod tests {
     #[test]
     fn rows_hold_every_job_once_and_stay_within_their_number() {
         for (jobs, most) in [(0, 8), (8, 8), (9, 8), (1_000, 160), (1_000, 1)] {
-            let jobs: Vec<usize> = (0..jobs).collect();
+            let jobs: Vec<JobId> = (0..jobs).map(JobId).collect();
             let rows = rows(&jobs, most);
             assert_eq!(rows.concat(), jobs);
             assert!(rows.len() <= most);

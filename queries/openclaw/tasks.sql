@@ -1,5 +1,5 @@
 -- A stretch of runs in a late database, with the columns that stand in for keys which the JSON lacks.
--- log_rows.sql has the same order. The row's own status also covers delivery, so it is left alone.
+-- log_rows.sql has the same order.
 SELECT
     rowid,
     source_id,
@@ -7,7 +7,7 @@ SELECT
     coalesce(ended_at, last_event_at, created_at),
     coalesce(started_at, created_at),
     NULL,
-    NULL,
+    status,
     error,
     terminal_summary,
     NULL,

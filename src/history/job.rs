@@ -97,6 +97,8 @@ pub enum FlawKind {
     ScriptOutOfReach,
     NeverDue,
     NoTarget,
+    /// The scheduler switched it off, and no failed run shows why.
+    Disabled,
 }
 
 /// How the scheduler starts a script.

@@ -31,6 +31,9 @@ impl fmt::Display for StoreTable {
 }
 
 impl Origin {
+    /// Stands before the name of a file whose record was read from the archive.
+    pub const ARCHIVED: &str = "archive:";
+
     pub fn file(file: &ArcStr) -> Origin {
         Origin { file: file.clone(), place: Place::Whole }
     }
@@ -45,6 +48,11 @@ impl Origin {
 
     pub fn keyed(file: &ArcStr, table: StoreTable, key: &ArcStr) -> Origin {
         Origin { file: file.clone(), place: Place::Key(table, key.clone()) }
+    }
+
+    /// The file that the record was copied from, if it was read from the archive.
+    pub fn archived_from(&self) -> Option<&str> {
+        self.file.strip_prefix(Origin::ARCHIVED)
     }
 
     pub fn line_number(&self) -> Option<u64> {

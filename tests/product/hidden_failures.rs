@@ -146,6 +146,33 @@ fn no_harm_to_openclaws_database_hides_its_failure() {
             harm_a_database(&bench.source.join("state/openclaw.sqlite"), table, &columns, "rowid = 6", &mut random);
         assert!(!passes_in_silence(&bench), "{generation:?}: {harm}");
     }
+    for details in
+        ["NULL", "'{}'", "'[]'", "'null'", "json_remove(detail_json, '$.kind')", "json_remove(detail_json, '$.status')"]
+    {
+        let bench = state_folder_with_a_failure(Generation::LateSqlite);
+        let harm = format!("UPDATE task_runs SET status = 'failed', detail_json = {details} WHERE rowid = 6");
+        execute(bench.source.join("state/openclaw.sqlite"), &harm);
+        assert!(!passes_in_silence(&bench), "{harm}");
+    }
+}
+
+/// The job's state alone holds the failure, as after a week in a late database.
+#[test]
+fn no_harm_to_a_jobs_state_hides_its_failure() {
+    let mut folder = StateFolder::default();
+    folder.jobs.push(job("billing", cron("0 9 1 * *", "UTC"), json!({})));
+    folder.jobs.push(job("tides", cron("0 9 1 * *", "UTC"), json!({})));
+    folder.runs("billing", at("2026-10-01T09:00:00Z"), days(31), [Turn::failed("the printer is on fire")]);
+    let mut random = seeded();
+    for _ in 0..cases(20) {
+        let mut bench = Bench::at("", "2026-10-12T12:00:00Z");
+        bench.source = bench.user.path().join(".openclaw");
+        folder.write_to(&bench.source, Generation::LateSqlite).unwrap();
+        let file = bench.source.join("state/openclaw.sqlite");
+        execute(&file, "DELETE FROM task_runs");
+        let harm = harm_a_database(&file, "cron_jobs", &["job_id", "job_json", "state_json"], "rowid = 1", &mut random);
+        assert!(!passes_in_silence(&bench), "{harm}");
+    }
 }
 
 #[test]

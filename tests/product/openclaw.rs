@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::builder::openclaw::{Generation, StateFolder, Turn, at, cron, job};
 use crate::builder::{days, hours, minutes, seconds};
-use crate::disk::{append, contents, execute};
+use crate::disk::{append, contents, execute, holds};
 use crate::harness::{Answer, Bench, column, list, project_file};
 
 const DATABASE: &str = "state/openclaw.sqlite";
@@ -114,6 +114,109 @@ fn a_shared_session_is_sliced_by_time_and_found_under_a_new_name() {
     assert_eq!(column(&runs, "verdict"), ["ok", "silent_success", "ok"]);
     assert_eq!(runs[0]["job_name"], "tides by name");
     assert!(bench.text(&["why", runs[1]["id"].as_str().unwrap()]).contains("shared.jsonl.deleted"));
+}
+
+/// A run in a session whose owner chats before it, or also in the midst of it.
+fn bench_with_a_chat(breaks_in: bool) -> Bench {
+    let shared = json!({"sessionId": "shared", "sessionKey": "agent:main:main"});
+    let run = Turn::answered("It is 4.1 m.").with(shared).exec("./gauge", 0, "4.1").saying("It is 4.1 m.");
+    let bench = bench(&daily([run]), Generation::Files);
+    let call = json!({"type": "toolCall", "id": "m", "name": "exec", "arguments": {"command": "./mail biopsy"}});
+    let chat = [
+        json!({"role": "user", "content": "What did my doctor write?"}),
+        json!({"role": "assistant", "content": [call], "stopReason": "toolUse"}),
+        json!({"role": "toolResult", "toolCallId": "m", "content": "no biopsy", "details": {"exitCode": 1}}),
+        json!({"role": "assistant", "content": "I could not open the biopsy.", "stopReason": "stop"}),
+    ];
+    let chat = chat.map(|message| json!({"timestamp": START, "message": message}).to_string()).join("\n");
+    let file = bench.source.join("agents/main/sessions/shared.jsonl");
+    let own = fs::read_to_string(&file).unwrap();
+    let mut events: Vec<&str> = own.lines().collect();
+    events.insert(if breaks_in { 2 } else { 0 }, &chat);
+    events.push(&chat);
+    fs::write(file, events.join("\n")).unwrap();
+    bench
+}
+
+#[test]
+fn the_chat_around_a_run_is_neither_judged_nor_kept() {
+    for breaks_in in [false, true] {
+        let bench = bench_with_a_chat(breaks_in);
+        assert_eq!(column(&bench.runs(), "verdict"), ["ok"]);
+        let archive = bench.user.path().join("archive.db");
+        bench.text(&["archive", "--archive", archive.to_str().unwrap()]);
+        let kept = fs::read(archive).unwrap();
+        assert!(!holds(&kept, "biopsy"));
+        assert_eq!(holds(&kept, "./gauge"), !breaks_in);
+    }
+}
+
+#[test]
+fn a_webhooks_address_is_kept_only_as_far_as_its_host() {
+    let mut folder = daily(reports(1));
+    folder.jobs[0]["delivery"] = json!({"mode": "webhook", "to": "https://flows.example.com/in/blue-heron"});
+    let bench = bench(&folder, Generation::Files);
+    let archive = bench.user.path().join("archive.db");
+    bench.text(&["archive", "--archive", archive.to_str().unwrap()]);
+    let kept = fs::read(archive).unwrap();
+    assert!(holds(&kept, "flows.example.com") && !holds(&kept, "blue-heron"));
+}
+
+#[test]
+fn a_failed_task_without_details_is_one_failed_run() {
+    let folder = daily(reports(2).chain([Turn::failed("LLM request timed out.")]).chain(reports(1)));
+    let lose = "UPDATE task_runs SET detail_json = NULL, status = 'failed', error = 'HTTP 401' WHERE rowid = 3";
+    let repeat = "INSERT INTO task_runs (runtime, source_id, status, created_at, ended_at)
+                  SELECT runtime, source_id, 'failed', created_at - 5, ended_at FROM task_runs WHERE rowid = 3";
+    for (change, status) in [(lose, "failed"), (repeat, "error")] {
+        let bench = bench(&folder, Generation::LateSqlite);
+        execute(bench.source.join(DATABASE), change);
+        let runs = bench.runs();
+        assert_eq!(column(&runs, "verdict"), ["ok", "ok", "failed", "ok"]);
+        assert_eq!(runs[2]["status"], status);
+    }
+}
+
+#[test]
+fn a_job_that_the_scheduler_disabled_needs_attention_and_a_paused_one_does_not() {
+    for (reason, code) in [(json!({"reason": "schedule-errors"}), 1), (Value::Null, 0)] {
+        let mut folder = daily(reports(3));
+        folder.jobs[0]["enabled"] = json!(false);
+        folder.jobs[0]["state"]["autoDisabled"] = reason;
+        assert_eq!(bench(&folder, Generation::Files).run(&["audit", "--fail-on", "warning"]).code, code);
+    }
+}
+
+#[test]
+fn the_archive_does_not_hide_that_a_home_was_wiped() {
+    let mut folder = daily(reports(3));
+    for name in ["winds", "swell"] {
+        folder.jobs.push(job(name, cron("0 9 * * *", "UTC"), json!({})));
+        folder.runs(name, at(START), days(1), reports(3));
+    }
+    for (wipe, expected) in [
+        ("DROP TABLE cron_jobs; DROP TABLE task_runs", &["jobs-vanished"][..]),
+        ("DELETE FROM cron_jobs", &["jobs-vanished"]),
+        ("DELETE FROM task_runs", &["records-missing"]),
+        ("DELETE FROM cron_jobs WHERE job_id = 'winds'", &[]),
+    ] {
+        let bench = bench(&folder, Generation::LateSqlite);
+        bench.text(&["archive"]);
+        execute(bench.source.join(DATABASE), wipe);
+        assert_eq!(column(&list(&bench.audit()["findings"]), "code"), expected, "{wipe}");
+        assert_eq!(bench.run(&["audit", "--fail-on", "warning"]).code == 1, !expected.is_empty(), "{wipe}");
+    }
+}
+
+#[test]
+fn half_an_emoji_and_a_result_full_of_commas_are_no_damage() {
+    let table = "1,2,3,4,5\n".repeat(65_000);
+    let bench =
+        bench(&daily([Turn::answered("It is 4.1 m.").exec("./export", 0, &table).saying("Done")]), Generation::Files);
+    let jobs = bench.source.join("cron/jobs.json");
+    fs::write(&jobs, fs::read_to_string(&jobs).unwrap().replace(r#""name": "tides"#, r#""name": "tides \ud83c"#))
+        .unwrap();
+    assert_eq!(column(&bench.runs(), "job_name"), ["tides \u{fffd}"]);
 }
 
 #[test]

@@ -6,10 +6,11 @@ declare!(Check {
     code: "bad-job",
     title: Words { en: "A job cannot work as defined", zh: "任务按现有定义无法工作" },
     help: Words {
-        en: "An enabled job's script is not there or its name holds arguments, its schedule never comes due, or its \
-             target resolves to nothing. It is found before the first run. A paused job is not checked, nor a \
+        en: "An enabled job's script is not there or its name holds arguments, its schedule never comes due, its \
+             target resolves to nothing, or the scheduler disabled it with no failed run. It is found before the first run. A paused job is not checked, nor a \
              missing script in a copy that has no folder of scripts.",
-        zh: "已启用任务的脚本不存在或脚本名中带有参数、计划永远不会到期，或投递目标无法解析。首次运行之前即可发现。\
+        zh: "已启用任务的脚本不存在或脚本名中带有参数、计划永远不会到期、投递目标无法解析，或调度器在没有失败运行的情况下将其停用。\
+             首次运行之前即可发现。\
              已暂停的任务不检查；副本中没有脚本目录时，也不检查脚本是否存在。",
     },
     gives: &[Gives::Warning],
@@ -20,7 +21,7 @@ declare!(Check {
 
 fn find(view: &HistoryView) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (index, job) in view.jobs().filter(|(_, job)| job.state == JobState::Active) {
+    for (index, job) in view.jobs().filter(|(_, job)| is_meant_to_run(job)) {
         // A definition shows the job as it is today, which says nothing of an earlier present.
         if job.has_later_runs {
             continue;
@@ -36,6 +37,10 @@ fn find(view: &HistoryView) -> Vec<Finding> {
         }
     }
     findings
+}
+
+fn is_meant_to_run(job: &Job) -> bool {
+    job.state == JobState::Active || job.flaws.iter().any(|flaw| flaw.kind == FlawKind::Disabled)
 }
 
 fn never_due(view: &HistoryView, job: &Job) -> Option<Flaw> {
@@ -56,6 +61,7 @@ fn in_words(kind: FlawKind) -> Words {
         ),
         FlawKind::ScriptOutOfReach => ("Its script lies outside the folder of scripts", "脚本位于脚本目录之外"),
         FlawKind::NeverDue => ("Its schedule never comes due", "计划永远不会到期"),
+        FlawKind::Disabled => ("The scheduler has disabled it", "调度器已将其停用"),
         FlawKind::NoTarget => {
             ("Its target resolves to nothing, so its messages reach nobody", "投递目标无法解析，消息无人收到")
         }

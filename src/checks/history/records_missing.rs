@@ -1,6 +1,7 @@
 use super::prelude::*;
-use crate::history::Tally;
-use crate::time::Zone;
+use crate::history::{Condition, JobState, Profile, Run, Store, StoreKind, Tally};
+use crate::say::Message;
+use crate::time::{DAY, Zone};
 
 declare!(Check {
     code: "records-missing",
@@ -8,9 +9,11 @@ declare!(Check {
     help: Words {
         en: "The scheduler's counters show runs that no store holds and that pruning does not explain, as \
              when an old copy of the ledger was restored, or records are gone from the middle of a history \
-             that is held from its first slot. Gaps in such a job are not called misses.",
+             that is held from its first slot. Gaps in such a job are not called misses. It also fires when \
+             the store from which the archive copied the latest runs is now empty or gone.",
         zh: "调度器的计数器显示有运行不在任何记录中，且无法用清理解释，例如恢复了旧的台账副本，或自首次运\
-             行起保存完整的历史中间缺了记录。这类任务的空缺不算漏跑。",
+             行起保存完整的历史中间缺了记录。这类任务的空缺不算漏跑。归档中最近的运行所来自的存储如今为空或\
+             不存在时，也会报告。",
     },
     gives: &[Gives::Warning],
     next_step: Words {
@@ -25,40 +28,82 @@ declare!(Check {
 const FEWEST: u64 = 2;
 /// A new job may have been tried by hand this often before its oldest record.
 const TRIALS: u64 = 2;
+/// No scheduler prunes a store down to nothing sooner than this after a run.
+const SURELY_KEPT: f64 = 6.0 * DAY;
 
 fn find(view: &HistoryView) -> Vec<Finding> {
-    let judge = |(index, job): (JobId, &Job)| {
-        let tally = job.tally.as_ref().filter(|_| !job.has_later_runs)?;
-        let (from, to, message) = match tally.unheld_latest {
-            Some(latest) => {
-                let message = say!(
-                    en: "The scheduler last ran it at {latest}, and no store holds that run",
-                    zh: "调度器最近一次运行它是在 {latest}，但任何记录里都没有这次运行",
-                    latest,
-                );
-                (job.runs.last().map_or(latest, |run| run.last_seen()), latest, message)
-            }
-            None if tally.unheld >= FEWEST
-                && (tally.whole_life || lie_in_holes(job, tally, view.history.profile_of(job).zone)) =>
-            {
-                // They most likely lie in the longest gap.
-                let times: Vec<Time> = job.created_at.into_iter().chain(job.runs.iter().map(|run| run.at)).collect();
-                let gap = times.windows(2).max_by_key(|pair| pair[1].micros() - pair[0].micros())?;
-                let message = say!(
-                    en: "The scheduler counted {runs} that no store holds",
-                    zh: "调度器的计数中有 {runs}不在任何记录里",
-                    runs = Count::runs(tally.unheld as usize),
-                );
-                (gap[0], gap[1], message)
-            }
-            None => return None,
-        };
-        Some(
-            Finding::on_history(&CHECK, Severity::Warning, (index, job), from, Some(to))
-                .saying(message, [tally.quote.clone()]),
-        )
+    let by_counters = view.jobs().filter_map(|(index, job)| counted_but_unheld(view, index, job));
+    let profiles = view.history.profiles.iter().enumerate();
+    by_counters.chain(profiles.filter_map(|(place, profile)| emptied_store(view, place, profile))).collect()
+}
+
+fn counted_but_unheld(view: &HistoryView, index: JobId, job: &Job) -> Option<Finding> {
+    if job.has_later_runs {
+        return None;
+    }
+    let tally = job.tally.as_ref()?;
+    let (from, to, message) = match tally.unheld_latest {
+        Some(latest) => {
+            let message = say!(
+                en: "The scheduler last ran it at {latest}, and no store holds that run",
+                zh: "调度器最近一次运行它是在 {latest}，但任何记录里都没有这次运行",
+                latest,
+            );
+            (job.runs.last().map_or(latest, |run| run.last_seen()), latest, message)
+        }
+        None => earlier_runs_unheld(job, tally, view.history.profile_of(job).zone)?,
     };
-    view.jobs().filter_map(judge).collect()
+    let finding = Finding::on_history(&CHECK, Severity::Warning, (index, job), from, Some(to));
+    Some(finding.saying(message, [tally.quote.clone()]))
+}
+
+/// The start and the end of the job's longest gap, where such runs most likely lie.
+fn earlier_runs_unheld(job: &Job, tally: &Tally, zone: Zone) -> Option<(Time, Time, Message)> {
+    if tally.unheld < FEWEST || !(tally.whole_life || lie_in_holes(job, tally, zone)) {
+        return None;
+    }
+    let times: Vec<Time> = job.created_at.into_iter().chain(job.runs.iter().map(|run| run.at)).collect();
+    let gap = times.windows(2).max_by_key(|pair| pair[1].micros() - pair[0].micros())?;
+    let message = say!(
+        en: "The scheduler counted {runs} that no store holds",
+        zh: "调度器的计数中有 {runs}不在任何记录里",
+        runs = Count::runs(tally.unheld as usize),
+    );
+    Some((gap[0], gap[1], message))
+}
+
+/// The archive fills in for a store that was wiped, and would hide that it was.
+fn emptied_store(view: &HistoryView, place: usize, profile: &Profile) -> Option<Finding> {
+    let active = view.jobs().filter(|(_, job)| job.profile == place && job.state == JobState::Active);
+    let last_runs = active.filter_map(|(index, job)| Some((index, job, job.runs.last()?)));
+    let lost: Vec<_> = last_runs.filter(|(_, job, run)| !job.has_later_runs && is_lost(view, profile, run)).collect();
+    let &(index, job, run) = lost.iter().max_by_key(|(.., run)| run.at)?;
+    let message = say!(
+        en: "{file} is now empty or gone. Only the archive still holds the latest runs",
+        zh: "{file} 如今为空或已不存在，最近的运行只保存在归档中",
+        file = run.origin.archived_from()?.to_owned(),
+    );
+    let note = say!(en: "the last run that it held, at {at}", zh: "其中原有的最后一次运行，{at}", at = run.at);
+    let finding = Finding::on_history(&CHECK, Severity::Warning, (index, job), run.last_seen(), None);
+    Some(Finding {
+        jobs: lost.iter().map(|(index, ..)| *index).collect(),
+        ..finding.saying(message, [run.origin.note(note)])
+    })
+}
+
+/// Whether a recent run was read from the archive, and its own store holds nothing now.
+fn is_lost(view: &HistoryView, profile: &Profile, run: &Run) -> bool {
+    let Some(file) = run.origin.archived_from() else { return false };
+    // An upgrade moves runs from one ledger to another, and Hermes at times writes to another profile's store.
+    let ledgers = profile.stores.iter().filter(|store| store.kind == StoreKind::Ledger);
+    let of_the_home = view.history.stores().filter(|(other, _)| other.home == profile.home).map(|(_, store)| store);
+    let own_store = of_the_home.filter(|store| store.kind != StoreKind::Jobs && file.starts_with(&store.path));
+    view.now.since(run.at) < SURELY_KEPT && ledgers.chain(own_store).all(holds_nothing)
+}
+
+/// A damaged store is reported as that.
+fn holds_nothing(store: &Store) -> bool {
+    store.is_snapshot || (store.records == 0 && store.condition != Condition::Damaged)
 }
 
 /// Whether the unheld runs cannot be older than the oldest record, and the slots left empty since have room for them.

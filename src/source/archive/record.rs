@@ -7,6 +7,7 @@ use arcstr::ArcStr;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::history::Origin;
 use crate::time::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,7 +61,7 @@ pub trait Record: Serialize + DeserializeOwned {
 
 /// A file's name, as evidence from the archive gives it.
 pub fn archived(file: &str) -> ArcStr {
-    format!("archive:{file}").into()
+    format!("{}{file}", Origin::ARCHIVED).into()
 }
 
 /// Keeps the furthest copy of each record, and of equals the first.

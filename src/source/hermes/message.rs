@@ -109,7 +109,7 @@ impl<'a> MessageReader<'a> {
     fn content<'r>(&mut self, row: &'r impl Cells, id: i64) -> Cow<'r, str> {
         let content = row.text(CONTENT).unwrap_or_default();
         let Some(json) = content.strip_prefix(PARTS) else { return content };
-        match self.within_limit(json, id).and_then(|json| serde_json::from_str(json).ok()) {
+        match self.within_limit(json, id).and_then(|json| crate::source::json::parse(json).ok()) {
             Some(Value::Array(parts)) => {
                 let texts = parts.iter().map(|part| part.as_str().or(part["text"].as_str()).unwrap_or("[image]"));
                 texts.collect::<Vec<_>>().join("\n").into()
@@ -121,8 +121,7 @@ impl<'a> MessageReader<'a> {
 
     /// `None` for JSON of so many values that, parsed, it would fill the memory.
     fn within_limit<'j>(&mut self, json: &'j str, id: i64) -> Option<&'j str> {
-        let values = || memchr::memchr3_iter(b',', b'[', b'{', json.as_bytes()).count();
-        if json.len() > limits::JSON_VALUES && values() > limits::JSON_VALUES {
+        if crate::source::json::has_more_values_than(json, limits::JSON_VALUES) {
             self.oversized.push(id);
             return None;
         }

@@ -1,21 +1,21 @@
 //! Finds a run's answer. Its summary can be an echo, an aside, a cut copy or a stand-in for nothing.
 
 use super::markers;
-use super::records::{JobEntry, Payload, Place, RunRecord};
+use super::records::{JobDefinition, Payload, RecordLocation, RunRecord};
 use crate::history::{Defect, Delivery, Kind, Response, Role, Run, Silence};
 use crate::source::transcript::Answer;
 
 /// No model answers so quickly.
 const QUICKEST_TURN: f64 = 0.5;
 
-pub fn is_a_command(record: &RunRecord, entry: Option<&JobEntry>) -> bool {
+pub fn is_a_command(record: &RunRecord, entry: Option<&JobDefinition>) -> bool {
     let is_defined_so = entry.is_some_and(|entry| entry.payload == Payload::Command);
     record.is_a_command || (is_defined_so && record.session_id.is_none())
 }
 
 /// Whether a run only handed a text to the main session, so that its summary is that text. `is_repeated`: the run
 /// before or after it has the same summary.
-pub fn is_an_echo(record: &RunRecord, entry: Option<&JobEntry>, is_repeated: bool) -> bool {
+pub fn is_an_echo(record: &RunRecord, entry: Option<&JobDefinition>, is_repeated: bool) -> bool {
     if record.session_id.is_some() || record.model.is_some() || is_a_command(record, entry) {
         return false;
     }
@@ -80,7 +80,7 @@ fn silence(run: &Run, record: &RunRecord) -> Option<Silence> {
     let Some(response) = &run.response else {
         // Older releases leave no summary for `NO_REPLY`, for nothing and for a failure alike.
         let is_stated = matches!(suppression, Some("silent" | "heartbeat"));
-        let printed_nothing = run.kind == Kind::Script && !matches!(record.place, Place::JobState);
+        let printed_nothing = run.kind == Kind::Script && !matches!(record.place, RecordLocation::JobState);
         return if printed_nothing { Some(Silence::NoOutput) } else { is_stated.then_some(Silence::Marker) };
     };
     let text = &response.text;

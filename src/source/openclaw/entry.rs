@@ -6,7 +6,7 @@ use arcstr::ArcStr;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::records::{Place, RunRecord, Sending};
+use super::records::{DeliveryFields, RecordLocation, RunRecord};
 use crate::history::Usage;
 use crate::source::json::{nested, number, text};
 use crate::source::reading::{Interner, Reading};
@@ -18,7 +18,7 @@ const SUMMARY_UNITS: usize = 2_000;
 /// A key of a type that we do not expect counts as absent, so each is kept raw.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Entry<'a> {
+pub struct RawRunRecord<'a> {
     #[serde(borrow)]
     pub kind: Option<&'a RawValue>,
     pub action: Option<&'a RawValue>,
@@ -46,7 +46,7 @@ pub struct Entry<'a> {
 
 /// What stands in for the keys that an entry lacks: the columns beside it, or a job's state.
 #[derive(Default)]
-pub struct StandIns<'a> {
+pub struct FallbackFields<'a> {
     pub ts: Option<f64>,
     pub run_at_ms: Option<f64>,
     pub duration_ms: Option<f64>,
@@ -62,7 +62,7 @@ pub struct StandIns<'a> {
 }
 
 #[derive(Default, Deserialize)]
-struct Tokens {
+struct TokenCounts {
     input_tokens: Option<f64>,
     output_tokens: Option<f64>,
     cache_read_tokens: Option<f64>,
@@ -82,7 +82,7 @@ struct Diagnostic {
 }
 
 #[derive(Default, Deserialize)]
-struct Notice {
+struct FailureNotice {
     delivered: Option<bool>,
 }
 
@@ -103,7 +103,13 @@ impl<'a> RecordMaker<'a> {
     }
 
     /// `None` without a status or a time.
-    pub fn record(&mut self, job: &str, place: Place, entry: &Entry, other: StandIns) -> Option<RunRecord> {
+    pub fn record(
+        &mut self,
+        job: &str,
+        place: RecordLocation,
+        entry: &RawRunRecord,
+        other: FallbackFields,
+    ) -> Option<RunRecord> {
         let written = number(entry.ts).or(other.ts);
         let duration = number(entry.duration_ms).or(other.duration_ms).filter(|millis| *millis >= 0.0);
         let start = number(entry.run_at_ms).or(other.run_at_ms).or_else(|| Some(written? - duration.unwrap_or(0.0)))?;
@@ -120,13 +126,13 @@ impl<'a> RecordMaker<'a> {
         let was_delivered = entry.delivered.is_some_and(|delivered| delivered.get() == "true");
         let delivery_status =
             text(entry.delivery_status).or(other.delivery_status).or(was_delivered.then_some("delivered".into()));
-        let sending = Sending {
+        let sending = DeliveryFields {
             status: self.word(delivery_status),
             error: delivery_error.filter(|own| Some(own) != error.as_ref()).map(|own| self.reading.keep_error(&own)),
             suppression: self.word(text(entry.delivery_suppression_reason)),
             is_at_fault: diagnostics.are_about_delivery()
                 || (status == "ok" && text(entry.completion_status).as_deref() == Some("failed")),
-            notice_arrived: nested::<Notice>(entry.failure_notification_delivery).delivered,
+            notice_arrived: nested::<FailureNotice>(entry.failure_notification_delivery).delivered,
         };
         Some(RunRecord {
             file: self.file.clone(),
@@ -148,7 +154,7 @@ impl<'a> RecordMaker<'a> {
             owns_session: own_session.is_some() && own_session == session_id.as_deref(),
             session_id: session_id.map(Into::into),
             model: self.word(text(entry.model)),
-            usage: nested::<Tokens>(entry.usage).usage(),
+            usage: nested::<TokenCounts>(entry.usage).usage(),
             session: None,
         })
     }
@@ -170,7 +176,7 @@ impl Diagnostics {
     }
 }
 
-impl Tokens {
+impl TokenCounts {
     /// `total_tokens` is the size of the context, not a sum.
     fn usage(&self) -> Usage {
         let input = [self.input_tokens, self.cache_read_tokens, self.cache_write_tokens];
@@ -188,7 +194,12 @@ mod tests {
 
     fn read(line: &str) -> Option<RunRecord> {
         let entry = serde_json::from_str(line).ok()?;
-        RecordMaker::new("j.jsonl", Reading::for_tests()).record("j", Place::Line(1), &entry, StandIns::default())
+        RecordMaker::new("j.jsonl", Reading::for_tests()).record(
+            "j",
+            RecordLocation::Line(1),
+            &entry,
+            FallbackFields::default(),
+        )
     }
 
     #[test]

@@ -6,14 +6,14 @@ use rusqlite::{Connection, Row};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::entry::{self, Entry, RecordMaker, StandIns};
-use super::job_list;
-use super::records::{Boot, JobEntry, Place, Records, RunRecord};
+use super::entry::{self, FallbackFields, RawRunRecord, RecordMaker};
+use super::records::{Boot, FolderRecords, JobDefinition, RecordLocation, RunRecord};
+use super::{job_list, markers};
 use crate::history::{Store, StoreKind};
 use crate::limits;
 use crate::say::{Message, say};
 use crate::source::database;
-use crate::source::json::text;
+use crate::source::json::{self, text};
 use crate::source::reach::{Dated, Floors, Index};
 use crate::source::reading::Reading;
 use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, each_row_by_id, fit, is_local, sql};
@@ -28,13 +28,13 @@ pub struct GatewayDb {
     name: ArcStr,
     db: Option<LiveDb>,
     pub store: Store,
-    pub contents: Contents,
+    pub contents: DatabaseContents,
 }
 
 #[derive(Default)]
-pub struct Contents {
+pub struct DatabaseContents {
     /// `None` if the jobs are not kept here.
-    pub jobs: Option<(Store, Vec<JobEntry>)>,
+    pub jobs: Option<(Store, Vec<JobDefinition>)>,
     pub boots: Vec<Boot>,
     pub tables: Vec<RunTable>,
 }
@@ -50,7 +50,7 @@ pub struct RunTable {
 impl GatewayDb {
     pub fn open(store_path: &StorePath, reading: Reading) -> GatewayDb {
         let (store, db, contents) = database::open(store_path, StoreKind::Ledger, |db, store| {
-            let mut contents = Contents::default();
+            let mut contents = DatabaseContents::default();
             // A damaged table costs only itself.
             for part in [
                 contents.add_runs(db, store),
@@ -67,7 +67,7 @@ impl GatewayDb {
         GatewayDb { name: store_path.name.clone(), db, store, contents }
     }
 
-    pub fn load(&mut self, floors: &Floors, reading: Reading, records: &mut Records) {
+    pub fn load(&mut self, floors: &Floors, reading: Reading, records: &mut FolderRecords) {
         let Some(db) = &self.db else { return };
         for table in &self.contents.tables {
             let mut wanted: Vec<(i64, Time, &ArcStr)> =
@@ -90,17 +90,17 @@ impl GatewayDb {
                 faults.into_iter().for_each(|fault| fault.note_in(&mut self.store));
                 for &(id, at, job) in batch {
                     match rows.remove(&id) {
-                        Some(Read::Run(mut record)) => {
+                        Some(RowContent::Run(mut record)) => {
                             record.held_from =
                                 horizons.get(job).filter(|(oldest, _)| at <= *oldest).map(|(_, from)| *from);
                             records.runs.push(record);
                         }
-                        Some(Read::NoRun) => {}
-                        Some(Read::Unreadable) => {
+                        Some(RowContent::NoRun) => {}
+                        Some(RowContent::Unreadable) => {
                             self.store.skip(say!(en: "row {id} is not a run record", zh: "第 {id} 行不是运行记录"));
                             records.holes.push((job.clone(), at));
                         }
-                        None => records.holes.push((job.clone(), at)),
+                        Some(RowContent::MaybeARun) | None => records.holes.push((job.clone(), at)),
                     }
                 }
             }
@@ -108,7 +108,7 @@ impl GatewayDb {
     }
 }
 
-impl Contents {
+impl DatabaseContents {
     fn add_runs(&mut self, db: &Connection, store: &mut Store) -> rusqlite::Result<()> {
         // An early database has `task_runs` too, which then only repeats its last week.
         if columns(db, "task_runs")?.iter().any(|column| column == "detail_json") {
@@ -159,23 +159,22 @@ impl Contents {
         }
         let (mut store, mut entries) = (store_path.store(StoreKind::Jobs), Vec::new());
         each_row(db, sql!("openclaw/jobs"), |row| {
-            let json = |column| {
-                let text = row.text(column).filter(|text| text.len() <= limits::SETTINGS_BYTES);
-                text.and_then(|text| serde_json::from_str::<Value>(&text).ok()).unwrap_or_default()
-            };
             let id = row.text(0).unwrap_or_default().into_owned();
-            match job_list::job_entry(&json(1), &json(2), store_path, reading).filter(|_| entries.len() < limits::JOBS)
-            {
-                Some(mut entry) => {
-                    if let Some(state) = &mut entry.state {
-                        state.running_since = state.running_since.or(running.get(&id).copied());
-                    }
-                    entries.push(JobEntry { in_database: true, ..entry });
-                }
-                None => {
-                    store.skip(say!(en: "the definition of job {id} cannot be read", zh: "无法读取任务 {id} 的定义"))
-                }
+            let definition = json_object(row, 1).unwrap_or_default();
+            let state = json_object(row, 2);
+            let entry = job_list::job_entry(&definition, state.as_ref().unwrap_or(&Value::Null), store_path, reading);
+            let has_room = entries.len() < limits::JOBS;
+            let (Some(mut entry), true) = (entry, has_room) else {
+                store.skip(say!(en: "the definition of job {id} cannot be read", zh: "无法读取任务 {id} 的定义"));
+                return;
+            };
+            if state.is_none() {
+                store.skip(job_list::unreadable_state(&id));
             }
+            if let Some(state) = &mut entry.state {
+                state.running_since = state.running_since.or(running.get(&id).copied());
+            }
+            entries.push(JobDefinition { in_database: true, ..entry });
         })?;
         store.records = entries.len();
         self.jobs = Some((store, entries));
@@ -195,6 +194,12 @@ impl Contents {
     }
 }
 
+/// `None` unless the cell holds a JSON object of a tolerable size.
+fn json_object(row: &Row, column: usize) -> Option<Value> {
+    let text = row.text(column).filter(|text| text.len() <= limits::SETTINGS_BYTES)?;
+    json::parse(&text).ok().filter(Value::is_object)
+}
+
 // The columns of `tasks.sql` and `log_rows.sql`.
 const ROW_ID: usize = 0;
 const JOB_ID: usize = 1;
@@ -212,28 +217,38 @@ const DELIVERY_STATUS: usize = 12;
 const DELIVERY_ERROR: usize = 13;
 const JOB_NAME: usize = 14;
 
-enum Read {
+enum RowContent {
     Run(Box<RunRecord>),
     /// A task that is still going, or a trigger that did not fire.
     NoRun,
+    /// A task that ended well and has no details. It may have been a run.
+    MaybeARun,
     Unreadable,
 }
 
 impl RunTable {
-    fn read(&self, row: &Row, maker: &mut RecordMaker) -> Read {
+    fn read(&self, row: &Row, maker: &mut RecordMaker) -> RowContent {
         let json = row.text(JSON).unwrap_or("{}".into());
-        let Ok(entry) = serde_json::from_str::<Entry>(&json) else { return Read::Unreadable };
-        if self.is_of_tasks && text(entry.kind).as_deref() != Some("cron-run") {
-            return Read::NoRun;
+        let Ok(entry) = serde_json::from_str::<RawRunRecord>(&json) else { return RowContent::Unreadable };
+        let mut status = row.text(STATUS);
+        if self.is_of_tasks {
+            let is_history = text(entry.kind).as_deref() == Some("cron-run");
+            match status.as_deref() {
+                // The task's own status also covers delivery, so the one in its details outranks it.
+                _ if is_history => status = None,
+                Some(word) if markers::is_a_failed_task(word) => {}
+                Some("succeeded") if json == "{}" => return RowContent::MaybeARun,
+                _ => return RowContent::NoRun,
+            }
         }
         // Where the JSON says null, the task's own column holds a stock phrase.
         let unless_null = |column, key: &str| row.text(column).filter(|_| !json.contains(key));
-        let stand_ins = StandIns {
+        let stand_ins = FallbackFields {
             ts: row.number(TS),
             run_at_ms: row.number(RUN_AT),
             duration_ms: row.number(DURATION),
             next_run_at_ms: row.number(NEXT_RUN_AT),
-            status: row.text(STATUS),
+            status,
             error: unless_null(ERROR, "\"error\":"),
             summary: unless_null(SUMMARY, "\"summary\":"),
             session_id: row.text(SESSION_ID),
@@ -243,9 +258,9 @@ impl RunTable {
             job_name: row.text(JOB_NAME),
         };
         let id = row.integer(ROW_ID).unwrap_or_default();
-        let place = if self.is_of_tasks { Place::TaskRow(id) } else { Place::RunLogRow(id) };
+        let place = if self.is_of_tasks { RecordLocation::TaskRow(id) } else { RecordLocation::RunLogRow(id) };
         let record = maker.record(&row.text(JOB_ID).unwrap_or_default(), place, &entry, stand_ins);
-        record.map_or(Read::Unreadable, |record| Read::Run(Box::new(record)))
+        record.map_or(RowContent::Unreadable, |record| RowContent::Run(Box::new(record)))
     }
 
     /// By job: its oldest row, and the time from which none was pruned. Pruning by age spares all jobs alike.

@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::gateway_db::GatewayDb;
 use super::hosting::CommandJobs;
-use super::records::{self, JobEntry, Records, RunRecord};
+use super::job_list::ListAuthor;
+use super::records::{self, FolderRecords, JobDefinition, RunRecord};
 use super::run_logs::{self, RunLogs};
 use super::{job_list, join, markers, transcripts};
 use crate::history::{Condition, Conventions, History, Store};
@@ -31,15 +32,20 @@ impl Scheduler for OpenClaw {
 
     fn recognises(&self, folder: &Path) -> bool {
         let cron = cron_folder(&StorePath::new(folder, "")).path;
-        let has_run_logs = || {
-            files::names(&cron.join("runs"))
-                .is_ok_and(|names| names.iter().any(|name| run_logs::job_of(name).is_some()))
-        };
-        let holds = |name: &str| folder.join(name).symlink_metadata().is_ok();
-        let has_other_runs = cron.join("output").exists() || cron.join("executions.db").exists();
-        holds(DATABASE)
-            || files::start(&cron.join("jobs.json"), 64 * 1024).is_ok_and(|start| job_list::is_openclaws(&start))
-            || (!has_other_runs && (has_run_logs() || holds("openclaw.json")))
+        if folder.join(DATABASE).symlink_metadata().is_ok() {
+            return true;
+        }
+        let start = files::start(&cron.join("jobs.json"), 64 * 1024).unwrap_or_default();
+        match job_list::author_of(&crate::text::decode(&start)) {
+            ListAuthor::OpenClaw => true,
+            ListAuthor::AnotherScheduler => false,
+            // Hermes's ledger is a sure sign. Anybody may keep a folder called `output`.
+            ListAuthor::Unknown if cron.join("executions.db").exists() => false,
+            ListAuthor::Unknown if has_run_logs(&cron) => true,
+            ListAuthor::Unknown => {
+                folder.join("openclaw.json").symlink_metadata().is_ok() && !cron.join("output").exists()
+            }
+        }
     }
 
     fn home(&self, folder: &Path) -> Box<dyn Layout> {
@@ -73,6 +79,11 @@ impl Scheduler for OpenClaw {
     }
 }
 
+fn has_run_logs(cron: &Path) -> bool {
+    let names = files::names(&cron.join("runs")).unwrap_or_default();
+    names.iter().any(|name| run_logs::job_of(name).is_some())
+}
+
 /// A `cron` folder is also read by itself.
 fn cron_folder(top: &StorePath) -> StorePath {
     let holds = |name: &str| top.path.join(name).exists();
@@ -94,7 +105,7 @@ struct OpenFolder<'a> {
     agents: Option<&'a StorePath>,
     database: GatewayDb,
     logs: Option<RunLogs>,
-    jobs: Vec<JobEntry>,
+    jobs: Vec<JobDefinition>,
     job_stores: Vec<Store>,
     reading: Reading<'a>,
 }
@@ -141,7 +152,8 @@ impl Survey for OpenFolder<'_> {
 
     fn load(self: Box<Self>, floors: Floors) -> Box<dyn Loaded> {
         let OpenFolder { agents, mut database, mut logs, jobs, job_stores: mut stores, reading } = *self;
-        let mut records = Records { jobs, boots: std::mem::take(&mut database.contents.boots), ..Records::default() };
+        let mut records =
+            FolderRecords { jobs, boots: std::mem::take(&mut database.contents.boots), ..FolderRecords::default() };
         database.load(&floors, reading, &mut records);
         logs.iter_mut().for_each(|logs| logs.load(&floors, reading, &mut records));
         // A migration leaves its records in two stores.
@@ -156,17 +168,17 @@ impl Survey for OpenFolder<'_> {
             logs.map(|logs| logs.store).filter(|store| !has_a_database || store.condition != Condition::Absent),
         );
         stores.extend(agents.into_iter().flat_map(|agents| transcripts::attach(agents, &mut records.runs, reading)));
-        Box::new(HomeRecords { records, stores, floors })
+        Box::new(LoadedFolder { records, stores, floors })
     }
 }
 
-struct HomeRecords {
-    records: Records,
+struct LoadedFolder {
+    records: FolderRecords,
     stores: Vec<Store>,
     floors: Floors,
 }
 
-impl Loaded for HomeRecords {
+impl Loaded for LoadedFolder {
     fn stores(&self) -> Vec<Store> {
         self.stores.clone()
     }
@@ -178,8 +190,8 @@ impl Loaded for HomeRecords {
     }
 
     fn join(self: Box<Self>, archive: Option<Archive>, label: &str, zones: Fallbacks) -> History {
-        let HomeRecords { mut records, mut stores, floors } = *self;
-        let add = |_, mut kept: Records| {
+        let LoadedFolder { mut records, mut stores, floors } = *self;
+        let add = |_, mut kept: FolderRecords| {
             records.jobs.append(&mut kept.jobs);
             records.runs.append(&mut kept.runs);
             records.boots.append(&mut kept.boots);

@@ -1,54 +1,103 @@
 //! The jobs: `cron/jobs.json` with `cron/jobs-state.json`, or the same JSON from a database.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
+use regex::Regex;
 use serde_json::Value;
 
-use super::entry::{self, Entry, RecordMaker, StandIns};
-use super::records::{EntryState, JobEntry, Payload, Place, When};
+use super::entry::{self, FallbackFields, RawRunRecord, RecordMaker};
+use super::records::{
+    DefinitionState, JobDefinition, Payload, RecordLocation, ScheduleSetting, WEBHOOK, without_webhook_path,
+};
 use crate::history::{Store, StoreKind};
 use crate::limits::{self, JOBS, JSON_VALUES};
-use crate::say::{Problem, say};
-use crate::source::files;
+use crate::say::{Message, Problem, say};
 use crate::source::reading::Reading;
 use crate::source::store_path::{StorePath, note_failure};
+use crate::source::{files, json};
+use crate::text::built_in;
 use crate::time::{Time, Zone};
 
-/// Whether the start of a list of jobs is in OpenClaw's words.
-pub fn is_openclaws(start: &[u8]) -> bool {
-    let holds = |word: &str| memchr::memmem::find(start, word.as_bytes()).is_some();
-    ["sessionTarget", "wakeMode", "createdAtMs", "agentTurn", "systemEvent"].into_iter().any(holds)
-        && !["next_run_at", "schedule_display"].into_iter().any(holds)
+/// Whose words the start of a list of jobs is in. Hermes has a `cron/jobs.json` too.
+#[derive(Debug, PartialEq)]
+pub enum ListAuthor {
+    OpenClaw,
+    AnotherScheduler,
+    Unknown,
 }
 
-pub fn read(cron: &StorePath, reading: Reading) -> (Vec<Store>, Vec<JobEntry>) {
-    let (store_path, states_spot) = (cron.join("jobs.json"), cron.join("jobs-state.json"));
-    let (mut store, mut states_store) = (store_path.store(StoreKind::Jobs), states_spot.store(StoreKind::Jobs));
-    let (list, states) =
-        (document(&store_path, &mut store), document(&states_spot, &mut states_store).unwrap_or_default());
+/// Goes by whole keys and values, so that a word inside a prompt or a comment says nothing.
+pub fn author_of(start: &str) -> ListAuthor {
+    static TOKEN: LazyLock<Regex> =
+        LazyLock::new(|| built_in(r#"(?s)"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|//[^\n]*|/\*.*?\*/|[A-Za-z_]+"#));
+    let mut author = ListAuthor::Unknown;
+    for token in TOKEN.find_iter(start) {
+        let is_a_key = start.get(token.end()..).is_some_and(|rest| rest.trim_start().starts_with(':'));
+        match token.as_str().trim_matches(['"', '\'']) {
+            "next_run_at" | "schedule_display" if is_a_key => return ListAuthor::AnotherScheduler,
+            "sessionTarget" | "wakeMode" | "createdAtMs" if is_a_key => author = ListAuthor::OpenClaw,
+            "agentTurn" | "systemEvent" => author = ListAuthor::OpenClaw,
+            _ => {}
+        }
+    }
+    author
+}
+
+/// The jobs of a `cron` folder, and the stores that they were read from.
+pub fn read(cron: &StorePath, reading: Reading) -> (Vec<Store>, Vec<JobDefinition>) {
+    let list_path = cron.join("jobs.json");
+    let mut store = list_path.store(StoreKind::Jobs);
+    let (states_store, states) = read_states(&cron.join("jobs-state.json"));
+    let list = document(&list_path, &mut store);
     let mut entries = Vec::new();
     match list.as_ref().map(listed) {
         Some(Ok(jobs)) => {
             for (number, job) in (1..).zip(jobs) {
-                let own = &states["jobs"][id_of(job).unwrap_or_default()];
-                let state = if own["state"].is_object() { &own["state"] } else { &job["state"] };
-                match job_entry(job, state, &store_path, reading) {
-                    Some(entry) => entries.push(JobEntry {
-                        seen_at: entry.seen_at.max(at(&own["updatedAtMs"]).unwrap_or(Time::MIN)),
-                        ..entry
-                    }),
-                    None => store
-                        .skip(say!(en: "entry {number} is not a job with an id", zh: "第 {number} 项不是带 ID 的任务")),
+                let own = &states[id_of(job).unwrap_or_default()];
+                let state = if own["state"].is_null() { &job["state"] } else { &own["state"] };
+                let Some(mut entry) = job_entry(job, state, &list_path, reading) else {
+                    store
+                        .skip(say!(en: "entry {number} is not a job with an id", zh: "第 {number} 项不是带 ID 的任务"));
+                    continue;
+                };
+                if !is_an_object_or_absent(own) || !is_an_object_or_absent(state) {
+                    store.skip(unreadable_state(&entry.id));
                 }
+                entry.seen_at = entry.seen_at.max(at(&own["updatedAtMs"]).unwrap_or(Time::MIN));
+                entries.push(entry);
             }
         }
         Some(Err(error)) => store.damage(&error),
         None => {}
     }
     store.records = entries.len();
-    let damaged_states = Some(states_store).filter(|store| !store.problems.is_empty());
-    (std::iter::once(store).chain(damaged_states).collect(), entries)
+    let mut stores = vec![store];
+    if !states_store.problems.is_empty() {
+        stores.push(states_store);
+    }
+    (stores, entries)
+}
+
+/// The states by job id. They are null where there is no such file.
+fn read_states(store_path: &StorePath) -> (Store, Value) {
+    let mut store = store_path.store(StoreKind::Jobs);
+    let Some(mut file) = document(store_path, &mut store) else { return (store, Value::Null) };
+    let states = file.get_mut("jobs").map(Value::take).unwrap_or_default();
+    if !states.is_object() {
+        store.damage(say!(en: "it holds no states of jobs", zh: "其中没有任务状态"));
+    }
+    (store, states)
+}
+
+fn is_an_object_or_absent(value: &Value) -> bool {
+    value.is_object() || value.is_null()
+}
+
+/// A job's state may be all that is left of a failed run, so losing it is damage.
+pub fn unreadable_state(job_id: &str) -> Message {
+    say!(en: "the state of job {id} cannot be read", zh: "无法读取任务 {id} 的状态", id = job_id.to_owned())
 }
 
 fn document(store_path: &StorePath, store: &mut Store) -> Option<Value> {
@@ -59,17 +108,18 @@ fn document(store_path: &StorePath, store: &mut Store) -> Option<Value> {
 
 /// OpenClaw writes JSON, and also loads JSON5.
 fn parse(text: &str) -> Result<Value> {
-    let values = memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).count();
     let most = 8 * JSON_VALUES;
     ensure!(
-        values <= most,
+        !json::has_more_values_than(text, most),
         Problem(say!(en: "it has over the limit of {most} JSON values", zh: "JSON 值超过 {most} 个的上限"))
     );
-    match serde_json::from_str(text) {
+    match json::parse(text) {
         Ok(document) => Ok(document),
         Err(error) => {
             // The JSON5 parser calls itself without a limit, and only small files are edited by hand.
-            let is_tame = memchr::memchr2_iter(b'[', b'{', text.as_bytes()).count() <= limits::JSON5_BRACKETS;
+            // Its strings and comments are not those of JSON, so here every comma counts.
+            let is_tame = memchr::memchr2_iter(b'[', b'{', text.as_bytes()).count() <= limits::JSON5_BRACKETS
+                && memchr::memchr_iter(b',', text.as_bytes()).count() <= most;
             let lenient = is_tame.then(|| json5::from_str(text).ok()).flatten();
             lenient.ok_or(error).context(Problem(say!(en: "not JSON", zh: "不是 JSON")))
         }
@@ -104,15 +154,19 @@ fn id_of(job: &Value) -> Option<&str> {
 }
 
 /// `None` without an id.
-pub fn job_entry(job: &Value, state: &Value, store_path: &StorePath, reading: Reading) -> Option<JobEntry> {
+pub fn job_entry(job: &Value, state: &Value, store_path: &StorePath, reading: Reading) -> Option<JobDefinition> {
     let (id, payload) = (id_of(job)?, &job["payload"]);
     let kept = |value: &Value| word(value).map(|word| reading.keep_error(word));
     let command = || Some(payload["argv"].as_array()?.iter().filter_map(word).collect::<Vec<_>>().join(" "));
     let prompt = word(&payload["message"]).or(word(&payload["text"])).map(str::to_owned).or_else(command);
     let created_at = at(&job["createdAtMs"]);
-    let last_run =
-        RecordMaker::new(&store_path.name, reading).record(id, Place::JobState, &Entry::default(), last_run(state));
-    Some(JobEntry {
+    let last_run = RecordMaker::new(&store_path.name, reading).record(
+        id,
+        RecordLocation::JobState,
+        &RawRunRecord::default(),
+        last_run(state),
+    );
+    Some(JobDefinition {
         file: store_path.name.clone(),
         in_database: false,
         id: id.into(),
@@ -129,8 +183,8 @@ pub fn job_entry(job: &Value, state: &Value, store_path: &StorePath, reading: Re
         enabled: job["enabled"] != false,
         auto_disabled: kept(&state["autoDisabled"]["reason"]),
         created_at,
-        targets: target(job).map(|target| reading.keep(&target, 200)).into_iter().collect(),
-        state: Some(Box::new(EntryState {
+        targets: target(job, reading).map(|target| reading.keep(&target, 200)).into_iter().collect(),
+        state: Some(Box::new(DefinitionState {
             next_run_at: at(&state["nextRunAtMs"]),
             running_since: at(&state["runningAtMs"]),
             last_run,
@@ -138,9 +192,9 @@ pub fn job_entry(job: &Value, state: &Value, store_path: &StorePath, reading: Re
     })
 }
 
-fn last_run(state: &Value) -> StandIns<'_> {
+fn last_run(state: &Value) -> FallbackFields<'_> {
     let text = |key: &str| word(&state[key]).map(Cow::Borrowed);
-    StandIns {
+    FallbackFields {
         run_at_ms: number(&state["lastRunAtMs"]),
         duration_ms: number(&state["lastDurationMs"]),
         next_run_at_ms: number(&state["nextRunAtMs"]),
@@ -148,36 +202,39 @@ fn last_run(state: &Value) -> StandIns<'_> {
         error: text("lastError"),
         delivery_status: text("lastDeliveryStatus"),
         delivery_error: text("lastDeliveryError"),
-        ..StandIns::default()
+        ..FallbackFields::default()
     }
 }
 
-fn schedule(schedule: &Value, reading: Reading) -> When {
+fn schedule(schedule: &Value, reading: Reading) -> ScheduleSetting {
     let seconds = |key: &str| number(&schedule[key]).map(|millis| millis / 1e3);
     let kept = |key: &str| word(&schedule[key]).map(|word| reading.keep_error(word));
     let read = match word(&schedule["kind"]) {
-        Some("cron") => kept("expr").map(|expression| When::Cron {
+        Some("cron") => kept("expr").map(|expression| ScheduleSetting::Cron {
             expression,
             zone: kept("tz"),
             most_stagger: seconds("staggerMs"),
         }),
-        Some("every") => seconds("everyMs").filter(|seconds| *seconds >= 1.0).map(When::Every),
+        Some("every") => seconds("everyMs").filter(|seconds| *seconds >= 1.0).map(ScheduleSetting::Every),
         Some("at") => {
             // OpenClaw reads a time with no offset as UTC.
             let written =
                 word(&schedule["at"]).and_then(|text| Reading { naive_zone: Zone::UTC, ..reading }.time(text));
-            written.or(at(&schedule["atMs"])).map(When::At)
+            written.or(at(&schedule["atMs"])).map(ScheduleSetting::At)
         }
         _ => None,
     };
-    read.unwrap_or(When::Other)
+    read.unwrap_or(ScheduleSetting::Other)
 }
 
 /// Hand-edited files hold modes that OpenClaw does not know, and sends nothing for.
-fn target(job: &Value) -> Option<String> {
+fn target(job: &Value, reading: Reading) -> Option<String> {
     let route = match word(&job["delivery"]["mode"]) {
         Some("announce" | "deliver") => &job["delivery"],
-        Some("webhook") => return Some(format!("webhook:{}", word(&job["delivery"]["to"]).unwrap_or_default())),
+        Some("webhook") => {
+            let target = format!("{WEBHOOK}{}", word(&job["delivery"]["to"]).unwrap_or_default());
+            return Some(if reading.redact { without_webhook_path(&target) } else { target });
+        }
         None if job["payload"]["deliver"] == true => &job["payload"],
         _ => return None,
     };
@@ -196,7 +253,16 @@ mod tests {
         let list = parse("// ours\n[{id: 'tides', schedule: {kind: 'every', everyMs: '60000',},},]").unwrap();
         let store_path = StorePath::new("jobs.json".as_ref(), "jobs.json");
         let entry = job_entry(&listed(&list).unwrap()[0], &Value::Null, &store_path, Reading::for_tests()).unwrap();
-        assert_eq!((entry.schedule, entry.enabled), (When::Every(60.0), true));
+        assert_eq!((entry.schedule, entry.enabled), (ScheduleSetting::Every(60.0), true));
+    }
+
+    #[test]
+    fn a_prompt_does_not_say_whose_list_it_is() {
+        let ours = r#"[{"wakeMode": "now", "message": "Sort by next_run_at: see \"next_run_at\": 1"}]"#;
+        assert_eq!(author_of(ours), ListAuthor::OpenClaw);
+        assert_eq!(author_of("// next_run_at: soon\n[{wakeMode: 'now'}]"), ListAuthor::OpenClaw);
+        assert_eq!(author_of(r#"[{"wakeMode": "now", "next_run_at": null}]"#), ListAuthor::AnotherScheduler);
+        assert_eq!(author_of(r#"[{"prompt": "Explain wakeMode: and agentTurn"#), ListAuthor::Unknown);
     }
 
     #[test]
@@ -215,7 +281,7 @@ mod tests {
         ) {
             let store_path = StorePath::new("jobs.json".as_ref(), "jobs.json");
             let entry = parse(&text).ok().and_then(|job| job_entry(&job, &job["state"], &store_path, Reading::for_tests()));
-            prop_assert!(entry.is_none_or(|entry| &*entry.id == "a" && !matches!(entry.schedule, When::Every(..1.0))));
+            prop_assert!(entry.is_none_or(|entry| &*entry.id == "a" && !matches!(entry.schedule, ScheduleSetting::Every(..1.0))));
         }
     }
 }

@@ -6,11 +6,11 @@ use arcstr::ArcStr;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::records::{Boot, JobEntry, Payload, Records, RunRecord, When};
+use super::records::{Boot, FolderRecords, JobDefinition, Payload, RunRecord, ScheduleSetting};
 use super::{markers, run, slots};
 use crate::history::{
-    Condition, Event, EventKind, History, Job, JobState, Kind, Origin, Outcome, Profile, Run, Store, StoreKind,
-    StoreTable,
+    Condition, Event, EventKind, Flaw, FlawKind, History, Job, JobState, Kind, Origin, Outcome, Profile, Run, Store,
+    StoreKind, StoreTable,
 };
 use crate::source::archive::{Record, keep_one_of_each};
 use crate::source::reach::Floors;
@@ -20,28 +20,32 @@ use crate::time::{Span, Time, Zone, ZoneBasis};
 
 /// Everything about one job.
 #[derive(Default)]
-#[expect(clippy::vec_box, reason = "as `Records` holds them")]
-struct JobRecords {
+#[expect(clippy::vec_box, reason = "as `FolderRecords` holds them")]
+struct RecordsOfJob {
     /// Oldest first, and today's last.
-    entries: Vec<JobEntry>,
+    entries: Vec<JobDefinition>,
     runs: Vec<Box<RunRecord>>,
     holes: Vec<Time>,
 }
 
-pub fn join(records: Records, stores: Vec<Store>, floors: &Floors, label: &str, fallbacks: Fallbacks) -> History {
-    let Records { mut jobs, runs, mut boots, holes } = records;
+pub fn join(records: FolderRecords, stores: Vec<Store>, floors: &Floors, label: &str, fallbacks: Fallbacks) -> History {
+    let FolderRecords { mut jobs, runs, mut boots, holes } = records;
     jobs.sort_by_key(|entry| (entry.state.is_some(), entry.seen_at));
     let (host, zone, basis) = zones(&jobs, fallbacks);
-    let mut by_job: FxHashMap<ArcStr, JobRecords> = FxHashMap::default();
+    let mut by_job: FxHashMap<ArcStr, RecordsOfJob> = FxHashMap::default();
     jobs.into_iter().for_each(|entry| by_job.entry(entry.id.clone()).or_default().entries.push(entry));
     runs.into_iter().for_each(|run| by_job.entry(run.job_id.clone()).or_default().runs.push(run));
     holes.into_iter().for_each(|(job, at)| by_job.entry(job).or_default().holes.push(at));
     by_job.retain(|_, records| !records.entries.is_empty() || !records.runs.is_empty());
 
-    let lists_jobs = stores.iter().any(|store| store.kind == StoreKind::Jobs && store.condition == Condition::Read);
-    let build = |(id, records): (ArcStr, JobRecords)| {
+    let list = match stores.iter().find(|store| store.kind == StoreKind::Jobs && store.condition == Condition::Read) {
+        None => JobList::Unread,
+        Some(store) if store.records == 0 => JobList::Empty,
+        Some(_) => JobList::HoldsOthers,
+    };
+    let build = |(id, records): (ArcStr, RecordsOfJob)| {
         let has_earlier_runs = floors.unread(&id).is_some();
-        Job { has_earlier_runs, ..build(id, records, host, lists_jobs) }
+        Job { has_earlier_runs, ..build(id, records, host, list) }
     };
     let mut by_job: Vec<_> = by_job.into_iter().collect();
     by_job.sort_by(|a, b| a.0.cmp(&b.0));
@@ -53,12 +57,14 @@ pub fn join(records: Records, stores: Vec<Store>, floors: &Floors, label: &str, 
 }
 
 /// The host's zone, and the one that most jobs are in. OpenClaw's settings hold keys, and are not read.
-fn zones(entries: &[JobEntry], fallbacks: Fallbacks) -> (Zone, Zone, ZoneBasis) {
+fn zones(entries: &[JobDefinition], fallbacks: Fallbacks) -> (Zone, Zone, ZoneBasis) {
     let (mut named, mut stated) = (BTreeMap::<&str, usize>::new(), Vec::new());
     for (entry, state) in entries.iter().filter_map(|entry| Some((entry, entry.state.as_ref()?))) {
         match &entry.schedule {
-            When::Cron { zone: Some(zone), .. } => *named.entry(zone).or_default() += 1,
-            When::Cron { zone: None, .. } => stated.extend(state.next_run_at.map(|due| (&entry.schedule, due))),
+            ScheduleSetting::Cron { zone: Some(zone), .. } => *named.entry(zone).or_default() += 1,
+            ScheduleSetting::Cron { zone: None, .. } => {
+                stated.extend(state.next_run_at.map(|due| (&entry.schedule, due)))
+            }
             _ => {}
         }
     }
@@ -80,13 +86,14 @@ fn events_of(boot: &Boot) -> impl Iterator<Item = Event> {
     std::iter::once(start).chain(stop)
 }
 
-fn build(id: ArcStr, records: JobRecords, host: Zone, lists_jobs: bool) -> Job {
-    let JobRecords { entries, mut runs, mut holes } = records;
+fn build(id: ArcStr, records: RecordsOfJob, host: Zone, list: JobList) -> Job {
+    let RecordsOfJob { entries, mut runs, mut holes } = records;
     let entry = entries.last();
     let state = entry.and_then(|entry| entry.state.as_deref());
     // Of the copies of a record the fullest comes first, and of equals the home's own.
     runs.sort_by_key(|run| (run.started_at, run.finished_at, -run.progress()));
     runs.dedup_by_key(|run| (run.started_at, run.finished_at));
+    drop_repeated_tasks(&mut runs);
     let is_unrecorded = |at: Time, runs: &[Box<RunRecord>]| {
         runs.last().is_none_or(|last| at.since(last.started_at) > 1.0 && at >= last.finished_at)
     };
@@ -97,7 +104,7 @@ fn build(id: ArcStr, records: JobRecords, host: Zone, lists_jobs: bool) -> Job {
     }
     let running_since = state.and_then(|state| state.running_since).filter(|at| is_unrecorded(*at, &runs));
 
-    let mut job = define(id, entry, &runs, host, lists_jobs);
+    let mut job = define(id, entry, &runs, host, list);
     holes.extend(entries.iter().filter(|entry| !entry.enabled && entry.state.is_none()).map(|entry| entry.seen_at));
     job.excused = excused(&runs, &holes);
     let repeats: Vec<bool> = runs.windows(2).map(|pair| pair[0].summary == pair[1].summary).collect();
@@ -116,7 +123,61 @@ fn build(id: ArcStr, records: JobRecords, host: Zone, lists_jobs: bool) -> Job {
     job
 }
 
-fn define(id: ArcStr, entry: Option<&JobEntry>, runs: &[Box<RunRecord>], host: Zone, lists_jobs: bool) -> Job {
+/// An upgraded database may hold a run twice: as a record, and as a task with no details whose times differ a little.
+#[expect(clippy::vec_box, reason = "as `FolderRecords` holds them")]
+fn drop_repeated_tasks(runs: &mut Vec<Box<RunRecord>>) {
+    runs.dedup_by(|later, earlier| {
+        let is_later_bare = markers::is_a_failed_task(&later.status);
+        let is_earlier_bare = markers::is_a_failed_task(&earlier.status);
+        let overlap = later.started_at <= earlier.finished_at.max(earlier.started_at.plus(1.0));
+        if !overlap || is_later_bare == is_earlier_bare {
+            return false;
+        }
+        // `later` is the one that goes.
+        if is_earlier_bare {
+            std::mem::swap(later, earlier);
+        }
+        true
+    });
+}
+
+/// What the home's list of jobs says about a job that is not in it.
+#[derive(Clone, Copy, PartialEq)]
+enum JobList {
+    Unread,
+    Empty,
+    HoldsOthers,
+}
+
+/// Deleting a job leaves its records, just as losing it does. So a job is only called gone if it is known to have
+/// been active, or if the whole list is empty.
+fn state_of(entry: Option<&JobDefinition>, runs: &[Box<RunRecord>], list: JobList) -> JobState {
+    let last = runs.last();
+    if let Some(entry) = entry.filter(|entry| entry.state.is_some()) {
+        return match entry.schedule {
+            _ if entry.enabled => JobState::Active,
+            _ if entry.auto_disabled.is_some() => JobState::Suspended,
+            ScheduleSetting::At(_) if last.is_some() => JobState::Completed,
+            _ => JobState::Paused,
+        };
+    }
+    // A one-shot that worked states no next run, or its own time.
+    let was_due_again = last.is_some_and(|run| run.next_run_at > Some(run.started_at));
+    if runs.len() == 1 && !was_due_again && last.is_some_and(|run| &*run.status == "ok") {
+        return JobState::Completed;
+    }
+    let was_active = match entry {
+        Some(archived) => archived.enabled && !matches!(archived.schedule, ScheduleSetting::At(_)),
+        None => list == JobList::Empty && was_due_again,
+    };
+    match list {
+        JobList::Unread => JobState::Unknown,
+        _ if was_active => JobState::Gone,
+        _ => JobState::Removed,
+    }
+}
+
+fn define(id: ArcStr, entry: Option<&JobDefinition>, runs: &[Box<RunRecord>], host: Zone, list: JobList) -> Job {
     let last = runs.last();
     let is_a_command =
         entry.map_or(last.is_some_and(|run| run.is_a_command), |entry| entry.payload == Payload::Command);
@@ -126,17 +187,7 @@ fn define(id: ArcStr, entry: Option<&JobEntry>, runs: &[Box<RunRecord>], host: Z
     let recorded = runs.iter().rev().find_map(|run| run.job_name.as_deref());
     let recorded = recorded.or_else(|| sessions().find_map(|session| session.job_name.as_deref()));
     job.name = entry.and_then(|entry| entry.name.as_deref()).or(recorded).map_or(job.name, str::to_owned);
-    // A one-shot that worked states no next run, or its own time.
-    let has_finished = last.is_some_and(|run| &*run.status == "ok" && run.next_run_at <= Some(run.started_at));
-    job.state = match entry.filter(|entry| entry.state.is_some()) {
-        Some(entry) if entry.enabled => JobState::Active,
-        Some(entry) if entry.auto_disabled.is_some() => JobState::Suspended,
-        Some(entry) if matches!(entry.schedule, When::At(_)) && last.is_some() => JobState::Completed,
-        Some(_) => JobState::Paused,
-        None if has_finished && runs.len() == 1 => JobState::Completed,
-        None if lists_jobs => JobState::Removed,
-        None => JobState::Unknown,
-    };
+    job.state = state_of(entry, runs, list);
     let Some(entry) = entry else {
         job.prompt = sessions().find_map(|session| session.prompt.as_deref()).unwrap_or_default().to_owned();
         job.owes_messages = runs.iter().any(|run| run.sending.status.as_deref() == Some("delivered"));
@@ -148,9 +199,15 @@ fn define(id: ArcStr, entry: Option<&JobEntry>, runs: &[Box<RunRecord>], host: Z
     job.owes_messages = !job.targets.is_empty() && matches!(entry.payload, Payload::AgentTurn | Payload::Command);
     job.next_run_at =
         entry.state.as_ref().and_then(|state| state.next_run_at).filter(|_| job.state == JobState::Active);
-    job.remarks.extend(
-        entry.auto_disabled.as_ref().map(|reason| entry.origin().quote(format!("autoDisabled {reason}")).into()),
-    );
+    if let Some(reason) = &entry.auto_disabled {
+        let quote = entry.origin().quote(format!("autoDisabled {reason}"));
+        job.remarks.push(quote.clone().into());
+        // Failed runs speak for themselves. An error in the schedule leaves none.
+        let has_failed = last.is_some_and(|run| &*run.status == "error");
+        if job.state == JobState::Suspended && !has_failed {
+            job.flaws.push(Flaw { kind: FlawKind::Disabled, quote });
+        }
+    }
     job
 }
 

@@ -22,6 +22,11 @@ pub const CONVENTIONS: Conventions = Conventions {
     failure_notices: Some(FailureNotices { after: 2, repeat: f64::INFINITY, untold: &[] }),
 };
 
+/// Whether a status is that of a row of `task_runs` which failed. Only a row that has lost its details goes by it.
+pub fn is_a_failed_task(status: &str) -> bool {
+    matches!(status, "failed" | "timed_out")
+}
+
 /// Whether the whole reply is the token: in any case, repeated, in punctuation or as JSON.
 pub fn is_no_reply(reply: &str) -> bool {
     static ALONE: LazyLock<Regex> =

@@ -17,7 +17,7 @@ use crate::source::transcript::{
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Body<'a> {
+pub struct RawMessage<'a> {
     #[serde(borrow)]
     pub role: Option<&'a RawValue>,
     content: Option<&'a RawValue>,
@@ -32,7 +32,7 @@ pub struct Body<'a> {
 }
 
 #[derive(Default, Deserialize)]
-struct Block<'a> {
+struct ContentBlock<'a> {
     #[serde(borrow, rename = "type")]
     kind: Option<&'a RawValue>,
     text: Option<&'a RawValue>,
@@ -43,7 +43,7 @@ struct Block<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Details<'a> {
+struct ToolDetails<'a> {
     #[serde(borrow)]
     status: Option<&'a RawValue>,
     exit_code: Option<&'a RawValue>,
@@ -68,30 +68,32 @@ impl KnownCalls {
     }
 }
 
-impl Body<'_> {
+impl RawMessage<'_> {
     pub fn text(&self) -> String {
         text_of(&blocks(self))
     }
 }
 
-fn blocks<'a>(body: &Body<'a>) -> Vec<Block<'a>> {
+fn blocks<'a>(body: &RawMessage<'a>) -> Vec<ContentBlock<'a>> {
     match body.content {
-        Some(plain) if plain.get().starts_with('"') => vec![Block { text: Some(plain), ..Block::default() }],
+        Some(plain) if plain.get().starts_with('"') => {
+            vec![ContentBlock { text: Some(plain), ..ContentBlock::default() }]
+        }
         list => nested(list),
     }
 }
 
-fn text_of(blocks: &[Block]) -> String {
+fn text_of(blocks: &[ContentBlock]) -> String {
     blocks.iter().filter_map(|block| text(block.text)).collect::<Vec<_>>().join("\n")
 }
 
-pub fn by_the_agent(body: &Body, row: i64, known: &mut KnownCalls, reading: Reading) -> Said {
+pub fn by_the_agent(body: &RawMessage, row: i64, known: &mut KnownCalls, reading: Reading) -> Said {
     // The gateway copies what it sent into the transcript.
     if matches!(text(body.model).as_deref(), Some("delivery-mirror" | "gateway-injected")) {
         return Said::Other;
     }
     let blocks = blocks(body);
-    let request = |block: &Block| {
+    let request = |block: &ContentBlock| {
         let (tool, arguments) =
             (text(block.name).unwrap_or_default(), block.arguments.map(unquoted).unwrap_or_default());
         let id = CallId::of(text(block.id).unwrap_or_default().as_bytes());
@@ -112,19 +114,19 @@ pub fn by_the_agent(body: &Body, row: i64, known: &mut KnownCalls, reading: Read
     Said::Text(Answer { text, unmasked, row, cut: stop == "length", failed_turn })
 }
 
-pub fn by_a_tool(body: &Body) -> Said {
+pub fn by_a_tool(body: &RawMessage) -> Said {
     let call_id = CallId::of(text(body.tool_call_id).unwrap_or_default().as_bytes());
     Said::Result { call_id, tool: text(body.tool_name).map(Into::into), result: result_of(body) }
 }
 
 /// `isError` misses most failures, so the details and the text are read too.
-fn result_of(body: &Body) -> ToolResult {
+fn result_of(body: &RawMessage) -> ToolResult {
     let blocks = blocks(body);
     let first = blocks.iter().find_map(|block| block.text);
     let output = || text(first).unwrap_or_default();
     // Without details, a tool's error is a JSON object in its text.
     let in_text = body.details.is_none().then(output);
-    let details: Details = match &in_text {
+    let details: ToolDetails = match &in_text {
         Some(text) => serde_json::from_str(text).unwrap_or_default(),
         None => nested(body.details),
     };
@@ -214,7 +216,7 @@ mod tests {
         fn any_message_is_read(
             json in r#"\{"role":"assistant"(,"(content|details|stopReason|isError)":(null|true|"(error|<think>|</final>|[a-z潮]{0,4}){0,3}"|\[(1|\{"type":"toolCall"\}|\{"text":(1|"\{")\})\]|\{"(exitCode|error)":(1e99|-1|\{\})\})){0,3}\}"#,
         ) {
-            if let Result::Ok(body) = serde_json::from_str::<Body>(&json) {
+            if let Result::Ok(body) = serde_json::from_str::<RawMessage>(&json) {
                 by_the_agent(&body, 1, &mut KnownCalls::default(), Reading::for_tests());
                 let result = result_of(&body);
                 prop_assert_eq!(result.error.is_none(), matches!(result.outcome, Ok | Unknown));

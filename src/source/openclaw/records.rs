@@ -2,18 +2,22 @@
 //!
 //! The archive stores these types as they serialise. Add fields with defaults; rename and remove none.
 
+use std::sync::LazyLock;
+
 use arcstr::ArcStr;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::history::{Origin, StoreTable, Transcript, Unmasked, Usage};
 use crate::source::archive::{ArchivedRecords, Purpose, Record, RecordKind, archived, revive, stored};
 use crate::source::transcript::Answer;
+use crate::text::built_in;
 use crate::time::Time;
 
 #[derive(Default)]
 #[expect(clippy::vec_box, reason = "the join frees each as it goes")]
-pub struct Records {
-    pub jobs: Vec<JobEntry>,
+pub struct FolderRecords {
+    pub jobs: Vec<JobDefinition>,
     pub runs: Vec<Box<RunRecord>>,
     pub boots: Vec<Boot>,
     /// By job: moments beside which a record could not be read.
@@ -22,7 +26,7 @@ pub struct Records {
 
 /// A job's definition at one moment.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct JobEntry {
+pub struct JobDefinition {
     pub file: ArcStr,
     pub in_database: bool,
     pub id: ArcStr,
@@ -32,7 +36,7 @@ pub struct JobEntry {
     pub payload: Payload,
     /// The start of its message, text or command.
     pub prompt: String,
-    pub schedule: When,
+    pub schedule: ScheduleSetting,
     pub enabled: bool,
     /// Why the scheduler itself disabled it.
     pub auto_disabled: Option<String>,
@@ -41,7 +45,7 @@ pub struct JobEntry {
     pub targets: Vec<String>,
     /// Only of an entry that stands in the list now.
     #[serde(skip)]
-    pub state: Option<Box<EntryState>>,
+    pub state: Option<Box<DefinitionState>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,7 +60,7 @@ pub enum Payload {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum When {
+pub enum ScheduleSetting {
     Cron {
         expression: String,
         zone: Option<String>,
@@ -70,7 +74,7 @@ pub enum When {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct EntryState {
+pub struct DefinitionState {
     pub next_run_at: Option<Time>,
     pub running_since: Option<Time>,
     /// What it says of the last run, which may have no record of its own.
@@ -81,7 +85,7 @@ pub struct EntryState {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunRecord {
     pub file: ArcStr,
-    pub place: Place,
+    pub place: RecordLocation,
     pub job_id: ArcStr,
     pub job_name: Option<ArcStr>,
     pub status: ArcStr,
@@ -98,19 +102,19 @@ pub struct RunRecord {
     /// The scheduler kept only the start of the answer.
     pub is_summary_cut: bool,
     pub error: Option<String>,
-    pub sending: Sending,
+    pub sending: DeliveryFields,
     pub session_id: Option<ArcStr>,
     /// The session's key says that no other run shares it.
     pub owns_session: bool,
     pub model: Option<ArcStr>,
     #[serde(with = "stored::StoredUsage")]
     pub usage: Usage,
-    pub session: Option<Box<Session>>,
+    pub session: Option<Box<RunTranscript>>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Place {
+pub enum RecordLocation {
     Line(u64),
     RunLogRow(i64),
     TaskRow(i64),
@@ -120,7 +124,7 @@ pub enum Place {
 
 /// What a record says about the run's message.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Sending {
+pub struct DeliveryFields {
     pub status: Option<ArcStr>,
     /// Only if it is no copy of the run's error.
     pub error: Option<String>,
@@ -134,7 +138,7 @@ pub struct Sending {
 
 /// The part of a transcript that belongs to one run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Session {
+pub struct RunTranscript {
     #[serde(with = "stored")]
     pub transcript: Option<Transcript>,
     pub store: SessionStore,
@@ -142,6 +146,9 @@ pub struct Session {
     /// From the first message: all that is left of a deleted job.
     pub job_name: Option<ArcStr>,
     pub prompt: Option<ArcStr>,
+    /// It was cut from a shared session at the run's own prompt. An older archive cut those by time alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub opens_with_its_prompt: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -161,7 +168,17 @@ pub struct Boot {
     pub stopped: Option<(Time, String)>,
 }
 
-impl JobEntry {
+/// Opens the target of a job that posts to an address.
+pub const WEBHOOK: &str = "webhook:";
+
+/// Whoever knows a webhook's address can post to it, so only its host is kept. Any other target stays as it is.
+pub fn without_webhook_path(target: &str) -> String {
+    static ADDRESS: LazyLock<Regex> =
+        LazyLock::new(|| built_in(r"(?s)^(webhook:(?:[A-Za-z]+://)?)(?:[^/?#]*@)?([^/?#]*)[/?#].+"));
+    ADDRESS.replace(target, "$1$2/[redacted]").into_owned()
+}
+
+impl JobDefinition {
     pub fn origin(&self) -> Origin {
         Origin::keyed(&self.file, StoreTable(if self.in_database { &"cron_jobs" } else { &"jobs" }), &self.id)
     }
@@ -170,10 +187,10 @@ impl JobEntry {
 impl RunRecord {
     pub fn origin(&self) -> Origin {
         match self.place {
-            Place::Line(line) => Origin::line(&self.file, line),
-            Place::RunLogRow(row) => Origin::row(&self.file, StoreTable(&"cron_run_logs"), row),
-            Place::TaskRow(row) => Origin::row(&self.file, StoreTable(&"task_runs"), row),
-            Place::JobState => Origin::keyed(&self.file, StoreTable(&"state"), &self.job_id),
+            RecordLocation::Line(line) => Origin::line(&self.file, line),
+            RecordLocation::RunLogRow(row) => Origin::row(&self.file, StoreTable(&"cron_run_logs"), row),
+            RecordLocation::TaskRow(row) => Origin::row(&self.file, StoreTable(&"task_runs"), row),
+            RecordLocation::JobState => Origin::keyed(&self.file, StoreTable(&"state"), &self.job_id),
         }
     }
 }
@@ -188,9 +205,9 @@ impl SessionStore {
     }
 }
 
-pub const KINDS: [RecordKind; 3] = [JobEntry::KIND, RunRecord::KIND, Boot::KIND];
+pub const KINDS: [RecordKind; 3] = [JobDefinition::KIND, RunRecord::KIND, Boot::KIND];
 
-impl ArchivedRecords for Records {
+impl ArchivedRecords for FolderRecords {
     fn add(&mut self, kind: &str, body: &str) -> serde_json::Result<()> {
         match kind {
             "openclaw_job" => self.jobs.push(revive(body)?),
@@ -202,13 +219,13 @@ impl ArchivedRecords for Records {
     }
 }
 
-impl Record for JobEntry {
+impl Record for JobDefinition {
     const KIND: RecordKind = RecordKind { name: "openclaw_job", purpose: Purpose::Job, slack: 0.0 };
 
     /// Older releases touch an entry with each run, so its time tells only one pause from another.
     fn key(&self) -> String {
         let seen_at = if self.enabled { Time::MIN } else { self.seen_at };
-        let content = JobEntry { seen_at, file: "".into(), state: None, ..self.clone() };
+        let content = JobDefinition { seen_at, file: "".into(), state: None, ..self.clone() };
         format!("{} {:08x}", self.id, crate::text::digest(&serde_json::to_vec(&content).unwrap_or_default()))
     }
 

@@ -2,8 +2,8 @@
 
 use arcstr::ArcStr;
 
-use super::records::{JobEntry, Payload, RunRecord};
-use super::{answer, errors};
+use super::records::{JobDefinition, Payload, RunRecord};
+use super::{answer, errors, markers};
 use crate::history::{Delivery, Kind, Outcome, Run, Setback, Transcript, Trigger, Wording};
 use crate::time::Time;
 
@@ -12,7 +12,7 @@ pub fn made_up_id(job: &str, started_at: Time) -> ArcStr {
     format!("{job}@{}", started_at.micros() / 1_000).into()
 }
 
-pub fn build(mut record: RunRecord, entry: Option<&JobEntry>, is_repeated: bool) -> Run {
+pub fn build(mut record: RunRecord, entry: Option<&JobDefinition>, is_repeated: bool) -> Run {
     let is_an_echo = answer::is_an_echo(&record, entry, is_repeated);
     record.is_a_command = answer::is_a_command(&record, entry);
     let kind = if record.is_a_command { Kind::Script } else { Kind::Agent };
@@ -47,11 +47,12 @@ pub fn build(mut record: RunRecord, entry: Option<&JobEntry>, is_repeated: bool)
     run
 }
 
-fn decide_outcome(run: &mut Run, record: &RunRecord, entry: Option<&JobEntry>, is_an_echo: bool) {
+fn decide_outcome(run: &mut Run, record: &RunRecord, entry: Option<&JobDefinition>, is_an_echo: bool) {
     let error = record.error.as_deref().unwrap_or_default();
     let is_the_heartbeat = entry.is_some_and(|entry| entry.payload == Payload::Heartbeat);
     let mut quote = record.error.as_ref().map(|error| Box::new(run.origin.quote(error)));
-    run.outcome = match &*record.status {
+    let status = if markers::is_a_failed_task(&record.status) { "error" } else { &record.status };
+    run.outcome = match status {
         "ok" => Outcome::Success,
         "error" if errors::is_a_restart(error) => Outcome::Interrupted,
         "error" if !is_an_echo && errors::is_only_delivery(record, error) => {

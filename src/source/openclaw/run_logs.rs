@@ -6,8 +6,8 @@ use arcstr::ArcStr;
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use super::entry::{self, Entry, RecordMaker, StandIns};
-use super::records::{Place, Records};
+use super::entry::{self, FallbackFields, RawRunRecord, RecordMaker};
+use super::records::{FolderRecords, RecordLocation};
 use crate::history::{Store, StoreKind};
 use crate::limits::LINE_BYTES;
 use crate::say::{Message, say};
@@ -54,7 +54,7 @@ impl RunLogs {
         self.logs.chunk_by(|a, b| a.0 == b.0).map(<[_]>::len).max().unwrap_or(0)
     }
 
-    pub fn load(&mut self, floors: &Floors, reading: Reading, records: &mut Records) {
+    pub fn load(&mut self, floors: &Floors, reading: Reading, records: &mut FolderRecords) {
         let read_one = |(job, store_path): &(ArcStr, StorePath)| read(job, store_path, floors.of(job), reading);
         for (mut log, problems) in self.logs.par_iter().with_max_len(1).map(read_one).collect::<Vec<_>>() {
             records.runs.append(&mut log.runs);
@@ -78,8 +78,8 @@ fn start_of(line: &str) -> Option<Time> {
     entry::time(value.split([',', '}']).next()?.trim().parse().ok()?)
 }
 
-fn read(job: &ArcStr, store_path: &StorePath, floor: Time, reading: Reading) -> (Records, Vec<Message>) {
-    let (mut log, mut problems) = (Records::default(), Vec::new());
+fn read(job: &ArcStr, store_path: &StorePath, floor: Time, reading: Reading) -> (FolderRecords, Vec<Message>) {
+    let (mut log, mut problems) = (FolderRecords::default(), Vec::new());
     let (mut maker, name) = (RecordMaker::new(&store_path.name, reading), store_path.name.clone());
     let (mut oldest, mut previous) = (Time::MAX, None);
     let result = files::each_line(&store_path.path, |number, line| {
@@ -88,11 +88,12 @@ fn read(job: &ArcStr, store_path: &StorePath, floor: Time, reading: Reading) -> 
         if line.trim().is_empty() || start.is_some_and(|start| start < floor) {
             return;
         }
-        let entry = serde_json::from_str::<Entry>(line).ok();
+        let entry = serde_json::from_str::<RawRunRecord>(line).ok();
         if entry.as_ref().and_then(|entry| text(entry.action)).is_some_and(|action| action != "finished") {
             return;
         }
-        match entry.and_then(|entry| maker.record(job, Place::Line(number), &entry, StandIns::default())) {
+        match entry.and_then(|entry| maker.record(job, RecordLocation::Line(number), &entry, FallbackFields::default()))
+        {
             Some(record) => {
                 previous = Some(record.started_at);
                 log.runs.push(Box::new(record));

@@ -1,6 +1,6 @@
 //! When a job was due. Each record says so for the next run; today's schedule only lists the slots after that.
 
-use super::records::When;
+use super::records::ScheduleSetting;
 use crate::history::{Job, Outcome, Run, Schedule};
 use crate::time::{HOUR, MINUTE, Time, Zone};
 
@@ -14,9 +14,9 @@ const LONGEST_BACKOFF: f64 = HOUR;
 const PROMPTLY: f64 = 5.0 * MINUTE;
 
 /// `host` is the zone of an expression that names none.
-pub fn schedule(when: &When, host: Zone) -> Schedule {
+pub fn schedule(when: &ScheduleSetting, host: Zone) -> Schedule {
     match when {
-        When::Cron { expression, zone, .. } => {
+        ScheduleSetting::Cron { expression, zone, .. } => {
             let mut fields: Vec<&str> = expression.split_whitespace().collect();
             // croner has the seconds first.
             if let Some(six) = fields.get_mut(..6) {
@@ -27,16 +27,16 @@ pub fn schedule(when: &When, host: Zone) -> Schedule {
                 Err(_) => Schedule::Unreadable(expression.clone()),
             }
         }
-        When::Every(seconds) => Schedule::Interval { seconds: *seconds, drifts: false },
-        When::At(at) => Schedule::Once(*at),
-        When::Other => Schedule::Unknown,
+        ScheduleSetting::Every(seconds) => Schedule::Interval { seconds: *seconds, drifts: false },
+        ScheduleSetting::At(at) => Schedule::Once(*at),
+        ScheduleSetting::Other => Schedule::Unknown,
     }
 }
 
-fn most_stagger(when: &When) -> f64 {
+fn most_stagger(when: &ScheduleSetting) -> f64 {
     match when {
-        When::Cron { most_stagger: Some(stated), .. } => *stated,
-        When::Cron { expression, .. }
+        ScheduleSetting::Cron { most_stagger: Some(stated), .. } => *stated,
+        ScheduleSetting::Cron { expression, .. }
             if expression.split_whitespace().rev().nth(3).is_some_and(|hour| hour.contains('*')) =>
         {
             USUAL_STAGGER
@@ -46,16 +46,17 @@ fn most_stagger(when: &When) -> f64 {
 }
 
 /// How long after a slot of `schedule` a stated time lies, if a stagger can explain that.
-fn stagger(schedule: &Schedule, when: &When, due: Time) -> Option<f64> {
+fn stagger(schedule: &Schedule, when: &ScheduleSetting, due: Time) -> Option<f64> {
     let slots = schedule.slots_after(due.minus(most_stagger(when) + JITTER), Zone::UTC);
     slots.take(1_000).take_while(|slot| *slot <= due).last().map(|slot| due.since(slot))
 }
 
 /// The host's zone: the first under which the most expressions give the time that OpenClaw stated for them.
-pub fn host_zone(stated: &[(&When, Time)], likely: &[Zone]) -> Option<Zone> {
+pub fn host_zone(stated: &[(&ScheduleSetting, Time)], likely: &[Zone]) -> Option<Zone> {
     const SAMPLED: usize = 20;
     // A search for a day that never comes is slow, and would fail in every zone.
-    let comes_due = |(when, due): &&(&When, Time)| schedule(when, Zone::UTC).next_after(*due, Zone::UTC).is_some();
+    let comes_due =
+        |(when, due): &&(&ScheduleSetting, Time)| schedule(when, Zone::UTC).next_after(*due, Zone::UTC).is_some();
     let sample: Vec<_> = stated.iter().take(SAMPLED).filter(comes_due).collect();
     if sample.is_empty() {
         return None;
@@ -76,13 +77,13 @@ pub fn host_zone(stated: &[(&When, Time)], likely: &[Zone]) -> Option<Zone> {
 }
 
 /// Notes the slot of each run that kept to it, and since when the job has been on today's schedule.
-pub fn trace(job: &mut Job, when: Option<&When>) {
+pub fn trace(job: &mut Job, when: Option<&ScheduleSetting>) {
     for place in 1..job.runs.len() {
         let (due, run) = (job.runs[place - 1].next_due, &mut job.runs[place]);
         run.scheduled_at = due.filter(|due| (-JITTER..=PROMPTLY).contains(&run.at.since(*due)));
     }
     let Some(when) = when else { return };
-    if matches!(when, When::Cron { .. }) {
+    if matches!(when, ScheduleSetting::Cron { .. }) {
         let mut stated =
             job.runs.iter().rev().filter(|run| run.outcome == Outcome::Success).filter_map(|run| run.next_due);
         job.stagger =

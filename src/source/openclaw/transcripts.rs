@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use rustc_hash::FxHashMap;
 
 use super::records::{RunRecord, SessionStore};
-use super::slices::{Known, Parts, Slices};
+use super::turns::{ParseCache, RunTranscripts, TurnBounds, TurnSplitter};
 use crate::history::{Condition, Store, StoreKind};
 use crate::limits;
 use crate::say::{Message, say};
@@ -17,24 +17,23 @@ use crate::source::sqlite::{BATCH, Cells, columns, is_local, sql};
 use crate::source::store_path::{StorePath, note_failure};
 use crate::source::{database, files};
 use crate::text::lossy;
-use crate::time::Span;
 
 /// A session has about ten events.
 const SESSIONS_PER_BATCH: usize = BATCH / 10;
 
 /// The runs of one session, oldest first.
-type Sharing<'a> = Vec<&'a mut RunRecord>;
+type RunsOfSession<'a> = Vec<&'a mut RunRecord>;
 
 /// Gives each run its session, where that survives, and returns the stores that were looked into.
 pub fn attach(agents: &StorePath, runs: &mut [Box<RunRecord>], reading: Reading) -> Vec<Store> {
     let mut stores = Vec::new();
-    let mut by_id: FxHashMap<ArcStr, Sharing> = FxHashMap::default();
+    let mut by_id: FxHashMap<ArcStr, RunsOfSession> = FxHashMap::default();
     for run in runs {
         if let Some(id) = run.session_id.clone() {
             by_id.entry(id).or_default().push(run);
         }
     }
-    let mut sessions: Vec<(ArcStr, Sharing)> = by_id.into_iter().collect();
+    let mut sessions: Vec<(ArcStr, RunsOfSession)> = by_id.into_iter().collect();
     sessions.iter_mut().for_each(|(_, runs)| runs.sort_by_key(|run| run.started_at));
     sessions.sort_by_key(|(_, runs)| runs.first().map(|run| run.started_at));
     for (_, agent) in agents.folders(&mut stores) {
@@ -50,7 +49,7 @@ pub fn attach(agents: &StorePath, runs: &mut [Box<RunRecord>], reading: Reading)
     stores
 }
 
-type Finder = fn(&StorePath, &mut [(ArcStr, Sharing)], Reading) -> Store;
+type Finder = fn(&StorePath, &mut [(ArcStr, RunsOfSession)], Reading) -> Store;
 
 /// The session whose transcript has this name. One that was deleted or reset is only renamed.
 pub fn session_of(name: &str) -> Option<&str> {
@@ -58,25 +57,26 @@ pub fn session_of(name: &str) -> Option<&str> {
     (rest.is_empty() || rest.starts_with(".deleted.") || rest.starts_with(".reset.")).then_some(id)
 }
 
-fn in_files(folder: &StorePath, sessions: &mut [(ArcStr, Sharing)], reading: Reading) -> Store {
+fn in_files(folder: &StorePath, sessions: &mut [(ArcStr, RunsOfSession)], reading: Reading) -> Store {
     let mut store = folder.store(StoreKind::Transcripts);
     let names = files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default();
     // The names are sorted, so the plain one is the last to be put in.
     let by_id: FxHashMap<&str, &String> =
         names.iter().rev().filter_map(|name| Some((session_of(name)?, name))).collect();
-    let read_batch = |batch: &mut [(ArcStr, Sharing)]| {
-        let (mut known, mut problems) = (Known::default(), Vec::new());
+    let read_batch = |batch: &mut [(ArcStr, RunsOfSession)]| {
+        let (mut known, mut problems) = (ParseCache::default(), Vec::new());
         for (name, runs) in batch.iter_mut().filter_map(|(id, runs)| Some((by_id.get(&**id)?, runs))) {
-            let (store_path, mut slices) = (folder.join(name), Slices::new(&Slices::bounds(runs), &mut known, reading));
+            let (store_path, mut splitter) =
+                (folder.join(name), TurnSplitter::new(&TurnBounds::of(runs), &mut known, reading));
             let result = files::each_line_within(&store_path.path, limits::MESSAGE_BYTES, |number, line| {
-                if !line.trim().is_empty() && !slices.add(number as i64, line) {
+                if !line.trim().is_empty() && !splitter.add(number as i64, line) {
                     let name = store_path.name.clone();
                     problems
                         .push(say!(en: "{name}: line {number} is not an event", zh: "{name}：第 {number} 行不是事件"));
                 }
             });
             match result {
-                Ok(()) => share_out(slices.finish(&store_path.name, SessionStore::File), runs),
+                Ok(()) => share_out(splitter.finish(&store_path.name, SessionStore::File), runs),
                 // Pruned since the listing.
                 Err(error) if files::is_missing(&error) => {}
                 Err(error) => problems.push(Message::verbatim(format!("{}: {error}", store_path.name))),
@@ -91,28 +91,28 @@ fn in_files(folder: &StorePath, sessions: &mut [(ArcStr, Sharing)], reading: Rea
 
 /// The statements that fit a database.
 #[derive(Default)]
-struct Tables {
+struct AgentTables {
     events: Option<&'static str>,
     keeps_deleted: bool,
 }
 
-fn in_a_database(store_path: &StorePath, sessions: &mut [(ArcStr, Sharing)], reading: Reading) -> Store {
+fn in_a_database(store_path: &StorePath, sessions: &mut [(ArcStr, RunsOfSession)], reading: Reading) -> Store {
     let (mut store, db, tables) = database::open(store_path, StoreKind::Transcripts, |db, _| {
         let present = columns(db, "transcript_events")?;
         let compresses = present.iter().any(|column| column == "event_zstd");
         let events = if compresses { sql!("openclaw/events") } else { sql!("openclaw/plain_events") };
         let keeps_deleted = !columns(db, "session_transcript_archives")?.is_empty();
-        Ok(Tables { events: (!present.is_empty()).then_some(events), keeps_deleted })
+        Ok(AgentTables { events: (!present.is_empty()).then_some(events), keeps_deleted })
     });
     let Some((db, events)) = db.zip(tables.events) else { return store };
-    let read_batch = |batch: &mut [(ArcStr, Sharing)]| {
-        let wanted: Vec<_> = batch.iter().map(|(id, runs)| (id.clone(), Slices::bounds(runs))).collect();
+    let read_batch = |batch: &mut [(ArcStr, RunsOfSession)]| {
+        let wanted: Vec<_> = batch.iter().map(|(id, runs)| (id.clone(), TurnBounds::of(runs))).collect();
         let read = db.read(|db| {
             let mut reader = RowReader {
                 db,
                 events: db.prepare(events)?,
                 file: store_path.name.clone(),
-                known: Known::default(),
+                known: ParseCache::default(),
                 reading,
                 problems: Vec::new(),
                 keeps_deleted: tables.keeps_deleted,
@@ -131,7 +131,7 @@ fn in_a_database(store_path: &StorePath, sessions: &mut [(ArcStr, Sharing)], rea
     store
 }
 
-fn share_out(parts: Parts, runs: &mut Sharing) {
+fn share_out(parts: RunTranscripts, runs: &mut RunsOfSession) {
     runs.iter_mut().zip(parts).for_each(|(run, part)| run.session = part);
 }
 
@@ -140,25 +140,25 @@ struct RowReader<'a> {
     events: rusqlite::Statement<'a>,
     keeps_deleted: bool,
     file: ArcStr,
-    known: Known,
+    known: ParseCache,
     reading: Reading<'a>,
     problems: Vec<Message>,
 }
 
 impl RowReader<'_> {
-    fn session(&mut self, id: &ArcStr, bounds: &[Span]) -> rusqlite::Result<Parts> {
+    fn session(&mut self, id: &ArcStr, bounds: &[TurnBounds]) -> rusqlite::Result<RunTranscripts> {
         match self.read(id, bounds) {
             Err(error) if is_local(&error) => {
                 let (id, error) = (id.clone(), error.to_string());
                 self.problems.push(say!(en: "session {id}: {error}", zh: "会话 {id}：{error}"));
-                Ok(Parts::new())
+                Ok(RunTranscripts::new())
             }
             other => other,
         }
     }
 
-    fn read(&mut self, id: &ArcStr, bounds: &[Span]) -> rusqlite::Result<Parts> {
-        let mut slices = Slices::new(bounds, &mut self.known, self.reading);
+    fn read(&mut self, id: &ArcStr, bounds: &[TurnBounds]) -> rusqlite::Result<RunTranscripts> {
+        let mut splitter = TurnSplitter::new(bounds, &mut self.known, self.reading);
         let mut note = |row: i64| {
             let id = id.clone();
             self.problems
@@ -168,7 +168,7 @@ impl RowReader<'_> {
         while let Some(row) = rows.next()? {
             store = SessionStore::Events;
             let (number, unpacked) = (row.integer(0).unwrap_or_default(), unpack(row.bytes(2)));
-            if !slices.add(number, &row.text(1).unwrap_or_else(|| lossy(&unpacked))) {
+            if !splitter.add(number, &row.text(1).unwrap_or_else(|| lossy(&unpacked))) {
                 note(number);
             }
         }
@@ -177,12 +177,12 @@ impl RowReader<'_> {
             if let Some(row) = statement.query([&**id])?.next()? {
                 let number = row.integer(0).unwrap_or_default();
                 let bytes = if row.bytes(1) == b"zstd" { unpack(row.bytes(2)) } else { row.bytes(2).to_vec() };
-                if !lossy(&bytes).trim().split('\n').all(|line| slices.add(number, line)) {
+                if !lossy(&bytes).trim().split('\n').all(|line| splitter.add(number, line)) {
                     note(number);
                 }
             }
         }
-        Ok(slices.finish(&self.file, store))
+        Ok(splitter.finish(&self.file, store))
     }
 }
 

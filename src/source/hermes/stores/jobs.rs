@@ -91,7 +91,7 @@ fn listed(jobs: &RawValue) -> Result<Vec<(Option<String>, &RawValue)>> {
 fn identified(job: &RawValue, key: Option<String>) -> Result<(String, Value)> {
     let limit = limits::SETTINGS_BYTES;
     ensure!(job.get().len() <= limit, files::too_large(limit));
-    let job: Value = serde_json::from_str(job.get())?;
+    let job: Value = crate::source::json::parse(job.get())?;
     let id = [&job["id"], &job["job_id"]].into_iter().find_map(word).or(key);
     Ok((
         id.filter(|_| job.is_object()).context(Problem(say!(en: "not a job with an id", zh: "不是带 ID 的任务")))?,

@@ -15,6 +15,6 @@ impl Acks {
     }
 
     pub fn cover(&self, cause: &Cause) -> bool {
-        self.0.contains(&cause.id) || cause.former_id.as_ref().is_some_and(|id| self.0.contains(id))
+        self.0.contains(&cause.id)
     }
 }

@@ -1,17 +1,13 @@
 //! The checks. Each is one file that declares itself with `declare!`, and one `mod` line in `run/` or `history/`.
 
 mod catalogue;
-mod cause;
 mod check;
-mod class;
-pub mod error_text;
+pub mod errors;
 mod finding;
 mod history;
 mod keywords;
 mod needs;
-mod remedy;
 mod run;
-pub mod signature;
 mod timetable;
 mod tool_failure;
 mod verdict;
@@ -20,14 +16,12 @@ mod words;
 
 pub(crate) use catalogue::declare;
 pub use catalogue::{Declared, Rule};
-pub use cause::{Cause, Fault};
 pub use check::{Check, Gives, Scope};
-pub use class::Class;
+pub use errors::{Cause, Class, Fault, Remedy, signature};
 pub use finding::{Confidence, Effect, Finding, Hit, RunKey, Severity};
 pub use history::{MISSED_RUN, RECURRING, RECURRING_WITHIN, SCHEDULER_OUTAGE, SILENT_GAP};
 pub use keywords::{KeywordScan, Keywords};
 pub use needs::Need;
-pub use remedy::Remedy;
 pub use run::{KEYWORD_HIT, unmet};
 pub use timetable::{LATE, Timetable};
 pub use verdict::{Doubt, Judgement, Verdict};

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use regex::Regex;
 
-pub use secrets::{masked, masked_for_ids, may_hold_a_secret};
+pub use secrets::{MASK, masked, may_hold_a_secret};
 pub use wrapping::is_wrapping;
 
 /// Compiles a pattern that is part of the program. Its tests would fail on a mistake.

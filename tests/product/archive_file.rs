@@ -195,12 +195,17 @@ fn a_renamed_profile_keeps_its_runs_once() {
 /// The archive is given the texts and checksums that other rules of masking would have left.
 #[test]
 fn what_was_stored_under_other_masking_is_masked_and_not_stored_again() {
+    stored_as("k7Rw2Xp9k7Rw2Xp9");
+    stored_as("[masked]");
+}
+
+fn stored_as(secret: &str) {
     let mut home = Home::new(Era::V0_21);
     let job = home.add(Job::agent("hf_daily_papers_digest"));
     home.run(&job, Run::failed("RuntimeError: API_TOKEN_PROD=k7Rw2Xp9k7Rw2Xp9 was refused"));
     let bench = Bench::of(&home);
     let file = pass(&bench, &[])["path"].as_str().unwrap().to_owned();
-    let as_before = "replace(replace(body, '[masked]', 'k7Rw2Xp9k7Rw2Xp9'), 'hf_daily_papers_digest', '[redacted]')";
+    let as_before = format!("replace(body, '[redacted]', '{secret}')");
     execute(
         &file,
         &format!(

@@ -70,14 +70,11 @@ fn a_quota_hold_names_its_end() {
 }
 
 #[test]
-fn stalls_are_one_incident_and_an_older_acknowledgement_holds() {
+fn stalls_are_one_incident() {
     let errors = ["starting API call", "executing tool: terminal", "receiving stream response"];
     let errors = errors.map(|activity| format!("{IDLE}{activity}"));
     let home = failing(Job::agent("Parcels"), &errors.each_ref().map(String::as_str));
     assert_eq!(only_incident(&home)["run_count"], 3);
-    // Release 0.1.0 gave the last of them this id.
-    let acknowledged = Bench::of(&home).with_config("[[ack]]\ncause = \"b492f4\"\nuntil = 2027-01-01");
-    assert_eq!(acknowledged.audit()["incidents"][0]["acknowledged"], true);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::checks::Confidence;
-use crate::checks::error_text::main_line;
+use crate::checks::errors::main_line;
 use crate::history::{JobState, Quote};
 use crate::say::Message;
 use crate::text::excerpt;

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::checks::signature::{class_of, is_connection_failure};
+use crate::checks::errors::{class_of, is_connection_failure};
 use crate::prose::Weight;
 
 declare!(Check {

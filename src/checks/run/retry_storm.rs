@@ -1,7 +1,7 @@
 use super::prelude::*;
 use std::collections::HashMap;
 
-use crate::checks::signature::{gist, masked_line};
+use crate::checks::errors::{gist, masked_line};
 
 declare!(Check {
     code: "retry-storm",

@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::checks::Remedy;
 use crate::checks::Verdict;
-use crate::checks::error_text::{exit_code, last_line, main_line, telling_line};
+use crate::checks::errors::{exit_code, last_line, main_line, telling_line};
 use crate::history::{Kind, Setback};
 use crate::say::Message;
 
@@ -34,21 +34,21 @@ fn check(view: &RunView) -> Option<Hit> {
         return Some(Hit::certain(Effect::Recorded, message, run.status_quote()).because(Fault::Own(class)));
     };
     let fault = match known_remedy(view) {
-        Some(remedy) => Fault::Known(error.text.clone(), remedy),
+        Some((class, remedy)) => Fault::Known(error.text.clone(), class, remedy),
         None => Fault::Error(error.text.clone(), class),
     };
     Some(Hit::certain(Effect::Recorded, message(&error.text), error.clone()).because(fault))
 }
 
-fn known_remedy(view: &RunView) -> Option<Remedy> {
+fn known_remedy(view: &RunView) -> Option<(Class, Remedy)> {
     let is_latest = view.job.runs.last().is_some_and(|last| last.at == view.run.at);
     if let Some(until) = view.job.held_until.filter(|until| is_latest && *until > view.now) {
-        return Some(Remedy::QuotaHold(until));
+        return Some((Class::Business, Remedy::QuotaHold(until)));
     }
     match view.run.setback? {
-        Setback::ModelDrifted => Some(Remedy::ModelDrift),
-        Setback::Stalled => Some(Remedy::ModelStall),
-        Setback::ToolHung => Some(Remedy::HungTool),
+        Setback::ModelDrifted => Some((Class::Config, Remedy::ModelDrift)),
+        Setback::Stalled => Some((Class::Network, Remedy::ModelStall)),
+        Setback::ToolHung => Some((Class::Script, Remedy::HungTool)),
 
         Setback::NotDispatched | Setback::Refused | Setback::NotLaunched => None,
     }

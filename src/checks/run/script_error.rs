@@ -3,8 +3,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::checks::error_text::main_line;
-use crate::checks::signature::gist;
+use crate::checks::errors::{gist, main_line};
 use crate::config::{JobRole, PhraseKind};
 use crate::history::{Kind, Quote, Role};
 

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::checks::signature::{class_of, gist};
+use crate::checks::errors::{class_of, gist};
 use crate::config::PhraseKind;
 use crate::history::{CallOutcome, Role, ToolCall};
 use crate::text::head;

@@ -1,6 +1,6 @@
 //! A failed program, as whoever mends it needs it: the exit code, where it crashed, and its last lines.
 
-use crate::checks::error_text::{crash_site, exit_code, main_line};
+use crate::checks::errors::{crash_site, exit_code, main_line};
 use crate::history::{Kind, Origin, Run};
 use crate::report::doc::{Doc, Line, Tone};
 use crate::say::{Voice, Words, tell};

@@ -7,11 +7,19 @@ use serde_json::Value;
 
 use super::record::Record;
 use crate::source::sqlite::sql;
-use crate::text::{masked, masked_for_ids, may_hold_a_secret};
+use crate::text::{MASK, masked, may_hold_a_secret};
+
+/// Archives of release 0.2.0 hold this in place of some secrets.
+const OLDER_MASK: &str = "[masked]";
 
 /// A body as it would be stored today.
 pub fn remasked(body: &str) -> Cow<'_, str> {
-    with_texts(body, masked).map_or(body.into(), Cow::Owned)
+    // In JSON, a line end or a tab that a shape looks for is spelt with a backslash.
+    if !body.contains(OLDER_MASK) && !may_hold_a_secret(&body.replace("\\n", "\n").replace("\\t", "\t")) {
+        return Cow::Borrowed(body);
+    }
+    let Ok(mut value) = serde_json::from_str(body) else { return Cow::Borrowed(body) };
+    if mask_texts(&mut value) { Cow::Owned(value.to_string()) } else { Cow::Borrowed(body) }
 }
 
 /// The key under which this very record is stored already, if masking has changed the checksum that ends its key.
@@ -21,44 +29,52 @@ pub fn earlier_key<R: Record>(
     key: &str,
     body: &str,
 ) -> rusqlite::Result<Option<String>> {
-    let Some(((stem, _), neutral)) = key.rsplit_once(' ').zip(with_texts(body, masked_for_ids)) else {
+    const CHECKSUM_DIGITS: usize = 8;
+    let Some((stem, checksum)) = key.rsplit_once(' ') else { return Ok(None) };
+    if checksum.len() != CHECKSUM_DIGITS {
         return Ok(None);
-    };
-    let key_of = |body: &str| serde_json::from_str::<R>(body).ok().map(|record| record.key());
-    let wanted = key_of(&neutral);
+    }
+    let wanted = key_today::<R>(body);
     let mut statement = db.prepare(sql!("archive/with_stem"))?;
     for row in statement.query_map(params![R::KIND.name, profile, stem], |row| <(String, String)>::try_from(row))? {
         let (stored_key, stored) = row?;
-        if key_of(&with_texts(&stored, masked_for_ids).unwrap_or(stored)) == wanted {
+        if key_today::<R>(&stored) == wanted {
             return Ok(Some(stored_key));
         }
     }
     Ok(None)
 }
 
-/// `None` if `change` leaves every text of the body as it is.
-fn with_texts(body: &str, change: fn(&str) -> Cow<'_, str>) -> Option<String> {
-    // In JSON, a line end or a tab that a shape looks for is spelt with a backslash.
-    if !may_hold_a_secret(&body.replace("\\n", "\n").replace("\\t", "\t")) {
-        return None;
+fn key_today<R: Record>(body: &str) -> Option<String> {
+    let record: R = serde_json::from_str(&remasked(body)).ok()?;
+    Some(record.key())
+}
+
+/// Returns whether any text changed.
+fn mask_texts(value: &mut Value) -> bool {
+    let mut has_changed = false;
+    match value {
+        Value::String(text) => {
+            let safe = masked(&text.replace(OLDER_MASK, MASK)).into_owned();
+            has_changed = safe != *text;
+            *text = safe;
+        }
+        Value::Array(items) => {
+            for item in items {
+                has_changed |= mask_texts(item);
+            }
+        }
+        Value::Object(fields) => {
+            for (_, field) in fields.iter_mut().filter(|(name, _)| !joins_records(name)) {
+                has_changed |= mask_texts(field);
+            }
+        }
+        _ => {}
     }
-    let mut value = serde_json::from_str(body).ok()?;
-    change_texts(&mut value, change).then(|| value.to_string())
+    has_changed
 }
 
 /// Records are joined by their ids and files, which stay as they are.
-fn change_texts(value: &mut Value, change: fn(&str) -> Cow<'_, str>) -> bool {
-    let inner: Vec<&mut Value> = match value {
-        Value::String(text) => {
-            let changed = change(text).into_owned();
-            return std::mem::replace(text, changed) != *text;
-        }
-        Value::Array(items) => items.iter_mut().collect(),
-        Value::Object(fields) => {
-            let joins = |name: &str| name == "id" || name.ends_with("_id") || name == "file";
-            fields.iter_mut().filter(|(name, _)| !joins(name)).map(|(_, field)| field).collect()
-        }
-        _ => Vec::new(),
-    };
-    inner.into_iter().map(|item| usize::from(change_texts(item, change))).sum::<usize>() > 0
+fn joins_records(field: &str) -> bool {
+    field == "id" || field.ends_with("_id") || field == "file"
 }

@@ -6,7 +6,7 @@ use crate::source::archive::{
     ArchivedRecords, Purpose, Record, RecordKind, Writer, archived, keep_one_of_each, revive,
 };
 use crate::source::reach::ZONE_SLACK;
-use crate::text::{digest, masked_for_ids};
+use crate::text::{digest, masked};
 use crate::time::Time;
 use anyhow::Result;
 
@@ -239,7 +239,7 @@ impl Record for LogLine {
     const KIND: RecordKind = RecordKind { name: "log", purpose: Purpose::Note, slack: ZONE_SLACK };
 
     fn key(&self) -> String {
-        format!("{} {} {:08x}", self.wall, self.event, digest(masked_for_ids(&self.text).as_bytes()))
+        format!("{} {} {:08x}", self.wall, self.event, digest(masked(&self.text).as_bytes()))
     }
 
     fn place(&self) -> (Option<&str>, Time) {

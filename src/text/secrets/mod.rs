@@ -1,41 +1,72 @@
 //! Masks keys, tokens and passwords.
+//!
+//! A *shape* is a way in which a secret is written, and its *test* tells a secret from other values in that place.
+//! `DB_PASSWORD=hunter2` and `DB_PASSWORD=required` have the same shape, and only the first passes its test.
 
-mod added;
-mod frozen;
+mod shapes;
 mod values;
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
-use crate::text::built_in;
+use self::shapes::SHAPES;
+use self::values::Test;
+use crate::text::{built_in, head};
+
+pub const MASK: &str = "[redacted]";
 
 /// Whether `masked` could change the text. Nearly every text leaves here, after one scan.
 pub fn may_hold_a_secret(text: &str) -> bool {
     static ANY_SHAPE: LazyLock<Regex> = LazyLock::new(|| {
-        let shapes = [frozen::SHAPES].into_iter().chain(added::SHAPES.map(|(_, shape)| shape));
-        let shapes: Vec<String> = shapes.map(|shape| format!("(?x:{shape}\n)")).collect();
-        built_in(&added::expanded(&shapes.join("|")))
+        let patterns: Vec<String> = SHAPES.iter().map(|(_, shape)| shapes::pattern(shape)).collect();
+        built_in(&patterns.join("|"))
     });
     ANY_SHAPE.is_match(text)
 }
 
+/// The text with `MASK` in place of each secret. Masking it again changes nothing.
 pub fn masked(text: &str) -> Cow<'_, str> {
+    static EACH_SHAPE: LazyLock<Vec<(Test, Regex)>> =
+        LazyLock::new(|| SHAPES.iter().map(|(test, shape)| (*test, built_in(&shapes::pattern(shape)))).collect());
     if !may_hold_a_secret(text) {
         return Cow::Borrowed(text);
     }
-    let safe = added::mask(frozen::mask(text, values::is_harmless).into_owned());
+    let mut safe = text.to_owned();
+    for (test, shape) in EACH_SHAPE.iter() {
+        if shape.is_match(&safe) {
+            safe = shape.replace_all(&safe, |found: &Captures| masked_match(*test, found)).into_owned();
+        }
+    }
     if safe == text { Cow::Borrowed(text) } else { Cow::Owned(safe) }
 }
 
-/// The text from which an id is made, the same whether or not it was masked before.
-/// What only an added shape finds becomes a digit, which ids pass over as they did the value itself.
-pub fn masked_for_ids(text: &str) -> Cow<'_, str> {
-    if !may_hold_a_secret(text) && !text.contains(added::MASK) {
-        return Cow::Borrowed(text);
+/// What stands around the value stays.
+fn masked_match(test: Test, found: &Captures) -> String {
+    let whole = found.get_match();
+    let Some(value) = found.iter().skip(1).flatten().next() else { return whole.as_str().to_owned() };
+    let name = head(whole.as_str(), value.start() - whole.start());
+    let after = whole.as_str().get(value.end() - whole.start()..).unwrap_or_default();
+    let shown = match test {
+        Test::Pairs => value.as_str().split(';').map(masked_pair).collect::<Vec<_>>().join(";"),
+        _ => masked_value(test, name, value.as_str()),
+    };
+    format!("{name}{shown}{after}")
+}
+
+fn masked_pair(pair: &str) -> String {
+    let Some((name, rest)) = pair.split_once('=') else { return pair.to_owned() };
+    let (value, after) = rest.split_at(rest.find(' ').unwrap_or(rest.len()));
+    format!("{name}={}{after}", masked_value(Test::Password, "", value))
+}
+
+fn masked_value(test: Test, name: &str, written: &str) -> String {
+    let value = if test.fits_prose() { written.trim_end_matches(['.', ':', '*']) } else { written };
+    if value.starts_with(MASK) || !values::is_a_secret(test, name, value) {
+        return written.to_owned();
     }
-    Cow::Owned(frozen::mask(&masked(text).replace(added::MASK, "0"), |_, _| false).into_owned())
+    written.replacen(value, MASK, 1)
 }
 
 #[cfg(test)]
@@ -91,7 +122,7 @@ mod tests {
     }
 
     /// Each holds `{}` where the secret goes.
-    const ADDED: [&str; 28] = [
+    const WRITTEN: &[&str] = &[
         "-----BEGIN PGP PRIVATE KEY BLOCK-----\n\n{}\n-----END PGP PRIVATE KEY BLOCK-----",
         "---- BEGIN SSH2 ENCRYPTED PRIVATE KEY ----\n{}",
         "Private-Lines: 1\n{}",
@@ -120,19 +151,34 @@ mod tests {
         "数据库密码已重置为{}，请保存",
         "dop_v1_{}",
         "tskey-auth-{}",
+        "webhook:https://flows.example.com/in/{}",
+        "REPORT_WEBHOOK_URL='https://example.com/a?b={}'",
+        "POST https://flows.example.com/webhook/{} failed",
+        "https://hooks.example.com/catch/1234/{}/",
+        "https://maker.example.com/trigger/tide/with/key/{}",
+        "https://hc-ping.com/{}/fail",
+        "https://api.example.com/weather?q=Oslo&appid={}",
+        "docker login -u ada -p {} registry.example.com",
+        "['az', 'login', '-p', '{}']",
+        "mongodump --db shop -p {}",
+        "unzip -P {} a.zip",
+        "7z a -p{} a.7z",
+        "ldapsearch -x -w {}",
+        "openssl enc -pass pass:{}",
+        "smbclient //nas/a -U ada%{}",
+        "fetch --auth {}",
     ];
 
     #[test]
-    fn masks_the_added_shapes_and_moves_no_id() {
+    fn no_way_of_writing_a_secret_lets_it_through() {
         let key = "k7Rw2Xp9".repeat(4);
-        for shape in ADDED {
+        for shape in WRITTEN {
             let text = shape.replace("{}", &key);
             let safe = masked(&text);
             assert!(!safe.contains("k7Rw"), "{safe}");
             assert_eq!(masked(&safe), safe, "masking twice changes nothing");
-            assert_eq!(masked_for_ids(&safe), masked_for_ids(&text));
         }
-        assert_eq!(masked("DB_PASSWORD_PROD=swordfish PWD=/srv"), "DB_PASSWORD_PROD=[masked] PWD=/srv");
+        assert_eq!(masked("DB_PASSWORD_PROD=swordfish PWD=/srv"), "DB_PASSWORD_PROD=[redacted] PWD=/srv");
     }
 
     #[test]
@@ -145,11 +191,12 @@ mod tests {
             "The password is incorrect. The token is 30 days old. The API key is OPENAI_API_KEY. 密码是否过期",
             "login --password-stdin --token-file /run/t1 --max-tokens 4096; mkdir -p out/2026a",
             "password authentication failed; token refresh_failed; the secret is out",
+            "See https://docs.example.com/webhooks/getting-started and https://example.com/hooks/useEffect",
+            "docker login -u ada -p $REGISTRY_PASSWORD; docker run -p 8080:80 shop; the login page; ssh -p 2222 host",
         ] {
             assert_eq!(masked(text), text);
         }
         assert_eq!(masked("DB_PASS=154800 smtp_pass: 154800"), "DB_PASS=[redacted] smtp_pass: [redacted]");
-        assert_eq!(masked_for_ids("hf_daily_papers_digest failed"), "[redacted] failed");
     }
 
     proptest::proptest! {
@@ -157,10 +204,10 @@ mod tests {
 
         #[test]
         fn any_text_is_masked_and_keeps_no_key(
-            before in r#"(password|token|Cookie|密码|是|--|mysql |-p|://|\[masked\]|a1B2c3D4|\PC|[ :=;|@"'\n]){0,10}"#,
+            before in r#"(password|token|Cookie|密码|是|--|mysql |-p|://|\[redacted\]|a1B2c3D4|\PC|[ :=;|@"'\n]){0,10}"#,
         ) {
             let text = format!("{before}\n\nRefused, sk-{}", "k7Rw2Xp9".repeat(4));
-            proptest::prop_assert!(!masked(&text).contains("k7Rw") && !masked_for_ids(&text).contains("k7Rw"));
+            proptest::prop_assert!(!masked(&text).contains("k7Rw"));
         }
     }
 }

@@ -4,14 +4,26 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::text::{built_in, tail};
+use crate::text::built_in;
 
 /// What a value must look like to be masked. The weaker a shape's evidence, the more is asked.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Test {
     Always,
-    /// Anything but a word such as `required`, a path or a variable.
-    NoState,
+    /// Anything but a word such as `required` or `null`.
+    NotAState,
+    /// Nor a single word: people choose passwords, but no service issues a token that reads like one.
+    NotAWord,
+    /// Nor a number, as in `tests_pass: 1548`.
+    NotACount,
+    NotAWordOrCount,
+    /// Anything but words, as in `hf_daily_papers_digest`.
+    NotAName,
+    LettersAndDigits,
+    /// The path of an address, if some part of it looks random.
+    Path,
+    /// Anything but a state, a path or a variable.
+    NotAReference,
     /// As a person chooses it: with a digit or a sign.
     Password,
     /// As a service issues it: long, and random.
@@ -20,11 +32,36 @@ pub enum Test {
     Pairs,
 }
 
+impl Test {
+    /// Whether its shapes also fit prose, where the end of a sentence or of an emphasis is no part of the value.
+    pub fn fits_prose(self) -> bool {
+        matches!(self, Test::NotAReference | Test::Password | Test::Key)
+    }
+}
+
 /// `name` is the text from the start of the shape to the value.
 pub fn is_a_secret(test: Test, name: &str, value: &str) -> bool {
+    let bare = value.trim_end_matches(['.', '}', ')', ']']);
+    match test {
+        Test::Always | Test::Pairs => !value.is_empty(),
+        Test::NotAState => !is_a_state(bare),
+        Test::NotAWord => !is_a_state(bare) && !is_one_word(bare),
+        Test::NotACount => !is_a_state(bare) && !is_a_result(bare) && !is_a_count(bare),
+        Test::NotAWordOrCount => !is_a_state(bare) && !is_one_word(bare) && !is_a_count(bare),
+        Test::NotAName => !reads_as_words(bare),
+        Test::LettersAndDigits => has_a_digit(bare) && bare.contains(char::is_alphabetic),
+        Test::Path => value.split(['/', '?', '&', '=']).any(looks_random),
+        Test::NotAReference => is_a_literal(name, value),
+        Test::Password => is_a_literal(name, value) && looks_chosen(value),
+        Test::Key => is_a_literal(name, value) && looks_random(value),
+    }
+}
+
+/// False for a value that only points to a secret or describes it, as in `TOKEN_FILE=/run/token`.
+fn is_a_literal(name: &str, value: &str) -> bool {
     static REFERS: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
-            r"(?x)\A(?: [$%]\{?[A-Za-z_]+\}?%?\z | [~.]*/[a-z.]+(?:/|\z) | [A-Za-z]:\z | [a-z]+:// | [0-9]{4}-[0-9]{2}-[0-9]{2}
+            r"(?x)\A(?: [$%]\{?[A-Za-z_]+\}?%?;?\z | [~.]*/[a-z.]+(?:/|\z) | [A-Za-z]:\z | [a-z]+:// | [0-9]{4}-[0-9]{2}-[0-9]{2}
               | [A-Z]+(?:_[A-Z0-9]+)+\z | 0x[0-9a-fA-F]{40}\z | [^A-Za-z0-9]*\z )",
         )
     });
@@ -34,55 +71,44 @@ pub fn is_a_secret(test: Test, name: &str, value: &str) -> bool {
               [^A-Za-z0-9]*\z",
         )
     });
-    if test == Test::Always {
-        return !value.is_empty();
-    }
-    if value.len() < 4 || is_a_state(value) || REFERS.is_match(value) || DESCRIBES.is_match(name) {
-        return false;
-    }
-    let has_a_digit = value.contains(|c: char| c.is_ascii_digit());
-    match test {
-        Test::Key => value.len() >= 12 && !is_a_figure(value) && !reads_as_words(value) && !is_a_word(value),
-        Test::Password => {
-            let is_odd =
-                has_a_digit || value.trim_end_matches(['!', '?']).contains(['!', '@', '#', '$', '%', '^', '*']);
-            value.len() >= 6 && (is_odd || is_a_secret(Test::Key, name, value))
-        }
-        _ => true,
-    }
+    value.len() >= 4
+        && !is_a_state(value)
+        && !is_a_result(value)
+        && !REFERS.is_match(value)
+        && !DESCRIBES.is_match(name)
 }
 
-/// Whether a value that a frozen shape found is no secret after all. `before` is all the text before it.
-pub fn is_harmless(before: &str, value: &str) -> bool {
-    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-        built_in(r"(?:(?i-u:password|passwd|passphrase|_pass|pwd|secret)|密码|口令)[^A-Za-z0-9]*[:=：][^A-Za-z0-9]*\z")
-    });
-    static PREFIXED: LazyLock<Regex> =
-        LazyLock::new(|| built_in(r"\A(?:[spr]k[-_]|(?:hf|npm|gsk|r8|ntn)_|(?:xapp|xai|pypi|tvly|pplx|nvapi|fc)-)"));
-    static TALLY: LazyLock<Regex> = LazyLock::new(|| built_in(r"(?i-u:([a-z0-9]*)_pass|token)[^A-Za-z0-9]*\z"));
-    const LOGINS: [&str; 20] = [
-        "db", "database", "sql", "mysql", "pg", "postgres", "redis", "mongo", "smtp", "imap", "mail", "email", "ftp",
-        "ssh", "user", "admin", "root", "login", "proxy", "wifi",
-    ];
-    let (name, value) = (tail(before, 40), value.trim_end_matches(['.', '}', ')', ']']));
-    if value.starts_with("[masked") {
-        return true;
-    }
-    if PREFIXED.is_match(value) && !NAMED.is_match(name) {
-        return reads_as_words(value);
-    }
-    // `tests_pass: 1548` and `token: 123456789` count something.
-    TALLY.captures(name).is_some_and(|tally| {
-        let is_a_login =
-            tally.get(1).is_some_and(|of| LOGINS.iter().any(|login| login.eq_ignore_ascii_case(of.as_str())));
-        !is_a_login && !tally.get_match().as_str().contains("_PASS=") && (is_a_count(value) || is_a_state(value))
-    })
+fn looks_random(value: &str) -> bool {
+    value.len() >= 12 && !is_a_figure(value) && !reads_as_words(value) && !is_a_word(value)
+}
+
+fn looks_chosen(value: &str) -> bool {
+    let has_a_sign = value.trim_end_matches(['!', '?']).contains(['!', '@', '#', '$', '%', '^', '*']);
+    value.len() >= 6 && (has_a_digit(value) || has_a_sign || looks_random(value))
+}
+
+fn has_a_digit(value: &str) -> bool {
+    value.contains(|c: char| c.is_ascii_digit())
 }
 
 fn is_a_state(value: &str) -> bool {
-    const STATES: &str = "null none true false expired invalid missing required incorrect unavailable rejected \
-                          pass passed fail failed skipped pending unknown option flag argument";
-    STATES.split(' ').any(|state| state.eq_ignore_ascii_case(value))
+    is_among("null none true false expired invalid missing required incorrect unavailable rejected", value)
+}
+
+/// What a test's tally or a usage message says where a secret could stand.
+fn is_a_result(value: &str) -> bool {
+    is_among("pass passed fail failed skipped pending unknown option flag argument", value)
+}
+
+fn is_among(words: &str, value: &str) -> bool {
+    words.split(' ').any(|word| word.eq_ignore_ascii_case(value))
+}
+
+/// `exhausted` or `Chainlink`.
+fn is_one_word(value: &str) -> bool {
+    value.len() <= 16
+        && value.starts_with(|c: char| c.is_ascii_alphabetic())
+        && value.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())
 }
 
 fn is_a_figure(value: &str) -> bool {

@@ -1,10 +1,12 @@
 //! Compares errors by what stays the same from one run to the next.
+//!
+//! Cause ids are made from `gist` and `masked_line`, and users keep those ids in acknowledgements and in the state of
+//! their alerts. A change here moves them.
 
 use std::sync::LazyLock;
 
 use regex::{Captures, Match, Regex};
 
-use super::{Class, Remedy};
 use crate::text::{built_in, excerpt, head, is_wrapping};
 
 static CONNECTION: LazyLock<Regex> = LazyLock::new(|| {
@@ -35,67 +37,13 @@ static STATUS: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-const UNPAID: &str = r"billing|payment required|insufficient.{0,9}(credit|balance|fund|quota)|余额";
-
-/// The first that matches names the class.
-static CLASSES: LazyLock<Vec<(Class, Regex)>> = LazyLock::new(|| {
-    let classes = [
-        (
-            Class::Config,
-            r"config|no model|not supported|model.{0,30}not found|script not found|does not exist\.$|exceeds the maximum of|approv|^blocked|module.?not.?found|no module named|command not found|未配置",
-        ),
-        (
-            Class::Auth,
-            r"unauthori[sz]ed|forbidden|authenticat|api.?key|credential|(token|login|session|cookie).{0,20}(expired|invalid|fail|revoked)|invalid.{0,12}(token|key)|access.?denied|signature.?does|(令牌|密钥|凭证|凭据).{0,6}(过期|无效|失效|不正确|错误)|鉴权|登录|认证|授权",
-        ),
-        (Class::Network, r"(took|takes|taking) too long"),
-        (
-            Class::Context,
-            r"context.{0,9}(length|window|limit)|too many tokens|too (long|large)|remained truncated|iteration|上下文",
-        ),
-        (Class::Business, UNPAID),
-        (Class::Script, r"^script timed out|statement.{0,40}timeout"),
-        (
-            Class::Network,
-            r"rate.?limit|too many requests|quota|overloaded|bad gateway|service unavailable|timed? ?out|超时|限流",
-        ),
-        (Class::Model, r"empty response|invalid api response|invalid tool call"),
-    ];
-    classes.into_iter().map(|(class, pattern)| (class, built_in(pattern))).collect()
-});
-
 pub fn is_connection_failure(error: &str) -> bool {
     CONNECTION.is_match(error)
 }
 
-fn statuses(lower: &str) -> impl Iterator<Item = Match<'_>> {
+/// The HTTP statuses in a text that is in lower case.
+pub fn statuses(lower: &str) -> impl Iterator<Item = Match<'_>> {
     STATUS.captures_iter(lower).filter_map(|found| found.iter().skip(1).flatten().next())
-}
-
-/// `None` for a status such as 400 or 404, which leaves the cause to the words.
-fn class_of_status(lower: &str) -> Option<Class> {
-    static IS_UNPAID: LazyLock<Regex> = LazyLock::new(|| built_in(UNPAID));
-    statuses(lower).find_map(|status| match status.as_str().parse::<u16>().ok()? {
-        402 => Some(Class::Business),
-        // Providers also refuse an empty account with these, and no retry or new key mends that.
-        403 | 429 if IS_UNPAID.is_match(lower) => Some(Class::Business),
-        // The key is good; the model is not on offer.
-        401 | 403 if lower.contains("model") && lower.contains("not supported") => Some(Class::Config),
-        401 | 403 | 407 => Some(Class::Auth),
-        413 => Some(Class::Context),
-        408 | 429 | 500.. => Some(Class::Network),
-        _ => None,
-    })
-}
-
-/// The class that an error shows: by its HTTP status, or else by its words.
-pub fn class_of(error: &str) -> Option<Class> {
-    let lower = error.to_lowercase();
-    if let Some(class) = Remedy::for_error(error).and_then(Remedy::class).filter(|_| !is_connection_failure(error)) {
-        return Some(class);
-    }
-    let by_words = || CLASSES.iter().find(|(_, pattern)| pattern.is_match(&lower)).map(|(class, _)| *class);
-    is_connection_failure(error).then_some(Class::Network).or_else(|| class_of_status(&lower)).or_else(by_words)
 }
 
 /// The line of an error that says what went wrong.
@@ -132,7 +80,7 @@ pub fn masked_line(line: &str) -> String {
             r#"(?x)[a-z]+://[^\x20"')]+ | (?:[a-z]:)?[a-z0-9_.~-]*(?:[/\\][a-z0-9_.-]+)+ | [a-z_-]*[0-9][a-z0-9_.,:%-]*"#,
         )
     });
-    let lower = crate::text::masked_for_ids(head(line, 1_000)).to_lowercase();
+    let lower = crate::text::masked(head(line, 1_000)).to_lowercase();
     let bare = lower.trim_start_matches("runtimeerror: ");
     let kept: Vec<Match> = statuses(bare).collect();
     let masked = VARYING.replace_all(bare, |found: &Captures| {
@@ -161,9 +109,9 @@ mod tests {
     #[test]
     fn masking_moves_no_cause() {
         for (error, signature) in [
-            ("refused: API_TOKEN_PROD=k7Rw2Xp9k7Rw2Xp9, giving up", "refused: api_token_prod=# giving up"),
+            ("refused: API_TOKEN_PROD=k7Rw2Xp9k7Rw2Xp9, giving up", "refused: api_token_prod=[redacted], giving up"),
             ("refused: api_key=k7Rw2Xp9k7Rw2Xp9", "refused: api_key=[redacted]"),
-            ("hf_daily_papers_digest has no input", "[redacted] has no input"),
+            ("hf_daily_papers_digest has no input", "hf_daily_papers_digest has no input"),
         ] {
             assert_eq!([masked_line(error), masked_line(&crate::text::masked(error))], [signature; 2]);
         }
@@ -206,27 +154,5 @@ mod tests {
         let frames = "  File \"a\"\n    step()\n".repeat(50);
         let long = format!("Traceback (most recent call last):\n{frames}OSError: full");
         assert!((200..240).all(|bytes| gist(&crate::text::keep_ends(&long, bytes)) == "OSError: full"));
-    }
-
-    #[test]
-    fn words_show_the_class() {
-        for (error, class) in [
-            ("ProxyError: cannot reach 127.0.0.1", Some(Class::Network)),
-            ("RuntimeError: HTTP 503", Some(Class::Network)),
-            ("The API token has expired", Some(Class::Auth)),
-            ("maximum context length is 8192", Some(Class::Context)),
-            ("Script not found: a.py", Some(Class::Config)),
-            ("503 rows are stale", None),
-            ("counted 401, wanted 12", None),
-            ("status 403: see the config page", Some(Class::Auth)),
-            ("Error code: 429 - this api key is too busy", Some(Class::Network)),
-            ("Error code: 429 - insufficient_quota", Some(Class::Business)),
-            ("HTTP 403: this model is not supported here", Some(Class::Config)),
-            ("HTTP 400: the prompt is too long", Some(Class::Context)),
-            ("the upload is taking too long", Some(Class::Network)),
-            ("访问密钥已失效", Some(Class::Auth)),
-        ] {
-            assert_eq!(class_of(error), class, "{error}");
-        }
     }
 }

@@ -1,12 +1,6 @@
 //! Causes that call for something else than the rest of their class.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use super::Class;
 use crate::say::{Message, say};
-use crate::text::built_in;
 use crate::time::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,70 +30,7 @@ pub enum Remedy {
     NoTarget,
 }
 
-/// In lower case. The first that matches counts.
-const SIGNS: [(Remedy, &str); 13] = [
-    (Remedy::FullDisk, r"no space left on device|disk (is )?full|disk quota exceeded|磁盘(已满|空间不足)"),
-    (
-        Remedy::ContentFilter,
-        r"(?x) content.?(filter|polic|management|moderation|exists\x20risk) | safety\x20(filter|system)
-          | data.?inspection | inappropriate\x20content | 内容(审核|安全|违规) | 敏感(内容|词|信息)",
-    ),
-    (
-        Remedy::Unpaid,
-        r"(?x) payment\x20required | insufficient.{0,9}(credit|balance|fund) | more\x20credits
-          | out\x20of\x20credits | (balance|credit)\x20is\x20too\x20low | 余额不足 | 欠费",
-    ),
-    // A quota by the minute is back before anybody could act.
-    (Remedy::RateLimit, r"(quota|limit|requests|tokens).{0,40}per.?(min|sec)|(?-u:\b)[rt]pm(?-u:\b)"),
-    (
-        Remedy::SpentQuota,
-        r"(?x) (usage|daily|weekly|monthly|spending|plan)\x20limit | limit.{0,30}per.?day
-          | quota.{0,24}(exceed|exhaust|reached|used\x20up|spent)
-          | (exceeded|exhausted|insufficient|out\x20of).{0,20}quota
-          | (额度|配额|用量).{0,6}(用完|用尽|耗尽|不足|上限|超)",
-    ),
-    (Remedy::RateLimit, r"rate.?limit|too many requests|限流"),
-    (Remedy::OutputLimit, r"truncated due to output|output (length|token) limit|remained truncated"),
-    (
-        Remedy::NoSuchModel,
-        r"(?x) no\x20model\x20configured | unknown\x20(provider|model)
-          | model.{0,40}(not\x20(found|supported)|does\x20not\x20exist)",
-    ),
-    (Remedy::ScriptTimeout, r"^script timed out"),
-    (
-        Remedy::ScriptIsACommand,
-        r"(?x) ^script\x20not\x20found.*(\.(py|sh|js|bat)\s+\S|[/\\]\#!|[/\\](bash|sh|python3?|node|uv|cd|echo|curl)\s)",
-    ),
-    (Remedy::ScriptMissing, r"^script not found"),
-    (Remedy::NoTarget, r"no (delivery )?target"),
-    (Remedy::MissingProgram, r"no module named|cannot find module|command not found|not found on path"),
-];
-
 impl Remedy {
-    /// The one that an error's words call for.
-    pub fn for_error(line: &str) -> Option<Remedy> {
-        static PATTERNS: LazyLock<[(Remedy, Regex); SIGNS.len()]> =
-            LazyLock::new(|| SIGNS.map(|(remedy, signs)| (remedy, built_in(signs))));
-        let lower = line.to_lowercase();
-        PATTERNS.iter().find(|(_, signs)| signs.is_match(&lower)).map(|(remedy, _)| *remedy)
-    }
-
-    /// `None` where that depends on what met the error.
-    pub fn class(self) -> Option<Class> {
-        Some(match self {
-            Remedy::Unpaid | Remedy::SpentQuota | Remedy::QuotaHold(_) => Class::Business,
-            Remedy::RateLimit | Remedy::ModelStall => Class::Network,
-            Remedy::ContentFilter => Class::Model,
-            Remedy::OutputLimit => Class::Context,
-            Remedy::NoSuchModel | Remedy::ModelDrift | Remedy::ScriptMissing | Remedy::ScriptIsACommand => {
-                Class::Config
-            }
-            Remedy::HungTool | Remedy::ScriptTimeout => Class::Script,
-            Remedy::TickError | Remedy::OutageOver | Remedy::KeepsStopping => Class::Scheduler,
-            Remedy::MissingProgram | Remedy::FullDisk | Remedy::NoTarget => return None,
-        })
-    }
-
     pub fn advice(self) -> Message {
         match self {
             Remedy::Unpaid => say!(
@@ -175,32 +106,6 @@ impl Remedy {
                 en: "The scheduler runs, but cannot start jobs: mend the error that it names, then restart it.",
                 zh: "调度器仍在运行，却无法启动任务：请修复它报告的错误，然后重启。",
             ),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_cause_has_its_own_remedy() {
-        for (error, remedy) in [
-            ("HTTP 429: weekly usage limit reached", Some(Remedy::SpentQuota)),
-            ("You exceeded your current quota; see the billing page", Some(Remedy::SpentQuota)),
-            ("本月额度已用完", Some(Remedy::SpentQuota)),
-            ("Quota exceeded: 60 requests per minute", Some(Remedy::RateLimit)),
-            ("HTTP 429: Too Many Requests", Some(Remedy::RateLimit)),
-            ("OSError: Disk quota exceeded", Some(Remedy::FullDisk)),
-            ("content_policy_blocked: the reply was withheld", Some(Remedy::ContentFilter)),
-            ("HTTP 404: model tern-2 not found", Some(Remedy::NoSuchModel)),
-            ("Script not found: /srv/my home/tide table.py", Some(Remedy::ScriptMissing)),
-            ("Script not found: /srv/tides.py --all", Some(Remedy::ScriptIsACommand)),
-            ("Script not found: /srv/#!/bin/sh", Some(Remedy::ScriptIsACommand)),
-            ("KeyError: 'quota'", None),
-            ("the content is empty", None),
-        ] {
-            assert_eq!(Remedy::for_error(error), remedy, "{error}");
         }
     }
 }

@@ -7,6 +7,7 @@
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::string_slice))]
 
 mod app;
+mod ask;
 mod audit;
 mod checks;
 mod cli;

@@ -93,3 +93,13 @@ pub const MCP_REQUEST_BYTES: usize = MIB;
 pub const MCP_REPLY_BYTES: usize = 48 * KIB;
 /// Of a mark's note.
 pub const NOTE_CHARS: usize = 2_000;
+/// Of an answer, in a question of `review --ask`. With the rest, that fits a model that reads 4,096 tokens.
+pub const QUESTION_ANSWER_BYTES: usize = 6 * KIB;
+/// Failed tool calls in such a question.
+pub const QUESTION_CALLS: usize = 6;
+/// How long one call of its command may take, unless `--timeout` says otherwise.
+pub const ASK_TIME: &str = "2m";
+/// Calls in a row that fail or hang, after which it asks no more.
+pub const ASK_FAILURES_IN_A_ROW: usize = 5;
+/// What one call of a user's command may print.
+pub const COMMAND_OUTPUT_BYTES: usize = MIB;

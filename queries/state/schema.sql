@@ -24,8 +24,8 @@ CREATE TABLE marks (
     session_id TEXT,
     output_file TEXT,
     verdict TEXT NOT NULL,      -- ok, quiet, degraded or silent_success
-    note TEXT,
-    author TEXT NOT NULL,       -- user or agent
+    note TEXT,                  -- a model's is its quote from the run
+    author TEXT NOT NULL,       -- user, agent or model
     marked_at INTEGER NOT NULL
 );
 

@@ -1,4 +1,6 @@
-//! Keeps the user's word on a run in its home's state file.
+//! Keeps the marks on a run in its home's state file.
+
+use std::collections::{BTreeSet, HashSet};
 
 use super::audited::Audited;
 use super::error::{AppError, Result};
@@ -6,7 +8,7 @@ use super::find;
 use super::state::StateFile;
 use crate::audit::{Author, Correction, Judged, Mark, RunIds};
 use crate::checks::{RunKey, Verdict};
-use crate::history::{Origin, Outcome};
+use crate::history::{Origin, Outcome, Run};
 use crate::limits::NOTE_CHARS;
 use crate::text::masked;
 use crate::time::{Span, Time};
@@ -26,19 +28,36 @@ impl Correction {
 }
 
 impl Audited {
-    /// Marks runs of one job, in place of any marks that they had. This audit does not show them; the next one does.
+    /// Marks runs of one job. A person's mark replaces a person's, and a model's a model's.
+    ///
+    /// This audit does not show the new marks; the next one does.
     pub fn mark(&self, runs: &[RunKey], correction: &Correction) -> Result<Vec<Mark>> {
         let marks = runs.iter().map(|key| self.new_mark(self.audit.run(*key), correction));
         let marks = marks.collect::<Result<Vec<Mark>>>()?;
         let Some(first) = marks.first() else { return Ok(marks) };
+        let runs: HashSet<&RunKey> = runs.iter().collect();
         let writing = self.state_of(&first.home)?.lock()?;
-        writing.clear_marks(|old| old.find_in(&self.audit.history).is_some_and(|key| runs.contains(&key)))?;
+        writing.clear_marks(|old| {
+            let is_alike = old.is_by_a_model() == first.is_by_a_model() && old.job_id == first.job_id;
+            is_alike && old.find_in(&self.audit.history).is_some_and(|key| runs.contains(&key))
+        })?;
         marks.iter().try_for_each(|mark| writing.add_mark(mark))?;
         writing.commit()?;
         Ok(marks)
     }
 
+    /// Fails if the state file of any of these runs cannot be written.
+    pub fn ensure_can_mark(&self, runs: impl Iterator<Item = RunKey>) -> Result<()> {
+        let history = &self.audit.history;
+        let homes: BTreeSet<&str> = runs.map(|key| history.profile_of(&history.jobs[key.job]).home.as_str()).collect();
+        for home in homes {
+            self.state_of(home)?.lock()?.commit()?;
+        }
+        Ok(())
+    }
+
     /// Takes back the mark of the run that a name means, also if the run itself is no longer on record.
+    /// A model's mark under a person's then counts again.
     pub fn clear_mark(&self, name: &str) -> Result<Mark> {
         let history = &self.audit.history;
         let is_orphan = |mark: &&Mark| mark.ids.all().any(|id| id == name) && mark.find_in(history).is_none();
@@ -52,7 +71,7 @@ impl Audited {
         let writing = self.state_of(&mark.home)?.lock()?;
         let its_run = mark.find_in(history);
         writing.clear_marks(|old| match its_run {
-            Some(key) => old.find_in(history) == Some(key),
+            Some(key) => old.is_by_a_model() == mark.is_by_a_model() && old.find_in(history) == Some(key),
             None => (&old.job_id, &old.ids.run) == (&mark.job_id, &mark.ids.run),
         })?;
         writing.commit()?;
@@ -77,10 +96,19 @@ impl Audited {
             job_name: job.name.clone(),
             span: Span::new(run.at, run.last_seen()),
             ids: RunIds::of(run),
-            correction: correction.clone(),
+            correction: fitted_to(run, correction),
             origin: Origin::file(&self.state_of(&profile.home)?.path.display().to_string().into()),
         })
     }
+}
+
+/// Whether a healthy run is `ok` or `quiet` is on record, and no matter for a model.
+fn fitted_to(run: &Run, correction: &Correction) -> Correction {
+    let mut fitted = correction.clone();
+    if correction.author == Author::Model && correction.verdict.is_healthy() {
+        fitted.verdict = if run.silence.is_some() { Verdict::Quiet } else { Verdict::Ok };
+    }
+    fitted
 }
 
 fn refusal(Judged { run, judgement, verdict, .. }: Judged) -> AppError {

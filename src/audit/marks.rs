@@ -1,25 +1,33 @@
-//! The user's word on a run, which overrules ours.
+//! A verdict on a run that overrules ours: the user's, an agent's on the user's behalf, or that of the user's model.
+//!
+//! A run can have a person's mark and a model's. The person's counts, and the model's is kept to compare the two.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::checks::{
-    Cause, Check, Class, Confidence, Effect, Fault, Finding, Gives, Judgement, Need, Rule, RunKey, Verdict, declare,
+    Cause, Check, Class, Confidence, Declared, Effect, Fault, Finding, Gives, Judgement, Need, Rule, RunKey, Verdict,
+    declare,
 };
 use crate::history::{History, Job, JobId, Origin, Outcome, Run};
 use crate::say::{Message, Words, say};
-use crate::time::{Span, Time};
+use crate::time::{DAY, Span, Time};
 
 /// Stores round a run's times differently.
 const TIME_SLACK: f64 = 2.0;
+/// A record without a zone moves by up to a day when its zone is read differently.
+const ZONE_SLACK: f64 = 2.0 * DAY;
 
 declare!(Check {
     code: "marked-bad",
     title: Words { en: "Marked as not done", zh: "已被标记为未完成" },
     help: Words {
         en: "A run was given `silent_success` or `degraded` with `cronaudit mark` or `cronaudit review`, and no check \
-             had found that. Where a check had, its finding stands and becomes certain.",
+             had found that. Where a check had, its finding stands. Your own mark is certain; that of your model, \
+             from `review --ask`, is likely and quotes the run.",
         zh: "通过 `cronaudit mark` 或 `cronaudit review` 将某次运行标记为 `silent_success` 或 `degraded`，而此前没有\
-             任何检查得出同样的结论。若已有检查得出该结论，则保留其发现，并视为确定。",
+             任何检查得出同样的结论。若已有检查得出该结论，则保留其发现。你自己的标记视为确定；\
+             `review --ask` 得到的模型标记视为很可能，并附有运行中的原话。",
     },
     gives: &[Gives::SilentSuccess, Gives::Degraded],
     next_step: Words {
@@ -57,6 +65,7 @@ pub struct RunIds {
 #[derive(Clone, Debug)]
 pub struct Correction {
     pub verdict: Verdict,
+    /// A model's is its quote from the run.
     pub note: Option<String>,
     pub author: Author,
     pub at: Time,
@@ -66,7 +75,10 @@ pub struct Correction {
 #[strum(serialize_all = "lowercase")]
 pub enum Author {
     User,
+    /// Through the MCP server.
     Agent,
+    /// Through `review --ask`.
+    Model,
 }
 
 /// A mark that has found its run.
@@ -87,8 +99,13 @@ pub(super) fn apply(
 ) -> BTreeMap<RunKey, Marked> {
     let mut marked = BTreeMap::new();
     for (key, mark) in placed {
-        let (job, judgement) = (&history.jobs[key.job], &mut judgements[key.job][key.run]);
-        if Mark::can_overrule(&job.runs[key.run], judgement) {
+        let job = &history.jobs[key.job];
+        let judgement = &mut judgements[key.job][key.run];
+        let counts = match mark.correction.author {
+            Author::Model => Mark::model_can_overrule(&job.runs[key.run], judgement),
+            Author::User | Author::Agent => Mark::can_overrule(&job.runs[key.run], judgement),
+        };
+        if counts {
             marked.insert(key, mark.clone().overrule(key, job, judgement));
         }
     }
@@ -111,6 +128,10 @@ impl RunIds {
         std::iter::once(self.run.as_str()).chain(others.into_iter().filter_map(Option::as_deref))
     }
 
+    fn fit(&self, run: &Run) -> bool {
+        *run.id == *self.run || self.agreements(run).any(|is_same| is_same)
+    }
+
     /// For each sort of id that both have, whether it is the same.
     fn agreements(&self, run: &Run) -> impl Iterator<Item = bool> {
         let pairs = [
@@ -129,24 +150,42 @@ impl Mark {
     /// Its run: by any id, else by time, unless an id shows that to be another run.
     pub fn find_in(&self, history: &History) -> Option<RunKey> {
         let job = self.job_in(history)?;
-        let runs = &history.jobs[job].runs;
-        let by_id = |run: &Run| *run.id == *self.ids.run || self.ids.agreements(run).any(|is_same| is_same);
+        Some(RunKey { job, run: self.find_among(&history.jobs[job].runs)? })
+    }
+
+    /// The place of its run among those of its job. There may be thousands of marks, so the nearest are tried first.
+    pub(super) fn find_among(&self, runs: &[Run]) -> Option<usize> {
+        for slack in [TIME_SLACK, ZONE_SLACK] {
+            if let Some(place) = self.places_within(slack, runs).rfind(|place| self.ids.fit(&runs[*place])) {
+                return Some(place);
+            }
+        }
         let around = Span::new(self.span.from.minus(TIME_SLACK), self.span.to.plus(TIME_SLACK));
-        let by_time =
-            |run: &Run| around.overlaps(run.at, Some(run.last_seen())) && self.ids.agreements(run).next().is_none();
-        let only_by_time = || {
-            let mut found = runs.iter().enumerate().filter(|(_, run)| by_time(run)).map(|(index, _)| index);
-            found.next().filter(|_| found.next().is_none())
-        };
-        Some(RunKey { job, run: runs.iter().rposition(by_id).or_else(only_by_time)? })
+        let mut at_its_time = self.places_within(ZONE_SLACK, runs).filter(|place| {
+            let run = &runs[*place];
+            around.overlaps(run.at, Some(run.last_seen())) && self.ids.agreements(run).next().is_none()
+        });
+        let place = at_its_time.next()?;
+        at_its_time.next().is_none().then_some(place)
+    }
+
+    /// The places of the runs that began within so many seconds of its own.
+    fn places_within(&self, seconds: f64, runs: &[Run]) -> Range<usize> {
+        let first = runs.partition_point(|run| run.at < self.span.from.minus(seconds));
+        first..runs.partition_point(|run| run.at <= self.span.to.plus(seconds))
+    }
+
+    pub fn is_by_a_model(&self) -> bool {
+        self.correction.author == Author::Model
     }
 
     pub fn job_in(&self, history: &History) -> Option<JobId> {
-        history.job_ids().find(|job| {
-            let job = &history.jobs[*job];
-            let profile = history.profile_of(job);
-            *job.id == *self.job_id && profile.name == self.profile && profile.home == self.home
-        })
+        history.job_ids().find(|job| self.is_of(&history.jobs[*job], history))
+    }
+
+    pub(super) fn is_of(&self, job: &Job, history: &History) -> bool {
+        let profile = history.profile_of(job);
+        *job.id == *self.job_id && profile.name == self.profile && profile.home == self.home
     }
 
     /// Whether the run is over, and no store records that it or its delivery failed.
@@ -156,33 +195,56 @@ impl Mark {
         run.outcome == Outcome::Success && !judgement.findings.iter().any(is_a_failed_send)
     }
 
+    /// Whether, besides, every finding that counts is a guess from what a question shows: the answer and the calls.
+    pub(super) fn model_can_overrule(run: &Run, judgement: &Judgement) -> bool {
+        let mut weighty = judgement.findings.iter().filter(|finding| finding.effect != Effect::Note);
+        Mark::can_overrule(run, judgement) && weighty.all(is_a_reading_of_the_run)
+    }
+
     /// Gives the run this verdict. Findings that gave it the same verdict stand, since they say why.
     fn overrule(self, key: RunKey, job: &Job, judgement: &mut Judgement) -> Marked {
-        let (ours, verdict) = (judgement.verdict, self.correction.verdict);
+        let ours = judgement.verdict;
+        let verdict = self.correction.verdict;
         let mut overruled = Vec::new();
         if verdict.is_healthy() || verdict != ours {
             overruled = std::mem::take(&mut judgement.findings).into();
         }
         match judgement.findings.first_mut() {
-            Some(confirmed) => confirmed.confidence = Confidence::Certain,
+            Some(confirmed) => confirmed.confidence = self.confidence(),
             None if verdict.is_healthy() => {}
             None => judgement.findings.push(self.finding(key, job)),
         }
-        (judgement.verdict, judgement.confidence, judgement.doubt) = (verdict, Confidence::Certain, None);
+        judgement.verdict = verdict;
+        judgement.confidence = self.confidence();
+        judgement.doubt = None;
         Marked { mark: self, ours, overruled }
+    }
+
+    fn confidence(&self) -> Confidence {
+        if self.is_by_a_model() { Confidence::Likely } else { Confidence::Certain }
     }
 
     fn finding(&self, key: RunKey, job: &Job) -> Finding {
         let effect = if self.correction.verdict == Verdict::Degraded { Effect::Degraded } else { Effect::WorkLost };
-        let (run, said) = (&job.runs[key.run], self.correction.in_words());
+        let run = &job.runs[key.run];
+        let said = self.correction.in_words();
         let finding = Finding::on_history(&CHECK, effect.severity(), (key.job, job), run.at, Some(run.last_seen()));
         Finding {
             effect,
+            confidence: self.confidence(),
             run: Some(key),
             cause: Cause::of(&Fault::Own(Class::Business), &CHECK, job),
             ..finding.saying(said.clone(), [self.origin.note(said)])
         }
     }
+}
+
+/// A model sees neither the job's other runs nor what became of the message, so it cannot speak against those.
+fn is_a_reading_of_the_run(finding: &Finding) -> bool {
+    let mut of_habit = Declared::all().iter().filter(|declared| matches!(declared.rule, Rule::Habit(_)));
+    finding.confidence == Confidence::Likely
+        && finding.effect != Effect::MessageLost
+        && !of_habit.any(|declared| declared.check.code == finding.check.code)
 }
 
 impl Correction {
@@ -191,17 +253,18 @@ impl Correction {
         let who = match self.author {
             Author::User => Words { en: "You", zh: "你" },
             Author::Agent => Words { en: "An agent", zh: "智能体" },
+            Author::Model => Words { en: "Your model", zh: "你的模型" },
         };
         let verdict = self.verdict;
-        let note = self.note.clone().map(|note| say!(en: ": {note}", zh: "：{note}"));
+        let note = self.note.clone().map(|note| match self.author {
+            Author::Model => say!(en: ", quoting: {note}", zh: "，并引用：{note}"),
+            Author::User | Author::Agent => say!(en: ": {note}", zh: "：{note}"),
+        });
         say!(en: "{who} marked it {verdict}{note}", zh: "{who}已将其标记为 {verdict}{note}", who, note)
     }
-}
 
-impl Marked {
-    /// Whether the mark and the checks say the same of the work. `ok` and `quiet` differ only in speaking.
-    pub fn agrees(&self) -> bool {
-        let theirs = self.mark.correction.verdict;
-        theirs == self.ours || (theirs.is_healthy() && self.ours.is_healthy())
+    /// Whether it says the same of the work as another verdict. `ok` and `quiet` differ only in speaking.
+    pub fn agrees_with(&self, other: Verdict) -> bool {
+        self.verdict == other || (self.verdict.is_healthy() && other.is_healthy())
     }
 }

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::model::Judged;
+use super::marks::{Author, Mark};
+use super::model::{Audit, Judged};
 use super::view::View;
-use crate::checks::{Confidence, Effect, Finding, KEYWORD_HIT, Need, Verdict};
-use crate::history::Evidence;
+use crate::checks::{Confidence, Effect, Finding, KEYWORD_HIT, Need, RunKey, Verdict};
+use crate::history::{Evidence, JobId};
 use crate::say::Message;
 
 /// A stretch of like runs, of which the latest is shown.
@@ -56,10 +57,51 @@ impl<'a> View<'a> {
         offers
     }
 
-    /// Of the marked runs in the window: how many had the verdict that the checks give, and how many there are.
+    /// Of the runs in the window that a person marked: how many had the verdict that the checks give, and how many
+    /// there are.
     pub fn agreement(&self) -> (usize, usize) {
-        let marked = self.runs().filter_map(|judged| judged.marked());
-        (marked.clone().filter(|marked| marked.agrees()).count(), marked.count())
+        let marked = self.runs().filter_map(|judged| judged.marked()).filter(|marked| !marked.mark.is_by_a_model());
+        let agreed = marked.clone().filter(|marked| marked.mark.correction.agrees_with(marked.ours));
+        (agreed.count(), marked.count())
+    }
+
+    pub fn model_agreement(&self) -> ModelAgreement {
+        let mut counts = ModelAgreement::default();
+        let read = self.jobs.iter().flat_map(|job| self.audit.runs_marked_by_a_model(*job));
+        for (judged, mark) in read.filter(|(judged, _)| self.window.contains(judged.run.at)) {
+            counts.marked += 1;
+            counts.agreed_with_us += usize::from(mark.correction.agrees_with(judged.our_verdict()));
+            if judged.marked().is_some_and(|marked| marked.mark.correction.author == Author::User) {
+                counts.also_marked_by_user += 1;
+                counts.agreed_with_user += usize::from(mark.correction.agrees_with(judged.verdict));
+            }
+        }
+        counts
+    }
+}
+
+/// Counts of the runs in a window that have a model's mark.
+#[derive(Default, serde::Serialize)]
+pub struct ModelAgreement {
+    pub marked: usize,
+    pub agreed_with_us: usize,
+    pub also_marked_by_user: usize,
+    pub agreed_with_user: usize,
+}
+
+impl Audit {
+    /// Each with that mark, whether or not it counts.
+    pub fn runs_marked_by_a_model(&self, job: JobId) -> impl Iterator<Item = (Judged<'_>, &Mark)> {
+        let its = &self.history.jobs[job];
+        let marks = self.marks.iter().filter(move |mark| mark.is_by_a_model() && mark.is_of(its, &self.history));
+        marks.filter_map(move |mark| Some((self.run(RunKey { job, run: mark.find_among(&its.runs)? }), mark)))
+    }
+}
+
+impl Judged<'_> {
+    /// Whether a model's mark would count: no structure has decided the verdict.
+    pub fn is_open_to_a_model(&self) -> bool {
+        Mark::model_can_overrule(self.run, self.judgement)
     }
 }
 

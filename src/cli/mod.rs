@@ -2,6 +2,7 @@
 
 mod alert;
 mod archive;
+mod ask;
 mod audit;
 mod checks;
 mod compare;
@@ -22,6 +23,7 @@ mod replay;
 mod review;
 mod rules;
 mod runs;
+mod shell;
 mod stats;
 mod status;
 mod tune;
@@ -95,7 +97,7 @@ pub fn main() -> ExitCode {
         Command::Stats(args) => stats::run(&args, &options),
         Command::Why(args) => why::run(&args, &options),
         Command::Alert(args) => alert::run(&args, &options),
-        Command::Review(_) => review::run(&options),
+        Command::Review(args) => review::run(&args, &options),
         Command::Mark(args) => mark::run(&args, &options),
         Command::Replay(args) => replay::run(&args, &options),
         Command::Tune(args) => tune::run(&args, &options),

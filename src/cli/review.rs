@@ -4,10 +4,10 @@ use anyhow::Result;
 use console::{Key, Term};
 
 use super::console::warn_if_empty;
-use super::environment;
 use super::options::Options;
 use super::output::Output;
 use super::status::Status;
+use super::{ask, environment};
 use crate::app::{Audited, LAST_WEEK};
 use crate::audit::{Author, Correction, Offer};
 use crate::checks::{RunKey, Verdict};
@@ -16,12 +16,19 @@ use crate::report::review::Review;
 use crate::report::{self, Format};
 use crate::say::{Count, Voice, tell};
 
-/// The runs whose verdict rests on a reading of their words (last 7 days); on a terminal, mark each with a key
+/// The runs whose verdict rests on a reading of their words (last 7 days); on a terminal, mark each with a key, or let your model read them
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  cronaudit review\n  cronaudit review --since 30d --format json")]
-pub struct Args {}
+#[command(after_help = "Examples:\n  cronaudit review\n  cronaudit review --since 30d --format json\n  \
+    cronaudit review --ask 'llm -n' --dry-run")]
+pub struct Args {
+    #[command(flatten)]
+    ask: ask::Args,
+}
 
-pub fn run(options: &Options) -> Result<Status> {
+pub fn run(args: &Args, options: &Options) -> Result<Status> {
+    if let Some(command) = &args.ask.command {
+        return ask::run(command, &args.ask, options);
+    }
     let output = Output::new(options, Format::TEXT)?;
     let audited = options.session()?.audit(LAST_WEEK)?;
     let view = &audited.view();
@@ -75,7 +82,7 @@ fn step_through(audited: &Audited, review: &Review) -> Result<()> {
         let mut card = review.card(place, std::mem::take(&mut in_full));
         keys(offer, voice).into_iter().for_each(|line| card.paragraph(line));
         show(&card)?;
-        let choice = ask()?;
+        let choice = next_choice()?;
         let (verdict, runs): (Verdict, Vec<RunKey>) = match choice {
             Choice::One(verdict) => (verdict, vec![offer.latest.key]),
             Choice::All(verdict) => (verdict, offer.runs.iter().map(|judged| judged.key).collect()),
@@ -124,7 +131,7 @@ fn keys(offer: &Offer, voice: Voice) -> Vec<Line> {
     lines
 }
 
-fn ask() -> Result<Choice> {
+fn next_choice() -> Result<Choice> {
     loop {
         if let Some(choice) = choice_of(Term::stdout().read_key_raw()?) {
             return Ok(choice);

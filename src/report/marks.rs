@@ -44,6 +44,10 @@ impl<'a> Marks<'a> {
         ));
         for mark @ Mark { correction, .. } in &self.marks {
             let judged = mark.find_in(&view.audit.history).map(|key| view.audit.run(key));
+            // A model marks every run that it reads. The line under the table counts those that changed nothing.
+            if mark.is_by_a_model() && judged.is_none_or(|judged| correction.agrees_with(judged.our_verdict())) {
+                continue;
+            }
             let pruned = Line::new(Tone::Faint, voice.pick("run pruned", "记录已清理"));
             table.row([
                 view.clock(mark.span.from).into(),
@@ -70,23 +74,44 @@ impl<'a> Marks<'a> {
 }
 
 impl View<'_> {
-    /// How often the marks in the window agreed with the checks, if there are any.
-    pub fn agreement_in_words(&self) -> Option<String> {
-        let (agreed, marked) = self.agreement();
-        (marked > 0).then(|| {
-            tell!(
-                self.voice(),
+    /// How often the marks in the window agreed with the checks, and the model with the user: a sentence for each.
+    pub fn agreement_in_words(&self) -> Vec<String> {
+        let voice = self.voice();
+        let mut sentences = Vec::new();
+        if let (agreed, marked @ 1..) = self.agreement() {
+            sentences.push(tell!(
+                voice,
                 en: "Marks agreed with our verdict in {agreed} of {marked}.",
                 zh: "在已标记的 {marked}中，有 {agreed} 次与我们的判定一致。",
                 marked = Count::runs(marked),
-            )
-        })
+            ));
+        }
+        let model = self.model_agreement();
+        if model.marked > 0 {
+            let agreed = model.agreed_with_us;
+            sentences.push(tell!(
+                voice,
+                en: "Your model agreed with our verdict in {agreed} of {marked}.",
+                zh: "在你的模型标记的 {marked}中，有 {agreed} 次与我们的判定一致。",
+                marked = Count::runs(model.marked),
+            ));
+        }
+        if model.also_marked_by_user > 0 {
+            let agreed = model.agreed_with_user;
+            sentences.push(tell!(
+                voice,
+                en: "Your model agreed with you in {agreed} of {both} that you both marked.",
+                zh: "在你和你的模型都标记过的 {both}中，有 {agreed} 次判定一致。",
+                both = Count::runs(model.also_marked_by_user),
+            ));
+        }
+        sentences
     }
 
     pub fn agreement_json(&self) -> Value {
         let (agreed, marked) = self.agreement();
         let rate = (marked > 0).then(|| rounded(agreed as f64 / marked as f64, 6));
-        json!({"marked": marked, "agreed": agreed, "rate": rate})
+        json!({"marked": marked, "agreed": agreed, "rate": rate, "model": self.model_agreement()})
     }
 }
 
@@ -101,7 +126,10 @@ impl Report for Marks<'_> {
                 "还没有标记过的运行。`cronaudit review` 会列出值得复核的运行。",
             )));
         } else {
-            doc.table(self.table());
+            let table = self.table();
+            if !table.rows.is_empty() {
+                doc.table(table);
+            }
             self.view.agreement_in_words().into_iter().for_each(|words| doc.paragraph(Line::new(Tone::Faint, words)));
         }
         doc

@@ -2,6 +2,7 @@
 
 pub mod alert;
 pub mod archived;
+pub mod ask;
 pub mod audit;
 pub mod catalogue;
 mod command;

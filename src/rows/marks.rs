@@ -7,6 +7,7 @@ use super::cells::Stamp;
 use super::finding::QuoteRow;
 use super::job::JobRef;
 use super::run::RunRow;
+use crate::ask::{AskOutcome, Asked};
 use crate::audit::{Mark, Offer, View};
 use crate::checks::Verdict;
 
@@ -23,8 +24,9 @@ pub struct MarkRow<'a> {
     /// What the checks give. Null if the run is no longer on record.
     #[schemars(with = "Option<String>")]
     our_verdict: Option<Verdict>,
+    /// A model's is its quote.
     note: Option<&'a str>,
-    /// `user` or `agent`.
+    /// `user`, `agent` or `model`.
     by: String,
     marked_at: Stamp,
 }
@@ -67,6 +69,38 @@ impl<'a> ReviewRow<'a> {
             answer: offer.latest.run.text(),
             evidence: offer.evidence.map(|evidence| QuoteRow::new(view, evidence)),
             like_run_ids: earlier.map(|judged| &*judged.run.id).collect(),
+        }
+    }
+}
+
+/// A run that `review --ask` asked about, as it was judged before the reply.
+#[derive(Serialize, JsonSchema)]
+pub struct QuestionRow<'a> {
+    #[serde(flatten)]
+    run: RunRow<'a>,
+    answer: Option<&'a str>,
+    /// The earlier runs that gave the same answer.
+    like_run_ids: Vec<&'a str>,
+    /// Only in a dry run.
+    question: Option<String>,
+    #[schemars(with = "Option<String>")]
+    model_verdict: Option<Verdict>,
+    model_quote: Option<&'a str>,
+    /// Why there is no verdict.
+    ask_error: Option<String>,
+}
+
+impl<'a> QuestionRow<'a> {
+    pub fn new(view: &View<'a>, asked: &'a Asked<'a>) -> QuestionRow<'a> {
+        let Asked { case, outcome } = asked;
+        QuestionRow {
+            run: RunRow::new(view, case.latest),
+            answer: case.latest.run.text(),
+            like_run_ids: case.runs().skip(1).map(|judged| &*judged.run.id).collect(),
+            question: matches!(outcome, AskOutcome::NotSent).then(|| case.question(view).text),
+            model_verdict: outcome.reply().map(|reply| reply.verdict),
+            model_quote: outcome.reply().and_then(|reply| reply.quote.as_deref()),
+            ask_error: outcome.error().map(|error| view.say(error)),
         }
     }
 }

@@ -25,7 +25,7 @@ pub use diary::DiaryJobRow;
 pub use finding::{FindingRow, IncidentRow, QuoteRow};
 pub use job::{AuditedJobRow, JobRef, JobRow};
 pub use list::{RowList, merged, value};
-pub use marks::{MarkRow, ReviewRow};
+pub use marks::{MarkRow, QuestionRow, ReviewRow};
 pub use news::NewsRow;
 pub use plain::{ArchiveRow, CheckRow, DisagreementRow, NamedQueryRow, StepRow};
 pub use rule::{BasisRow, OpenedRow, RuleRow, RuleSummary};

@@ -12,21 +12,22 @@ use crate::harness::project_file;
 const FOUNDATION: [&str; 5] = ["limits", "text", "time", "say", "history"];
 
 /// What else each folder may import.
-const TABLE: [(&str, &str); 14] = [
+const TABLE: [(&str, &str); 15] = [
     ("config", ""),
     ("source", "config"),
     ("prose", "config"),
     ("checks", "config prose"),
     ("audit", "config prose checks"),
+    ("ask", "config checks audit"),
     ("replay", "config checks audit"),
     ("compare", "config checks audit"),
-    ("rows", "config checks audit replay compare"),
+    ("rows", "config checks audit ask replay compare"),
     ("query", "checks audit rows"),
     ("stats", "checks audit rows"),
     ("app", "config source prose checks audit replay compare rows query stats"),
-    ("report", "config prose checks audit replay compare rows query stats"),
+    ("report", "config prose checks audit ask replay compare rows query stats"),
     ("mcp", "config source checks audit replay compare rows query stats app report"),
-    ("cli", "config source checks audit replay compare rows query stats app report mcp"),
+    ("cli", "config source checks audit ask replay compare rows query stats app report mcp"),
 ];
 
 /// The folders under `source/` that read one scheduler each.

@@ -11,6 +11,7 @@ mod archive;
 #[cfg(unix)]
 mod archive_file;
 #[cfg(target_os = "linux")]
+mod ask;
 mod backup;
 mod checks;
 mod compare;

@@ -5,8 +5,8 @@ use super::error::Result;
 use super::moment::Moment;
 use super::session::Session;
 use super::state::StateFile;
+use crate::alert::{self, News, Told};
 use crate::audit::View;
-use crate::replay::news::{self, News, Told};
 use crate::time::{HOUR, MINUTE, Span, Time};
 
 /// A call that comes within this time of the last one reads its sources once.
@@ -24,7 +24,7 @@ impl Session<'_> {
             let writing = if save { Some(state.lock()?) } else { None };
             let told = writing.as_ref().map_or_else(|| state.told(), |writing| writing.told())?;
             let mut told = self.trusted(told, audited.audit.now);
-            news.extend(news::gather(&view_of(&audited, state), &state.home, &self.config, &mut told));
+            news.extend(alert::gather(&view_of(&audited, state), &state.home, &self.config, &mut told));
             if let Some(writing) = writing {
                 writing.replace_told(&told)?;
                 pending.push(writing);
@@ -43,7 +43,7 @@ impl Session<'_> {
         let mut from = audited.window.from;
         for state in states(&audited)? {
             let told = self.trusted(state.told()?, now);
-            from = from.min(news::read_from(&view_of(&audited, state), &state.home, &self.config, &told));
+            from = from.min(alert::read_from(&view_of(&audited, state), &state.home, &self.config, &told));
         }
         if from < audited.window.from && audited.audit.history.jobs.iter().any(|job| job.has_earlier_runs) {
             drop(audited);

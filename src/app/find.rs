@@ -1,7 +1,7 @@
 //! Finds the job, run or incident that a name means.
 
 use super::error::{AppError, Result, suggestion};
-use crate::audit::{Incident, Subject, View};
+use crate::audit::{Problem, Subject, View};
 use crate::checks::RunKey;
 use crate::config::JobPattern;
 use crate::history::{Job, JobId, JobState};
@@ -158,7 +158,7 @@ impl Search<'_> {
 
     fn incidents_once_named(&self) -> Vec<Subject> {
         let audit = self.view.audit;
-        let is_meant = |incident: &Incident| {
+        let is_meant = |incident: &Problem| {
             self.name.starts_with("inc-")
                 && self.view.shows_any(&incident.jobs)
                 && incident.was_called(self.name, audit)

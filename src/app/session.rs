@@ -13,7 +13,6 @@ use super::state::{self, StateFile};
 use crate::audit::{Audit, LOOKBACK_RUNS};
 use crate::config::{Config, JobPattern, Window};
 use crate::history::{Condition, History, Store};
-use crate::replay;
 use crate::say::{Count, Voice, Words, say, tell};
 use crate::source::{self, ArchiveChoice, Depth, Fallbacks, Source};
 use crate::text::excerpt;
@@ -151,8 +150,6 @@ impl<'a> Session<'a> {
             drop(audit);
             (audit, states) = self.judge_to(&depth, now)?;
         }
-        audit.add_findings(replay::alert_findings(&audit));
-        audit.add_findings(replay::open_rules(&audit, &self.config.alert));
         Ok((audit, states))
     }
 

@@ -1,166 +1,183 @@
-//! One cause is one incident, however many runs and jobs it hits.
+//! Finds the incidents. One cause is one incident, however many runs and jobs it hits.
 
-use super::incident::{Incident, Lead, Part};
+use std::collections::{BTreeMap, HashMap};
+
+use super::incident_id::id_of;
 use super::model::{Audit, Judged};
-use super::standing::was_deleted;
-use crate::checks::{Cause, Finding, RunKey};
+use super::problem::{End, FindingId, JobSpan, Problem, ProblemKind};
+use super::standing::was_stopped_by_its_owner;
+use super::warnings::spans_of_finding;
+use crate::checks::{Cause, MISSED_RUN, RunKey, SCHEDULER_OUTAGE};
 use crate::history::{JobId, JobState};
 use crate::time::Time;
 
-impl Incident {
-    /// The finding that stands for it: that of its missed slots, or of the latest run of a job that still fails.
-    pub fn finding<'a>(&self, audit: &'a Audit) -> Option<&'a Finding> {
-        match self.lead {
-            Lead::Run(key) => audit.run(key).judgement.decisive(),
-            Lead::Finding(index) => audit.findings.get(index),
-        }
-    }
+/// A job whose error is new at every run must not take quadratic time.
+const CAUSES_REMEMBERED: usize = 20;
 
-    /// Whether one of its jobs still fails for this cause.
-    pub fn is_open_in(&self, job: JobId) -> bool {
-        self.parts.iter().any(|part| part.job == job && part.open)
+/// Oldest first.
+pub fn find(audit: &Audit) -> Vec<Problem> {
+    let mut candidates: BTreeMap<(&str, &str), Vec<Candidate>> = BTreeMap::new();
+    for candidate in of_bad_runs(audit).into_iter().chain(of_missed_slots(audit)) {
+        let Some(first) = candidate.spans.first() else { continue };
+        let home = &audit.history.profile_of(&audit.history.jobs[first.job]).home;
+        candidates.entry((home, &candidate.cause.id)).or_default().push(candidate);
     }
-
-    /// Where it stands in one of its jobs: from that job's first bad run.
-    pub fn start_in(&self, job: JobId, audit: &Audit) -> Time {
-        self.runs.iter().find(|key| key.job == job).map_or(self.from, |key| audit.run(*key).run.at)
-    }
-}
-
-pub fn id_of(audit: &Audit, cause: &Cause, first_job: JobId, from: Time) -> String {
-    let job = &audit.history.jobs[first_job];
-    let profile = &audit.history.profile_of(job).name;
-    format!("inc-{}", crate::text::short_id(&format!("{} {profile} {} {}", cause.id, job.id, from.micros())))
-}
-
-pub fn find(audit: &Audit) -> Vec<Incident> {
-    let of_runs = audit.history.job_ids().flat_map(|job| stretches(audit, job));
-    let of_slots = audit.findings.iter().enumerate().filter(|(_, finding)| finding.check.is_about_missed_slots());
-    let mut incidents: Vec<Incident> =
-        of_runs.chain(of_slots.map(|(index, finding)| of_missed_slots(audit, index, finding))).collect();
-    for incident in &mut incidents {
-        let Incident { from, to, open, last_good, .. } = *incident;
-        incident.parts = incident.jobs.iter().map(|job| Part { job: *job, from, to, open, last_good }).collect();
-    }
-    let home = |incident: &Incident| {
-        incident.jobs.first().map(|job| &audit.history.profile_of(&audit.history.jobs[*job]).home)
-    };
-    incidents.sort_by_cached_key(|incident| (home(incident), incident.cause.id.clone(), incident.from));
-    incidents.dedup_by(|part, last| {
-        let joins =
-            last.cause.id == part.cause.id && home(last) == home(part) && last.to.is_none_or(|to| part.from < to);
-        if joins {
-            last.absorb(part);
-        }
-        joins
-    });
-    let mut ids = std::collections::HashMap::new();
-    for incident in &mut incidents {
-        incident.id =
-            incident.jobs.first().map(|job| id_of(audit, &incident.cause, *job, incident.from)).unwrap_or_default();
-        // Two sources can hold the same history. The home stays out of the id, so that it can move.
-        let twins = *ids.entry(incident.id.clone()).and_modify(|twins| *twins += 1).or_insert(1);
-        if twins > 1 {
-            incident.id += &format!("-{twins}");
-        }
-        incident.jobs.sort_unstable();
-        incident.jobs.dedup();
-        incident.runs.sort_by_key(|key| audit.run(*key).run.at);
-        if let Some(latest) = incident.runs.iter().rfind(|key| !incident.open || incident.is_open_in(key.job)) {
-            incident.lead = Lead::Run(*latest);
-        }
-        if let Some(lead) = incident.finding(audit) {
-            incident.cause = lead.cause.clone();
-        }
-        incident.acknowledged = audit.acks.cover(&incident.cause);
-    }
+    let joined = candidates.into_values().flat_map(join_overlapping);
+    let mut incidents: Vec<Problem> = joined.filter_map(|candidate| finish(audit, candidate)).collect();
+    number_twins(&mut incidents);
     incidents.sort_unstable_by(|a, b| (a.from, &a.id).cmp(&(b.from, &b.id)));
     incidents
 }
 
-impl Incident {
-    fn absorb(&mut self, later: &mut Incident) {
-        self.jobs.append(&mut later.jobs);
-        self.runs.append(&mut later.runs);
-        self.parts.append(&mut later.parts);
-        self.to = self.to.zip(later.to).map(|(a, b)| a.max(b));
-        self.open |= later.open;
-    }
+/// An incident, unless it turns out to overlap another of the same cause.
+struct Candidate<'a> {
+    kind: ProblemKind,
+    cause: &'a Cause,
+    from: Time,
+    /// `Time::MAX` while it goes on.
+    to: Time,
+    spans: Vec<JobSpan>,
 }
 
-/// One job's bad runs: between two good ones, one stretch for each cause.
-fn stretches(audit: &Audit, job: JobId) -> Vec<Incident> {
-    let mut found: Vec<Incident> = Vec::new();
-    // The stretches from here on have seen no good run.
-    let mut streak = 0;
-    let (mut current, mut last_good): (Option<usize>, _) = (None, None);
-    for judged in audit.runs_of(job) {
-        let cause = judged.judgement.cause();
-        if cause.is_none() && !judged.verdict.is_good() {
-            continue;
+fn of_bad_runs(audit: &Audit) -> Vec<Candidate<'_>> {
+    let mut candidates = Vec::new();
+    for job in audit.history.job_ids() {
+        for (cause, span) in spans_of_bad_runs(audit, job) {
+            let to = span.to.unwrap_or(Time::MAX);
+            candidates.push(Candidate { kind: ProblemKind::BadRuns, cause, from: span.from, to, spans: vec![span] });
         }
-        if let Some(current) = current.take() {
-            found[current].to = Some(judged.run.last_seen().max(found[current].from));
-        }
-        let Some(cause) = cause else {
-            (streak, last_good) = (found.len(), Some(judged.key));
+    }
+    candidates
+}
+
+fn of_missed_slots(audit: &Audit) -> Vec<Candidate<'_>> {
+    let mut candidates = Vec::new();
+    for (place, finding) in audit.findings.iter().enumerate() {
+        let kind = if *finding.check == MISSED_RUN {
+            ProblemKind::MissedSlots
+        } else if *finding.check == SCHEDULER_OUTAGE {
+            ProblemKind::Outage
+        } else {
             continue;
         };
-        const CAUSES_REMEMBERED: usize = 20;
-        let earlier =
-            (streak..found.len()).rev().take(CAUSES_REMEMBERED).find(|place| found[*place].cause.id == cause.id);
-        let place = earlier.unwrap_or_else(|| {
-            found.push(begin(judged, cause, last_good));
-            found.len() - 1
-        });
-        found[place].runs.push(judged.key);
-        current = Some(place);
+        let to = finding.to.unwrap_or(Time::MAX);
+        let spans = spans_of_finding(audit, place);
+        candidates.push(Candidate { kind, cause: &finding.cause, from: finding.from, to, spans });
     }
-    let definition = &audit.history.jobs[job];
-    if let Some(incident) = current.map(|current| &mut found[current]) {
-        incident.open = !was_deleted(definition);
-        // No good run will come to a job that is no longer due, so its incident ages out of the window.
-        let ages = definition.is_retired() && definition.state != JobState::Suspended;
-        incident.to = incident.runs.last().filter(|_| ages).map(|key| audit.run(*key).run.last_seen());
-    }
-    found
+    candidates
 }
 
-fn begin(judged: Judged, cause: &Cause, last_good: Option<RunKey>) -> Incident {
-    Incident {
-        id: String::new(),
-        cause: cause.clone(),
-        jobs: vec![judged.key.job],
-        runs: Vec::new(),
-        parts: Vec::new(),
-        lead: Lead::Run(judged.key),
-        from: judged.run.at,
-        to: None,
-        open: false,
-        acknowledged: false,
-        last_good,
+/// One job's bad runs. Between two good runs, each cause has one span.
+fn spans_of_bad_runs(audit: &Audit, job: JobId) -> Vec<(&Cause, JobSpan)> {
+    let mut spans = Vec::new();
+    let mut streak: Vec<Judged> = Vec::new();
+    let mut last_good = None;
+    for judged in audit.runs_of(job) {
+        if judged.verdict.is_good() {
+            spans.extend(spans_of_streak(&streak, last_good, Some(judged)));
+            streak.clear();
+            last_good = Some(judged.key);
+        } else if judged.judgement.cause().is_some() {
+            streak.push(judged);
+        }
     }
+    spans.extend(spans_of_streak(&streak, last_good, None));
+    spans
 }
 
-fn of_missed_slots(audit: &Audit, index: usize, finding: &Finding) -> Incident {
-    let good_before =
-        |job: &JobId| audit.runs_of(*job).rfind(|judged| judged.run.at < finding.from && judged.verdict.is_good());
-    Incident {
-        id: String::new(),
-        cause: finding.cause.clone(),
-        jobs: finding.jobs.clone(),
-        runs: Vec::new(),
-        parts: Vec::new(),
-        lead: Lead::Finding(index),
-        from: finding.from,
-        to: finding.to,
-        open: finding.open,
-        acknowledged: false,
-        last_good: finding
-            .jobs
-            .iter()
-            .filter_map(good_before)
-            .max_by_key(|judged| judged.run.at)
-            .map(|judged| judged.key),
+/// Splits bad runs in a row by their cause.
+fn spans_of_streak<'a>(
+    streak: &[Judged<'a>],
+    last_good: Option<RunKey>,
+    next_good: Option<Judged>,
+) -> Vec<(&'a Cause, JobSpan)> {
+    let mut spans: Vec<(&Cause, JobSpan)> = Vec::new();
+    let Some(first) = streak.first() else { return spans };
+    for (place, bad) in streak.iter().enumerate() {
+        let Some(finding) = bad.judgement.decisive() else { continue };
+        let recent = spans.len().saturating_sub(CAUSES_REMEMBERED)..spans.len();
+        let known = recent.into_iter().find(|known| *spans[*known].0 == finding.cause);
+        let (from, mut runs) = match known {
+            Some(known) => (spans[known].1.from, std::mem::take(&mut spans[known].1.runs)),
+            None => (bad.run.at, Vec::new()),
+        };
+        runs.push(bad.key);
+        let (end, to) = end_after(*bad, streak.get(place + 1).copied(), next_good);
+        let span = JobSpan {
+            job: bad.key.job,
+            latest: FindingId::OnRun(bad.key, 0),
+            runs,
+            from,
+            to: to.map(|to| to.max(from)),
+            bad_since: first.run.at,
+            streak: first.key.run..bad.key.run + 1,
+            last_good,
+            next_good: next_good.map(|good| good.key),
+            end,
+            acknowledged: finding.acknowledged,
+        };
+        match known {
+            Some(known) => spans[known].1 = span,
+            None => spans.push((&finding.cause, span)),
+        }
+    }
+    spans
+}
+
+/// How and when a cause ended, if `bad` was its last run.
+fn end_after(bad: Judged, next_bad: Option<Judged>, next_good: Option<Judged>) -> (Option<End>, Option<Time>) {
+    if let Some(next) = next_bad {
+        return (Some(End::Superseded), Some(next.run.last_seen()));
+    }
+    if let Some(next) = next_good {
+        return (Some(End::Recovered), Some(next.run.last_seen()));
+    }
+    if was_stopped_by_its_owner(bad.job) {
+        return (Some(End::Stopped), Some(bad.run.last_seen()));
+    }
+    // No good run will come to a one-shot. It stays open, and its end lets it age out of the window.
+    if bad.job.is_retired() && bad.job.state != JobState::Suspended {
+        return (None, Some(bad.run.last_seen()));
+    }
+    (None, None)
+}
+
+/// Joins the candidates of one cause and one home where they overlap in time.
+fn join_overlapping(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    candidates.sort_by_key(|candidate| candidate.from);
+    let mut joined: Vec<Candidate> = Vec::new();
+    for candidate in candidates {
+        match joined.last_mut() {
+            Some(last) if candidate.from < last.to => {
+                last.to = last.to.max(candidate.to);
+                last.spans.extend(candidate.spans);
+            }
+            _ => joined.push(candidate),
+        }
+    }
+    joined
+}
+
+fn finish(audit: &Audit, candidate: Candidate) -> Option<Problem> {
+    let first_job = candidate.spans.first()?.job;
+    let mut incident = Problem::of_spans(candidate.kind, candidate.cause.clone(), candidate.spans)?;
+    incident.id = id_of(audit, &incident.cause, first_job, incident.from);
+    incident.runs.sort_by_key(|key| audit.run(*key).run.at);
+    // An open incident quotes a job that still fails.
+    let quoted = incident.spans.iter().filter(|span| span.is_open() || !incident.open);
+    incident.lead = audit.latest_finding(quoted)?;
+    incident.cause = audit.finding(incident.lead).cause.clone();
+    Some(incident)
+}
+
+/// Two sources can hold the same history, and the home stays out of an id so that it can be moved.
+fn number_twins(incidents: &mut [Problem]) {
+    let mut seen: HashMap<String, usize> = HashMap::new();
+    for incident in incidents {
+        let count = seen.entry(incident.id.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            incident.id += &format!("-{count}");
+        }
     }
 }

@@ -1,32 +1,47 @@
-//! Verdicts from findings; incidents from verdicts.
+//! Turns findings into verdicts, and verdicts into problems.
+//!
+//! - A *judgement* is one run's verdict, with the findings that led to it.
+//! - A *problem* is trouble with one cause, and has a *span* in each job that it hit. An *incident* is a problem of bad
+//!   runs or missed slots. Any other problem is a *warning*.
+//! - An *attention entry* is a job's open problems, told together.
+//! - A *view* is the window and the jobs that a command was asked about.
+//!
+//! Say that a key expires, two jobs fail with a 401, and one of them also runs late. That is one incident with two
+//! spans, and one warning. "Needs attention" has a single entry for all of it.
 
 mod acks;
-mod incident;
+mod alert_checks;
+pub mod alert_rule;
+mod attention;
 mod incident_id;
 mod incidents;
 mod judge;
 mod marks;
 mod model;
-mod outlook;
+mod problem;
+mod problem_view;
 mod review;
 mod standing;
 #[cfg(test)]
 mod tests;
 mod view;
+mod warnings;
 
 use std::collections::BTreeMap;
 
 use arcstr::ArcStr;
 use rayon::prelude::*;
 
-pub use incident::Incident;
+pub use alert_checks::{MASKED_INCIDENT, NOISY_ALERT, breach_in_words};
+pub use attention::AttentionEntry;
 pub use marks::{Author, Correction, Mark, RunIds};
 pub use model::{Audit, Judged, totals};
-pub use outlook::Outlook;
+pub use problem::{End, JobSpan, Problem, ProblemKind};
+pub use problem_view::ProblemView;
 pub use review::Offer;
 pub use view::{Subject, View};
 
-use crate::checks::{BASELINE_RUNS, Declared, JobView, LATE, RECURRING_WITHIN, Rule, RunKey, Timetable};
+use crate::checks::{BASELINE_RUNS, Declared, JobView, LATE, RECURRING_WITHIN, Rule, RunKey, Timetable, Verdict};
 use crate::config::{Config, JobRules};
 use crate::history::{History, Job, JobId, JobState, Run, Schedule};
 use crate::prose::Phrases;
@@ -45,21 +60,16 @@ impl Audit {
         let (phrases, timetable) = rayon::join(|| Phrases::new(config), || Timetable::of(&history, now));
         let placed: BTreeMap<RunKey, &Mark> =
             marks.iter().filter_map(|mark| Some((mark.find_in(&history)?, mark))).collect();
-        let judge = |(index, job): (JobId, &Job)| {
-            let view = JobView::new(job, &rules[index], &phrases, history.profile_of(job).seen_until(now));
-            judge::job(index, view, |run| Some(placed.get(&RunKey { job: index, run })?.correction.verdict))
-        };
-        let mut judgements: Vec<_> = history
-            .jobs
-            .par_iter()
-            .with_max_len(1)
-            .enumerate()
-            .map(|(index, job)| (JobId(index), job))
-            .map(judge)
+        let jobs: Vec<JobId> = history.job_ids().collect();
+        let views = jobs.par_iter().with_max_len(1).map(|id| {
+            let job = &history.jobs[*id];
+            (*id, JobView::new(job, &rules[*id], &phrases, history.profile_of(job).seen_until(now)))
+        });
+        let mut judgements: Vec<_> = views
+            .map(|(job, view)| judge::job(job, view, |run| marked_verdict(&placed, RunKey { job, run })))
             .collect();
         let marked = marks::apply(placed, &history, &mut judgements);
         let acks = acks::Acks::new(config, &history, now);
-        let (findings, ignored, incidents) = (Vec::new(), Vec::new(), Vec::new());
         let mut audit = Audit {
             history,
             rules,
@@ -67,9 +77,10 @@ impl Audit {
             marks,
             marked,
             timetable,
-            findings,
-            ignored,
-            incidents,
+            findings: Vec::new(),
+            ignored: Vec::new(),
+            incidents: Vec::new(),
+            warnings: Vec::new(),
             phrases,
             now,
             acks,
@@ -82,6 +93,8 @@ impl Audit {
         });
         audit.add_findings(on_history.collect());
         audit.incidents = incidents::find(&audit);
+        audit.add_findings(alert_checks::findings(&audit, &config.alert));
+        audit.warnings = warnings::find(&audit);
         audit
     }
 
@@ -103,6 +116,10 @@ impl Audit {
         let is_short = runs.clone().next().is_some_and(|first| self.now.since(first.run.at) < RECURRING_WITHIN);
         is_short && 8 * runs.clone().filter(|judged| judged.verdict.is_bad()).count() >= runs.len()
     }
+}
+
+fn marked_verdict(marks: &BTreeMap<RunKey, &Mark>, run: RunKey) -> Option<Verdict> {
+    Some(marks.get(&run)?.correction.verdict)
 }
 
 /// Gives a job whose source records no schedule the one from the config.

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::acks::Acks;
-use super::incident::Incident;
 use super::marks::{Mark, Marked};
+use super::problem::{FindingId, JobSpan, Problem};
 use crate::checks::{Finding, HistoryView, Judgement, KeywordScan, Keywords, RunKey, Timetable, Verdict};
 use crate::config::JobRules;
 use crate::history::{History, Job, JobId, Run};
@@ -24,8 +24,10 @@ pub struct Audit {
     pub findings: Vec<Finding>,
     /// Such findings that the config ignores.
     pub ignored: Vec<Finding>,
-    /// Oldest first.
-    pub incidents: Vec<Incident>,
+    /// The problems that are incidents, oldest first.
+    pub incidents: Vec<Problem>,
+    /// The other problems, oldest first.
+    pub warnings: Vec<Problem>,
     pub phrases: Phrases,
     pub now: Time,
     pub(super) acks: Acks,
@@ -74,6 +76,22 @@ impl Audit {
             timetable: &self.timetable,
             now: self.now,
         }
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = &Problem> {
+        self.incidents.iter().chain(&self.warnings)
+    }
+
+    pub fn finding(&self, id: FindingId) -> &Finding {
+        match id {
+            FindingId::OnRun(key, place) => &self.judgements[key.job][key.run].findings[place],
+            FindingId::OnHistory(place) => &self.findings[place],
+        }
+    }
+
+    /// The newest finding of some spans.
+    pub(super) fn latest_finding<'a>(&self, spans: impl Iterator<Item = &'a JobSpan>) -> Option<FindingId> {
+        spans.map(|span| span.latest).max_by_key(|id| self.finding(*id).from)
     }
 
     pub fn run(&self, key: RunKey) -> Judged<'_> {

@@ -1,51 +1,89 @@
-//! Whether a finding still needs somebody: is it open, and has it been acknowledged?
+//! Whether a finding is still open, and whether it is acknowledged. `problem.rs` is built on these answers.
 
-use super::Audit;
-use crate::checks::{Finding, Scope};
+use super::model::Audit;
+use super::problem::End;
+use crate::checks::{Finding, RunKey, Scope};
 use crate::history::{Job, JobId, JobState};
+use crate::time::Time;
 
 /// Whoever deleted a job has dealt with it. A one-shot deletes itself, and may have failed unseen.
-pub fn was_deleted(job: &Job) -> bool {
+pub fn was_stopped_by_its_owner(job: &Job) -> bool {
     job.state == JobState::Removed || (job.state == JobState::Gone && job.runs.len() > 1)
 }
 
 impl Audit {
-    /// A lost run stays open until a good one, and a doubt until a healthy one.
+    /// A job's first good run that was not over before `moment`.
+    pub fn first_good_run(&self, job: JobId, moment: Time) -> Option<RunKey> {
+        let runs = &self.history.jobs[job].runs;
+        let mut first = runs.partition_point(|run| run.at < moment);
+        while first > 0 && runs[first - 1].last_seen() >= moment {
+            first -= 1;
+        }
+        let run = (first..runs.len()).find(|run| self.judgements[job][*run].verdict.is_good())?;
+        Some(RunKey { job, run })
+    }
+
+    /// A job's last good run that began before `moment`.
+    pub fn last_good_run(&self, job: JobId, moment: Time) -> Option<RunKey> {
+        let earlier = self.history.jobs[job].runs.partition_point(|run| run.at < moment);
+        let run = (0..earlier).rfind(|run| self.judgements[job][*run].verdict.is_good())?;
+        Some(RunKey { job, run })
+    }
+
+    /// The findings on a bad run stay open until a good run. Those on a degraded run wait for a healthy one.
     pub(super) fn settle_run_findings(&mut self) {
         for (job, judgements) in self.history.jobs.iter().zip(&mut self.judgements) {
-            let (mut good_since, mut healthy_since) = (was_deleted(job), was_deleted(job));
+            let mut good_run_follows = was_stopped_by_its_owner(job);
+            let mut healthy_run_follows = good_run_follows;
             for judgement in judgements.iter_mut().rev() {
-                for finding in &mut judgement.findings {
-                    finding.open = !if judgement.verdict.is_bad() { good_since } else { healthy_since };
-                }
+                let is_over = if judgement.verdict.is_bad() { good_run_follows } else { healthy_run_follows };
                 // Acknowledging what decided a run's verdict covers the rest that was found on it.
-                let whole_run = judgement.cause().is_some_and(|cause| self.acks.cover(cause));
-                judgement
-                    .findings
-                    .iter_mut()
-                    .for_each(|finding| finding.acknowledged = whole_run || self.acks.cover(&finding.cause));
-                good_since |= judgement.verdict.is_good();
-                healthy_since |= judgement.verdict.is_healthy();
+                let run_is_acknowledged = judgement.cause().is_some_and(|cause| self.acks.cover(cause));
+                for finding in &mut judgement.findings {
+                    finding.open = !is_over;
+                    finding.acknowledged = run_is_acknowledged || self.acks.cover(&finding.cause);
+                }
+                good_run_follows |= judgement.verdict.is_good();
+                healthy_run_follows |= judgement.verdict.is_healthy();
             }
         }
     }
 
     /// Adds findings on history or on alerts.
-    pub fn add_findings(&mut self, findings: Vec<Finding>) {
-        for mut finding in findings.into_iter().filter(|finding| finding.from <= self.now) {
-            let is_waiting = |job: &JobId| {
-                let mut later =
-                    self.runs_of(*job).rev().take_while(|judged| Some(judged.run.last_seen()) >= finding.to);
-                // A one-shot that never fired was not retired by anybody.
-                let job = &self.history.jobs[*job];
-                (!job.is_retired() || job.stranded.is_some()) && !later.any(|judged| judged.verdict.is_good())
-            };
-            let awaits_a_good_run = finding.check.scope != Scope::Alerts && !finding.jobs.is_empty();
-            finding.open = finding.to.is_none() || (awaits_a_good_run && finding.jobs.iter().all(is_waiting));
+    pub(super) fn add_findings(&mut self, findings: Vec<Finding>) {
+        for mut finding in findings {
+            if finding.from > self.now {
+                continue;
+            }
+            finding.open = self.end_of(&finding).is_none();
             finding.acknowledged = self.acks.cover(&finding.cause);
-            let is_ignored =
-                !finding.jobs.is_empty() && finding.jobs.iter().all(|job| self.rules[*job].ignores(finding.check.code));
-            if is_ignored { &mut self.ignored } else { &mut self.findings }.push(finding);
+            let all_ignore_it = finding.jobs.iter().all(|job| self.rules[*job].ignores(finding.check.code));
+            if all_ignore_it && !finding.jobs.is_empty() {
+                self.ignored.push(finding);
+            } else {
+                self.findings.push(finding);
+            }
         }
     }
+
+    /// What ended a finding on history or on alerts. `None` while it is open.
+    pub(super) fn end_of(&self, finding: &Finding) -> Option<End> {
+        let to = finding.to?;
+        // One job is enough: it shows that the scheduler is back, and a weekly job need not be waited for.
+        if finding.jobs.iter().any(|job| self.first_good_run(*job, to).is_some()) {
+            return Some(End::Recovered);
+        }
+        if finding.check.scope == Scope::Alerts || finding.jobs.is_empty() {
+            return Some(End::Lifted);
+        }
+        if finding.jobs.iter().any(|job| will_not_run_again(&self.history.jobs[*job])) {
+            return Some(End::Stopped);
+        }
+        None
+    }
+}
+
+/// A one-shot that never fired is still owed its run.
+fn will_not_run_again(job: &Job) -> bool {
+    job.is_retired() && job.stranded.is_none()
 }

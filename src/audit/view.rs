@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use chrono::SecondsFormat;
 
-use super::{Audit, Incident, Judged};
-use crate::checks::{Finding, RunKey, Severity};
+use super::model::{Audit, Judged};
+use super::problem::Problem;
+use super::problem_view::ProblemView;
+use crate::checks::{Finding, RunKey};
 use crate::history::{Job, JobId};
 use crate::say::{Lang, Say, Voice, Words, tell};
 use crate::time::{Span, Time, Zone};
@@ -94,29 +96,29 @@ impl<'a> View<'a> {
         findings
     }
 
+    /// Whether a problem lies in the window, and hit a job in view.
+    pub(super) fn touches(&self, problem: &Problem) -> bool {
+        self.window.overlaps(problem.from, problem.to) && self.shows_any(&problem.jobs)
+    }
+
     /// The incidents that touch the window, oldest first.
-    pub fn incidents(&self) -> impl DoubleEndedIterator<Item = &'a Incident> + Clone {
-        self.audit
-            .incidents
-            .iter()
-            .filter(|incident| self.window.overlaps(incident.from, incident.to) && self.shows_any(&incident.jobs))
+    pub fn incidents(&self) -> impl DoubleEndedIterator<Item = &'a Problem> + Clone {
+        self.audit.incidents.iter().filter(|incident| self.touches(incident))
+    }
+
+    /// The incidents and then the warnings that touch the window, as they look from the jobs in view.
+    pub fn problems(&self) -> impl Iterator<Item = ProblemView<'a>> {
+        self.audit.problems().filter(|problem| self.touches(problem)).map(|problem| self.problem(problem))
+    }
+
+    /// A problem as it looks from the jobs in view.
+    pub fn problem(&self, problem: &'a Problem) -> ProblemView<'a> {
+        ProblemView::new(self.audit, problem, |job| self.shows_any(&[job]))
     }
 
     /// The latest run whose report may have reached somebody.
     pub fn last_spoke(&self, job: JobId) -> Option<Judged<'a>> {
         self.audit.runs_of(job).rfind(|judged| self.job(job).owes_messages && judged.run.reached_somebody())
-    }
-
-    /// The jobs of an incident that still fail for its cause.
-    pub fn still_hit(&self, incident: &Incident) -> Vec<JobId> {
-        incident.jobs.iter().copied().filter(|job| incident.is_open_in(*job)).collect()
-    }
-
-    /// Whether anything this grave is still open and not acknowledged.
-    pub fn needs_attention(&self, least: Severity) -> bool {
-        let still_hits = |incident| self.still_hit(incident).iter().any(|job| self.shows_any(&[*job]));
-        self.incidents().any(|incident| incident.open && !incident.acknowledged && still_hits(incident))
-            || self.findings().iter().any(|finding| finding.needs_attention() && finding.severity >= least)
     }
 
     /// A job's name, with its profile or home where there are several.

@@ -46,7 +46,7 @@ pub enum Rule {
     /// No code finds it: the user's mark does.
     Marked,
     History(fn(&HistoryView) -> Vec<Finding>),
-    /// Judges what was sent. It needs the incidents, so `replay` runs it.
+    /// Judges what was sent. It needs the incidents, so it lives in `audit/alert_checks/`.
     Alerts,
 }
 

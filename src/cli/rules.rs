@@ -14,7 +14,6 @@ use crate::config::{
 use crate::history::{JobId, Label};
 use crate::replay::{self, Basis, Stage};
 use crate::report::Format;
-use crate::report::audit::AuditReport;
 use crate::say::{self, Count};
 use crate::source::labels;
 use crate::text::did_you_mean;
@@ -212,13 +211,14 @@ pub fn not_negative(text: &str) -> Result<f64, &'static str> {
 /// `--fail-on` is about the audit, which neither page shows.
 pub fn explain_fail_on(view: &View, options: &Options) {
     let Some(least) = options.fail_on.map(Into::into).filter(|least| view.needs_attention(*least)) else { return };
-    let mut audit = AuditReport::new(view);
-    audit.findings.retain(|finding| finding.severity >= least);
+    let mut entries = view.attention();
+    entries.retain(|entry| entry.problems().any(|problem| problem.finding().severity >= least));
+    let jobs: Vec<_> = entries.iter().flat_map(|entry| entry.main.jobs()).collect();
     let reason = say::tell!(
         view.voice(),
         en: "exit 1 for --fail-on, which looks at the jobs and not at the rules. Still open: {names}; see `cronaudit audit`",
         zh: "因 --fail-on 以 1 退出：它看的是任务而不是规则。尚未解决：{names}；见 `cronaudit audit`",
-        names = view.names(&audit.needy_jobs()),
+        names = view.names(&jobs),
     );
     tell("gate", &reason);
 }

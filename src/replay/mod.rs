@@ -1,17 +1,12 @@
-//! Alert rules replayed over an audit's history, and the checks on the alerts that were really sent.
+//! Alert rules replayed over an audit's history, and scored.
 //!
-//! A rule passes through `series` (a metric's values), `signal` (which are breaches), `machine` (which breaches become
-//! notices), and `volume` and `score`. Each step depends on fewer of the rule's keys than the next, so `tune` shares it.
+//! `audit/alert_rule/` turns a rule into notices. Here they are counted (the *volume*) and held against the *truth*:
+//! the *significant* incidents, which are the user's labels or our incidents that outlasted a blip. A rule that opened
+//! three alerts, two of them during the only two such incidents, *scores* a precision of 2/3 and a recall of 1.
 
-mod alert_open;
 mod changes;
 mod gates;
-mod machine;
-pub mod news;
 mod score;
-mod sent;
-mod series;
-mod signal;
 #[cfg(test)]
 mod tests;
 mod truth;
@@ -20,20 +15,18 @@ mod volume;
 
 use rayon::prelude::*;
 
-pub use alert_open::CHECK as ALERT_OPEN;
-pub use alert_open::{breach_in_words, findings as open_rules};
+pub use crate::audit::alert_rule::machine::{FLAP_RUNS, Notice, NoticeKind, Sent};
+pub use crate::audit::alert_rule::signal::{Evaluation, Signal};
 pub use changes::{Changes, Opened};
 pub use gates::{Gate, Ruling};
-pub use machine::{FLAP_RUNS, Notice, NoticeKind, Sent};
 pub use score::{IncidentResult, Score};
-pub use sent::{MASKED_INCIDENT, NOISY_ALERT, findings as alert_findings};
-pub use signal::{Evaluation, Signal};
-pub use truth::{Basis, Significant, Subject, TOLERANCE};
+pub use truth::{Basis, Significant, TOLERANCE, TruthSource};
 pub use volume::Volume;
 
 use self::score::ScoredPeriod;
-use self::series::Series;
 use crate::audit::Audit;
+use crate::audit::alert_rule::machine;
+use crate::audit::alert_rule::series::Series;
 use crate::config::Alert;
 use crate::history::JobId;
 use crate::time::{Span, Time, Zone};

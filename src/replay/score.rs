@@ -1,7 +1,8 @@
 //! How well a rule's notices match the significant incidents.
 
-use super::machine::{Notice, NoticeKind, Sent};
-use super::truth::{Part, Significant, Subject, Truth};
+use super::truth::{Significant, TroubledTime, Truth, TruthSource};
+use crate::audit::ProblemKind;
+use crate::audit::alert_rule::machine::{Notice, NoticeKind, Sent};
 use crate::config::GroupBy;
 use crate::history::{JobId, median};
 use crate::time::{Span, Time};
@@ -83,7 +84,7 @@ impl ScoredPeriod<'_, '_> {
 
     /// One notice in any of its jobs is enough.
     fn fate(&self, incident: &Significant, sent: &[Sent], group_by: &dyn Fn(JobId) -> GroupBy) -> IncidentResult {
-        let in_job = |part: &Part| {
+        let in_job = |part: &TroubledTime| {
             let sent = &sent[sent.binary_search_by_key(&part.job, |sent| sent.job).ok()?];
             Some(
                 self.caught(incident.subject, *part, sent)
@@ -100,9 +101,9 @@ impl ScoredPeriod<'_, '_> {
     }
 
     /// A notice of its own is an `open` that it prompted, or a reminder of an alert for its own cause.
-    fn caught(&self, subject: Subject, part: Part, sent: &Sent) -> Option<IncidentResult> {
+    fn caught(&self, subject: TruthSource, part: TroubledTime, sent: &Sent) -> Option<IncidentResult> {
         let is_its_own = |notice: &&Notice| match (notice.kind, subject) {
-            (NoticeKind::Open, Subject::Label(_)) => true,
+            (NoticeKind::Open, TruthSource::Label(_)) => true,
             (NoticeKind::Open, _) => subject.has_cause(notice.point.cause),
             (NoticeKind::Repeat, _) => {
                 subject.has_cause(notice.point.cause) && subject.has_cause(sent.episodes[notice.episode].opened.cause)
@@ -119,11 +120,11 @@ impl ScoredPeriod<'_, '_> {
     }
 }
 
-fn miss(subject: Subject, part: Part, sent: &Sent, group_by: GroupBy) -> IncidentResult {
+fn miss(subject: TruthSource, part: TroubledTime, sent: &Sent, group_by: GroupBy) -> IncidentResult {
     let earlier = sent.episodes.iter().take(sent.episodes.partition_point(|episode| episode.opened.at <= part.from));
     // A job's alerts close together, so those that are open are the latest.
     let mut open = earlier.rev().take_while(|episode| episode.closed.is_none_or(|closed| closed > part.from));
-    let would_have_its_own = group_by == GroupBy::Cause && matches!(subject, Subject::Incident(_));
+    let would_have_its_own = group_by == GroupBy::Cause && matches!(subject, TruthSource::Incident(_));
     match (open.clone().find(|episode| subject.has_cause(episode.opened.cause)), open.next()) {
         (Some(own), _) => IncidentResult::StillOpen { since: own.opened.at },
         (None, Some(other)) if !would_have_its_own => IncidentResult::Masked { under: other.opened.at },
@@ -131,13 +132,13 @@ fn miss(subject: Subject, part: Part, sent: &Sent, group_by: GroupBy) -> Inciden
     }
 }
 
-impl Subject<'_> {
+impl TruthSource<'_> {
     /// A missed slot has no run to name a cause, and a label names none.
     fn has_cause(self, cause: Option<&str>) -> bool {
         match self {
-            Subject::Incident(incident) if incident.runs.is_empty() => cause.is_none(),
-            Subject::Incident(incident) => cause == Some(&incident.cause.id),
-            Subject::Label(_) => false,
+            TruthSource::Incident(incident) if incident.kind != ProblemKind::BadRuns => cause.is_none(),
+            TruthSource::Incident(incident) => cause == Some(&incident.cause.id),
+            TruthSource::Label(_) => false,
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use proptest::prelude::*;
 
-use super::machine::{self, Notice, NoticeKind, Sent};
-use super::series::{Point, Series};
-use super::signal::Signal;
+use crate::audit::alert_rule::machine::{self, Notice, NoticeKind, Sent};
+use crate::audit::alert_rule::series::{Point, Series};
+use crate::audit::alert_rule::signal::Signal;
 use crate::config::{Alert, Config};
 use crate::history::JobId;
 use crate::history::quantile;

@@ -1,8 +1,10 @@
 //! The significant incidents that rules are scored against: the user's labels, or the audit's longer incidents.
 
-use crate::audit::{Audit, Incident};
+use std::collections::BTreeMap;
+
+use crate::audit::{Audit, JobSpan, Problem, ProblemKind};
 use crate::config::Metric;
-use crate::history::{JobId, Label};
+use crate::history::{JobId, Label, Run};
 use crate::time::{MINUTE, Span, Time};
 
 /// How long an incident may last before it deserves an alert, unless the config says otherwise.
@@ -15,22 +17,22 @@ pub enum Basis {
 }
 
 #[derive(Clone, Copy)]
-pub enum Subject<'a> {
-    Incident(&'a Incident),
+pub enum TruthSource<'a> {
+    Incident(&'a Problem),
     Label(&'a Label),
 }
 
 #[derive(Clone)]
 pub struct Significant<'a> {
-    pub subject: Subject<'a>,
+    pub subject: TruthSource<'a>,
     pub from: Time,
     pub to: Option<Time>,
     /// One for each job that it hit.
-    pub parts: Vec<Part>,
+    pub parts: Vec<TroubledTime>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Part {
+pub struct TroubledTime {
     pub job: JobId,
     pub from: Time,
     /// The end of the next good run, or of the label. `None` while it lasts.
@@ -60,10 +62,7 @@ impl Basis {
             Basis::Labels(labels) => labels.iter().filter_map(|label| labelled(label, watched)).collect(),
             Basis::Derived { .. } if !metric.is_a_verdict() => return None,
             Basis::Derived { tolerance } => {
-                let good_runs = |job| audit.runs_of(job).filter(|judged| judged.verdict.is_good());
-                let good = audit.history.job_ids().map(|job| good_runs(job).map(|good| good.key.run).collect());
-                let deriving = Deriving { audit, good_runs: good.collect(), tolerance: *tolerance };
-                audit.incidents.iter().filter_map(|incident| deriving.significant(incident, watched)).collect()
+                audit.incidents.iter().filter_map(|incident| derived(audit, incident, jobs, *tolerance)).collect()
             }
         };
         Some(Truth::new(incidents, audit.history.jobs.len()))
@@ -71,49 +70,50 @@ impl Basis {
 }
 
 fn labelled(label: &Label, watched: impl Fn(&JobId) -> bool) -> Option<Significant<'_>> {
-    let parts = label.jobs.iter().copied().filter(watched).map(|job| Part { job, from: label.from, to: label.to });
-    Significant::new(Subject::Label(label), parts.collect())
+    let parts =
+        label.jobs.iter().copied().filter(watched).map(|job| TroubledTime { job, from: label.from, to: label.to });
+    Significant::new(TruthSource::Label(label), parts.collect())
 }
 
-struct Deriving<'a> {
-    audit: &'a Audit,
-    /// By job: the indexes of its good runs.
-    good_runs: Vec<Vec<usize>>,
-    tolerance: f64,
-}
-
-impl<'a> Deriving<'a> {
-    fn significant(&self, incident: &'a Incident, watched: impl Fn(&JobId) -> bool) -> Option<Significant<'a>> {
-        let hit = incident.jobs.iter().copied().filter(watched);
-        let (parts, ends): (Vec<Part>, Vec<Time>) = hit.map(|job| self.part(incident, job)).unzip();
-        let end = ends.into_iter().max()?;
-        Significant::new(Subject::Incident(incident), parts).filter(|found| end.since(found.from) > self.tolerance)
+/// An incident in the watched jobs, if it lasted longer than `tolerance` seconds.
+fn derived<'a>(audit: &Audit, incident: &'a Problem, watched: &[JobId], tolerance: f64) -> Option<Significant<'a>> {
+    let mut last_spans: BTreeMap<JobId, (Time, &JobSpan)> = BTreeMap::new();
+    for span in incident.spans.iter().filter(|span| watched.binary_search(&span.job).is_ok()) {
+        last_spans.entry(span.job).or_insert((span.from, span)).1 = span;
     }
-
-    /// Also says until when it lasted: the start of the next good run or, after missed slots, of any run.
-    fn part(&self, incident: &Incident, job: JobId) -> (Part, Time) {
-        let (definition, good_runs) = (&self.audit.history.jobs[job], &self.good_runs[job]);
-        let (runs, from) = (&definition.runs, incident.start_in(job, self.audit));
-        let next = match incident.runs.iter().rfind(|key| key.job == job) {
-            Some(last_bad) => good_runs.get(good_runs.partition_point(|good| *good < last_bad.run)).copied(),
-            None => incident.to.map(|to| {
-                let last_slot = self.audit.timetable.missed(job).filter(|slot| *slot <= to).fold(from, Time::max);
-                runs.partition_point(|run| run.at < last_slot)
-            }),
-        };
-        match next.and_then(|next| runs.get(next)) {
-            Some(next) => (Part { job, from, to: Some(next.last_seen()) }, next.at),
-            None => {
-                let to = incident.to.filter(|_| definition.is_retired());
-                let known_until = self.audit.history.profile_of(definition).covered_until.unwrap_or(Time::MAX);
-                (Part { job, from, to }, to.unwrap_or(known_until).min(self.audit.now))
+    let mut parts = Vec::new();
+    let mut lasted_until = Time::MIN;
+    for (from, span) in last_spans.into_values() {
+        let job = &audit.history.jobs[span.job];
+        let mut to = None;
+        if let Some(next) = run_after(audit, incident, span) {
+            to = Some(next.last_seen());
+            lasted_until = lasted_until.max(next.at);
+        } else {
+            if job.is_retired() {
+                to = incident.to;
             }
+            let known_until = audit.history.profile_of(job).seen_until(audit.now);
+            lasted_until = lasted_until.max(to.unwrap_or(known_until).min(audit.now));
         }
+        parts.push(TroubledTime { job: span.job, from, to });
     }
+    Significant::new(TruthSource::Incident(incident), parts).filter(|found| lasted_until.since(found.from) > tolerance)
+}
+
+/// The run at which an alert could recover: the next good one or, after missed slots, any.
+fn run_after<'a>(audit: &'a Audit, incident: &Problem, span: &JobSpan) -> Option<&'a Run> {
+    if incident.kind == ProblemKind::BadRuns {
+        return Some(audit.run(span.next_good?).run);
+    }
+    let to = incident.to?;
+    let last_slot = audit.timetable.missed(span.job).filter(|slot| *slot <= to).fold(incident.from, Time::max);
+    let runs = &audit.history.jobs[span.job].runs;
+    runs.get(runs.partition_point(|run| run.at < last_slot))
 }
 
 impl<'a> Significant<'a> {
-    pub fn new(subject: Subject<'a>, parts: Vec<Part>) -> Option<Significant<'a>> {
+    pub fn new(subject: TruthSource<'a>, parts: Vec<TroubledTime>) -> Option<Significant<'a>> {
         let from = parts.iter().map(|part| part.from).min()?;
         let to = parts.iter().try_fold(from, |latest, part| Some(latest.max(part.to?)));
         Some(Significant { subject, from, to, parts })
@@ -124,7 +124,7 @@ impl<'a> Significant<'a> {
     }
 }
 
-impl Part {
+impl TroubledTime {
     /// Never empty, so that a label of one instant can be hit.
     pub fn span(self) -> Span {
         Span::new(self.from, self.to.unwrap_or(Time::MAX).max(self.from.plus(1e-3)))
@@ -134,7 +134,8 @@ impl Part {
 impl<'a> Truth<'a> {
     pub fn new(mut incidents: Vec<Significant<'a>>, jobs: usize) -> Truth<'a> {
         incidents.sort_by_key(|incident| incident.from);
-        let mut parts: Vec<Part> = incidents.iter().flat_map(|incident| incident.parts.iter().copied()).collect();
+        let mut parts: Vec<TroubledTime> =
+            incidents.iter().flat_map(|incident| incident.parts.iter().copied()).collect();
         parts.sort_by_key(|part| part.from);
         let mut troubled: Vec<Vec<Span>> = vec![Vec::new(); jobs];
         for part in parts {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 
-use super::machine::{Notice, NoticeKind, Sent};
+use crate::audit::alert_rule::machine::{Notice, NoticeKind, Sent};
 use crate::history::JobId;
 use crate::time::{DAY, Span, Zone};
 

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 use super::defuse::defused;
 use super::doc::{Doc, Line, Tone};
 use super::{Report, command};
-use crate::audit::View;
+use crate::alert::{About, News};
+use crate::audit::{View, breach_in_words};
 use crate::checks::{Effect, Finding};
-use crate::replay::news::{About, News};
-use crate::replay::{NoticeKind, breach_in_words};
+use crate::replay::NoticeKind;
 use crate::rows::{NewsRow, RowList};
 use crate::say::{Seconds, Words, tell};
 use crate::text::excerpt;
@@ -40,7 +40,7 @@ impl Notices<'_> {
             }
             (About::Incident(index), _) => {
                 let incident = index.map(|index| &self.view.audit.incidents[index]);
-                let finding = self.failure(news).or_else(|| incident?.finding(self.view.audit));
+                let finding = self.failure(news).or_else(|| Some(self.view.audit.finding(incident?.lead)));
                 // Only a bare error needs to be told what it is.
                 let what = match finding {
                     Some(finding) => (finding.effect == Effect::Recorded).then_some(finding.check.title),

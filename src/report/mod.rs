@@ -14,6 +14,7 @@ pub mod doc;
 pub mod html;
 pub mod init;
 pub mod marks;
+mod problems;
 pub mod query;
 pub mod reconcile;
 mod render;

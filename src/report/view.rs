@@ -1,80 +1,13 @@
-//! How a view words its window and its incidents.
+//! How a view words its window, its jobs and their verdicts.
 
-use super::doc::{Line, Tone};
-use crate::audit::{Incident, Outlook, View};
-use crate::checks::{Cause, Class, Fault, Finding, RunKey, SCHEDULER_OUTAGE, Verdict};
+use super::doc::Line;
+use crate::audit::View;
+use crate::checks::Verdict;
 use crate::history::{JobId, Schedule};
-use crate::replay::MASKED_INCIDENT;
-use crate::say::{Count, Lang, Seconds, Words, tell};
+use crate::say::{Lang, Seconds, tell};
 use crate::time::Time;
 
 impl View<'_> {
-    /// Who, what, since when.
-    pub fn incident_line(&self, outlook: &Outlook, tone: Tone) -> Line {
-        let (voice, from) = (self.voice(), self.clock(outlook.from));
-        let runs = Count::runs(outlook.runs.len());
-        let what = match outlook.runs.last() {
-            Some(latest) if outlook.runs.iter().any(|judged| judged.verdict != latest.verdict) => {
-                tell!(voice, en: "{runs} went wrong", zh: "{runs}出错", runs)
-            }
-            Some(latest) => {
-                tell!(voice, en: "{runs} {verdict}", zh: "{runs}{verdict}", runs, verdict = latest.verdict)
-            }
-            None => self.say(outlook.finding.map(|finding| finding.check.title)),
-        };
-        let when = match outlook.to.map(|to| Seconds(to.since(outlook.from))) {
-            Some(lasted) => tell!(voice, en: ", from {from} for {lasted}", zh: "，自 {from} 起持续 {lasted}", lasted),
-            None => tell!(voice, en: ", since {from}", zh: "，自 {from} 起"),
-        };
-        let since = match outlook.to {
-            Some(_) if outlook.open => voice.pick(", with no good run since", "，此后还没有正常运行"),
-            Some(_) if outlook.gave_way => voice.pick(", until another fault followed", "，随后出现了别的故障"),
-            _ => "",
-        };
-        let masked = self.audit.findings.iter().any(|finding| finding.open && masks(finding, outlook.incident));
-        let masked = if masked { voice.pick(", masked by a noisy alert", "，被嘈杂的告警掩盖") } else { "" };
-        Line::new(Tone::Strong, self.names(&outlook.jobs))
-            .text(self.retirement(&outlook.jobs))
-            .text(Words::COLON.of(voice))
-            .then(tone, what)
-            .text(when + since)
-            .then(Tone::Warning, masked)
-    }
-
-    /// ` (paused)`, where that or the like holds for all of these jobs: nothing will fail again, nor mend itself.
-    fn retirement(&self, jobs: &[JobId]) -> String {
-        let state = jobs.first().map(|job| self.job(*job)).filter(|job| job.is_retired()).map(|job| job.state);
-        let shared = state.filter(|state| jobs.iter().all(|job| self.job(*job).state == *state));
-        shared.map(|state| tell!(self.voice(), en: " ({state})", zh: "（{state}）", state)).unwrap_or_default()
-    }
-
-    /// An outage, or outages that keep coming back.
-    pub fn is_of_the_scheduler(&self, finding: &Finding) -> bool {
-        let of_outages = |job: &JobId| Cause::of(&Fault::Shared(Class::Scheduler), &SCHEDULER_OUTAGE, self.job(*job));
-        finding.jobs.first().is_some_and(|job| of_outages(job).id == finding.cause.id)
-    }
-
-    /// The word for where an incident stands.
-    pub fn standing(&self, outlook: &Outlook) -> (Tone, Words) {
-        match (outlook.open, outlook.incident.acknowledged) {
-            (true, false) => (Tone::Bad, Words { en: "open", zh: "未解决" }),
-            (true, true) => (Tone::Warning, Words { en: "acknowledged", zh: "已确认" }),
-            (false, _) => (Tone::Plain, Words { en: "over", zh: "已结束" }),
-        }
-    }
-
-    /// When it last worked, who is well again, and what to do.
-    pub fn outlook_advice(&self, outlook: &Outlook) -> String {
-        let (last_good, recovered) = (self.last_good(outlook.last_good), self.no_longer_hit(&outlook.recovered));
-        let advice = outlook.finding.map(|finding| self.say(finding.advice()));
-        self.voice().join([Some(last_good), recovered, advice].into_iter().flatten(), Words::SPACE)
-    }
-
-    pub fn no_longer_hit(&self, jobs: &[JobId]) -> Option<String> {
-        let names = self.names(jobs);
-        (!jobs.is_empty()).then(|| tell!(self.voice(), en: "No longer hit: {names}.", zh: "不再受影响：{names}。"))
-    }
-
     /// Ends a list that was cut.
     pub fn and_more(&self, hidden: usize) -> Line {
         Line::default().prose(&tell!(
@@ -82,13 +15,6 @@ impl View<'_> {
             en: "And {hidden} more: narrow with `--job`, or see all with `--format json`.",
             zh: "另有 {hidden} 项：可用 `--job` 缩小范围，或用 `--format json` 查看全部。",
         ))
-    }
-
-    pub fn last_good(&self, run: Option<RunKey>) -> String {
-        match run.map(|key| self.clock(self.audit.run(key).run.at)) {
-            Some(at) => tell!(self.voice(), en: "Last good run {at}.", zh: "上次正常运行在 {at}。"),
-            None => tell!(self.voice(), en: "No earlier good run is on record.", zh: "此前没有正常运行的记录。"),
-        }
     }
 
     /// `3 failed`.
@@ -163,11 +89,4 @@ impl View<'_> {
             ),
         })
     }
-}
-
-/// Such a finding is told as a mark on its incident, and not a second time.
-pub fn masks(finding: &Finding, incident: &Incident) -> bool {
-    *finding.check == MASKED_INCIDENT
-        && finding.cause.id == incident.cause.id
-        && incident.to.is_none_or(|to| finding.from <= to)
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::cells::Stamp;
 use super::job::{JobRef, JobRefs};
-use crate::audit::{Incident, View};
+use crate::audit::{Problem, View};
 use crate::checks::{Class, Confidence, Finding, Severity};
 use crate::history::{Evidence, JobId};
 
@@ -57,7 +57,7 @@ pub struct IncidentRow<'a> {
     cause_id: &'a str,
     #[schemars(with = "String")]
     class: Class,
-    code: Option<&'a str>,
+    code: &'a str,
     home: Option<&'a str>,
     #[serde(flatten)]
     jobs: JobRefs<'a>,
@@ -69,19 +69,23 @@ pub struct IncidentRow<'a> {
     acknowledged: bool,
     last_good_run_id: Option<&'a str>,
     last_good_at: Option<Stamp>,
-    message: Option<String>,
+    message: String,
     next_step: String,
 }
 
 impl<'a> IncidentRow<'a> {
-    pub fn new(view: &View<'a>, incident: &'a Incident) -> IncidentRow<'a> {
+    pub fn new(view: &View<'a>, incident: &'a Problem) -> IncidentRow<'a> {
         let audit = view.audit;
-        let (finding, last_good) = (incident.finding(audit), incident.last_good.map(|key| audit.run(key).run));
+        let finding = audit.finding(incident.lead);
+        // That of the job that it hit first. An outage hits all its jobs at once.
+        let first_hit = incident.spans.iter().take_while(|span| span.from == incident.from);
+        let good_runs = first_hit.filter_map(|span| span.last_good).map(|key| audit.run(key).run);
+        let last_good = good_runs.max_by_key(|run| run.at);
         IncidentRow {
             id: &incident.id,
             cause_id: &incident.cause.id,
             class: incident.cause.class,
-            code: finding.map(|finding| finding.check.code),
+            code: finding.check.code,
             home: home_of(view, &incident.jobs),
             jobs: JobRefs::new(view, &incident.jobs),
             run_count: incident.runs.len(),
@@ -92,8 +96,8 @@ impl<'a> IncidentRow<'a> {
             acknowledged: incident.acknowledged,
             last_good_run_id: last_good.map(|run| &*run.id),
             last_good_at: Stamp::of(view, last_good.map(|run| run.at)),
-            message: finding.map(|finding| view.say(&finding.message)),
-            next_step: view.say(finding.map_or(incident.cause.class.remedy().into(), Finding::advice)),
+            message: view.say(&finding.message),
+            next_step: view.say(finding.advice()),
         }
     }
 }

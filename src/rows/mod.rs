@@ -23,7 +23,7 @@ pub use comparison::{MeasureRow, SideRow};
 pub use coverage::{NotCheckedRow, StoreRow, WindowRow};
 pub use diary::DiaryJobRow;
 pub use finding::{FindingRow, IncidentRow, QuoteRow};
-pub use job::{AuditedJobRow, JobRef, JobRow};
+pub use job::{AuditedJobRow, JobRef, JobRefs, JobRow};
 pub use list::{RowList, merged, value};
 pub use marks::{MarkRow, QuestionRow, ReviewRow};
 pub use news::NewsRow;

@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::cells::{Stamp, rounded};
 use super::job::{JobRef, JobRefs};
+use crate::alert::{About, News};
 use crate::audit::View;
-use crate::replay::news::{About, News};
 
 #[derive(Serialize, JsonSchema)]
 pub struct NewsRow<'a> {

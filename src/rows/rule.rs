@@ -11,7 +11,7 @@ use super::list::value;
 use crate::audit::View;
 use crate::config::Alert;
 use crate::history::JobId;
-use crate::replay::{Basis, IncidentResult, Notice, Opened, Replayed, Score, Significant, Subject};
+use crate::replay::{Basis, IncidentResult, Notice, Opened, Replayed, Score, Significant, TruthSource};
 
 /// What rules are scored against.
 #[derive(Serialize, JsonSchema)]
@@ -221,15 +221,15 @@ struct FateRow<'a> {
 impl<'a> FateRow<'a> {
     fn new(view: &View<'a>, significant: &Significant<'a>, fate: IncidentResult) -> FateRow<'a> {
         let (incident, label) = match significant.subject {
-            Subject::Incident(incident) => (Some(incident), None),
-            Subject::Label(label) => (None, Some(label)),
+            TruthSource::Incident(incident) => (Some(incident), None),
+            TruthSource::Label(label) => (None, Some(label)),
         };
         let (noticed, open_since) = match fate {
             IncidentResult::Caught { at, .. } => (Some(at), None),
             IncidentResult::Masked { under: since } | IncidentResult::StillOpen { since } => (None, Some(since)),
             IncidentResult::Missed => (None, None),
         };
-        let finding = incident.and_then(|incident| incident.finding(view.audit));
+        let finding = incident.map(|incident| view.audit.finding(incident.lead));
         FateRow {
             id: incident.map(|incident| &*incident.id),
             cause_id: incident.map(|incident| &*incident.cause.id),

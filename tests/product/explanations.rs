@@ -38,7 +38,7 @@ fn a_job_that_has_recovered_is_not_blamed() {
     assert!(only_incident(&home)["message"].as_str().unwrap().ends_with("letters.py"));
     let bench = Bench::of(&home);
     let audit = page(&bench, &["audit"]);
-    assert!(audit.contains("- Letters: 1 run failed") && audit.contains("No longer hit: Crates."), "{audit}");
+    assert!(audit.contains("- Letters: 1 run failed") && !audit.contains("- Crates"), "{audit}");
     let recovered = page(&bench, &["audit", "--job", "Crates", "--fail-on", "error"]);
     assert!(!recovered.contains("Needs attention") && recovered.contains("Over: Crates"), "{recovered}");
 }

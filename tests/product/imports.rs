@@ -12,7 +12,7 @@ use crate::harness::project_file;
 const FOUNDATION: [&str; 5] = ["limits", "text", "time", "say", "history"];
 
 /// What else each folder may import.
-const TABLE: [(&str, &str); 15] = [
+const TABLE: [(&str, &str); 16] = [
     ("config", ""),
     ("source", "config"),
     ("prose", "config"),
@@ -20,14 +20,15 @@ const TABLE: [(&str, &str); 15] = [
     ("audit", "config prose checks"),
     ("ask", "config checks audit"),
     ("replay", "config checks audit"),
+    ("alert", "config checks audit replay"),
     ("compare", "config checks audit"),
-    ("rows", "config checks audit ask replay compare"),
+    ("rows", "config checks audit ask replay alert compare"),
     ("query", "checks audit rows"),
     ("stats", "checks audit rows"),
-    ("app", "config source prose checks audit replay compare rows query stats"),
-    ("report", "config prose checks audit ask replay compare rows query stats"),
-    ("mcp", "config source checks audit replay compare rows query stats app report"),
-    ("cli", "config source checks audit ask replay compare rows query stats app report mcp"),
+    ("app", "config source prose checks audit replay alert compare rows query stats"),
+    ("report", "config prose checks audit ask replay alert compare rows query stats"),
+    ("mcp", "config source checks audit replay alert compare rows query stats app report"),
+    ("cli", "config source checks audit ask replay alert compare rows query stats app report mcp"),
 ];
 
 /// The folders under `source/` that read one scheduler each.
@@ -170,7 +171,7 @@ fn no_files_import_each_other_in_a_circle() {
 fn the_model_and_its_judges_name_no_scheduler() {
     let named = Regex::new("(?i)hermes|openclaw|snowflake|croniter").unwrap();
     let mut faults = Vec::new();
-    for (own, module) in MODULES.iter().filter(|(own, _)| ["history", "checks", "audit", "replay"].contains(&&*own[0]))
+    for (own, module) in MODULES.iter().filter(|(own, _)| ["history", "checks", "audit", "replay", "alert"].contains(&&*own[0]))
     {
         let lines = module.code.lines().filter(|line| named.is_match(line));
         faults.extend(lines.map(|line| format!("{}: {}", own.join("/"), line.trim())));

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use rusqlite::{Connection, Row, params};
 
 use super::file::{StateFile, Writing};
-use crate::replay::news::{JobKey, Told, Trouble, Watch};
+use crate::alert::{JobKey, Told, Trouble, Watch};
 use crate::source::sqlite::sql;
 use crate::time::Time;
 

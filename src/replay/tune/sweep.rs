@@ -4,10 +4,10 @@ use super::cadence::{self, Cadence, Peers};
 use super::choice::{self, Field};
 use super::grid::{self, Axis};
 use super::trial::{Track, Trial};
+use crate::audit::alert_rule::series::Series;
 use crate::config::{Alert, Metric};
 use crate::history::JobId;
 use crate::replay::Stage;
-use crate::replay::series::Series;
 use crate::replay::truth::{Basis, Truth};
 use crate::time::{Span, Time};
 

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
+use crate::audit::alert_rule::machine::{self, NoticeKind, Sent};
+use crate::audit::alert_rule::series::Series;
+use crate::audit::alert_rule::signal::Signal;
 use crate::config::Alert;
 use crate::history::JobId;
-use crate::replay::machine::{self, NoticeKind, Sent};
 use crate::replay::score::{Score, ScoredPeriod};
-use crate::replay::series::Series;
-use crate::replay::signal::Signal;
 use crate::replay::truth::Truth;
 use crate::time::{DAY, Span, Time};
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{AuditReport, prometheus};
-use crate::audit::totals;
+use crate::audit::{AttentionEntry, ProblemKind, ProblemView, totals};
 use crate::history::JobId;
 use crate::report::Report;
 use crate::report::doc::{Doc, Line};
@@ -14,12 +14,23 @@ use crate::time::HOUR;
 const COLUMNS: &str =
     "code severity confidence job_ids job_names run_id from to open acknowledged cause_id message next_step evidence";
 
+/// Slots are being missed right now, which is also how an old copy looks.
+fn is_a_silence_that_lasts(problem: &ProblemView) -> bool {
+    matches!(problem.kind(), ProblemKind::MissedSlots | ProblemKind::Outage) && problem.to().is_none()
+}
+
+impl<'a> AuditReport<'a> {
+    fn job_row(&self, job: JobId) -> AuditedJobRow<'a> {
+        AuditedJobRow { job: JobRow::new(self.view, job), needs_attention: self.needy.binary_search(&job).is_ok() }
+    }
+}
+
 impl Report for AuditReport<'_> {
     fn doc(&self) -> Doc {
-        let (mut doc, needy) = (Doc::default(), self.needy_jobs());
+        let mut doc = Doc::default();
         doc.title(self.title());
-        doc.paragraph(self.headline(&needy));
-        let is_down = self.open_incidents().iter().any(|open| open.runs.is_empty() && open.incident.to.is_none());
+        doc.paragraph(self.headline());
+        let is_down = self.entries.iter().flat_map(AttentionEntry::problems).any(is_a_silence_that_lasts);
         if is_down
             && let Some(latest) = self.view.audit.history.latest().filter(|at| self.view.audit.now.since(*at) > HOUR)
         {
@@ -33,13 +44,13 @@ impl Report for AuditReport<'_> {
         }
         self.attention(&mut doc);
         self.background(&mut doc);
-        self.jobs(&needy, &mut doc);
+        self.jobs(&mut doc);
         self.view.coverage_doc(&mut doc);
         doc
     }
 
     fn metrics(&self) -> anyhow::Result<String> {
-        prometheus::write(self.view, &self.needy_jobs(), &self.open_incidents())
+        prometheus::write(self.view, &self.needy)
     }
 
     fn records(&self) -> RowList<'_> {
@@ -53,12 +64,10 @@ impl Report for AuditReport<'_> {
     }
 
     fn long_lists(&self) -> Vec<RowList<'_>> {
-        let (view, needy) = (self.view, self.needy_jobs());
-        let job =
-            move |job: &JobId| AuditedJobRow { job: JobRow::new(view, *job), needs_attention: needy.contains(job) };
+        let view = self.view;
         vec![
             RowList::new("incidents", view.incidents().map(move |incident| IncidentRow::new(view, incident))),
-            RowList::new("jobs", view.jobs.iter().map(job)),
+            RowList::new("jobs", view.jobs.iter().map(|job| self.job_row(*job))),
         ]
     }
 

@@ -20,16 +20,20 @@ pub(super) fn worth_listing(view: &View, needy: &[JobId]) -> Vec<JobId> {
 
 impl AuditReport<'_> {
     /// The most urgent first, then by name.
-    pub fn listed_jobs(&self, needy: &[JobId]) -> Vec<JobId> {
-        let (view, mut jobs) = (self.view, worth_listing(self.view, needy));
+    pub fn listed_jobs(&self) -> Vec<JobId> {
+        let view = self.view;
+        let needy = &self.needy;
+        let mut jobs = worth_listing(view, needy);
         jobs.sort_by_cached_key(|job| {
             (needy.binary_search(job).is_err(), view.job(*job).is_retired(), view.name(*job).to_lowercase())
         });
         jobs
     }
 
-    pub(super) fn jobs(&self, needy: &[JobId], doc: &mut Doc) {
-        let (view, voice, mut jobs) = (self.view, self.view.voice(), self.listed_jobs(needy));
+    pub(super) fn jobs(&self, doc: &mut Doc) {
+        let view = self.view;
+        let voice = view.voice();
+        let mut jobs = self.listed_jobs();
         if jobs.is_empty() {
             return;
         }
@@ -39,7 +43,7 @@ impl AuditReport<'_> {
             &["job", "recent", ">runs", ">bad", "last run", "last message", "schedule"],
             &["任务", "近况", ">运行", ">出错", "上次运行", "上次消息", "计划"],
         ));
-        jobs.iter().for_each(|job| table.row(row(view, *job, needy.contains(job))));
+        jobs.iter().for_each(|job| table.row(row(view, *job, self.needy.contains(job))));
         doc.heading(voice.pick("Jobs", "任务"));
         doc.table(table);
 

@@ -10,7 +10,7 @@ use prometheus_client::registry::Registry;
 use strum::VariantArray;
 
 use super::jobs::worth_listing;
-use crate::audit::{Outlook, View, totals};
+use crate::audit::{View, totals};
 use crate::checks::{Class, Severity};
 use crate::history::{Condition, JobId};
 use crate::report::render::plain;
@@ -44,9 +44,9 @@ impl Collector for Gauge {
 }
 
 /// `needy` are the jobs that need attention.
-pub fn write(view: &View, needy: &[JobId], open: &[Outlook]) -> Result<String> {
+pub fn write(view: &View, needy: &[JobId]) -> Result<String> {
     let mut registry = Registry::with_prefix("cronaudit");
-    for gauge in of_the_whole(view, open).into_iter().chain(of_jobs(view, needy)) {
+    for gauge in of_the_whole(view).into_iter().chain(of_jobs(view, needy)) {
         registry.register_collector(Box::new(gauge));
     }
     let mut metrics = String::new();
@@ -54,10 +54,11 @@ pub fn write(view: &View, needy: &[JobId], open: &[Outlook]) -> Result<String> {
     Ok(metrics)
 }
 
-fn of_the_whole(view: &View, open: &[Outlook]) -> [Gauge; 4] {
+fn of_the_whole(view: &View) -> [Gauge; 4] {
     let single = |value: i64| vec![(Labels::new(), value)];
+    let open = view.open_problems();
     let of_class = |class: &Class| {
-        let incidents = open.iter().filter(|outlook| outlook.incident.cause.class == *class);
+        let incidents = open.iter().filter(|open| open.kind().is_an_incident() && open.problem.cause.class == *class);
         (vec![("class", class.to_string())], incidents.count() as i64)
     };
     let damaged = view.stores().filter(|(_, store)| store.condition == Condition::Damaged);

@@ -1,109 +1,96 @@
-//! Sorts the entries for the page, so that a job's trouble is told once.
+//! Sorts the problems for the page: what needs the reader, what is over, and what they have acknowledged.
 
 use super::aside::{Aside, Mended};
-use super::attention::{Entry, Standing, ascending};
-use crate::checks::{MISSED_RUN, RECURRING};
+use super::by_cause::{CauseGroup, Standing, ascending};
+use crate::audit::{AttentionEntry, MASKED_INCIDENT, NOISY_ALERT, ProblemKind};
+use crate::checks::RECURRING;
 use crate::history::JobId;
-use crate::replay::{ALERT_OPEN, MASKED_INCIDENT, NOISY_ALERT};
 
-/// Something that needs the reader, with the warnings that only say more about it.
-pub struct Matter<'a> {
-    pub entry: &'a Entry<'a>,
-    pub riders: Vec<&'a Entry<'a>>,
+pub struct Agenda<'a> {
+    pub open: Vec<AttentionEntry<'a>>,
+    pub over: Vec<PastTrouble<'a>>,
+    pub acknowledged: Vec<JobId>,
 }
 
 /// Something that is over.
-pub struct Past<'a> {
-    pub entry: &'a Entry<'a>,
+pub struct PastTrouble<'a> {
+    pub group: CauseGroup<'a>,
     /// The same jobs' earlier faults, of other causes.
-    pub earlier: Vec<&'a Entry<'a>>,
+    pub earlier: Vec<CauseGroup<'a>>,
     /// What mended it after the period, if it was still open at the end.
     pub mended: Option<Mended>,
 }
 
-pub struct Agenda<'a> {
-    pub matters: Vec<Matter<'a>>,
-    pub over: Vec<Past<'a>>,
-    pub acknowledged: Vec<JobId>,
-}
-
-impl<'a> Matter<'a> {
-    pub fn entries(&self) -> impl Iterator<Item = &'a Entry<'a>> {
-        std::iter::once(self.entry).chain(self.riders.iter().copied())
-    }
-
-    /// Whether it tells of bad runs of all these jobs.
-    fn covers(&self, jobs: &[JobId]) -> bool {
-        self.entry.is_of_bad_runs() && jobs.iter().all(|job| self.entry.jobs.contains(job))
-    }
-
-    fn carries(&self, other: &Entry) -> bool {
-        let check = other.finding.check;
-        if self.entry.is_of_the_scheduler || other.is_of_the_scheduler {
-            return self.entry.is_of_the_scheduler && other.is_of_the_scheduler;
-        }
-        if *check == MISSED_RUN {
-            return *self.entry.finding.check == MISSED_RUN && self.entry.jobs == other.jobs;
-        }
-        let is_a_doubt = |entry: &Entry| entry.incidents.is_empty() && entry.finding.check.is_on_a_run();
-        let says_more = is_a_doubt(other) || [&RECURRING, &NOISY_ALERT, &MASKED_INCIDENT, &ALERT_OPEN].contains(&check);
-        (says_more && self.covers(&other.jobs))
-            || (is_a_doubt(self.entry) && is_a_doubt(other) && self.entry.jobs == other.jobs)
-    }
-}
-
 impl<'a> Agenda<'a> {
-    pub fn new(entries: &'a [Entry<'a>], aside: Option<Aside>) -> Agenda<'a> {
-        let (mut open, mut over, mut acknowledged) = (Vec::new(), Vec::new(), Vec::new());
-        for entry in entries {
-            let mended = aside.filter(|_| entry.needs_somebody()).and_then(|aside| aside.mended(entry));
-            if entry.standing == Standing::Acknowledged {
-                acknowledged.extend(&entry.jobs);
-            } else if entry.needs_somebody() && mended.is_none() {
-                open.push(entry);
-            } else {
-                over.push((entry, mended));
+    pub fn new(groups: &[CauseGroup<'a>], aside: Option<Aside>) -> Agenda<'a> {
+        let mut open = Vec::new();
+        let mut over = Vec::new();
+        let mut acknowledged = Vec::new();
+        for group in groups {
+            if group.standing == Standing::Acknowledged {
+                acknowledged.extend(group.jobs());
+                continue;
+            }
+            if group.standing.is_over() {
+                over.push(PastTrouble { group: group.clone(), earlier: Vec::new(), mended: None });
+                continue;
+            }
+            for problem in group.problems().cloned() {
+                match aside.and_then(|aside| aside.mended(&problem)) {
+                    None => open.push(problem),
+                    mended => {
+                        let group = CauseGroup::of(group.standing, problem);
+                        over.push(PastTrouble { group, earlier: Vec::new(), mended });
+                    }
+                }
             }
         }
-        open.sort_by_key(|entry| (entry.incidents.is_empty(), *entry.finding.check != RECURRING));
-        let mut matters: Vec<Matter> = Vec::new();
-        for entry in open {
-            match matters.iter_mut().find(|matter| matter.carries(entry)) {
-                Some(matter) => matter.riders.push(entry),
-                None => matters.push(Matter { entry, riders: Vec::new() }),
-            }
-        }
-        // A spell of a job that goes on failing is not over, and a warning about an incident ends with it.
-        let goes_on = |entry: &Entry| entry.is_of_bad_runs() && matters.iter().any(|matter| matter.covers(&entry.jobs));
-        let hit = ascending(
-            over.iter()
-                .filter(|(entry, _)| entry.runs > 0 && entry.is_of_bad_runs())
-                .flat_map(|(entry, _)| entry.jobs.clone()),
-        );
-        let only_says_more = |entry: &Entry| {
-            [&RECURRING, &NOISY_ALERT, &MASKED_INCIDENT].contains(&entry.finding.check)
-                && entry.jobs.iter().all(|job| hit.contains(job) || matters.iter().any(|matter| matter.covers(&[*job])))
-        };
-        over.retain(|(entry, _)| !goes_on(entry) && !only_says_more(entry));
-        over.sort_by_key(|(entry, _)| entry.incidents.is_empty());
-        Agenda { matters, over: by_job(over), acknowledged: ascending(acknowledged.into_iter()) }
+        let open = AttentionEntry::group(open);
+        let over = once_for_each_job(worth_telling(over, &open));
+        Agenda { open, over, acknowledged: ascending(acknowledged.into_iter()) }
     }
 }
 
-/// A job that failed in several ways is told once, by its latest fault.
-fn by_job<'a>(over: Vec<(&'a Entry<'a>, Option<Mended>)>) -> Vec<Past<'a>> {
-    let has_failed = |entry: &Entry| entry.is_of_bad_runs() && !entry.incidents.is_empty();
-    let mut all: Vec<Past> = Vec::new();
-    for (entry, mended) in over {
-        let is_alike = |past: &&mut Past| has_failed(entry) && has_failed(past.entry) && past.entry.jobs == entry.jobs;
-        match all.iter_mut().find(is_alike) {
-            Some(past) if entry.finding.from > past.entry.finding.from => {
-                past.earlier.push(std::mem::replace(&mut past.entry, entry));
-                past.mended = mended;
+/// A bad spell of a job that goes on failing is not over, and a warning about an incident ends with it.
+fn worth_telling<'a>(mut over: Vec<PastTrouble<'a>>, open: &[AttentionEntry]) -> Vec<PastTrouble<'a>> {
+    let failing = open.iter().filter(|entry| is_of_bad_runs(entry));
+    let still_failing = ascending(failing.flat_map(|entry| entry.main.jobs()));
+    let past_failures = over.iter().filter(|past| past.group.kind() == ProblemKind::BadRuns);
+    let have_failed = ascending(past_failures.flat_map(|past| past.group.jobs()).chain(still_failing.iter().copied()));
+    over.retain(|past| !is_told_elsewhere(&past.group, &still_failing, &have_failed));
+    over.sort_by_key(|past| !past.group.kind().is_an_incident());
+    over
+}
+
+fn is_of_bad_runs(entry: &AttentionEntry) -> bool {
+    let main = &entry.main;
+    main.kind() == ProblemKind::BadRuns || (main.kind() == ProblemKind::Warning && *main.finding().check == RECURRING)
+}
+
+fn is_told_elsewhere(group: &CauseGroup, still_failing: &[JobId], have_failed: &[JobId]) -> bool {
+    if group.kind() == ProblemKind::BadRuns {
+        return group.jobs().iter().all(|job| still_failing.contains(job));
+    }
+    let is_about_failures = [&RECURRING, &NOISY_ALERT, &MASKED_INCIDENT].contains(&group.finding().check);
+    is_about_failures && group.jobs().iter().all(|job| have_failed.contains(job))
+}
+
+/// A job that failed in several ways is told of once, by its latest fault.
+fn once_for_each_job(over: Vec<PastTrouble>) -> Vec<PastTrouble> {
+    let mut merged: Vec<PastTrouble> = Vec::new();
+    for past in over {
+        match merged.iter_mut().find(|known| are_failures_of_the_same_jobs(&known.group, &past.group)) {
+            Some(known) if past.group.finding().from > known.group.finding().from => {
+                known.earlier.push(std::mem::replace(&mut known.group, past.group));
+                known.mended = past.mended;
             }
-            Some(past) => past.earlier.push(entry),
-            None => all.push(Past { entry, earlier: Vec::new(), mended }),
+            Some(known) => known.earlier.push(past.group),
+            None => merged.push(past),
         }
     }
-    all
+    merged
+}
+
+fn are_failures_of_the_same_jobs(one: &CauseGroup, other: &CauseGroup) -> bool {
+    one.kind() == ProblemKind::BadRuns && other.kind() == ProblemKind::BadRuns && one.jobs() == other.jobs()
 }

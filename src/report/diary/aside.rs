@@ -1,8 +1,6 @@
 //! What has happened since the period ended. It changes the page, and no verdict or JSON field.
 
-use super::attention::Entry;
-use crate::audit::{Outlook, View};
-use crate::checks::Finding;
+use crate::audit::{JobSpan, ProblemView, View};
 use crate::history::JobId;
 use crate::time::Time;
 
@@ -14,7 +12,7 @@ pub struct Aside<'a> {
     pub now: &'a View<'a>,
 }
 
-/// What has become of something that was open.
+/// What has become of a problem that was open.
 #[derive(Clone, Copy)]
 pub enum Mended {
     /// By the good run of this time.
@@ -24,61 +22,60 @@ pub enum Mended {
 }
 
 impl<'a> Aside<'a> {
-    /// Jobs that were created since have moved the indexes.
+    /// The two audits number their jobs differently if one was created in between.
     fn job_now(self, job: JobId) -> Option<JobId> {
         let job = self.then.job(job);
-        self.now
-            .audit
-            .history
-            .jobs
-            .iter()
-            .position(|other| other.profile == job.profile && other.id == job.id)
-            .map(JobId)
+        let mut jobs = self.now.audit.history.jobs_with_ids();
+        jobs.find(|(_, other)| other.profile == job.profile && other.id == job.id).map(|(id, _)| id)
     }
 
-    pub fn mended(self, entry: &Entry) -> Option<Mended> {
-        let jobs: Vec<JobId> = entry.jobs.iter().map(|job| self.job_now(*job)).collect::<Option<_>>()?;
-        let audit = self.now.audit;
-        if entry.incidents.is_empty() {
-            let on_runs = jobs.iter().flat_map(|job| audit.runs_of(*job)).flat_map(|judged| &judged.judgement.findings);
-            let still_holds = |finding: &Finding| {
-                finding.open
-                    && finding.check == entry.finding.check
-                    && (jobs.is_empty() || finding.jobs.iter().any(|job| jobs.contains(job)))
-            };
-            return (!audit.findings.iter().chain(on_runs).any(still_holds)).then_some(Mended::Lifted);
-        }
-        let mut same_cause = audit.incidents.iter().filter(|incident| incident.cause.id == entry.finding.cause.id);
-        if same_cause.any(|incident| jobs.iter().any(|job| incident.is_open_in(*job))) {
+    /// `None` if the problem is still there.
+    pub fn mended(self, then: &ProblemView) -> Option<Mended> {
+        let jobs: Vec<JobId> = then.jobs().into_iter().map(|job| self.job_now(job)).collect::<Option<_>>()?;
+        if self.is_open_now(then, &jobs) {
             return None;
         }
-        let first_good = |job: &JobId| self.now.runs_of(*job).find(|judged| judged.verdict.is_good());
-        let times = jobs.iter().map(|job| first_good(job).map(|judged| judged.run.at));
+        if !then.kind().is_an_incident() {
+            return Some(Mended::Lifted);
+        }
+        let audit = self.now.audit;
+        let good_runs = jobs.iter().map(|job| audit.first_good_run(*job, self.now.window.from));
+        let times: Vec<Option<Time>> = good_runs.map(|good| Some(audit.run(good?).run.at)).collect();
         // One job that runs shows that the scheduler is back.
-        let at = if entry.is_of_the_scheduler {
-            times.flatten().min()
-        } else {
-            times.collect::<Option<Vec<_>>>()?.into_iter().max()
-        };
-        at.map(Mended::At)
+        if then.kind().is_of_the_scheduler() {
+            return times.into_iter().flatten().min().map(Mended::At);
+        }
+        times.into_iter().collect::<Option<Vec<Time>>>()?.into_iter().max().map(Mended::At)
     }
 
-    /// What needs somebody now, apart from the causes that the page already tells of in these jobs.
-    pub fn fresh(self, told: &[&Entry]) -> Vec<Outlook<'a>> {
-        let is_told = |outlook: &Outlook, job: JobId| {
-            let alike = told.iter().filter(|entry| entry.finding.cause.id == outlook.incident.cause.id);
-            alike.flat_map(|entry| &entry.jobs).any(|other| self.job_now(*other) == Some(job))
-        };
-        let mut fresh: Vec<Outlook> = self.now.outlooks().filter(Outlook::needs_attention).collect();
-        for outlook in &mut fresh {
-            let began_since = |job: JobId| {
-                let mut parts = outlook.incident.parts.iter();
-                parts.any(|part| part.job == job && part.open && part.from >= self.now.window.from)
+    fn is_open_now(self, then: &ProblemView, jobs: &[JobId]) -> bool {
+        let audit = self.now.audit;
+        for problem in audit.problems().filter(|problem| problem.open && problem.kind == then.kind()) {
+            let is_the_same = if problem.kind.is_an_incident() {
+                problem.cause == then.problem.cause
+            } else {
+                audit.finding(problem.lead).check == then.finding().check
             };
-            outlook.jobs =
-                outlook.jobs.iter().copied().filter(|job| began_since(*job) && !is_told(outlook, *job)).collect();
+            if is_the_same && (jobs.is_empty() || jobs.iter().any(|job| problem.is_open_in(*job))) {
+                return true;
+            }
         }
-        fresh.retain(|outlook| !outlook.jobs.is_empty());
+        false
+    }
+
+    /// The incidents that have begun since, in jobs of which the page does not tell the same cause already.
+    pub fn fresh(self, told: &[&ProblemView]) -> Vec<ProblemView<'a>> {
+        let mut fresh = Vec::new();
+        for problem in self.now.open_problems().into_iter().filter(|problem| problem.kind().is_an_incident()) {
+            let alike = told.iter().filter(|other| other.problem.cause == problem.problem.cause);
+            let told_jobs: Vec<JobId> =
+                alike.flat_map(|other| other.jobs()).filter_map(|job| self.job_now(job)).collect();
+            fresh.extend(problem.only(|span| self.began_since(span) && !told_jobs.contains(&span.job)));
+        }
         fresh
+    }
+
+    fn began_since(self, span: &JobSpan) -> bool {
+        span.from >= self.now.window.from
     }
 }

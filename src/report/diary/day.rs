@@ -1,21 +1,20 @@
 //! All that a diary tells, before it takes a format.
 
 use super::aside::Aside;
-use super::attention::{self, Entry};
 use super::blind_spots::{self, BlindSpot};
+use super::by_cause::{self, CauseGroup};
 use super::notation::Notation;
 use super::period::Period;
 use super::spending::Spending;
 use super::work::{self, Work};
 use crate::audit::{Judged, View};
 use crate::checks::{Confidence, Verdict};
-use crate::history::JobId;
 
 pub struct Diary<'a> {
     /// Its audit's present is the end of the period.
     pub(super) view: &'a View<'a>,
     pub(super) period: Period,
-    pub(super) entries: Vec<Entry<'a>>,
+    pub(super) groups: Vec<CauseGroup<'a>>,
     /// By job, in order of name.
     pub(super) work: Vec<Work<'a>>,
     pub(super) spending: Option<Spending>,
@@ -38,9 +37,15 @@ pub enum State {
 
 impl<'a> Diary<'a> {
     pub fn new(view: &'a View<'a>, period: Period) -> Diary<'a> {
-        let (entries, work) = (attention::entries(view), work::by_job(view));
-        let (spending, blind_spots) = (Spending::of(view, period), blind_spots::find(view));
-        Diary { view, period, entries, work, spending, blind_spots, aside: None }
+        Diary {
+            view,
+            period,
+            groups: by_cause::groups(view),
+            work: work::by_job(view),
+            spending: Spending::of(view, period),
+            blind_spots: blind_spots::find(view),
+            aside: None,
+        }
     }
 
     /// With a view of the time from the period's end to the present, for the page to tell of.
@@ -52,12 +57,6 @@ impl<'a> Diary<'a> {
         Notation { view: self.view, period: self.period, voice: self.view.voice() }
     }
 
-    /// The jobs that need somebody at the end of the period, ascending.
-    pub(super) fn needy_jobs(&self) -> Vec<JobId> {
-        let needy = self.entries.iter().filter(|entry| entry.needs_somebody()).flat_map(|entry| &entry.jobs);
-        attention::ascending(needy.copied())
-    }
-
     pub(super) fn is_unverified(&self) -> bool {
         let is_known = |judged: Judged| {
             judged.verdict != Verdict::Skipped && judged.judgement.confidence != Confidence::Unverified
@@ -66,13 +65,13 @@ impl<'a> Diary<'a> {
     }
 
     pub(super) fn state(&self) -> State {
-        if self.entries.iter().any(Entry::needs_somebody) {
+        if self.groups.iter().any(|group| group.standing.needs_somebody()) {
             State::NeedsYou
         } else if self.view.runs().next().is_none() {
             State::NoEvidence
         } else if self.is_unverified() {
             State::Unverified
-        } else if !self.entries.is_empty() || self.work.iter().any(Work::had_trouble) {
+        } else if !self.groups.is_empty() || self.work.iter().any(Work::had_trouble) {
             State::Settled
         } else {
             State::Healthy

@@ -1,19 +1,23 @@
 //! The diary in each format. The JSON is for people's own scripts, so nothing is folded in it.
 
-use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
-use super::attention::Entry;
+use chrono::NaiveDate;
+use serde::Serialize;
+use serde_json::Value;
+
 use super::blind_spots::{self, BlindSpot};
+use super::by_cause::{CauseGroup, Standing};
 use super::day::{Diary, State};
-use super::spending::{self, Amount};
+use super::spending;
 use super::work::Work;
 use super::{opening, page};
 use crate::audit::totals;
-use crate::history::JobId;
+use crate::checks::{Class, Severity, Verdict};
 use crate::report::Report;
 use crate::report::doc::Doc;
-use crate::rows::{DiaryJobRow, JobRef, QuoteRow, RowList, Stamp, rounded};
-use crate::say::tell;
+use crate::rows::{DiaryJobRow, JobRef, JobRefs, QuoteRow, RowList, Stamp, rounded, value};
+use crate::say::{Lang, tell};
 
 impl Report for Diary<'_> {
     fn doc(&self) -> Doc {
@@ -21,44 +25,88 @@ impl Report for Diary<'_> {
     }
 
     fn records(&self) -> RowList<'_> {
-        let needy = self.needy_jobs();
+        let needy = self.view.needy_jobs();
         RowList::new("jobs", self.work.iter().map(move |work| self.job_row(work, needy.contains(&work.job))))
     }
 
     fn fields(&self) -> Value {
-        let (view, period) = (self.view, self.period);
-        let spending = self.spending.as_ref();
-        let (tokens, cost) = (spending.and_then(|spent| spent.tokens), spending.and_then(|spent| spent.cost));
-        let spent = |amount: Option<Amount>| amount.map(|amount| amount.spent);
-        let usual = |amount: Option<Amount>| amount.and_then(|amount| amount.usual);
-        json!({
-            "date": period.last,
-            "days": period.days(),
-            "zone": view.zone.to_string(),
-            "since": view.stamp(view.window.from),
-            "until": view.stamp(period.cut_at.unwrap_or(view.window.to)),
-            "complete": period.cut_at.is_none(),
-            "lang": view.lang,
-            "state": self.state(),
-            "headline": self.headline(),
-            "totals": totals(view.runs()),
-            "attention": self.entries.iter().map(|entry| self.entry_json(entry)).collect::<Vec<_>>(),
-            "usage": {
-                "tokens": whole(spent(tokens)),
-                "usual_tokens": whole(usual(tokens)),
-                "cost": dollars(spent(cost)),
-                "usual_cost": dollars(usual(cost)),
-            },
-            "unseen": self.blind_spots.iter().map(|spot| self.blind_spot_json(spot)).collect::<Vec<_>>(),
-            "warnings": view.caveats(),
+        let view = self.view;
+        let period = self.period;
+        value(DiaryJson {
+            date: period.last,
+            days: period.days(),
+            zone: view.zone.to_string(),
+            since: Stamp::new(view, view.window.from),
+            until: Stamp::new(view, period.cut_at.unwrap_or(view.window.to)),
+            complete: period.cut_at.is_none(),
+            lang: view.lang,
+            state: self.state(),
+            headline: self.headline(),
+            totals: totals(view.runs()),
+            attention: self.groups.iter().map(|group| self.cause_json(group)).collect(),
+            usage: self.usage_json(),
+            unseen: self.blind_spots.iter().map(|spot| self.blind_spot_json(spot)).collect(),
+            warnings: view.caveats(),
         })
     }
+}
+
+#[derive(Serialize)]
+struct DiaryJson<'a> {
+    date: NaiveDate,
+    days: i64,
+    zone: String,
+    since: Stamp,
+    until: Stamp,
+    complete: bool,
+    lang: Lang,
+    state: State,
+    headline: String,
+    totals: BTreeMap<Verdict, usize>,
+    attention: Vec<CauseJson<'a>>,
+    usage: UsageJson,
+    unseen: Vec<BlindSpotJson>,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct CauseJson<'a> {
+    standing: Standing,
+    code: &'a str,
+    severity: Severity,
+    class: Class,
+    cause_id: &'a str,
+    incident_ids: Vec<&'a str>,
+    #[serde(flatten)]
+    jobs: JobRefs<'a>,
+    recovered_job_ids: Vec<&'a str>,
+    run_count: usize,
+    from: Stamp,
+    to: Option<Stamp>,
+    title: String,
+    next_step: String,
+    message: String,
+    evidence: Vec<QuoteRow>,
+}
+
+#[derive(Serialize)]
+struct UsageJson {
+    tokens: Option<u64>,
+    usual_tokens: Option<u64>,
+    cost: Option<f64>,
+    usual_cost: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct BlindSpotJson {
+    kind: &'static str,
+    message: String,
 }
 
 impl Diary<'_> {
     /// As of the period's end.
     fn headline(&self) -> String {
-        let (voice, needy) = (self.view.voice(), self.needy_jobs().len());
+        let (voice, needy) = (self.view.voice(), self.view.needy_jobs().len());
         match self.state() {
             State::NeedsYou if needy > 0 => page::jobs_need_you(voice, needy) + voice.pick(".", "。"),
             State::NeedsYou => tell!(voice, en: "The scheduler needs you.", zh: "调度器需要处理。"),
@@ -79,31 +127,42 @@ impl Diary<'_> {
         }
     }
 
-    fn blind_spot_json(&self, spot: &BlindSpot) -> Value {
-        json!({"kind": <&str>::from(spot), "message": blind_spots::in_full(self.notation(), spot)})
+    fn blind_spot_json(&self, spot: &BlindSpot) -> BlindSpotJson {
+        BlindSpotJson { kind: spot.into(), message: blind_spots::in_full(self.notation(), spot) }
     }
 
-    fn entry_json(&self, entry: &Entry) -> Value {
-        let (view, finding) = (self.view, entry.finding);
-        let ids = |jobs: &[JobId]| jobs.iter().map(|job| &view.job(*job).id).collect::<Vec<_>>();
-        json!({
-            "standing": entry.standing,
-            "code": finding.check.code,
-            "severity": finding.severity,
-            "class": finding.cause.class,
-            "cause_id": finding.cause.id,
-            "incident_ids": entry.incidents.iter().map(|incident| &incident.id).collect::<Vec<_>>(),
-            "job_ids": ids(&entry.jobs),
-            "job_names": entry.jobs.iter().map(|job| &view.job(*job).name).collect::<Vec<_>>(),
-            "recovered_job_ids": ids(&entry.recovered_jobs),
-            "run_count": entry.runs,
-            "from": view.stamp(entry.from),
-            "to": Stamp::of(view, entry.to),
-            "title": view.say(finding.check.title),
-            "next_step": view.say(finding.advice()),
-            "message": view.say(&finding.message),
-            "evidence": QuoteRow::evidence_of(view, finding),
-        })
+    fn usage_json(&self) -> UsageJson {
+        let tokens = self.spending.as_ref().and_then(|spending| spending.tokens);
+        let cost = self.spending.as_ref().and_then(|spending| spending.cost);
+        UsageJson {
+            tokens: whole(tokens.map(|tokens| tokens.spent)),
+            usual_tokens: whole(tokens.and_then(|tokens| tokens.usual)),
+            cost: dollars(cost.map(|cost| cost.spent)),
+            usual_cost: dollars(cost.and_then(|cost| cost.usual)),
+        }
+    }
+
+    fn cause_json<'a>(&'a self, group: &'a CauseGroup) -> CauseJson<'a> {
+        let view = self.view;
+        let finding = group.finding();
+        let incidents = group.problems().filter(|problem| problem.kind().is_an_incident());
+        CauseJson {
+            standing: group.standing,
+            code: finding.check.code,
+            severity: finding.severity,
+            class: finding.cause.class,
+            cause_id: &finding.cause.id,
+            incident_ids: incidents.map(|incident| incident.problem.id.as_str()).collect(),
+            jobs: JobRefs::new(view, &group.jobs()),
+            recovered_job_ids: group.recovered_jobs(view).into_iter().map(|job| &*view.job(job).id).collect(),
+            run_count: group.run_count(),
+            from: Stamp::new(view, group.from()),
+            to: Stamp::of(view, group.to()),
+            title: view.say(finding.check.title),
+            next_step: view.say(finding.advice()),
+            message: view.say(&finding.message),
+            evidence: QuoteRow::evidence_of(view, finding),
+        }
     }
 
     fn job_row<'a>(&'a self, work: &'a Work, needs_attention: bool) -> DiaryJobRow<'a> {

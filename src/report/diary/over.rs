@@ -1,13 +1,10 @@
 //! Tells in a line what is over, or has begun since the period ended.
 
-use super::agenda::Past;
+use super::agenda::PastTrouble;
 use super::aside::Mended;
-use super::attention::{Entry, Standing, ascending};
-use super::matters::what_became_of;
+use super::by_cause::{CauseGroup, ascending};
 use super::notation::Notation;
-use super::work::{missed_by, streak};
-use crate::audit::{Judged, Outlook, View};
-use crate::checks::{MISSED_RUN, RECURRING};
+use crate::audit::{Judged, ProblemKind, ProblemView, View};
 use crate::history::JobId;
 use crate::report::doc::{Line, Tone};
 use crate::say::{Count, Seconds, Words, tell};
@@ -16,85 +13,77 @@ use crate::time::{Span, Time};
 /// Characters of an error.
 const DETAIL: usize = 90;
 
-pub fn line(page: Notation, past: &Past, present: &View) -> Line {
-    let (voice, entry, mended) = (page.voice, past.entry, past.mended);
-    let what = if entry.incidents.is_empty() {
-        warning(page, entry)
-    } else if entry.is_of_the_scheduler {
-        outage(page, entry)
-    } else if *entry.finding.check == MISSED_RUN {
-        misses(page, entry)
-    } else {
-        bad_runs(page, past)
+pub fn line(page: Notation, past: &PastTrouble, present: &View) -> Line {
+    let group = &past.group;
+    let what = match group.kind() {
+        ProblemKind::BadRuns => bad_runs(page, past),
+        ProblemKind::MissedSlots => missed_slots(page, group),
+        ProblemKind::Outage => outage(page, group),
+        ProblemKind::Warning => warning(page, group),
+        ProblemKind::SchedulerWarning => page.brief(&group.finding().message, DETAIL),
     };
-    let fine_again =
-        |at: Time| tell!(voice, en: "Fine again {at}.", zh: "{at} 已恢复。", at = page.at_after(at, entry.from));
-    let ending = match (mended, entry.to) {
-        (Some(Mended::At(at)), _) => Some(fine_again(at)),
-        (Some(Mended::Lifted), _) => Some(tell!(voice, en: "Over since then.", zh: "此后已解除。")),
-        _ if entry.is_of_the_scheduler || entry.incidents.is_empty() => None,
-        (None, Some(to)) if entry.standing == Standing::Recovered => {
-            Some(fine_again(good_run_near(page.view, entry, to)))
-        }
-        (None, _) => no_good_run(page, entry),
-    };
-    let line = Line::from(voice.join(std::iter::once(what).chain(ending), Words::SPACE));
+    let line = Line::from(page.voice.join(std::iter::once(what).chain(ending(page, past)), Words::SPACE));
     // What was open at midnight can be looked up, as it could have been then.
-    match entry.jobs.first().filter(|_| mended.is_some()) {
-        Some(job) => line.text(" ").then(Tone::Literal, page.why(*job, present)),
-        None => line,
+    if past.mended.is_some()
+        && let Some(job) = group.jobs().first()
+    {
+        return line.text(" ").then(Tone::Literal, page.why(*job, present));
     }
+    line
 }
 
-/// It gave way to another fault, or its job was stopped.
-fn no_good_run(page: Notation, entry: &Entry) -> Option<String> {
-    let is_down = |job: &JobId| streak(page.view, *job).next().is_some();
-    let jobs: Vec<JobId> = entry.jobs.iter().copied().filter(is_down).collect();
-    if !jobs.is_empty() && jobs.iter().all(|job| page.view.job(*job).is_retired()) {
+fn ending(page: Notation, past: &PastTrouble) -> Option<String> {
+    let group = &past.group;
+    match past.mended {
+        Some(Mended::At(at)) => return Some(fine_again(page, at, group)),
+        Some(Mended::Lifted) => return Some(tell!(page.voice, en: "Over since then.", zh: "此后已解除。")),
+        None => {}
+    }
+    if !matches!(group.kind(), ProblemKind::BadRuns | ProblemKind::MissedSlots) {
+        return None;
+    }
+    let spans = group.problems().flat_map(|problem| &problem.spans);
+    let not_back = ascending(spans.filter(|span| span.next_good.is_none()).map(|span| span.job));
+    if not_back.is_empty() {
+        let recovered_at = group.problems().filter_map(ProblemView::recovery).map(|good| good.run.at).max()?;
+        return Some(fine_again(page, recovered_at, group));
+    }
+    if not_back.iter().all(|job| page.view.job(*job).is_retired()) {
         return Some(tell!(page.voice, en: "Stopped or deleted since.", zh: "任务此后已停用或删除。"));
     }
-    let names = page.all_names(&jobs);
-    (!jobs.is_empty())
-        .then(|| tell!(page.voice, en: "No good run of {names} has followed.", zh: "{names} 此后未再正常运行。"))
+    let names = page.all_names(&not_back);
+    Some(tell!(page.voice, en: "No good run of {names} has followed.", zh: "{names} 此后未再正常运行。"))
 }
 
-/// When the last of its jobs had a good run again. Another fault may have ended the entry before that.
-fn good_run_near(view: &View, entry: &Entry, to: Time) -> Time {
-    let back = |job: &JobId| {
-        let hit = entry.incidents.iter().flat_map(|incident| &incident.runs).filter(|key| key.job == *job);
-        let since = hit.map(|key| view.audit.run(*key).run.at).max().unwrap_or(to);
-        view.audit.runs_of(*job).find(|judged| judged.run.at >= since && judged.verdict.is_good())
-    };
-    entry.jobs.iter().filter_map(back).map(|judged| judged.run.at).max().unwrap_or(to)
+fn fine_again(page: Notation, at: Time, group: &CauseGroup) -> String {
+    tell!(page.voice, en: "Fine again {at}.", zh: "{at} 已恢复。", at = page.at_after(at, group.from()))
 }
 
-fn warning(page: Notation, entry: &Entry) -> String {
+fn warning(page: Notation, group: &CauseGroup) -> String {
     let voice = page.voice;
-    if *entry.finding.check == RECURRING && entry.is_of_the_scheduler {
-        return page.brief(&entry.finding.message, DETAIL);
-    }
-    let (names, title) = (page.all_names(&entry.jobs), entry.finding.check.title.of(voice));
-    let when = match entry.to.filter(|_| entry.runs != 1) {
-        Some(to) => page.stretch(entry.from, to),
-        None if entry.runs == 1 => page.at(entry.from),
-        None => tell!(voice, en: "from {from}", zh: "自 {from} 起", from = page.clock(entry.from)),
+    let names = page.all_names(&group.jobs());
+    let title = group.finding().check.title.of(voice);
+    let when = match group.to() {
+        _ if group.run_count() == 1 => page.at(group.from()),
+        Some(to) => page.stretch(group.from(), to),
+        None => tell!(voice, en: "from {from}", zh: "自 {from} 起", from = page.clock(group.from())),
     };
     tell!(voice, en: "{names}: {title} ({when}).", zh: "{names}：{title}（{when}）。")
 }
 
-fn bad_runs(page: Notation, Past { entry, earlier, .. }: &Past) -> String {
-    let (view, voice) = (page.view, page.voice);
-    let all = || earlier.iter().chain([entry]);
-    let keys = all()
-        .flat_map(|entry| &entry.incidents)
-        .flat_map(|incident| &incident.runs)
-        .filter(|key| entry.jobs.contains(&key.job));
-    let runs: Vec<Judged> = keys.map(|key| view.audit.run(*key)).collect();
-    let times = runs.iter().map(|judged| judged.run.at);
-    let when = page.stretch(times.clone().min().unwrap_or(entry.from), times.max().unwrap_or(entry.from));
-    let (names, verdict) = (page.all_names(&entry.jobs), what_became_of(page, &runs));
-    let mut error = page.brief(&entry.finding.message, DETAIL);
-    if !earlier.is_empty() {
+fn bad_runs(page: Notation, past: &PastTrouble) -> String {
+    let voice = page.voice;
+    let group = &past.group;
+    let mut runs: Vec<Judged> = past.earlier.iter().chain([group]).flat_map(CauseGroup::runs).collect();
+    runs.sort_by_key(|judged| judged.run.at);
+    runs.dedup_by_key(|judged| judged.key);
+    let first = runs.first().map_or(group.from(), |judged| judged.run.at);
+    let last = runs.last().map_or(group.from(), |judged| judged.run.at);
+    let when = page.stretch(first, last);
+    let names = page.all_names(&group.jobs());
+    let verdict = page.view.shared_verdict(&runs);
+    let mut error = page.brief(&group.finding().message, DETAIL);
+    if !past.earlier.is_empty() {
         error = tell!(voice, en: "several causes, last: {error}", zh: "原因不一，最后一次是：{error}");
     }
     let what = match runs.len() {
@@ -106,82 +95,99 @@ fn bad_runs(page: Notation, Past { entry, earlier, .. }: &Past) -> String {
             zh: "{names} {when} {verdict} {runs} 次：{error}",
         ),
     };
-    let others = ascending(all().flat_map(|entry| entry.recovered_jobs.clone()));
+    let others = group.recovered_jobs(page.view);
     if others.is_empty() {
         return what;
     }
     tell!(voice, en: "{what} It also hit {others}.", zh: "{what}还波及 {others}。", others = page.all_names(&others))
 }
 
-fn misses(page: Notation, entry: &Entry) -> String {
-    let (names, slots) = (page.all_names(&entry.jobs), missed_by(page.view, entry));
-    let when = page.stretch(entry.from, slots.last().copied().unwrap_or(entry.from));
+fn missed_slots(page: Notation, group: &CauseGroup) -> String {
+    let names = page.all_names(&group.jobs());
+    let slots: Vec<Time> = group.problems().flat_map(ProblemView::missed_slots).collect();
+    let when = page.stretch(group.from(), slots.last().copied().unwrap_or(group.from()));
     match slots.len() {
         0 | 1 => tell!(page.voice, en: "{names} did not run {when}.", zh: "{names} {when} 应运行而未运行。"),
         slots => tell!(page.voice, en: "{names} missed {slots} runs, {when}.", zh: "{names} {when} 漏跑 {slots} 次。"),
     }
 }
 
-fn outage(page: Notation, entry: &Entry) -> String {
+fn outage(page: Notation, group: &CauseGroup) -> String {
     let voice = page.voice;
-    let spans: Vec<Span> =
-        entry.incidents.iter().map(|incident| Span::new(incident.from, incident.to.unwrap_or(Time::MAX))).collect();
-    let when = match (&spans[..], spans.last().map(|last| last.to)) {
-        (_, None | Some(Time::MAX)) => {
-            tell!(voice, en: "from {from}", zh: "自 {from} 起", from = page.clock(entry.from))
+    let outages: Vec<Span> =
+        group.problems().map(|outage| Span::new(outage.from(), outage.to().unwrap_or(Time::MAX))).collect();
+    let when = match group.latest.to() {
+        None => tell!(voice, en: "from {from}", zh: "自 {from} 起", from = page.clock(group.from())),
+        Some(_) if outages.len() <= 2 => {
+            voice.join(outages.iter().map(|outage| page.stretch(outage.from, outage.to)), Words::LIST)
         }
-        ([_] | [_, _], _) => voice.join(spans.iter().map(|span| page.stretch(span.from, span.to)), Words::LIST),
-        (_, Some(to)) => {
-            let (times, when) = (spans.len(), page.stretch(entry.from, to));
-            tell!(voice, en: "{times} times, {when}", zh: "{when}，共 {times} 次")
+        Some(to) => {
+            let times = outages.len();
+            tell!(voice, en: "{times} times, {when}", zh: "{when}，共 {times} 次", when = page.stretch(group.from(), to))
         }
     };
-    tell!(voice, en: "Scheduler down {when}: {costs}.", zh: "调度器停摆（{when}）：{costs}。", costs = costs(page, entry, &spans))
+    let costs = costs(page, &group.jobs(), &outages);
+    tell!(voice, en: "Scheduler down {when}: {costs}.", zh: "调度器停摆（{when}）：{costs}。")
 }
 
 /// The runs that outages took from their jobs, and those that they only held up.
-fn costs(page: Notation, entry: &Entry, outages: &[Span]) -> String {
-    let (view, voice, timetable) = (page.view, page.voice, &page.view.audit.timetable);
-    let is_under = |slot: &Time| outages.iter().any(|span| span.from <= *slot && *slot <= span.to);
-    let lost = |job: &JobId| timetable.missed(*job).filter(is_under).count();
-    let delays = |job: &JobId| {
-        let (runs, gaps) = (&view.job(*job).runs, timetable.jobs[*job].gaps.iter());
-        gaps.filter_map(|gap| Some(runs.get(gap.after?)?.at.since(gap.late.filter(is_under)?)))
-    };
-    let (losers, late): (Vec<JobId>, Vec<JobId>) = entry.jobs.iter().partition(|job| lost(job) > 0);
-    let losses = losers.iter().map(|job| {
-        let (name, lost) = (view.name(*job), lost(job));
-        tell!(voice, en: "{name} missed {runs}", zh: "{name} 漏跑 {lost} 次", runs = Count::runs(lost))
-    });
-    let (names, worst) = (page.all_names(&late), late.iter().flat_map(delays).reduce(f64::max));
-    let delay = match (late.len(), worst.map(|worst| Seconds(worst).roughly())) {
+fn costs(page: Notation, jobs: &[JobId], outages: &[Span]) -> String {
+    let voice = page.voice;
+    let mut costs = Vec::new();
+    let mut late = Vec::new();
+    for job in jobs.iter().copied() {
+        let lost = page.view.audit.timetable.missed(job).filter(|slot| is_under(outages, *slot)).count();
+        if lost == 0 {
+            late.push(job);
+            continue;
+        }
+        let name = page.view.name(job);
+        costs.push(tell!(voice, en: "{name} missed {runs}", zh: "{name} 漏跑 {lost} 次", runs = Count::runs(lost)));
+    }
+    let names = page.all_names(&late);
+    let worst = late.iter().flat_map(|job| delays(page.view, *job, outages)).reduce(f64::max);
+    costs.extend(match (late.len(), worst.map(|worst| Seconds(worst).roughly())) {
         (0, _) => None,
         (_, None) => Some(tell!(voice, en: "{names} had to wait", zh: "{names} 被耽搁")),
         (1, Some(worst)) => Some(tell!(voice, en: "{names} came {worst} late", zh: "{names} 晚了 {worst}", worst)),
         (_, Some(worst)) => {
             Some(tell!(voice, en: "{names} came up to {worst} late", zh: "{names} 最多晚了 {worst}", worst))
         }
-    };
-    voice.join(losses.chain(delay), Words::SEMICOLON)
+    });
+    voice.join(costs, Words::SEMICOLON)
+}
+
+fn is_under(outages: &[Span], slot: Time) -> bool {
+    outages.iter().any(|outage| outage.from <= slot && slot <= outage.to)
+}
+
+/// The seconds by which outages held up each run of a job.
+fn delays(view: &View, job: JobId, outages: &[Span]) -> Vec<f64> {
+    let mut delays = Vec::new();
+    for gap in &view.audit.timetable.jobs[job].gaps {
+        if let (Some(slot), Some(after)) = (gap.late, gap.after)
+            && is_under(outages, slot)
+        {
+            delays.extend(view.job(job).runs.get(after).map(|run| run.at.since(slot)));
+        }
+    }
+    delays
 }
 
 /// `page` is of the present's view.
-pub fn fresh(page: Notation, outlook: &Outlook) -> Line {
-    let (voice, names) = (page.voice, page.all_names(&outlook.jobs));
-    let mut runs = outlook.runs.clone();
-    runs.retain(|judged| outlook.jobs.contains(&judged.key.job));
-    let finding = runs.last().and_then(|latest| latest.judgement.decisive());
-    let text = match runs.first().zip(finding) {
-        Some((first, finding)) => {
-            let (verdict, error) = (what_became_of(page, &runs), page.brief(&finding.message, DETAIL));
-            let at = page.at(first.run.at);
-            tell!(voice, en: "{names} {verdict} {at}: {error}", zh: "{names} {at} {verdict}：{error}")
-        }
-        None => {
-            tell!(voice, en: "{names} did not run {at}.", zh: "{names} {at} 应运行而未运行。", at = page.at(outlook.from))
-        }
+pub fn fresh(page: Notation, incident: &ProblemView) -> Line {
+    let voice = page.voice;
+    let jobs = incident.jobs();
+    let names = page.all_names(&jobs);
+    let finding = incident.finding();
+    let at = page.at(incident.from());
+    let text = if incident.kind() == ProblemKind::BadRuns {
+        let verdict = page.view.shared_verdict(&incident.runs());
+        let error = page.brief(&finding.message, DETAIL);
+        tell!(voice, en: "{names} {verdict} {at}: {error}", zh: "{names} {at} {verdict}：{error}")
+    } else {
+        tell!(voice, en: "{names} did not run {at}.", zh: "{names} {at} 应运行而未运行。")
     };
-    let why =
-        runs.last().map(|latest| latest.key.job).or(outlook.jobs.first().copied()).map(|job| page.why(job, page.view));
-    Line::from(text).text(" ").then(Tone::Literal, why.unwrap_or_default())
+    let job = finding.run.map(|key| key.job).or(jobs.first().copied());
+    Line::from(text).text(" ").then(Tone::Literal, job.map(|job| page.why(job, page.view)).unwrap_or_default())
 }

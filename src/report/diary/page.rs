@@ -1,10 +1,11 @@
 //! Lays the diary out for a phone: short lines, no tables, and never more than 80 of them.
 
-use super::agenda::{Agenda, Matter};
-use super::attention::{Entry, ascending};
+use super::agenda::Agenda;
+use super::by_cause::ascending;
 use super::day::{Diary, State};
 use super::notation::Notation;
-use super::{blind_spots, matters, over, reports};
+use super::{blind_spots, open, over, reports};
+use crate::audit::{AttentionEntry, ProblemView};
 use crate::checks::Verdict;
 use crate::history::JobId;
 use crate::report::defuse::defused;
@@ -19,19 +20,19 @@ const OVER: usize = 7;
 const FRESH: usize = 3;
 
 pub fn doc(diary: &Diary) -> Doc {
-    let (page, agenda) = (diary.notation(), Agenda::new(&diary.entries, diary.aside));
+    let (page, agenda) = (diary.notation(), Agenda::new(&diary.groups, diary.aside));
     let (voice, present) = (page.voice, diary.aside.map_or(diary.view, |aside| aside.now));
     let fresh = fresh(diary, &agenda);
     let mut doc = Doc::default();
     let title = Line::new(Tone::Strong, format!("{} · {}", days(page), verdict(diary, &agenda, !fresh.is_empty())));
     doc.blocks.push(Block::Stanza(vec![title, tally(diary)]));
 
-    let (first, more) = agenda.matters.split_at(agenda.matters.len().min(IN_FULL));
-    doc.blocks.extend(first.iter().map(|matter| Block::Stanza(matters::in_full(page, matter, present))));
-    let more: Vec<_> = more.iter().map(|matter| (matter.entry, matters::heading(page, matter))).collect();
+    let (first, more) = agenda.open.split_at(agenda.open.len().min(IN_FULL));
+    doc.blocks.extend(first.iter().map(|entry| Block::Stanza(open::in_full(page, entry, present))));
+    let more: Vec<_> = more.iter().map(|entry| (entry.main.jobs(), open::heading(page, entry))).collect();
     section(&mut doc, voice.pick("Also open", "其他待处理"), folded(page, more, IN_A_LINE));
     section(&mut doc, voice.pick("New since midnight", "零点后新出现"), fresh);
-    let over = agenda.over.iter().map(|past| (past.entry, over::line(page, past, present)));
+    let over = agenda.over.iter().map(|past| (past.group.jobs(), over::line(page, past, present)));
     section(&mut doc, voice.pick("Over", "已过去"), folded(page, over.collect(), OVER));
     section(&mut doc, voice.pick("Reports", "报告"), reports::lines(page, &diary.work));
     doc.blocks.extend(footer(diary, &agenda).map(|line| Block::Stanza(vec![line])));
@@ -60,9 +61,9 @@ fn section(doc: &mut Doc, heading: &str, lines: Vec<Line>) {
 }
 
 /// The first lines, and one that names every job of the rest. A single line more is shown too.
-fn folded(page: Notation, mut lines: Vec<(&Entry, Line)>, shown: usize) -> Vec<Line> {
+fn folded(page: Notation, mut lines: Vec<(Vec<JobId>, Line)>, shown: usize) -> Vec<Line> {
     let rest = lines.split_off(if lines.len() > shown + 1 { shown } else { lines.len() });
-    let jobs = rest.iter().flat_map(|(entry, _)| entry.jobs.iter().chain(&entry.recovered_jobs));
+    let jobs = rest.iter().flat_map(|(jobs, _)| jobs);
     let (more, names) = (rest.len(), page.all_names(&ascending(jobs.copied())));
     let fold = (more > 0).then(|| tell!(page.voice, en: "{more} more, in {names}", zh: "另有 {more} 项，涉及 {names}"));
     lines.into_iter().map(|(_, line)| line).chain(fold.map(Line::from)).collect()
@@ -74,12 +75,12 @@ fn fresh(diary: &Diary, agenda: &Agenda) -> Vec<Line> {
         return Vec::new();
     };
     let page = Notation { view: aside.now, ..diary.notation() };
-    let told: Vec<&Entry> = agenda.matters.iter().flat_map(Matter::entries).collect();
+    let told: Vec<&ProblemView> = agenda.open.iter().flat_map(AttentionEntry::problems).collect();
     let fresh = aside.fresh(&told);
     let (first, rest) = fresh.split_at(fresh.len().min(FRESH));
-    let names = page.all_names(&ascending(rest.iter().flat_map(|outlook| outlook.jobs.clone())));
+    let names = page.all_names(&ascending(rest.iter().flat_map(ProblemView::jobs)));
     let fold = (!rest.is_empty()).then(|| tell!(page.voice, en: "Also {names}", zh: "另有 {names}"));
-    first.iter().map(|outlook| over::fresh(page, outlook)).chain(fold.map(Line::from)).collect()
+    first.iter().map(|incident| over::fresh(page, incident)).chain(fold.map(Line::from)).collect()
 }
 
 fn days(page: Notation) -> String {
@@ -89,12 +90,9 @@ fn days(page: Notation) -> String {
 
 fn verdict(diary: &Diary, agenda: &Agenda, has_fresh_trouble: bool) -> String {
     let voice = diary.view.voice();
-    let (of_the_scheduler, of_jobs): (Vec<&Entry>, Vec<&Entry>) = agenda
-        .matters
-        .iter()
-        .map(|matter| matter.entry)
-        .partition(|entry| entry.is_of_the_scheduler || entry.jobs.is_empty());
-    let jobs = ascending(of_jobs.iter().flat_map(|entry| entry.jobs.clone())).len();
+    let (of_the_scheduler, of_jobs): (Vec<_>, Vec<_>) =
+        agenda.open.iter().partition(|entry| entry.main.kind().is_of_the_scheduler());
+    let jobs: usize = of_jobs.iter().map(|entry| entry.main.jobs().len()).sum();
     match (!of_the_scheduler.is_empty(), jobs, diary.state()) {
         (true, 0, _) => tell!(voice, en: "the scheduler needs you", zh: "调度器需要处理"),
         (true, ..) => {
@@ -145,7 +143,7 @@ fn footer(diary: &Diary, agenda: &Agenda) -> Option<Line> {
     let (page, view) = (diary.notation(), diary.view);
     let (voice, zone) = (page.voice, view.zone);
     let is_troubled = |job: JobId| {
-        agenda.matters.iter().any(|matter| !matter.entry.is_of_the_scheduler && matter.entry.jobs.contains(&job))
+        agenda.open.iter().any(|entry| !entry.main.kind().is_of_the_scheduler() && entry.main.jobs().contains(&job))
     };
     let quiet = diary.work.iter().filter(|work| work.heartbeat().is_some() && !is_troubled(work.job)).count();
     let is_elsewhere = view.jobs.iter().any(|job| view.audit.history.profile_of(view.job(*job)).zone != zone);

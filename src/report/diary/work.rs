@@ -1,6 +1,5 @@
 //! What each job did in the period, and what it should have done.
 
-use super::attention::Entry;
 use crate::audit::{Judged, View};
 use crate::checks::{MISSED_RUN, SCHEDULER_OUTAGE, Verdict};
 use crate::history::JobId;
@@ -52,23 +51,4 @@ impl<'a> Work<'a> {
         let is_amiss = |judged: &Judged| judged.verdict.is_bad() || judged.verdict == Verdict::Degraded;
         !self.missed.is_empty() || self.runs.iter().any(is_amiss)
     }
-}
-
-/// A job's bad runs since its last good one, the latest first.
-pub fn streak<'a>(view: &View<'a>, job: JobId) -> impl Iterator<Item = Judged<'a>> + use<'a> {
-    let since_a_good_one = view.audit.runs_of(job).rev().take_while(|judged| !judged.verdict.is_good());
-    since_a_good_one.filter(|judged| judged.verdict.is_bad())
-}
-
-/// The slots that an entry of missed runs is about.
-pub fn missed_by(view: &View, entry: &Entry) -> Vec<Time> {
-    let timetable = &view.audit.timetable;
-    let is_part = |slot: &Time| {
-        entry.incidents.iter().any(|incident| incident.from <= *slot && incident.to.is_none_or(|to| *slot <= to))
-    };
-    let of_job = |job: &JobId| {
-        let profile = view.job(*job).profile;
-        timetable.missed(*job).filter(is_part).filter(move |slot| !timetable.absorbs(profile, *slot))
-    };
-    entry.jobs.iter().flat_map(of_job).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::{Replay, summary, words};
 use crate::history::Label;
-use crate::replay::{FLAP_RUNS, IncidentResult, NoticeKind, Replayed, Significant, Subject, Volume};
+use crate::replay::{FLAP_RUNS, IncidentResult, NoticeKind, Replayed, Significant, TruthSource, Volume};
 use crate::report::doc::{Doc, Line, Table, Tone};
 use crate::say::{Count, Seconds, Voice, Words, tell};
 
@@ -129,11 +129,11 @@ impl Replay<'_> {
             zh: " {names}，自 {from} 起{lasted}{why} "
         ));
         let source = match incident.subject {
-            Subject::Label(&Label { line, .. }) => {
+            TruthSource::Label(&Label { line, .. }) => {
                 tell!(voice, en: "(label on line {line})", zh: "（第 {line} 行的标注）")
             }
-            Subject::Incident(found) => {
-                let message = view.say(found.finding(view.audit).map(|finding| finding.message.excerpt(70)));
+            TruthSource::Incident(found) => {
+                let message = view.say(view.audit.finding(found.lead).message.excerpt(70));
                 format!("({}: {message})", found.id)
             }
         };

@@ -5,7 +5,7 @@ use super::text::QUOTES_SHOWN;
 use crate::checks::{Class, Effect, Finding};
 use crate::history::Origin;
 use crate::report::doc::{Doc, Line, Tone};
-use crate::report::view::masks;
+use crate::report::problems::masks;
 use crate::say::{Words, tell};
 
 const FINDINGS_SHOWN: usize = 8;
@@ -58,7 +58,7 @@ impl Why<'_> {
 
     pub(super) fn what_next(&self, doc: &mut Doc) {
         let voice = self.view.voice();
-        let is_over = self.incident.is_some_and(|incident| !self.view.outlook(incident).open);
+        let is_over = self.incident.is_some_and(|incident| !self.view.problem(incident).is_open());
         let lead = self.absence.or(self.run.and_then(|judged| judged.judgement.decisive())).filter(|_| !is_over);
         let open = self.findings().into_iter().filter(|finding| finding.needs_attention() && !is_over);
         let findings: Vec<&Finding> = lead.into_iter().chain(open).collect();

@@ -14,9 +14,9 @@ use self::steps::{Answer, Step};
 use self::surroundings::{Change, Entry};
 use super::Report;
 use super::doc::Doc;
-use crate::audit::{Incident, Judged, Subject, View};
+use crate::audit::{Judged, Problem, ProblemKind, Subject, View};
 use crate::checks::{Class, Finding, KeywordScan, Keywords, Remedy, Verdict};
-use crate::history::{Evidence, Kind, Quote};
+use crate::history::{Evidence, JobId, Kind, Quote};
 use crate::rows::{FindingRow, IncidentRow, JobRow, MarkRow, QuoteRow, RowList, RunRow, StepRow, WindowRow, merged};
 use crate::say::{Words, tell};
 
@@ -30,43 +30,45 @@ pub struct Why<'a> {
     run: Option<Judged<'a>>,
     /// Slots with no run, where that is the answer.
     absence: Option<&'a Finding>,
-    incident: Option<&'a Incident>,
+    incident: Option<&'a Problem>,
     /// Show the whole answer and the whole error.
     in_full: bool,
 }
 
+/// A run in flight tells nothing yet about the last message, so one that is over comes first.
+fn latest_telling_run<'a>(view: &View<'a>, job: JobId) -> Option<Judged<'a>> {
+    let over = view.runs_of(job).rfind(|judged| !matches!(judged.verdict, Verdict::Running | Verdict::Skipped));
+    over.or(view.runs_of(job).next_back())
+}
+
+fn missed_since_the_last_run<'a>(view: &View<'a>, job: JobId) -> Option<&'a Problem> {
+    let newest = view.runs_of(job).next_back().map(|judged| judged.run.at);
+    view.incidents().rfind(|incident| incident.kind != ProblemKind::BadRuns && Some(incident.from) > newest)
+}
+
+fn incident_of<'a>(view: &View<'a>, run: Judged) -> Option<&'a Problem> {
+    view.audit.incidents.iter().find(|incident| incident.runs.contains(&run.key))
+}
+
 impl<'a> Why<'a> {
     pub fn new(view: &'a View<'a>, subject: Subject, in_full: bool) -> Why<'a> {
-        let audit = view.audit;
         let (run, incident) = match subject {
-            Subject::Run(key) => (Some(audit.run(key)), None),
+            Subject::Run(key) => (Some(view.audit.run(key)), None),
             Subject::Incident(index) => {
-                (view.outlook(&audit.incidents[index]).runs.last().copied(), Some(&audit.incidents[index]))
+                let incident = &view.audit.incidents[index];
+                (view.problem(incident).finding().run.map(|key| view.audit.run(key)), Some(incident))
             }
-            Subject::Job(job) => {
-                // A run in flight tells nothing yet about the last message.
-                let over =
-                    view.runs_of(job).rfind(|judged| !matches!(judged.verdict, Verdict::Running | Verdict::Skipped));
-                let run = over.or(view.runs_of(job).next_back());
-                let newest = view.runs_of(job).next_back().map(|judged| judged.run.at);
-                let is_since = |incident: &&Incident| {
-                    incident.runs.is_empty()
-                        && incident.finding(audit).is_some_and(|finding| Some(finding.from) > newest)
-                };
-                (run, view.incidents().rfind(is_since))
-            }
+            Subject::Job(job) => match missed_since_the_last_run(view, job) {
+                Some(incident) => (None, Some(incident)),
+                None => (latest_telling_run(view, job), None),
+            },
         };
-        let absence = incident.filter(|incident| incident.runs.is_empty()).and_then(|incident| incident.finding(audit));
-        let of_run =
-            || audit.incidents.iter().find(|incident| run.is_some_and(|judged| incident.runs.contains(&judged.key)));
-        Why {
-            view,
-            subject,
-            run: run.filter(|_| absence.is_none()),
-            absence,
-            incident: incident.or_else(of_run),
-            in_full,
-        }
+        let absence = match incident {
+            Some(incident) if incident.kind != ProblemKind::BadRuns => Some(view.audit.finding(incident.lead)),
+            _ => None,
+        };
+        let incident = incident.or_else(|| incident_of(view, run?));
+        Why { view, subject, run, absence, incident, in_full }
     }
 
     fn summary(&self) -> Words {
@@ -158,10 +160,13 @@ impl<'a> Why<'a> {
     /// The last good run before a run that was not, and what changed since.
     fn changes(&self) -> Option<(Judged<'a>, Vec<Change>)> {
         let judged = self.run.filter(|judged| !judged.verdict.is_healthy())?;
-        // As for an incident, a degraded run is good beside one that was lost.
-        let is_good =
-            |earlier: &Judged| earlier.verdict.is_healthy() || (earlier.verdict.is_good() && judged.verdict.is_bad());
-        let good = self.view.audit.runs_of(judged.key.job).take(judged.key.run).rfind(is_good)?;
+        let audit = self.view.audit;
+        // A degraded run counts as good only beside one that was lost.
+        let good = if judged.verdict.is_bad() {
+            audit.run(audit.last_good_run(judged.key.job, judged.run.at)?)
+        } else {
+            audit.runs_of(judged.key.job).take(judged.key.run).rfind(|earlier| earlier.verdict.is_healthy())?
+        };
         Some((good, surroundings::changes(good.run, judged.run, self.view.voice())))
     }
 
@@ -197,7 +202,7 @@ impl Report for Why<'_> {
             json!({"at": view.stamp(entry.at), "kind": entry.kind, "text": entry.text, "source": source})
         };
         let change = |change: &Change| json!({"what": change.what.en, "before": change.before, "after": change.after});
-        let incidents: Vec<&Incident> = if matches!(self.subject, Subject::Job(_)) {
+        let incidents: Vec<&Problem> = if matches!(self.subject, Subject::Job(_)) {
             view.incidents().collect()
         } else {
             self.incident.into_iter().collect()

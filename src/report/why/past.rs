@@ -55,7 +55,9 @@ impl Why<'_> {
             let totals = totals.map(|(verdict, runs)| format!("{} ({})", view.tally(verdict, runs), mark(verdict)));
             doc.paragraph(Line::new(Tone::Literal, strip).text("  ").text(voice.join(totals, Words::COMMA)));
         }
-        view.outlooks().rev().take(INCIDENTS_SHOWN).for_each(|outlook| doc.item(self.incident_line(&outlook)));
+        for incident in view.incidents().rev().take(INCIDENTS_SHOWN) {
+            doc.item(self.incident_line(&view.problem(incident)));
+        }
         if let earlier @ 1.. = view.incidents().count().saturating_sub(INCIDENTS_SHOWN) {
             let earlier = Count::of(earlier, "earlier incident", "起更早的故障");
             doc.item(tell!(voice, en: "and {earlier}", zh: "另有 {earlier}", earlier));

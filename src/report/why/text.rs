@@ -1,7 +1,7 @@
 //! `why`, for people: the answer, the four questions, and what the run said.
 
 use super::{ANSWER_CHARS, Subject, Why};
-use crate::audit::Outlook;
+use crate::audit::ProblemView;
 use crate::history::{Delivery, Evidence, JobId, JobState, Quote};
 use crate::report::doc::{Doc, Line, Tone};
 use crate::say::{Count, Say, Words, tell};
@@ -92,26 +92,29 @@ impl Why<'_> {
             }
         }
         doc.paragraph(line);
-        if let Some(outlook) = self.incident.map(|incident| view.outlook(incident)) {
-            doc.paragraph(self.incident_line(&outlook).text(voice.pick(". ", "。")).text(self.last_good(&outlook)));
-            self.other_jobs(&outlook).into_iter().for_each(|others| doc.paragraph(others));
+        if let Some(incident) = self.incident.map(|incident| view.problem(incident)) {
+            doc.paragraph(self.incident_line(&incident).text(voice.pick(". ", "。")).text(self.last_good(&incident)));
+            if let Some(others) = self.other_jobs(&incident) {
+                doc.paragraph(others);
+            }
         }
     }
 
     /// That of the run in view. Its job may have worked after the incident began in another, and is then named.
-    fn last_good(&self, outlook: &Outlook) -> String {
+    fn last_good(&self, incident: &ProblemView) -> String {
         let view = self.view;
-        let Some(judged) = self.run else { return view.last_good(outlook.last_good) };
-        match self.changes() {
-            Some((good, _)) if outlook.jobs.len() > 1 && Some(good.key) != outlook.last_good => tell!(
-                view.voice(),
-                en: "Last good run of {name}: {at}.",
-                zh: "{name} 上次正常运行在 {at}。",
-                name = view.name(judged.key.job),
-                at = view.clock(good.run.at),
-            ),
-            changes => view.last_good(changes.map(|(good, _)| good.key)),
+        let Some(judged) = self.run else { return view.last_good(incident.last_good()) };
+        let Some((good, _)) = self.changes() else { return view.last_good(None) };
+        if incident.jobs().len() == 1 || incident.last_good().is_some_and(|of_all| of_all.key == good.key) {
+            return view.last_good(Some(good));
         }
+        tell!(
+            view.voice(),
+            en: "Last good run of {name}: {at}.",
+            zh: "{name} 上次正常运行在 {at}。",
+            name = view.name(judged.key.job),
+            at = view.clock(good.run.at),
+        )
     }
 
     /// What the latest run on record leaves out.
@@ -150,25 +153,26 @@ impl Why<'_> {
         )
     }
 
-    /// The jobs that the incident hit besides those in its line.
-    fn other_jobs(&self, Outlook { incident, jobs, .. }: &Outlook) -> Option<String> {
-        let (view, voice) = (self.view, self.view.voice());
-        let others = incident.jobs.iter().copied().filter(|job| !jobs.contains(job));
-        let (failing, recovered): (Vec<JobId>, Vec<JobId>) = others.partition(|job| incident.is_open_in(*job));
-        let names = view.names(&failing);
-        let still_hit = (!failing.is_empty())
-            .then(|| tell!(voice, en: "Still hit by the same cause: {names}.", zh: "仍受同一原因影响：{names}。"));
-        Some(voice.join(still_hit.into_iter().chain(view.no_longer_hit(&recovered)), Words::SPACE))
-            .filter(|text| !text.is_empty())
+    /// The jobs that still fail for the incident's cause, besides those in its line.
+    fn other_jobs(&self, incident: &ProblemView) -> Option<String> {
+        let named = incident.jobs();
+        let mut others = incident.problem.jobs.clone();
+        others.retain(|job| !named.contains(job) && incident.problem.is_open_in(*job));
+        if others.is_empty() {
+            return None;
+        }
+        let names = self.view.names(&others);
+        Some(tell!(self.view.voice(), en: "Still hit by the same cause: {names}.", zh: "仍受同一原因影响：{names}。"))
     }
 
-    pub(super) fn incident_line(&self, outlook: &Outlook) -> Line {
-        let (voice, (tone, state)) = (self.view.voice(), self.view.standing(outlook));
-        Line::new(Tone::Literal, &outlook.incident.id)
+    pub(super) fn incident_line(&self, incident: &ProblemView) -> Line {
+        let voice = self.view.voice();
+        let (tone, standing) = self.view.standing(incident);
+        Line::new(Tone::Literal, &incident.problem.id)
             .text(Words::COMMA.of(voice))
-            .then(tone, state.of(voice))
+            .then(tone, standing.of(voice))
             .text(voice.pick(". ", "。"))
-            .and(self.view.incident_line(outlook, Tone::Plain))
+            .and(self.view.problem_line(incident, Tone::Plain))
     }
 
     /// The user's word on the run, and what it overruled.

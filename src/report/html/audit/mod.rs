@@ -11,9 +11,10 @@ use serde_json::{Value, json};
 use self::evidence::TEXT_CHARS;
 use self::room::Room;
 use super::{Page, blocks, line, render};
-use crate::audit::{Outlook, View, totals};
+use crate::audit::{AttentionEntry, ProblemView, View, totals};
+use crate::checks::Finding;
 use crate::limits::PAGE_BYTES;
-use crate::report::audit::{AuditReport, Fold};
+use crate::report::audit::AuditReport;
 use crate::report::command;
 use crate::report::doc::{Block, Doc, Line};
 use crate::say::{Count, tell};
@@ -35,61 +36,74 @@ pub fn page(report: &AuditReport) -> Result<String> {
 }
 
 fn data(report: &AuditReport, room: Room) -> Value {
-    let (view, needy) = (report.view, report.needy_jobs());
-    let open = report.open_incidents();
-    let warnings = report.warnings(&open);
-    let urgent = open.into_iter().map(Card::Incident).chain(warnings.into_iter().map(Card::Fold));
-    let settled = view.outlooks().rev().filter(|outlook| !outlook.needs_attention());
-    let background = settled.map(Card::Incident).chain(report.notes().into_iter().map(Card::Fold));
+    let view = report.view;
+    let urgent = report.entries.iter().map(|entry| entry_card(view, entry));
+    let settled = report.settled_incidents();
+    let notes = report.notes();
+    let settled_cards = settled.iter().rev().map(|incident| settled_card(view, incident));
+    let background = settled_cards.chain(notes.iter().map(|note| note_card(report, note)));
     let legend = totals(view.runs()).into_iter().rev().filter(|(_, runs)| *runs > 0);
     json!({
-        "headline": line(&report.headline(&needy)),
-        "urgent": cards(report, urgent.collect(), room),
-        "background": cards(report, background.collect(), room),
+        "headline": line(&report.headline()),
+        "urgent": cards(view, urgent, report.entries.len(), room),
+        "background": cards(view, background, settled.len() + notes.len(), room),
         "legend": legend.map(|(verdict, _)| json!({"symbol": map::symbol(verdict), "name": view.say(verdict)})).collect::<Value>(),
-        "map": map::data(view, &report.findings, &report.listed_jobs(&needy), room),
+        "map": map::data(view, &report.findings, &report.listed_jobs(), room),
         "coverage": blocks(&coverage(view, room)),
     })
 }
 
-enum Card<'a> {
-    Incident(Outlook<'a>),
-    Fold(Fold<'a>),
+fn cards(view: &View, cards: impl Iterator<Item = Value>, total: usize, room: Room) -> Value {
+    json!({
+        "total": total,
+        "shown": cards.take(room.entries()).collect::<Value>(),
+        "more": line(&view.and_more(total.saturating_sub(room.entries()))),
+    })
 }
 
-fn cards(report: &AuditReport, cards: Vec<Card>, room: Room) -> Value {
-    let card = |card: &Card| match card {
-        Card::Incident(outlook) => incident_card(report.view, outlook),
-        Card::Fold(fold) => fold_card(report, fold),
+fn entry_card(view: &View, entry: &AttentionEntry) -> Value {
+    let main = &entry.main;
+    let finding = main.finding();
+    let (state, label) = if main.kind().is_an_incident() {
+        let (_, standing) = view.standing(main);
+        (standing.en.to_owned(), view.say(standing))
+    } else {
+        (finding.severity.to_string(), view.say(finding.severity))
     };
     json!({
-        "total": cards.len(),
-        "shown": cards.iter().take(room.entries()).map(card).collect::<Value>(),
-        "more": line(&report.view.and_more(cards.len().saturating_sub(room.entries()))),
+        "state": state,
+        "label": label,
+        "line": line(&clipped(view.entry_line(entry))),
+        "finding": evidence::of_finding(view, finding),
+        "also": view.rest_of_entry(entry),
+        "advice": line(&view.next_step(entry)),
+        "command": view.why_command(main),
     })
 }
 
-fn incident_card(view: &View, outlook: &Outlook) -> Value {
-    let (tone, state) = view.standing(outlook);
+fn settled_card(view: &View, incident: &ProblemView) -> Value {
+    let (tone, standing) = view.standing(incident);
     json!({
-        "state": state.en,
-        "label": view.say(state),
-        "line": line(&clipped(view.incident_line(outlook, tone))),
-        "finding": outlook.finding.map(|finding| evidence::of_finding(view, finding)),
-        "advice": outlook.open.then(|| line(&Line::default().prose(&view.outlook_advice(outlook)))),
-        "command": command::why(&outlook.incident.id),
+        "state": standing.en,
+        "label": view.say(standing),
+        "line": line(&clipped(view.problem_line(incident, tone))),
+        "finding": evidence::of_finding(view, incident.finding()),
+        "also": [],
+        "advice": null,
+        "command": view.why_command(incident),
     })
 }
 
-fn fold_card(report: &AuditReport, fold: &Fold) -> Value {
-    let (view, latest) = (report.view, fold.latest);
+fn note_card(report: &AuditReport, note: &Finding) -> Value {
+    let view = report.view;
     json!({
-        "state": latest.severity,
-        "label": view.say(latest.severity),
-        "line": line(&clipped(report.fold_line(fold))),
-        "finding": evidence::of_finding(view, latest),
-        "advice": line(&Line::default().prose(&view.say(latest.advice()))),
-        "command": latest.jobs.first().map(|job| command::why(&view.job(*job).id)),
+        "state": note.severity,
+        "label": view.say(note.severity),
+        "line": line(&clipped(report.note_heading(note).then(note.severity, view.say(note.check.title)))),
+        "finding": evidence::of_finding(view, note),
+        "also": [],
+        "advice": line(&Line::default().prose(&view.say(note.advice()))),
+        "command": note.jobs.first().map(|job| command::why(&view.job(*job).id)),
     })
 }
 

@@ -1,11 +1,9 @@
 //! The check that shows the config's own rules in an audit.
 
-use rayon::prelude::*;
-
-use super::machine::{self, Episode};
-use super::series::Series;
-use super::signal::Signal;
-use crate::audit::Audit;
+use crate::audit::alert_rule::machine::{self, Episode};
+use crate::audit::alert_rule::series::Series;
+use crate::audit::alert_rule::signal::Signal;
+use crate::audit::model::Audit;
 use crate::checks::{Cause, Check, Class, Fault, Finding, Gives, Need, Rule, RunKey, Severity, declare};
 use crate::config::{Alert, Metric, Side, Unit};
 use crate::history::JobId;
@@ -30,14 +28,12 @@ declare!(Check {
     rule: Rule::Alerts,
 });
 
-pub fn findings(audit: &Audit, rules: &[Alert]) -> Vec<Finding> {
-    let of_job = |job: JobId| {
-        let watching = rules.iter().filter(move |rule| rule.watches(&audit.history.jobs[job]));
-        watching.filter_map(move |rule| finding(audit, rule, job))
-    };
-    let due =
-        (0..audit.history.jobs.len()).into_par_iter().map(JobId).filter(|job| !audit.history.jobs[*job].is_retired());
-    due.flat_map_iter(of_job).collect()
+pub fn findings(audit: &Audit, rules: &[Alert], id: JobId) -> Vec<Finding> {
+    let job = &audit.history.jobs[id];
+    if job.is_retired() {
+        return Vec::new();
+    }
+    rules.iter().filter(|rule| rule.watches(job)).filter_map(|rule| finding(audit, rule, id)).collect()
 }
 
 fn finding(audit: &Audit, rule: &Alert, index: JobId) -> Option<Finding> {

@@ -18,7 +18,7 @@ use crate::time::Time;
 pub fn gather(view: &View, home: &str, config: &Config, told: &mut Told) -> Vec<News> {
     let mut news = damage::news(view, home, told);
     if config.alert.is_empty() {
-        let tolerance = config.tolerance.map_or(super::truth::TOLERANCE, |tolerance| tolerance.0);
+        let tolerance = config.tolerance.map_or(crate::replay::TOLERANCE, |tolerance| tolerance.0);
         news.extend(incidents::news(view, tolerance, told));
     }
     for rule in &config.alert {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::audit::{Audit, Judged};
+use crate::audit::model::{Audit, Judged};
 use crate::checks::Verdict;
 use crate::config::{Alert, Metric, Pattern};
 use crate::history::{JobId, Outcome, Trigger};

@@ -1,9 +1,9 @@
 //! One thing to tell.
 
+use crate::audit::alert_rule::machine::NoticeKind;
 use crate::checks::RunKey;
 use crate::config::{Metric, Side};
 use crate::history::JobId;
-use crate::replay::machine::NoticeKind;
 use crate::time::Time;
 
 #[derive(Clone, Debug)]

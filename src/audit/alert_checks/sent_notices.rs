@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::audit::{Audit, Judged};
+use crate::audit::model::{Audit, Judged};
 use crate::checks::Verdict;
 use crate::history::{Delivery, FailureNotices, JobId, Outcome};
 use crate::time::Time;
@@ -12,14 +12,14 @@ use crate::time::Time;
 pub fn failures(audit: &Audit, job: JobId) -> Vec<Judged<'_>> {
     let definition = &audit.history.jobs[job];
     let policy = definition.conventions.failure_notices.filter(|_| !definition.targets.is_empty());
-    let mut teller = policy.map(Teller::new);
+    let mut policy_state = policy.map(NoticePolicy::new);
     let mut told = Vec::new();
     for judged in audit.runs_of(job) {
         if judged.run.delivery == Delivery::Delivered {
-            teller = None;
+            policy_state = None;
         }
-        let is_told = match &mut teller {
-            Some(teller) => teller.tells_of(judged) && judged.run.delivery == Delivery::Unknown,
+        let is_told = match &mut policy_state {
+            Some(policy_state) => policy_state.tells_of(judged) && judged.run.delivery == Delivery::Unknown,
             None => judged.run.delivery == Delivery::Delivered,
         };
         if is_told && judged.verdict == Verdict::Failed {
@@ -30,16 +30,16 @@ pub fn failures(audit: &Audit, job: JobId) -> Vec<Judged<'_>> {
 }
 
 /// A scheduler's policy, followed run by run.
-struct Teller<'a> {
+struct NoticePolicy<'a> {
     policy: FailureNotices,
     failures_in_a_row: usize,
     /// By cause, since the last success.
     last_told: HashMap<&'a str, Time>,
 }
 
-impl<'a> Teller<'a> {
-    fn new(policy: FailureNotices) -> Teller<'a> {
-        Teller { policy, failures_in_a_row: 0, last_told: HashMap::new() }
+impl<'a> NoticePolicy<'a> {
+    fn new(policy: FailureNotices) -> NoticePolicy<'a> {
+        NoticePolicy { policy, failures_in_a_row: 0, last_told: HashMap::new() }
     }
 
     fn tells_of(&mut self, Judged { run, judgement, verdict, .. }: Judged<'a>) -> bool {

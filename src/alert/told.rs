@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::audit::View;
+use crate::audit::alert_rule::machine::Memory;
 use crate::history::JobId;
 use crate::limits::REMINDERS_PER_GAP;
-use crate::replay::machine::Memory;
 use crate::time::{DAY, Time};
 
 /// The name under which the default rule is remembered.

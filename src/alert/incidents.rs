@@ -6,8 +6,8 @@ use super::notice::{About, News};
 use super::spell::{End, Spell, first_good};
 use super::told::{DEFAULT_RULE, JobKey, Told, Trouble, TroubleKind, Watch};
 use crate::audit::View;
+use crate::audit::alert_rule::machine::{Memory, NoticeKind};
 use crate::history::{Condition, JobId};
-use crate::replay::machine::{Memory, NoticeKind};
 use crate::time::Time;
 
 pub fn news(view: &View, tolerance: f64, told: &mut Told) -> Vec<News> {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::notice::{About, News};
 use super::told::{Told, Trouble, TroubleKind};
 use crate::audit::View;
+use crate::audit::alert_rule::machine::NoticeKind;
 use crate::history::Condition;
-use crate::replay::machine::NoticeKind;
 use crate::say::Words;
 use crate::time::Time;
 

@@ -1,5 +1,5 @@
 use super::noise::Noise;
-use crate::audit::Audit;
+use crate::audit::model::Audit;
 use crate::checks::{Cause, Check, Class, Confidence, Fault, Finding, Gives, Need, Rule, Severity, declare};
 use crate::history::Delivery;
 use crate::say::{Count, Words, say};

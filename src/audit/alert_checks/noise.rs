@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::told;
-use crate::audit::{Audit, Judged};
+use super::sent_notices;
+use crate::audit::model::{Audit, Judged};
 use crate::checks::signature::masked_line;
 use crate::history::JobId;
 use crate::time::{HOUR, Time};
@@ -28,7 +28,7 @@ pub fn noises(audit: &Audit, job: JobId) -> Vec<Noise<'_>> {
         return Vec::new();
     }
     let mut failures: BTreeMap<&str, Vec<Judged>> = BTreeMap::new();
-    for judged in told::failures(audit, job) {
+    for judged in sent_notices::failures(audit, job) {
         if let Some(cause) = judged.judgement.cause() {
             failures.entry(&cause.id).or_default().push(judged);
         }

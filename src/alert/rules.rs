@@ -3,12 +3,12 @@
 use super::notice::{About, News};
 use super::told::{JobKey, Told, Watch};
 use crate::audit::View;
+use crate::audit::alert_rule::machine::{self, Memory, Notice, NoticeKind, Seen, Sent};
+use crate::audit::alert_rule::series::Series;
+use crate::audit::alert_rule::signal::{Evaluation, Signal};
 use crate::checks::RunKey;
 use crate::config::{Alert, GroupBy, Metric};
 use crate::history::{Delivery, JobId};
-use crate::replay::machine::{self, Memory, Notice, NoticeKind, Seen, Sent};
-use crate::replay::series::Series;
-use crate::replay::signal::{Evaluation, Signal};
 use crate::time::{HOUR, MINUTE, Time};
 
 /// How long a queued message may still turn its run into a bad one.

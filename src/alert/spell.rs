@@ -1,6 +1,6 @@
 //! An incident as the default rule sees it: when it stops being a blip, and when its jobs are well again.
 
-use crate::audit::{Audit, Incident, Judged, View};
+use crate::audit::{Audit, Judged, Problem, View};
 use crate::checks::{RunKey, Verdict};
 use crate::history::{Job, JobId, JobState};
 use crate::time::Time;
@@ -9,7 +9,7 @@ pub struct Spell<'a> {
     audit: &'a Audit,
     /// Its place among the audit's incidents.
     pub index: usize,
-    pub incident: &'a Incident,
+    pub incident: &'a Problem,
     /// Those of its jobs that are in view.
     pub jobs: Vec<JobId>,
     /// `None` while it lasts. A failure of another cause is no end.
@@ -65,7 +65,7 @@ impl<'a> Spell<'a> {
         in_view.map(|(index, incident)| Spell::new(view, index, incident)).collect()
     }
 
-    fn new(view: &View<'a>, index: usize, incident: &'a Incident) -> Spell<'a> {
+    fn new(view: &View<'a>, index: usize, incident: &'a Problem) -> Spell<'a> {
         let audit = view.audit;
         let jobs: Vec<JobId> = incident.jobs.iter().copied().filter(|job| view.shows_any(&[*job])).collect();
         let end = if incident.runs.is_empty() {
@@ -120,10 +120,7 @@ impl<'a> Spell<'a> {
 
     /// When its first job began to fail, for whatever cause. A job whose error keeps changing is in trouble too.
     pub fn streak_start(&self) -> Time {
-        let Some(first) = self.incident.runs.first() else { return self.incident.from };
-        let earlier = (0..first.run).rev().map(|run| self.audit.run(RunKey { run, ..*first }));
-        let streak = earlier.take_while(|judged| !judged.verdict.is_good()).filter(|judged| judged.verdict.is_bad());
-        streak.last().map_or(self.incident.from, |judged| judged.run.at)
+        self.incident.spans.first().map_or(self.incident.from, |span| span.bad_since)
     }
 
     /// The latest of its bad runs by then.

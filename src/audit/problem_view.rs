@@ -1,0 +1,148 @@
+//! A problem as it looks from some of its jobs. One that other jobs keep open is over for a job that has recovered.
+
+use super::model::{Audit, Judged};
+use super::problem::{End, JobSpan, Problem, ProblemKind};
+use crate::checks::{Finding, RunKey};
+use crate::history::JobId;
+use crate::time::Time;
+
+#[derive(Clone)]
+pub struct ProblemView<'a> {
+    audit: &'a Audit,
+    pub problem: &'a Problem,
+    /// The spans that it tells of, oldest first. Either all are open, or none is.
+    pub spans: Vec<&'a JobSpan>,
+}
+
+impl<'a> ProblemView<'a> {
+    /// Tells of those of the jobs that still have the problem. Once none has, it tells of all that had it.
+    pub fn new(audit: &'a Audit, problem: &'a Problem, is_shown: impl Fn(JobId) -> bool) -> ProblemView<'a> {
+        let mut spans: Vec<&JobSpan> = problem.spans.iter().filter(|span| is_shown(span.job)).collect();
+        if spans.iter().any(|span| span.is_open()) {
+            spans.retain(|span| span.is_open());
+        }
+        if spans.iter().any(|span| span.is_open() && !span.acknowledged) {
+            spans.retain(|span| !span.acknowledged);
+        }
+        ProblemView { audit, problem, spans }
+    }
+
+    /// The same, for fewer jobs. `None` if none is left.
+    pub fn only(&self, keep: impl Fn(&JobSpan) -> bool) -> Option<ProblemView<'a>> {
+        let spans: Vec<&JobSpan> = self.spans.iter().copied().filter(|span| keep(span)).collect();
+        if spans.is_empty() {
+            return None;
+        }
+        Some(ProblemView { spans, ..*self })
+    }
+
+    pub fn kind(&self) -> ProblemKind {
+        self.problem.kind
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.spans.first().map_or(self.problem.open, |span| span.is_open())
+    }
+
+    pub fn is_acknowledged(&self) -> bool {
+        self.spans.last().map_or(self.problem.acknowledged, |span| span.acknowledged)
+    }
+
+    pub fn needs_attention(&self) -> bool {
+        self.is_open() && !self.is_acknowledged()
+    }
+
+    /// Ascending.
+    pub fn jobs(&self) -> Vec<JobId> {
+        let mut jobs: Vec<JobId> = self.spans.iter().map(|span| span.job).collect();
+        jobs.sort_unstable();
+        jobs.dedup();
+        jobs
+    }
+
+    /// The latest finding in these jobs.
+    pub fn finding(&self) -> &'a Finding {
+        let latest = self.audit.latest_finding(self.spans.iter().copied());
+        self.audit.finding(latest.unwrap_or(self.problem.lead))
+    }
+
+    /// When this cause began.
+    pub fn from(&self) -> Time {
+        self.spans.first().map_or(self.problem.from, |span| span.from)
+    }
+
+    /// When it ceased. Missed slots and degraded runs stay open after that, until a good run.
+    pub fn to(&self) -> Option<Time> {
+        if self.spans.is_empty() {
+            return self.problem.to;
+        }
+        if self.is_open() && self.kind() == ProblemKind::BadRuns {
+            return None;
+        }
+        let ends: Option<Vec<Time>> = self.spans.iter().map(|span| span.to).collect();
+        ends?.into_iter().max()
+    }
+
+    /// The start that every page gives. A job that still fails has been bad since its last good run, whatever the
+    /// cause was at first.
+    pub fn since(&self) -> Time {
+        if !self.is_open() {
+            return self.from();
+        }
+        self.spans.iter().map(|span| span.bad_since).min().unwrap_or(self.problem.from)
+    }
+
+    /// The runs that every page counts, from `since` on, oldest first.
+    pub fn runs(&self) -> Vec<Judged<'a>> {
+        let mut runs: Vec<Judged> = Vec::new();
+        for span in &self.spans {
+            if span.is_open() && !span.streak.is_empty() {
+                let streak = span.streak.clone().map(|run| self.audit.run(RunKey { job: span.job, run }));
+                runs.extend(streak.filter(|judged| judged.judgement.cause().is_some()));
+            } else {
+                runs.extend(span.runs.iter().map(|key| self.audit.run(*key)));
+            }
+        }
+        runs.sort_by_key(|judged| judged.run.at);
+        runs
+    }
+
+    /// The slots that had no run, oldest first. Those under an outage belong to the outage alone.
+    pub fn missed_slots(&self) -> Vec<Time> {
+        let timetable = &self.audit.timetable;
+        let mut slots = Vec::new();
+        for span in &self.spans {
+            let profile = self.audit.history.jobs[span.job].profile;
+            for slot in timetable.missed(span.job) {
+                let is_within = span.from <= slot && span.to.is_none_or(|to| slot <= to);
+                if is_within && (self.kind() == ProblemKind::Outage || !timetable.absorbs(profile, slot)) {
+                    slots.push(slot);
+                }
+            }
+        }
+        slots.sort_unstable();
+        slots
+    }
+
+    /// The last good run of any of these jobs before the problem began.
+    pub fn last_good(&self) -> Option<Judged<'a>> {
+        let since = self.since();
+        let good_runs = self.spans.iter().filter_map(|span| span.last_good).map(|key| self.audit.run(key));
+        good_runs.filter(|good| good.run.at < since).max_by_key(|good| good.run.at)
+    }
+
+    /// The run with which all of these jobs were working again. After an outage, one job's run is enough.
+    pub fn recovery(&self) -> Option<Judged<'a>> {
+        let good_runs = self.spans.iter().map(|span| span.next_good.map(|key| self.audit.run(key)));
+        if self.kind().is_of_the_scheduler() {
+            return good_runs.flatten().min_by_key(|good| good.run.at);
+        }
+        let good_runs: Vec<Judged> = good_runs.collect::<Option<_>>()?;
+        good_runs.into_iter().max_by_key(|good| good.run.at)
+    }
+
+    /// What ended it in the job that had it last. `None` while it is open.
+    pub fn end(&self) -> Option<End> {
+        self.spans.iter().max_by_key(|span| self.audit.finding(span.latest).from)?.end
+    }
+}

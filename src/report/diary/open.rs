@@ -1,0 +1,184 @@
+//! Tells what needs the reader: the job, since when, the error, what to do, and where to read more.
+
+use super::notation::Notation;
+use crate::audit::{AttentionEntry, NOISY_ALERT, ProblemKind, ProblemView, View};
+use crate::checks::{Finding, RECURRING};
+use crate::history::{JobId, JobState};
+use crate::report::doc::{Line, Tone};
+use crate::report::problems::others_worth_telling;
+use crate::say::{Count, Words, tell};
+
+/// Characters of what a finding saw.
+const DETAIL: usize = 160;
+/// Of the other problems in an entry.
+const OTHERS_SHOWN: usize = 3;
+
+/// `present` is the latest view there is.
+pub fn in_full(page: Notation, entry: &AttentionEntry, present: &View) -> Vec<Line> {
+    let main = &entry.main;
+    let finding = quoted_finding(page, main);
+    let mut sentences = Vec::new();
+    if let Some(recurring) = entry.problems().find(|problem| *problem.finding().check == RECURRING) {
+        sentences.extend(how_often(page, recurring, finding));
+    }
+    if !is_a_bare_miss(page.view, main) {
+        sentences.push(page.brief(&finding.message, DETAIL));
+    }
+    let others = others_worth_telling(entry).into_iter().filter(|other| *other.finding().check != RECURRING);
+    sentences.extend(others.take(OTHERS_SHOWN).map(|other| other_problem(page, other)));
+    let said = page.voice.join(sentences, Words::SPACE);
+    let gap = if said.is_empty() { "" } else { Words::SPACE.of(page.voice) };
+    let why = match finding.run.map(|key| key.job).or(main.jobs().first().copied()) {
+        Some(job) => page.why(job, present),
+        None => "cronaudit audit".to_owned(),
+    };
+    vec![
+        heading(page, entry),
+        Line::from(said + gap).prose(&page.view.say(finding.advice())),
+        Line::new(Tone::Literal, why),
+    ]
+}
+
+fn other_problem(page: Notation, other: &ProblemView) -> String {
+    if *other.finding().check == NOISY_ALERT {
+        return tell!(page.voice, en: "Its failure notice has become noise.", zh: "它的失败通知已重复到无人再看。");
+    }
+    page.brief(&other.finding().message, DETAIL)
+}
+
+/// The heading says all that its message does.
+fn is_a_bare_miss(view: &View, problem: &ProblemView) -> bool {
+    problem.kind() == ProblemKind::MissedSlots && problem.jobs().iter().all(|job| view.job(*job).obstacle.is_none())
+}
+
+/// For a job that keeps failing, what went wrong last in the period.
+fn quoted_finding<'a>(page: Notation<'a>, problem: &ProblemView<'a>) -> &'a Finding {
+    let finding = problem.finding();
+    if problem.kind() != ProblemKind::Warning || *finding.check != RECURRING {
+        return finding;
+    }
+    let runs = finding.jobs.iter().flat_map(|job| page.view.runs_of(*job));
+    let latest_bad = runs.rev().find(|judged| judged.verdict.is_bad());
+    latest_bad.and_then(|judged| judged.judgement.decisive()).unwrap_or(finding)
+}
+
+/// How often it goes wrong, unless the finding that is quoted says that.
+fn how_often(page: Notation, recurring: &ProblemView, quoted: &Finding) -> Option<String> {
+    let view = page.view;
+    let voice = page.voice;
+    if *quoted.check == RECURRING {
+        return None;
+    }
+    if recurring.kind().is_of_the_scheduler() {
+        return Some(page.brief(&recurring.finding().message, DETAIL));
+    }
+    let job = *recurring.jobs().first()?;
+    let runs = view.runs_of(job).len();
+    let bad = view.runs_of(job).filter(|judged| judged.verdict.is_bad()).count();
+    if quoted.jobs != [job] || bad == runs {
+        let name = view.name(job);
+        return Some(tell!(voice, en: "{name} has failed on and off this week.", zh: "{name} 近一周时好时坏。"));
+    }
+    let running = match bad_days_in_a_row(page, job) {
+        0 | 1 => String::new(),
+        days => tell!(voice, en: ", {days} days running", zh: "，已连续 {days} 天"),
+    };
+    Some(tell!(voice, en: "{bad} of {runs} runs went wrong{running}.", zh: "{runs} 次运行中有 {bad} 次出错{running}。"))
+}
+
+/// Counted back from the period's last day.
+fn bad_days_in_a_row(page: Notation, job: JobId) -> usize {
+    let bad_runs = page.view.audit.runs_of(job).filter(|judged| judged.verdict.is_bad());
+    let mut bad_days: Vec<_> = bad_runs.map(|judged| page.view.zone.date(judged.run.at)).collect();
+    bad_days.dedup();
+    let days_back = std::iter::successors(Some(page.period.last), |day| day.pred_opt());
+    bad_days.iter().rev().zip(days_back).take_while(|(bad_day, day)| *bad_day == day).count()
+}
+
+/// Who, what, since when.
+pub fn heading(page: Notation, entry: &AttentionEntry) -> Line {
+    let main = &entry.main;
+    let what = match main.kind() {
+        ProblemKind::Outage | ProblemKind::SchedulerWarning => return scheduler_heading(page, main),
+        ProblemKind::BadRuns => bad_runs(page, main),
+        ProblemKind::MissedSlots => missed_slots(page, entry),
+        ProblemKind::Warning => warning(page, main),
+    };
+    let jobs = main.jobs();
+    let stopped = match jobs[..] {
+        [job] if matches!(page.view.job(job).state, JobState::Paused | JobState::Suspended) => {
+            tell!(page.voice, en: " (now {state})", zh: "（现{state}）", state = page.view.job(job).state)
+        }
+        _ => String::new(),
+    };
+    Line::new(Tone::Strong, page.all_names(&jobs)).text(what + &stopped)
+}
+
+fn scheduler_heading(page: Notation, problem: &ProblemView) -> Line {
+    let voice = page.voice;
+    let from = problem.since();
+    let jobs = problem.jobs();
+    let who = Line::new(Tone::Strong, page.view.names(&[]));
+    if jobs.is_empty() {
+        return who.text(warning(page, problem));
+    }
+    let (what, names) = match (problem.kind(), problem.to()) {
+        (ProblemKind::Outage, Some(to)) => {
+            let when = page.stretch(from, to);
+            (tell!(voice, en: " was down {when}", zh: " {when} 停摆"), page.all_names(&jobs))
+        }
+        (ProblemKind::Outage, None) => {
+            let at = page.at(from);
+            (tell!(voice, en: " went down {at}", zh: " 自 {at} 起停摆"), page.all_names(&jobs))
+        }
+        _ => (tell!(voice, en: " keeps going down", zh: " 反复停摆"), page.view.names(&jobs)),
+    };
+    who.text(tell!(voice, en: "{what}, and held up {names}", zh: "{what}，波及 {names}"))
+}
+
+fn bad_runs(page: Notation, problem: &ProblemView) -> String {
+    let voice = page.voice;
+    let runs = problem.runs();
+    let verdict = page.view.shared_verdict(&runs);
+    let count = Count::runs(runs.len());
+    let since = page.clock(problem.since());
+    let began_before_the_records = runs
+        .first()
+        .is_some_and(|first| first.key.run == 0 && first.job.tally.as_ref().is_some_and(|all| all.unheld > 0));
+    if began_before_the_records {
+        return tell!(
+            voice,
+            en: " · {count} {verdict} since {since}, where its records begin",
+            zh: " 自 {since} 有记录以来 {count}{verdict}",
+            count,
+        );
+    }
+    if runs.len() > 1 {
+        return tell!(voice, en: " · {count} {verdict} since {since}", zh: " 自 {since} 起 {count}{verdict}", count);
+    }
+    tell!(voice, en: " {verdict} {at}", zh: " {at} {verdict}", at = page.at(problem.since()))
+}
+
+fn missed_slots(page: Notation, entry: &AttentionEntry) -> String {
+    let stretches = entry.problems().filter(|problem| problem.kind() == ProblemKind::MissedSlots);
+    let slots: usize = stretches.map(|problem| problem.missed_slots().len()).sum();
+    let since = entry.main.since();
+    if slots <= 1 {
+        return tell!(page.voice, en: " did not run {at}", zh: " {at} 应运行而未运行", at = page.at(since));
+    }
+    tell!(page.voice, en: " missed {slots} runs since {since}", zh: " 自 {since} 起漏跑 {slots} 次", since = page.clock(since))
+}
+
+fn warning(page: Notation, problem: &ProblemView) -> String {
+    let voice = page.voice;
+    let check = problem.finding().check;
+    if *check == RECURRING {
+        return tell!(voice, en: " keeps failing", zh: " 反复出错");
+    }
+    let title = check.title.of(voice);
+    let since = page.clock(problem.since());
+    if problem.to().is_none() || problem.runs().len() > 1 {
+        return tell!(voice, en: " · {title} (since {since})", zh: " · {title}（自 {since} 起）");
+    }
+    tell!(voice, en: " · {title} ({since})", zh: " · {title}（{since}）")
+}

@@ -1,0 +1,186 @@
+//! Puts problems into words, for the audit, its page and `why`.
+
+use super::command;
+use super::doc::{Line, Tone};
+use crate::audit::{
+    AttentionEntry, End, Judged, MASKED_INCIDENT, NOISY_ALERT, Problem, ProblemKind, ProblemView, View,
+};
+use crate::checks::{Finding, RECURRING};
+use crate::history::JobId;
+use crate::say::{Count, Seconds, Words, tell};
+
+/// Of the other problems in an entry.
+const OTHERS_SHOWN: usize = 3;
+const OTHER_CHARS: usize = 160;
+
+impl View<'_> {
+    /// Who, what, since when: `Backup: 3 runs failed, since Oct 24 05:30`.
+    pub fn problem_line(&self, problem: &ProblemView, tone: Tone) -> Line {
+        let jobs = problem.jobs();
+        let who = Line::new(Tone::Strong, self.names(&jobs)).text(self.shared_state(&jobs));
+        self.with_what_and_when(who.text(self.say(Words::COLON)), problem, tone)
+    }
+
+    /// The first line of an entry. The scheduler's names no job, since each job has an entry of its own.
+    pub fn entry_line(&self, entry: &AttentionEntry) -> Line {
+        let main = &entry.main;
+        let tone = main.finding().severity.into();
+        match main.kind() {
+            ProblemKind::Outage => self.with_what_and_when(Line::default(), main, tone),
+            ProblemKind::SchedulerWarning => {
+                let who = Line::new(Tone::Strong, self.names(&[])).text(self.say(Words::COLON));
+                self.with_what_and_when(who, main, tone)
+            }
+            _ => self.problem_line(main, tone),
+        }
+    }
+
+    fn with_what_and_when(&self, who: Line, problem: &ProblemView, tone: Tone) -> Line {
+        let line = who.then(tone, self.what_happened(problem)).text(self.when_it_happened(problem));
+        if self.audit.findings.iter().any(|finding| finding.open && masks(finding, problem.problem)) {
+            return line.then(Tone::Warning, self.voice().pick(", masked by a noisy alert", "，被嘈杂的告警掩盖"));
+        }
+        line
+    }
+
+    fn what_happened(&self, problem: &ProblemView) -> String {
+        if problem.kind() != ProblemKind::BadRuns {
+            return self.say(problem.finding().check.title);
+        }
+        let runs = problem.runs();
+        let verdict = self.shared_verdict(&runs);
+        tell!(self.voice(), en: "{count} {verdict}", zh: "{count}{verdict}", count = Count::runs(runs.len()))
+    }
+
+    /// The verdict of some bad runs, or "went wrong" if they differ.
+    pub fn shared_verdict(&self, runs: &[Judged]) -> String {
+        match runs.first() {
+            Some(first) if runs.iter().all(|judged| judged.verdict == first.verdict) => self.say(first.verdict),
+            _ => tell!(self.voice(), en: "went wrong", zh: "出错"),
+        }
+    }
+
+    fn when_it_happened(&self, problem: &ProblemView) -> String {
+        let voice = self.voice();
+        let since = self.clock(problem.since());
+        let Some(to) = problem.to() else { return tell!(voice, en: ", since {since}", zh: "，自 {since} 起") };
+        if !problem.kind().is_an_incident() {
+            return match problem.runs().len() {
+                0 | 1 => tell!(voice, en: ", {since}", zh: "，{since}"),
+                times => tell!(voice, en: ", {times} times since {since}", zh: "，自 {since} 起共 {times} 次"),
+            };
+        }
+        let ending = match problem.end() {
+            None => voice.pick(", with no good run since", "，此后还没有正常运行"),
+            Some(End::Superseded) => voice.pick(", until another fault followed", "，随后出现了别的故障"),
+            Some(_) => "",
+        };
+        let lasted = Seconds(to.since(problem.since()));
+        tell!(voice, en: ", from {since} for {lasted}{ending}", zh: "，自 {since} 起持续 {lasted}{ending}", lasted)
+    }
+
+    /// ` (paused)`, where that or the like holds for all of these jobs: nothing will fail again, nor mend itself.
+    fn shared_state(&self, jobs: &[JobId]) -> String {
+        let Some(first) = jobs.first().map(|job| self.job(*job)) else { return String::new() };
+        if !first.is_retired() || jobs.iter().any(|job| self.job(*job).state != first.state) {
+            return String::new();
+        }
+        tell!(self.voice(), en: " ({state})", zh: "（{state}）", state = first.state)
+    }
+
+    /// What an entry holds besides its main problem, a sentence each.
+    pub fn rest_of_entry(&self, entry: &AttentionEntry) -> Vec<String> {
+        let voice = self.voice();
+        let main = &entry.main;
+        let mut sentences = Vec::new();
+        if main.kind().is_of_the_scheduler() && !main.spans.is_empty() {
+            let names = self.names(&main.jobs());
+            sentences.push(tell!(voice, en: "It held up {names}.", zh: "波及 {names}。"));
+        }
+        for other in others_worth_telling(entry).into_iter().take(OTHERS_SHOWN) {
+            let what = self.other_problem(other);
+            if other.jobs() == main.jobs() || main.kind().is_of_the_scheduler() {
+                sentences.push(tell!(voice, en: "Also: {what}", zh: "另外：{what}"));
+            } else {
+                let names = self.names(&other.jobs());
+                sentences.push(tell!(voice, en: "Also, in {names}: {what}", zh: "另外，{names}：{what}"));
+            }
+        }
+        sentences
+    }
+
+    /// Some warnings only quote the error that the entry has shown, so they get a few words.
+    fn other_problem(&self, other: &ProblemView) -> String {
+        let voice = self.voice();
+        let finding = other.finding();
+        if *finding.check == RECURRING && other.kind() == ProblemKind::Warning {
+            return tell!(voice, en: "It has failed on and off this week.", zh: "近一周时好时坏。");
+        }
+        if *finding.check == NOISY_ALERT {
+            return tell!(voice, en: "Its notice has repeated until it is noise.", zh: "它的通知已重复到无人再看。");
+        }
+        self.say(finding.message.excerpt(OTHER_CHARS))
+    }
+
+    /// When it last worked, what to do, and the command that tells more.
+    pub fn next_step(&self, entry: &AttentionEntry) -> Line {
+        let main = &entry.main;
+        let mut sentences = Vec::new();
+        if main.kind().is_an_incident() {
+            sentences.push(self.last_good(main.last_good()));
+        }
+        sentences.push(self.say(main.finding().advice()));
+        Line::default().prose(&self.voice().join(sentences, Words::SPACE))
+    }
+
+    /// `None` for a warning that names no job.
+    pub fn why_command(&self, problem: &ProblemView) -> Option<String> {
+        if problem.kind().is_an_incident() {
+            return Some(command::why(&problem.problem.id));
+        }
+        Some(command::why(&self.job(*problem.jobs().first()?).id))
+    }
+
+    /// The word for where a problem stands.
+    pub fn standing(&self, problem: &ProblemView) -> (Tone, Words) {
+        if !problem.is_open() {
+            return (Tone::Plain, Words { en: "over", zh: "已结束" });
+        }
+        if problem.is_acknowledged() {
+            return (Tone::Warning, Words { en: "acknowledged", zh: "已确认" });
+        }
+        (Tone::Bad, Words { en: "open", zh: "未解决" })
+    }
+
+    pub fn last_good(&self, run: Option<Judged>) -> String {
+        match run.map(|good| self.clock(good.run.at)) {
+            Some(at) => tell!(self.voice(), en: "Last good run {at}.", zh: "上次正常运行在 {at}。"),
+            None => tell!(self.voice(), en: "No earlier good run is on record.", zh: "此前没有正常运行的记录。"),
+        }
+    }
+}
+
+/// The other problems of an entry that tell the reader something new: one for each check.
+pub fn others_worth_telling<'e, 'a>(entry: &'e AttentionEntry<'a>) -> Vec<&'e ProblemView<'a>> {
+    let main = &entry.main;
+    let mut others: Vec<&ProblemView> = Vec::new();
+    for other in &entry.also {
+        let finding = other.finding();
+        let is_told =
+            std::iter::once(main).chain(others.iter().copied()).any(|told| told.finding().check == finding.check);
+        // Beside runs that are lost, an earlier one that was only degraded hardly matters.
+        let is_outweighed = finding.check.is_on_a_run() && main.kind() == ProblemKind::BadRuns;
+        if !is_told && !is_outweighed && !masks(finding, main.problem) {
+            others.push(other);
+        }
+    }
+    others
+}
+
+/// Such a finding is told as a mark on its incident, and not a second time.
+pub fn masks(finding: &Finding, incident: &Problem) -> bool {
+    *finding.check == MASKED_INCIDENT
+        && incident.kind == ProblemKind::BadRuns
+        && finding.cause == incident.cause
+        && incident.to.is_none_or(|to| finding.from <= to)
+}

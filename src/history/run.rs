@@ -40,10 +40,10 @@ pub struct Run {
     /// Equal for runs that were given the same instructions.
     pub prompt_digest: Option<u32>,
     pub usage: Usage,
-    pub details: Option<Box<Details>>,
+    pub details: Details,
 }
 
-/// What only some runs have, kept apart so that the others need no room for it.
+/// What only some runs have. Each is boxed, so that the others need little room for it.
 #[derive(Debug, Default)]
 pub struct Details {
     pub error: Option<Box<Quote>>,
@@ -125,12 +125,11 @@ impl Response {
 
 /// A response with its secrets still in it. It cannot be stored or printed.
 #[derive(Clone)]
-#[expect(clippy::box_collection, reason = "every run has room for one, and few have one")]
-pub struct Unmasked(Box<String>);
+pub struct Unmasked(String);
 
 impl Unmasked {
     pub fn new(text: String) -> Unmasked {
-        Unmasked(Box::new(text))
+        Unmasked(text)
     }
 }
 
@@ -212,7 +211,7 @@ impl Run {
             delivery: Delivery::Unknown,
             prompt_digest: None,
             usage: Usage::default(),
-            details: None,
+            details: Details::default(),
         }
     }
 
@@ -221,19 +220,19 @@ impl Run {
     }
 
     pub fn details_mut(&mut self) -> &mut Details {
-        self.details.get_or_insert_default()
+        &mut self.details
     }
 
     pub fn error(&self) -> Option<&Quote> {
-        self.details.as_ref()?.error.as_deref()
+        self.details.error.as_deref()
     }
 
     pub fn prelude(&self) -> Option<&Prelude> {
-        self.details.as_ref()?.prelude.as_deref()
+        self.details.prelude.as_deref()
     }
 
     pub fn delivery_proof(&self) -> Option<&Quote> {
-        self.details.as_ref()?.delivery_proof.as_deref()
+        self.details.delivery_proof.as_deref()
     }
 
     /// The latest time on its records.

@@ -24,7 +24,7 @@ fn check(view: &RunView) -> Option<Hit> {
 }
 
 fn lost_attachment(view: &RunView) -> Option<Hit> {
-    let proof = view.run.details.as_ref()?.lost_attachment.as_deref()?;
+    let proof = view.run.details.lost_attachment.as_deref()?;
     let error = excerpt(&proof.text, 240);
     let message = say!(en: "An attachment was not sent: {error}", zh: "附件没有发出：{error}");
     let hit = Hit::certain(Effect::Degraded, message, proof.clone());

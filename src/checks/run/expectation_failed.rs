@@ -95,7 +95,7 @@ pub fn unmet(expect: &Expect, run: &Run) -> Vec<Unmet> {
         let what = say!(en: "it used {used} tokens, over {most}", zh: "用了 {used} 个 token，超过 {most}");
         lacks(Effect::Degraded, run.origin.note(what));
     }
-    if let Some(fault) = run.details.as_ref().and_then(|details| details.artifact_fault.as_deref().cloned()) {
+    if let Some(fault) = run.details.artifact_fault.as_deref().cloned() {
         lacks(Effect::WorkLost, fault);
     }
     unmet

@@ -15,7 +15,7 @@ declare!(Check {
 });
 
 fn check(view: &RunView) -> Option<Hit> {
-    let notice = *view.run.details.as_ref()?.turn_limit.clone()?;
+    let notice = *view.run.details.turn_limit.clone()?;
     let message =
         say!(en: "It was stopped at its turn limit, before it had finished", zh: "尚未完成就因达到轮次上限而被终止");
     Some(Hit::certain(Effect::Degraded, message, notice).because(Fault::Own(Class::Context)))

@@ -20,7 +20,7 @@ declare!(Check {
 });
 
 fn check(view: &RunView) -> Option<Hit> {
-    let [one, other] = *view.run.details.as_ref()?.contradiction.clone()?;
+    let [one, other] = *view.run.details.contradiction.clone()?;
     let says = |record: &Evidence| {
         let file = record.origin.file.clone();
         say!(en: "{file} says “{text}”", zh: "{file} 记为“{text}”", text = record.text.excerpt(80))

@@ -179,6 +179,13 @@ pub struct Session {
     pub turn_limit_row: Option<i64>,
 }
 
+impl Session {
+    /// Its process died, and a later start of Hermes closed it.
+    pub fn was_orphaned(&self) -> bool {
+        self.end_reason.as_deref() == Some("startup_orphan_reap")
+    }
+}
+
 /// A session as its JSON file has it. Its times are on the home's wall clock until the zone is known.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct SessionFile(pub Session);

@@ -1,36 +1,58 @@
 //! What the stores say became of a run's message.
 
-use super::draft::Draft;
+use super::matched_run::MatchedRun;
 use super::tables;
-use crate::history::{Delivery, Origin, Quote};
+use crate::history::{Delivery, Origin, Quote, Run};
 use crate::source::hermes::records::{LogEvent, Sending};
 
 /// What one store says.
-pub type Word = (Delivery, Quote);
-
-/// The queue's word, then a failure in any store, then the best of the rest; and a word that contradicts it.
-pub fn recorded(draft: &Draft, send: Option<&Sending>) -> Option<(Word, Option<Quote>)> {
-    let (queue, ledger) = (send.and_then(in_the_queue), in_the_ledger(draft));
-    if let Some(queue) = queue {
-        let opposed = |(word, _): &Word| {
-            matches!((queue.0, word), (Delivery::Delivered, Delivery::Failed) | (Delivery::Failed, Delivery::Delivered))
-        };
-        let contradiction = ledger.filter(opposed).map(|(_, quote)| quote);
-        return Some((queue, contradiction));
-    }
-    let logged = |event, delivery| draft.line(event).map(|(_, line)| (delivery, line.quote()));
-    let word = logged(LogEvent::NotDelivered, Delivery::Failed)
-        .or_else(|| in_the_job_list(draft))
-        .or_else(|| ledger.clone().filter(|(word, _)| *word == Delivery::Failed))
-        .or_else(|| logged(LogEvent::Delivered, Delivery::Delivered))
-        .or(ledger)
-        .or_else(|| logged(LogEvent::Silent, Delivery::Suppressed))
-        .or_else(|| logged(LogEvent::NowhereToSend, Delivery::NotOwed))?;
-    Some((word, None))
+struct DeliveryRecord {
+    delivery: Delivery,
+    proof: Quote,
 }
 
-fn in_the_queue(send: &Sending) -> Option<Word> {
-    let delivery = match send.status.as_str() {
+/// The delivery queue outranks every other store.
+pub fn add(run: &mut Run, records: &MatchedRun, queued: Option<&Sending>) {
+    let by_queue = queued.and_then(in_the_queue);
+    if let Some(queue) = &by_queue
+        && let Some(ledger) = in_the_ledger(records)
+        && are_opposed(queue.delivery, ledger.delivery)
+    {
+        run.details.contradiction = Some(Box::new([queue.proof.clone().into(), ledger.proof.into()]));
+    }
+    if let Some(record) = by_queue.or_else(|| outside_the_queue(records)) {
+        run.delivery = record.delivery;
+        run.details.delivery_proof = Some(Box::new(record.proof));
+    }
+    run.details.lost_attachment = records.line(LogEvent::AttachmentLost).map(|line| Box::new(line.quote()));
+}
+
+fn are_opposed(one: Delivery, other: Delivery) -> bool {
+    matches!((one, other), (Delivery::Delivered, Delivery::Failed) | (Delivery::Failed, Delivery::Delivered))
+}
+
+/// A failure in any store comes first, then a logged send, then the ledger's word, then the log's other lines.
+fn outside_the_queue(records: &MatchedRun) -> Option<DeliveryRecord> {
+    let failure = in_the_log(records, LogEvent::NotDelivered, Delivery::Failed).or_else(|| in_the_job_list(records));
+    if failure.is_some() {
+        return failure;
+    }
+    let by_ledger = in_the_ledger(records);
+    if by_ledger.as_ref().is_some_and(|record| record.delivery == Delivery::Failed) {
+        return by_ledger;
+    }
+    in_the_log(records, LogEvent::Delivered, Delivery::Delivered)
+        .or(by_ledger)
+        .or_else(|| in_the_log(records, LogEvent::Silent, Delivery::Suppressed))
+        .or_else(|| in_the_log(records, LogEvent::NowhereToSend, Delivery::NotOwed))
+}
+
+fn in_the_log(records: &MatchedRun, event: LogEvent, delivery: Delivery) -> Option<DeliveryRecord> {
+    Some(DeliveryRecord { delivery, proof: records.line(event)?.quote() })
+}
+
+fn in_the_queue(row: &Sending) -> Option<DeliveryRecord> {
+    let delivery = match row.status.as_str() {
         "delivered" => Delivery::Delivered,
         "failed" => Delivery::Failed,
         "pending" | "delivering" => Delivery::Queued,
@@ -38,12 +60,13 @@ fn in_the_queue(send: &Sending) -> Option<Word> {
         "unknown" => Delivery::Unknown,
         _ => return None,
     };
-    let text = send.error.clone().unwrap_or_else(|| format!("status {}", send.status));
-    Some((delivery, Origin::keyed(&send.file, tables::DELIVERIES, &send.execution_id).quote(text)))
+    let text = row.error.clone().unwrap_or_else(|| format!("status {}", row.status));
+    let proof = Origin::keyed(&row.file, tables::DELIVERIES, &row.execution_id).quote(text);
+    Some(DeliveryRecord { delivery, proof })
 }
 
-fn in_the_ledger(draft: &Draft) -> Option<Word> {
-    let row = draft.execution.as_ref()?;
+fn in_the_ledger(records: &MatchedRun) -> Option<DeliveryRecord> {
+    let row = records.execution?;
     let outcome = row.delivery_outcome.as_deref()?;
     let delivery = match outcome {
         "delivered" => Delivery::Delivered,
@@ -53,13 +76,18 @@ fn in_the_ledger(draft: &Draft) -> Option<Word> {
         "not_configured" => Delivery::NotOwed,
         _ => Delivery::Unknown,
     };
-    Some((delivery, Origin::keyed(&row.file, tables::EXECUTIONS, &row.id).quote(format!("delivery_outcome {outcome}"))))
+    let proof = Origin::keyed(&row.file, tables::EXECUTIONS, &row.id).quote(format!("delivery_outcome {outcome}"));
+    Some(DeliveryRecord { delivery, proof })
 }
 
-fn in_the_job_list(draft: &Draft) -> Option<Word> {
-    draft.entries.iter().find_map(|entry| {
-        let by_status = entry.last_status.as_ref().filter(|status| *status == "delivery_failed");
-        let error = entry.last_delivery_error.as_ref().or(by_status)?;
-        Some((Delivery::Failed, Origin::keyed(&entry.file, tables::JOBS, &entry.id).quote(error)))
-    })
+/// The job list records only failures.
+fn in_the_job_list(records: &MatchedRun) -> Option<DeliveryRecord> {
+    for entry in &records.entries {
+        let failed_status = entry.last_status.as_ref().filter(|status| *status == "delivery_failed");
+        if let Some(error) = entry.last_delivery_error.as_ref().or(failed_status) {
+            let proof = Origin::keyed(&entry.file, tables::JOBS, &entry.id).quote(error);
+            return Some(DeliveryRecord { delivery: Delivery::Failed, proof });
+        }
+    }
+    None
 }

@@ -1,142 +1,206 @@
 //! Dates a profile's log lines, and hands each to its job or to the scheduler's own timeline.
+//!
+//! A log names no zone. Its zone is the one in which its lines fall on the runs that they are about.
 
 use std::collections::HashMap;
 
 use chrono::MappedLocalTime;
 use rayon::prelude::*;
 
-use super::draft::Drafts;
-use super::owners::JobRecords;
-use super::site::Site;
+use super::matched_run::DatedLine;
+use super::matching::MatchedRuns;
+use super::owners::{RecordsOfJob, RunRecords};
+use super::profile_facts::ProfileFacts;
 use crate::history::{Event, EventKind, Origin};
 use crate::source::hermes::records::{LogEvent, LogLine};
 use crate::source::zones::{self, Anchored, Fallbacks};
 use crate::time::{MINUTE, Time, Zone};
 
-/// Takes each profile's lines, and returns for each the scheduler's events and the zone of the log.
-pub fn distribute(
-    logs: Vec<Vec<LogLine>>,
-    jobs: &mut [JobRecords],
-    sites: &[Site],
-    fallbacks: Fallbacks,
-) -> Vec<(Vec<Event>, Zone)> {
-    if logs.iter().all(Vec::is_empty) {
-        return sites.iter().map(|site| (Vec::new(), site.zone)).collect();
-    }
-    // Lines are dated by the runs around them. Those are matched again later, so that only a few jobs' drafts stand
-    // beside the finished runs.
-    let mut of_runs: Vec<_> = jobs.iter_mut().map(|job| (job.profile, std::mem::take(&mut job.of_runs))).collect();
-    let drafts: Vec<Drafts> =
-        of_runs.par_iter_mut().map(|(profile, records)| Drafts::match_up(records, &sites[*profile])).collect();
-    let timelines = logs.into_iter().zip(sites).map(|(lines, site)| of_profile(lines, jobs, &drafts, site, fallbacks));
-    let timelines = timelines.collect();
-    jobs.iter_mut().zip(of_runs).for_each(|(job, (_, records))| job.of_runs = records);
-    timelines
+/// What a profile's log says of the scheduler itself.
+pub struct SchedulerLog {
+    /// Oldest first.
+    pub events: Vec<Event>,
+    pub zone: Zone,
 }
 
-fn of_profile(
-    lines: Vec<LogLine>,
-    jobs: &mut [JobRecords],
-    drafts: &[Drafts],
-    site: &Site,
-    fallbacks: Fallbacks,
-) -> (Vec<Event>, Zone) {
-    if lines.is_empty() {
-        return (Vec::new(), site.zone);
+impl SchedulerLog {
+    fn empty(profile: &ProfileFacts) -> SchedulerLog {
+        SchedulerLog { events: Vec::new(), zone: profile.zone }
     }
-    let owners = owners(&lines, jobs, site);
-    let zone = infer_zone(&lines, &owners, drafts, [site.zone, fallbacks.system, Zone::UTC]);
-    let mut events: Vec<Event> = Vec::new();
+}
+
+/// `logs` has the lines of each profile, and so has the result.
+pub fn distribute(
+    logs: Vec<Vec<LogLine>>,
+    jobs: &mut [RecordsOfJob],
+    profiles: &[ProfileFacts],
+    fallbacks: Fallbacks,
+) -> Vec<SchedulerLog> {
+    if logs.iter().all(Vec::is_empty) {
+        return profiles.iter().map(SchedulerLog::empty).collect();
+    }
+    // The runs are matched here only to date the lines. Keeping every job's matches for later would cost more memory
+    // than matching again costs time.
+    let mut of_runs: Vec<RunRecords> = jobs.iter_mut().map(|job| std::mem::take(&mut job.of_runs)).collect();
+    let with_their_jobs = of_runs.par_iter_mut().zip(&*jobs);
+    let runs: Vec<MatchedRuns> =
+        with_their_jobs.map(|(records, job)| MatchedRuns::new(records, &profiles[job.profile])).collect();
+    let mut scheduler_logs = Vec::new();
+    for (lines, profile) in logs.into_iter().zip(profiles) {
+        scheduler_logs.push(distribute_one_log(lines, jobs, &runs, profile, fallbacks));
+    }
+    for (job, records) in jobs.iter_mut().zip(of_runs) {
+        job.of_runs = records;
+        job.lines.sort_by_key(|dated| dated.at);
+    }
+    scheduler_logs
+}
+
+/// `runs` has the runs of each of `jobs`.
+fn distribute_one_log(
+    lines: Vec<LogLine>,
+    jobs: &mut [RecordsOfJob],
+    runs: &[MatchedRuns],
+    profile: &ProfileFacts,
+    fallbacks: Fallbacks,
+) -> SchedulerLog {
+    if lines.is_empty() {
+        return SchedulerLog::empty(profile);
+    }
+    let owners = owners(&lines, jobs, profile);
+    let zone = infer_zone(&lines, &owners, runs, [profile.zone, fallbacks.system, Zone::UTC]);
+    let mut events = Vec::new();
     let mut previous = Time::MIN;
     for (line, owner) in lines.into_iter().zip(owners) {
-        let at = date(&line, zone, previous, owner.map(|owner| &drafts[owner]));
+        let at = date(&line, zone, previous, owner.map(|owner| &runs[owner]));
         previous = at;
-        let kind = match line.event {
-            LogEvent::SchedulerStarted => Some(EventKind::Started),
-            LogEvent::SchedulerStopped => Some(EventKind::Stopped),
-            LogEvent::Error => Some(EventKind::Error { crashed: false }),
-            LogEvent::Crash => Some(EventKind::Error { crashed: true }),
-            LogEvent::TurnServed => Some(EventKind::Served),
-            _ => None,
-        };
-        match (kind, owner) {
-            (Some(kind), _) => {
-                events.push(Event { at, kind, quote: Origin::line(&line.file, line.line).quote(line.text) })
-            }
-            (None, Some(owner)) => jobs[owner].lines.push((at, line)),
-            (None, None) => {}
+        if let Some(kind) = scheduler_event(line.event) {
+            events.push(Event { at, kind, quote: Origin::line(&line.file, line.line).quote(line.text) });
+        } else if let Some(owner) = owner {
+            jobs[owner].lines.push(DatedLine { at, line });
         }
     }
-    jobs.iter_mut().for_each(|records| records.lines.sort_by_key(|(at, _)| *at));
     events.sort_by_key(|event| event.at);
-    // The gateway and its ticker each announce one start.
+    SchedulerLog { events: without_repeated_starts(events), zone }
+}
+
+/// `None` for a line that is about a job.
+fn scheduler_event(event: LogEvent) -> Option<EventKind> {
+    match event {
+        LogEvent::SchedulerStarted => Some(EventKind::Started),
+        LogEvent::SchedulerStopped => Some(EventKind::Stopped),
+        LogEvent::Error => Some(EventKind::Error { crashed: false }),
+        LogEvent::Crash => Some(EventKind::Error { crashed: true }),
+        LogEvent::TurnServed => Some(EventKind::Served),
+        _ => None,
+    }
+}
+
+/// The gateway and its ticker each announce one start.
+fn without_repeated_starts(events: Vec<Event>) -> Vec<Event> {
+    let mut kept = Vec::new();
     let mut last_start = Time::MIN;
-    events.retain(|event| match event.kind {
-        EventKind::Started => event.at.since(std::mem::replace(&mut last_start, event.at)) > MINUTE,
-        EventKind::Stopped => {
-            last_start = Time::MIN;
-            true
+    for event in events {
+        let is_repeated = matches!(event.kind, EventKind::Started) && event.at.since(last_start) <= MINUTE;
+        match event.kind {
+            EventKind::Started => last_start = event.at,
+            EventKind::Stopped => last_start = Time::MIN,
+            _ => {}
         }
-        _ => true,
-    });
-    (events, zone)
+        if !is_repeated {
+            kept.push(event);
+        }
+    }
+    kept
 }
 
 /// In the repeated hour of autumn, the job's runs tell which pass a line is from; else the line before it does.
-fn date(line: &LogLine, zone: Zone, previous: Time, runs: Option<&Drafts>) -> Time {
-    /// Several processes append, so lines are only about in order.
+fn date(line: &LogLine, zone: Zone, previous: Time, runs: Option<&MatchedRuns>) -> Time {
+    /// Several processes append, so lines can be out of order by so many seconds.
     const DISORDER: f64 = 5.0;
     let MappedLocalTime::Ambiguous(first, second) = zone.instants(line.wall) else { return zone.instant(line.wall) };
-    let is_second = match runs.map(|runs| (runs.has_one_under_way(first), runs.has_one_under_way(second))) {
-        Some((at_first, at_second)) if at_first != at_second => at_second,
-        _ => previous.since(first) > DISORDER && second.plus(DISORDER) > previous,
-    };
-    if is_second { second } else { first }
-}
-
-/// For each line, its job's place in `jobs`. A name that two jobs share names neither.
-fn owners(lines: &[LogLine], jobs: &[JobRecords], site: &Site) -> Vec<Option<usize>> {
-    let mut by_id: HashMap<&str, usize> = HashMap::new();
-    for (place, records) in jobs.iter().enumerate() {
-        if records.profile == site.index || !by_id.contains_key(&*records.id) {
-            by_id.insert(&records.id, place);
+    if let Some(runs) = runs {
+        match (runs.has_one_under_way(first), runs.has_one_under_way(second)) {
+            (true, false) => return first,
+            (false, true) => return second,
+            _ => {}
         }
     }
-    let listed =
-        jobs.iter().enumerate().filter(|(_, records)| records.profile == site.index).flat_map(|(place, records)| {
-            records.entries.iter().filter_map(move |entry| Some((entry.name.as_deref()?, place)))
-        });
-    let logged =
-        lines.iter().filter_map(|line| Some((line.job_name.as_deref()?, *by_id.get(line.job_id.as_deref()?)?)));
-    let mut by_name: HashMap<&str, Option<usize>> = HashMap::new();
-    for (name, place) in listed.chain(logged) {
-        by_name.entry(name).and_modify(|known| *known = known.filter(|known| *known == place)).or_insert(Some(place));
-    }
-    let owner = |line: &LogLine| match (line.job_id.as_deref(), line.job_name.as_deref()) {
-        (Some(id), _) => by_id.get(id).copied(),
-        (None, Some(name)) => by_name.get(name).copied().unwrap_or_else(|| by_id.get(name).copied()),
-        (None, None) => None,
-    };
-    lines.iter().map(owner).collect()
+    let is_past_the_first = previous.since(first) > DISORDER;
+    if is_past_the_first && second.plus(DISORDER) > previous { second } else { first }
 }
 
-fn infer_zone(lines: &[LogLine], owners: &[Option<usize>], jobs: &[Drafts], likely: [Zone; 3]) -> Zone {
-    let instants = |drafts: &Drafts| {
-        let of_drafts = drafts
-            .0
-            .iter()
-            .flat_map(|draft| [Some(draft.from), draft.end, draft.session.as_ref().map(|s| s.started_at)]);
-        let mut instants: Vec<Time> = of_drafts.flatten().collect();
-        instants.sort_unstable();
-        instants
-    };
-    let instants: Vec<Vec<Time>> = jobs.iter().map(instants).collect();
-    let timed = lines
-        .iter()
-        .zip(owners)
-        .filter(|(line, _)| !matches!(line.event, LogEvent::SlotMissed | LogEvent::SlotDropped));
-    let anchored = timed.filter_map(|(line, owner)| {
-        Some(Anchored { wall: line.wall.and_utc().into(), instants: &instants[(*owner)?] })
-    });
-    zones::log_zone(&anchored.collect::<Vec<_>>(), likely)
+/// For each line, its job's place in `jobs`.
+fn owners(lines: &[LogLine], jobs: &[RecordsOfJob], profile: &ProfileFacts) -> Vec<Option<usize>> {
+    // The profile's own job comes before another's with the same id.
+    let mut by_id: HashMap<&str, usize> = HashMap::new();
+    for (place, job) in jobs.iter().enumerate() {
+        if job.profile == profile.index || !by_id.contains_key(job.id.as_str()) {
+            by_id.insert(&job.id, place);
+        }
+    }
+
+    let mut by_name = JobsByName::default();
+    for (place, job) in jobs.iter().enumerate().filter(|(_, job)| job.profile == profile.index) {
+        for name in job.entries.iter().filter_map(|entry| entry.name.as_deref()) {
+            by_name.add(name, place);
+        }
+    }
+    for line in lines {
+        if let Some(name) = &line.job_name
+            && let Some(place) = line.job_id.as_deref().and_then(|id| by_id.get(id))
+        {
+            by_name.add(name, *place);
+        }
+    }
+    lines.iter().map(|line| owner(line, &by_id, &by_name)).collect()
+}
+
+/// A job's place by its name. A name that two jobs share stands for neither.
+#[derive(Default)]
+struct JobsByName<'a>(HashMap<&'a str, Option<usize>>);
+
+impl<'a> JobsByName<'a> {
+    fn add(&mut self, name: &'a str, place: usize) {
+        let known = self.0.entry(name).or_insert(Some(place));
+        if *known != Some(place) {
+            *known = None;
+        }
+    }
+}
+
+fn owner(line: &LogLine, by_id: &HashMap<&str, usize>, by_name: &JobsByName) -> Option<usize> {
+    if let Some(id) = &line.job_id {
+        return by_id.get(id.as_str()).copied();
+    }
+    let name = line.job_name.as_deref()?;
+    match by_name.0.get(name) {
+        Some(place) => *place,
+        // A job with no name is logged by its id.
+        None => by_id.get(name).copied(),
+    }
+}
+
+fn infer_zone(lines: &[LogLine], owners: &[Option<usize>], runs: &[MatchedRuns], likely: [Zone; 3]) -> Zone {
+    let instants: Vec<Vec<Time>> = runs.iter().map(starts_and_ends).collect();
+    let mut anchored = Vec::new();
+    for (line, owner) in lines.iter().zip(owners) {
+        let is_about_a_run = !matches!(line.event, LogEvent::SlotMissed | LogEvent::SlotDropped);
+        if is_about_a_run && let Some(owner) = owner {
+            anchored.push(Anchored { wall: line.wall.and_utc().into(), instants: &instants[*owner] });
+        }
+    }
+    zones::log_zone(&anchored, likely)
+}
+
+/// In order, the moments at which a job's runs write to the log.
+fn starts_and_ends(matched: &MatchedRuns) -> Vec<Time> {
+    let mut instants = Vec::new();
+    for run in &matched.runs {
+        instants.push(run.from);
+        instants.extend(run.end);
+        instants.extend(run.session.as_ref().map(|session| session.started_at));
+    }
+    instants.sort_unstable();
+    instants
 }

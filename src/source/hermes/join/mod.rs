@@ -1,16 +1,33 @@
-//! Joins a home's records into jobs and runs. Outside the unified runtime they share only a job id and a time.
+//! Joins a home's records into jobs and runs.
+//!
+//! Hermes writes each run into several stores, and as a rule their records share only a job id and a time. Say that
+//! the ledger has a row from 09:00:00 to 09:01:10, a session starts at 09:00:02, and an output file is named
+//! 09:01:05. The session and the file fall within the row, so the three are one run.
+//!
+//! | Step | File | Gives |
+//! |---|---|---|
+//! | Find each profile's zone, and which stores it has | `profile_facts` | `ProfileFacts` |
+//! | Sort the records by job | `owners` | `RecordsOfJob` |
+//! | Date the log lines, and hand them to their jobs | `lines` | `SchedulerLog` |
+//! | Match a job's records by time | `matching` | a `MatchedRun` for each run |
+//! | Decide what each run's records add up to | `run`, `outcome`, `delivery`, `silence` | `Run` |
+//! | Add the job's definition, and what is known of its gaps | `job`, `definition`, `claims`, `misses`, `proof` | `Job` |
 
 mod claims;
+mod definition;
 mod delivery;
-mod draft;
 mod job;
 mod lines;
+mod matched_run;
+mod matching;
 mod misses;
 mod outcome;
 mod owners;
+mod profile;
+mod profile_facts;
 mod proof;
 mod run;
-mod site;
+mod silence;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -20,108 +37,77 @@ use std::collections::{HashMap, HashSet};
 use arcstr::ArcStr;
 use rayon::prelude::*;
 
-use super::records::Sending;
-use super::records::{HomeRecords, ProfileRecords};
-use crate::history::{Condition, History, Origin, Profile, Store, StoreKind};
-use crate::say::say;
-use crate::source::hermes::records::{Records, SessionFile};
+use super::records::{HomeRecords, ProfileRecords, Records, Sending, SessionFile};
+use crate::history::{Condition, History, Job, Profile};
 use crate::source::zones::Fallbacks;
-use crate::time::{Zone, ZoneBasis};
+use crate::time::Zone;
+
+/// The rows of the delivery queue, by the id of their execution.
+type DeliveryQueue = HashMap<ArcStr, Sending>;
 
 pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
-    let HomeRecords { profiles: mut read, floors } = home;
-    read.iter_mut().filter(|profile| profile.has_copies).for_each(|profile| profile.records.keep_one_of_each());
-    let (sites, bases) = site::sites(&read, fallbacks);
-    read.iter_mut().zip(&sites).for_each(|(profile, site)| adopt_session_files(&mut profile.records, site.zone));
-    let all_sends = read.iter_mut().flat_map(|profile| std::mem::take(&mut profile.records.sends));
-    let sends: HashMap<ArcStr, Sending> = all_sends.map(|send| (send.execution_id.clone(), send)).collect();
+    let HomeRecords { mut profiles, floors } = home;
+    for profile in profiles.iter_mut().filter(|profile| profile.has_copies) {
+        profile.records.keep_one_of_each();
+    }
+    let facts = profile_facts::of_each(&profiles, fallbacks);
+    for (profile, facts) in profiles.iter_mut().zip(&facts) {
+        adopt_session_files(&mut profile.records, facts.zone);
+    }
+    let queue = take_delivery_queue(&mut profiles);
 
-    let mut jobs = owners::sort_by_job(&mut read);
-    let logs = read.iter_mut().map(|profile| std::mem::take(&mut profile.records.lines));
-    let logs = lines::distribute(logs.collect(), &mut jobs, &sites, fallbacks);
-    let mut profiles = Vec::new();
-    for (((profile, site), zone_basis), (events, log_zone)) in read.into_iter().zip(&sites).zip(bases).zip(logs) {
-        let ProfileRecords { name, borrowed, mut stores, records, .. } = profile;
-        for store in &mut stores {
-            leave_the_wall_clock(store, site.zone, log_zone);
-        }
-        let heartbeat = records.heartbeats.into_iter().max_by_key(|heartbeat| heartbeat.at);
-        let mut caveats = Vec::new();
-        if zone_basis == ZoneBasis::Assumed && site.records_runs {
-            let zone = site.zone;
-            caveats.push(say!(
-                en: "No record names a zone, so times are read in {zone}; set source_timezone if that is wrong.",
-                zh: "记录中没有时区信息，时间按 {zone} 解读；如不正确，请设置 source_timezone。"
-            ));
-        }
-        if let Some(error) = heartbeat.as_ref().and_then(|heartbeat| heartbeat.error.as_ref()) {
-            caveats.push(say!(
-                en: "The scheduler's last tick raised an error: {error}",
-                zh: "调度器最近一次轮询出错：{error}",
-                error = error.to_string()
-            ));
-        }
-        let tick_errors = events.iter().filter(|event| event.quote.text.starts_with("Cron tick error"));
-        let mut obstacles: Vec<_> = tick_errors.map(|event| (event.at, event.quote.clone())).collect();
-        obstacles.extend(
-            heartbeat.as_ref().and_then(|beat| Some((beat.at, Origin::file(&beat.file).quote(beat.error.as_ref()?)))),
-        );
-        let heartbeat = heartbeat.map(|heartbeat| (heartbeat.at, Origin::file(&heartbeat.file)));
-        let profile = Profile {
-            stores,
-            events,
-            heartbeat,
-            obstacles,
-            left_zone: site.left_zone,
-            caveats,
-            ..Profile::new(label, &name, site.zone, zone_basis)
-        };
-        profiles.push((borrowed, profile));
-    }
-    jobs.retain(|records| !profiles[records.profile].0);
-    // One at a time, as one job may have a hundred times the runs of the next.
-    let jobs = jobs.into_par_iter().with_max_len(1).filter_map(|records| {
-        let site = &sites[records.profile];
-        job::build(records, site, &sends, &floors)
-    });
-    let mut history = History { profiles: Vec::new(), jobs: jobs.collect() };
-    // A borrowed root is no profile of the report; its stores count as the first profile's.
+    let mut jobs = owners::sort_by_job(&mut profiles);
+    let log_lines = profiles.iter_mut().map(|profile| std::mem::take(&mut profile.records.lines)).collect();
+    let logs = lines::distribute(log_lines, &mut jobs, &facts, fallbacks);
+    jobs.retain(|job| !profiles[job.profile].borrowed);
+
+    let mut history = History { profiles: Vec::new(), jobs: Vec::new() };
+    // For each profile that was read, its place in the history.
     let mut places = Vec::new();
-    for (borrowed, profile) in profiles {
+    for ((records, facts), log) in profiles.into_iter().zip(&facts).zip(logs) {
         places.push(history.profiles.len());
-        match history.profiles.first_mut().filter(|_| borrowed) {
-            Some(first) => first.stores.extend(profile.stores.into_iter().filter(|s| s.condition != Condition::Absent)),
-            None => history.profiles.push(profile),
-        }
+        let is_borrowed = records.borrowed;
+        add_profile(&mut history.profiles, profile::build(records, facts, log, label), is_borrowed);
     }
-    history.jobs.iter_mut().for_each(|job| job.profile = places[job.profile]);
+
+    // One job to a task, as one may have a hundred times the runs of the next.
+    let jobs = jobs.into_par_iter().with_max_len(1).filter_map(|records| {
+        let facts = &facts[records.profile];
+        job::build(records, facts, &queue, &floors)
+    });
+    history.jobs = jobs.map(|job| Job { profile: places[job.profile], ..job }).collect();
     history
 }
 
-/// Dates the sessions that only a file holds.
+fn take_delivery_queue(profiles: &mut [ProfileRecords]) -> DeliveryQueue {
+    let rows = profiles.iter_mut().flat_map(|profile| std::mem::take(&mut profile.records.sends));
+    rows.map(|row| (row.execution_id.clone(), row)).collect()
+}
+
+/// A root that was read only for a profile's strays is no profile of the report. Its stores count as the first one's.
+fn add_profile(profiles: &mut Vec<Profile>, profile: Profile, is_borrowed: bool) {
+    match profiles.first_mut() {
+        Some(first) if is_borrowed => {
+            first.stores.extend(profile.stores.into_iter().filter(|store| store.condition != Condition::Absent));
+        }
+        _ => profiles.push(profile),
+    }
+}
+
+/// Adds the sessions that only a file holds. Their times were read as if the home's clock showed UTC.
 fn adopt_session_files(records: &mut Records, zone: Zone) {
     if records.session_files.is_empty() {
         return;
     }
     let in_database: HashSet<ArcStr> = records.sessions.iter().map(|session| session.id.clone()).collect();
     for SessionFile(mut session) in std::mem::take(&mut records.session_files) {
-        let shift = zone.instant(session.started_at.utc().naive_utc()).since(session.started_at);
-        let times = [Some(&mut session.started_at), session.ended_at.as_mut(), session.last_message_at.as_mut()];
-        times.into_iter().flatten().for_each(|time| *time = time.plus(shift));
-        if !in_database.contains(&session.id) {
-            records.sessions.push(session);
+        if in_database.contains(&session.id) {
+            continue;
         }
-    }
-}
-
-/// File names and log lines were dated as if they were in UTC.
-fn leave_the_wall_clock(store: &mut Store, home: Zone, logs: Zone) {
-    let zone = match store.kind {
-        StoreKind::Outputs | StoreKind::Transcripts => home,
-        StoreKind::Logs => logs,
-        _ => return,
-    };
-    for time in [&mut store.oldest, &mut store.newest].into_iter().flatten() {
-        *time = zone.instant(time.utc().naive_utc());
+        let shift = zone.instant(session.started_at.utc().naive_utc()).since(session.started_at);
+        session.started_at = session.started_at.plus(shift);
+        session.ended_at = session.ended_at.map(|at| at.plus(shift));
+        session.last_message_at = session.last_message_at.map(|at| at.plus(shift));
+        records.sessions.push(session);
     }
 }

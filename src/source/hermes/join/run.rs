@@ -1,40 +1,43 @@
-//! Turns the records of one run into what they add up to.
+//! Makes a run from its records, taking each fact from the best store that has it.
 
 use arcstr::ArcStr;
 
-use super::delivery;
-use super::draft::Draft;
-use super::outcome::{self, Setting};
-use super::tables;
-use crate::history::*;
+use super::matched_run::MatchedRun;
+use super::{delivery, outcome, silence, tables};
+use crate::history::{
+    Defect, Delivery, Kind, Origin, Outcome, Prelude, Quote, Response, Run, Transcript, Trigger, Wording,
+};
 use crate::source::hermes::markers;
-use crate::source::hermes::records::*;
-use crate::source::silence::{Era, Marker};
+use crate::source::hermes::records::{Ending, IncidentRow, LogEvent, Sending};
+use crate::source::transcript::{Answer, PromptFacts};
 use crate::time::Time;
 
-pub fn build(mut draft: Draft, send: Option<&Sending>, job: &Setting) -> Option<Run> {
-    let mut run = identify(&draft, job)?;
-    outcome::decide(&mut run, &draft, job);
-    if let Some(((delivery, proof), contradiction)) = delivery::recorded(&draft, send) {
-        if let Some(other) = contradiction {
-            run.details_mut().contradiction = Some(Box::new([proof.clone().into(), other.into()]));
-        }
-        run.delivery = delivery;
-        run.details_mut().delivery_proof = Some(Box::new(proof));
-    }
-    if let Some((_, line)) = draft.line(LogEvent::AttachmentLost) {
-        run.details_mut().lost_attachment = Some(Box::new(line.quote()));
-    }
-    add_session_facts(&mut run, &mut draft);
-    run.response = response(&mut draft, run.kind);
-    if let Some(notice) = turn_limit(&run, &draft) {
-        run.details_mut().turn_limit = Some(Box::new(notice));
-    }
-    outcome::credit_an_arrived_report(&mut run, &draft, send);
+/// What the join of one run needs to know about its job.
+pub struct JobFacts<'a> {
+    pub kind: Kind,
+    /// Whether its messages go anywhere, if its definition is known.
+    pub has_targets: Option<bool>,
+    pub incidents: &'a [IncidentRow],
+    pub ledger_end: Option<Time>,
+}
+
+/// `queued` is the run's row in the delivery queue. A run with no id of its own gets an empty one.
+pub fn build(mut records: MatchedRun, queued: Option<&Sending>, job: &JobFacts) -> Option<Run> {
+    let mut run = identify(&records, job)?;
+    outcome::decide(&mut run, &records, job);
+    delivery::add(&mut run, &records, queued);
+    add_usage_and_ending(&mut run, &records);
+    add_prompt_facts(&mut run, &records);
+    run.transcript = take_transcript(&mut records);
+    run.response = take_response(&mut records, run.kind);
+    run.details.turn_limit = turn_limit(&run, &records).map(Box::new);
+    outcome::credit_an_arrived_report(&mut run, &records, queued);
     if run.outcome == Outcome::Success {
-        decide_silence(&mut run, &draft, job);
+        silence::decide(&mut run, &records, job);
     }
-    run.response.iter_mut().for_each(|response| markers::strip_footer(&mut response.text));
+    if let Some(response) = &mut run.response {
+        markers::strip_footer(&mut response.text);
+    }
     run.delivery = match run.delivery {
         Delivery::Unknown | Delivery::Suppressed if job.has_targets == Some(false) => Delivery::NotOwed,
         Delivery::Unknown if run.silence.is_some() => Delivery::Suppressed,
@@ -43,169 +46,206 @@ pub fn build(mut draft: Draft, send: Option<&Sending>, job: &Setting) -> Option<
     Some(run)
 }
 
-/// Its ids and times, each from the best store that has it.
-fn identify(draft: &Draft, job: &Setting) -> Option<Run> {
-    let (row, session, output) = (draft.execution, draft.session.as_deref(), draft.output.as_ref().map(|(o, _)| &**o));
-    let execution_id = row.map(|row| &row.id).or(session.and_then(|s| s.admission.as_ref()).map(|a| &a.execution_id));
-    let origin = (row.map(|row| Origin::keyed(&row.file, tables::EXECUTIONS, &row.id)))
-        .or_else(|| output.map(|output| output.origin(1)))
-        .or_else(|| session.map(|session| Origin::keyed(&session.file, tables::SESSIONS, &session.id)))
-        .or_else(|| draft.lines.first().map(|(_, line)| Origin::line(&line.file, line.line)))
-        .or_else(|| draft.usage.as_ref().map(|usage| Origin::line(&usage.file, usage.line)))
-        .or_else(|| draft.entries.last().map(|entry| Origin::keyed(&entry.file, tables::JOBS, &entry.id)))?;
-    let id = execution_id.or(session.map(|session| &session.id)).or(output.map(|output| &output.file)).cloned();
-    let kind = match (session, output) {
-        (Some(_), _) => Kind::Agent,
-        (None, Some(output)) if output.document.job_name.is_some() => output.document.kind(),
-        _ => job.kind,
-    };
-    let started_at = match row {
-        Some(row) => row.started_at,
-        None => (session.map(|session| session.started_at))
-            .or(draft.line(LogEvent::RunStarted).map(|(at, _)| *at))
-            .or(draft.usage.as_ref().and_then(|usage| Some(usage.at.minus(usage.seconds?)))),
-    };
-    let at = row.map(|row| row.claimed_at).into_iter().chain(started_at).fold(draft.from, Time::min);
-    // The caller names a run that has no id of its own.
-    let mut run = Run::new(id.unwrap_or_default(), origin, kind, at, Outcome::Success);
-    run.execution_id = execution_id.cloned();
-    run.session_id = session.map(|session| session.id.clone());
-    run.output_file = output.map(|output| output.file.clone());
-    let is_only_listed = run.id.is_empty();
-    let listed_status = || draft.entries.last()?.last_status.as_deref().filter(|_| is_only_listed).map(ArcStr::from);
-    *run.wording_mut() = Wording {
-        status: row.map(|row| row.status.clone()).or_else(listed_status),
-        end_reason: session.and_then(|session| session.end_reason.clone()),
-        delivery_outcome: row.and_then(|row| row.delivery_outcome.clone()),
-        model: session.and_then(|session| session.model.clone()).or_else(|| draft.usage.as_ref()?.model.clone()),
-        schedule: output.and_then(|output| output.document.schedule.clone()),
-    };
-    (run.started_at, run.finished_at) = (started_at, row.map_or(draft.end, |row| row.finished_at));
-    if let Some(row) = row {
-        (run.claimed_at, run.scheduled_at) = (Some(row.claimed_at), row.scheduled_at);
+/// The run with its ids and its times.
+fn identify(records: &MatchedRun, job: &JobFacts) -> Option<Run> {
+    let execution_id = records.execution_id().cloned();
+    let session_id = records.session.as_ref().map(|session| session.id.clone());
+    let output_file = records.output.as_ref().map(|output| output.file.clone());
+    let id = execution_id.as_ref().or(session_id.as_ref()).or(output_file.as_ref()).cloned().unwrap_or_default();
+    let claimed_at = records.execution.map(|row| row.claimed_at);
+    let started_at = started_at(records);
+    let at = [claimed_at, started_at].into_iter().flatten().fold(records.from, Time::min);
+
+    let mut run = Run::new(id, origin(records)?, kind(records, job), at, Outcome::Success);
+    run.execution_id = execution_id;
+    run.session_id = session_id;
+    run.output_file = output_file;
+    run.claimed_at = claimed_at;
+    run.started_at = started_at;
+    run.finished_at = records.end;
+    if let Some(row) = records.execution {
+        run.finished_at = row.finished_at;
+        run.scheduled_at = row.scheduled_at;
         run.trigger = if row.source.as_deref() == Some("direct") { Trigger::Manual } else { Trigger::Schedule };
     }
+    *run.wording_mut() = wording(records);
     Some(run)
 }
 
-fn add_session_facts(run: &mut Run, draft: &mut Draft) {
-    let mut prompt = None;
-    if let Some(session) = &mut draft.session {
-        let message = |row| Origin::row(&session.file, tables::MESSAGES, row);
+/// The record that stands for the run as evidence.
+fn origin(records: &MatchedRun) -> Option<Origin> {
+    if let Some(row) = records.execution {
+        return Some(Origin::keyed(&row.file, tables::EXECUTIONS, &row.id));
+    }
+    if let Some(output) = &records.output {
+        return Some(output.origin(1));
+    }
+    if let Some(session) = &records.session {
+        return Some(Origin::keyed(&session.file, tables::SESSIONS, &session.id));
+    }
+    if let Some(dated) = records.lines.first() {
+        return Some(Origin::line(&dated.line.file, dated.line.line));
+    }
+    if let Some(usage) = records.usage {
+        return Some(Origin::line(&usage.file, usage.line));
+    }
+    let entry = records.entries.last()?;
+    Some(Origin::keyed(&entry.file, tables::JOBS, &entry.id))
+}
+
+/// The job may have been of another kind then.
+fn kind(records: &MatchedRun, job: &JobFacts) -> Kind {
+    if records.session.is_some() {
+        return Kind::Agent;
+    }
+    match records.document() {
+        Some(document) if document.job_name.is_some() => document.kind(),
+        _ => job.kind,
+    }
+}
+
+fn started_at(records: &MatchedRun) -> Option<Time> {
+    if let Some(row) = records.execution {
+        return row.started_at;
+    }
+    if let Some(session) = &records.session {
+        return Some(session.started_at);
+    }
+    if let Some(dated) = records.dated_line(LogEvent::RunStarted) {
+        return Some(dated.at);
+    }
+    let usage = records.usage?;
+    Some(usage.at.minus(usage.seconds?))
+}
+
+fn wording(records: &MatchedRun) -> Wording {
+    let session = records.session.as_deref();
+    Wording {
+        status: status(records),
+        end_reason: session.and_then(|session| session.end_reason.clone()),
+        delivery_outcome: records.execution.and_then(|row| row.delivery_outcome.clone()),
+        model: session.and_then(|session| session.model.clone()).or_else(|| records.usage?.model.clone()),
+        schedule: records.document().and_then(|document| document.schedule.clone()),
+    }
+}
+
+/// The ledger's. The job list's counts only for a run that left neither a session nor a file.
+fn status(records: &MatchedRun) -> Option<ArcStr> {
+    if let Some(row) = records.execution {
+        return Some(row.status.clone());
+    }
+    if records.session.is_some() || records.output.is_some() {
+        return None;
+    }
+    records.entries.last()?.last_status.as_deref().map(ArcStr::from)
+}
+
+fn add_usage_and_ending(run: &mut Run, records: &MatchedRun) {
+    if let Some(session) = &records.session {
         run.usage = session.usage;
         run.session_completed = match session.end_reason.as_deref() {
             Some("cron_complete") => Some(true),
             Some("cron_incomplete_no_output") => Some(false),
             _ => None,
         };
-        // A file that stops short of the run's answer went on in a compression child, which names no job.
-        let was_answered = |(output, _): &(&mut Output, Time)| {
-            output.document.ending == Ending::Answered && markers::defect(&output.document.text).is_none()
-        };
-        let is_partial =
-            session.from_file && session.answer.is_none() && draft.output.as_ref().is_some_and(was_answered);
-        run.transcript = session.transcript.take().filter(|_| !is_partial).map(completed);
-        prompt = session.prompt.digest.map(|_| (&session.prompt, message(session.prompt.place)));
     }
-    let in_output = draft
-        .output
-        .as_ref()
-        .map(|(output, _)| (&output.document.prompt, output.origin(output.document.prompt.place as u64)));
-    if let Some((facts, origin)) = prompt.or(in_output) {
-        let quote = |text: &Option<ArcStr>| text.as_deref().map(|text| origin.quote(text));
-        let prelude = Prelude {
-            script_error: quote(&facts.script_error),
-            missing_skills: quote(&facts.missing_skills),
-            fed: facts.fed,
-        };
-        run.prompt_digest = facts.digest;
-        if prelude.fed || prelude.script_error.is_some() || prelude.missing_skills.is_some() {
-            run.details_mut().prelude = Some(Box::new(prelude));
-        }
-    }
-    if let Some(line) = draft.usage.as_ref().filter(|_| run.usage.tokens().is_none()) {
+    if run.usage.tokens().is_none()
+        && let Some(line) = records.usage
+    {
         run.usage = run.usage.plus(line.usage);
     }
 }
 
-fn turn_limit(run: &Run, draft: &Draft) -> Option<Quote> {
-    let in_session = draft.session.as_ref().and_then(|session| {
-        Some(Origin::row(&session.file, tables::MESSAGES, session.turn_limit_row?).quote(markers::TURN_LIMIT_NOTICE))
-    });
-    let in_log = || draft.line(LogEvent::TurnLimit).map(|(_, line)| line.quote());
-    let in_response = || {
-        let response = run.response.as_ref().filter(|response| markers::says_turn_limit(&response.text))?;
-        Some(response.origin.quote(&*response.text))
-    };
-    in_session.or_else(in_log).or_else(in_response)
+fn add_prompt_facts(run: &mut Run, records: &MatchedRun) {
+    let Some((facts, origin)) = prompt(records) else { return };
+    run.prompt_digest = facts.digest;
+    let script_error = facts.script_error.as_deref().map(|text| origin.quote(text));
+    let missing_skills = facts.missing_skills.as_deref().map(|text| origin.quote(text));
+    if facts.fed || script_error.is_some() || missing_skills.is_some() {
+        run.details.prelude = Some(Box::new(Prelude { script_error, missing_skills, fed: facts.fed }));
+    }
 }
 
-/// Adds what the archive does not keep.
-fn completed(mut transcript: Transcript) -> Transcript {
+/// The session's if it still holds the prompt, else the output file's.
+fn prompt<'a>(records: &'a MatchedRun) -> Option<(&'a PromptFacts, Origin)> {
+    if let Some(session) = &records.session
+        && session.prompt.digest.is_some()
+    {
+        return Some((&session.prompt, Origin::row(&session.file, tables::MESSAGES, session.prompt.place)));
+    }
+    let output = records.output.as_ref()?;
+    Some((&output.document.prompt, output.origin(output.document.prompt.place as u64)))
+}
+
+fn take_transcript(records: &mut MatchedRun) -> Option<Transcript> {
+    let output = records.output.as_deref();
+    let session = records.session.as_mut()?;
+    let mut transcript = session.transcript.take()?;
+    // A file that stops short of the run's answer went on in a compression child, which names no job.
+    if session.from_file
+        && session.answer.is_none()
+        && let Some(output) = output
+        && output.document.ending == Ending::Answered
+        && markers::defect(&output.document.text).is_none()
+    {
+        return None;
+    }
+    // The archive does not keep what follows.
+    transcript.table = Some(tables::MESSAGES);
     if transcript.calls.iter().any(|call| call.truncated) {
         for call in &mut transcript.calls {
-            call.reads_saved_result =
-                ["results/", "spillover/"].iter().any(|folder| call.asked.subject.contains(folder));
+            let subject = &call.asked.subject;
+            call.reads_saved_result = subject.contains("results/") || subject.contains("spillover/");
         }
     }
-    Transcript { table: Some(tables::MESSAGES), ..transcript }
+    Some(transcript)
 }
 
-/// The output file has the text that Hermes judged and sent, unless the answer itself holds the heading it is split at.
-fn response(draft: &mut Draft, kind: Kind) -> Option<Response> {
-    let answer = draft.session.as_mut().and_then(|session| Some((session.answer.take()?, &session.file)));
-    let cut = answer.as_ref().is_some_and(|(answer, _)| answer.cut);
-    let ambiguous = |output: &Output| {
-        !output.document.framed && answer.as_ref().is_some_and(|(answer, _)| answer.text.contains("## Response\n"))
-    };
-    let (text, unmasked, origin) = match &mut draft.output {
-        Some((output, _)) if output.document.ending == Ending::Answered && !ambiguous(output) => {
-            let origin = output.origin(output.document.line);
-            (std::mem::take(&mut output.document.text), output.document.unmasked.take(), origin)
+fn take_response(records: &mut MatchedRun, kind: Kind) -> Option<Response> {
+    let answer = records.session.as_mut().and_then(|session| session.answer.take());
+    let was_cut = answer.as_ref().is_some_and(|answer| answer.cut);
+    let mut response =
+        take_response_in_output(records, answer.as_ref()).or_else(|| response_in_session(records, answer?))?;
+    if kind == Kind::Agent {
+        response.defect = markers::defect(&response.text);
+        if was_cut {
+            response.defect.get_or_insert(Defect::CutOff);
         }
-        _ => answer
-            .map(|(answer, file)| (answer.text, answer.unmasked, Origin::row(file, tables::MESSAGES, answer.row)))?,
-    };
-    let defect = if kind == Kind::Agent { markers::defect(&text).or(cut.then_some(Defect::CutOff)) } else { None };
-    Some(Response { text, origin, defect, unmasked })
+    }
+    Some(response)
 }
 
-fn era(draft: &Draft) -> Era {
-    let document = draft.output.as_ref().map(|(output, _)| &output.document);
-    let is_recent = document.is_some_and(|document| document.framed || document.prompt.offers_failure);
-    match (&draft.execution, &draft.session) {
-        _ if is_recent || draft.usage.is_some() => Era::Loose,
-        (Some(row), _) if row.delivery_outcome.is_some() => Era::Loose,
-        (Some(_), _) => Era::Exact,
-        (None, Some(session)) if session.old_schema => Era::Anywhere,
-        _ => Era::Unknown,
+/// The output file has the text that Hermes judged and sent, so it comes first.
+fn take_response_in_output(records: &mut MatchedRun, answer: Option<&Answer>) -> Option<Response> {
+    let output = records.output.as_mut()?;
+    // An older file is split at this heading, which goes wrong if the answer holds it too.
+    let may_be_missplit = !output.document.framed && answer.is_some_and(|answer| answer.text.contains("## Response\n"));
+    if output.document.ending != Ending::Answered || may_be_missplit {
+        return None;
     }
+    Some(Response {
+        origin: output.origin(output.document.line),
+        text: std::mem::take(&mut output.document.text),
+        unmasked: output.document.unmasked.take(),
+        defect: None,
+    })
 }
 
-/// A record of what was sent outranks any rule about markers.
-fn decide_silence(run: &mut Run, draft: &Draft, job: &Setting) {
-    let sent = matches!(run.delivery, Delivery::Delivered | Delivery::Failed | Delivery::Queued);
-    let withheld = draft.line(LogEvent::Silent).is_some()
-        || (run.delivery == Delivery::Suppressed && job.has_targets == Some(true));
-    let recorded = (sent || withheld).then_some(!sent).or(draft.usage.as_ref().and_then(|usage| usage.silent));
-    let Some(response) = &mut run.response else {
-        run.silence = match draft.output.as_ref().map(|(output, _)| output.document.ending) {
-            Some(Ending::NoOutput) => Some(Silence::NoOutput),
-            Some(Ending::Gate) => Some(Silence::Gate),
-            _ if run.wording.end_reason.as_deref() == Some("cron_suppressed") => Some(Silence::Gate),
-            _ if recorded != Some(true) => None,
-            _ if run.kind == Kind::Script => Some(Silence::NoOutput),
-            _ => Some(Silence::Marker),
-        };
-        return;
-    };
-    let Some(marker) = Marker::of(&response.text) else {
-        run.silence = (run.kind == Kind::Script && response.text.is_empty()).then_some(Silence::NoOutput);
-        return;
-    };
-    if recorded.unwrap_or_else(|| marker.silences(&response.text, era(draft))) {
-        run.silence = Some(if marker == Marker::Quoted { Silence::QuotedMarker } else { Silence::Marker });
-    } else if marker != Marker::Quoted && job.has_targets != Some(false) {
-        response.defect.get_or_insert(Defect::LeakedMarker);
+fn response_in_session(records: &MatchedRun, answer: Answer) -> Option<Response> {
+    let origin = Origin::row(&records.session.as_ref()?.file, tables::MESSAGES, answer.row);
+    Some(Response { origin, text: answer.text, unmasked: answer.unmasked, defect: None })
+}
+
+/// The notice that the agent ran out of turns.
+fn turn_limit(run: &Run, records: &MatchedRun) -> Option<Quote> {
+    if let Some(session) = &records.session
+        && let Some(row) = session.turn_limit_row
+    {
+        return Some(Origin::row(&session.file, tables::MESSAGES, row).quote(markers::TURN_LIMIT_NOTICE));
     }
+    if let Some(line) = records.line(LogEvent::TurnLimit) {
+        return Some(line.quote());
+    }
+    let response = run.response.as_ref()?;
+    markers::says_turn_limit(&response.text).then(|| response.origin.quote(&*response.text))
 }

@@ -67,7 +67,7 @@ fn runs(zone: &str, entries: Vec<Entry>) -> Vec<Run> {
 }
 
 fn is_contradicted(run: &Run) -> bool {
-    run.details.as_ref().is_some_and(|details| details.contradiction.is_some())
+    run.details.contradiction.is_some()
 }
 
 /// Each run's execution, session and output file.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use chrono::{NaiveDateTime, NaiveTime};
+use chrono::NaiveDateTime;
 use croner::Cron;
 use croner::parser::CronParser;
 
@@ -14,7 +14,7 @@ use crate::time::{DAY, HOUR, MINUTE, Time, Zone};
 pub enum Schedule {
     Cron {
         text: String,
-        cron: Box<Matcher>,
+        cron: Box<CronMatcher>,
         zone: Option<Zone>,
     },
     /// Seconds from one run to the next: from its end if `drifts`, else from its start.
@@ -32,11 +32,9 @@ impl Schedule {
     /// A cron expression, read in `zone` if it has one of its own. A sixth field holds the seconds.
     pub fn cron(text: &str, zone: Option<Zone>) -> Schedule {
         let parser = CronParser::builder().sloppy_ranges(true).build();
-        let is_daily = matches!(text.split_whitespace().collect::<Vec<_>>()[..], [_, _, "*", "*", "*"]);
         match for_croner(text).and_then(|adapted| parser.parse(&adapted).ok()) {
             Some(cron) => {
-                let cron =
-                    Box::new(Matcher { cron, is_daily, times_of_day: OnceLock::new(), comes_due: OnceLock::new() });
+                let cron = Box::new(CronMatcher { cron, comes_due: OnceLock::new() });
                 Schedule::Cron { text: text.trim().to_owned(), cron, zone }
             }
             None => Schedule::Unreadable(text.to_owned()),
@@ -93,45 +91,23 @@ impl Schedule {
 }
 
 #[derive(Clone, Debug)]
-pub struct Matcher {
+pub struct CronMatcher {
     cron: Cron,
-    /// Every day has slots.
-    is_daily: bool,
-    /// The slots of any day that has some, unless they are more than one a minute.
-    times_of_day: OnceLock<Option<Vec<NaiveTime>>>,
     /// False for 31 February, each search for which would go through thousands of years.
     comes_due: OnceLock<bool>,
 }
 
-impl Matcher {
-    /// Searching is slow, and testing a moment quick, so the next time of day is tried first.
+impl CronMatcher {
     fn next_after(&self, wall: NaiveDateTime) -> Option<NaiveDateTime> {
         if !self.comes_due.get_or_init(|| self.cron.find_next_occurrence(&NaiveDateTime::default(), true).is_ok()) {
             return None;
         }
-        let times = self.times_of_day.get_or_init(|| self.list_times_of_day(wall));
-        let today = times.as_ref().and_then(|times| times.get(times.partition_point(|time| *time <= wall.time())));
-        let today = today.map(|time| wall.date().and_time(*time));
-        let tomorrow = || Some(wall.date().succ_opt()?.and_time(*times.as_ref()?.first()?));
-        today
-            .or_else(tomorrow)
-            .filter(|next| self.is_daily || self.cron.is_time_matching(next).unwrap_or(false))
-            .or_else(|| self.cron.find_next_occurrence(&wall, false).ok())
-    }
-
-    fn list_times_of_day(&self, after: NaiveDateTime) -> Option<Vec<NaiveTime>> {
-        const MINUTES_A_DAY: usize = 1_440;
-        let day = self.cron.find_next_occurrence(&after, false).ok()?.date();
-        let first = self.cron.find_next_occurrence(&day.and_time(NaiveTime::MIN), true).ok();
-        let slots = std::iter::successors(first, |slot| self.cron.find_next_occurrence(slot, false).ok());
-        let times: Vec<NaiveTime> =
-            slots.take_while(|slot| slot.date() == day).take(MINUTES_A_DAY + 1).map(|slot| slot.time()).collect();
-        (times.len() <= MINUTES_A_DAY).then_some(times)
+        self.cron.find_next_occurrence(&wall, false).ok()
     }
 }
 
 /// Follows the wall clock: a slot in a skipped hour comes an hour later, and one in a repeated hour comes once.
-fn next_slot(cron: &Matcher, after: Time, zone: Zone) -> Option<Time> {
+fn next_slot(cron: &CronMatcher, after: Time, zone: Zone) -> Option<Time> {
     let start = zone.local(after).naive_local();
     let walls = std::iter::successors(Some(start), |wall: &NaiveDateTime| cron.next_after(*wall));
     // In a repeated hour, at most 3,600 wall times lie behind us.
@@ -242,16 +218,6 @@ mod tests {
             let slots: Vec<Time> = schedule.slots_after(start, zone.parse().unwrap()).take(300).collect();
             prop_assert_eq!(slots.len(), 300);
             prop_assert!(start < slots[0] && slots.is_sorted_by(|a, b| a < b));
-        }
-
-        #[test]
-        fn the_short_cut_finds_the_slot_that_a_search_does(
-            text in "(0|\\*/20|5,50) (\\*|0|9-17|23) (\\*|1|31) (\\*|2) (\\*|1-5)",
-            minutes in 0..500_000u32,
-        ) {
-            let Schedule::Cron { cron, .. } = Schedule::cron(&text, None) else { panic!("{text}") };
-            let wall = at("2026-01-01T00:00:00Z").plus(f64::from(minutes) * MINUTE).utc().naive_utc();
-            prop_assert_eq!(cron.next_after(wall), cron.cron.find_next_occurrence(&wall, false).ok());
         }
 
         #[test]

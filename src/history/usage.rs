@@ -1,58 +1,48 @@
 //! What a run cost.
 
-use std::num::{NonZeroU32, NonZeroU64};
-
-/// Every run has one, so it is packed: a figure is held as the complement of its bits, which leaves zero for unknown.
-#[derive(Clone, Copy, Default, PartialEq)]
+/// A figure is `None` where no store records it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Usage {
-    input_tokens: Option<NonZeroU32>,
-    output_tokens: Option<NonZeroU32>,
-    cost: Option<NonZeroU64>,
+    input_tokens: Option<u32>,
+    output_tokens: Option<u32>,
+    cost: Option<f64>,
 }
 
 impl Usage {
     pub fn new(input_tokens: Option<u32>, output_tokens: Option<u32>, cost: Option<f64>) -> Usage {
-        let packed = |tokens: u32| NonZeroU32::new(!tokens).unwrap_or(NonZeroU32::MIN);
-        Usage {
-            input_tokens: input_tokens.map(packed),
-            output_tokens: output_tokens.map(packed),
-            cost: cost.and_then(|cost| NonZeroU64::new(!cost.to_bits())),
-        }
+        Usage { input_tokens, output_tokens, cost }
     }
 
     /// Prompt tokens, those served from a cache included.
     pub fn input_tokens(&self) -> Option<u32> {
-        self.input_tokens.map(|packed| !packed.get())
+        self.input_tokens
     }
 
     pub fn output_tokens(&self) -> Option<u32> {
-        self.output_tokens.map(|packed| !packed.get())
+        self.output_tokens
     }
 
     /// US dollars.
     pub fn cost(&self) -> Option<f64> {
-        self.cost.map(|packed| f64::from_bits(!packed.get()))
+        self.cost
     }
 
     pub fn tokens(self) -> Option<u64> {
-        self.input_tokens().into_iter().chain(self.output_tokens()).map(u64::from).reduce(|a, b| a + b)
+        sum(self.input_tokens.map(u64::from), self.output_tokens.map(u64::from), u64::saturating_add)
     }
 
-    /// A figure is unknown only if it is in both.
     pub fn plus(self, more: Usage) -> Usage {
-        let sum = |a: Option<u32>, b: Option<u32>| a.into_iter().chain(b).reduce(u32::saturating_add);
-        Usage::new(
-            sum(self.input_tokens(), more.input_tokens()),
-            sum(self.output_tokens(), more.output_tokens()),
-            self.cost().into_iter().chain(more.cost()).reduce(|a, b| a + b),
-        )
+        Usage {
+            input_tokens: sum(self.input_tokens, more.input_tokens, u32::saturating_add),
+            output_tokens: sum(self.output_tokens, more.output_tokens, u32::saturating_add),
+            cost: sum(self.cost, more.cost, |a, b| a + b),
+        }
     }
 }
 
-impl std::fmt::Debug for Usage {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        (self.input_tokens(), self.output_tokens(), self.cost()).fmt(f)
-    }
+/// Unknown only if both are.
+fn sum<T>(one: Option<T>, other: Option<T>, add: fn(T, T) -> T) -> Option<T> {
+    one.into_iter().chain(other).reduce(add)
 }
 
 #[cfg(test)]
@@ -65,6 +55,7 @@ mod tests {
         assert_eq!((free.input_tokens(), free.output_tokens(), free.cost()), (Some(0), None, Some(0.0)));
         assert_eq!((free.tokens(), Usage::default().tokens()), (Some(0), None));
         let dear = Usage::new(Some(u32::MAX), Some(7), Some(0.027));
+        assert_eq!(dear.input_tokens(), Some(u32::MAX));
         assert_eq!(free.plus(dear).plus(dear), Usage::new(Some(u32::MAX), Some(14), Some(0.054)));
     }
 }

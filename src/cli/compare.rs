@@ -4,7 +4,7 @@ use super::options::Options;
 use super::output::Output;
 use super::status::Status;
 use crate::app::{Moment, find};
-use crate::compare::{Comparison, Ruling};
+use crate::compare::{Comparison, GateResult};
 use crate::report::Format;
 use crate::report::compare::CompareReport;
 
@@ -47,6 +47,6 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
             )
         })?;
     output.write(&CompareReport { view, job, comparison: &comparison })?;
-    let fails = comparison.ruling() != Ruling::Pass;
+    let fails = comparison.ruling() != GateResult::Pass;
     Ok(Status::of(audited, options).unless_tripped(fails))
 }

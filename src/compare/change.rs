@@ -11,14 +11,14 @@ const FRESH: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Setting {
+pub enum ChangedSetting {
     Model,
     Prompt,
 }
 
 #[derive(Debug)]
-pub struct Change {
-    pub setting: Setting,
+pub struct SettingChange {
+    pub setting: ChangedSetting,
     /// A model's name, or a prompt's digest.
     pub old: String,
     pub new: String,
@@ -30,32 +30,35 @@ pub struct Change {
 }
 
 /// Every change, oldest first.
-pub fn changes(runs: &[&Run]) -> Vec<Change> {
-    let mut all = of(Setting::Model, runs.iter().map(|run| run.wording.model.as_deref().map(str::to_owned)));
-    all.extend(of(Setting::Prompt, runs.iter().map(|run| run.prompt_digest.map(|digest| format!("{digest:08x}")))));
+pub fn changes(runs: &[&Run]) -> Vec<SettingChange> {
+    let mut all = of(ChangedSetting::Model, runs.iter().map(|run| run.wording.model.as_deref().map(str::to_owned)));
+    all.extend(of(
+        ChangedSetting::Prompt,
+        runs.iter().map(|run| run.prompt_digest.map(|digest| format!("{digest:08x}"))),
+    ));
     all.sort_by_key(|change| change.first_new);
     all
 }
 
 /// Runs in a row with one value, not counting those that record none.
-struct Stretch<'a> {
+struct RunsWithOneValue<'a> {
     value: &'a str,
     first: usize,
     last: usize,
     runs: usize,
 }
 
-fn of(setting: Setting, values: impl Iterator<Item = Option<String>>) -> Vec<Change> {
+fn of(setting: ChangedSetting, values: impl Iterator<Item = Option<String>>) -> Vec<SettingChange> {
     let known: Vec<(usize, String)> = values.enumerate().filter_map(|(place, value)| Some((place, value?))).collect();
-    let stretches: Vec<Stretch> = known
+    let stretches: Vec<RunsWithOneValue> = known
         .chunk_by(|a, b| a.1 == b.1)
         .filter_map(|same| {
             let ((first, value), (last, _)) = (same.first()?, same.last()?);
-            Some(Stretch { value, first: *first, last: *last, runs: same.len() })
+            Some(RunsWithOneValue { value, first: *first, last: *last, runs: same.len() })
         })
         .collect();
-    let is_settled = |stretch: &Stretch| stretch.runs >= SETTLED;
-    let change = |old: &Stretch, new: &Stretch| Change {
+    let is_settled = |stretch: &RunsWithOneValue| stretch.runs >= SETTLED;
+    let change = |old: &RunsWithOneValue, new: &RunsWithOneValue| SettingChange {
         setting,
         old: old.value.to_owned(),
         new: new.value.to_owned(),
@@ -72,7 +75,7 @@ fn of(setting: Setting, values: impl Iterator<Item = Option<String>>) -> Vec<Cha
             let between = || stretches.iter().filter(|stretch| (current.first..=next.first).contains(&stretch.first));
             let old = between().rfind(|stretch| stretch.value == current.value).unwrap_or(current);
             let new = between().find(|stretch| stretch.first > old.last && stretch.value == next.value).unwrap_or(next);
-            found.push(Change { fresh: false, ..change(old, new) });
+            found.push(SettingChange { fresh: false, ..change(old, new) });
         }
         current = next;
     }
@@ -92,7 +95,7 @@ mod tests {
     /// One letter a run; `-` records no value.
     fn places(runs: &str) -> Vec<(usize, usize)> {
         let values = runs.chars().map(|value| (value != '-').then(|| value.to_string()));
-        of(Setting::Model, values).iter().map(|change| (change.last_old, change.first_new)).collect()
+        of(ChangedSetting::Model, values).iter().map(|change| (change.last_old, change.first_new)).collect()
     }
 
     #[test]

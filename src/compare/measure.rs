@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::shape::{self, Shape};
+use super::shape::{self, AnswerShape};
 use crate::audit::Judged;
 use crate::config::{CompareLimits, Expect};
 use crate::history::{Outcome, Run, median, quantile};
@@ -35,13 +35,13 @@ pub struct Measurement {
     pub before: Option<f64>,
     pub after: f64,
     /// What `after` must keep to.
-    pub limit: Limit,
+    pub limit: MeasureLimit,
     /// Where the limit comes from.
     pub basis: Message,
 }
 
 #[derive(Clone, Copy)]
-pub enum Limit {
+pub enum MeasureLimit {
     AtLeast(f64),
     AtMost(f64),
 }
@@ -49,20 +49,20 @@ pub enum Limit {
 impl Measurement {
     pub fn holds(&self) -> bool {
         match self.limit {
-            Limit::AtLeast(least) => self.after >= least - ROUNDING,
-            Limit::AtMost(most) => self.after <= most + ROUNDING,
+            MeasureLimit::AtLeast(least) => self.after >= least - ROUNDING,
+            MeasureLimit::AtMost(most) => self.after <= most + ROUNDING,
         }
     }
 }
 
-pub struct Sides<'a> {
+pub struct BeforeAndAfter<'a> {
     pub before: &'a [Judged<'a>],
     pub after: &'a [Judged<'a>],
     pub expect: &'a Expect,
     pub limits: &'a CompareLimits,
 }
 
-impl Sides<'_> {
+impl BeforeAndAfter<'_> {
     pub fn measure(&self) -> Vec<Measure> {
         let readings = [
             (Quality::PassRate, self.pass_rate()),
@@ -94,7 +94,7 @@ impl Sides<'_> {
         let drop = self.limits.max_pass_rate_drop;
         let points = percent(drop);
         let basis = say!(en: "may drop by {points} points", zh: "最多可下降 {points} 个百分点");
-        Ok(Measurement { before: Some(before), after, limit: Limit::AtLeast((before - drop).max(0.0)), basis })
+        Ok(Measurement { before: Some(before), after, limit: MeasureLimit::AtLeast((before - drop).max(0.0)), basis })
     }
 
     fn expect_held(&self) -> Result<Measurement, Message> {
@@ -115,7 +115,7 @@ impl Sides<'_> {
             basis: say!(en: "held in {kept} of {all}", zh: "{all} 次中有 {kept} 次满足"),
             before: (!before.is_empty()).then(|| share(before)),
             after: share(after),
-            limit: Limit::AtLeast(self.limits.min_expect_held),
+            limit: MeasureLimit::AtLeast(self.limits.min_expect_held),
         })
     }
 
@@ -150,7 +150,12 @@ impl Sides<'_> {
         } else {
             say!(en: "{least} or more characters, from {source}", zh: "至少 {least} 个字符，依据{source}", source)
         };
-        Ok(Measurement { before: Some(before), after, limit: Limit::AtLeast(self.limits.min_length_in_range), basis })
+        Ok(Measurement {
+            before: Some(before),
+            after,
+            limit: MeasureLimit::AtLeast(self.limits.min_length_in_range),
+            basis,
+        })
     }
 
     fn tokens(&self) -> Result<Measurement, Message> {
@@ -170,16 +175,16 @@ impl Sides<'_> {
             en: "median is {share:.0}% of before; {allowed}% allowed",
             zh: "中位数为变更前的 {share:.0}%；上限 {allowed}%",
         );
-        Ok(Measurement { before: Some(before), after, limit: Limit::AtMost(before * ratio), basis })
+        Ok(Measurement { before: Some(before), after, limit: MeasureLimit::AtMost(before * ratio), basis })
     }
 
     fn shape(&self) -> Result<Measurement, Message> {
-        let [before, after] = self.samples(ANSWERS, |judged| answer(judged.run).map(Shape::of))?;
+        let [before, after] = self.samples(ANSWERS, |judged| answer(judged.run).map(AnswerShape::of))?;
         let (usual, drift) = (shape::variation(&before), self.limits.max_shape_drift);
         Ok(Measurement {
             before: Some(usual),
             after: shape::separation(&before, &after),
-            limit: Limit::AtMost(usual + drift),
+            limit: MeasureLimit::AtMost(usual + drift),
             basis: say!(
                 en: "distance from earlier answers; may grow by {drift}",
                 zh: "与此前回答的差距；最多可增加 {drift}"

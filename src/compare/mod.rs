@@ -1,4 +1,8 @@
 //! The regression gate: a job's runs before a change, against those after it.
+//!
+//! A `SettingChange` is a new model or prompt, seen in the job's runs. A `Quality` is one thing that is compared, and a
+//! `Measurement` gives its value before and after, with the limit that it must keep. If the pass rate falls from 98% to
+//! 80% where 5 points are allowed, that measurement does not hold, and the `GateResult` is `Fail`.
 
 mod change;
 mod measure;
@@ -6,8 +10,8 @@ mod shape;
 
 use serde::Serialize;
 
-pub use change::{Change, Setting};
-pub use measure::{Limit, Measure, Measurement, Quality, percent};
+pub use change::{ChangedSetting, SettingChange};
+pub use measure::{Measure, MeasureLimit, Measurement, Quality, percent};
 
 use crate::audit::Judged;
 use crate::config::{CompareLimits, Expect};
@@ -17,7 +21,7 @@ pub struct Comparison<'a> {
     /// The first run after the change, or the moment that the user gave.
     pub at: Time,
     /// What changed then; empty for a moment that the user gave.
-    pub changes: Vec<Change>,
+    pub changes: Vec<SettingChange>,
     /// Oldest first, as is `after`.
     pub before: Vec<Judged<'a>>,
     pub after: Vec<Judged<'a>>,
@@ -29,7 +33,7 @@ pub struct Comparison<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Ruling {
+pub enum GateResult {
     Pass,
     Fail,
     TooFewRuns,
@@ -61,7 +65,7 @@ impl<'a> Comparison<'a> {
         };
         let before = runs[old.start.max(old.end.saturating_sub(limits.runs))..old.end].to_vec();
         let after: Vec<Judged> = runs.iter().skip(first_new).take(limits.runs).copied().collect();
-        let measures = measure::Sides { before: &before, after: &after, expect, limits }.measure();
+        let measures = measure::BeforeAndAfter { before: &before, after: &after, expect, limits }.measure();
         Some(Comparison {
             at,
             changes,
@@ -77,11 +81,11 @@ impl<'a> Comparison<'a> {
         self.measures.iter().filter(|measure| measure.reading.as_ref().is_ok_and(|reading| !reading.holds()))
     }
 
-    pub fn ruling(&self) -> Ruling {
+    pub fn ruling(&self) -> GateResult {
         match self.failed().next() {
-            _ if self.before.len().min(self.after.len()) < self.min_runs => Ruling::TooFewRuns,
-            Some(_) => Ruling::Fail,
-            None => Ruling::Pass,
+            _ if self.before.len().min(self.after.len()) < self.min_runs => GateResult::TooFewRuns,
+            Some(_) => GateResult::Fail,
+            None => GateResult::Pass,
         }
     }
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::text::built_in;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Part {
+enum AnswerPart {
     Heading,
     Item,
     TableRow,
@@ -20,40 +20,43 @@ enum Part {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Writing {
+enum WritingSystem {
     Latin,
     EastAsian,
     Other,
 }
 
-pub struct Shape {
-    parts: Shares<Part>,
-    writing: Shares<Writing>,
+pub struct AnswerShape {
+    parts: Shares<AnswerPart>,
+    writing: Shares<WritingSystem>,
 }
 
-impl Shape {
-    pub fn of(answer: &str) -> Shape {
+impl AnswerShape {
+    pub fn of(answer: &str) -> AnswerShape {
         let writing = answer.chars().filter(|c| c.is_alphabetic()).map(|letter| match letter {
-            ..='\u{24f}' | '\u{1e00}'..='\u{1eff}' => Writing::Latin,
-            '\u{2e80}'.. => Writing::EastAsian,
-            _ => Writing::Other,
+            ..='\u{24f}' | '\u{1e00}'..='\u{1eff}' => WritingSystem::Latin,
+            '\u{2e80}'.. => WritingSystem::EastAsian,
+            _ => WritingSystem::Other,
         });
-        Shape { parts: Shares::of(json_parts(answer).unwrap_or_else(|| lines(answer))), writing: Shares::of(writing) }
+        AnswerShape {
+            parts: Shares::of(json_parts(answer).unwrap_or_else(|| lines(answer))),
+            writing: Shares::of(writing),
+        }
     }
 
     /// From 0 for the same form to 1 for nothing in common.
-    fn distance(&self, other: &Shape) -> f64 {
+    fn distance(&self, other: &AnswerShape) -> f64 {
         self.parts.distance(&other.parts).max(self.writing.distance(&other.writing))
     }
 }
 
 /// The mean distance among some answers.
-pub fn variation(shapes: &[Shape]) -> f64 {
+pub fn variation(shapes: &[AnswerShape]) -> f64 {
     mean(shapes.iter().enumerate().flat_map(|(place, a)| shapes.iter().take(place).map(|b| a.distance(b))))
 }
 
 /// The mean distance from the answers of one side to those of the other.
-pub fn separation(before: &[Shape], after: &[Shape]) -> f64 {
+pub fn separation(before: &[AnswerShape], after: &[AnswerShape]) -> f64 {
     mean(before.iter().flat_map(|a| after.iter().map(|b| a.distance(b))))
 }
 
@@ -62,19 +65,19 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
     sum / f64::max(count, 1.0)
 }
 
-fn json_parts(answer: &str) -> Option<Vec<Part>> {
-    let keys = |value: &Value| -> Vec<Part> {
-        value.as_object().into_iter().flatten().map(|(key, _)| Part::JsonKey(key.clone())).collect()
+fn json_parts(answer: &str) -> Option<Vec<AnswerPart>> {
+    let keys = |value: &Value| -> Vec<AnswerPart> {
+        value.as_object().into_iter().flatten().map(|(key, _)| AnswerPart::JsonKey(key.clone())).collect()
     };
     let bare = answer.trim().trim_start_matches("```json").trim_matches('`');
     match serde_json::from_str(bare).ok()? {
-        Value::Array(items) => Some(items.iter().take(1).flat_map(keys).chain([Part::JsonList]).collect()),
+        Value::Array(items) => Some(items.iter().take(1).flat_map(keys).chain([AnswerPart::JsonList]).collect()),
         object @ Value::Object(_) => Some(keys(&object)),
         _ => None,
     }
 }
 
-fn lines(answer: &str) -> Vec<Part> {
+fn lines(answer: &str) -> Vec<AnswerPart> {
     static ITEM: LazyLock<Regex> = LazyLock::new(|| built_in(r"^(?:[-*+] |[•·]|[0-9]{1,3}(?:[.)] |、))"));
     static HEADING: LazyLock<Regex> = LazyLock::new(|| built_in(r"^(?:#{1,6} |\*\*[^*]+\*\*[:：]?$)"));
     let mut in_code = false;
@@ -82,11 +85,11 @@ fn lines(answer: &str) -> Vec<Part> {
         let is_a_fence = line.starts_with("```");
         in_code ^= is_a_fence;
         match () {
-            _ if in_code || is_a_fence => Part::Code,
-            _ if HEADING.is_match(line) => Part::Heading,
-            _ if ITEM.is_match(line) => Part::Item,
-            _ if line.starts_with('|') => Part::TableRow,
-            _ => Part::Prose,
+            _ if in_code || is_a_fence => AnswerPart::Code,
+            _ if HEADING.is_match(line) => AnswerPart::Heading,
+            _ if ITEM.is_match(line) => AnswerPart::Item,
+            _ if line.starts_with('|') => AnswerPart::TableRow,
+            _ => AnswerPart::Prose,
         }
     };
     answer.lines().map(str::trim).filter(|line| !line.is_empty()).map(part).collect()
@@ -124,7 +127,7 @@ mod tests {
             ("Sales are up.", "销量上升。", 1.0),
             ("12", "13", 0.0),
         ] {
-            assert!((Shape::of(a).distance(&Shape::of(b)) - distance).abs() < 1e-9, "{a} / {b}");
+            assert!((AnswerShape::of(a).distance(&AnswerShape::of(b)) - distance).abs() < 1e-9, "{a} / {b}");
         }
     }
 }

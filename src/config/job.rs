@@ -4,12 +4,12 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use super::{Duration, JobPattern, Keywords, Parsed, Pattern, Veto};
+use super::{Duration, JobPattern, KeywordsSection, Parsed, Pattern, Veto};
 use crate::history::{Job, Schedule};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct JobEntry {
+pub struct JobSection {
     #[serde(rename = "match")]
     pub pattern: JobPattern,
     #[serde(default)]
@@ -23,7 +23,7 @@ pub struct JobEntry {
     pub(super) ignore: Vec<toml::Spanned<String>>,
     #[serde(default)]
     expect: Expect,
-    schedule: Option<Parsed<Readable>>,
+    schedule: Option<Parsed<ReadableSchedule>>,
 }
 
 /// What a job is for, which decides whose failures its answers speak of.
@@ -78,7 +78,7 @@ impl JobRules {
     }
 
     /// Later entries win per key; lists append.
-    pub(super) fn new(keywords: &Keywords, entries: &[JobEntry], job: &Job) -> JobRules {
+    pub(super) fn new(keywords: &KeywordsSection, entries: &[JobSection], job: &Job) -> JobRules {
         let mut rules = JobRules {
             keywords: keywords.words.clone(),
             expected: keywords.expected.clone(),
@@ -117,15 +117,15 @@ impl Expect {
 }
 
 #[derive(Debug)]
-struct Readable(Schedule);
+struct ReadableSchedule(Schedule);
 
-impl FromStr for Readable {
+impl FromStr for ReadableSchedule {
     type Err = String;
 
-    fn from_str(text: &str) -> Result<Readable, String> {
+    fn from_str(text: &str) -> Result<ReadableSchedule, String> {
         match Schedule::parse(text) {
             Schedule::Unreadable(_) => Err(format!("`{text}` is not a schedule such as `0 9 * * *` or `every 30m`")),
-            schedule => Ok(Readable(schedule)),
+            schedule => Ok(ReadableSchedule(schedule)),
         }
     }
 }

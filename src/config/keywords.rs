@@ -6,7 +6,7 @@ use super::values::{self, Pattern};
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Keywords {
+pub struct KeywordsSection {
     #[serde(deserialize_with = "values::any_of_words")]
     pub words: Option<Pattern>,
     pub veto: Veto,
@@ -14,10 +14,10 @@ pub struct Keywords {
     pub expected: Vec<Pattern>,
 }
 
-impl Default for Keywords {
-    fn default() -> Keywords {
+impl Default for KeywordsSection {
+    fn default() -> KeywordsSection {
         let words = crate::text::built_in("(?i-u:error|exception|traceback)|失败|❌");
-        Keywords { words: Some(Pattern(words.into())), veto: Veto::Always, expected: Vec::new() }
+        KeywordsSection { words: Some(Pattern(words.into())), veto: Veto::Always, expected: Vec::new() }
     }
 }
 

@@ -1,4 +1,8 @@
 //! `cronaudit.toml`: parsed strictly, and resolved into the rules for each job.
+//!
+//! A *section* is a table as the user wrote it, such as one `[[job]]`. `JobRules` is what holds for one job once every
+//! section that matches it has been applied. With `match = "*"` and then `match = "crawl-*"`, the job `crawl-news` gets
+//! the keys of both, and the later section wins where they differ.
 
 mod alert;
 mod compare;
@@ -18,8 +22,8 @@ use serde::Deserialize;
 
 pub use alert::{Alert, AlertKeys, Condition, FEWEST_RUNS, GroupBy, InARow, Pacing, Side};
 pub use compare::CompareLimits;
-pub use job::{Expect, JobEntry, JobRole, JobRules};
-pub use keywords::{Keywords, Veto};
+pub use job::{Expect, JobRole, JobRules, JobSection};
+pub use keywords::{KeywordsSection, Veto};
 pub use metric::{Metric, Unit};
 pub use phrase_kind::PhraseKind;
 pub use threshold::{Amount, Repeat, Threshold, Window};
@@ -38,10 +42,10 @@ pub struct Config {
     pub source_timezone: Option<Parsed<Zone>>,
     /// How to read `02/03/2026`, where the file does not tell.
     pub date_order: Option<DateOrder>,
-    pub keywords: Keywords,
+    pub keywords: KeywordsSection,
     /// Additions to the built-in phrase lists.
     pub phrases: BTreeMap<PhraseKind, Vec<String>>,
-    pub job: Vec<JobEntry>,
+    pub job: Vec<JobSection>,
     pub ack: Vec<Ack>,
     pub compare: CompareLimits,
     #[serde(deserialize_with = "alert::distinct")]

@@ -1,4 +1,12 @@
 //! The model: what every scheduler's records are turned into. It touches no file and no clock.
+//!
+//! A `History` holds profiles and jobs. A `Profile` is one scheduler's part of a home, with the *stores* (files and
+//! tables) that were read for it. A `Job` has a `Schedule`, whose due times are *slots*, and a `Run` for each time that
+//! it started. A run's `Outcome` is what the scheduler recorded; our own verdict is made later, in `checks/`. Every fact
+//! has an `Origin`: its file, and its line or row.
+//!
+//! A job on `0 9 * * *` has a slot each morning. If Tuesday's run timed out, its outcome is `Failure`, and its error is
+//! a `Quote` whose origin is shown as `cron/executions.db executions[4f2a]`.
 
 mod conventions;
 mod coverage;

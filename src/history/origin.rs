@@ -9,11 +9,11 @@ use std::fmt;
 pub struct Origin {
     /// Relative to the source.
     pub file: ArcStr,
-    place: Place,
+    place: PlaceInFile,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Place {
+enum PlaceInFile {
     Whole,
     Line(u64),
     Number(StoreTable, i64),
@@ -35,19 +35,19 @@ impl Origin {
     pub const ARCHIVED: &str = "archive:";
 
     pub fn file(file: &ArcStr) -> Origin {
-        Origin { file: file.clone(), place: Place::Whole }
+        Origin { file: file.clone(), place: PlaceInFile::Whole }
     }
 
     pub fn line(file: &ArcStr, line: u64) -> Origin {
-        Origin { file: file.clone(), place: Place::Line(line) }
+        Origin { file: file.clone(), place: PlaceInFile::Line(line) }
     }
 
     pub fn row(file: &ArcStr, table: StoreTable, id: i64) -> Origin {
-        Origin { file: file.clone(), place: Place::Number(table, id) }
+        Origin { file: file.clone(), place: PlaceInFile::Number(table, id) }
     }
 
     pub fn keyed(file: &ArcStr, table: StoreTable, key: &ArcStr) -> Origin {
-        Origin { file: file.clone(), place: Place::Key(table, key.clone()) }
+        Origin { file: file.clone(), place: PlaceInFile::Key(table, key.clone()) }
     }
 
     /// The file that the record was copied from, if it was read from the archive.
@@ -57,7 +57,7 @@ impl Origin {
 
     pub fn line_number(&self) -> Option<u64> {
         match self.place {
-            Place::Line(line) => Some(line),
+            PlaceInFile::Line(line) => Some(line),
             _ => None,
         }
     }
@@ -65,9 +65,9 @@ impl Origin {
     /// The table and the row's id.
     pub fn row_id(&self) -> Option<(StoreTable, String)> {
         match &self.place {
-            Place::Number(table, id) => Some((*table, id.to_string())),
-            Place::Key(table, key) => Some((*table, key.to_string())),
-            Place::Whole | Place::Line(_) => None,
+            PlaceInFile::Number(table, id) => Some((*table, id.to_string())),
+            PlaceInFile::Key(table, key) => Some((*table, key.to_string())),
+            PlaceInFile::Whole | PlaceInFile::Line(_) => None,
         }
     }
 

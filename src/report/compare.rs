@@ -6,7 +6,9 @@ use super::Report;
 use super::doc::{Doc, Line, Table, Tone};
 use super::terms::terms;
 use crate::audit::{Judged, View};
-use crate::compare::{Change, Comparison, Limit, Measure, Measurement, Quality, Ruling, Setting, percent};
+use crate::compare::{
+    ChangedSetting, Comparison, GateResult, Measure, MeasureLimit, Measurement, Quality, SettingChange, percent,
+};
 use crate::history::JobId;
 use crate::rows::{MeasureRow, RowList, SideRow};
 use crate::say::{Count, Say, Voice, Words, tell};
@@ -27,20 +29,20 @@ impl CompareReport<'_> {
             .then(|| tell!(voice, en: " Not checked: {unchecked}.", zh: "未检查：{unchecked}。"));
         let (before, after) = (before.len(), after.len());
         match self.comparison.ruling() {
-            Ruling::Pass => Line::new(Tone::Good, voice.pick("PASS", "通过")).text(tell!(
+            GateResult::Pass => Line::new(Tone::Good, voice.pick("PASS", "通过")).text(tell!(
                 voice,
                 en: ": every measure taken is within its limit.{caveat}",
                 zh: "：已测的各项指标都在限度内。{caveat}",
                 caveat,
             )),
-            Ruling::Fail => Line::new(Tone::Bad, voice.pick("FAIL", "未通过")).text(tell!(
+            GateResult::Fail => Line::new(Tone::Bad, voice.pick("FAIL", "未通过")).text(tell!(
                 voice,
                 en: ": {failed}.{caveat}",
                 zh: "：{failed}。{caveat}",
                 failed = listed(self.comparison.failed(), voice),
                 caveat,
             )),
-            Ruling::TooFewRuns => Line::new(Tone::Warning, voice.pick("No ruling", "无法判定")).text(tell!(
+            GateResult::TooFewRuns => Line::new(Tone::Warning, voice.pick("No ruling", "无法判定")).text(tell!(
                 voice,
                 en: ": too few runs. Each side needs {min_runs}; there are {before} before the change and {after} \
                      after it.",
@@ -74,7 +76,7 @@ impl Report for CompareReport<'_> {
                 runs = Count::runs(comparison.left_out),
             ));
         }
-        if comparison.ruling() == Ruling::TooFewRuns {
+        if comparison.ruling() == GateResult::TooFewRuns {
             return doc;
         }
         let mut table = Table::new(voice.pick(
@@ -84,7 +86,7 @@ impl Report for CompareReport<'_> {
         comparison.measures.iter().for_each(|measure| table.row(row(measure, voice)));
         doc.table(table);
         let worst = comparison.after.iter().rfind(|judged| !judged.verdict.is_healthy());
-        if let Some(judged) = worst.filter(|_| comparison.ruling() == Ruling::Fail) {
+        if let Some(judged) = worst.filter(|_| comparison.ruling() == GateResult::Fail) {
             let why = super::command::why(judged.run.short_id());
             let lead = tell!(
                 voice,
@@ -103,7 +105,7 @@ impl Report for CompareReport<'_> {
 
     fn fields(&self) -> Value {
         let (job, comparison) = (self.view.job(self.job), self.comparison);
-        let change = |change: &Change| json!({"setting": change.setting, "old": change.old, "new": change.new});
+        let change = |change: &SettingChange| json!({"setting": change.setting, "old": change.old, "new": change.new});
         json!({
             "job_id": job.id,
             "job_name": job.name,
@@ -118,13 +120,13 @@ impl Report for CompareReport<'_> {
     }
 }
 
-fn described(change: &Change, voice: Voice) -> String {
+fn described(change: &SettingChange, voice: Voice) -> String {
     let (old, new) = (excerpt(&change.old, 60), excerpt(&change.new, 60));
     let what = match change.setting {
-        Setting::Model => {
+        ChangedSetting::Model => {
             tell!(voice, en: "The model changed from {old} to {new}.", zh: "模型从 {old} 换成了 {new}。")
         }
-        Setting::Prompt => tell!(voice, en: "The prompt changed.", zh: "提示词已修改。"),
+        ChangedSetting::Prompt => tell!(voice, en: "The prompt changed.", zh: "提示词已修改。"),
     };
     let doubt = voice.pick(" It is too early to tell whether that will last.", "现在还看不出这一变更是否会保持。");
     what + if change.fresh { doubt } else { "" }
@@ -157,8 +159,8 @@ fn row(Measure { quality, reading }: &Measure, voice: Voice) -> [Line; 6] {
                 Line::new(Tone::Bad, voice.pick("FAIL", "未通过"))
             };
             let limit = match *limit {
-                Limit::AtLeast(least) => format!("≥ {}", shown(least)),
-                Limit::AtMost(most) => format!("≤ {}", shown(most)),
+                MeasureLimit::AtLeast(least) => format!("≥ {}", shown(least)),
+                MeasureLimit::AtMost(most) => format!("≤ {}", shown(most)),
             };
             (result, [before.map(shown).unwrap_or_default(), shown(*after), limit], basis)
         }

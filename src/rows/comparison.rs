@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::cells::{Stamp, rounded};
 use crate::audit::{Judged, View};
-use crate::compare::{Limit, Measure, Quality};
+use crate::compare::{Measure, MeasureLimit, Quality};
 
 #[derive(Serialize, JsonSchema)]
 pub struct MeasureRow {
@@ -23,8 +23,8 @@ impl MeasureRow {
     pub fn new(view: &View, Measure { quality, reading }: &Measure) -> MeasureRow {
         let taken = reading.as_ref().ok();
         let (at_least, at_most) = match taken.map(|reading| reading.limit) {
-            Some(Limit::AtLeast(least)) => (Some(least), None),
-            Some(Limit::AtMost(most)) => (None, Some(most)),
+            Some(MeasureLimit::AtLeast(least)) => (Some(least), None),
+            Some(MeasureLimit::AtMost(most)) => (None, Some(most)),
             None => (None, None),
         };
         let short = |value: Option<f64>| value.map(|value| rounded(value, 4));

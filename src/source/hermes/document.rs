@@ -54,7 +54,7 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
     let (title, rest) = titled.split_at(header_at.unwrap_or(titled.len()));
     let failed = title.trim_end().strip_suffix(" (FAILED)");
     document.job_name = Some(reading.keep_error(failed.unwrap_or(title).lines().next().unwrap_or_default()));
-    let (header, body) = Header::read(rest);
+    let (header, body) = DocumentHeader::read(rest);
     document.schedule = header.schedule.map(|schedule| reading.keep_error(schedule).into());
     document.is_script = header.mode.is_some_and(|mode| mode.starts_with("no_agent"));
     let status = header.status.unwrap_or_default();
@@ -104,17 +104,17 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
 
 /// Of the `**Name:** value` lines at the top, whose names are an open set, those that we use.
 #[derive(Default)]
-struct Header<'a> {
+struct DocumentHeader<'a> {
     schedule: Option<&'a str>,
     mode: Option<&'a str>,
     status: Option<&'a str>,
     prompt_characters: Option<&'a str>,
 }
 
-impl<'a> Header<'a> {
+impl<'a> DocumentHeader<'a> {
     /// With what follows it.
-    fn read(text: &'a str) -> (Header<'a>, &'a str) {
-        let (mut header, mut length) = (Header::default(), 0);
+    fn read(text: &'a str) -> (DocumentHeader<'a>, &'a str) {
+        let (mut header, mut length) = (DocumentHeader::default(), 0);
         for line in text.split_inclusive('\n') {
             let is_field = line.starts_with("**") && line.contains(":**");
             let is_reason = REASONS.iter().any(|label| line.starts_with(label));
@@ -123,7 +123,7 @@ impl<'a> Header<'a> {
             }
             length += line.len();
             let value = |label: &str| line.strip_prefix(label).map(str::trim);
-            header = Header {
+            header = DocumentHeader {
                 schedule: header.schedule.or(value("**Schedule:**")),
                 mode: header.mode.or(value("**Mode:**")),
                 status: header.status.or(value("**Status:**")),

@@ -13,13 +13,13 @@ use anyhow::Result;
 pub const KINDS: [RecordKind; 10] = [
     JobEntry::KIND,
     Execution::KIND,
-    Session::KIND,
+    RunSession::KIND,
     SessionFile::KIND,
-    Output::KIND,
-    Sending::KIND,
+    OutputFile::KIND,
+    QueuedDelivery::KIND,
     UsageLine::KIND,
     LogLine::KIND,
-    IncidentRow::KIND,
+    CronIncident::KIND,
     Heartbeat::KIND,
 ];
 
@@ -75,10 +75,10 @@ impl Records {
         self.sessions.keep_one_of_each();
         keep_one_of_each::<SessionFile, _>(&mut self.session_files);
         self.outputs.keep_one_of_each();
-        keep_one_of_each::<Sending, _>(&mut self.sends);
+        keep_one_of_each::<QueuedDelivery, _>(&mut self.sends);
         keep_one_of_each::<UsageLine, _>(&mut self.usage);
         keep_one_of_each::<LogLine, _>(&mut self.lines);
-        keep_one_of_each::<IncidentRow, _>(&mut self.incidents);
+        keep_one_of_each::<CronIncident, _>(&mut self.incidents);
     }
 }
 
@@ -131,7 +131,7 @@ impl Record for Execution {
     }
 }
 
-impl Record for Session {
+impl Record for RunSession {
     const KIND: RecordKind = RecordKind { name: "session", purpose: Purpose::Run, slack: 0.0 };
 
     fn key(&self) -> String {
@@ -177,7 +177,7 @@ impl Record for SessionFile {
     }
 }
 
-impl Record for Output {
+impl Record for OutputFile {
     const KIND: RecordKind = RecordKind { name: "output", purpose: Purpose::Run, slack: ZONE_SLACK };
 
     fn key(&self) -> String {
@@ -193,7 +193,7 @@ impl Record for Output {
     }
 }
 
-impl Record for Sending {
+impl Record for QueuedDelivery {
     const KIND: RecordKind = RecordKind { name: "delivery", purpose: Purpose::Note, slack: 0.0 };
 
     fn key(&self) -> String {
@@ -251,7 +251,7 @@ impl Record for LogLine {
     }
 }
 
-impl Record for IncidentRow {
+impl Record for CronIncident {
     const KIND: RecordKind = RecordKind { name: "incident", purpose: Purpose::Note, slack: 0.0 };
 
     fn key(&self) -> String {

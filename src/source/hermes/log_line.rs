@@ -93,12 +93,12 @@ fn split(line: &str) -> Option<(NaiveDateTime, &str, &str, &str)> {
 }
 
 #[derive(Default)]
-struct JobRef<'a> {
+struct NamedJob<'a> {
     id: Option<&'a str>,
     name: Option<&'a str>,
 }
 
-fn classify<'a>(level: &str, logger: &str, message: &'a str) -> Option<(LogEvent, JobRef<'a>)> {
+fn classify<'a>(level: &str, logger: &str, message: &'a str) -> Option<(LogEvent, NamedJob<'a>)> {
     const STARTED: [&str; 3] = ["Starting Hermes Gateway", "In-process cron scheduler started", "Cron ticker started"];
     let opens = |starts: &[&str]| starts.iter().any(|start| message.starts_with(start));
     if logger.starts_with("cron") {
@@ -119,14 +119,14 @@ fn classify<'a>(level: &str, logger: &str, message: &'a str) -> Option<(LogEvent
     } else {
         return None;
     };
-    Some((event, JobRef::default()))
+    Some((event, NamedJob::default()))
 }
 
 /// `Job '…'` holds a name or an id.
-fn about_a_job(message: &str) -> Option<(LogEvent, JobRef<'_>)> {
-    let by_id = |event, id| Some((event, JobRef { id: Some(id), name: None }));
+fn about_a_job(message: &str) -> Option<(LogEvent, NamedJob<'_>)> {
+    let by_id = |event, id| Some((event, NamedJob { id: Some(id), name: None }));
     if let Some((name, id)) = message.strip_prefix("Running job '").and_then(|rest| rest.rsplit_once("' (ID: ")) {
-        return Some((LogEvent::RunStarted, JobRef { id: Some(id.trim_end_matches(')')), name: Some(name) }));
+        return Some((LogEvent::RunStarted, NamedJob { id: Some(id.trim_end_matches(')')), name: Some(name) }));
     }
     for (start, event) in
         [("Error processing job ", LogEvent::RunFailed), ("Delivery failed for job ", LogEvent::NotDelivered)]
@@ -161,7 +161,7 @@ fn about_a_job(message: &str) -> Option<(LogEvent, JobRef<'_>)> {
         }
     }
     let (event, name) = BY_NAME.iter().find_map(|(phrase, event)| Some((*event, rest.split_once(phrase)?.0)))?;
-    Some((event, JobRef { id: None, name: Some(name) }))
+    Some((event, NamedJob { id: None, name: Some(name) }))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::tool_call::KnownCalls;
+use super::tool_call::ParsedCalls;
 use super::{markers, prompt, tool_result};
 use crate::history::CallOutcome;
 use crate::limits;
@@ -33,14 +33,14 @@ pub const PARTS: &str = "\0json:";
 
 pub struct MessageReader<'a> {
     reading: Reading<'a>,
-    calls: KnownCalls,
+    calls: ParsedCalls,
     /// The messages whose JSON was not parsed, for holding too many values.
     pub oversized: Vec<i64>,
 }
 
 impl<'a> MessageReader<'a> {
     pub fn new(reading: Reading<'a>) -> MessageReader<'a> {
-        MessageReader { reading, calls: KnownCalls::default(), oversized: Vec::new() }
+        MessageReader { reading, calls: ParsedCalls::default(), oversized: Vec::new() }
     }
 
     /// `None` for a message that was undone.

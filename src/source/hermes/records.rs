@@ -35,13 +35,13 @@ pub struct ProfileRecords {
 pub struct Records {
     pub jobs: Vec<JobEntry>,
     pub executions: ByJob<Execution>,
-    pub sessions: ByJob<Session>,
+    pub sessions: ByJob<RunSession>,
     pub session_files: Vec<SessionFile>,
-    pub outputs: ByJob<Output>,
-    pub sends: Vec<Sending>,
+    pub outputs: ByJob<OutputFile>,
+    pub sends: Vec<QueuedDelivery>,
     pub usage: Vec<UsageLine>,
     pub lines: Vec<LogLine>,
-    pub incidents: Vec<IncidentRow>,
+    pub incidents: Vec<CronIncident>,
     pub heartbeats: Vec<Heartbeat>,
 }
 
@@ -58,7 +58,7 @@ pub struct JobEntry {
     pub name: Option<String>,
     /// Its start only.
     pub prompt: String,
-    pub schedule: When,
+    pub schedule: WrittenSchedule,
     pub schedule_display: Option<String>,
     pub timezone: Option<String>,
     pub no_agent: bool,
@@ -111,7 +111,7 @@ impl JobEntry {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum When {
+pub enum WrittenSchedule {
     Cron(String),
     Minutes(f64),
     Once(Option<Time>),
@@ -145,7 +145,7 @@ pub struct Execution {
 
 /// A run's session, with its compression children and sub-agents folded in.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Session {
+pub struct RunSession {
     pub file: ArcStr,
     /// Read from an older copy of its store.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -179,7 +179,7 @@ pub struct Session {
     pub turn_limit_row: Option<i64>,
 }
 
-impl Session {
+impl RunSession {
     /// Its process died, and a later start of Hermes closed it.
     pub fn was_orphaned(&self) -> bool {
         self.end_reason.as_deref() == Some("startup_orphan_reap")
@@ -188,7 +188,7 @@ impl Session {
 
 /// A session as its JSON file has it. Its times are on the home's wall clock until the zone is known.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct SessionFile(pub Session);
+pub struct SessionFile(pub RunSession);
 
 /// The unified runtime's link from a session to its execution.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -199,7 +199,7 @@ pub struct ExecutionLink {
 
 /// An output file.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Output {
+pub struct OutputFile {
     pub file: ArcStr,
     pub job_id: ArcStr,
     /// The end of the run, on the home's wall clock.
@@ -241,7 +241,7 @@ pub enum Ending {
     NeverFired,
 }
 
-impl Output {
+impl OutputFile {
     pub fn origin(&self, line: u64) -> Origin {
         Origin::line(&if self.is_archived { archived(&self.file) } else { self.file.clone() }, line)
     }
@@ -255,7 +255,7 @@ impl Document {
 
 /// A row of the delivery queue.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Sending {
+pub struct QueuedDelivery {
     pub file: ArcStr,
     pub execution_id: ArcStr,
     pub status: String,
@@ -325,7 +325,7 @@ pub enum LogEvent {
 
 /// A row of `cron_incidents`.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct IncidentRow {
+pub struct CronIncident {
     pub file: ArcStr,
     pub id: ArcStr,
     pub job_id: ArcStr,

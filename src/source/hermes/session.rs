@@ -6,8 +6,8 @@ use arcstr::ArcStr;
 use rusqlite::{Connection, OptionalExtension, Statement};
 
 use super::message::MessageReader;
-use super::records::{ExecutionLink, Session};
-use super::session_header::Header;
+use super::records::{ExecutionLink, RunSession};
+use super::session_header::SessionHeader;
 use super::stores::wall_clock;
 use super::tool_call::{self, DELEGATE};
 use crate::history::{Role, ToolCall, Usage};
@@ -38,7 +38,7 @@ pub struct SessionRow {
 }
 
 /// The first session of a run.
-pub struct Wanted<'a> {
+pub struct FirstSession<'a> {
     pub row: SessionRow,
     pub job: &'a str,
     pub admission: Option<&'a ExecutionLink>,
@@ -46,7 +46,7 @@ pub struct Wanted<'a> {
 
 /// What this database's era has, and which sessions descend from which.
 #[derive(Default)]
-pub struct Shape {
+pub struct SessionsLayout {
     pub session_statement: String,
     pub message_statement: String,
     pub message_range_statement: String,
@@ -57,7 +57,7 @@ pub struct Shape {
 pub struct SessionReader<'a> {
     headers: Statement<'a>,
     messages: Statement<'a>,
-    shape: &'a Shape,
+    shape: &'a SessionsLayout,
     file: ArcStr,
     from_snapshot: bool,
     words: Interner,
@@ -69,11 +69,11 @@ pub struct SessionReader<'a> {
 
 /// Everything behind one run, gathered on the walk down from its first session.
 #[derive(Default)]
-struct Family {
+struct SessionTree {
     /// Row ids, so that a cycle of parents ends.
     seen: HashSet<i64>,
     usage: Usage,
-    sub_agents: Vec<Header>,
+    sub_agents: Vec<SessionHeader>,
     /// It has more sessions than were read.
     is_cut: bool,
 }
@@ -81,7 +81,7 @@ struct Family {
 impl<'a> SessionReader<'a> {
     pub fn new(
         db: &'a Connection,
-        shape: &'a Shape,
+        shape: &'a SessionsLayout,
         store_path: &StorePath,
         reading: Reading<'a>,
     ) -> rusqlite::Result<Self> {
@@ -101,7 +101,7 @@ impl<'a> SessionReader<'a> {
     }
 
     /// `None` if the session has been pruned meanwhile, or cannot be read.
-    pub fn run(&mut self, wanted: &Wanted) -> rusqlite::Result<Option<Session>> {
+    pub fn run(&mut self, wanted: &FirstSession) -> rusqlite::Result<Option<RunSession>> {
         let row_id = wanted.row.id;
         let first = match self.header(row_id) {
             Err(error) if is_local(&error) => {
@@ -117,13 +117,13 @@ impl<'a> SessionReader<'a> {
     /// With the first session's `messages`, if they have been read already.
     pub fn build(
         &mut self,
-        wanted: &Wanted,
-        first: Header,
+        wanted: &FirstSession,
+        first: SessionHeader,
         messages: Option<Vec<Message>>,
-    ) -> rusqlite::Result<Option<Session>> {
+    ) -> rusqlite::Result<Option<RunSession>> {
         let Some(started_at) = first.started_at else { return Ok(None) };
         let stamp = legacy_id(&first.id).and_then(|(_, stamp)| wall_clock(stamp));
-        let mut session = Session {
+        let mut session = RunSession {
             file: self.file.clone(),
             from_snapshot: self.from_snapshot,
             id: first.id.clone(),
@@ -157,12 +157,12 @@ impl<'a> SessionReader<'a> {
 
     fn fill(
         &mut self,
-        session: &mut Session,
-        first: Header,
+        session: &mut RunSession,
+        first: SessionHeader,
         row_id: i64,
         messages: Option<Vec<Message>>,
     ) -> rusqlite::Result<()> {
-        let mut family = Family::default();
+        let mut family = SessionTree::default();
         if self.shape.children.contains_key(&*first.id) {
             family.seen.insert(row_id);
         }
@@ -206,10 +206,10 @@ impl<'a> SessionReader<'a> {
     /// Follows one conversation through its compressions, and returns it with its last session.
     fn chain(
         &mut self,
-        mut current: Header,
+        mut current: SessionHeader,
         mut known: Option<Vec<Message>>,
-        family: &mut Family,
-    ) -> rusqlite::Result<(Conversation, Header)> {
+        family: &mut SessionTree,
+    ) -> rusqlite::Result<(Conversation, SessionHeader)> {
         let mut conversation = Conversation::new(tool_call::role);
         loop {
             let messages = known.take().map_or_else(|| self.messages_of(&current), Ok)?;
@@ -235,7 +235,7 @@ impl<'a> SessionReader<'a> {
         }
     }
 
-    fn messages_of(&mut self, session: &Header) -> rusqlite::Result<Vec<Message>> {
+    fn messages_of(&mut self, session: &SessionHeader) -> rusqlite::Result<Vec<Message>> {
         let (mut messages, mut rows) = (Vec::new(), self.messages.query([&*session.id])?);
         while let Some(row) = rows.next()? {
             messages.extend(self.message_reader.read(row));
@@ -251,16 +251,18 @@ impl<'a> SessionReader<'a> {
     }
 
     /// The sessions in these rows, which ascend. One that cannot be read is left out.
-    pub fn headers_in(&mut self, row_ids: &[i64]) -> rusqlite::Result<Vec<Header>> {
+    pub fn headers_in(&mut self, row_ids: &[i64]) -> rusqlite::Result<Vec<SessionHeader>> {
         let mut headers = Vec::with_capacity(row_ids.len());
         each_row_by_id(&mut self.headers, row_ids, |row| {
-            headers.push(Header::read(row, &mut self.words, self.reading));
+            headers.push(SessionHeader::read(row, &mut self.words, self.reading));
         })?;
         Ok(headers)
     }
 
-    fn header(&mut self, row_id: i64) -> rusqlite::Result<Option<Header>> {
-        self.headers.query_row([row_id, row_id], |row| Ok(Header::read(row, &mut self.words, self.reading))).optional()
+    fn header(&mut self, row_id: i64) -> rusqlite::Result<Option<SessionHeader>> {
+        self.headers
+            .query_row([row_id, row_id], |row| Ok(SessionHeader::read(row, &mut self.words, self.reading)))
+            .optional()
     }
 }
 

@@ -25,7 +25,7 @@ const ACTUAL_COST_USD: usize = 12;
 const ESTIMATED_COST_USD: usize = 13;
 const STARTED_AT: usize = 14;
 
-pub struct Header {
+pub struct SessionHeader {
     pub id: ArcStr,
     pub is_sub_agent: bool,
     pub model: Option<ArcStr>,
@@ -37,8 +37,8 @@ pub struct Header {
     pub usage: Usage,
 }
 
-impl Header {
-    pub fn read(row: &Row, words: &mut Interner, reading: Reading) -> Header {
+impl SessionHeader {
+    pub fn read(row: &Row, words: &mut Interner, reading: Reading) -> SessionHeader {
         let tokens = |columns: &[usize]| {
             let total: f64 = columns.iter().filter_map(|column| row.number(*column)).sum();
             (total > 0.0).then_some(total as u32)
@@ -49,7 +49,7 @@ impl Header {
             title.as_deref().and_then(|title| title.rsplit_once('·')).map(|(name, _)| words.kept(name, reading));
         let model = row.text(MODEL).map(|model| words.kept(&model, reading));
         let mut word = |column| row.text(column).map(|text| words.kept(&text, reading));
-        Header {
+        SessionHeader {
             id: row.text(ID).unwrap_or_default().into(),
             is_sub_agent: row.bytes(SOURCE) == b"subagent"
                 || row.text(MODEL_CONFIG).is_some_and(|config| config.contains("_delegate_from")),
@@ -72,7 +72,7 @@ impl Header {
     }
 
     /// Whether it began after the other one ended, give or take the moment that the hand-over takes.
-    pub fn follows(&self, other: &Header) -> bool {
+    pub fn follows(&self, other: &SessionHeader) -> bool {
         self.started_at.zip(other.ended_at).is_some_and(|(start, end)| start.since(end) > -2.0)
     }
 }

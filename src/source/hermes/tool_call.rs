@@ -17,7 +17,7 @@ use crate::source::transcript::{Call, CallId, Request, command, role_by_name, sn
 const LONGEST_REMEMBERED: usize = 2_000;
 
 #[derive(Deserialize)]
-struct Entry<'a> {
+struct CallJson<'a> {
     #[serde(borrow)]
     id: Option<&'a RawValue>,
     function: Option<Function<'a>>,
@@ -36,9 +36,9 @@ struct Function<'a> {
 /// A scheduled job makes the same calls run after run, and only their ids differ. So the lists of one call that have
 /// been parsed are kept, by their text from `"function":` on.
 #[derive(Default)]
-pub struct KnownCalls(FxHashMap<Box<[u8]>, Rc<Call>>);
+pub struct ParsedCalls(FxHashMap<Box<[u8]>, Rc<Call>>);
 
-impl KnownCalls {
+impl ParsedCalls {
     pub fn recall(&self, column: &[u8]) -> Option<Request> {
         let (id, rest) = id_and_function(column)?;
         Some(Request { id: CallId::of(id), call: self.0.get(rest)?.clone() })
@@ -46,12 +46,12 @@ impl KnownCalls {
 
     /// `None` if the column is not a list of calls.
     pub fn parse(&mut self, column: &str, reading: Reading) -> Option<Vec<Request>> {
-        let request = |Entry { id, function, name, arguments }| Request {
+        let request = |CallJson { id, function, name, arguments }| Request {
             id: CallId::of(id.map(unquoted).unwrap_or_default().as_bytes()),
             call: Rc::new(call(function.unwrap_or(Function { name, arguments }), reading)),
         };
         let requests: Vec<Request> =
-            serde_json::from_str::<Vec<Entry>>(column).ok()?.into_iter().map(request).collect();
+            serde_json::from_str::<Vec<CallJson>>(column).ok()?.into_iter().map(request).collect();
         if let ([only], Some((_, rest))) = (&requests[..], id_and_function(column.as_bytes())) {
             self.0.insert(rest.into(), only.call.clone());
         }
@@ -103,7 +103,7 @@ mod tests {
 
     #[test]
     fn only_the_same_call_is_recalled_and_under_its_own_id() {
-        let mut known = KnownCalls::default();
+        let mut known = ParsedCalls::default();
         let (curl, date) = (entry("a", "curl x"), entry("b", "date"));
         for column in [format!("[{curl}]"), format!("[{date}, {curl}]")] {
             known.parse(&column, Reading::for_tests()).unwrap();

@@ -14,8 +14,8 @@ use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
+use super::checkpoint_state::CheckpointState;
 use super::lock::{self, Lock, PAUSE};
-use super::stillness::Stillness;
 use super::{MAGIC, sql};
 use crate::say::{Message, Problem, say};
 use crate::source::files;
@@ -43,7 +43,7 @@ enum Mode {
 }
 
 /// `None` if the snapshot proved unsafe, or a copy has been made to read from.
-type Outcome<T> = Result<Option<rusqlite::Result<T>>>;
+type ReadAttempt<T> = Result<Option<rusqlite::Result<T>>>;
 
 impl LiveDb {
     /// `None` for a file of no bytes, which to SQLite is an empty database.
@@ -114,7 +114,7 @@ impl LiveDb {
         ))
     }
 
-    fn read_journalled<T>(&self, work: &impl Fn(&Connection) -> rusqlite::Result<T>) -> Outcome<T> {
+    fn read_journalled<T>(&self, work: &impl Fn(&Connection) -> rusqlite::Result<T>) -> ReadAttempt<T> {
         match attempt(&self.path, "mode=ro", work) {
             Err(error) if needs_rollback(&error) => {
                 // The lock stops every commit, so it is held for the copy alone.
@@ -127,7 +127,7 @@ impl LiveDb {
         }
     }
 
-    fn read_locked<T>(&self, work: &impl Fn(&Connection) -> rusqlite::Result<T>) -> Outcome<T> {
+    fn read_locked<T>(&self, work: &impl Fn(&Connection) -> rusqlite::Result<T>) -> ReadAttempt<T> {
         let (wal, shm) = (sibling(&self.path, "-wal"), sibling(&self.path, "-shm"));
         if !wal.exists() {
             let result = attempt(&self.path, "immutable=1", work);
@@ -141,7 +141,7 @@ impl LiveDb {
 
     /// A writer may close and delete its side files at any moment. SQLite would then make them anew in our name,
     /// which is harmless only if the writer is the same user.
-    fn read_unlocked<T>(&self, work: &impl Fn(&Connection) -> rusqlite::Result<T>, is_busy: bool) -> Outcome<T> {
+    fn read_unlocked<T>(&self, work: &impl Fn(&Connection) -> rusqlite::Result<T>, is_busy: bool) -> ReadAttempt<T> {
         let (wal, shm) = (sibling(&self.path, "-wal"), sibling(&self.path, "-shm"));
         let is_ours = lock::is_ours(&self.file);
         if is_ours && wal.exists() && shm.exists() {
@@ -151,8 +151,8 @@ impl LiveDb {
             // A writer that is never still will remove any side file when it next closes.
             return Ok(Some(attempt(&self.path, "mode=ro", work)));
         }
-        let Some(stillness) = Stillness::of(&self.file, &wal) else { return Ok(None) };
-        let is_still = || stillness.holds(&self.file, &wal);
+        let Some(checkpoints) = CheckpointState::of(&self.file, &wal) else { return Ok(None) };
+        let is_still = || checkpoints.holds(&self.file, &wal);
         if wal.exists() {
             return self.make_copy("-wal", is_still).map(|()| None);
         }

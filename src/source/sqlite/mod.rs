@@ -1,10 +1,14 @@
 //! Reading SQLite files that another process owns.
+//!
+//! A `LiveDb` is such a file, opened so that its owner never notices. Each `read` sees one *snapshot*: the database as it
+//! was at one moment. If the owner moves its log into the file during a read (a *checkpoint*), the snapshot may be torn,
+//! and the read is done again. A `RowFault` is one row that could not be read; the rows around it still count.
 
 mod cells;
+mod checkpoint_state;
 mod fault;
 mod live;
 mod lock;
-mod stillness;
 
 use rusqlite::{Connection, Row, Statement};
 

@@ -1,4 +1,8 @@
 //! The times of one file, in the usual spellings. What the file leaves open is refused, never guessed.
+//!
+//! A `Spelling` is one time taken apart as it was written. `03/04/2026 09:00` leaves open both the order of day and
+//! month and the zone. A `TimeReader` settles those for the whole file: a `25/04/2026` further down shows that days come
+//! first.
 
 mod spelling;
 
@@ -6,7 +10,7 @@ use std::fmt;
 
 use chrono::{NaiveDate, NaiveDateTime};
 
-use self::spelling::{Date, Place, Spelling};
+use self::spelling::{Spelling, WrittenDate, WrittenZone};
 use crate::config::{Config, DateOrder};
 use crate::say::{Message, Say, Voice, say};
 use crate::text::{excerpt, head, masked};
@@ -104,7 +108,7 @@ impl TimeReader {
     /// Learns the order of dates: `13/03/2026` rules out that the month comes first.
     pub fn observe(&mut self, text: &str) {
         if !text.bytes().take(4).all(|byte| byte.is_ascii_digit())
-            && let Some(Spelling::Wall(Date::Ordered(readings), ..)) = Spelling::of(text)
+            && let Some(Spelling::Wall(WrittenDate::Ordered(readings), ..)) = Spelling::of(text)
             && readings.iter().any(Option::is_some)
         {
             self.possible.iter_mut().zip(readings).for_each(|(possible, date)| *possible &= date.is_some());
@@ -125,11 +129,11 @@ impl TimeReader {
             .map_err(|fault| TimeError { value: excerpt(&masked(head(text, 1000)), 60), fault })
     }
 
-    fn date(&self, date: Date) -> Result<NaiveDate, TimeFault> {
+    fn date(&self, date: WrittenDate) -> Result<NaiveDate, TimeFault> {
         let readings = match date {
-            Date::Certain(date) => return Ok(date),
-            Date::Ordered([None, None, None]) => return Err(TimeFault::NoTime),
-            Date::Ordered(readings) => readings,
+            WrittenDate::Certain(date) => return Ok(date),
+            WrittenDate::Ordered([None, None, None]) => return Err(TimeFault::NoTime),
+            WrittenDate::Ordered(readings) => readings,
         };
         let allowed = match self.stated_order {
             Some(stated) if self.rules_out(stated) => return Err(TimeFault::AgainstOrder),
@@ -149,13 +153,13 @@ impl TimeReader {
         possible.peek().is_some() && possible.all(|(order, _)| order != stated)
     }
 
-    fn place(&self, wall: NaiveDateTime, place: Place) -> Result<ReadTime, TimeFault> {
+    fn place(&self, wall: NaiveDateTime, place: WrittenZone) -> Result<ReadTime, TimeFault> {
         let east = |hours: &f64| Zone::fixed((hours * HOUR) as i32);
         let own = match place {
-            Place::In(zone) => Some(zone),
-            Place::Unsaid | Place::Abbreviated([]) => None,
-            Place::Abbreviated([hours]) => Some(east(hours)),
-            Place::Abbreviated(several) => {
+            WrittenZone::In(zone) => Some(zone),
+            WrittenZone::Unsaid | WrittenZone::Abbreviated([]) => None,
+            WrittenZone::Abbreviated([hours]) => Some(east(hours)),
+            WrittenZone::Abbreviated(several) => {
                 let is_stated = |zone: &Zone| {
                     let at = zone.instant(wall);
                     self.zone.is_some_and(|stated| stated.offset_at(at) == zone.offset_at(at))

@@ -12,18 +12,18 @@ use crate::time::{DAY, Time, Zone};
 pub enum Spelling {
     /// With the offset that it was written in, if any.
     Instant(Time, Option<Zone>),
-    Wall(Date, NaiveTime, Place),
+    Wall(WrittenDate, NaiveTime, WrittenZone),
 }
 
 #[derive(Clone, Copy)]
-pub enum Date {
+pub enum WrittenDate {
     Certain(NaiveDate),
     /// What it would be in each of `DateOrder::ALL`.
     Ordered([Option<NaiveDate>; 3]),
 }
 
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum WrittenZone {
     Unsaid,
     In(Zone),
     /// An abbreviation, with the hours east of UTC that it may stand for; none if we do not know it.
@@ -76,7 +76,7 @@ impl Spelling {
     }
 
     fn naive(wall: NaiveDateTime) -> Spelling {
-        Spelling::Wall(Date::Certain(wall.date()), wall.time(), Place::Unsaid)
+        Spelling::Wall(WrittenDate::Certain(wall.date()), wall.time(), WrittenZone::Unsaid)
     }
 }
 
@@ -130,7 +130,7 @@ fn of_words(text: &str) -> Option<Spelling> {
         Some(sign) => {
             let seconds = 3600 * part(&clock, "hours") + 60 * part(&clock, "minutes");
             let seconds = i32::try_from(seconds).ok().filter(|seconds| *seconds <= 15 * 3600)?;
-            Place::In(Zone::fixed(if sign.as_str() == "+" { seconds } else { -seconds }))
+            WrittenZone::In(Zone::fixed(if sign.as_str() == "+" { seconds } else { -seconds }))
         }
         None => place,
     };
@@ -158,13 +158,13 @@ fn time_of(clock: &Captures) -> Option<NaiveTime> {
     NaiveTime::from_hms_nano_opt(hour, part(clock, "minute"), part(clock, "second"), nanos)
 }
 
-fn date_of(text: &str) -> Option<(Date, Place)> {
+fn date_of(text: &str) -> Option<(WrittenDate, WrittenZone)> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
             r"[0-9]+|[A-Z][A-Za-z]+(?:/[A-Z][-+A-Za-z_0-9]+)+|(?:星期|周|\()[一二三四五六日天月火水木金土]|\p{Latin}+|[^-\s/.,:_()\[\]]",
         )
     });
-    let (mut numbers, mut month, mut place, mut year_leads) = (Vec::new(), None, Place::Unsaid, false);
+    let (mut numbers, mut month, mut place, mut year_leads) = (Vec::new(), None, WrittenZone::Unsaid, false);
     for token in TOKEN.find_iter(text).map(|token| token.as_str()) {
         let word = token.to_lowercase();
         let begins = |name: &str| word.chars().count() >= 3 && name.starts_with(&word);
@@ -172,26 +172,28 @@ fn date_of(text: &str) -> Option<(Date, Place)> {
         if token.bytes().all(|byte| byte.is_ascii_digit()) {
             numbers.push(token);
         } else if let Some((_, hours)) = ABBREVIATIONS.iter().find(|(name, _)| *name == word) {
-            place = Place::Abbreviated(hours);
+            place = WrittenZone::Abbreviated(hours);
         } else if let (Some((number, _)), None, None) = (months.next(), months.next(), month) {
             month = Some(number);
         } else if token.len() > 1 && token.contains('/') {
-            place = Place::In(Zone::Named(token.parse().ok()?));
+            place = WrittenZone::In(Zone::Named(token.parse().ok()?));
         } else if token.starts_with(['年', '月', '日', '号', '년', '월', '일', '星', '周', '(']) {
             year_leads |= matches!(token, "年" | "년");
         } else if !WEEKDAYS.into_iter().any(begins) && !FILLERS.contains(&word.as_str()) {
             let is_a_zone = (3..=5).contains(&token.len()) && token.bytes().all(|byte| byte.is_ascii_uppercase());
-            place = is_a_zone.then_some(Place::Abbreviated(&[]))?;
+            place = is_a_zone.then_some(WrittenZone::Abbreviated(&[]))?;
         }
     }
     let date = match (month, &numbers[..]) {
-        (Some(month), [year, day]) if year.len() == 4 => Date::Certain(day_of(year, month, day)?),
-        (Some(month), [day, year]) => Date::Certain(day_of(year, month, day)?),
-        (None, [digits]) if digits.len() == 8 => Date::Certain(NaiveDate::parse_from_str(digits, "%Y%m%d").ok()?),
-        (None, [year, month, day]) if year.len() == 4 || year_leads => {
-            Date::Certain(day_of(year, month.parse().ok()?, day)?)
+        (Some(month), [year, day]) if year.len() == 4 => WrittenDate::Certain(day_of(year, month, day)?),
+        (Some(month), [day, year]) => WrittenDate::Certain(day_of(year, month, day)?),
+        (None, [digits]) if digits.len() == 8 => {
+            WrittenDate::Certain(NaiveDate::parse_from_str(digits, "%Y%m%d").ok()?)
         }
-        (None, [first, second, third]) => Date::Ordered(DateOrder::ALL.map(|order| match order {
+        (None, [year, month, day]) if year.len() == 4 || year_leads => {
+            WrittenDate::Certain(day_of(year, month.parse().ok()?, day)?)
+        }
+        (None, [first, second, third]) => WrittenDate::Ordered(DateOrder::ALL.map(|order| match order {
             DateOrder::Dmy => day_of(third, second.parse().ok()?, first),
             DateOrder::Mdy => day_of(third, first.parse().ok()?, second),
             DateOrder::Ymd => day_of(first, second.parse().ok()?, third),

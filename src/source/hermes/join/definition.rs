@@ -1,16 +1,16 @@
 //! What a job is: by its entry in `jobs.json` or, once that is gone, by what its runs left behind.
 
 use super::matched_run::MatchedRun;
-use super::owners::RecordsOfJob;
+use super::owners::JobRecords;
 use super::profile_facts::ProfileFacts;
 use super::tables;
 use crate::history::{Job, JobState, Kind, Origin, Schedule, Script};
-use crate::source::hermes::records::{Document, JobEntry, When};
+use crate::source::hermes::records::{Document, JobEntry, WrittenSchedule};
 use crate::source::hermes::{croniter, flaws, markers};
 use crate::time::MINUTE;
 
 /// The job, without its runs.
-pub fn define(records: &RecordsOfJob, runs: &[MatchedRun], profile: &ProfileFacts) -> Job {
+pub fn define(records: &JobRecords, runs: &[MatchedRun], profile: &ProfileFacts) -> Job {
     let entry = records.entries.last();
     let document = newest_documents(runs).find(|document| document.job_name.is_some());
     let kind = match (entry, document) {
@@ -47,7 +47,7 @@ fn newest_documents<'a>(runs: &'a [MatchedRun]) -> impl Iterator<Item = &'a Docu
 }
 
 /// From the job list, else an output file, else a session's title, else the log.
-fn name(records: &RecordsOfJob, document: Option<&Document>, runs: &[MatchedRun]) -> Option<String> {
+fn name(records: &JobRecords, document: Option<&Document>, runs: &[MatchedRun]) -> Option<String> {
     let listed = records.entries.last().and_then(|entry| entry.name.as_deref());
     let name = listed
         .or_else(|| document?.job_name.as_deref())
@@ -71,7 +71,8 @@ fn state(
         return JobState::Unknown;
     }
     // It has left the job list. A job with a set number of runs does so by itself.
-    let had_an_end = entry.is_some_and(|entry| matches!(entry.schedule, When::Once(_)) || entry.times.is_some());
+    let had_an_end =
+        entry.is_some_and(|entry| matches!(entry.schedule, WrittenSchedule::Once(_)) || entry.times.is_some());
     let printed_schedule = document.and_then(|document| document.schedule.as_deref());
     if had_an_end || printed_schedule.is_some_and(|schedule| schedule.starts_with("once")) {
         return JobState::Completed;
@@ -102,15 +103,15 @@ fn add_entry(job: &mut Job, entry: &JobEntry) {
 
 fn schedule(entry: &JobEntry) -> Schedule {
     match &entry.schedule {
-        When::Cron(expression) => {
+        WrittenSchedule::Cron(expression) => {
             let zone = entry.timezone.as_ref().and_then(|zone| zone.parse().ok());
             croniter::schedule(expression, zone)
         }
-        When::Minutes(minutes) => Schedule::Interval { seconds: minutes * MINUTE, drifts: true },
-        When::Once(Some(at)) => Schedule::Once(*at),
-        When::Once(None) => Schedule::Unknown,
-        When::Text(text) if text.is_empty() => Schedule::Unknown,
-        When::Text(text) => match Schedule::parse(text) {
+        WrittenSchedule::Minutes(minutes) => Schedule::Interval { seconds: minutes * MINUTE, drifts: true },
+        WrittenSchedule::Once(Some(at)) => Schedule::Once(*at),
+        WrittenSchedule::Once(None) => Schedule::Unknown,
+        WrittenSchedule::Text(text) if text.is_empty() => Schedule::Unknown,
+        WrittenSchedule::Text(text) => match Schedule::parse(text) {
             Schedule::Interval { seconds, .. } => Schedule::Interval { seconds, drifts: true },
             other => other,
         },

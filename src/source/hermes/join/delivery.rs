@@ -3,7 +3,7 @@
 use super::matched_run::MatchedRun;
 use super::tables;
 use crate::history::{Delivery, Origin, Quote, Run};
-use crate::source::hermes::records::{LogEvent, Sending};
+use crate::source::hermes::records::{LogEvent, QueuedDelivery};
 
 /// What one store says.
 struct DeliveryRecord {
@@ -12,7 +12,7 @@ struct DeliveryRecord {
 }
 
 /// The delivery queue outranks every other store.
-pub fn add(run: &mut Run, records: &MatchedRun, queued: Option<&Sending>) {
+pub fn add(run: &mut Run, records: &MatchedRun, queued: Option<&QueuedDelivery>) {
     let by_queue = queued.and_then(in_the_queue);
     if let Some(queue) = &by_queue
         && let Some(ledger) = in_the_ledger(records)
@@ -51,7 +51,7 @@ fn in_the_log(records: &MatchedRun, event: LogEvent, delivery: Delivery) -> Opti
     Some(DeliveryRecord { delivery, proof: records.line(event)?.quote() })
 }
 
-fn in_the_queue(row: &Sending) -> Option<DeliveryRecord> {
+fn in_the_queue(row: &QueuedDelivery) -> Option<DeliveryRecord> {
     let delivery = match row.status.as_str() {
         "delivered" => Delivery::Delivered,
         "failed" => Delivery::Failed,

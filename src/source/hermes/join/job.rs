@@ -2,7 +2,7 @@
 
 use super::matched_run::MatchedRun;
 use super::matching::MatchedRuns;
-use super::owners::{RecordsOfJob, RunRecords};
+use super::owners::{JobRecords, RunRecords};
 use super::profile_facts::ProfileFacts;
 use super::run::JobFacts;
 use super::{DeliveryQueue, claims, definition, misses, proof, run, tables};
@@ -11,7 +11,7 @@ use crate::say::say;
 use crate::source::reach::Floors;
 
 /// `None` for a job of which nothing but a stray line is left.
-pub fn build(mut records: RecordsOfJob, profile: &ProfileFacts, queue: &DeliveryQueue, floors: &Floors) -> Option<Job> {
+pub fn build(mut records: JobRecords, profile: &ProfileFacts, queue: &DeliveryQueue, floors: &Floors) -> Option<Job> {
     let mut of_runs = std::mem::take(&mut records.of_runs);
     let mut matched = match_runs(&mut of_runs, &records, profile);
     // Below the floor a run may be only half read.
@@ -41,11 +41,7 @@ pub fn build(mut records: RecordsOfJob, profile: &ProfileFacts, queue: &Delivery
     Some(job)
 }
 
-fn match_runs<'a>(
-    of_runs: &'a mut RunRecords,
-    records: &'a RecordsOfJob,
-    profile: &ProfileFacts,
-) -> Vec<MatchedRun<'a>> {
+fn match_runs<'a>(of_runs: &'a mut RunRecords, records: &'a JobRecords, profile: &ProfileFacts) -> Vec<MatchedRun<'a>> {
     let mut matched = MatchedRuns::new(of_runs, profile);
     // The logs, the usage file and the job list only add to runs, unless they are all that the profile has.
     let makes_runs = !profile.records_runs && matched.runs.is_empty();
@@ -70,7 +66,7 @@ fn is_in_a_complete_store(run: &MatchedRun, may_have_a_gate: bool) -> bool {
 fn add_runs(
     job: &mut Job,
     matched: Vec<MatchedRun>,
-    records: &RecordsOfJob,
+    records: &JobRecords,
     profile: &ProfileFacts,
     queue: &DeliveryQueue,
 ) {
@@ -96,7 +92,7 @@ fn add_runs(
     job.share_wording();
 }
 
-fn add_remarks(job: &mut Job, records: &RecordsOfJob) {
+fn add_remarks(job: &mut Job, records: &JobRecords) {
     for incident in records.incidents.iter().filter(|incident| incident.state != "resolved") {
         let text = say!(
             en: "Hermes has an incident in state {state}: {error}",

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::matched_run::DatedLine;
 use super::matching::MatchedRuns;
-use super::owners::{RecordsOfJob, RunRecords};
+use super::owners::{JobRecords, RunRecords};
 use super::profile_facts::ProfileFacts;
 use crate::history::{Event, EventKind, Origin};
 use crate::source::hermes::records::{LogEvent, LogLine};
@@ -32,7 +32,7 @@ impl SchedulerLog {
 /// `logs` has the lines of each profile, and so has the result.
 pub fn distribute(
     logs: Vec<Vec<LogLine>>,
-    jobs: &mut [RecordsOfJob],
+    jobs: &mut [JobRecords],
     profiles: &[ProfileFacts],
     fallbacks: Fallbacks,
 ) -> Vec<SchedulerLog> {
@@ -59,7 +59,7 @@ pub fn distribute(
 /// `runs` has the runs of each of `jobs`.
 fn distribute_one_log(
     lines: Vec<LogLine>,
-    jobs: &mut [RecordsOfJob],
+    jobs: &mut [JobRecords],
     runs: &[MatchedRuns],
     profile: &ProfileFacts,
     fallbacks: Fallbacks,
@@ -131,7 +131,7 @@ fn date(line: &LogLine, zone: Zone, previous: Time, runs: Option<&MatchedRuns>) 
 }
 
 /// For each line, its job's place in `jobs`.
-fn owners(lines: &[LogLine], jobs: &[RecordsOfJob], profile: &ProfileFacts) -> Vec<Option<usize>> {
+fn owners(lines: &[LogLine], jobs: &[JobRecords], profile: &ProfileFacts) -> Vec<Option<usize>> {
     // The profile's own job comes before another's with the same id.
     let mut by_id: HashMap<&str, usize> = HashMap::new();
     for (place, job) in jobs.iter().enumerate() {

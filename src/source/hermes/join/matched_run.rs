@@ -2,14 +2,16 @@
 
 use arcstr::ArcStr;
 
-use crate::source::hermes::records::{Document, Execution, JobEntry, LogEvent, LogLine, Output, Session, UsageLine};
+use crate::source::hermes::records::{
+    Document, Execution, JobEntry, LogEvent, LogLine, OutputFile, RunSession, UsageLine,
+};
 use crate::time::Time;
 
 /// The session and the output are mutable so that their texts can be moved into the run, and need no copy.
 pub struct MatchedRun<'a> {
     pub execution: Option<&'a Execution>,
-    pub session: Option<&'a mut Session>,
-    pub output: Option<&'a mut Output>,
+    pub session: Option<&'a mut RunSession>,
+    pub output: Option<&'a mut OutputFile>,
     /// When the output file was written.
     pub output_at: Option<Time>,
     pub usage: Option<&'a UsageLine>,

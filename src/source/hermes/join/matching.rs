@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::matched_run::{DatedLine, MatchedRun};
 use super::owners::RunRecords;
 use super::profile_facts::ProfileFacts;
-use crate::source::hermes::records::{Execution, JobEntry, LogEvent, Output, Session, UsageLine};
+use crate::source::hermes::records::{Execution, JobEntry, LogEvent, OutputFile, RunSession, UsageLine};
 use crate::time::{HOUR, MINUTE, Time};
 
 /// File names are cut to whole seconds, and clocks are read in turn.
@@ -53,8 +53,8 @@ impl<'a> MatchedRuns<'a> {
         }
     }
 
-    fn add_sessions(&mut self, sessions: &'a mut [Session]) {
-        let mut sessions: Vec<&mut Session> = sessions.iter_mut().collect();
+    fn add_sessions(&mut self, sessions: &'a mut [RunSession]) {
+        let mut sessions: Vec<&mut RunSession> = sessions.iter_mut().collect();
         sessions.sort_by(|a, b| (a.started_at, &a.id).cmp(&(b.started_at, &b.id)));
         let any_names_its_row = sessions.iter().any(|session| session.admission.is_some());
         let places = if any_names_its_row { self.places_by_execution_id() } else { HashMap::new() };
@@ -76,8 +76,8 @@ impl<'a> MatchedRuns<'a> {
         self.runs.iter().enumerate().filter_map(|(place, run)| Some((run.execution?.id.as_str(), place))).collect()
     }
 
-    fn add_outputs(&mut self, outputs: &'a mut [Output], profile: &ProfileFacts) {
-        let mut outputs: Vec<&mut Output> = outputs.iter_mut().collect();
+    fn add_outputs(&mut self, outputs: &'a mut [OutputFile], profile: &ProfileFacts) {
+        let mut outputs: Vec<&mut OutputFile> = outputs.iter_mut().collect();
         outputs.sort_by_key(|output| output.stamp);
         let mut unmatched = Vec::new();
         for output in outputs {
@@ -99,7 +99,7 @@ impl<'a> MatchedRuns<'a> {
 
     /// The run that wrote a file, and when, if the file's name is on today's clock. In the repeated hour of autumn a
     /// name means two instants, and the one nearer to a run's end counts.
-    fn writer_in_the_zone(&self, output: &Output, profile: &ProfileFacts) -> Option<(usize, Time)> {
+    fn writer_in_the_zone(&self, output: &OutputFile, profile: &ProfileFacts) -> Option<(usize, Time)> {
         let instants = profile.zone.instants(output.stamp);
         let second = if instants.single().is_none() { instants.latest() } else { None };
         let candidates = instants.earliest().into_iter().chain(second);
@@ -109,7 +109,7 @@ impl<'a> MatchedRuns<'a> {
     }
 
     /// The same, if the home was in another zone then. The run's own records must be in that zone too.
-    fn writer_in_any_zone(&self, output: &Output, profile: &ProfileFacts) -> Option<(usize, Time)> {
+    fn writer_in_any_zone(&self, output: &OutputFile, profile: &ProfileFacts) -> Option<(usize, Time)> {
         let as_utc = Time::from(output.stamp.and_utc());
         profile.offsets.iter().find_map(|offset| {
             let at = as_utc.minus(f64::from(*offset));
@@ -232,7 +232,7 @@ fn run_of_execution(row: &Execution) -> MatchedRun<'_> {
     MatchedRun { execution: Some(row), ..MatchedRun::new(from, to, end) }
 }
 
-fn run_of_session(session: &mut Session) -> MatchedRun<'_> {
+fn run_of_session(session: &mut RunSession) -> MatchedRun<'_> {
     let end = if session.was_orphaned() { None } else { session.ended_at };
     let last_sign = session.last_message_at.unwrap_or(session.started_at);
     let to = match end {
@@ -246,7 +246,7 @@ fn run_of_session(session: &mut Session) -> MatchedRun<'_> {
 }
 
 /// A run writes one file, and a run with a session writes none that shows no agent.
-fn could_write(run: &MatchedRun, output: &Output) -> bool {
+fn could_write(run: &MatchedRun, output: &OutputFile) -> bool {
     if run.output.is_some() {
         return false;
     }

@@ -3,14 +3,14 @@
 use chrono::DateTime;
 
 use super::matched_run::DatedLine;
-use super::owners::RecordsOfJob;
+use super::owners::JobRecords;
 use super::tables;
 use crate::history::{Job, JobState, Origin, Quote, Schedule};
-use crate::source::hermes::records::{JobEntry, LogEvent, LogLine, Output};
+use crate::source::hermes::records::{JobEntry, LogEvent, LogLine, OutputFile};
 use crate::text::excerpt;
 use crate::time::{Span, Time, Zone};
 
-pub fn add(job: &mut Job, records: &RecordsOfJob, zone: Zone) {
+pub fn add(job: &mut Job, records: &JobRecords, zone: Zone) {
     for row in &records.missed {
         let Some(slot) = row.scheduled_at else { continue };
         let origin = Origin::keyed(&row.file, tables::EXECUTIONS, &row.id);
@@ -68,7 +68,7 @@ fn first_unserved_slot(job: &Job, entry: &JobEntry, zone: Zone) -> Option<Time> 
 }
 
 /// A one-shot that is found too late is removed unfired, and leaves only a note or a `missed` row.
-fn add_a_lost_one_shot(job: &mut Job, records: &RecordsOfJob, zone: Zone) {
+fn add_a_lost_one_shot(job: &mut Job, records: &JobRecords, zone: Zone) {
     let note = records.never_fired.last();
     if let Some(name) = note.and_then(|note| note.document.job_name.clone()) {
         job.name = name;
@@ -84,7 +84,7 @@ fn add_a_lost_one_shot(job: &mut Job, records: &RecordsOfJob, zone: Zone) {
     job.state = JobState::Completed;
 }
 
-fn slot_in_a_note(note: &Output, zone: Zone) -> (Time, Quote) {
+fn slot_in_a_note(note: &OutputFile, zone: Zone) -> (Time, Quote) {
     let text = &note.document.text;
     let named = text.split_whitespace().find_map(|word| DateTime::parse_from_rfc3339(word).ok());
     let removed_at = zone.instant(note.stamp);

@@ -7,7 +7,7 @@
 //! | Step | File | Gives |
 //! |---|---|---|
 //! | Find each profile's zone, and which stores it has | `profile_facts` | `ProfileFacts` |
-//! | Sort the records by job | `owners` | `RecordsOfJob` |
+//! | Sort the records by job | `owners` | `JobRecords` |
 //! | Date the log lines, and hand them to their jobs | `lines` | `SchedulerLog` |
 //! | Match a job's records by time | `matching` | a `MatchedRun` for each run |
 //! | Decide what each run's records add up to | `run`, `outcome`, `delivery`, `silence` | `Run` |
@@ -37,13 +37,13 @@ use std::collections::{HashMap, HashSet};
 use arcstr::ArcStr;
 use rayon::prelude::*;
 
-use super::records::{HomeRecords, ProfileRecords, Records, Sending, SessionFile};
+use super::records::{HomeRecords, ProfileRecords, QueuedDelivery, Records, SessionFile};
 use crate::history::{Condition, History, Job, Profile};
 use crate::source::zones::Fallbacks;
 use crate::time::Zone;
 
 /// The rows of the delivery queue, by the id of their execution.
-type DeliveryQueue = HashMap<ArcStr, Sending>;
+type DeliveryQueue = HashMap<ArcStr, QueuedDelivery>;
 
 pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
     let HomeRecords { mut profiles, floors } = home;

@@ -4,7 +4,7 @@ use super::matched_run::MatchedRun;
 use super::run::JobFacts;
 use super::tables;
 use crate::history::{Delivery, Origin, Outcome, Quote, Run};
-use crate::source::hermes::records::{Ending, LogEvent, Sending, Session};
+use crate::source::hermes::records::{Ending, LogEvent, QueuedDelivery, RunSession};
 use crate::source::hermes::{errors, markers};
 
 /// Sets the run's outcome and its error.
@@ -63,7 +63,7 @@ fn without_a_ledger(run: &Run, records: &MatchedRun) -> Outcome {
         return Outcome::Success;
     }
     let session = records.session.as_deref();
-    if session.is_some_and(Session::was_orphaned) {
+    if session.is_some_and(RunSession::was_orphaned) {
         return Outcome::Interrupted;
     }
     if records.end.is_none() {
@@ -173,7 +173,7 @@ fn failure_in_the_session(records: &MatchedRun) -> Option<Quote> {
 }
 
 /// A run whose end is in doubt did succeed if its report is known to have arrived.
-pub fn credit_an_arrived_report(run: &mut Run, records: &MatchedRun, queued: Option<&Sending>) {
+pub fn credit_an_arrived_report(run: &mut Run, records: &MatchedRun, queued: Option<&QueuedDelivery>) {
     let is_in_doubt = matches!(run.outcome, Outcome::Interrupted | Outcome::InFlight)
         || run.error().is_some_and(|error| errors::may_hide_a_success(&error.text));
     // What arrived could also be the notice of its failure.

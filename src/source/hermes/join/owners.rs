@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 use super::matched_run::DatedLine;
 use crate::source::hermes::by_job::append;
 use crate::source::hermes::records::{
-    Ending, Execution, IncidentRow, JobEntry, LogEvent, Output, ProfileRecords, Records, Session, UsageLine,
+    CronIncident, Ending, Execution, JobEntry, LogEvent, OutputFile, ProfileRecords, Records, RunSession, UsageLine,
 };
 
 /// Everything about one job of one profile.
 #[derive(Default)]
-pub struct RecordsOfJob {
+pub struct JobRecords {
     pub profile: usize,
     pub id: ArcStr,
     /// Its entries in `jobs.json` and in older copies of that, oldest first.
@@ -21,14 +21,14 @@ pub struct RecordsOfJob {
     /// Rows of the ledger for slots that had no run.
     pub missed: Vec<Execution>,
     /// Notes that a one-shot was removed unfired, oldest first.
-    pub never_fired: Vec<Output>,
+    pub never_fired: Vec<OutputFile>,
     pub usage: Vec<UsageLine>,
-    pub incidents: Vec<IncidentRow>,
+    pub incidents: Vec<CronIncident>,
     /// Oldest first.
     pub lines: Vec<DatedLine>,
 }
 
-impl RecordsOfJob {
+impl JobRecords {
     /// `None` unless the job stands in `jobs.json` today.
     pub fn current_entry(&self) -> Option<&JobEntry> {
         self.entries.last().filter(|entry| entry.is_current)
@@ -39,12 +39,12 @@ impl RecordsOfJob {
 #[derive(Default)]
 pub struct RunRecords {
     pub executions: Vec<Execution>,
-    pub sessions: Vec<Session>,
-    pub outputs: Vec<Output>,
+    pub sessions: Vec<RunSession>,
+    pub outputs: Vec<OutputFile>,
 }
 
 /// Takes the records that name a job out of the profiles, the kinds that best show its owner first.
-pub fn sort_by_job(profiles: &mut [ProfileRecords]) -> Vec<RecordsOfJob> {
+pub fn sort_by_job(profiles: &mut [ProfileRecords]) -> Vec<JobRecords> {
     let mut sorter = RecordSorter::default();
     for (index, profile) in profiles.iter_mut().enumerate() {
         for entry in profile.records.jobs.drain(..) {
@@ -74,20 +74,20 @@ pub fn sort_by_job(profiles: &mut [ProfileRecords]) -> Vec<RecordsOfJob> {
 
 #[derive(Default)]
 struct RecordSorter {
-    jobs: Vec<RecordsOfJob>,
+    jobs: Vec<JobRecords>,
     /// By job id, the places in `jobs` of the jobs with that id. Each is of another profile.
     places: FxHashMap<ArcStr, Vec<usize>>,
 }
 
 impl RecordSorter {
     /// The job of this very profile. It is added if it is new.
-    fn job_of(&mut self, profile: usize, id: &ArcStr) -> &mut RecordsOfJob {
+    fn job_of(&mut self, profile: usize, id: &ArcStr) -> &mut JobRecords {
         let place = self.place_in(profile, id).unwrap_or_else(|| self.add_job(profile, id));
         &mut self.jobs[place]
     }
 
     /// The job of this profile if it has one with this id, else another profile's. It is added if none has.
-    fn job_nearest(&mut self, profile: usize, id: &ArcStr) -> &mut RecordsOfJob {
+    fn job_nearest(&mut self, profile: usize, id: &ArcStr) -> &mut JobRecords {
         let known = self.place_in(profile, id).or_else(|| self.places.get(id)?.first().copied());
         let place = known.unwrap_or_else(|| self.add_job(profile, id));
         &mut self.jobs[place]
@@ -99,7 +99,7 @@ impl RecordSorter {
 
     fn add_job(&mut self, profile: usize, id: &ArcStr) -> usize {
         let place = self.jobs.len();
-        self.jobs.push(RecordsOfJob { profile, id: id.clone(), ..RecordsOfJob::default() });
+        self.jobs.push(JobRecords { profile, id: id.clone(), ..JobRecords::default() });
         self.places.entry(id.clone()).or_default().push(place);
         place
     }
@@ -149,7 +149,7 @@ impl RecordSorter {
     }
 }
 
-fn named_profile(session: &Session, names: &[String]) -> Option<usize> {
+fn named_profile(session: &RunSession, names: &[String]) -> Option<usize> {
     let name = session.profile_name.as_deref()?;
     names.iter().position(|known| known == name)
 }

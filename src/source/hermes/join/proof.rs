@@ -6,7 +6,7 @@ use super::profile_facts::ProfileFacts;
 use crate::history::{Job, JobState, Run, Tally, Trigger};
 use crate::say::say;
 use crate::source::hermes::croniter;
-use crate::source::hermes::records::{JobEntry, When};
+use crate::source::hermes::records::{JobEntry, WrittenSchedule};
 use crate::source::reach::Unread;
 use crate::time::{DAY, MINUTE, Span, Time};
 
@@ -53,7 +53,7 @@ fn last_change_of_schedule(
 }
 
 fn excuse_gaps(job: &mut Job, entries: &[JobEntry], present: &JobEntry, profile: &ProfileFacts) {
-    if let When::Cron(expression) = &present.schedule
+    if let WrittenSchedule::Cron(expression) = &present.schedule
         && let Some(first) = job.runs.first()
         && let Some(last) = job.runs.last()
     {

@@ -8,7 +8,7 @@ use crate::history::{
     Defect, Delivery, Kind, Origin, Outcome, Prelude, Quote, Response, Run, Transcript, Trigger, Wording,
 };
 use crate::source::hermes::markers;
-use crate::source::hermes::records::{Ending, IncidentRow, LogEvent, Sending};
+use crate::source::hermes::records::{CronIncident, Ending, LogEvent, QueuedDelivery};
 use crate::source::transcript::{Answer, PromptFacts};
 use crate::time::Time;
 
@@ -17,12 +17,12 @@ pub struct JobFacts<'a> {
     pub kind: Kind,
     /// Whether its messages go anywhere, if its definition is known.
     pub has_targets: Option<bool>,
-    pub incidents: &'a [IncidentRow],
+    pub incidents: &'a [CronIncident],
     pub ledger_end: Option<Time>,
 }
 
 /// `queued` is the run's row in the delivery queue. A run with no id of its own gets an empty one.
-pub fn build(mut records: MatchedRun, queued: Option<&Sending>, job: &JobFacts) -> Option<Run> {
+pub fn build(mut records: MatchedRun, queued: Option<&QueuedDelivery>, job: &JobFacts) -> Option<Run> {
     let mut run = identify(&records, job)?;
     outcome::decide(&mut run, &records, job);
     delivery::add(&mut run, &records, queued);

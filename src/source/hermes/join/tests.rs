@@ -9,13 +9,13 @@ use crate::source::hermes::records::{HomeRecords, ProfileRecords, Records};
 use crate::source::zones::Fallbacks;
 use crate::time::{Time, Zone};
 
-type Entry = (&'static str, Value);
+type ArchivedRecord = (&'static str, Value);
 
 fn at(seconds: i64) -> Time {
     Time::from_micros((1_790_812_800 + seconds) * 1_000_000)
 }
 
-fn row(id: &str, from: i64, to: i64) -> Entry {
+fn row(id: &str, from: i64, to: i64) -> ArchivedRecord {
     let (from, to) = (at(from), at(to));
     (
         "execution",
@@ -23,14 +23,14 @@ fn row(id: &str, from: i64, to: i64) -> Entry {
     )
 }
 
-fn lost_claim(id: &str, claimed: i64) -> Entry {
+fn lost_claim(id: &str, claimed: i64) -> ArchivedRecord {
     with(
         row(id, claimed, claimed),
         json!({"status": "failed", "started_at": null, "error": "Fire claim lost; execution was not started."}),
     )
 }
 
-fn session(id: &str, from: i64, to: i64) -> Entry {
+fn session(id: &str, from: i64, to: i64) -> ArchivedRecord {
     (
         "session",
         json!({"file": "db", "id": id, "job_id": "tides", "started_at": at(from), "ended_at": at(to), "old_schema": false, "usage": {}, "prompt": {"fed": false, "place": 0}}),
@@ -38,20 +38,20 @@ fn session(id: &str, from: i64, to: i64) -> Entry {
 }
 
 /// Named by the wall clock.
-fn output(text: &str, wall: i64) -> Entry {
+fn output(text: &str, wall: i64) -> ArchivedRecord {
     let prompt = json!({"fed": false, "place": 0, "digest": 1});
     let document =
         json!({"is_script": false, "framed": false, "prompt": prompt, "ending": "answered", "text": text, "line": 9});
     ("output", json!({"file": text, "job_id": "tides", "stamp": at(wall).utc().naive_utc(), "document": document}))
 }
 
-fn with((kind, mut body): Entry, changes: Value) -> Entry {
+fn with((kind, mut body): ArchivedRecord, changes: Value) -> ArchivedRecord {
     body.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     (kind, body)
 }
 
-fn joined(zone: &str, profiles: Vec<Vec<Entry>>) -> History {
-    let profile = |(place, entries): (usize, Vec<Entry>)| {
+fn joined(zone: &str, profiles: Vec<Vec<ArchivedRecord>>) -> History {
+    let profile = |(place, entries): (usize, Vec<ArchivedRecord>)| {
         let mut records = Records::default();
         entries.iter().for_each(|(kind, body)| records.add(kind, &body.to_string()).unwrap());
         let configured_zone = zone.parse().ok();
@@ -62,7 +62,7 @@ fn joined(zone: &str, profiles: Vec<Vec<Entry>>) -> History {
     join(home, "home", Fallbacks { stated: None, system: Zone::UTC })
 }
 
-fn runs(zone: &str, entries: Vec<Entry>) -> Vec<Run> {
+fn runs(zone: &str, entries: Vec<ArchivedRecord>) -> Vec<Run> {
     joined(zone, vec![entries]).jobs.remove(0).runs
 }
 

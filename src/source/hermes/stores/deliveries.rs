@@ -5,14 +5,14 @@ use rusqlite::Row;
 use crate::history::{Store, StoreKind};
 use crate::say::say;
 use crate::source::database;
-use crate::source::hermes::records::Sending;
+use crate::source::hermes::records::QueuedDelivery;
 use crate::source::reading::Reading;
 use crate::source::sqlite::{Cells, columns, each_row, fit, sql};
 use crate::source::store_path::StorePath;
 
-pub fn read(store_path: &StorePath, reading: Reading) -> (Store, Vec<Sending>) {
+pub fn read(store_path: &StorePath, reading: Reading) -> (Store, Vec<QueuedDelivery>) {
     let parse = |row: &Row| {
-        Some(Sending {
+        Some(QueuedDelivery {
             file: store_path.name.clone(),
             execution_id: row.text(0)?.into(),
             status: reading.keep_error(&row.text(1)?),

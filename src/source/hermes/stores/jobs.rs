@@ -13,7 +13,7 @@ use crate::limits;
 use crate::say::{Message, Problem, say};
 use crate::source::files;
 use crate::source::hermes::flaws;
-use crate::source::hermes::records::{JobEntry, When};
+use crate::source::hermes::records::{JobEntry, WrittenSchedule};
 use crate::source::reading::Reading;
 use crate::source::store_path::StorePath;
 use crate::source::store_path::note_failure;
@@ -43,8 +43,8 @@ fn parse(text: &str, store_path: &StorePath, reading: Reading, store: &mut Store
             serde_json::from_str(&mended).map_err(|_| error).context(Problem(say!(en: "not JSON", zh: "不是 JSON")))?
         }
     };
-    let Wrapper { jobs, updated_at } =
-        if document.get().starts_with('{') { serde_json::from_str(document.get())? } else { Wrapper::default() };
+    let JobsFile { jobs, updated_at } =
+        if document.get().starts_with('{') { serde_json::from_str(document.get())? } else { JobsFile::default() };
     let mut entries: Vec<JobEntry> = Vec::new();
     for (number, (key, job)) in (1..).zip(listed(jobs.unwrap_or(document))?) {
         match identified(job, key) {
@@ -65,7 +65,7 @@ fn parse(text: &str, store_path: &StorePath, reading: Reading, store: &mut Store
 }
 
 #[derive(Default, Deserialize)]
-struct Wrapper<'a> {
+struct JobsFile<'a> {
     #[serde(borrow)]
     jobs: Option<&'a RawValue>,
     #[serde(borrow)]
@@ -161,17 +161,17 @@ fn kept_word(value: &Value, reading: Reading) -> Option<String> {
     word(value).map(|text| reading.keep_error(&text))
 }
 
-fn schedule(schedule: &Value, reading: Reading) -> When {
+fn schedule(schedule: &Value, reading: Reading) -> WrittenSchedule {
     let minutes = word(&schedule["minutes"]).and_then(|minutes| minutes.parse::<f64>().ok());
     match (
         schedule["kind"].as_str(),
         kept_word(&schedule["expr"], reading),
         minutes.filter(|m| m.is_finite() && *m >= 1.0),
     ) {
-        (Some("cron"), Some(expression), _) => When::Cron(expression),
-        (Some("interval"), _, Some(minutes)) => When::Minutes(minutes),
-        (Some("once"), ..) => When::Once(schedule["run_at"].as_str().and_then(|text| reading.time(text))),
-        _ => When::Text(kept_word(schedule, reading).unwrap_or_default()),
+        (Some("cron"), Some(expression), _) => WrittenSchedule::Cron(expression),
+        (Some("interval"), _, Some(minutes)) => WrittenSchedule::Minutes(minutes),
+        (Some("once"), ..) => WrittenSchedule::Once(schedule["run_at"].as_str().and_then(|text| reading.time(text))),
+        _ => WrittenSchedule::Text(kept_word(schedule, reading).unwrap_or_default()),
     }
 }
 

@@ -9,7 +9,7 @@ use crate::say::Message;
 use crate::say::say;
 use crate::source::database;
 use crate::source::hermes::by_job::ByJob;
-use crate::source::hermes::records::{Execution, IncidentRow};
+use crate::source::hermes::records::{CronIncident, Execution};
 use crate::source::reach::{Floors, Index};
 use crate::source::reading::{Interner, Reading};
 use crate::source::sqlite::{BATCH, Cells, LiveDb, columns, each_row, each_row_by_id, fit, is_local, sql};
@@ -22,20 +22,25 @@ pub struct Ledger<'a> {
     store_path: &'a StorePath,
     db: Option<LiveDb>,
     pub store: Store,
-    pub survey: Survey,
+    pub survey: LedgerSurvey,
 }
 
 /// What is cheap to read, and tells what there is.
 #[derive(Default)]
-pub struct Survey {
+pub struct LedgerSurvey {
     pub index: Index<i64>,
     statement: String,
-    pub incidents: Vec<IncidentRow>,
+    pub incidents: Vec<CronIncident>,
 }
 
-impl Survey {
-    fn of(db: &Connection, store: &mut Store, store_path: &StorePath, reading: Reading) -> rusqlite::Result<Survey> {
-        let mut survey = Survey::default();
+impl LedgerSurvey {
+    fn of(
+        db: &Connection,
+        store: &mut Store,
+        store_path: &StorePath,
+        reading: Reading,
+    ) -> rusqlite::Result<LedgerSurvey> {
+        let mut survey = LedgerSurvey::default();
         let present = columns(db, "executions")?;
         if present.is_empty() {
             store.damage(say!(en: "it has no table `executions`", zh: "缺少 `executions` 表"));
@@ -82,7 +87,7 @@ impl Survey {
 impl<'a> Ledger<'a> {
     pub fn open(store_path: &'a StorePath, reading: Reading) -> Ledger<'a> {
         let (store, db, survey) =
-            database::open(store_path, StoreKind::Ledger, |db, store| Survey::of(db, store, store_path, reading));
+            database::open(store_path, StoreKind::Ledger, |db, store| LedgerSurvey::of(db, store, store_path, reading));
         Ledger { store_path, db, store, survey }
     }
 
@@ -161,8 +166,8 @@ fn execution(
     })
 }
 
-fn incident(row: &Row, store_path: &StorePath, reading: Reading) -> Option<IncidentRow> {
-    Some(IncidentRow {
+fn incident(row: &Row, store_path: &StorePath, reading: Reading) -> Option<CronIncident> {
+    Some(CronIncident {
         file: store_path.name.clone(),
         id: row.text(0)?.into(),
         job_id: row.text(1)?.into(),

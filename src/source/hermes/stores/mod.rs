@@ -6,10 +6,10 @@ pub mod jobs;
 pub mod ledger;
 pub mod logs;
 pub mod outputs;
+mod session_buffer;
 pub mod session_files;
 pub mod sessions;
 pub mod settings;
-mod shelves;
 mod sweep;
 pub mod usage;
 

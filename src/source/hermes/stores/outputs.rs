@@ -13,7 +13,7 @@ use crate::say::Message;
 use crate::source::files;
 use crate::source::hermes::by_job::ByJob;
 use crate::source::hermes::document::{self, Unreadable};
-use crate::source::hermes::records::Output;
+use crate::source::hermes::records::OutputFile;
 use crate::source::reach::{Floors, Index, ZONE_SLACK};
 use crate::source::reading::Reading;
 use crate::source::store_path::{StorePath, note_failure};
@@ -29,11 +29,11 @@ pub struct Outputs {
     folder: StorePath,
     /// Its times are on the wall clock until the home's zone is known.
     pub store: Store,
-    pub index: Index<Listed>,
+    pub index: Index<ListedFile>,
 }
 
 #[derive(Default)]
-pub struct Listed {
+pub struct ListedFile {
     name: String,
     stamp: NaiveDateTime,
     /// Its folder lists it as a regular file, so it needs no second look before it is opened.
@@ -70,11 +70,11 @@ impl Outputs {
         Outputs { folder, store, index }
     }
 
-    pub fn load(&mut self, floors: &Floors, reading: Reading) -> ByJob<Output> {
+    pub fn load(&mut self, floors: &Floors, reading: Reading) -> ByJob<OutputFile> {
         let mut wanted = std::mem::take(&mut self.index).into_wanted(floors);
         wanted.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         (reading.progress)(0, wanted.iter().map(|(_, listed)| listed.len()).sum());
-        let read_job = |(job, listed): (ArcStr, Vec<Listed>)| {
+        let read_job = |(job, listed): (ArcStr, Vec<ListedFile>)| {
             let read = JobFolder { store_path: self.folder.join(&job), job: &job, reading }.read_all(&listed);
             (reading.progress)(listed.len(), 0);
             (job, read)
@@ -89,14 +89,14 @@ impl Outputs {
 }
 
 /// A job's documents, oldest first.
-fn list(folder: &Path) -> io::Result<Vec<Listed>> {
+fn list(folder: &Path) -> io::Result<Vec<ListedFile>> {
     let mut listed = Vec::new();
     for entry in files::entries(folder)? {
         let entry = entry?;
         if let Ok(name) = entry.file_name().into_string()
             && let Some(stamp) = stamp(&name)
         {
-            listed.push(Listed { name, stamp, is_regular: entry.file_type().is_ok_and(|kind| kind.is_file()) });
+            listed.push(ListedFile { name, stamp, is_regular: entry.file_type().is_ok_and(|kind| kind.is_file()) });
         }
     }
     listed.sort_unstable_by_key(|file| file.stamp);
@@ -111,7 +111,7 @@ struct JobFolder<'a> {
 
 impl JobFolder<'_> {
     /// The documents, and what is wrong with the others.
-    fn read_all(&self, listed: &[Listed]) -> (Vec<Output>, Vec<Message>) {
+    fn read_all(&self, listed: &[ListedFile]) -> (Vec<OutputFile>, Vec<Message>) {
         let mut results: Vec<_> =
             listed.par_iter().with_min_len(FEWEST_FOR_A_THREAD).map(|file| self.read(file, false)).collect();
         // Every prompt repeats the instructions, so they are taken from the latest alone.
@@ -127,7 +127,7 @@ impl JobFolder<'_> {
     }
 
     /// `None` for a file that is no run, or has been pruned since the listing.
-    fn read(&self, file: &Listed, with_instructions: bool) -> Result<Option<Output>, Message> {
+    fn read(&self, file: &ListedFile, with_instructions: bool) -> Result<Option<OutputFile>, Message> {
         let StorePath { path, name, .. } = self.store_path.join(&file.name);
         let opened = if file.is_regular { files::open_listed(&path) } else { files::open(&path) };
         let bytes = match opened.and_then(|opened| files::read_all(opened, crate::limits::FILE_BYTES)) {
@@ -138,7 +138,7 @@ impl JobFolder<'_> {
         match document::parse(&crate::text::lossy(&bytes), with_instructions, self.reading) {
             Ok(document) => {
                 let job_id = self.job.clone();
-                Ok(Some(Output { file: name, job_id, stamp: file.stamp, is_archived: false, document }))
+                Ok(Some(OutputFile { file: name, job_id, stamp: file.stamp, is_archived: false, document }))
             }
             Err(Unreadable::NotARun) => Ok(None),
             Err(Unreadable::Malformed(cause)) => Err(Message::from(cause).at(&name)),

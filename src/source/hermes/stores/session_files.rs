@@ -16,7 +16,7 @@ use crate::limits;
 use crate::say::{Message, Problem, say};
 use crate::source::files;
 use crate::source::hermes::message::{self, MessageReader};
-use crate::source::hermes::records::{Session, SessionFile};
+use crate::source::hermes::records::{RunSession, SessionFile};
 use crate::source::hermes::session::legacy_id;
 use crate::source::hermes::tool_call;
 use crate::source::json::unquoted;
@@ -76,7 +76,7 @@ fn job_and_start(id: &str) -> Option<(&str, Time)> {
 }
 
 #[derive(Deserialize)]
-struct Contents<'a> {
+struct SessionJson<'a> {
     model: Option<String>,
     /// These two are on the system's clock, which may not be the home's. Only their distance is used.
     session_start: Option<String>,
@@ -90,7 +90,7 @@ fn read(store_path: &StorePath, id: &ArcStr, reading: Reading) -> Result<Session
         job_and_start(id).context(Problem(say!(en: "its name holds no job", zh: "文件名中没有任务 ID")))?;
     let bytes = files::read(&store_path.path, limits::FILE_BYTES)?;
     let text = crate::text::lossy(&bytes);
-    let contents: Contents =
+    let contents: SessionJson =
         serde_json::from_str(&text).context(Problem(say!(en: "not a session", zh: "不是会话记录")))?;
     let most = limits::JSON_VALUES;
     ensure!(
@@ -99,7 +99,7 @@ fn read(store_path: &StorePath, id: &ArcStr, reading: Reading) -> Result<Session
     );
     let (mut reader, mut messages) = (MessageReader::new(reading), Vec::new());
     for (number, raw) in (1..).zip(&contents.messages) {
-        let entry: Entry = serde_json::from_str(raw.get())
+        let entry: MessageJson = serde_json::from_str(raw.get())
             .with_context(|| Problem(say!(en: "message {number}", zh: "第 {number} 条消息")))?;
         if entry.is_synthetic.is_none() {
             messages.extend(reader.read(&entry.as_row(number)));
@@ -114,7 +114,7 @@ fn read(store_path: &StorePath, id: &ArcStr, reading: Reading) -> Result<Session
         .zip(clock(&contents.last_updated))
         .map(seconds)
         .map(|seconds| started_at.plus(seconds));
-    Ok(SessionFile(Session {
+    Ok(SessionFile(RunSession {
         file: store_path.name.clone(),
         from_snapshot: false,
         id: id.clone(),
@@ -140,7 +140,7 @@ fn read(store_path: &StorePath, id: &ArcStr, reading: Reading) -> Result<Session
 
 /// One of a file's messages.
 #[derive(Deserialize)]
-struct Entry<'a> {
+struct MessageJson<'a> {
     #[serde(borrow)]
     role: Option<&'a RawValue>,
     content: Option<&'a RawValue>,
@@ -160,7 +160,7 @@ struct EntryRow<'a> {
     cells: [(usize, Cow<'a, str>); 6],
 }
 
-impl<'a> Entry<'a> {
+impl<'a> MessageJson<'a> {
     fn as_row(&self, number: i64) -> EntryRow<'a> {
         let text = |value: Option<&'a RawValue>| value.map(unquoted).unwrap_or_default();
         let content = match self.content {

@@ -5,15 +5,15 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 use rusqlite::Connection;
 
+use super::session_buffer::{BufferIndex, SessionBuffer};
 use super::settings::Settings;
-use super::shelves::{Place, Shelves};
 use super::sweep::Sweep;
 use crate::history::{Store, StoreKind};
 use crate::say::say;
 use crate::source::database;
 use crate::source::hermes::by_job::ByJob;
-use crate::source::hermes::records::{ExecutionLink, Session};
-use crate::source::hermes::session::{SESSIONS_PER_BATCH, SessionReader, SessionRow, Shape, legacy_id};
+use crate::source::hermes::records::{ExecutionLink, RunSession};
+use crate::source::hermes::session::{SESSIONS_PER_BATCH, SessionReader, SessionRow, SessionsLayout, legacy_id};
 use crate::source::reach::{Floors, Index};
 use crate::source::reading::Reading;
 use crate::source::sqlite::{Cells, LiveDb, columns, each_row, fit, sql};
@@ -25,23 +25,23 @@ pub struct Sessions<'a> {
     store_path: &'a StorePath,
     db: Option<LiveDb>,
     pub store: Store,
-    pub survey: Survey,
+    pub survey: SessionsSurvey,
 }
 
 /// What the indexes tell.
 #[derive(Default)]
-pub struct Survey {
+pub struct SessionsSurvey {
     /// The first session of each run.
     pub index: Index<SessionRow>,
     admissions: HashMap<i64, ExecutionLink>,
-    shape: Shape,
+    shape: SessionsLayout,
     /// Of every kind.
     all_sessions: usize,
 }
 
-impl Survey {
-    fn of(db: &Connection, store: &mut Store, settings: &Settings) -> rusqlite::Result<Survey> {
-        let mut survey = Survey::default();
+impl SessionsSurvey {
+    fn of(db: &Connection, store: &mut Store, settings: &Settings) -> rusqlite::Result<SessionsSurvey> {
+        let mut survey = SessionsSurvey::default();
         let (of_sessions, of_messages) = (columns(db, "sessions")?, columns(db, "messages")?);
         if of_sessions.is_empty() || of_messages.is_empty() {
             store.damage(say!(
@@ -100,38 +100,38 @@ impl Survey {
 impl<'a> Sessions<'a> {
     pub fn open(store_path: &'a StorePath, settings: &Settings) -> Sessions<'a> {
         let (store, db, survey) =
-            database::open(store_path, StoreKind::Sessions, |db, store| Survey::of(db, store, settings));
+            database::open(store_path, StoreKind::Sessions, |db, store| SessionsSurvey::of(db, store, settings));
         Sessions { store_path, db, store, survey }
     }
 
-    pub fn load(&mut self, floors: &Floors, reading: Reading) -> ByJob<Session> {
+    pub fn load(&mut self, floors: &Floors, reading: Reading) -> ByJob<RunSession> {
         let Some(db) = &self.db else { return ByJob::default() };
-        let Survey { index, admissions, shape, all_sessions } = std::mem::take(&mut self.survey);
-        let shelves = Shelves::new(index.into_wanted(floors), admissions);
-        let count = shelves.count();
+        let SessionsSurvey { index, admissions, shape, all_sessions } = std::mem::take(&mut self.survey);
+        let buffer = SessionBuffer::new(index.into_wanted(floors), admissions);
+        let count = buffer.count();
         (reading.progress)(0, count);
         // A sweep also passes over every chat, so it pays only where runs are nearly all there is.
         let is_dense = count >= 2 * SESSIONS_PER_BATCH && count * 4 >= all_sessions * 3;
-        let sweep = Sweep { db, shape: &shape, store_path: self.store_path, shelves: &shelves, reading };
+        let sweep = Sweep { db, shape: &shape, store_path: self.store_path, buffer: &buffer, reading };
         let is_swept = is_dense && sweep.read().is_some();
-        let seek = |places: &[Place]| {
+        let seek = |places: &[BufferIndex]| {
             let read = db.read(|db| {
                 let mut reader = SessionReader::new(db, &shape, self.store_path, reading)?;
-                let sessions = places.iter().map(|place| Ok((*place, reader.run(&shelves.wanted(*place))?)));
+                let sessions = places.iter().map(|place| Ok((*place, reader.run(&buffer.wanted(*place))?)));
                 Ok((sessions.collect::<rusqlite::Result<Vec<_>>>()?, reader.faults))
             });
             (reading.progress)(places.len(), 0);
             let (sessions, faults) = read?;
-            shelves.put(sessions);
+            buffer.put(sessions);
             Ok(faults)
         };
         let batches: Vec<anyhow::Result<_>> =
-            shelves.vacate(!is_swept).par_chunks(SESSIONS_PER_BATCH).map(seek).collect();
+            buffer.vacate(!is_swept).par_chunks(SESSIONS_PER_BATCH).map(seek).collect();
         for batch in batches {
             let faults = batch.inspect_err(|error| self.store.damage(error)).unwrap_or_default();
             faults.into_iter().for_each(|fault| fault.note_in(&mut self.store));
         }
-        shelves.into_sessions()
+        buffer.into_sessions()
     }
 }
 

@@ -15,7 +15,7 @@ use crate::source::store_path::StorePath;
 use crate::source::store_path::note_failure;
 
 #[derive(Deserialize)]
-struct Line<'a> {
+struct UsageJson<'a> {
     #[serde(borrow)]
     ts: Cow<'a, str>,
     #[serde(borrow)]
@@ -35,7 +35,8 @@ pub fn read(store_path: &StorePath, floors: &Floors, reading: Reading) -> (Store
         if text.trim().is_empty() {
             return;
         }
-        let parsed = serde_json::from_str::<Line>(text).ok().and_then(|line| Some((reading.time(&line.ts)?, line)));
+        let parsed =
+            serde_json::from_str::<UsageJson>(text).ok().and_then(|line| Some((reading.time(&line.ts)?, line)));
         let Some((at, line)) = parsed else {
             return store.skip(if text.len() < LINE_BYTES {
                 say!(en: "line {number} is not a usage record", zh: "第 {number} 行不是用量记录")

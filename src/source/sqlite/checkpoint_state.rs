@@ -13,23 +13,23 @@ const WAL_HEADER_BYTES: usize = 32;
 
 /// Equal before and after a read only if no checkpoint ran in between. Commits that only extend the log do no harm.
 #[derive(PartialEq)]
-pub struct Stillness {
+pub struct CheckpointState {
     length: u64,
     written: SystemTime,
     wal_header: Option<Vec<u8>>,
 }
 
-impl Stillness {
+impl CheckpointState {
     /// `None` if the database was written just now.
-    pub fn of(database: &File, wal: &Path) -> Option<Stillness> {
+    pub fn of(database: &File, wal: &Path) -> Option<CheckpointState> {
         let wal_header = files::start(wal, WAL_HEADER_BYTES).ok();
         let metadata = database.metadata().ok()?;
         let written = metadata.modified().ok()?;
         let is_fresh = written.elapsed().is_ok_and(|age| age < GRAIN);
-        (!is_fresh).then_some(Stillness { length: metadata.len(), written, wal_header })
+        (!is_fresh).then_some(CheckpointState { length: metadata.len(), written, wal_header })
     }
 
     pub fn holds(&self, database: &File, wal: &Path) -> bool {
-        Stillness::of(database, wal).as_ref() == Some(self)
+        CheckpointState::of(database, wal).as_ref() == Some(self)
     }
 }

@@ -7,73 +7,74 @@ use arcstr::ArcStr;
 use rayon::prelude::*;
 
 use crate::source::hermes::by_job::ByJob;
-use crate::source::hermes::records::{ExecutionLink, Session};
-use crate::source::hermes::session::{SessionRow, Wanted};
+use crate::source::hermes::records::{ExecutionLink, RunSession};
+use crate::source::hermes::session::{FirstSession, SessionRow};
 
-pub struct Shelves {
+pub struct SessionBuffer {
     jobs: Vec<(ArcStr, Vec<SessionRow>)>,
     /// By the session's row.
     admissions: HashMap<i64, ExecutionLink>,
     /// As `jobs`.
-    slots: Mutex<Vec<Vec<Slot>>>,
+    slots: Mutex<Vec<Vec<BufferEntry>>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Place {
+pub struct BufferIndex {
     job: u32,
     run: u32,
 }
 
 #[expect(clippy::large_enum_variant, reason = "nearly every slot is filled")]
-enum Slot {
+enum BufferEntry {
     Empty,
-    Filled(Session),
+    Filled(RunSession),
     /// Only a part of it was seen.
     Spoilt,
 }
 
-impl Shelves {
-    pub fn new(jobs: Vec<(ArcStr, Vec<SessionRow>)>, admissions: HashMap<i64, ExecutionLink>) -> Shelves {
-        let slots = jobs.par_iter().map(|(_, rows)| rows.iter().map(|_| Slot::Empty).collect()).collect();
-        Shelves { jobs, admissions, slots: Mutex::new(slots) }
+impl SessionBuffer {
+    pub fn new(jobs: Vec<(ArcStr, Vec<SessionRow>)>, admissions: HashMap<i64, ExecutionLink>) -> SessionBuffer {
+        let slots = jobs.par_iter().map(|(_, rows)| rows.iter().map(|_| BufferEntry::Empty).collect()).collect();
+        SessionBuffer { jobs, admissions, slots: Mutex::new(slots) }
     }
 
     pub fn count(&self) -> usize {
         self.jobs.iter().map(|(_, rows)| rows.len()).sum()
     }
 
-    pub fn places(&self) -> impl Iterator<Item = Place> {
+    pub fn places(&self) -> impl Iterator<Item = BufferIndex> {
         let of_job = |(job, (_, rows)): (u32, &(ArcStr, Vec<SessionRow>))| {
-            (0..rows.len() as u32).map(move |run| Place { job, run })
+            (0..rows.len() as u32).map(move |run| BufferIndex { job, run })
         };
         (0..).zip(&self.jobs).flat_map(of_job)
     }
 
-    pub fn row(&self, place: Place) -> SessionRow {
+    pub fn row(&self, place: BufferIndex) -> SessionRow {
         self.jobs[place.job as usize].1[place.run as usize]
     }
 
-    pub fn wanted(&self, place: Place) -> Wanted<'_> {
+    pub fn wanted(&self, place: BufferIndex) -> FirstSession<'_> {
         let row = self.row(place);
-        Wanted { row, job: &self.jobs[place.job as usize].0, admission: self.admissions.get(&row.id) }
+        FirstSession { row, job: &self.jobs[place.job as usize].0, admission: self.admissions.get(&row.id) }
     }
 
     /// A session that is put twice was read in two parts, and is dropped. So is one that is put as `None`.
-    pub fn put(&self, sessions: Vec<(Place, Option<Session>)>) {
+    pub fn put(&self, sessions: Vec<(BufferIndex, Option<RunSession>)>) {
         let mut slots = self.slots();
         for (place, session) in sessions {
             let slot = &mut slots[place.job as usize][place.run as usize];
-            *slot = session.filter(|_| matches!(slot, Slot::Empty)).map_or(Slot::Spoilt, Slot::Filled);
+            *slot =
+                session.filter(|_| matches!(slot, BufferEntry::Empty)).map_or(BufferEntry::Spoilt, BufferEntry::Filled);
         }
     }
 
     /// Empties the places that hold no session, or with `all` every place, and returns them in the order of their rows.
-    pub fn vacate(&self, all: bool) -> Vec<Place> {
+    pub fn vacate(&self, all: bool) -> Vec<BufferIndex> {
         let mut slots = self.slots();
         let mut vacant = Vec::new();
         for (place, slot) in self.places().zip(slots.iter_mut().flatten()) {
-            if all || !matches!(slot, Slot::Filled(_)) {
-                *slot = Slot::Empty;
+            if all || !matches!(slot, BufferEntry::Filled(_)) {
+                *slot = BufferEntry::Empty;
                 vacant.push(place);
             }
         }
@@ -81,20 +82,20 @@ impl Shelves {
         vacant
     }
 
-    pub fn into_sessions(self) -> ByJob<Session> {
+    pub fn into_sessions(self) -> ByJob<RunSession> {
         let filled = |slot| match slot {
-            Slot::Filled(session) => Some(session),
-            Slot::Empty | Slot::Spoilt => None,
+            BufferEntry::Filled(session) => Some(session),
+            BufferEntry::Empty | BufferEntry::Spoilt => None,
         };
         let slots = std::mem::take(&mut *self.slots());
-        let of_jobs: Vec<Vec<Session>> =
+        let of_jobs: Vec<Vec<RunSession>> =
             slots.into_par_iter().map(|slots| slots.into_iter().filter_map(filled).collect()).collect();
         let mut sessions = ByJob::default();
         self.jobs.into_iter().zip(of_jobs).for_each(|((job, _), of_job)| sessions.add(job, of_job));
         sessions
     }
 
-    fn slots(&self) -> MutexGuard<'_, Vec<Vec<Slot>>> {
+    fn slots(&self) -> MutexGuard<'_, Vec<Vec<BufferEntry>>> {
         self.slots.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,9 +1,16 @@
 //! What the stores say became of a run's message.
 
+use std::collections::HashMap;
+
+use arcstr::ArcStr;
+
 use super::matched_run::MatchedRun;
 use super::tables;
 use crate::history::{Delivery, Origin, Quote, Run};
 use crate::source::hermes::records::{LogEvent, QueuedDelivery};
+
+/// The rows of the delivery queue, by the id of their execution.
+pub type DeliveryQueue = HashMap<ArcStr, QueuedDelivery>;
 
 /// What one store says.
 struct DeliveryRecord {

@@ -1,11 +1,12 @@
 //! Makes a job from its records: its definition, its runs, and what is known of the gaps between them.
 
+use super::delivery::DeliveryQueue;
+use super::job_facts::JobFacts;
 use super::matched_run::MatchedRun;
 use super::matching::MatchedRuns;
 use super::owners::{JobRecords, RunRecords};
 use super::profile_facts::ProfileFacts;
-use super::run::JobFacts;
-use super::{DeliveryQueue, claims, definition, misses, proof, run, tables};
+use super::{claims, definition, misses, proof, run, tables};
 use crate::history::{Job, Origin};
 use crate::say::say;
 use crate::source::reach::Floors;

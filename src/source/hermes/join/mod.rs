@@ -17,6 +17,7 @@ mod claims;
 mod definition;
 mod delivery;
 mod job;
+mod job_facts;
 mod lines;
 mod matched_run;
 mod matching;
@@ -32,18 +33,16 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use arcstr::ArcStr;
 use rayon::prelude::*;
 
-use super::records::{HomeRecords, ProfileRecords, QueuedDelivery, Records, SessionFile};
+use self::delivery::DeliveryQueue;
+use super::records::{HomeRecords, ProfileRecords, Records, SessionFile};
 use crate::history::{Condition, History, Job, Profile};
 use crate::source::zones::Fallbacks;
 use crate::time::Zone;
-
-/// The rows of the delivery queue, by the id of their execution.
-type DeliveryQueue = HashMap<ArcStr, QueuedDelivery>;
 
 pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
     let HomeRecords { mut profiles, floors } = home;

@@ -1,7 +1,7 @@
 //! What the stores say became of a run. The ledger decides, but a failure in any store outranks its success.
 
+use super::job_facts::JobFacts;
 use super::matched_run::MatchedRun;
-use super::run::JobFacts;
 use super::tables;
 use crate::history::{Delivery, Origin, Outcome, Quote, Run};
 use crate::source::hermes::records::{Ending, LogEvent, QueuedDelivery, RunSession};

@@ -2,24 +2,16 @@
 
 use arcstr::ArcStr;
 
+use super::job_facts::JobFacts;
 use super::matched_run::MatchedRun;
 use super::{delivery, outcome, silence, tables};
 use crate::history::{
     Defect, Delivery, Kind, Origin, Outcome, Prelude, Quote, Response, Run, Transcript, Trigger, Wording,
 };
 use crate::source::hermes::markers;
-use crate::source::hermes::records::{CronIncident, Ending, LogEvent, QueuedDelivery};
+use crate::source::hermes::records::{Ending, LogEvent, QueuedDelivery};
 use crate::source::transcript::{Answer, PromptFacts};
 use crate::time::Time;
-
-/// What the join of one run needs to know about its job.
-pub struct JobFacts<'a> {
-    pub kind: Kind,
-    /// Whether its messages go anywhere, if its definition is known.
-    pub has_targets: Option<bool>,
-    pub incidents: &'a [CronIncident],
-    pub ledger_end: Option<Time>,
-}
 
 /// `queued` is the run's row in the delivery queue. A run with no id of its own gets an empty one.
 pub fn build(mut records: MatchedRun, queued: Option<&QueuedDelivery>, job: &JobFacts) -> Option<Run> {

@@ -1,7 +1,7 @@
 //! Whether a successful run sent nothing on purpose. A record of what was sent outranks any rule about markers.
 
+use super::job_facts::JobFacts;
 use super::matched_run::MatchedRun;
-use super::run::JobFacts;
 use crate::history::{Defect, Delivery, Kind, Run, Silence};
 use crate::source::hermes::records::{Ending, LogEvent};
 use crate::source::silence::{Era, Marker};

@@ -1,2 +1,2 @@
 -- How many records the archive holds.
-SELECT count(*) FROM records;
+SELECT coalesce(sum(records), 0) FROM record_counts;

@@ -5,6 +5,7 @@ use super::moment::Moment;
 use super::session::Session;
 use crate::history::Condition;
 use crate::rows::ArchiveRow;
+use crate::say::tell;
 use crate::source::{self, Archived, Changes, Source};
 
 impl Session<'_> {
@@ -43,13 +44,24 @@ impl Session<'_> {
             let message = format!("{} is up to date, but was not pruned: {doubt}", pass.path.display());
             return Err(AppError::usage(message).hint(hint));
         }
+        if let Some((pass, cause)) =
+            passes.iter().find_map(|pass| Some((pass, pass.changes.as_ref()?.traces_left.as_ref()?)))
+        {
+            let path = pass.path.display();
+            return Err(AppError::usage(tell!(
+                self.voice(),
+                en: "{path} is up to date, but scrubbed text may still lie in its free space: {cause}. The next pass \
+                     tries again.",
+                zh: "{path} 已更新，但被清除的文本可能仍留在其空闲空间中：{cause}。下次归档时会重试。"
+            )));
+        }
         Ok((passes.into_iter().filter_map(row_of).collect(), damaged))
     }
 }
 
 /// `None` for a home that holds nothing.
 fn row_of(Archived { home, path, changes, .. }: Archived) -> Option<ArchiveRow> {
-    let Changes { added, updated, pruned, held } = changes?;
+    let Changes { added, updated, pruned, held, .. } = changes?;
     let path = path.display().to_string();
     Some(ArchiveRow { home, path, format: source::ARCHIVE_FORMAT, added, updated, pruned, held })
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::archive::owner::HasMoved;
 use super::archive::{self, Archive, ArchiveChoice, Changes, DoubtfulPresent, Pass, Refusal};
 use super::artifacts;
 use super::hosting::Hosting;
@@ -26,6 +27,7 @@ pub struct Home {
     pub(super) damage: Vec<Store>,
     pub(super) layout: Box<dyn Layout>,
     pub(super) conventions: &'static Conventions,
+    pub(super) has_moved: HasMoved,
 }
 
 /// What one pass of `archive` did to one home.
@@ -48,13 +50,19 @@ impl Home {
     pub(super) fn read(&self, depth: &Depth, options: &Options) -> Result<History> {
         let survey = self.layout.survey(options.reading());
         let jobs = survey.known_jobs();
-        let archive = match options.archive.path(&self.path, &jobs).filter(|path| path.symlink_metadata().is_ok()) {
-            Some(path) => Archive::open(&path, &self.path, &jobs, survey.kinds()).with_context(|| refused(&path))?,
+        let path = options.archive.path(&self.path, &jobs, self.has_moved);
+        let mut archive = match path.filter(|path| path.symlink_metadata().is_ok()) {
+            Some(path) => {
+                Archive::open(&path, &self.path, &jobs, survey.kinds(), depth).with_context(|| refused(&path))?
+            }
             None => None,
         };
         let mut indexes = survey.indexes();
         indexes.extend(archive.iter().flat_map(Archive::indexes));
-        let floors = Floors::new(&indexes, depth);
+        let mut floors = Floors::new(&indexes, depth);
+        if let Some(archive) = &mut archive {
+            archive.count_unread(&mut floors);
+        }
         let archived_at = archive.as_ref().and_then(|archive| archive.archived_at);
         let mut history = survey.load(floors).join(archive, &self.label, options.zones);
         if let Some(first) = history.profiles.first_mut() {
@@ -76,7 +84,7 @@ impl Home {
     pub fn archive(&self, window: Span, keep_from: Option<Time>, now: Time, options: &Options) -> Result<Archived> {
         let survey = self.layout.survey(Reading { redact: true, ..options.reading() });
         let jobs = survey.known_jobs();
-        let path = options.archive.path(&self.path, &jobs);
+        let path = options.archive.path(&self.path, &jobs, self.has_moved);
         let path = path.context("there is no place for the archive; pass --archive FILE")?;
         let since = window.from.max(keep_from.unwrap_or(Time::MIN));
         let floors = Floors::new(&survey.indexes(), &Depth { since, lookback: 0, whole: Default::default() });

@@ -4,17 +4,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use super::archive::owner::Owner;
 use super::hermes::Hermes;
 use super::home::Home;
 use super::openclaw::OpenClaw;
 use super::options::Options;
-use super::reach::Depth;
+use super::reach::{Depth, Floors};
+use super::reading::Reading;
 use super::scheduler::{Claim, Layout, Scheduler};
 use super::store_path::StorePath;
 use super::{files, sqlite, table};
-use crate::history::{History, Store, StoreKind};
+use crate::history::{Condition, History, Store, StoreKind};
 use crate::limits;
 use crate::say::{Message, Problem, say};
+use crate::time::{Time, Zone};
 
 /// The first that recognises a source reads it. The last also takes a folder that none recognises.
 const SCHEDULERS: [&dyn Scheduler; 2] = [&OpenClaw, &Hermes];
@@ -83,7 +86,31 @@ pub fn locate(paths: &[PathBuf], stdin: impl Fn() -> std::io::Result<Vec<u8>>) -
 }
 
 fn home(scheduler: &dyn Scheduler, label: String, path: &Path, layout: Box<dyn Layout>) -> Home {
-    Home { label, conventions: scheduler.conventions(), path: real(path), is_live: false, damage: Vec::new(), layout }
+    Home {
+        label,
+        conventions: scheduler.conventions(),
+        path: real(path),
+        is_live: false,
+        has_moved,
+        damage: Vec::new(),
+        layout,
+    }
+}
+
+/// Whether a home has left the place where a file of ours last saw it. Any call of a scheduler's command may make its
+/// folder anew, so what counts is that none of the home's jobs is there.
+pub fn has_moved(owner: &Owner) -> bool {
+    if !owner.path.is_dir() {
+        return !owner.path.exists();
+    }
+    let Ok(home) = home_in(&owner.path) else { return false };
+    let survey = home.layout.survey(Reading { naive_zone: Zone::UTC, redact: true, progress: &|_, _| {} });
+    if owner.shares_a_job(&survey.known_jobs()) {
+        return false;
+    }
+    // A store that cannot be read may still hold them.
+    let floors = Floors::new(&survey.indexes(), &Depth { since: Time::MAX, lookback: 0, whole: Default::default() });
+    survey.load(floors).stores().iter().all(|store| store.condition != Condition::Damaged)
 }
 
 fn real(path: &Path) -> PathBuf {

@@ -86,6 +86,8 @@ impl<K> Dated for Index<K> {
 /// For each job, the time before which nothing is read.
 #[derive(Default)]
 pub struct Floors {
+    /// The start of the window. `None` if everything is read.
+    since: Option<Time>,
     floors: FxHashMap<ArcStr, Time>,
     unread: FxHashMap<ArcStr, Unread>,
 }
@@ -100,15 +102,13 @@ pub struct Unread {
 impl Floors {
     /// The floors that take in enough of every index.
     pub fn new(indexes: &[&dyn Dated], depth: &Depth) -> Floors {
-        let mut floors = Floors::default();
+        let mut floors = Floors { since: Some(depth.since), ..Floors::default() };
         for index in indexes {
             index.each_job(&mut |job, times| floors.lower(job, times, index.slack(), depth));
         }
         for index in indexes {
             index.each_job(&mut |job, times| floors.count_unread(job, &times, index.slack()));
         }
-        // A job that has nothing below its floor needs none, and so loses no record.
-        floors.floors.retain(|job, _| floors.unread.contains_key(job));
         floors
     }
 
@@ -125,17 +125,31 @@ impl Floors {
     }
 
     fn count_unread(&mut self, job: &ArcStr, times: &[Time], slack: f64) {
-        let floor = self.of(job);
+        let floor = self.needed_from(job);
         let below = times.iter().copied().filter(|at| at.minus(slack) < floor);
         if let Some(oldest) = below.clone().min().filter(|oldest| oldest.plus(slack) < floor) {
-            let unread = self.unread.entry(job.clone()).or_insert(Unread { count: 0, oldest });
-            *unread = Unread { count: unread.count.max(below.count()), oldest: unread.oldest.min(oldest) };
+            self.add_unread(job, Unread { count: below.count(), oldest });
         }
     }
 
-    /// `Time::MIN` for a job that is read whole.
+    /// Notes what one store holds below a job's floor. Stores hold the same runs, so the fullest counts.
+    pub fn add_unread(&mut self, job: &ArcStr, more: Unread) {
+        let unread = self.unread.entry(job.clone()).or_insert(more);
+        *unread = Unread { count: unread.count.max(more.count), oldest: unread.oldest.min(more.oldest) };
+    }
+
+    pub fn since(&self) -> Time {
+        self.since.unwrap_or(Time::MIN)
+    }
+
+    /// A moment just before the oldest run of a job that is needed, or else the start of the window.
+    pub fn needed_from(&self, job: &str) -> Time {
+        self.floors.get(job).copied().unwrap_or(self.since())
+    }
+
+    /// `Time::MIN` for a job with no run below its floor: it is read whole, and so loses no record.
     pub fn of(&self, job: &str) -> Time {
-        self.floors.get(job).copied().unwrap_or(Time::MIN)
+        if self.unread.contains_key(job) { self.needed_from(job) } else { Time::MIN }
     }
 
     pub fn unread(&self, job: &str) -> Option<Unread> {

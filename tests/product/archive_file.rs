@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use crate::archive::pass;
 use crate::builder::{Era, Home, Job, Run, Store};
-use crate::disk::{LEDGER, after, ask, contents, execute, resize};
+use crate::disk::{LEDGER, after, ask, contents, execute, holds, resize};
 use crate::harness::{Answer, Bench, column, list};
 
 fn home_of(name: &str, runs: usize, answer_bytes: usize) -> Home {
@@ -146,6 +146,12 @@ fn a_moved_home_keeps_its_archive() {
 
     fs::remove_dir_all(&first_place).unwrap();
     assert_eq!((runs_with(&bench, &[]), runs_with(&bench, &["--archive", &file])), (3, 3));
+    fs::create_dir_all(first_place.join("cron")).unwrap();
+    fs::write(first_place.join("cron/jobs.json"), r#"{"jobs": []}"#).unwrap();
+    assert_eq!(runs_with(&bench, &[]), 3, "a folder that the scheduler made anew is no original");
+    fs::write(first_place.join("cron/jobs.json"), "{").unwrap();
+    assert_eq!(runs_with(&bench, &[]), 1, "one that cannot be read may be");
+    fs::remove_dir_all(&first_place).unwrap();
     std::os::unix::fs::symlink(&bench.source, &first_place).unwrap();
     assert_eq!(runs_with(&bench, &[]), 3, "a link in the old place is no other home");
     fs::remove_file(&first_place).unwrap();
@@ -217,4 +223,41 @@ fn stored_as(secret: &str) {
     ["cron", "logs"].iter().for_each(|folder| fs::remove_dir_all(bench.source.join(folder)).unwrap());
     let audit = bench.audit();
     assert!(audit["incidents"][0]["cause_id"] == cause && !audit.to_string().contains("k7Rw"), "{audit}");
+}
+
+#[test]
+fn a_pass_leaves_no_trace_of_a_secret_that_another_release_stored() {
+    let bench = Bench::of(&home_of("gauge", 3, 6_000));
+    let file = pass(&bench, &[])["path"].as_str().unwrap().to_owned();
+    let as_release_0_2 = "DROP TRIGGER record_added; DROP TRIGGER record_changed; DROP TRIGGER record_deleted;
+                          DROP TABLE record_counts; DROP TABLE scrubbed;";
+    for layout in ["", as_release_0_2] {
+        let leak = "UPDATE records SET body = replace(body, 'level', 'DB_PASSWORD=k7Rw2Xp9') WHERE kind = 'output'";
+        let leak_and_prune = "CREATE TABLE gone AS SELECT body FROM records; DROP TABLE gone";
+        execute(&file, &format!("PRAGMA secure_delete = OFF; {layout} {leak}; {leak_and_prune}"));
+        assert_eq!(runs_with(&bench, &[]), 3);
+        assert_eq!(pass(&bench, &[])["updated"], 3);
+        assert!(!holds(&fs::read(&file).unwrap(), "k7Rw2Xp9"));
+        assert_eq!((&pass(&bench, &[])["updated"], ask::<i64>(&file, "SELECT count(*) FROM scrubbed")), (&0.into(), 1));
+        execute(&file, "UPDATE records SET body = replace(body, 'DB_PASSWORD=[redacted]', 'level')");
+    }
+}
+
+/// Old records of every kind are spoilt, so a command that read one would name it.
+#[test]
+fn a_window_reads_no_record_far_before_it() {
+    let bench = Bench::of(&home_of("gauge", 200, 60));
+    let file = pass(&bench, &[])["path"].as_str().unwrap().to_owned();
+    execute(
+        &file,
+        "INSERT INTO records SELECT column1, 'default', 'old', iif(column2, job_id, NULL), 1e15, 0, '{'
+         FROM known_jobs, (VALUES ('job', 1), ('execution', 1), ('output', 1), ('log', 1), ('log', 0), ('delivery', 0))
+         WHERE true ON CONFLICT DO UPDATE SET job_id = NULL;
+         INSERT INTO records SELECT kind, profile, 'earlier', job_id, 1.1e15, 0, body FROM records
+         WHERE kind = 'job' AND key != 'old'",
+    );
+    let answer = bench.run(&["audit", "--since", "1d"]);
+    assert_eq!((answer.code, answer.stderr.as_str()), (0, ""));
+    assert_eq!(bench.run(&["audit", "--since", "all"]).code, 4);
+    assert_eq!(pass(&bench, &[])["held"], ask::<i64>(&file, "SELECT count(*) FROM records"));
 }

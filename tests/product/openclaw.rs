@@ -152,6 +152,31 @@ fn the_chat_around_a_run_is_neither_judged_nor_kept() {
 }
 
 #[test]
+fn a_pass_scrubs_what_may_be_a_chat_from_an_older_archive() {
+    for (messages, keeps_the_calls) in [(4, true), (6, false)] {
+        let bench = bench_with_a_chat(false);
+        let archive = bench.json(&["archive"])["archives"][0]["path"].as_str().unwrap().to_owned();
+        let cut_by_time = "json_remove(body, '$.session.opens_with_its_prompt')";
+        execute(
+            &archive,
+            &format!(
+                "UPDATE records SET body = json_set({cut_by_time}, '$.session.transcript.messages', {messages})
+                 WHERE kind = 'openclaw_run';
+                 UPDATE records SET body = json_set(body, '$.targets[0]', 'webhook:https://example.com/blue-heron')
+                 WHERE kind = 'openclaw_job'"
+            ),
+        );
+        fs::remove_dir_all(bench.source.join("agents")).unwrap();
+        let run = column(&bench.runs(), "id").remove(0);
+        assert_eq!(bench.text(&["query", "SELECT * FROM tool_calls"]).contains("./gauge"), keeps_the_calls);
+        bench.text(&["archive"]);
+        let kept = fs::read(archive).unwrap();
+        assert_eq!((holds(&kept, "./gauge"), holds(&kept, "blue-heron")), (keeps_the_calls, false));
+        assert!(bench.text(&["why", &run]).contains("It is 4.1 m."));
+    }
+}
+
+#[test]
 fn a_webhooks_address_is_kept_only_as_far_as_its_host() {
     let mut folder = daily(reports(1));
     folder.jobs[0]["delivery"] = json!({"mode": "webhook", "to": "https://flows.example.com/in/blue-heron"});

@@ -35,7 +35,13 @@ impl StateFile {
 
     /// The home's own file in a folder, which need not exist yet.
     pub fn in_folder(folder: &Path, home: &str, owner: Owner) -> Option<StateFile> {
-        let path = owner::file_in(folder, &owner.path, &owner.jobs, |path| owner_of(&open(path).ok()??).ok()?)?;
+        let path = owner::file_in(
+            folder,
+            &owner.path,
+            &owner.jobs,
+            |path| owner_of(&open(path).ok()??).ok()?,
+            crate::source::has_moved,
+        )?;
         Some(StateFile::at(path, home, owner))
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OptionalExtension};
 
-use super::owner::{KnownJobs, Owner, file_in};
+use super::owner::{HasMoved, KnownJobs, Owner, file_in};
 use super::stamp::Stamp;
 use crate::source::sqlite::{LiveDb, sql};
 use crate::time::Time;
@@ -33,11 +33,11 @@ impl LastPass {
 
 impl ArchiveChoice {
     /// Where the archive of a home is, or would be.
-    pub fn path(&self, home: &Path, jobs: &KnownJobs) -> Option<PathBuf> {
+    pub fn path(&self, home: &Path, jobs: &KnownJobs, has_moved: HasMoved) -> Option<PathBuf> {
         match self {
             ArchiveChoice::None => None,
             ArchiveChoice::File(path) => Some(path.clone()),
-            ArchiveChoice::InFolder(folder) => file_in(folder, home, jobs, owner_of),
+            ArchiveChoice::InFolder(folder) => file_in(folder, home, jobs, owner_of, has_moved),
         }
     }
 }

@@ -1,6 +1,16 @@
 //! The archive: one SQLite file for each home, holding its records after the scheduler has pruned them.
+//!
+//! - A *record* is one row, line or file of a scheduler, stored as JSON. Its *kind* says from which store it came, its
+//!   *key* tells it from all others, and its *progress* says which of two copies is the fuller.
+//! - A *snapshot* is a record of a job's definition at one moment.
+//! - A *pass* is one call of `cronaudit archive`.
+//! - The *owner* of a file is the home that it was made of.
+//!
+//! For example, one pass stores a running execution with progress 1. The next finds it finished, with progress 4, and
+//! replaces the record under the same key.
 
 mod identity;
+mod index;
 mod masking;
 pub mod owner;
 mod pruning;
@@ -8,6 +18,7 @@ mod read;
 mod record;
 mod renamed;
 mod room;
+mod scrubbing;
 mod stamp;
 pub mod stored;
 mod write;

@@ -44,7 +44,7 @@ impl Owner {
     }
 
     /// A hand-written id can recur in another home, but hardly with the same creation time.
-    fn shares_a_job(&self, jobs: &KnownJobs) -> bool {
+    pub fn shares_a_job(&self, jobs: &KnownJobs) -> bool {
         jobs.iter()
             .any(|(id, created)| self.jobs.get(id).is_some_and(|known| known.zip(*created).is_none_or(|(a, b)| a == b)))
     }
@@ -68,8 +68,17 @@ pub fn store_jobs(db: &Connection, jobs: &KnownJobs) -> rusqlite::Result<()> {
     jobs.iter().try_for_each(|(id, created)| store.execute(params![&**id, created.map(Time::micros)]).map(drop))
 }
 
+/// Tells whether a home has left the place where a file last saw it. Only a reader of homes can know.
+pub type HasMoved = fn(&Owner) -> bool;
+
 /// Where in a folder the file of a home is, or would be.
-pub fn file_in(folder: &Path, home: &Path, jobs: &KnownJobs, owner_of: fn(&Path) -> Option<Owner>) -> Option<PathBuf> {
+pub fn file_in(
+    folder: &Path,
+    home: &Path,
+    jobs: &KnownJobs,
+    owner_of: fn(&Path) -> Option<Owner>,
+    has_moved: HasMoved,
+) -> Option<PathBuf> {
     let stem: String = home.file_name()?.to_string_lossy().chars().filter(|c| c.is_alphanumeric()).take(40).collect();
     let name = format!("{stem}-{}", crate::text::short_id(&home.to_string_lossy()));
     // A home that has moved away keeps the file that was named after this place.
@@ -78,7 +87,7 @@ pub fn file_in(folder: &Path, home: &Path, jobs: &KnownJobs, owner_of: fn(&Path)
     let own = names.map(|name| folder.join(name)).find(is_free)?;
     // A copy of a home must not take over the file of an original that is still there.
     let moved_here = |path: &PathBuf| {
-        owner_of(path).is_some_and(|owner| (owner.lay_at(home) || !owner.path.exists()) && owner.shares_a_job(jobs))
+        owner_of(path).is_some_and(|owner| owner.shares_a_job(jobs) && (owner.lay_at(home) || has_moved(&owner)))
     };
     let others = || files::names(folder).unwrap_or_default().into_iter().filter(|name| name.ends_with(".db"));
     let found = if own.exists() { None } else { others().map(|name| folder.join(name)).find(moved_here) };

@@ -1,22 +1,23 @@
 //! Reads an archive beside its home. It is opened like any source, so reading never changes it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
 use super::identity::LastPass;
+use super::index::{self, RecordGroup};
 use super::masking::remasked;
 use super::owner::{KnownJobs, Refusal};
-use super::record::{ArchivedRecords, Purpose, RecordKind};
+use super::record::{ArchivedRecords, RecordKind};
 use super::renamed::{self, JobIds};
 use super::stamp::{APPLICATION_ID, Stamp};
 use crate::history::{Store, StoreKind};
 use crate::say::say;
 use crate::source::files;
-use crate::source::reach::{Dated, Floors, Index};
-use crate::source::sqlite::{BATCH, Cells, LiveDb, MAGIC, each_row, each_row_by_id, sql};
+use crate::source::reach::{Dated, Depth, Floors};
+use crate::source::sqlite::{BATCH, Cells, LiveDb, MAGIC, each_row_by_id, sql};
 use crate::time::Time;
 
 /// Its place in SQLite's header.
@@ -27,16 +28,21 @@ pub struct Archive {
     db: Option<LiveDb>,
     store: Store,
     pub archived_at: Option<Time>,
-    /// Row ids by kind and profile. A record of no one job stands under the empty id.
-    indexes: HashMap<(&'static str, String), (Purpose, Index<i64>)>,
+    groups: Vec<RecordGroup>,
 }
 
 impl Archive {
     /// `None` if nothing has been archived there yet. Fails with a `Refusal` only: damage is noted in coverage.
-    pub fn open(path: &Path, home: &Path, jobs: &KnownJobs, kinds: &[RecordKind]) -> Result<Option<Archive>> {
+    pub fn open(
+        path: &Path,
+        home: &Path,
+        jobs: &KnownJobs,
+        kinds: &[RecordKind],
+        depth: &Depth,
+    ) -> Result<Option<Archive>> {
         let store = Store::new(StoreKind::Archive, path.display().to_string());
-        let mut archive = Archive { db: None, store, archived_at: None, indexes: HashMap::new() };
-        match archive.index(path, home, jobs, kinds) {
+        let mut archive = Archive { db: None, store, archived_at: None, groups: Vec::new() };
+        match archive.index(path, home, jobs, kinds, depth) {
             Ok(holds_anything) => Ok(holds_anything.then_some(archive)),
             Err(error) if error.is::<Refusal>() => Err(error),
             Err(error) => {
@@ -46,53 +52,64 @@ impl Archive {
         }
     }
 
-    fn index(&mut self, path: &Path, home: &Path, jobs: &KnownJobs, kinds: &[RecordKind]) -> Result<bool> {
+    fn index(
+        &mut self,
+        path: &Path,
+        home: &Path,
+        jobs: &KnownJobs,
+        kinds: &[RecordKind],
+        depth: &Depth,
+    ) -> Result<bool> {
         let Some((db, last_pass)) = vet(path, home, jobs)? else { return Ok(false) };
         self.archived_at = last_pass.map(|pass| pass.at);
-        let blank = self.store.clone();
-        (self.indexes, self.store) = db.read(|db| {
-            let (mut indexes, mut store) = (HashMap::new(), blank.clone());
-            each_row(db, sql!("archive/index"), |row| {
-                // A kind that a later release added is none of our business.
-                let Some(kind) = kinds.iter().find(|kind| kind.name.as_bytes() == row.bytes(1)) else { return };
-                let at = Time::from(row.integer(4).unwrap_or_default());
-                if kind.purpose == Purpose::Run {
-                    store.saw(at);
-                }
-                let job = row.text(3).filter(|_| kind.purpose != Purpose::Job).unwrap_or_default();
-                let index = indexes.entry((kind.name, row.text(2).unwrap_or_default().into_owned()));
-                let (_, index) = index.or_insert_with(|| (kind.purpose, Index::new(kind.slack)));
-                index.add(&job, at, row.integer(0).unwrap_or_default());
-            })?;
-            Ok((indexes, store))
-        })?;
+        self.groups = db.read(|db| index::groups(db, kinds, depth))?;
+        self.store.records = self.groups_of_runs().map(|group| group.count).sum();
+        self.store.oldest = self.groups_of_runs().map(|group| group.oldest).min();
         self.store.newest = self.archived_at;
         self.db = Some(db);
         Ok(true)
     }
 
-    /// The indexes of the records that show runs.
+    fn groups_of_runs(&self) -> impl Iterator<Item = &RecordGroup> {
+        self.groups.iter().filter(|group| group.shows_runs())
+    }
+
+    /// The indexes of the records that show runs. They reach back only as far as a floor can lie.
     pub fn indexes(&self) -> impl Iterator<Item = &dyn Dated> {
-        let of_runs = self.indexes.values().filter(|(purpose, _)| *purpose == Purpose::Run);
-        of_runs.map(|(_, index)| index as &dyn Dated)
+        self.groups_of_runs().map(|group| group as &dyn Dated)
+    }
+
+    /// Tells the floors of the runs below them, which `indexes` leaves out.
+    pub fn count_unread(&mut self, floors: &mut Floors) {
+        let Some(db) = &self.db else { return };
+        let counted = db.read(|db| {
+            let mut counted = Vec::new();
+            for group in self.groups_of_runs() {
+                let Some(job) = &group.job else { continue };
+                counted.extend(group.unread(db, floors.needed_from(job))?.map(|unread| (job.clone(), unread)));
+            }
+            Ok(counted)
+        });
+        for (job, unread) in counted.inspect_err(|error| self.store.damage(error)).unwrap_or_default() {
+            floors.add_unread(&job, unread);
+        }
     }
 
     /// By their old names, the profiles that `live` has under another.
     pub fn renamed_profiles(&self, live: &[(String, JobIds)], root: &str) -> BTreeMap<String, String> {
         let mut archived = BTreeMap::<String, JobIds>::new();
-        for ((_, profile), (_, index)) in self.indexes.iter().filter(|(_, (purpose, _))| *purpose == Purpose::Run) {
-            let jobs = archived.entry(profile.clone()).or_default();
-            index.each_job(&mut |job, _| _ = jobs.insert(job.clone()));
+        for group in self.groups_of_runs() {
+            archived.entry(group.profile.clone()).or_default().extend(group.job.clone());
         }
         renamed::new_names(live, &archived, root)
     }
 
     /// Hands over the records above the floors, a part of a profile at a time, and returns its entry in coverage.
     pub fn load<S: ArchivedRecords>(mut self, floors: &Floors, mut take: impl FnMut(String, S)) -> Store {
-        let mut ids: Vec<i64> =
-            self.indexes.values().flat_map(|(_, index)| index.wanted(floors).map(|(_, id)| *id)).collect();
-        ids.sort_unstable();
-        let read_batch = |(db, ids): (&LiveDb, &[i64])| {
+        let Some(db) = &self.db else { return self.store };
+        let ids = db.read(|db| index::wanted_rows(db, &self.groups, floors));
+        let ids = ids.inspect_err(|error| self.store.damage(error)).unwrap_or_default();
+        let read_batch = |ids: &[i64]| {
             db.read(|db| {
                 let (mut profiles, mut problems) = (BTreeMap::<String, S>::new(), Vec::new());
                 let faults = each_row_by_id(&mut db.prepare(sql!("archive/records"))?, ids, |row| {
@@ -105,12 +122,11 @@ impl Archive {
                 Ok((profiles, problems, faults))
             })
         };
-        let batches: Vec<_> = self.db.iter().flat_map(|db| ids.chunks(BATCH).map(move |ids| (db, ids))).collect();
-        for batch in batches.into_par_iter().map(read_batch).collect::<Vec<_>>() {
+        for batch in ids.par_chunks(BATCH).map(read_batch).collect::<Vec<_>>() {
             let (profiles, problems, faults) = batch.inspect_err(|error| self.store.damage(error)).unwrap_or_default();
             faults.into_iter().for_each(|fault| fault.note_in(&mut self.store));
             problems.into_iter().for_each(|problem| self.store.skip(problem));
-            profiles.into_iter().for_each(|(name, shelf)| take(name, shelf));
+            profiles.into_iter().for_each(|(name, records)| take(name, records));
         }
         self.store
     }

@@ -38,6 +38,7 @@ pub trait ArchivedRecords: Default + Send {
 /// A record from its body in the archive.
 pub fn revive<R: Record>(body: &str) -> serde_json::Result<R> {
     let mut record: R = serde_json::from_str(body)?;
+    record.drop_private_parts();
     record.mark_archived();
     Ok(record)
 }
@@ -53,6 +54,11 @@ pub trait Record: Serialize + DeserializeOwned {
     /// Of two copies of a record, the one with the higher number is the later or the fuller.
     fn progress(&self) -> i64 {
         0
+    }
+
+    /// Takes out what an earlier release stored and masking cannot find. Returns whether there was any.
+    fn drop_private_parts(&mut self) -> bool {
+        false
     }
 
     /// Makes evidence from it say that it comes from the archive.

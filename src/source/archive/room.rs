@@ -14,6 +14,12 @@ pub fn leave_some(db: &Connection, path: &Path) -> rusqlite::Result<()> {
     db.pragma_update_and_check(None, "max_page_count", u32::try_from(pages.max(1)).unwrap_or(u32::MAX - 1), |_| Ok(()))
 }
 
+/// Whether the disk could take the file a second time, as its journal does while it is written anew.
+pub fn holds_a_copy(path: &Path) -> bool {
+    let size = path.metadata().map_or(0, |file| file.len());
+    to_spare(path).is_none_or(|spare| spare >= size)
+}
+
 #[cfg(unix)]
 fn to_spare(path: &Path) -> Option<u64> {
     let disk = nix::sys::statvfs::statvfs(path).ok()?;

@@ -10,7 +10,7 @@ use super::identity::LastPass;
 use super::owner::{KnownJobs, Refusal, create_privately, store_jobs};
 use super::record::{Purpose, Record, RecordKind};
 use super::stamp::Stamp;
-use super::{masking, pruning, read, room};
+use super::{index, masking, pruning, read, room, scrubbing};
 use crate::source::sqlite::sql;
 use crate::time::{Span, Time};
 
@@ -32,6 +32,8 @@ pub struct Changes {
     pub updated: usize,
     pub pruned: usize,
     pub held: i64,
+    /// Why text that was scrubbed may still lie in the file's free space.
+    pub traces_left: Option<String>,
 }
 
 pub fn write(path: &Path, pass: &Pass, fill: impl FnOnce(&mut Writer) -> Result<()>) -> Result<Changes> {
@@ -44,15 +46,21 @@ pub fn write(path: &Path, pass: &Pass, fill: impl FnOnce(&mut Writer) -> Result<
         Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     db.busy_timeout(PATIENCE)?;
     db.execute_batch(sql!("archive/settings"))?;
-    commit(&mut db, path, pass, fill).inspect_err(|_| room::give_back(&db))
+    let (mut changes, has_scrubbed) = commit(&mut db, path, pass, fill).inspect_err(|_| room::give_back(&db))?;
+    if has_scrubbed && let Err(error) = scrubbing::erase_traces(&mut db, path) {
+        room::give_back(&db);
+        changes.traces_left = Some(error.to_string());
+    }
+    Ok(changes)
 }
 
+/// Also says whether the archive had to be scrubbed.
 fn commit(
     db: &mut Connection,
     path: &Path,
     pass: &Pass,
     fill: impl FnOnce(&mut Writer) -> Result<()>,
-) -> Result<Changes> {
+) -> Result<(Changes, bool)> {
     // The schema is committed by itself: a large pass writes its first page last, and a file without one is foreign.
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     if !Stamp::read(&transaction)?.is_an_archive()? {
@@ -62,7 +70,11 @@ fn commit(
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     LastPass::read(&transaction)?.iter().try_for_each(|last| last.owner.ensure_is(pass.home, pass.jobs))?;
     room::leave_some(&transaction, path)?;
-    let mut writer = Writer { db: &transaction, pass, changes: Changes::default() };
+    if !index::has_bookkeeping(&transaction)? {
+        transaction.execute_batch(sql!("archive/bookkeeping"))?;
+    }
+    let must_scrub = !scrubbing::is_done(&transaction)?;
+    let mut writer = Writer { db: &transaction, pass, changes: Changes::default(), must_scrub, scrubbed: Vec::new() };
     fill(&mut writer)?;
     let mut changes = writer.changes;
     store_jobs(&transaction, pass.jobs)?;
@@ -71,14 +83,20 @@ fn commit(
         changes.pruned = pruning::prune(&transaction, keep_from, pass.now)?;
     }
     changes.held = transaction.query_row(sql!("archive/count"), [], |row| row.get(0))?;
+    if !must_scrub {
+        scrubbing::note_done(&transaction)?;
+    }
     transaction.commit()?;
-    Ok(changes)
+    Ok((changes, must_scrub))
 }
 
 pub struct Writer<'a> {
     db: &'a Connection,
     pass: &'a Pass<'a>,
     changes: Changes,
+    must_scrub: bool,
+    /// The kinds of record that this pass has scrubbed.
+    scrubbed: Vec<&'static str>,
 }
 
 impl Writer<'_> {
@@ -90,6 +108,10 @@ impl Writer<'_> {
         only: Option<&KnownJobs>,
     ) -> Result<()> {
         let RecordKind { name: kind, purpose, slack } = R::KIND;
+        if self.must_scrub && !self.scrubbed.contains(&kind) {
+            self.changes.updated += scrubbing::scrub::<R>(self.db)?;
+            self.scrubbed.push(kind);
+        }
         let (mut stored, mut store) =
             (self.db.prepare(sql!("archive/stored"))?, self.db.prepare(sql!("archive/store"))?);
         for record in records {

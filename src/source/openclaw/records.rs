@@ -195,6 +195,19 @@ impl RunRecord {
     }
 }
 
+impl RunTranscript {
+    /// Whether its messages are exactly a job's prompt, then calls that are each followed by their result, and an answer.
+    fn has_no_room_for_a_chat(&self) -> bool {
+        let (Some(transcript), Some(answer), Some(_)) = (&self.transcript, &self.answer, &self.prompt) else {
+            return false;
+        };
+        let mut results = transcript.calls.iter().rev().zip(0..);
+        transcript.last_row == answer.row
+            && transcript.messages as usize == 2 + 2 * transcript.calls.len()
+            && results.all(|(call, later)| answer.row.checked_sub(call.row) == Some(1 + 2 * later))
+    }
+}
+
 impl SessionStore {
     pub fn table(self) -> Option<StoreTable> {
         match self {
@@ -237,6 +250,11 @@ impl Record for JobDefinition {
         self.seen_at.micros()
     }
 
+    fn drop_private_parts(&mut self) -> bool {
+        let safe: Vec<String> = self.targets.iter().map(|target| without_webhook_path(target)).collect();
+        std::mem::replace(&mut self.targets, safe) != self.targets
+    }
+
     fn mark_archived(&mut self) {
         self.file = archived(&self.file);
     }
@@ -256,7 +274,20 @@ impl Record for RunRecord {
 
     /// A transcript is pruned long before its record, and a record's predecessor before itself.
     fn progress(&self) -> i64 {
-        2 * i64::from(self.session.is_some()) + i64::from(self.held_from.is_none())
+        let has_a_transcript = self.session.as_ref().is_some_and(|session| session.transcript.is_some());
+        2 * i64::from(has_a_transcript) + i64::from(self.held_from.is_none())
+    }
+
+    /// What was cut from a shared session by time alone may hold its owner's chat. The run's summary stays.
+    fn drop_private_parts(&mut self) -> bool {
+        let Some(session) = &mut self.session else { return false };
+        let is_emptied = session.transcript.is_none() && session.answer.is_none();
+        if is_emptied || self.owns_session || session.opens_with_its_prompt || session.has_no_room_for_a_chat() {
+            return false;
+        }
+        session.transcript = None;
+        session.answer = None;
+        true
     }
 
     fn mark_archived(&mut self) {

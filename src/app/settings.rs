@@ -20,7 +20,8 @@ pub fn read_config(path: &Path, request: &Request, host: &dyn Host) -> Result<Co
     let (name, (text, guessed)) = (path.display().to_string(), encoding::decode(&bytes, request.machine.zone));
     let vet_code = |code: &str| code.parse::<&Check>().map(drop);
     let config = Config::parse_with_checks(&text, &name, vet_code);
-    if guessed.is_some() || text.contains(char::REPLACEMENT_CHARACTER) {
+    let has_bad_bytes = text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(&bytes).is_err();
+    if guessed.is_some() || has_bad_bytes {
         let voice = voice_of(request, config.as_ref().unwrap_or(&Config::default()));
         let line = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()).matches('\n').count() + 1;
         let read_as = guessed.unwrap_or(voice.pick("UTF-8 without its bad bytes", "略去无效字节的 UTF-8"));
@@ -33,7 +34,7 @@ pub fn read_config(path: &Path, request: &Request, host: &dyn Host) -> Result<Co
     Ok(config?)
 }
 
-fn find_config(request: &Request) -> Option<PathBuf> {
+pub(super) fn find_config(request: &Request) -> Option<PathBuf> {
     let first = request.sources.first().filter(|path| *path != Path::new("-"));
     let beside = first.and_then(|path| if path.is_dir() { Some(&**path) } else { path.parent() });
     let folders = beside.into_iter().chain(request.machine.config_folder.as_deref());

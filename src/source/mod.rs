@@ -28,7 +28,7 @@ mod zones;
 
 pub use archive::{ArchiveChoice, Changes, FORMAT as ARCHIVE_FORMAT, owner};
 pub use home::Archived;
-pub use hosting::{Hosting, Task};
+pub use hosting::{HostHome, Hosting, Task};
 pub use locate::{Source, has_moved, is_a_store, is_anothers_policy, locate};
 pub use options::Options;
 pub use reach::Depth;

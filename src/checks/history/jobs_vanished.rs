@@ -64,7 +64,11 @@ fn has_lost_its_list(view: &HistoryView, profile: &Profile) -> bool {
 
 fn is_gone(job: &Job, is_list_lost: bool) -> bool {
     let is_archived = job.definition.as_ref().is_some_and(|origin| origin.archived_from().is_some());
-    job.state == JobState::Gone || (is_list_lost && is_archived && job.state == JobState::Unknown)
+    if is_list_lost && is_archived && job.state == JobState::Unknown {
+        return true;
+    }
+    // `init --remove` takes our own jobs away together.
+    job.state == JobState::Gone && !job.is_our_own()
 }
 
 impl<'a> GoneJob<'a> {

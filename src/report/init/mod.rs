@@ -11,29 +11,16 @@ use crate::history::JobId;
 use crate::say::{Count, Voice, tell};
 use crate::text::excerpt;
 
-/// Shell lines for the comments at the top.
-pub struct Steps<'a> {
-    pub save: Option<&'a str>,
-    pub scheduler: &'a [String],
-    pub crontab: &'a [String],
-    pub target: &'a str,
-    /// The user or a job named that chat.
-    pub is_target_known: bool,
+/// Shell lines for the comments at the top. An error says why there are none of that kind.
+pub struct Steps {
+    pub save: Option<String>,
+    pub scheduler: Result<Vec<String>, String>,
+    pub crontab: Result<Vec<String>, String>,
+    /// Where they send.
+    pub chat: Option<String>,
 }
 
 const RULES: &str = r#"[[alert]]
-name = "bad"
-metric = "bad"
-above = 0
-group_by = "cause"
-repeat = "24h"
-
-[[alert]]
-name = "missed"
-metric = "missed"
-above = 0
-
-[[alert]]
 name = "slow"
 metric = "duration"
 above = "3x median"
@@ -43,54 +30,63 @@ for = 2"#;
 pub fn config(view: &View, steps: &Steps) -> String {
     let voice = view.voice();
     let rules = tell!(voice,
-        en: "With no rule, `alert` tells of each incident once, reminds daily and tells of its end. Rules replace that:\n\
-             try them first with `cronaudit replay`, or let `cronaudit tune` choose.",
-        zh: "没有规则时，`alert` 对每起故障通知一次、每天提醒，并在结束时告知。写下规则后则只按规则通知：\n\
+        en: "With no rule, `alert` tells of a job's trouble once, and of its end. A rule adds to that, and replaces it only\n\
+             for what the rule watches. Try one first with `cronaudit replay`, or let `cronaudit tune` choose.",
+        zh: "没有规则时，`alert` 对任务的问题通知一次，并在结束时告知。规则是对它的补充，只在规则所监视的范围内取代它。\n\
              可先用 `cronaudit replay` 试跑，或让 `cronaudit tune` 挑选。",
     );
     let jobs = tell!(voice,
         en: "What each job's history suggests. To adopt a line, take away its `#`.",
         zh: "以下是各任务的历史记录给出的建议。去掉行首的 `#` 即可采用。",
     );
-    let mut parts = vec![commented(&opening(steps, voice)), commented(&jobs)];
+    let remark = voice.pick("the language of reports: en or zh", "报告所用的语言：en 或 zh");
+    let lang = format!("lang = \"{}\"  # {remark}\n", voice.lang);
+    let mut parts = vec![commented(&opening(steps, voice)), lang, commented(&jobs)];
     parts.extend(view.jobs.iter().filter(|job| !view.job(**job).is_retired()).map(|job| entry(view, *job)));
     parts.extend([commented(&rules), commented(RULES)]);
     parts.join("\n")
 }
 
 fn opening(steps: &Steps, voice: Voice) -> String {
-    let indented = |lines: &[String]| lines.iter().map(|line| format!("\n  {line}")).collect::<String>();
-    let target = steps.target;
     let mut parts = vec![tell!(voice,
         en: "cronaudit.toml. It changes no verdict until you edit it.",
         zh: "cronaudit.toml。在你修改之前，它不会改变任何判定。",
     )];
-    parts.extend(steps.save.map(|save| tell!(voice, en: "Save it:\n  {save}", zh: "保存：\n  {save}")));
-    if !steps.scheduler.is_empty() {
-        let lines = indented(steps.scheduler);
-        parts.push(tell!(voice,
-            en: "Have the scheduler send a diary each morning and alerts as they arise, and keep an archive.\n\
-                 `cronaudit init --lines scheduler | sh` saves this file and runs these lines:{lines}",
-            zh: "让调度器每天早上发送日报、出现问题时发送告警，并保存归档。\n\
-                 `cronaudit init --lines scheduler | sh` 会保存本文件并执行以下命令：{lines}",
-        ));
-        parts.push(if steps.is_target_known {
-            tell!(voice, en: "They send to {target}; --deliver names another chat.", zh: "消息发往 {target}；可用 --deliver 另行指定。")
-        } else {
-            tell!(voice,
-                en: "No job names a chat, so {target} is a guess; name yours with --deliver.",
-                zh: "没有任务指定聊天，{target} 只是猜测；请用 --deliver 指定。",
-            )
-        });
+    if let Some(save) = &steps.save {
+        parts.push(tell!(voice, en: "Save it:\n  {save}", zh: "保存：\n  {save}"));
     }
-    let lines = indented(steps.crontab);
-    parts.push(tell!(voice,
-        en: "With the system's cron instead (`crontab -e`), which can also tell you that the scheduler is down.\n\
-             `cronaudit init --lines cron` prints these lines:{lines}",
-        zh: "也可改用系统 cron（`crontab -e`），它还能在调度器停止时通知你。\n\
-             `cronaudit init --lines cron` 会输出以下内容：{lines}",
-    ));
+    parts.push(match &steps.scheduler {
+        Ok(lines) => tell!(voice,
+            en: "Have the scheduler send a diary each morning and alerts as they arise, and keep an archive.\n\
+                 They go to {chat}; --deliver names another chat, and --remove undoes it all.\n\
+                 With `--lines scheduler | sh` added, this command saves this file and runs these lines:{lines}",
+            zh: "让调度器每天早上发送日报、出现问题时发送告警，并保存归档。\n\
+                 消息发往 {chat}；可用 --deliver 另行指定，用 --remove 撤销。\n\
+                 给本命令加上 `--lines scheduler | sh`，即可保存本文件并执行以下命令：{lines}",
+            chat = steps.chat,
+            lines = indented(lines),
+        ),
+        Err(why) => tell!(voice, en: "No lines for the scheduler: {why}", zh: "未生成调度器命令：{why}"),
+    });
+    match &steps.crontab {
+        Ok(lines) => parts.push(tell!(voice,
+            en: "The system's cron (`crontab -e`) can do it instead, and can also tell you that the scheduler is down.\n\
+                 `--lines cron` prints these lines:{lines}",
+            zh: "也可改用系统 cron（`crontab -e`），它还能在调度器停止时通知你。\n\
+                 `--lines cron` 会输出以下内容：{lines}",
+            lines = indented(lines),
+        )),
+        Err(why) if steps.scheduler.is_ok() => {
+            parts.push(tell!(voice, en: "No lines for cron: {why}", zh: "未生成 cron 行：{why}"));
+        }
+        // The reason is the same.
+        Err(_) => {}
+    }
     parts.join("\n\n")
+}
+
+fn indented(lines: &[String]) -> String {
+    lines.iter().map(|line| format!("\n  {line}")).collect()
 }
 
 fn entry(view: &View, index: JobId) -> String {
@@ -133,7 +129,7 @@ fn entry(view: &View, index: JobId) -> String {
 }
 
 fn commented(text: &str) -> String {
-    text.lines().map(|line| if line.is_empty() { "#\n".to_owned() } else { format!("# {line}\n") }).collect()
+    text.lines().map(|line| if line.is_empty() { "#\n".to_owned() } else { format!("# {}\n", plain(line)) }).collect()
 }
 
 /// A TOML string on one line, with nothing in it that a terminal obeys.

@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
-use crate::source::hosting::{Hosting, Task};
+use crate::source::hosting::{HostHome, Hosting, Task, job_name};
 use crate::text::shell_word;
+
+/// How long a job may take. OpenClaw's own limit is too short for a model to read a few dozen runs.
+const TIMEOUT_SECONDS: u32 = 3_000;
 
 pub struct CommandJobs;
 
@@ -12,31 +15,91 @@ impl Hosting for CommandJobs {
         "openclaw"
     }
 
-    /// OpenClaw would announce standard error too, and stays silent only for its token.
-    fn add_jobs(&self, home: &Path, tasks: &[Task], target: &str) -> Vec<String> {
-        let openclaw = "OPENCLAW_STATE_DIR=\"$home\" openclaw";
-        let add = |Task { name, schedule, command }: &Task| {
-            let command = format!("news=$({{ {command}; }} 2>/dev/null) && printf '%s\\n' \"${{news:-NO_REPLY}}\"");
-            format!(
-                "{openclaw} cron list --all --json | grep -q 'cronaudit {name}' || {openclaw} cron add \
-                 --name 'cronaudit {name}' --cron '{schedule}' --command {} --announce {}",
-                shell_word(&command),
-                recipient(target, "--to"),
-            )
-        };
-        let home = format!("home={}", shell_word(&home.to_string_lossy()));
-        std::iter::once(home).chain(tasks.iter().map(add)).collect()
+    fn can_send_to(&self, chat: &str) -> bool {
+        Route::parse(chat).is_some()
     }
 
-    fn send(&self, program: &str, home: &Path, target: &str) -> String {
-        let (home, recipient) = (shell_word(&home.to_string_lossy()), recipient(target, "--target"));
-        format!("OPENCLAW_STATE_DIR={home} {program} message send {recipient} --message \"$news\" >/dev/null")
+    /// A job with a declaration key is added once, and updated after that. One that has none is edited by its id.
+    fn add_job(&self, home: &HostHome, task: &Task) -> Vec<String> {
+        let openclaw = openclaw_in(home.path);
+        let route = task.chat.as_deref().and_then(Route::parse);
+        let settings = settings(task, route.as_ref(), home.zone.as_deref());
+        let name = shell_word(&job_name(task.name));
+        let add = format!("{openclaw} cron add --name {name} {settings} --declaration-key cronaudit-{}", task.name);
+        let Some(id) = job_ids(home, task.name).pop() else {
+            return vec![format!("{add} </dev/null >/dev/null")];
+        };
+        // An edit keeps whatever it does not name.
+        let cleared = match route {
+            Some(Route { account: None, .. }) => " --clear-thread-id --clear-account",
+            Some(_) => " --clear-thread-id",
+            None => "",
+        };
+        vec![format!("{openclaw} cron edit {id} {settings}{cleared} </dev/null >/dev/null")]
+    }
+
+    fn remove_job(&self, home: &HostHome, task_name: &str) -> Vec<String> {
+        let openclaw = openclaw_in(home.path);
+        job_ids(home, task_name).iter().map(|id| format!("{openclaw} cron rm {id} </dev/null >/dev/null")).collect()
+    }
+
+    fn send(&self, home: &Path, chat: &str) -> String {
+        let route = Route::parse(chat).map(|route| route.flags("--target")).unwrap_or_default();
+        format!("{} message send {route} --message \"$(cat)\" >/dev/null", openclaw_in(home))
     }
 }
 
-fn recipient(target: &str, chat_flag: &str) -> String {
-    match target.split_once(':') {
-        Some((channel, chat)) => format!("--channel {} {chat_flag} {}", shell_word(channel), shell_word(chat)),
-        None => format!("--channel {}", shell_word(target)),
+/// The flags that `cron add` and `cron edit` share.
+fn settings(task: &Task, route: Option<&Route>, zone: Option<&str>) -> String {
+    // OpenClaw would announce standard error too, and stays silent only for its token.
+    let command = match route {
+        Some(_) => format!("news=$({{ {}; }} 2>/dev/null) && printf '%s\\n' \"${{news:-NO_REPLY}}\"", task.command),
+        None => format!("{} && echo NO_REPLY", task.command),
+    };
+    let mut flags = vec![format!("--cron '{}' --command {}", task.schedule, shell_word(&command))];
+    flags.push(match route {
+        Some(route) => format!("--announce {}", route.flags("--to")),
+        None => "--no-deliver".to_owned(),
+    });
+    flags.extend(zone.map(|zone| format!("--tz {}", shell_word(zone))));
+    flags.push(format!("--timeout-seconds {TIMEOUT_SECONDS}"));
+    flags.join(" ")
+}
+
+/// Our jobs for a task, each id as a word for the shell.
+fn job_ids(home: &HostHome, task_name: &str) -> Vec<String> {
+    let name = job_name(task_name);
+    let ours = home.jobs.iter().filter(|job| job.is_our_own() && job.name == name);
+    ours.map(|job| shell_word(&job.id)).collect()
+}
+
+fn openclaw_in(home: &Path) -> String {
+    format!("OPENCLAW_STATE_DIR={} openclaw", shell_word(&home.to_string_lossy()))
+}
+
+/// A chat, spelt `CHANNEL:TO`, or `CHANNEL@ACCOUNT:TO` where a channel has several accounts.
+struct Route<'a> {
+    channel: &'a str,
+    account: Option<&'a str>,
+    to: &'a str,
+}
+
+impl<'a> Route<'a> {
+    /// `None` unless it names both a channel and a chat in it. `last` means something only to a job.
+    fn parse(chat: &'a str) -> Option<Route<'a>> {
+        let (sender, to) = chat.split_once(':')?;
+        let (channel, account) = match sender.split_once('@') {
+            Some((channel, account)) => (channel, Some(account)),
+            None => (sender, None),
+        };
+        if to.is_empty() || matches!(channel, "" | "last" | "webhook") {
+            return None;
+        }
+        Some(Route { channel, account, to })
+    }
+
+    fn flags(&self, chat_flag: &str) -> String {
+        let account = self.account.map(|account| format!(" --account {}", shell_word(account))).unwrap_or_default();
+        format!("--channel {} {chat_flag} {}{account}", shell_word(self.channel), shell_word(self.to))
     }
 }

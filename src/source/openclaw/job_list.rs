@@ -238,8 +238,17 @@ fn target(job: &Value, reading: Reading) -> Option<String> {
         None if job["payload"]["deliver"] == true => &job["payload"],
         _ => return None,
     };
-    let channel = word(&route["channel"]).unwrap_or("last");
-    Some(word(&route["to"]).map_or(channel.to_owned(), |to| format!("{channel}:{to}")))
+    let mut target = word(&route["channel"]).unwrap_or("last").to_owned();
+    let Some(to) = word(&route["to"]) else { return Some(target) };
+    // Only Telegram can name a thread in a chat's address. Elsewhere a thread has the readers of its channel.
+    let topic = if target == "telegram" && !to.contains(":topic:") { number(&route["threadId"]) } else { None };
+    if let Some(account) = word(&route["accountId"]).filter(|account| *account != "default") {
+        target = format!("{target}@{account}");
+    }
+    Some(match topic {
+        Some(topic) => format!("{target}:{to}:topic:{topic}"),
+        None => format!("{target}:{to}"),
+    })
 }
 
 #[cfg(test)]

@@ -1,0 +1,59 @@
+//! Lines for the system's cron.
+
+use super::commands::Commands;
+use crate::say::{Voice, tell};
+use crate::source::Task;
+use crate::text::{shell_word, short_id};
+
+/// `send` is a command that sends its standard input to the chat. Without one, cron mails what is printed.
+pub fn line(task: &Task, send: Option<&str>, commands: &Commands, voice: Voice) -> String {
+    let command = match send {
+        Some(send) => format!("send={}; {}", shell_word(send), sending(task, commands, voice)),
+        None => task.command.clone(),
+    };
+    format!("{} {}", task.schedule, escaped(&command))
+}
+
+/// Runs a task and sends its messages through `$send`. Many machines have no mail, so it sends word of its own failure
+/// too, which cronaudit cannot do if it does not even start.
+fn sending(task: &Task, commands: &Commands, voice: Voice) -> String {
+    let name = task.name;
+    let failure = tell!(
+        voice,
+        en: "The cron line for `cronaudit {name}` has failed. Run it by hand to see why.",
+        zh: "`cronaudit {name}` 的 cron 行执行失败。请手动运行以查看原因。"
+    );
+    let failure = shell_word(&failure);
+    let command = match name {
+        // Once a day is seldom enough to be told each time.
+        "diary" => return format!("{{ {} || echo {failure}; }} | sh -c \"$send\"", task.command),
+        // A notice counts as told only if it was sent.
+        "alert" => format!("{} --send \"$send\"", commands.command(name)),
+        _ => task.command.clone(),
+    };
+    // The file is there from the word of a failure until the task works again.
+    let told = format!("\"$HOME/.cronaudit-failed-{}\"", short_id(&commands.name_and_sources(name)));
+    format!(
+        "told={told}; if {command}; then rm -f \"$told\"; \
+         else [ -e \"$told\" ] || {{ echo {failure} | sh -c \"$send\" && touch \"$told\"; }}; false; fi"
+    )
+}
+
+/// A shell line that takes the lines of these tasks out of the user's crontab, and leaves all others.
+pub fn removal(task_names: &[&str], commands: &Commands) -> String {
+    let binary = commands.here.binary.file_name().unwrap_or_default().to_string_lossy();
+    let mut patterns = String::new();
+    for name in task_names {
+        // The binary may have moved since, and its path may stand in quotes.
+        for quote in ["", "'"] {
+            let words = format!("{binary}{quote} {} ", commands.name_and_sources(name));
+            patterns += &format!(" -e {}", shell_word(&escaped(&words)));
+        }
+    }
+    format!("lines=$(crontab -l) && printf '%s\\n' \"$lines\" | {{ grep -vF{patterns} || true; }} | crontab -")
+}
+
+/// Cron takes a bare `%` for a line end.
+fn escaped(command: &str) -> String {
+    command.replace('%', "\\%")
+}

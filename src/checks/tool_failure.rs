@@ -1,8 +1,15 @@
 //! Tells a tool failure that was made up for from one that was not.
 
+use rustc_hash::FxHashMap;
+
 use crate::checks::RunView;
 use crate::history::{CallOutcome, Role, ToolCall};
 use crate::prose::figures;
+
+/// The roles of calls that bring something from outside, or run a program.
+const OUTWARD: [Role; 2] = [Role::Fetch, Role::Act];
+/// How many later calls are searched for one that goes back to a cut result by name.
+const CALLS_SEARCHED: usize = 200;
 
 pub struct ToolFailure<'a> {
     /// The failure that tells most.
@@ -25,58 +32,29 @@ impl<'a> RunView<'a> {
     /// The failure that nothing made up for, if there is one.
     pub fn tool_failure(&self) -> Option<ToolFailure<'a>> {
         let calls = self.run.calls();
-        let counts = |call: &ToolCall| self.is_a_fault(call) && role_in_failing(call) != Role::Bookkeeping;
-        let faults: Vec<usize> = (0..calls.len()).filter(|index| counts(&calls[*index])).collect();
+        let is_counted =
+            |index: &usize| self.is_a_fault(&calls[*index]) && role_in_failing(&calls[*index]) != Role::Bookkeeping;
+        let faults: Vec<usize> = (0..calls.len()).filter(is_counted).collect();
         if faults.is_empty() {
             return None;
         }
-        let outward = [Role::Fetch, Role::Act];
-        let main_fault = faults.iter().find(|index| outward.contains(&calls[**index].role));
+        let main_fault = faults.iter().find(|index| OUTWARD.contains(&calls[**index].role));
         let asides = main_fault.map(|index| self.asides(*index)).unwrap_or_default();
-        // A result that is lost, or an error that was expected, may have been as good as any.
-        let any_served_but = |asides: &[Role], calls: &[ToolCall], roles: &[Role]| {
-            let role = |call: &ToolCall| match call.role {
-                Role::Report if asides.contains(&Role::Report) => Role::Write,
-                role if asides.contains(&role) => Role::Bookkeeping,
-                role => role.broadly(),
-            };
-            calls.iter().any(|call| roles.contains(&role(call)) && !self.is_a_fault(call))
-        };
-        let nothing_gained = !any_served_but(&asides, calls, &outward);
-        let is_barren = nothing_gained && !any_served_but(&asides, calls, &[Role::Inspect]);
-        let stands = |index: &usize| {
-            let (call, later) = (&calls[*index], &calls[index + 1..]);
-            // One aside may well make up for another.
-            let asides = if outward.contains(&call.role) { &asides[..] } else { &[] };
-            let any_served = |calls: &[ToolCall], roles: &[Role]| any_served_but(asides, calls, roles);
-            let worked_before = calls[..*index].iter().any(|earlier| {
-                earlier.worked() && (&earlier.asked.tool, earlier.asked.digest) == (&call.asked.tool, call.asked.digest)
-            });
-            let is_created = || {
-                later
-                    .iter()
-                    .any(|next| next.role == Role::Write && next.worked() && next.asked.subject == call.asked.subject)
-            };
-            !worked_before
-                && match role_in_failing(call) {
-                    // One dead link among live ones is how the web is.
-                    Role::Fetch => !any_served(calls, &[Role::Fetch]) && !any_served(later, &[Role::Act]),
-                    Role::Act => {
-                        !any_served(later, &outward)
-                            && (nothing_gained || !any_served(later, &[Role::Write]))
-                            && !is_worked_around(call, later)
-                    }
-                    Role::Write => !any_served(later, &[Role::Write, Role::Act]),
-                    Role::Inspect => is_barren && !is_created(),
-                    _ => false,
-                }
-        };
-        let standing: Vec<&ToolCall> =
-            faults.iter().filter(|index| stands(index)).map(|index| &calls[*index]).collect();
+        let successes = Successes::of(self, &asides);
+        let standing: Vec<&ToolCall> = faults
+            .iter()
+            .filter(|index| !successes.make_up_for(&calls[**index], **index))
+            .map(|index| &calls[*index])
+            .collect();
         // The first failure of the real work is the cause; what follows is mostly the agent probing.
-        let call = standing.iter().find(|call| outward.contains(&call.role.broadly())).or(standing.first())?;
-        let is_total = is_barren && (call.role != Role::Write || !any_served_but(&[], calls, &[Role::Write]));
-        Some(ToolFailure { call, failures: faults.len(), is_total, nothing_gained })
+        let call = standing.iter().find(|call| OUTWARD.contains(&call.role.broadly())).or(standing.first())?;
+        let wrote_after_all = call.role == Role::Write && successes.of_all.any(&[Role::Write]);
+        Some(ToolFailure {
+            call,
+            failures: faults.len(),
+            is_total: successes.is_barren() && !wrote_after_all,
+            nothing_gained: successes.gained_nothing(),
+        })
     }
 
     /// The roles that, in this run, only look into a failed fetch or program, prepare for it, or report in spite of it.
@@ -126,35 +104,131 @@ fn role_in_failing(call: &ToolCall) -> Role {
     }
 }
 
-/// A command that was refused, and whose data the agent then read for itself.
-fn is_worked_around(call: &ToolCall, later: &[ToolCall]) -> bool {
-    matches!(call.outcome, CallOutcome::Blocked | CallOutcome::NoSuchTool)
-        && later.iter().any(|next| next.role == Role::Inspect && next.worked())
+/// For each role, the place of the last call that served in it.
+#[derive(Default)]
+struct LastServed(Vec<(Role, usize)>);
+
+impl LastServed {
+    fn note(&mut self, role: Role, index: usize) {
+        self.0.retain(|(known, _)| *known != role);
+        self.0.push((role, index));
+    }
+
+    fn any(&self, roles: &[Role]) -> bool {
+        self.0.iter().any(|(role, _)| roles.contains(role))
+    }
+
+    fn any_after(&self, index: usize, roles: &[Role]) -> bool {
+        self.0.iter().any(|(role, last)| roles.contains(role) && *last > index)
+    }
+}
+
+/// What went well in a run. It is gathered once, as an agent that is caught in a loop makes thousands of calls.
+#[derive(Default)]
+struct Successes<'a> {
+    of_all: LastServed,
+    /// The same without the calls that only look into the failed work, prepare for it, or report in spite of it.
+    of_the_work: LastServed,
+    /// By tool and arguments: the first call that worked.
+    first_worked: FxHashMap<(&'a str, u32), usize>,
+    /// By file: the last call that wrote it.
+    last_written: FxHashMap<&'a str, usize>,
+    last_read: Option<usize>,
+}
+
+impl<'a> Successes<'a> {
+    fn of(view: &RunView<'a>, asides: &[Role]) -> Successes<'a> {
+        let mut successes = Successes::default();
+        for (index, call) in view.run.calls().iter().enumerate() {
+            // A result that is lost, or an error that was expected, may have been as good as any.
+            if !view.is_a_fault(call) {
+                successes.of_all.note(call.role.broadly(), index);
+                successes.of_the_work.note(role_beside(asides, call.role), index);
+            }
+            if call.worked() {
+                successes.first_worked.entry((&call.asked.tool, call.asked.digest)).or_insert(index);
+                match call.role {
+                    Role::Write => _ = successes.last_written.insert(&call.asked.subject, index),
+                    Role::Inspect => successes.last_read = Some(index),
+                    _ => {}
+                }
+            }
+        }
+        successes
+    }
+
+    fn gained_nothing(&self) -> bool {
+        !self.of_the_work.any(&OUTWARD)
+    }
+
+    /// Not even a local file was read.
+    fn is_barren(&self) -> bool {
+        self.gained_nothing() && !self.of_the_work.any(&[Role::Inspect])
+    }
+
+    /// Whether they make up for the failed call at `index`.
+    fn make_up_for(&self, call: &ToolCall, index: usize) -> bool {
+        let first_worked = self.first_worked.get(&(&*call.asked.tool, call.asked.digest));
+        if first_worked.is_some_and(|first| *first < index) {
+            return true;
+        }
+        // One aside may well make up for another.
+        let served = if OUTWARD.contains(&call.role) { &self.of_the_work } else { &self.of_all };
+        match role_in_failing(call) {
+            // One dead link among live ones is how the web is.
+            Role::Fetch => served.any(&[Role::Fetch]) || served.any_after(index, &[Role::Act]),
+            Role::Act => {
+                // The agent may read for itself the data of a command that was refused.
+                let was_refused = matches!(call.outcome, CallOutcome::Blocked | CallOutcome::NoSuchTool);
+                served.any_after(index, &OUTWARD)
+                    || (!self.gained_nothing() && served.any_after(index, &[Role::Write]))
+                    || (was_refused && self.last_read > Some(index))
+            }
+            Role::Write => served.any_after(index, &[Role::Write, Role::Act]),
+            Role::Inspect => {
+                let is_created = self.last_written.get(&*call.asked.subject).is_some_and(|last| *last > index);
+                !self.is_barren() || is_created
+            }
+            _ => true,
+        }
+    }
+}
+
+/// What a call counts as, in a run where some roles are mere asides.
+fn role_beside(asides: &[Role], role: Role) -> Role {
+    match role {
+        _ if !asides.contains(&role) => role.broadly(),
+        Role::Report => Role::Write,
+        _ => Role::Bookkeeping,
+    }
 }
 
 impl<'a> RunView<'a> {
     /// A result that was cut, and that no later call went back to.
     pub fn unread_cut(&self) -> Option<&'a ToolCall> {
-        let calls = self.run.calls();
-        let is_unread = |(index, cut): &(usize, &ToolCall)| {
-            // Reading a saved copy, or running code, is going back; so is the same tool aimed at much the same.
-            let names = || {
-                cut.asked
-                    .subject
-                    .split(|c: char| !c.is_alphanumeric())
-                    .filter(|word| word.len() > 3 && !matches!(*word, "curl" | "http" | "https"))
-            };
-            let goes_back = |later: &ToolCall| {
-                later.role == Role::Inspect
-                    || later.asked.subject.is_empty()
-                    || later.reads_saved_result
-                    || names().any(|name| later.asked.subject.contains(name))
-            };
-            let mut later = calls[index + 1..].iter().filter(|later| {
-                later.worked() && !later.truncated && !matches!(later.role, Role::Write | Role::Bookkeeping)
-            });
-            cut.truncated && cut.role != Role::Bookkeeping && !later.any(goes_back)
-        };
-        calls.iter().enumerate().filter(|(_, call)| call.truncated).find(is_unread).map(|(_, call)| call)
+        let mut unread = None;
+        // The whole results that came after the call in hand, the nearest last.
+        let mut later: Vec<&ToolCall> = Vec::new();
+        for call in self.run.calls().iter().rev().filter(|call| call.role != Role::Bookkeeping) {
+            if call.truncated {
+                if !later.iter().rev().take(CALLS_SEARCHED).any(|later| is_aimed_alike(call, later)) {
+                    unread = Some(call);
+                }
+            } else if call.worked() && call.role != Role::Write {
+                // Reading a saved copy, or running code, may go back to any earlier result.
+                if call.role == Role::Inspect || call.asked.subject.is_empty() || call.reads_saved_result {
+                    break;
+                }
+                later.push(call);
+            }
+        }
+        unread
     }
+}
+
+/// Whether a later call's subject holds a telling word of a cut one's.
+fn is_aimed_alike(cut: &ToolCall, later: &ToolCall) -> bool {
+    let words = cut.asked.subject.split(|c: char| !c.is_alphanumeric());
+    let mut names = words.filter(|word| word.len() > 3 && !matches!(*word, "curl" | "http" | "https"));
+    names.any(|name| later.asked.subject.contains(name))
 }

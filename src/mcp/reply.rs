@@ -6,7 +6,7 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Map, Value, json};
 
 use crate::limits::MCP_REPLY_BYTES;
-use crate::report::{self, Format, Report, SCHEMA, Terminal};
+use crate::report::{self, Format, Report, SCHEMA, Terminal, json_text, plain};
 use crate::rows::RowList;
 use crate::text::{head, keep_ends, masked};
 
@@ -64,16 +64,20 @@ impl Reply {
         if !warnings.is_empty() {
             self.whole.insert("read_warnings".into(), warnings.into());
         }
-        let fits = |reply: &Value| reply.to_string().len() <= MCP_REPLY_BYTES;
+        let fits = |reply: &Value| json_text(reply).len() <= MCP_REPLY_BYTES;
         let Some(reply) = STEPS.into_iter().map(|(items, bytes)| self.cut_to(items, bytes)).find(fits) else {
             return failure("even one row is over the limit of a reply; select fewer columns");
         };
+        let text = match self.page {
+            Some(page) => {
+                let shown = head(&page, MCP_REPLY_BYTES);
+                let advice = if shown.len() < page.len() { ADVICE } else { "" };
+                format!("{NOTICE}\n\n{shown}\n{advice}")
+            }
+            None => json_text(&reply),
+        };
         let mut result = CallToolResult::structured(reply);
-        if let Some(page) = self.page {
-            let shown = head(&page, MCP_REPLY_BYTES);
-            let advice = if shown.len() < page.len() { ADVICE } else { "" };
-            result.content = vec![ContentBlock::text(format!("{NOTICE}\n\n{shown}\n{advice}"))];
-        }
+        result.content = vec![ContentBlock::text(text)];
         result
     }
 
@@ -104,7 +108,9 @@ impl Reply {
 
 /// A tool's own error, which the model gets to read.
 pub fn failure(message: &str) -> CallToolResult {
-    CallToolResult::error(vec![ContentBlock::text(keep_ends(&masked(message), 4_000))])
+    let message = masked(message);
+    let lines: Vec<_> = message.lines().map(plain).collect();
+    CallToolResult::error(vec![ContentBlock::text(keep_ends(&lines.join("\n"), 4_000))])
 }
 
 /// At most `limit` items in their order, and how many there were.

@@ -34,7 +34,7 @@ use serde_json::{Value, json};
 
 use self::doc::Doc;
 #[cfg(feature = "mcp")]
-pub use self::render::json::SCHEMA;
+pub use self::render::json::{SCHEMA, compact as json_text};
 pub use self::render::terminal::write as write_doc;
 pub use self::render::{Terminal, plain};
 use crate::rows::RowList;

@@ -84,6 +84,14 @@ fn a_tool_gives_its_commands_json_masked_and_marked_as_data() {
 }
 
 #[test]
+fn a_replys_text_escapes_what_would_steer_a_screen() {
+    let bench = Bench::of(&failing(2, "OSError: cannot open \u{202e}fdp.exe"));
+    let reply = Client::start(&bench, &[]).call("audit", json!({}));
+    let text = reply["content"][0]["text"].as_str().unwrap();
+    assert!(text.contains(r"\u202efdp.exe") && !text.contains('\u{202e}'), "{text}");
+}
+
+#[test]
 fn a_long_reply_is_cut_and_says_so() {
     let bench = Bench::of(&failing(300, &format!("RuntimeError: {}", "word ".repeat(700))));
     let mut client = Client::start(&bench, &[]);

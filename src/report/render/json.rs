@@ -34,7 +34,7 @@ fn list(items: impl Iterator<Item = String>, out: &mut dyn Write) -> Result<()> 
 }
 
 /// serde_json escapes only the ASCII controls; a terminal obeys more.
-fn compact(value: &Value) -> String {
+pub fn compact(value: &Value) -> String {
     let text = value.to_string();
     if !text.contains(super::steers) {
         return text;

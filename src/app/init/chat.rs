@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Host;
+use super::host::Host;
 use crate::app::error::AppError;
 use crate::audit::View;
 use crate::say::{Count, Voice, tell};

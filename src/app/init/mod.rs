@@ -10,6 +10,7 @@
 mod chat;
 mod commands;
 mod crontab;
+mod host;
 mod language;
 
 use std::path::Path;
@@ -17,13 +18,13 @@ use std::path::Path;
 use self::chat::ChatChoice;
 use self::commands::Commands;
 pub use self::commands::Installation;
+use self::host::Host;
 use super::error::{AppError, Result};
 use super::session::Session;
 use super::settings::find_config;
 use crate::audit::View;
-use crate::history::{Job, JobState};
 use crate::say::{Lang, Voice, tell};
-use crate::source::{HostHome, Hosting, Source};
+use crate::source::Source;
 use crate::text::shell_word;
 
 const TASK_NAMES: [&str; 4] = ["alert", "diary", "archive", "review"];
@@ -40,13 +41,6 @@ pub struct SetupLines {
     pub crontab_trial: Option<String>,
     /// The chat that the lines send to.
     pub chat: Option<String>,
-}
-
-/// A home on this machine, with the way to talk to its scheduler.
-struct Host<'a> {
-    label: &'a str,
-    hosting: &'static dyn Hosting,
-    home: HostHome<'a>,
 }
 
 impl Session<'_> {
@@ -67,7 +61,7 @@ impl Session<'_> {
                 "定时执行的命令无法读取标准输入；请给 `init` 传入路径",
             )));
         }
-        let hosts = self.hosts(view);
+        let hosts = Host::all(&self.sources, view);
         let choice = ChatChoice::of(view, &hosts, deliver, !self.request.jobs.is_empty());
         let has_a_home = self.sources.iter().any(|source| matches!(source, Source::Home(_)));
         let tasks = commands.tasks(has_a_home && !self.request.no_archive, ask, choice.chat());
@@ -114,7 +108,7 @@ impl Session<'_> {
     /// The lines that take our jobs out of each home's scheduler.
     pub fn scheduler_removal(&self, view: &View) -> Result<Vec<String>> {
         let mut lines = Vec::new();
-        for host in self.hosts(view) {
+        for host in Host::all(&self.sources, view) {
             lines.extend(TASK_NAMES.iter().flat_map(|name| host.hosting.remove_job(&host.home, name)));
         }
         ensure_single_lines(lines.iter(), view.voice())?;
@@ -134,30 +128,6 @@ impl Session<'_> {
         let lang = language::of_the_home(view);
         (lang, (lang != Lang::default()).then_some(lang))
     }
-
-    fn hosts<'a>(&'a self, view: &View<'a>) -> Vec<Host<'a>> {
-        let history = &view.audit.history;
-        // An offset such as +08:00 is no name.
-        let zone = Some(view.zone.to_string()).filter(|zone| zone.contains('/') || zone == "UTC");
-        let mut hosts = Vec::new();
-        for source in &self.sources {
-            let Source::Home(home) = source else { continue };
-            let Some(hosting) = home.hosting() else { continue };
-            // A home's first profile is the folder itself.
-            let profile = history.profiles.iter().position(|profile| profile.home == home.label);
-            let jobs = history.jobs.iter().filter(|job| Some(job.profile) == profile && is_defined(job)).collect();
-            hosts.push(Host {
-                label: &home.label,
-                hosting,
-                home: HostHome { path: &home.path, jobs, zone: zone.clone() },
-            });
-        }
-        hosts
-    }
-}
-
-fn is_defined(job: &Job) -> bool {
-    matches!(job.state, JobState::Active | JobState::Paused | JobState::Suspended)
 }
 
 /// It quotes no job, so that it does no harm in the wrong chat.

@@ -1,14 +1,20 @@
 use std::cell::RefCell;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::console::Console;
 use super::options::Options;
 use super::output::Output;
+use super::shell;
 use super::status::Status;
 use crate::app::{Host, Session};
-use crate::report::Format;
 use crate::report::alert::Notices;
+use crate::report::{self, Format, Terminal};
+use crate::say::{Problem, Seconds};
+use crate::text::lossy;
+
+/// Less than another call waits for the state file, which stays locked while the message is sent.
+const SEND_TIME: Seconds = Seconds(50.0);
 
 /// Print the notices that no earlier call has printed, and otherwise nothing
 ///
@@ -20,6 +26,9 @@ pub struct Args {
     /// Print the notices, and any warnings, without remembering them
     #[arg(long)]
     dry_run: bool,
+    /// Give the message, as Markdown, to this shell command's standard input. It counts as told if the command exits 0
+    #[arg(long, value_name = "COMMAND", conflicts_with = "dry_run")]
+    send: Option<String>,
 }
 
 /// Holds warnings back: whatever carries the notices would carry these too, at every call.
@@ -48,7 +57,11 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     ensure!(options.fail_on.is_none(), "`alert` exits 0 so that its notices are delivered; `audit` takes --fail-on");
     let host = HeldWarnings::default();
     let result = Session::open(options.request(), &host).and_then(|session| {
-        session.alert(!args.dry_run, |view, news| output.deliver(&Notices { view, news }, news.is_empty()))
+        session.alert(!args.dry_run, |view, news| match &args.send {
+            Some(_) if news.is_empty() => Ok(()),
+            Some(command) => send(command, &Notices { view, news }),
+            None => output.deliver(&Notices { view, news }, news.is_empty()),
+        })
     });
     if args.dry_run || result.is_err() {
         host.0.take().iter().for_each(|warning| Console.warn(warning));
@@ -56,4 +69,11 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     // The process ends here, and freeing the runs one by one would only take time.
     std::mem::forget(result?);
     Ok(Status::Done)
+}
+
+fn send(command: &str, notices: &Notices) -> Result<()> {
+    let mut message = Vec::new();
+    report::write(notices, Format::Markdown, Terminal::default(), &mut message)?;
+    shell::run(command, &lossy(&message), SEND_TIME).map_err(Problem).context("--send failed")?;
+    Ok(())
 }

@@ -27,6 +27,8 @@ pub enum Tone {
     Faint,
     /// Something to type, or a path.
     Literal,
+    /// Words from a record. In Markdown they stand in a code span.
+    Quoted,
     Good,
     Warning,
     Bad,
@@ -69,6 +71,22 @@ impl Line {
 
     pub fn text(self, text: impl ToString) -> Line {
         self.then(Tone::Plain, text)
+    }
+
+    pub fn quote(self, text: impl ToString) -> Line {
+        self.then(Tone::Quoted, text)
+    }
+
+    /// A sentence of ours that quotes a record between “ and ”. The quotation may hold such marks, or be cut short.
+    pub fn quoting(self, sentence: &str) -> Line {
+        let Some((before, rest)) = sentence.split_once('“') else { return self.text(sentence) };
+        let (quotation, after) = rest.rsplit_once('”').unwrap_or((rest, ""));
+        self.text(before).quote(quotation).text(after)
+    }
+
+    /// Its text, in no tone.
+    pub fn to_text(&self) -> String {
+        self.0.iter().map(|(_, text)| text.as_str()).collect()
     }
 
     pub fn and(mut self, rest: Line) -> Line {

@@ -171,7 +171,8 @@ fn no_files_import_each_other_in_a_circle() {
 fn the_model_and_its_judges_name_no_scheduler() {
     let named = Regex::new("(?i)hermes|openclaw|snowflake|croniter").unwrap();
     let mut faults = Vec::new();
-    for (own, module) in MODULES.iter().filter(|(own, _)| ["history", "checks", "audit", "replay", "alert"].contains(&&*own[0]))
+    for (own, module) in
+        MODULES.iter().filter(|(own, _)| ["history", "checks", "audit", "replay", "alert"].contains(&&*own[0]))
     {
         let lines = module.code.lines().filter(|line| named.is_match(line));
         faults.extend(lines.map(|line| format!("{}: {}", own.join("/"), line.trim())));

@@ -68,10 +68,9 @@ fn a_formula_stays_text_in_csv() {
 fn pipes_links_and_tags_stay_text_in_markdown() {
     for answer in answers(&quoting("a|b ![c](https://d.test) <img>"), "markdown") {
         assert!(answer.stdout.contains(r"a\|b"), "{}", answer.stdout);
-        let unescaped =
-            ["\\|", "\\[", "\\<", "\\:"].iter().fold(answer.stdout, |text, escape| text.replace(escape, "_"));
-        for markup in ["a|b", "[c]", "<img", "https://"] {
-            assert!(!unescaped.contains(markup), "{markup} in {unescaped}");
+        let outside_code: String = answer.stdout.split('`').step_by(2).collect();
+        for markup in ["|b", "[c]", "<img", "https://", "\\"] {
+            assert!(!outside_code.contains(markup), "{markup} in {outside_code}");
         }
     }
 }

@@ -8,7 +8,6 @@ use super::{blind_spots, open, over, reports};
 use crate::audit::{AttentionEntry, ProblemView};
 use crate::checks::Verdict;
 use crate::history::JobId;
-use crate::report::defuse::defused;
 use crate::report::doc::{Block, Doc, Line, Tone};
 use crate::say::{Count, Voice, Words, tell};
 use crate::time::{DAY, HOUR};
@@ -36,20 +35,8 @@ pub fn doc(diary: &Diary) -> Doc {
     section(&mut doc, voice.pick("Over", "已过去"), folded(page, over.collect(), OVER));
     section(&mut doc, voice.pick("Reports", "报告"), reports::lines(page, &diary.work));
     doc.blocks.extend(footer(diary, &agenda).map(|line| Block::Stanza(vec![line])));
-    doc.blocks.iter_mut().for_each(defuse);
+    doc.defuse();
     doc
-}
-
-/// A script job of the scheduler may carry the page, and must not act on what it quotes.
-fn defuse(block: &mut Block) {
-    let lines = match block {
-        Block::Stanza(lines) => &mut lines[..],
-        Block::Item(_, line) => std::slice::from_mut(line),
-        _ => return,
-    };
-    for (_, text) in lines.iter_mut().flat_map(|line| &mut line.0) {
-        *text = defused(text).into_owned();
-    }
 }
 
 /// An empty one is left out: "no reports" would read as a failure.

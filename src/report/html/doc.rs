@@ -7,7 +7,7 @@ use crate::report::doc::{Block, Doc, Line, Tone};
 /// For the macro `line`: pairs of a CSS class and a text.
 pub fn line(line: &Line) -> Value {
     let class = |tone: Tone| match tone {
-        Tone::Plain => "",
+        Tone::Plain | Tone::Quoted => "",
         Tone::Strong => "strong",
         Tone::Faint => "faint",
         Tone::Literal => "literal",

@@ -1,4 +1,6 @@
-//! Markdown in which no job's text can become a link, a tag or a table's edge.
+//! Markdown in which no job's text can become a link, a tag, a mention or a table's edge.
+//!
+//! Chats undo no backslash escape, so text that holds markup goes into a code span instead.
 
 use std::io::{Result, Write};
 
@@ -8,21 +10,20 @@ use crate::report::doc::{Block, Doc, Line, Table, Tone};
 pub fn write(doc: &Doc, out: &mut dyn Write) -> Result<()> {
     let mut previous: Option<&Block> = None;
     for block in &doc.blocks {
-        if previous
-            .is_some_and(|previous| !matches!((previous, block), (Block::Item(..) | Block::Stanza(_), Block::Item(..))))
-        {
+        let continues_a_list = matches!((previous, block), (Some(Block::Item(..) | Block::Stanza(_)), Block::Item(..)));
+        if previous.is_some() && !continues_a_list {
             writeln!(out)?;
         }
         match block {
-            Block::Title(text) => writeln!(out, "# {}", escaped(text))?,
-            Block::Heading(text) => writeln!(out, "## {}", escaped(text))?,
-            Block::Paragraph(line) => writeln!(out, "{}", at_line_start(inline(line)))?,
+            Block::Title(text) => writeln!(out, "# {}", inline(&text.as_str().into()))?,
+            Block::Heading(text) => writeln!(out, "## {}", inline(&text.as_str().into()))?,
+            Block::Paragraph(line) => writeln!(out, "{}", whole_line(line))?,
             Block::Stanza(lines) => {
-                let lines: Vec<String> = lines.iter().map(|line| at_line_start(inline(line))).collect();
+                let lines: Vec<String> = lines.iter().map(whole_line).collect();
                 // Two spaces keep the break where Markdown is rendered, and do not show where it is not.
                 writeln!(out, "{}", lines.join("  \n"))?;
             }
-            Block::Item(depth, line) => writeln!(out, "{}- {}", "  ".repeat(*depth), at_line_start(inline(line)))?,
+            Block::Item(depth, line) => writeln!(out, "{}- {}", "  ".repeat(*depth), whole_line(line))?,
             Block::Code(language, text) => {
                 let fence = fence_for(text, 3);
                 writeln!(out, "{fence}{language}")?;
@@ -37,55 +38,137 @@ pub fn write(doc: &Doc, out: &mut dyn Write) -> Result<()> {
 }
 
 fn write_table(table: &Table, out: &mut dyn Write) -> Result<()> {
-    let mut row = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
-    row(table.headers.iter().map(|header| escaped(header)).collect())?;
-    row(table.numeric.iter().map(|numeric| if *numeric { "--:" } else { "---" }.to_owned()).collect())?;
-    table.rows.iter().try_for_each(|cells| row(cells.iter().map(inline).collect()))
+    write_row(table.headers.iter().map(|header| cell(&header.as_str().into())), out)?;
+    write_row(table.numeric.iter().map(|numeric| if *numeric { "--:" } else { "---" }.to_owned()), out)?;
+    table.rows.iter().try_for_each(|cells| write_row(cells.iter().map(cell), out))
+}
+
+fn write_row(cells: impl Iterator<Item = String>, out: &mut dyn Write) -> Result<()> {
+    writeln!(out, "| {} |", cells.collect::<Vec<_>>().join(" | "))
+}
+
+/// Even in a code span a pipe would end the cell. Whatever draws a table undoes this one escape.
+fn cell(line: &Line) -> String {
+    inline(line).replace('|', "\\|")
+}
+
+/// A line of its own, whose first word could open a list, a heading or a quotation.
+fn whole_line(line: &Line) -> String {
+    let text = inline(line);
+    let text = text.trim_start();
+    let word = text.split([' ', '`']).next().unwrap_or_default();
+    match text.strip_prefix(word) {
+        Some(rest) if opens_a_block(word) && rest.starts_with('`') => format!("`{word}` {rest}"),
+        Some(rest) if opens_a_block(word) => format!("`{word}`{rest}"),
+        _ => text.to_owned(),
+    }
+}
+
+fn opens_a_block(word: &str) -> bool {
+    let number = word.strip_suffix(['.', ')']).unwrap_or_default();
+    let is_a_number = !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit());
+    let is_a_bullet_or_rule = !word.is_empty() && word.chars().all(|c| matches!(c, '-' | '+' | '='));
+    is_a_number || is_a_bullet_or_rule || word.starts_with(['#', '>'])
 }
 
 fn inline(line: &Line) -> String {
-    let piece = |(tone, text): &(Tone, String)| match tone {
-        _ if text.trim().is_empty() => plain(text).into_owned(),
-        // Inside a code span a pipe would still end a table's cell.
-        Tone::Literal if !text.contains(['|', '`']) => format!("`{}`", plain(text)),
-        Tone::Strong if text.trim() == text => format!("**{}**", escaped(text)),
-        _ => escaped(text),
-    };
-    line.0.iter().map(piece).collect()
+    let mut writer = InlineWriter::default();
+    for (tone, text) in &line.0 {
+        let text = plain(text);
+        match tone {
+            _ if text.trim().is_empty() => writer.text(&text),
+            Tone::Literal => writer.code(&text),
+            // Chats know only the code span of one backtick, which cannot hold another.
+            Tone::Quoted => writer.code(&text.replace('`', "'")),
+            Tone::Strong if has_markup(&text) => writer.code(&text.replace('`', "'")),
+            Tone::Strong if text.trim() == text => writer.text(&format!("**{text}**")),
+            _ => writer.words(&text),
+        }
+    }
+    writer.finish()
 }
 
-fn escaped(text: &str) -> String {
-    let chars: Vec<char> = plain(text).chars().collect();
-    let mut safe = String::with_capacity(text.len());
-    for (place, c) in chars.iter().enumerate() {
-        let (before, after) = (place.checked_sub(1).map(|place| chars[place]), chars.get(place + 1).copied());
-        let in_a_word = before.is_some_and(char::is_alphanumeric) && after.is_some_and(char::is_alphanumeric);
+/// Joins code spans that touch or have only spaces between them. Touching backticks would end neither.
+#[derive(Default)]
+struct InlineWriter {
+    written: String,
+    /// The code span that is still open, with any spaces after it.
+    open_span: String,
+}
+
+impl InlineWriter {
+    fn code(&mut self, text: &str) {
+        self.open_span.push_str(text);
+    }
+
+    fn text(&mut self, text: &str) {
+        if !text.is_empty() {
+            self.close_span();
+            self.written.push_str(text);
+        }
+    }
+
+    /// Prose, in which only the words that hold markup become code.
+    fn words(&mut self, text: &str) {
+        let mut follows_markup = false;
+        for word in text.split_inclusive(' ') {
+            if !has_markup(word) {
+                self.text(word);
+                follows_markup = false;
+                continue;
+            }
+            if !follows_markup && self.open_span.ends_with(' ') {
+                self.close_span();
+            }
+            self.code(&word.replace('`', "'"));
+            follows_markup = true;
+        }
+        if self.open_span.ends_with(' ') {
+            self.close_span();
+        }
+    }
+
+    fn close_span(&mut self) {
+        let span = std::mem::take(&mut self.open_span);
+        let code = span.trim_end();
+        if code.is_empty() {
+            return;
+        }
+        let fence = fence_for(code, 1);
+        let padding = if code.contains('`') { " " } else { "" };
+        let spaces = span.strip_prefix(code).unwrap_or_default();
+        self.written.push_str(&format!("{fence}{padding}{code}{padding}{fence}{spaces}"));
+    }
+
+    fn finish(mut self) -> String {
+        self.close_span();
+        self.written
+    }
+}
+
+fn has_markup(text: &str) -> bool {
+    // Bare addresses become links too.
+    if text.contains(":/") || text.contains("www.") {
+        return true;
+    }
+    let mut before = ' ';
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        let after = chars.peek().copied().unwrap_or(' ');
         let is_markup = match c {
-            '\\' | '`' | '*' | '[' | ']' | '<' | '|' | '~' => true,
-            '_' => !in_a_word,
-            '&' => after.is_some_and(|c| c.is_ascii_alphabetic() || c == '#'),
-            // Bare addresses become links too.
-            ':' => after == Some('/'),
-            '.' => safe.ends_with("www"),
-            '@' => in_a_word,
+            '\\' | '`' | '*' | '[' | ']' | '|' | '~' => true,
+            '<' => after != ' ',
+            '_' => !(before.is_alphanumeric() && after.is_alphanumeric()),
+            '&' => after.is_ascii_alphabetic() || after == '#',
+            '@' => after.is_alphanumeric(),
             _ => false,
         };
-        safe.extend(is_markup.then_some('\\').into_iter().chain([*c]));
-    }
-    safe
-}
-
-/// At the start of a line, more characters open a block.
-fn at_line_start(text: String) -> String {
-    let text = text.trim_start();
-    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    match text.split_at_checked(digits) {
-        Some((number, rest)) if digits > 0 && (rest.starts_with(". ") || rest.starts_with(") ")) => {
-            format!("{number}\\{rest}")
+        if is_markup {
+            return true;
         }
-        _ if text.starts_with(['#', '>', '-', '+', '=']) => format!("\\{text}"),
-        _ => text.to_owned(),
+        before = c;
     }
+    false
 }
 
 fn fence_for(text: &str, shortest: usize) -> String {
@@ -94,11 +177,34 @@ fn fence_for(text: &str, shortest: usize) -> String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use pulldown_cmark::{Event, Options, Parser, Tag};
+
     use super::*;
 
     #[test]
-    fn markup_stays_text() {
-        assert_eq!(escaped("a|b [c](https://d) <i> _e_ f_g"), r"a\|b \[c\](https\://d) \<i> \_e\_ f_g");
-        assert_eq!(at_line_start("1. one".into()), r"1\. one");
+    fn markup_goes_into_code_spans() {
+        assert_eq!(inline(&"see [c](https://d) <i> or _e_ f_g".into()), "see `[c](https://d) <i>` or `_e_` f_g");
+        assert_eq!(whole_line(&"1. one".into()), "`1.` one");
+        assert_eq!(
+            inline(&Line::new(Tone::Strong, "[prod] sync").text(": ").quote("no `x`")),
+            "`[prod] sync`: `no 'x'`"
+        );
+        assert_eq!(inline(&Line::new(Tone::Literal, "echo `x`")), "`` echo `x` ``");
+    }
+
+    proptest! {
+        #![proptest_config(crate::text::seeded_cases(500))]
+        #[test]
+        fn no_text_becomes_markup(pieces in prop::collection::vec((0..3_usize, r"[a1 .`*_<>#&~|!\[\]()-]{0,8}"), 1..4)) {
+            let tones = [Tone::Plain, Tone::Quoted, Tone::Literal];
+            let line = Line(pieces.into_iter().map(|(tone, text)| (tones[tone], text)).collect());
+            let text = whole_line(&line);
+            prop_assert!(!text.contains('\\'));
+            for event in Parser::new_ext(&text, Options::ENABLE_STRIKETHROUGH) {
+                let is_text = matches!(event, Event::Text(_) | Event::Code(_) | Event::Start(Tag::Paragraph) | Event::End(_));
+                prop_assert!(is_text, "{event:?} in {text}");
+            }
+        }
     }
 }

@@ -61,7 +61,7 @@ impl Terminal {
     fn paint(self, tone: Tone, text: &str) -> String {
         let style = match tone {
             _ if !self.colour || text.is_empty() => Style::new(),
-            Tone::Plain => Style::new(),
+            Tone::Plain | Tone::Quoted => Style::new(),
             Tone::Strong => Style::new().bold(),
             Tone::Faint => Style::new().dimmed(),
             Tone::Literal => AnsiColor::Cyan.on_default(),

@@ -23,6 +23,12 @@ pub const TABLE_BYTES: usize = 64 * MIB;
 pub const TABLE_ROWS: usize = 150_000;
 /// Jobs in one table of runs.
 pub const TABLE_JOBS: usize = 20_000;
+/// The log of `run`. Past this, it is pruned to half.
+pub const RUN_LOG_BYTES: usize = 16 * MIB;
+/// One line in the stream of a wrapped agent.
+pub const AGENT_LINE_BYTES: usize = 8 * MIB;
+/// Calls and results that are logged of one run of a wrapped agent.
+pub const AGENT_STEPS: usize = 1_000;
 /// Keys in one row of JSON.
 pub const TABLE_KEYS: usize = 1_000;
 /// What is kept of a job's name, a status or a schedule in a table.

@@ -13,7 +13,7 @@ impl Session<'_> {
     /// store is damaged.
     pub fn archive(&self, keep: Option<f64>) -> Result<(Vec<ArchiveRow>, bool)> {
         let (now, window) = self.window(Moment::All)?;
-        if let Some(Source::Table(name, _)) = self.sources.iter().find(|source| matches!(source, Source::Table(..))) {
+        if let Some(name) = self.table_to_refuse() {
             return Err(AppError::usage(format!("{name} is not a scheduler's home; only a home has an archive")));
         }
         let keep_from = keep.map(|keep| now.minus(keep));
@@ -21,7 +21,7 @@ impl Session<'_> {
         for source in &self.sources {
             match source {
                 Source::Home(home) => {
-                    let pass = self.reading(|options| home.archive(window, keep_from, now, options))?;
+                    let pass = self.reading(source, |options| home.archive(window, keep_from, now, options))?;
                     for store in &pass.stores {
                         self.warn_of(&pass.home, store);
                         damaged |= store.condition == Condition::Damaged;
@@ -56,6 +56,16 @@ impl Session<'_> {
             )));
         }
         Ok((passes.into_iter().filter_map(row_of).collect(), damaged))
+    }
+
+    /// Beside a home, the log of `run` is passed over: it keeps its own history.
+    fn table_to_refuse(&self) -> Option<&str> {
+        let has_a_home = self.sources.iter().any(|source| matches!(source, Source::Home(_)));
+        self.sources.iter().find_map(|source| match source {
+            Source::Table(_, file) if has_a_home && file.is_a_run_log() => None,
+            Source::Table(name, _) => Some(name.as_str()),
+            _ => None,
+        })
     }
 }
 

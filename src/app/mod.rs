@@ -17,6 +17,6 @@ pub use audited::Audited;
 pub use error::{AppError, ErrorKind};
 pub use init::{Installation, SetupLines};
 pub use moment::{Day, LAST_WEEK, Moment, Now};
-pub use request::{Host, Machine, Request};
+pub use request::{Host, Machine, RUN_LOG_NAME, Request};
 pub use session::Session;
 pub use settings::{CONFIG_NAME, read_config};

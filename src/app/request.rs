@@ -7,10 +7,16 @@ use crate::say::Lang;
 use crate::source::Progress;
 use crate::time::{Time, Zone};
 
+/// The log of `run`, in the machine's data folder.
+pub const RUN_LOG_NAME: &str = "runs.jsonl";
+
 #[derive(Clone)]
 pub struct Request {
     /// `-` is standard input.
     pub sources: Vec<PathBuf>,
+    /// The user chose none of the sources, or only the first. Then `archive` and `state` are the first source's, and
+    /// the others keep their own files.
+    pub sources_are_defaults: bool,
     /// Else it is looked for beside the first source, then in the machine's folder.
     pub config: Option<PathBuf>,
     pub now: Option<Now>,

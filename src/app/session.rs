@@ -32,7 +32,7 @@ impl<'a> Session<'a> {
         let sources = source::locate(&request.sources, || host.stdin());
         if request.archive.is_some() {
             let homes = sources.iter().filter(|source| matches!(source, Source::Home(_))).count();
-            if homes > 1 {
+            if homes > 1 && !request.sources_are_defaults {
                 let message = format!("an archive belongs to one home, and {homes} were given with --archive");
                 return Err(AppError::usage(message));
             }
@@ -172,12 +172,13 @@ impl<'a> Session<'a> {
         Ok((Audit::new(history, &self.config, marks, now), states))
     }
 
-    /// Lends the options for one reading of the sources.
-    pub(super) fn reading<T>(&self, read: impl FnOnce(&source::Options) -> T) -> T {
+    /// Lends the options for one reading of a source.
+    pub(super) fn reading<T>(&self, source: &Source, read: impl FnOnce(&source::Options) -> T) -> T {
         let machine = &self.request.machine;
+        let is_first = self.sources.first().is_some_and(|first| std::ptr::eq(first, source));
         let archive = match (&self.request.archive, &machine.data_folder) {
-            (Some(file), _) => ArchiveChoice::File(file.clone()),
-            (None, Some(folder)) if !self.request.no_archive => ArchiveChoice::InFolder(folder.clone()),
+            (Some(file), _) if is_first || !self.request.sources_are_defaults => ArchiveChoice::File(file.clone()),
+            (_, Some(folder)) if !self.request.no_archive => ArchiveChoice::InFolder(folder.clone()),
             _ => ArchiveChoice::None,
         };
         read(&source::Options {
@@ -192,9 +193,9 @@ impl<'a> Session<'a> {
 
     fn read(&self, depth: &Depth) -> Result<History> {
         let mut history = History::default();
-        self.reading(|options| {
-            self.sources.iter().try_for_each(|source| source.read(depth, options).map(|read| history.append(read)))
-        })?;
+        for source in &self.sources {
+            history.append(self.reading(source, |options| source.read(depth, options))?);
+        }
         if history.jobs.is_empty() && history.profiles.iter().all(|profile| profile.events.is_empty()) {
             self.warn_of_stores(&history);
             return Err(self.nothing_read());

@@ -38,24 +38,6 @@ fn zone() -> Zone {
     by_name.unwrap_or_else(|| Zone::fixed(chrono::Local::now().offset().local_minus_utc()))
 }
 
-/// Hermes's home, unless only OpenClaw has one here.
-pub fn default_source() -> PathBuf {
-    let set = |name| std::env::var_os(name).filter(|home| !home.is_empty()).map(|home| expanded(home.into()));
-    let user_folder = dirs::home_dir().unwrap_or_default();
-    let on_windows = dirs::data_local_dir().map(|folder| folder.join("hermes")).filter(|_| cfg!(windows));
-    let usual = user_folder.join(".hermes");
-    set("HERMES_HOME")
-        .or_else(|| on_windows.into_iter().chain([usual.clone()]).find(|home| home.exists()))
-        .or_else(|| set("OPENCLAW_STATE_DIR"))
-        .or_else(|| Some(user_folder.join(".openclaw")).filter(|folder| folder.exists()))
-        .unwrap_or(usual)
-}
-
-/// A crontab or a unit file sets a variable without expanding `~`.
-fn expanded(path: PathBuf) -> PathBuf {
-    path.strip_prefix("~").ok().and_then(|inside| Some(dirs::home_dir()?.join(inside))).unwrap_or(path)
-}
-
 /// Standard output, as far as it is a terminal. `COLUMNS` sets a width for a pipe too.
 pub fn terminal() -> Terminal {
     let stdout = std::io::stdout();

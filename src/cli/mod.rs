@@ -8,6 +8,7 @@ mod checks;
 mod compare;
 mod completions;
 mod console;
+mod default_sources;
 mod diary;
 mod environment;
 mod init;
@@ -22,6 +23,7 @@ mod reconcile;
 mod replay;
 mod review;
 mod rules;
+mod run;
 mod runs;
 mod shell;
 mod stats;
@@ -66,6 +68,7 @@ enum Command {
     Alert(alert::Args),
     Review(review::Args),
     Mark(mark::Args),
+    Run(run::Args),
     Stats(stats::Args),
     Compare(compare::Args),
     Replay(replay::Args),
@@ -80,6 +83,10 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let Cli { command, options } = Cli::parse();
+    // A wrapped job starts at once, with none of the threads that an audit needs.
+    if let Some(Command::Run(args)) = &command {
+        return run::run(args, &options);
+    }
     return_large_blocks_at_once();
     if !matches!(command, Some(Command::Query(_) | Command::Mcp(_))) {
         crate::source::sqlite::stop_counting_memory();
@@ -94,6 +101,7 @@ pub fn main() -> ExitCode {
         Command::Audit(_) => audit::run(&options),
         Command::Runs(args) => runs::run(&args, &options),
         Command::Reconcile(_) => reconcile::run(&options),
+        Command::Run(args) => return run::run(&args, &options),
         Command::Stats(args) => stats::run(&args, &options),
         Command::Why(args) => why::run(&args, &options),
         Command::Alert(args) => alert::run(&args, &options),

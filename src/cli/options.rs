@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::console::Console;
-use super::environment;
+use super::{default_sources, environment};
 use crate::app::{AppError, Moment, Now, Request, Session};
 use crate::checks::Severity;
 use crate::report::Format;
@@ -14,7 +14,7 @@ use crate::time::Zone;
 #[command(next_help_heading = "Common options")]
 pub struct Options {
     /// A Hermes home or profile, an OpenClaw state folder, a backup zip, a loose database, or a table of runs (- for standard input).
-    /// Repeatable [default: $HERMES_HOME, ~/.hermes, $OPENCLAW_STATE_DIR or ~/.openclaw]
+    /// Repeatable [default: your Hermes home, your OpenClaw state folder and the log of `run`, each if it exists]
     #[arg(long, global = true, value_name = "PATH")]
     pub source: Vec<PathBuf>,
 
@@ -84,6 +84,7 @@ impl Options {
     pub fn request(&self) -> Request {
         Request {
             sources: self.source_paths(),
+            sources_are_defaults: self.has_default_sources(),
             config: self.config.clone(),
             now: self.now,
             since: self.since,
@@ -109,7 +110,24 @@ impl Options {
     }
 
     pub fn source_paths(&self) -> Vec<PathBuf> {
-        if self.source.is_empty() { vec![environment::default_source()] } else { self.source.clone() }
+        if self.source.is_empty() {
+            return default_sources::all();
+        }
+        let mut paths = self.source.clone();
+        // The lines of `init` name the log of `run` before there is one.
+        if self.ends_with_the_run_log() {
+            paths.pop_if(|log| !log.exists());
+        }
+        paths
+    }
+
+    fn has_default_sources(&self) -> bool {
+        self.source.is_empty() || (self.source.len() == 2 && self.ends_with_the_run_log())
+    }
+
+    /// Whether other sources are named, and after them the usual log of `run`.
+    fn ends_with_the_run_log(&self) -> bool {
+        self.source.len() > 1 && self.source.last() == default_sources::run_log().as_ref()
     }
 }
 

@@ -1,5 +1,8 @@
 //! A scheduler's habits, as data: no check asks which scheduler it is.
 
+use super::{Outcome, Run};
+use crate::say::Words;
+
 #[derive(Debug)]
 pub struct Conventions {
     /// What a job writes to ask for silence, the longest first.
@@ -14,6 +17,10 @@ pub struct Conventions {
     pub alert_policy: Option<&'static str>,
     /// `None` if it is not known to tell a job's target of failures.
     pub failure_notices: Option<FailureNotices>,
+    /// In lower case, what a skipped run's status holds if the run was cancelled.
+    pub cancelled_words: &'static [&'static str],
+    /// What to do about a failure with no known remedy, where a job is no script that one could run by hand.
+    pub failure_advice: Option<Words>,
 }
 
 /// When a scheduler tells a job's target that a run failed.
@@ -36,7 +43,17 @@ impl Conventions {
         states_next_slot: false,
         alert_policy: None,
         failure_notices: None,
+        cancelled_words: &[],
+        failure_advice: None,
     };
+
+    pub fn was_cancelled(&self, run: &Run) -> bool {
+        if run.outcome != Outcome::Skipped {
+            return false;
+        }
+        let status = run.wording.status.as_deref().unwrap_or_default().to_lowercase();
+        self.cancelled_words.iter().any(|word| status.contains(word))
+    }
 
     pub fn without_silence_markers(&self, text: &str) -> String {
         without(self.silence_markers, text)

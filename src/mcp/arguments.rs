@@ -1,11 +1,27 @@
 //! What each tool takes. The doc comments are what the model reads.
 
+use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::app::Moment;
 use crate::checks::Verdict;
 use crate::config::Parsed;
+
+/// Models write a count as `5.0`, and an argument that they do not need as `""`. The first is 5, and the second absent.
+pub fn tidied(mut arguments: JsonObject) -> JsonObject {
+    arguments.retain(|_, value| value.as_str().is_none_or(|text| !text.trim().is_empty()));
+    for value in arguments.values_mut() {
+        if let Some(number) = value.as_f64()
+            && value.is_f64()
+            && number.fract() == 0.0
+        {
+            *value = Value::from(number as i64);
+        }
+    }
+    arguments
+}
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -9,7 +9,9 @@ use rmcp::model::{CallToolResult, JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::arguments::{AuditArguments, DiaryArguments, MarkArguments, QueryArguments, RunsArguments, WhyArguments};
+use super::arguments::{
+    AuditArguments, DiaryArguments, MarkArguments, QueryArguments, RunsArguments, WhyArguments, tidied,
+};
 use super::reply::{Keep, MOST_ITEMS, Reply, failure};
 use crate::app::{Day, Host, LAST_WEEK, Machine, Moment, Request, Session, find};
 use crate::audit::{Author, Correction};
@@ -97,7 +99,7 @@ fn reading<Arguments: JsonSchema + 'static>(name: &'static str, description: &'s
 }
 
 fn parse<Arguments: DeserializeOwned>(arguments: JsonObject) -> Result<Arguments> {
-    serde_json::from_value(arguments.into()).context("bad arguments")
+    serde_json::from_value(tidied(arguments).into()).context("bad arguments")
 }
 
 /// One call of a tool. It gathers what the command would print on standard error.

@@ -13,6 +13,7 @@ use super::reach::{Depth, Floors};
 use super::reading::Reading;
 use super::scheduler::{Claim, Layout, Scheduler};
 use super::store_path::StorePath;
+use super::table::TableFile;
 use super::{files, sqlite, table};
 use crate::history::{Condition, History, Store, StoreKind};
 use crate::limits;
@@ -25,7 +26,7 @@ const SCHEDULERS: [&dyn Scheduler; 2] = [&OpenClaw, &Hermes];
 pub enum Source {
     Home(Home),
     /// A table of runs, with its name.
-    Table(String, Vec<u8>),
+    Table(String, TableFile),
     /// Nothing could be read there; the store says why.
     Unreadable(Store),
 }
@@ -35,7 +36,7 @@ impl Source {
     pub fn read(&self, depth: &Depth, options: &Options) -> Result<History> {
         match self {
             Source::Home(home) => home.read(depth, options),
-            Source::Table(name, bytes) => Ok(table::read(name, bytes, options)),
+            Source::Table(name, file) => Ok(table::read(name, file, options)),
             Source::Unreadable(store) => Ok(options.unreadable(store.clone())),
         }
     }
@@ -70,7 +71,9 @@ pub fn locate(paths: &[PathBuf], stdin: impl Fn() -> std::io::Result<Vec<u8>>) -
         let is_piped = path == Path::new("-");
         let label = if is_piped { "standard input".to_owned() } else { path.display().to_string() };
         let found = if is_piped {
-            stdin().map(|bytes| Some(Source::Table(label.clone(), bytes))).map_err(Into::into)
+            stdin()
+                .map(|bytes| Some(Source::Table(label.clone(), TableFile { bytes, folder: None })))
+                .map_err(Into::into)
         } else {
             recognise(path, &label, &mut loose)
         };
@@ -144,7 +147,9 @@ fn recognise(path: &Path, label: &str, loose: &mut LooseFiles) -> Result<Option<
             None => {}
         }
     }
-    Ok(Some(Source::Table(label.to_owned(), files::read_all(std::fs::File::open(path)?, limits::TABLE_BYTES)?)))
+    let bytes = files::read_all(std::fs::File::open(path)?, limits::TABLE_BYTES)?;
+    let folder = if metadata.is_file() { path.parent().map(Path::to_owned) } else { None };
+    Ok(Some(Source::Table(label.to_owned(), TableFile { bytes, folder })))
 }
 
 /// The folder itself, or else the only home just below it, as in a backup.

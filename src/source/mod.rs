@@ -33,4 +33,5 @@ pub use locate::{Source, has_moved, is_a_store, is_anothers_policy, locate};
 pub use options::Options;
 pub use reach::Depth;
 pub use reading::Progress;
+pub use table::run_log;
 pub use zones::Fallbacks;

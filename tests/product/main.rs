@@ -16,8 +16,11 @@ mod backup;
 mod checks;
 mod compare;
 mod damage;
+#[cfg(unix)]
+mod default_sources;
 mod diary;
 mod explanations;
+mod exports;
 mod faint_traces;
 #[cfg(unix)]
 mod hidden_failures;
@@ -45,7 +48,10 @@ mod sample;
 #[cfg(unix)]
 mod state_file;
 mod stats;
+mod table_transcripts;
 mod tables;
 mod tune;
 mod usage;
 mod verdicts;
+#[cfg(target_os = "linux")]
+mod wrapper;

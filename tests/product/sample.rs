@@ -21,7 +21,7 @@ fn the_readme_shows_real_output() {
 #[test]
 fn the_pages_on_call_and_on_alerting_show_real_output() {
     let read = |name: &str| std::fs::read_to_string(project_file(name)).unwrap();
-    let page = read("docs/on-call.md") + &read("docs/alerting.md");
+    let page = read("docs/on-call.md") + &read("docs/alerting.md") + &read("docs/any-job.md");
     let unwrapped = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let examples: Vec<&str> = page.split("```console\n$ cronaudit ").skip(1).collect();
     assert!(!examples.is_empty());

@@ -16,21 +16,21 @@ use crate::source::{Source, is_a_store};
 pub fn files(request: &Request, sources: &[Source], history: &History) -> Result<Vec<StateFile>> {
     let count = sources.len();
     ensure!(
-        request.state.is_none() || count == 1,
+        request.state.is_none() || count == 1 || request.sources_are_defaults,
         "a state file belongs to one home, and {count} were given with --state"
     );
     let mut states = Vec::new();
-    for (label, path) in sources.iter().map(place_of) {
+    for (index, (label, path)) in sources.iter().map(place_of).enumerate() {
         let jobs = history.jobs.iter().filter(|job| history.profile_of(job).home == label);
         let owner = Owner { path, jobs: jobs.map(|job| (job.id.clone(), job.created_at)).collect() };
         match (&request.state, &request.machine.data_folder) {
-            (Some(file), _) => {
+            (Some(file), _) if index == 0 => {
                 let is_taken = inside(file, &owner.path).is_some_and(|inside| is_a_store(&inside));
                 ensure!(!is_taken, "--state {} is one of the scheduler's own files", file.display());
                 states.push(StateFile::at(file.clone(), label, owner));
             }
-            (None, Some(folder)) => states.extend(StateFile::in_folder(&folder.join("state"), label, owner)),
-            (None, None) => {}
+            (_, Some(folder)) => states.extend(StateFile::in_folder(&folder.join("state"), label, owner)),
+            (_, None) => {}
         }
     }
     Ok(states)

@@ -54,6 +54,9 @@ impl Cause {
             Fault::Empty => (Class::Model, None),
             Fault::Shared(class) | Fault::Own(class) => (*class, None),
         };
+        if class == Class::Script && remedy.is_none() {
+            return Cause { id, class, remedy: job.conventions.failure_advice.as_ref().map(Remedy::OfItsScheduler) };
+        }
         Cause { id, class, remedy }
     }
 }

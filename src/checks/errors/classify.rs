@@ -78,6 +78,7 @@ mod tests {
             ("The API token has expired", Some(Class::Auth)),
             ("maximum context length is 8192", Some(Class::Context)),
             ("Script not found: a.py", Some(Class::Config)),
+            ("Invalid timeout 900: the maximum is 600 seconds", Some(Class::Config)),
             ("503 rows are stale", None),
             ("counted 401, wanted 12", None),
             ("status 403: see the config page", Some(Class::Auth)),

@@ -1,6 +1,6 @@
 //! Causes that call for something else than the rest of their class.
 
-use crate::say::{Message, say};
+use crate::say::{Message, Words, say};
 use crate::time::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,11 +28,14 @@ pub enum Remedy {
     /// It goes down day after day.
     KeepsStopping,
     NoTarget,
+    /// The advice in its scheduler's `Conventions`.
+    OfItsScheduler(&'static Words),
 }
 
 impl Remedy {
     pub fn advice(self) -> Message {
         match self {
+            Remedy::OfItsScheduler(advice) => (*advice).into(),
             Remedy::Unpaid => say!(
                 en: "The account has no credit left: top it up, or switch the provider.",
                 zh: "账户余额不足：请充值，或更换服务商。",

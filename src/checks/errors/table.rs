@@ -68,6 +68,13 @@ pub const ROWS: &[Row] = &[
     status(&[413..=413]).class(Class::Context),
     status(&[408..=408, 429..=429, 500..=599]).class(Class::Network),
     // Words that show only a class.
+    // A call that asks for too long a time limit is refused at once, and so is one that nobody approves.
+    words(
+        r"(?x) invalid\x20(value\x20for\x20)?timeout | timeout.{0,30}(must\x20be|too\x20(large|high)|out\x20of\x20range)
+          | haven't\x20granted\x20it | permission\x20to\x20use.{0,120}denied | call\x20was\x20not\x20approved",
+    )
+    .class(Class::Config)
+    .name(ErrorName::RefusedCall),
     words(r"does not exist\.$|exceeds the maximum of|^blocked").class(Class::Config).name(ErrorName::RefusedCall),
     words(r"config|no model|not supported|script not found|approv|module.?not.?found|未配置").class(Class::Config),
     words(r"unauthori[sz]ed|forbidden|authenticat|credential|登录").class(Class::Auth).name(ErrorName::Login),

@@ -1,7 +1,9 @@
 //! Checks on history.
 
 mod bad_job;
+mod cancelled_runs;
 mod context_growth;
+mod export_ended;
 mod jobs_vanished;
 mod late_run;
 mod missed_run;

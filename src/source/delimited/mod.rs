@@ -26,6 +26,14 @@ impl Header {
         Header(names.into_iter().map(header_key).collect())
     }
 
+    pub fn has(&self, key: &str) -> bool {
+        self.has_any(&[key])
+    }
+
+    pub fn has_any(&self, keys: &[&str]) -> bool {
+        self.find(keys).is_some()
+    }
+
     /// The column of the first of `keys` that is there. Keys are written as `header_key` gives them.
     pub fn find(&self, keys: &[&str]) -> Option<usize> {
         keys.iter().find_map(|key| self.find_joined(key, ""))

@@ -21,6 +21,7 @@ pub const CONVENTIONS: Conventions = Conventions {
     states_next_slot: false,
     alert_policy: Some("hermes"),
     failure_notices: Some(EVERY_FAILURE),
+    ..Conventions::UNKNOWN
 };
 
 /// Since about 0.21.4, a failure that was told of is not told of again for 6 hours.

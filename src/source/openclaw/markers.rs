@@ -20,6 +20,7 @@ pub const CONVENTIONS: Conventions = Conventions {
     states_next_slot: true,
     alert_policy: Some("openclaw"),
     failure_notices: Some(FailureNotices { after: 2, repeat: f64::INFINITY, untold: &[] }),
+    ..Conventions::UNKNOWN
 };
 
 /// Whether a status is that of a row of `task_runs` which failed. Only a row that has lost its details goes by it.

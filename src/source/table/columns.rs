@@ -2,6 +2,7 @@
 
 use strum::{EnumCount, VariantArray};
 
+use super::export::Export;
 use crate::say::Words;
 use crate::source::delimited::{Header, Row};
 use crate::time::{HOUR, MINUTE};
@@ -9,15 +10,21 @@ use crate::time::{HOUR, MINUTE};
 #[derive(Clone, Copy, Debug, PartialEq, EnumCount, VariantArray)]
 pub enum Field {
     Job,
+    /// What tells jobs apart, where their names do not.
+    JobId,
     Database,
     Schema,
     /// The day, where the times are only clocks.
     Date,
     Scheduled,
+    /// When the first attempt was asked for, in a row that tells of a later one.
+    Created,
     Started,
     Finished,
     Duration,
     Status,
+    /// How far it has got, while `Status` is empty.
+    Phase,
     ExitCode,
     /// A second status, or anything else that a run came to.
     Result,
@@ -31,6 +38,16 @@ pub enum Field {
     Attempt,
     ExecutionId,
     GraphRun,
+    /// `agent` or `script`.
+    Kind,
+    Model,
+    InputTokens,
+    OutputTokens,
+    /// Input and output together.
+    Tokens,
+    Cost,
+    /// A wrapped agent's calls and answer, as JSON.
+    Steps,
 }
 
 impl Field {
@@ -42,7 +59,7 @@ impl Field {
         match self {
             Field::Job => {
                 "job jobname task taskname name jobid taskid workflow workflowname pipeline script command \
-                 任务 任务名 任务名称 作业 作业名称 名称"
+                 任务 任务名 任务名称 作业 作业名称 名称 dagid workflowid"
             }
             Field::Database => "databasename",
             Field::Schema => "schemaname",
@@ -69,6 +86,43 @@ impl Field {
             Field::Attempt => "attemptnumber attempt trynumber",
             Field::ExecutionId => "queryid executionid runid",
             Field::GraphRun => "graphrungroupid",
+            Field::Kind => "kind jobkind",
+            Field::Model => "model 模型",
+            Field::InputTokens => "inputtokens prompttokens tokensin",
+            Field::OutputTokens => "outputtokens completiontokens tokensout",
+            Field::Tokens => "tokens totaltokens",
+            Field::Cost => "cost costusd totalcostusd totalcost",
+            Field::JobId | Field::Created | Field::Phase | Field::Steps => "",
+        }
+    }
+
+    /// The names that one tool gives it, which come before the usual ones.
+    fn names_in(self, export: Export) -> &'static [&'static str] {
+        match (export, self) {
+            (Export::RunLog, Field::Steps) => &["steps"],
+            // A run's `name` may be its own, and differ each time.
+            (Export::GitHub, Field::Job) => &["job", "workflowname"],
+            (Export::GitHub, Field::JobId) => &["path"],
+            (Export::GitHub, Field::Created) => &["createdat"],
+            (Export::GitHub, Field::Started) => &["startedat", "runstartedat", "createdat"],
+            (Export::GitHub, Field::Finished) => &["finishedat", "completedat", "updatedat"],
+            (Export::GitHub, Field::Phase) => &["status"],
+            (Export::GitHub, Field::Trigger) => &["event"],
+            (Export::GitHub, Field::Attempt) => &["runattempt"],
+            (Export::GitHub, Field::ExecutionId) => &["databaseid", "id"],
+            // Its `finished` is true or false.
+            (Export::N8n, Field::Finished) => &["stoppedat"],
+            (Export::N8n, Field::Status) => &["status", "finished"],
+            (Export::N8n, Field::Trigger) => &["mode"],
+            (Export::N8n, Field::ExecutionId) => &["id"],
+            // Its logical date is the start of the data's interval, and the run is due at the end.
+            (Export::Airflow, Field::Scheduled) => &["runafter", "dataintervalend"],
+            (Export::Airflow, Field::Started) => &["startdate"],
+            (Export::Airflow, Field::Trigger) => &["runtype", "dagrunid", "runid"],
+            (Export::Airflow, Field::ExecutionId) => &["dagrunid"],
+            (Export::Kubernetes, Field::Database) => &["namespace"],
+            (Export::Kubernetes, Field::ExecutionId) => &["kubernetesname"],
+            _ => &[],
         }
     }
 }
@@ -84,7 +138,7 @@ const UNITS: [(&str, f64); 4] = [
 #[derive(Clone, Copy, Debug)]
 pub struct Columns {
     places: [Option<usize>; Field::COUNT],
-    pub is_snowflake: bool,
+    pub export: Export,
     /// The seconds in one unit of the duration, if its name tells.
     pub duration_unit: Option<f64>,
     /// A time's name ends in `UTC`.
@@ -93,17 +147,17 @@ pub struct Columns {
 
 impl Columns {
     pub fn of(header: &Header) -> Columns {
-        let has = |key: &str| header.find(&[key]).is_some();
-        let is_snowflake = has("name") && has("state") && (has("scheduledtime") || has("querystarttime"));
-        let mut columns = Columns { places: [None; Field::COUNT], is_snowflake, duration_unit: None, in_utc: false };
+        let export = Export::of(header);
+        let mut columns = Columns { places: [None; Field::COUNT], export, duration_unit: None, in_utc: false };
         for field in Field::VARIANTS.iter().copied() {
-            let with = |suffix: &str| field.names().split(' ').find_map(|name| header.find_joined(name, suffix));
+            let with =
+                |suffix: &str| field.names().split_whitespace().find_map(|name| header.find_joined(name, suffix));
             let with_a_unit =
                 || UNITS.iter().find_map(|(suffixes, unit)| Some((suffixes.split(' ').find_map(with)?, *unit))).unzip();
-            let mut place = with("");
+            let mut place = header.find(field.names_in(export)).or_else(|| with(""));
             match field {
                 // Snowflake's RUN_ID is a time, and shared by many rows.
-                Field::ExecutionId if is_snowflake => place = header.find(&["queryid"]),
+                Field::ExecutionId if export == Export::Snowflake => place = header.find(&["queryid"]),
                 Field::Duration if place.is_none() => (place, columns.duration_unit) = with_a_unit(),
                 _ if place.is_none() && Field::TIMES.contains(&field) => {
                     place = with("utc");

@@ -6,8 +6,10 @@ use std::collections::BTreeMap;
 use arcstr::ArcStr;
 
 use super::columns::{Columns, Field};
+use super::export::Export;
+use super::transcripts::{self, Step};
 use super::words::{self, Status};
-use crate::history::{Delivery, Kind, Origin, Outcome, Response, Run, Silence, Trigger};
+use crate::history::{Defect, Delivery, JobState, Kind, Origin, Outcome, Response, Run, Silence, Trigger, Usage};
 use crate::limits;
 use crate::say::{Message, say};
 use crate::source::delimited::{BadRow, Row};
@@ -21,6 +23,15 @@ pub enum Parsed {
     Run(Box<Entry>),
     /// The scheduler is waiting for this slot.
     Planned(Option<Time>),
+    Definition(Definition),
+}
+
+/// A row about a job itself: a CronJob of Kubernetes, or a wrapped job that was retired.
+pub struct Definition {
+    pub state: JobState,
+    pub schedule: Option<ArcStr>,
+    /// When the job was retired, or its last slot was served.
+    pub at: Option<Time>,
 }
 
 /// A run, with what only the whole job can make use of. Its id is not yet given.
@@ -55,26 +66,36 @@ pub struct RowReader<'a> {
     has_output: bool,
     /// Statuses and schedules, each held once.
     words: Interner,
+    /// The first tool that a row was recognised as written by.
+    pub export: Export,
     pub observations: Observations,
 }
 
 impl<'a> RowReader<'a> {
     pub fn new(file: &str, reading: Reading<'a>, times: TimeReader) -> RowReader<'a> {
         let (words, observations) = Default::default();
-        RowReader { file: file.into(), reading, times, has_output: false, words, observations }
+        RowReader { file: file.into(), reading, times, has_output: false, words, export: Export::Plain, observations }
     }
 
     /// Every row is shown here before the first is read.
     pub fn observe(&mut self, row: &Row<Columns>) {
+        if self.export == Export::Plain {
+            self.export = row.columns.export;
+        }
         self.has_output |= row.columns.has(Field::Output);
         Field::TIMES.iter().filter_map(|field| time_text(row, *field)).for_each(|text| self.times.observe(&text));
     }
 
-    /// The job's id and its name, which differ for a task that is qualified by its database and schema.
+    /// The job's id and its name, which differ for a task that is qualified by its database and schema, or its namespace.
     pub fn job(&self, row: &Row<Columns>) -> Option<(String, String)> {
         let name = Some(row.text(Field::Job)).filter(|name| !name.is_empty())?;
-        let place = [Field::Database, Field::Schema].into_iter().filter_map(|field| row.value(field));
-        let id = place.filter(|_| row.columns.is_snowflake).chain([name]).collect::<Vec<_>>().join(".");
+        let mut parts = Vec::new();
+        if matches!(row.columns.export, Export::Snowflake | Export::Kubernetes) {
+            parts.extend(row.value(Field::Database));
+            parts.extend(row.value(Field::Schema));
+        }
+        parts.push(row.value(Field::JobId).unwrap_or(name));
+        let id = parts.join(".");
         Some((identity(&id), self.keep(name, limits::NAME_BYTES)))
     }
 
@@ -84,16 +105,31 @@ impl<'a> RowReader<'a> {
         let [scheduled, started, finished] = self.times(row)?;
         let (outcome, suspends) = match status {
             Status::Planned => return Ok(Parsed::Planned(scheduled.or(started))),
+            Status::OfTheJob(state) => {
+                let schedule = row.value(Field::Schedule).map(|schedule| self.word(schedule));
+                return Ok(Parsed::Definition(Definition { state, schedule, at: started }));
+            }
             Status::Suspended => (Outcome::Failure, true),
             Status::Ran(outcome) => (outcome, false),
         };
-        let (started, finished) = self.start_and_end(row, started, finished);
+        let (started, mut finished) = self.start_and_end(row, started, finished);
+        if outcome == Outcome::InFlight && row.columns.export == Export::GitHub {
+            // That column is only the time of the last change.
+            finished = None;
+        }
         let attempt = row.value(Field::Attempt).and_then(words::number).map_or(0, |number| number as u32);
-        let trigger = if attempt > 1 { Trigger::Retry } else { words::trigger(row.text(Field::Trigger)) };
+        // GitHub lists only a run's last attempt, so that row stands for the slot of the first.
+        let first_asked = if attempt > 1 { self.time(row, Field::Created).ok().flatten() } else { None };
+        let is_a_retry = attempt > 1 && first_asked.is_none();
+        let trigger = if is_a_retry { Trigger::Retry } else { row.columns.export.trigger(row.text(Field::Trigger)) };
         // Snowflake gives a scheduled time to runs that served no slot too.
         let slot = scheduled.filter(|_| matches!(trigger, Trigger::Schedule | Trigger::Unknown));
-        let at =
-            started.or(slot).or(finished).or(scheduled).ok_or_else(|| say!(en: "it has no time", zh: "没有时间"))?;
+        let at = first_asked
+            .or(started)
+            .or(slot)
+            .or(finished)
+            .or(scheduled)
+            .ok_or_else(|| say!(en: "it has no time", zh: "没有时间"))?;
         if outcome == Outcome::Unrecognised && word.and_then(words::exit_code).is_some() {
             self.observations.numeric_status.get_or_insert(row.line);
         }
@@ -102,17 +138,21 @@ impl<'a> RowReader<'a> {
             execution_id: row.value(Field::ExecutionId).map(|id| identity(id).into()),
             trigger: if trigger == Trigger::Unknown && slot.is_some() { Trigger::Schedule } else { trigger },
             scheduled_at: slot,
+            claimed_at: first_asked,
             started_at: started,
             finished_at: finished,
             delivery: Delivery::NotOwed,
-            ..Run::new(self.file.clone(), origin, Kind::Script, at, outcome)
+            usage: self.usage(row),
+            ..Run::new(self.file.clone(), origin, kind_of(row), at, outcome)
         };
+        run.wording_mut().model = row.value(Field::Model).map(|model| self.word(model));
         run.wording_mut().schedule = row.value(Field::Schedule).map(|schedule| self.word(schedule));
         run.wording_mut().status = word.map(|word| self.word(word));
         if let Some(error) = self.error(row, outcome) {
             run.details_mut().error = Some(Box::new(run.origin.quote(error)));
         }
         self.add_response(row, &mut run);
+        self.add_steps(row, &mut run);
         let graph_run = row.value(Field::GraphRun).filter(|_| attempt > 0).map(|id| digest(id.as_bytes()));
         Ok(Parsed::Run(Box::new(Entry { run, suspends, attempt, graph_run })))
     }
@@ -183,6 +223,37 @@ impl<'a> RowReader<'a> {
         seconds
     }
 
+    fn usage(&mut self, row: &Row<Columns>) -> Usage {
+        let input = self.figure(row, Field::InputTokens, words::count);
+        let output = self.figure(row, Field::OutputTokens, words::count);
+        // Of a bare total, nearly all is input.
+        let rest = self.figure(row, Field::Tokens, words::count).map(|total| total.saturating_sub(output.unwrap_or(0)));
+        Usage::new(input.or(rest), output, self.figure(row, Field::Cost, words::dollars))
+    }
+
+    fn figure<T>(&mut self, row: &Row<Columns>, field: Field, read: fn(&str) -> Option<T>) -> Option<T> {
+        let text = row.value(field)?;
+        let figure = read(text);
+        if figure.is_none() {
+            let shown = excerpt(&self.keep(text, limits::NAME_BYTES), 60);
+            let cause = say!(
+                en: "`{shown}` is not a clear count of tokens or sum of US dollars",
+                zh: "`{shown}` 不是明确的 token 数或美元金额"
+            );
+            self.pass_over(row, cause);
+        }
+        figure
+    }
+
+    fn add_steps(&mut self, row: &Row<Columns>, run: &mut Run) {
+        let Some(json) = row.value(Field::Steps) else { return };
+        let Ok(mut steps) = serde_json::from_str::<Vec<Step>>(json) else {
+            return self.pass_over(row, say!(en: "its `steps` cannot be read", zh: "其中的 `steps` 无法读取"));
+        };
+        steps.iter_mut().for_each(|step| step.line = row.line);
+        transcripts::attach(run, &steps, &self.file, self.reading);
+    }
+
     /// Plain cron has one stream for both, so a failed run's output stands in for its error.
     fn error(&self, row: &Row<Columns>, outcome: Outcome) -> Option<String> {
         let code = || row.value(Field::ErrorCode).filter(|code| *code != "0").map(|code| format!("error code {code}"));
@@ -192,8 +263,10 @@ impl<'a> RowReader<'a> {
 
     fn add_response(&self, row: &Row<Columns>, run: &mut Run) {
         // Most tasks never set a return value, so a null one does not say that there was nothing to report.
-        let output = if row.columns.is_snowflake {
+        let output = if row.columns.export == Export::Snowflake {
             row.value(Field::Output)
+        } else if row.columns.export == Export::RunLog {
+            row.columns.has(Field::Output).then(|| row.text(Field::Output))
         } else {
             self.has_output.then(|| row.text(Field::Output))
         };
@@ -201,6 +274,12 @@ impl<'a> RowReader<'a> {
         else {
             return;
         };
+        // A script may have nothing to say. An agent that has nothing to say writes a marker.
+        if text.is_empty() && run.kind == Kind::Agent && run.outcome == Outcome::Success {
+            let defect = Some(Defect::Placeholder);
+            run.response = Some(Response { text, origin: run.origin.clone(), defect, unmasked });
+            return;
+        }
         run.silence = match run.outcome {
             Outcome::Success if text.is_empty() => Some(Silence::NoOutput),
             Outcome::Success if asks_for_silence(&text) => Some(Silence::Marker),
@@ -217,6 +296,11 @@ impl<'a> RowReader<'a> {
     fn word(&mut self, text: &str) -> ArcStr {
         self.words.known(text).unwrap_or_else(|| self.words.get(&self.keep(text, limits::NAME_BYTES)))
     }
+}
+
+fn kind_of(row: &Row<Columns>) -> Kind {
+    let is_an_automation = row.columns.export == Export::Snowflake && row.text(Field::Job).starts_with("COCO_ROUTINE_");
+    if is_an_automation || row.text(Field::Kind).eq_ignore_ascii_case("agent") { Kind::Agent } else { Kind::Script }
 }
 
 fn with_plain_line_ends(text: &str) -> Cow<'_, str> {
@@ -251,12 +335,23 @@ fn time_text(row: &Row<Columns>, field: Field) -> Option<Cow<'_, str>> {
 
 /// The scheduler's word, and what it means. A column that says how a run went wrong outweighs one that does not.
 fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, Status), Message> {
+    let export = row.columns.export;
+    if let (None, Some(phase)) = (row.value(Field::Status), row.value(Field::Phase)) {
+        // "Completed" with no conclusion is no word on how it went.
+        let status = export.status(phase);
+        let is_over = status == Status::Ran(Outcome::Success);
+        return Ok((Some(phase), if is_over { Status::Ran(Outcome::Unrecognised) } else { status }));
+    }
     let said = Field::OUTCOMES.map(|field| {
         let word = row.value(field)?;
         let status = match field {
             Field::ExitCode => words::exit_code(word).map_or_else(|| words::status(word), Status::Ran),
             Field::Succeeded => words::succeeded(word),
-            _ => words::status(word),
+            // Older releases of n8n have no status, only `finished`, which is also false while a run goes on.
+            _ if export == Export::N8n && word == "false" && row.value(Field::Finished).is_none() => {
+                Status::Ran(Outcome::InFlight)
+            }
+            _ => export.status(word),
         };
         Some((Some(word), status))
     });

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use arcstr::ArcStr;
 
-use super::entry::Entry;
+use super::entry::{Definition, Entry};
+use super::export::Export;
 use crate::history::{Job, JobState, Kind, Outcome, Run, Schedule, Trigger};
 use crate::say::say;
 use crate::time::{MINUTE, Span, Time, Zone};
@@ -16,6 +17,7 @@ pub struct Draft {
     pub entries: Vec<Entry>,
     /// The latest slot that the scheduler was waiting for.
     pub planned: Option<Time>,
+    pub definition: Option<Definition>,
     /// Its rows that could not be read, in order.
     pub bad_lines: Vec<u64>,
 }
@@ -48,9 +50,11 @@ impl Draft {
     }
 
     /// `bad_lines` are those of no known job; `end` is the time of the table's newest row.
-    pub fn into_job(mut self, id: &str, bad_lines: &[u64], end: Option<Time>, zone: Zone) -> Job {
+    pub fn into_job(mut self, id: &str, export: Export, bad_lines: &[u64], end: Option<Time>, zone: Zone) -> Job {
         self.mark_reruns();
-        let mut job = Job { name: self.name, state: JobState::Active, ..Job::new(0, id.into(), Kind::Script) };
+        let kind = self.entries.last().map_or(Kind::Script, |entry| entry.run.kind);
+        let mut job = Job { name: self.name, state: JobState::Active, ..Job::new(0, id.into(), kind) };
+        job.conventions = export.conventions();
         job.owes_messages = false;
         job.next_run_at = self.planned.filter(|slot| Some(*slot) > end);
         let next_starts = self.entries.iter().skip(1).map(|entry| Some(entry.run.at)).chain([None]);
@@ -72,7 +76,17 @@ impl Draft {
         for lines in [bad_lines, &self.bad_lines].into_iter().filter(|lines| !lines.is_empty()) {
             job.excused.extend(around_bad_lines(&job.runs, lines));
         }
+        if let Some(definition) = self.definition {
+            adopt_definition(&mut job, definition);
+        }
         adopt_schedule(&mut job, zone);
+        match export {
+            // A CronJob keeps only its last few Jobs, and fewer of those that failed.
+            Export::Kubernetes => job.complete_from = job.runs.last().map(|run| run.at),
+            // A line is tried by hand first. If cron then never starts it, no run will ever fall on a slot.
+            Export::RunLog if job.runs.len() == 1 => job.schedule_seen_at = job.complete_from,
+            _ => {}
+        }
         job
     }
 
@@ -107,6 +121,27 @@ fn around_bad_lines(runs: &[Run], bad_lines: &[u64]) -> Vec<Span> {
         spans.extend(any_between(line(newest), newer_end).then_some(Span::new(newest.at, Time::MAX)));
     }
     spans
+}
+
+fn adopt_definition(job: &mut Job, Definition { state, schedule, at }: Definition) {
+    let last_run = job.runs.last().map(|run| run.at);
+    if state == JobState::Removed && last_run > at {
+        // It has been taken up again.
+        return;
+    }
+    job.state = state;
+    match state {
+        JobState::Removed => job.stopped_at = at,
+        JobState::Paused => job.stopped_at = last_run,
+        // Kubernetes served every slot up to then, though it may have deleted their Jobs.
+        _ => job.excused.extend(at.map(|served| Span::new(Time::MIN, served.plus(MINUTE)))),
+    }
+    if let Some(schedule) = schedule {
+        job.schedule = Schedule::parse(&schedule);
+        for run in &mut job.runs {
+            run.wording_mut().schedule = Some(schedule.clone());
+        }
+    }
 }
 
 /// Takes the schedule of the newest row that has one. Slots count only from where the column last changed.

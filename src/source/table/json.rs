@@ -8,6 +8,7 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::columns::{Columns, Field};
+use super::kubernetes;
 use crate::limits;
 use crate::say::{Message, Words, say};
 use crate::source::delimited::{BadRow, Header, Row, line_breaks};
@@ -22,9 +23,16 @@ pub fn opens(text: &str) -> bool {
     OPENING.is_match(head(text, limits::LINE_BYTES))
 }
 
-pub fn each(text: &str, visit: &mut Visit) {
+/// Airflow's command line may log to standard output before it prints its runs. Returns the text from their list on.
+pub fn after_airflows_log(text: &str) -> Option<&str> {
+    static LIST: LazyLock<Regex> = LazyLock::new(|| built_in(r#"(?m)^\[\s*\{\s*"dag_id":"#));
+    text.get(LIST.find(head(text, limits::LINE_BYTES))?.start()..)
+}
+
+/// Visits the rows in `json`, which is `text` or its end.
+pub fn each<'a>(text: &'a str, json: &'a str, visit: &mut Visit) {
     let patience = text.len() + limits::LINE_BYTES;
-    Scanner { text, visit, counted: (0, 1), part: 0, last_header: None, patience }.scan(text, 2);
+    Scanner { text, visit, counted: (0, 1), part: 0, last_header: None, patience }.scan(json, 2);
 }
 
 /// Steps over brackets and commas itself and parses one object at a time, so that a broken one spares the rest.
@@ -74,8 +82,13 @@ impl<'a> Scanner<'a, '_> {
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Object>();
         match values.next()? {
             Ok(object) => {
-                self.row(line, object, wrappers);
-                rest.get(values.byte_offset()..)
+                let (json, after) = rest.split_at_checked(values.byte_offset())?;
+                if kubernetes::is_a_resource(&object.0) {
+                    self.resource(line, json);
+                } else {
+                    self.row(line, object, wrappers);
+                }
+                Some(after)
             }
             Err(error) => {
                 let lines_read = rest.split_inclusive('\n').take(error.line().saturating_sub(1));
@@ -114,6 +127,18 @@ impl<'a> Scanner<'a, '_> {
         } else {
             let cells = values.into_iter().map(cell).collect();
             (self.visit)(Ok(Row { line, part: self.part, columns, cells }));
+        }
+    }
+
+    fn resource(&mut self, line: u64, json: &str) {
+        static COLUMNS: LazyLock<Columns> = LazyLock::new(|| Columns::of(&Header::new(kubernetes::COLUMNS)));
+        match kubernetes::row(json) {
+            Ok(Some(cells)) => (self.visit)(Ok(Row { line, part: self.part, columns: *COLUMNS, cells })),
+            Ok(None) => {}
+            Err(_) => {
+                let cause = say!(en: "not a Job or CronJob of Kubernetes", zh: "不是 Kubernetes 的 Job 或 CronJob");
+                (self.visit)(Err(BadRow { line, cause }));
+            }
         }
     }
 

@@ -1,28 +1,52 @@
 //! A table of runs, from any scheduler that can export one.
+//!
+//! A **row** is a line of CSV or an object of JSON, and its **columns** are known by their names. An **export** is the
+//! tool that wrote them, which gives some names and words a meaning of its own. An **entry** is a row read as a run, and
+//! a **draft** is one job's entries. For example, `{"dag_id": "meters", "state": "failed", "start_date": …}` is a row of
+//! Airflow's export, and becomes a failed run of the job `meters`.
 
 mod caveats;
 mod columns;
 mod entry;
+mod export;
 mod jobs;
 mod json;
+mod kubernetes;
 mod rows;
+pub mod run_log;
+mod transcripts;
 mod words;
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use self::columns::{Columns, Field};
 use self::entry::{Observations, Parsed, RowReader, could_be_a_run};
+use self::export::Export;
 use self::jobs::Draft;
-use super::encoding;
 use super::options::Options;
 use super::scheduler::ROOT_PROFILE;
 use super::zones::{Fallbacks, home_zone};
-use crate::history::{History, Job, Profile, Run, Store, StoreKind};
+use super::{artifacts, encoding};
+use crate::history::{History, Job, Kind, Profile, Run, Store, StoreKind};
 use crate::limits;
 use crate::say::{Message, Words, say};
 use crate::source::delimited::{BadRow, Row, line_breaks};
 use crate::source::times::TimeReader;
 use crate::time::{Time, Zone, ZoneBasis};
+
+/// A table that has yet to be read.
+pub struct TableFile {
+    pub bytes: Vec<u8>,
+    /// The folder that it lies in, unless it came through a pipe.
+    pub folder: Option<PathBuf>,
+}
+
+impl TableFile {
+    pub fn is_a_run_log(&self) -> bool {
+        run_log::is_a_log(&self.bytes)
+    }
+}
 
 /// A table as it is being read.
 struct TableReader<'a> {
@@ -38,7 +62,7 @@ struct TableReader<'a> {
     open_line: Option<u64>,
 }
 
-pub fn read(name: &str, bytes: &[u8], options: &Options) -> History {
+pub fn read(name: &str, file: &TableFile, options: &Options) -> History {
     let mut table = TableReader {
         reader: RowReader::new(name, options.reading(), TimeReader::for_config(options.config)),
         store: Store::new(StoreKind::Table, name),
@@ -47,6 +71,7 @@ pub fn read(name: &str, bytes: &[u8], options: &Options) -> History {
         result_sizes: BTreeMap::new(),
         open_line: None,
     };
+    let bytes = if file.is_a_run_log() { run_log::without_a_torn_row(&file.bytes) } else { &file.bytes };
     let (text, guessed) = encoding::decode(bytes, options.zones.zone().0);
     if let Err(cause) = table.fill(&text) {
         let mut store = Store::new(StoreKind::Table, name);
@@ -54,7 +79,7 @@ pub fn read(name: &str, bytes: &[u8], options: &Options) -> History {
         return options.unreadable(store);
     }
     table.drop_commented_jobs();
-    table.drafts.retain(|_, draft| !draft.entries.is_empty() || draft.planned.is_some());
+    table.drafts.retain(|_, draft| !draft.entries.is_empty() || draft.planned.is_some() || draft.definition.is_some());
     if table.drafts.is_empty() {
         let cause = if table.store.skipped > 0 {
             say!(en: "none of its rows could be read", zh: "没有一行可以读取")
@@ -64,7 +89,7 @@ pub fn read(name: &str, bytes: &[u8], options: &Options) -> History {
         table.store.damage(cause);
         return options.unreadable(table.store);
     }
-    table.into_history(guessed, options)
+    table.into_history(guessed, file.folder.as_deref(), options)
 }
 
 impl TableReader<'_> {
@@ -117,7 +142,7 @@ impl TableReader<'_> {
             self.reader.observations.footer.get_or_insert(line);
             return;
         }
-        if row.columns.is_snowflake {
+        if row.columns.export == Export::Snowflake {
             *self.result_sizes.entry(row.part).or_default() += 1;
         }
         let Some((id, name)) = job else {
@@ -127,6 +152,7 @@ impl TableReader<'_> {
         match read {
             Ok(Parsed::Run(entry)) => draft.entries.push(*entry),
             Ok(Parsed::Planned(slot)) => draft.planned = draft.planned.max(slot),
+            Ok(Parsed::Definition(definition)) => draft.definition = Some(definition),
             Err(cause) => {
                 draft.bad_lines.push(line);
                 self.store.skip(BadRow { line, cause }.message());
@@ -141,23 +167,47 @@ impl TableReader<'_> {
         self.drafts.retain(|id, _| !id.strip_prefix("# ").is_some_and(is_a_job));
     }
 
-    fn into_history(mut self, guessed_encoding: Option<&str>, options: &Options) -> History {
-        let repeats = self.drafts.values_mut().map(Draft::drop_repeats).sum();
+    fn into_history(mut self, guessed_encoding: Option<&str>, folder: Option<&Path>, options: &Options) -> History {
+        let export = self.reader.export;
+        let is_live = export == Export::RunLog;
+        let repeats: usize = self.drafts.values_mut().map(Draft::drop_repeats).sum();
         let runs = || self.drafts.values().flat_map(|draft| &draft.entries).map(|entry| &entry.run);
         runs().for_each(|run| self.store.saw(run.at));
         let end = runs().map(Run::last_seen).max();
         let (zone, basis) = zone_of(&self.reader.observations, options.zones);
-        let mut jobs: Vec<Job> =
-            self.drafts.into_iter().map(|(id, draft)| draft.into_job(&id, &self.bad_lines, end, zone)).collect();
+        let mut jobs: Vec<Job> = self
+            .drafts
+            .into_iter()
+            .map(|(id, draft)| draft.into_job(&id, export, &self.bad_lines, end, zone))
+            .collect();
         qualify_shared_names(&mut jobs);
         jobs::give_ids(&mut jobs);
+        let transcripts = folder.and_then(|folder| transcripts::attach_files(&mut jobs, folder, options.reading()));
+        // A run whose transcript is missing is still an agent's, and lacks its evidence.
+        for job in jobs.iter_mut().filter(|job| job.kind == Kind::Agent && !is_live) {
+            job.runs.iter_mut().for_each(|run| run.kind = Kind::Agent);
+        }
+
         let name = &self.store.path;
-        let mut profile = Profile { covered_until: end, ..Profile::new(name, ROOT_PROFILE, zone, basis) };
+        let mut profile = Profile::new(name, ROOT_PROFILE, zone, basis);
+        if !is_live {
+            profile.covered_until = end;
+            if jobs.iter().flat_map(|job| &job.runs).all(|run| run.transcript.is_none()) {
+                profile.caveats.push(caveats::BLIND.into());
+            }
+        }
+        // The log of `run` has two rows for each run by design.
+        let repeats = if is_live { 0 } else { repeats };
         let own = caveats::of_the_file(guessed_encoding, repeats, &self.result_sizes, &self.reader.observations)
             .chain(caveats::of_schedules(&jobs, zone, options.config));
-        profile.caveats = [caveats::BLIND.into()].into_iter().chain(own.map(|caveat| caveat.at(name))).collect();
+        profile.caveats.extend(own.map(|caveat| caveat.at(name)));
         profile.stores.push(self.store);
-        History { profiles: vec![profile], jobs }
+        profile.stores.extend(transcripts);
+        let mut history = History { profiles: vec![profile], jobs };
+        if is_live && let Some(folder) = folder {
+            artifacts::observe(&mut history, options.config, folder, options.user_folder);
+        }
+        history
     }
 }
 
@@ -191,12 +241,13 @@ mod tests {
         fn any_table_is_read_or_refused(
             csv in "job,start,duration,status,schedule\n(\"?(a|# a|潮|),(2026-03-0[1-3] 9:00|2/3/26|9{10}|),(5|PT1M|1e30|),(ok|failed|pending|\"),(0 9 \\* \\* \\*|1s|)[\r\n]){0,6}",
             json in r#"\[?((\{"runs":\[)?\{"job":("a"|"\\ud83c"|null),"start":(1772470802|"潮"|\{\}),"status":("ok"|1)[}\]]{0,3}[,\n]){0,4}"#,
+            exported in r#"\[(\{("dag_id":"a","state"|"name":"a","createdAt":1,"conclusion"|"workflowId":1,"mode":"trigger","finished"|"cronaudit_log":1,"job":"a","steps":\[(1|\{"step":"turn_limit"\})\],"status"):(""|false|"retired"|"cancelled"|"success"),"startedAt":(null|177247080[0-9]),"attempt":[12]\},){0,4}\]"#,
         ) {
             let (config, zones) = (&Config::default(), Fallbacks { stated: Some(Zone::UTC), system: Zone::UTC });
             let archive = &ArchiveChoice::None;
             let options = Options { config, zones, archive, redact: true, user_folder: None, progress: &|_, _| {} };
-            for text in [csv, json] {
-                let history = read("runs", text.as_bytes(), &options);
+            for text in [csv, json, exported] {
+                let history = read("runs", &TableFile { bytes: text.into_bytes(), folder: None }, &options);
                 proptest::prop_assert!(history.jobs.iter().all(|job| job.runs.is_sorted_by_key(|run| run.at)));
                 proptest::prop_assert!(!history.jobs.is_empty() || !history.profiles[0].stores[0].problems.is_empty());
             }

@@ -9,9 +9,10 @@ use crate::source::delimited::{self, Header};
 use crate::text::head;
 
 const EXPECTED: Words = Words {
-    en: "a table of runs needs the columns `job`, `started_at`, and `status` or `exit_code`, or those of \
-         Snowflake's TASK_HISTORY",
-    zh: "运行表需要 `job`、`started_at`，以及 `status` 或 `exit_code` 列，或 Snowflake TASK_HISTORY 的各列",
+    en: "a table of runs needs the columns `job`, `started_at`, and `status` or `exit_code`, or is an export of \
+         Snowflake's TASK_HISTORY, or in JSON of GitHub Actions, n8n, Airflow or Kubernetes",
+    zh: "运行表需要 `job`、`started_at`，以及 `status` 或 `exit_code` 列，或是 Snowflake TASK_HISTORY 的导出，\
+         或是 GitHub Actions、n8n、Airflow、Kubernetes 导出的 JSON",
 };
 
 /// Visits every row in order. An error is the reason that the text is no table of runs.
@@ -29,8 +30,9 @@ pub fn each(text: &str, visit: &mut Visit) -> Result<(), Message> {
         }
         is_complete.then_some(columns)
     };
-    if json::opens(text) {
-        json::each(text, &mut |row| {
+    let json = if json::opens(text) { Some(text) } else { json::after_airflows_log(text) };
+    if let Some(json) = json {
+        json::each(text, json, &mut |row| {
             if let Ok(row) = &row {
                 complete(row.columns);
             }

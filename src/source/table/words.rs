@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::history::{Outcome, Trigger};
+use crate::history::{JobState, Outcome, Trigger};
 use crate::source::delimited::header_key;
 use crate::text::built_in;
 use crate::time::{DAY, HOUR, MINUTE, parse_duration};
@@ -16,6 +16,8 @@ pub enum Status {
     Suspended,
     /// It has yet to begin, and is no run.
     Planned,
+    /// The row is no run, and tells the state of its job.
+    OfTheJob(JobState),
 }
 
 pub fn status(text: &str) -> Status {
@@ -78,6 +80,20 @@ pub fn number(text: &str) -> Option<f64> {
     text.replace(',', ".").parse().ok().filter(|number: &f64| !is_in_doubt && number.is_finite() && *number >= 0.0)
 }
 
+/// A whole number, whose separators can only group thousands: `12,400`, `12.400`, `12400.0`.
+pub fn count(text: &str) -> Option<u32> {
+    static GROUPED: LazyLock<Regex> = LazyLock::new(|| built_in(r"^[0-9]{1,3}(?:[,.'’ \u{a0}\u{202f}][0-9]{3})+$"));
+    if GROUPED.is_match(text) {
+        return text.replace(|c: char| !c.is_ascii_digit(), "").parse().ok();
+    }
+    number(text).filter(|number| number.fract() == 0.0).map(|number| number as u32)
+}
+
+/// US dollars, with or without their sign.
+pub fn dollars(text: &str) -> Option<f64> {
+    number(text.trim_start_matches("USD").trim_end_matches("USD").trim_matches(['$', ' ']))
+}
+
 /// Seconds in `1m 8s`, `0:01:08`, `1 day, 0:01:08`, `PT1M8S` or `1分8秒`. `1:08` could be hours or minutes, and is none.
 pub fn duration(text: &str) -> Option<f64> {
     static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
@@ -118,6 +134,16 @@ mod tests {
         }
         assert_eq!((duration("P1M"), duration("P0DT0H1M8.5S")), (Some(30.0 * DAY), Some(68.5)));
         assert_eq!((duration("1:08"), number("1,234"), number("-1"), number("68,25")), (None, None, None, Some(68.25)));
+    }
+
+    #[test]
+    fn tokens_and_dollars_are_read_as_people_write_them() {
+        for text in ["12400", "12,400", "12.400", "12 400", "12400.0", "1.24E+04"] {
+            assert_eq!(count(text), Some(12_400), "{text}");
+        }
+        assert_eq!([count("12.5"), count("-3"), count("many")], [None; 3]);
+        assert_eq!(["$0.125", "0,125", "0.125 USD"].map(dollars), [Some(0.125); 3]);
+        assert_eq!(["€0.12", "1,250"].map(dollars), [None; 2]);
     }
 
     proptest::proptest! {

@@ -128,6 +128,8 @@ fn no_check_lacks_a_case() {
     let mut covered: Vec<String> = TESTED.iter().map(|name| name.replace('_', "-")).collect();
     // It needs a state file, and `marks.rs` has its cases.
     covered.push("marked-bad".to_owned());
+    // Only a table can show these, and `exports.rs` has their cases.
+    covered.extend(["cancelled-runs", "export-ended"].map(str::to_owned));
     let codes = column(&list(&Bench::sample().json(&["checks"])["checks"]), "code");
     let lacking: Vec<&String> = codes.iter().filter(|code| !covered.contains(code)).collect();
     assert!(lacking.is_empty() && !codes.is_empty(), "no case for {lacking:?}");

@@ -27,7 +27,7 @@ impl Audited {
         request: &Request,
         lang: Lang,
     ) -> Result<Audited> {
-        let zone = request.zone.unwrap_or_else(|| zone_of(&audit.history));
+        let zone = request.zone.unwrap_or_else(|| zone_of(&audit.history, request));
         let jobs = select_jobs(&audit.history, request, Voice { lang, zone })?;
         Ok(Audited { audit, window, zone, lang, jobs, states })
     }
@@ -41,9 +41,11 @@ impl Audited {
     }
 }
 
-/// That of the first job, else of the first profile.
-pub(super) fn zone_of(history: &History) -> Zone {
-    let of_first_job = history.jobs.first().map(|job| history.profile_of(job));
+/// That of the first job that was asked about, else of the first profile.
+pub(super) fn zone_of(history: &History, request: &Request) -> Zone {
+    let patterns = job_patterns(request);
+    let first_job = history.jobs.iter().find(|job| is_in_profile(history, request, job) && is_named(&patterns, job));
+    let of_first_job = first_job.map(|job| history.profile_of(job));
     of_first_job.or(history.profiles.first()).map_or(Zone::UTC, |profile| profile.zone)
 }
 
@@ -57,12 +59,11 @@ fn select_jobs(history: &History, request: &Request, voice: Voice) -> Result<Vec
             zh: "没有名为 `{unknown}` 的 profile；现有：{known}"
         )));
     }
-    let in_profile =
-        |job: &Job| request.profiles.is_empty() || request.profiles.contains(&history.profile_of(job).name);
-    let candidates = || history.jobs.iter().filter(|job| in_profile(job));
-    let patterns: Vec<JobPattern> = request.jobs.iter().cloned().map(JobPattern::from).collect();
-    if let Some(idle) = patterns.iter().find(|pattern| !candidates().any(|job| pattern.matches(job))) {
-        let hint = suggestion(&idle.text, candidates().map(|job| job.name.as_str()), voice);
+    let candidates: Vec<(JobId, &Job)> =
+        history.jobs_with_ids().filter(|(_, job)| is_in_profile(history, request, job)).collect();
+    let patterns = job_patterns(request);
+    if let Some(idle) = patterns.iter().find(|pattern| !candidates.iter().any(|(_, job)| pattern.matches(job))) {
+        let hint = suggestion(&idle.text, candidates.iter().map(|(_, job)| job.name.as_str()), voice);
         return Err(AppError::usage(tell!(
             voice,
             en: "no job matches `{name}`{hint}",
@@ -70,7 +71,17 @@ fn select_jobs(history: &History, request: &Request, voice: Voice) -> Result<Vec
             name = idle.text
         )));
     }
-    let is_named = |job: &Job| patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(job));
-    let chosen = history.jobs_with_ids().filter(|(_, job)| in_profile(job) && is_named(job));
-    Ok(chosen.map(|(index, _)| index).collect())
+    Ok(candidates.into_iter().filter(|(_, job)| is_named(&patterns, job)).map(|(id, _)| id).collect())
+}
+
+fn job_patterns(request: &Request) -> Vec<JobPattern> {
+    request.jobs.iter().cloned().map(JobPattern::from).collect()
+}
+
+fn is_in_profile(history: &History, request: &Request, job: &Job) -> bool {
+    request.profiles.is_empty() || request.profiles.contains(&history.profile_of(job).name)
+}
+
+fn is_named(patterns: &[JobPattern], job: &Job) -> bool {
+    patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(job))
 }

@@ -8,6 +8,7 @@ pub mod find;
 mod init;
 mod marking;
 mod moment;
+mod period_audits;
 mod request;
 mod session;
 mod settings;

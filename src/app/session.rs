@@ -61,7 +61,7 @@ impl<'a> Session<'a> {
         let clock = self.request.machine.clock;
         // Only a glance at the sources tells their newest record and their zone.
         let glance = self.read(&Depth { since: Time::MAX, lookback: 3, whole: HashSet::new() })?;
-        let zone = self.request.zone.unwrap_or_else(|| zone_of(&glance));
+        let zone = self.request.zone.unwrap_or_else(|| zone_of(&glance, &self.request));
         let now = match self.request.now {
             None => clock,
             Some(Now::Latest) => glance.latest().unwrap_or(clock),
@@ -125,15 +125,11 @@ impl<'a> Session<'a> {
         Audited::new(audit, states, window, &self.request, self.voice().lang)
     }
 
-    /// Audits the time from the end of another audit to `now`, if there is any. That one has warned of the stores.
-    pub fn audit_after(&self, earlier: &Audited, now: Time) -> Result<Option<Audited>> {
-        let window = Span::new(earlier.window.to, now.plus(1e-6));
-        if now < window.from {
-            return Ok(None);
-        }
+    /// Audits another window, in the zone of an audit that has warned of the stores already.
+    pub(super) fn audit_beside(&self, first: &Audited, now: Time, window: Span) -> Result<Audited> {
         let (audit, states) = self.judge(now, window.from)?;
-        let later = Audited::new(audit, states, window, &self.request, earlier.lang)?;
-        Ok(Some(Audited { zone: earlier.zone, ..later }))
+        let second = Audited::new(audit, states, window, &self.request, first.lang)?;
+        Ok(Audited { zone: first.zone, ..second })
     }
 
     /// Judges all history anew under another config. An earlier audit has warned of the stores.

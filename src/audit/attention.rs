@@ -18,7 +18,7 @@ pub struct AttentionEntry<'a> {
 }
 
 impl<'a> AttentionEntry<'a> {
-    /// Sorts open problems into entries, the gravest and newest first.
+    /// Sorts open problems into entries, the gravest and newest first, and one-shots last.
     pub fn group(mut problems: Vec<ProblemView<'a>>) -> Vec<AttentionEntry<'a>> {
         problems.sort_by_cached_key(precedence);
         let (of_the_scheduler, of_jobs): (Vec<_>, Vec<_>) =
@@ -37,7 +37,13 @@ impl<'a> AttentionEntry<'a> {
     fn place(&self) -> impl Ord + use<> {
         let main = &self.main;
         let is_of_jobs = !main.kind().is_of_the_scheduler();
-        (Reverse(main.finding().severity), is_of_jobs, Reverse(main.jobs().len()), Reverse(main.from()))
+        (
+            main.is_of_finished_jobs(),
+            Reverse(main.finding().severity),
+            is_of_jobs,
+            Reverse(main.jobs().len()),
+            Reverse(main.from()),
+        )
     }
 }
 

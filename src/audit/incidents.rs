@@ -74,19 +74,20 @@ fn spans_of_bad_runs(audit: &Audit, job: JobId) -> Vec<(&Cause, JobSpan)> {
     let mut last_good = None;
     for judged in audit.runs_of(job) {
         if judged.verdict.is_good() {
-            spans.extend(spans_of_streak(&streak, last_good, Some(judged)));
+            spans.extend(spans_of_streak(audit.now, &streak, last_good, Some(judged)));
             streak.clear();
             last_good = Some(judged.key);
         } else if judged.judgement.cause().is_some() {
             streak.push(judged);
         }
     }
-    spans.extend(spans_of_streak(&streak, last_good, None));
+    spans.extend(spans_of_streak(audit.now, &streak, last_good, None));
     spans
 }
 
 /// Splits bad runs in a row by their cause.
 fn spans_of_streak<'a>(
+    now: Time,
     streak: &[Judged<'a>],
     last_good: Option<RunKey>,
     next_good: Option<Judged>,
@@ -102,7 +103,7 @@ fn spans_of_streak<'a>(
             None => (bad.run.at, Vec::new()),
         };
         runs.push(bad.key);
-        let (end, to) = end_after(*bad, streak.get(place + 1).copied(), next_good);
+        let (end, to) = end_after(now, *bad, streak.get(place + 1).copied(), next_good);
         let span = JobSpan {
             job: bad.key.job,
             latest: FindingId::OnRun(bad.key, 0),
@@ -125,14 +126,19 @@ fn spans_of_streak<'a>(
 }
 
 /// How and when a cause ended, if `bad` was its last run.
-fn end_after(bad: Judged, next_bad: Option<Judged>, next_good: Option<Judged>) -> (Option<End>, Option<Time>) {
+fn end_after(
+    now: Time,
+    bad: Judged,
+    next_bad: Option<Judged>,
+    next_good: Option<Judged>,
+) -> (Option<End>, Option<Time>) {
     if let Some(next) = next_bad {
         return (Some(End::Superseded), Some(next.run.last_seen()));
     }
     if let Some(next) = next_good {
         return (Some(End::Recovered), Some(next.run.last_seen()));
     }
-    if was_stopped_by_its_owner(bad.job) {
+    if was_stopped_by_its_owner(bad.job, now) {
         return (Some(End::Stopped), Some(bad.run.last_seen()));
     }
     // No good run will come to a one-shot. It stays open, and its end lets it age out of the window.

@@ -107,6 +107,7 @@ fn finding(check: &'static Check, hit: Hit, view: &RunView, key: RunKey) -> Find
         cause: Cause::of(&hit.fault, check, view.job),
         message: hit.message,
         evidence: hit.evidence,
+        advice_from_history: None,
         open: false,
         acknowledged: false,
     }

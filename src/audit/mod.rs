@@ -13,11 +13,13 @@ mod acks;
 mod alert_checks;
 pub mod alert_rule;
 mod attention;
+mod changed_setting;
 mod incident_id;
 mod incidents;
 mod judge;
 mod marks;
 mod model;
+mod period_views;
 mod problem;
 mod problem_view;
 mod review;
@@ -36,13 +38,14 @@ pub use alert_checks::{MASKED_INCIDENT, NOISY_ALERT, breach_in_words};
 pub use attention::AttentionEntry;
 pub use marks::{Author, Correction, Mark, RunIds};
 pub use model::{Audit, Judged, totals};
+pub use period_views::PeriodViews;
 pub use problem::{End, JobSpan, Problem, ProblemKind};
 pub use problem_view::ProblemView;
 pub use review::Offer;
 pub use view::{Subject, View};
 
 use crate::checks::{BASELINE_RUNS, Declared, JobView, LATE, RECURRING_WITHIN, Rule, RunKey, Timetable, Verdict};
-use crate::config::{Config, JobRules};
+use crate::config::{Config, JobRules, fill_in_cost};
 use crate::history::{History, Job, JobId, JobState, Run, Schedule};
 use crate::prose::Phrases;
 use crate::time::{Time, Zone};
@@ -53,6 +56,9 @@ pub const LOOKBACK_RUNS: usize = 2 * BASELINE_RUNS;
 impl Audit {
     pub fn new(mut history: History, config: &Config, marks: Vec<Mark>, now: Time) -> Audit {
         history.hide_after(now);
+        if !config.price.is_empty() {
+            history.jobs.iter_mut().flat_map(|job| &mut job.runs).for_each(|run| fill_in_cost(run, &config.price));
+        }
         let rules: Vec<JobRules> = history.jobs.iter().map(|job| config.rules_for(job)).collect();
         for (job, rules) in history.jobs.iter_mut().zip(&rules) {
             adopt_schedule(job, rules, history.profiles[job.profile].zone);
@@ -93,6 +99,7 @@ impl Audit {
         });
         audit.add_findings(on_history.collect());
         audit.incidents = incidents::find(&audit);
+        changed_setting::add_to_advice(&mut audit);
         audit.add_findings(alert_checks::findings(&audit, &config.alert));
         audit.warnings = warnings::find(&audit);
         audit

@@ -3,7 +3,7 @@
 use super::model::{Audit, Judged};
 use super::problem::{End, JobSpan, Problem, ProblemKind};
 use crate::checks::{Finding, RunKey};
-use crate::history::JobId;
+use crate::history::{JobId, JobState};
 use crate::time::Time;
 
 #[derive(Clone)]
@@ -58,6 +58,12 @@ impl<'a> ProblemView<'a> {
         jobs.sort_unstable();
         jobs.dedup();
         jobs
+    }
+
+    /// Whether all its jobs have run as often as they were meant to, so that nothing more can go wrong.
+    pub fn is_of_finished_jobs(&self) -> bool {
+        let mut states = self.spans.iter().map(|span| self.audit.history.jobs[span.job].state);
+        !self.spans.is_empty() && states.all(|state| matches!(state, JobState::Completed | JobState::Gone))
     }
 
     /// The latest finding in these jobs.

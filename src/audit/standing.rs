@@ -6,9 +6,16 @@ use crate::checks::{Finding, RunKey, Scope};
 use crate::history::{Job, JobId, JobState};
 use crate::time::Time;
 
-/// Whoever deleted a job has dealt with it. A one-shot deletes itself, and may have failed unseen.
-pub fn was_stopped_by_its_owner(job: &Job) -> bool {
-    job.state == JobState::Removed || (job.state == JobState::Gone && job.runs.len() > 1)
+/// Whoever paused or deleted a job has dealt with it. A job that the scheduler stopped still needs somebody.
+pub fn was_stopped_by_its_owner(job: &Job, now: Time) -> bool {
+    match job.state {
+        JobState::Removed => true,
+        // A one-shot deletes itself, and may have failed unseen.
+        JobState::Gone => job.runs.len() > 1,
+        // The list of jobs is today's, and the audit may be of a day before the pause.
+        JobState::Paused => !job.has_later_runs && job.stopped_at.is_none_or(|paused| paused <= now),
+        _ => false,
+    }
 }
 
 impl Audit {
@@ -33,7 +40,7 @@ impl Audit {
     /// The findings on a bad run stay open until a good run. Those on a degraded run wait for a healthy one.
     pub(super) fn settle_run_findings(&mut self) {
         for (job, judgements) in self.history.jobs.iter().zip(&mut self.judgements) {
-            let mut good_run_follows = was_stopped_by_its_owner(job);
+            let mut good_run_follows = was_stopped_by_its_owner(job, self.now);
             let mut healthy_run_follows = good_run_follows;
             for judgement in judgements.iter_mut().rev() {
                 let is_over = if judgement.verdict.is_bad() { good_run_follows } else { healthy_run_follows };

@@ -51,7 +51,7 @@ fn on_runs(audit: &Audit, job: JobId) -> Vec<Problem> {
             }
         }
     }
-    if was_stopped_by_its_owner(&audit.history.jobs[job]) {
+    if was_stopped_by_its_owner(&audit.history.jobs[job], audit.now) {
         spans[first_open..].iter_mut().for_each(|span| span.end = Some(End::Stopped));
     }
     spans.into_iter().filter_map(|span| warning_of(audit, span)).collect()

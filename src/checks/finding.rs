@@ -103,6 +103,8 @@ pub struct Finding {
     /// The most telling piece first.
     pub evidence: Vec<Evidence>,
     pub cause: Cause,
+    /// Advice that rests on the job's other runs too. It replaces the usual.
+    pub advice_from_history: Option<Message>,
     /// It still lasts, or no good run of its job has come since. The audit sets this and the next.
     pub open: bool,
     pub acknowledged: bool,
@@ -129,6 +131,7 @@ impl Finding {
             message: check.title.into(),
             evidence: Vec::new(),
             cause: Cause::of(&Fault::Own(Class::Scheduler), check, job),
+            advice_from_history: None,
             open: false,
             acknowledged: false,
         }
@@ -140,6 +143,9 @@ impl Finding {
 
     /// What to do about it.
     pub fn advice(&self) -> Message {
+        if let Some(advice) = &self.advice_from_history {
+            return advice.clone();
+        }
         let class_says_more = match self.cause.class {
             Class::Network | Class::Auth => true,
             Class::Scheduler => false,

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod check;
+mod common_ground;
 pub mod errors;
 mod finding;
 mod history;

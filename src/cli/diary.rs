@@ -3,12 +3,12 @@ use anyhow::{Result, ensure};
 use super::options::Options;
 use super::output::Output;
 use super::status::Status;
-use crate::app::{Audited, Day};
+use crate::app::Day;
 use crate::limits::DIARY_DAYS;
 use crate::report::Format;
-use crate::report::diary::{Diary, Period};
+use crate::report::diary::Diary;
 
-/// One day on one screen: what needs you, what was produced, what was absent
+/// One day on one screen: what needs you, your monitors' alarms, and what changed
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cronaudit diary
@@ -29,14 +29,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
         options.since.is_none() && options.until.is_none(),
         "a diary covers whole days: use --date and --days, not --since or --until"
     );
-    let session = options.session()?;
-    let (last, now, zone) = session.date_of(args.date)?;
-    let period = Period::new(last, args.days, zone, now);
-    let mut audited = session.audit_of(period.end(), period.window(), period.read_from())?;
-    // The jobs that exist at the end of an early period may suggest another zone than the one that bounded it.
-    audited.zone = zone;
-    let later = session.audit_after(&audited, now)?;
-    let (view, since) = (audited.view(), later.as_ref().map(Audited::view));
-    output.write(&Diary::new(&view, period).followed_by(since.as_ref()))?;
-    Ok(Status::of(audited, options))
+    let audits = options.session()?.audit_period(args.date, args.days)?;
+    output.write(&Diary::new(&audits.views()))?;
+    Ok(Status::of(audits.during, options))
 }

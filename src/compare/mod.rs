@@ -4,17 +4,16 @@
 //! `Measurement` gives its value before and after, with the limit that it must keep. If the pass rate falls from 98% to
 //! 80% where 5 points are allowed, that measurement does not hold, and the `GateResult` is `Fail`.
 
-mod change;
 mod measure;
 mod shape;
 
 use serde::Serialize;
 
-pub use change::{ChangedSetting, SettingChange};
 pub use measure::{Measure, MeasureLimit, Measurement, Quality, percent};
 
 use crate::audit::Judged;
 use crate::config::{CompareLimits, Expect};
+use crate::history::{SettingChange, setting_changes};
 use crate::time::Time;
 
 pub struct Comparison<'a> {
@@ -56,7 +55,7 @@ impl<'a> Comparison<'a> {
                 (at, Vec::new(), 0..split, split)
             }
             None => {
-                let mut earlier = change::changes(&runs.iter().map(|judged| judged.run).collect::<Vec<_>>());
+                let mut earlier = setting_changes(&runs.iter().map(|judged| judged.run).collect::<Vec<_>>());
                 let (last_old, first_new) = earlier.last().map(|latest| (latest.last_old, latest.first_new))?;
                 let latest = earlier.split_off(earlier.partition_point(|change| change.first_new <= last_old));
                 let first_old = earlier.last().map_or(0, |previous| previous.first_new);

@@ -23,6 +23,8 @@ pub struct JobSection {
     pub(super) ignore: Vec<toml::Spanned<String>>,
     #[serde(default)]
     expect: Expect,
+    diary: Option<bool>,
+    diary_line: Option<Pattern>,
     schedule: Option<Parsed<ReadableSchedule>>,
 }
 
@@ -68,6 +70,10 @@ pub struct JobRules {
     /// Codes of checks.
     ignore: Vec<String>,
     pub expect: Expect,
+    /// Whether the diary tells of its reports and changes. It tells of its trouble either way.
+    pub in_diary: bool,
+    /// Picks the line of a report that the diary quotes.
+    pub diary_line: Option<Pattern>,
     /// For a job whose source records none.
     pub schedule: Option<Schedule>,
 }
@@ -88,6 +94,8 @@ impl JobRules {
             max_silence: None,
             ignore: Vec::new(),
             expect: Expect::default(),
+            in_diary: true,
+            diary_line: None,
             schedule: None,
         };
         for entry in entries.iter().filter(|entry| entry.pattern.matches(job)) {
@@ -98,6 +106,8 @@ impl JobRules {
             rules.max_silence = entry.max_silence.map(|limit| limit.0).or(rules.max_silence);
             rules.ignore.extend(entry.ignore.iter().map(|code| code.get_ref().clone()));
             rules.expect.add(&entry.expect);
+            rules.in_diary = entry.diary.unwrap_or(rules.in_diary);
+            rules.diary_line = entry.diary_line.clone().or(rules.diary_line);
             rules.schedule = entry.schedule.as_ref().map(|schedule| schedule.0.0.clone()).or(rules.schedule);
         }
         rules

@@ -10,6 +10,7 @@ mod job;
 mod keywords;
 mod metric;
 mod phrase_kind;
+mod price;
 mod threshold;
 mod values;
 mod weight;
@@ -26,6 +27,7 @@ pub use job::{Expect, JobRole, JobRules, JobSection};
 pub use keywords::{KeywordsSection, Veto};
 pub use metric::{Metric, Unit};
 pub use phrase_kind::PhraseKind;
+pub use price::{Price, fill_in_cost};
 pub use threshold::{Amount, Repeat, Threshold, Window};
 pub use values::{Duration, JobPattern, Parsed, Pattern};
 
@@ -47,6 +49,7 @@ pub struct Config {
     pub phrases: BTreeMap<PhraseKind, Vec<String>>,
     pub job: Vec<JobSection>,
     pub ack: Vec<Ack>,
+    pub price: Vec<Price>,
     pub compare: CompareLimits,
     #[serde(deserialize_with = "alert::distinct")]
     pub alert: Vec<Alert>,

@@ -19,7 +19,7 @@ use crate::config::Parsed;
 use crate::limits::{DIARY_DAYS, QUERY_TIME};
 use crate::query::{self, Tables, TimeUp};
 use crate::report::audit::AuditReport;
-use crate::report::diary::{Diary, Period};
+use crate::report::diary::Diary;
 use crate::report::marks::{MarkAction, Marks};
 use crate::report::query::{QueryList, QueryResult};
 use crate::report::review::Review;
@@ -157,13 +157,9 @@ impl Call<'_> {
         let days = days.unwrap_or(1);
         ensure!((1..=DIARY_DAYS).contains(&days.into()), "`days` must be from 1 to {DIARY_DAYS}");
         let session = self.session(None, None, job)?;
-        let (last, now, zone) = session.date_of(date.map_or(Day::Yesterday, |date| date.0))?;
-        let period = Period::new(last, days, zone, now);
-        let mut audited = session.audit_of(period.end(), period.window(), period.read_from())?;
-        audited.zone = zone;
-        let later = session.audit_after(&audited, now)?;
-        let (view, since) = (audited.view(), later.as_ref().map(|later| later.view()));
-        let diary = Diary::new(&view, period).followed_by(since.as_ref());
+        let audits = session.audit_period(date.map_or(Day::Yesterday, |date| date.0), days)?;
+        let views = audits.views();
+        let diary = Diary::new(&views);
         Reply::of(&diary, Keep::Newest, MOST_ITEMS).with_page(&diary)
     }
 

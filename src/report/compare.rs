@@ -1,16 +1,15 @@
 //! `compare`: the ruling, then each measure on both sides of the change.
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::Report;
 use super::doc::{Doc, Line, Table, Tone};
 use super::terms::terms;
 use crate::audit::{Judged, View};
-use crate::compare::{
-    ChangedSetting, Comparison, GateResult, Measure, MeasureLimit, Measurement, Quality, SettingChange, percent,
-};
-use crate::history::JobId;
-use crate::rows::{MeasureRow, RowList, SideRow};
+use crate::compare::{Comparison, GateResult, Measure, MeasureLimit, Measurement, Quality, percent};
+use crate::history::{ChangedSetting, JobId, SettingChange};
+use crate::rows::{MeasureRow, RowList, SideRow, Stamp, value};
 use crate::say::{Count, Say, Voice, Words, tell};
 use crate::text::excerpt;
 
@@ -104,20 +103,42 @@ impl Report for CompareReport<'_> {
     }
 
     fn fields(&self) -> Value {
-        let (job, comparison) = (self.view.job(self.job), self.comparison);
-        let change = |change: &SettingChange| json!({"setting": change.setting, "old": change.old, "new": change.new});
-        json!({
-            "job_id": job.id,
-            "job_name": job.name,
-            "result": comparison.ruling(),
-            "at": self.view.stamp(comparison.at),
-            "changes": comparison.changes.iter().map(change).collect::<Vec<_>>(),
-            "min_runs": comparison.min_runs,
-            "before": SideRow::new(self.view, &comparison.before),
-            "after": SideRow::new(self.view, &comparison.after),
-            "left_out": comparison.left_out,
+        let view = self.view;
+        let job = view.job(self.job);
+        let comparison = self.comparison;
+        let changes = comparison.changes.iter();
+        value(CompareJson {
+            job_id: &job.id,
+            job_name: &job.name,
+            result: comparison.ruling(),
+            at: Stamp::new(view, comparison.at),
+            changes: changes.map(|it| SettingChangeJson { setting: it.setting, old: &it.old, new: &it.new }).collect(),
+            min_runs: comparison.min_runs,
+            before: SideRow::new(view, &comparison.before),
+            after: SideRow::new(view, &comparison.after),
+            left_out: comparison.left_out,
         })
     }
+}
+
+#[derive(Serialize)]
+struct CompareJson<'a> {
+    job_id: &'a str,
+    job_name: &'a str,
+    result: GateResult,
+    at: Stamp,
+    changes: Vec<SettingChangeJson<'a>>,
+    min_runs: usize,
+    before: SideRow<'a>,
+    after: SideRow<'a>,
+    left_out: usize,
+}
+
+#[derive(Serialize)]
+struct SettingChangeJson<'a> {
+    setting: ChangedSetting,
+    old: &'a str,
+    new: &'a str,
 }
 
 fn described(change: &SettingChange, voice: Voice) -> String {

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use serde_json::{Value, json};
 
 use super::doc::{Doc, Line, Table, Tone};
 use crate::audit::{Judged, View};
 use crate::checks::{Check, Need};
 use crate::history::{Condition, JobId, Profile, Store, StoreKind};
-use crate::rows::{NotCheckedRow, StoreRow};
+use crate::rows::{CoverageJson, NotCheckedRow, StoreRow};
 use crate::say::{Voice, Words, tell};
 
 /// The checks that lacked one kind of evidence.
@@ -75,7 +74,7 @@ impl<'a> View<'a> {
     }
 
     /// `coverage`, `not_checked`, `ignored` and `warnings`.
-    pub fn coverage_json(&self) -> Value {
+    pub fn coverage_json(&self) -> CoverageJson<'_> {
         let stores = self.stores().map(|(profile, store)| StoreRow::new(self, profile, store));
         let mut not_checked = Vec::new();
         for Unchecked { need, checks, runs, jobs } in self.unchecked() {
@@ -84,12 +83,7 @@ impl<'a> View<'a> {
                 not_checked.push(NotCheckedRow { code: check.code, needs: need, runs, job_ids });
             }
         }
-        json!({
-            "coverage": stores.collect::<Vec<_>>(),
-            "not_checked": not_checked,
-            "ignored": self.ignored(),
-            "warnings": self.caveats(),
-        })
+        CoverageJson { coverage: stores.collect(), not_checked, ignored: self.ignored(), warnings: self.caveats() }
     }
 
     pub fn coverage_doc(&self, doc: &mut Doc) {

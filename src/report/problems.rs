@@ -5,7 +5,7 @@ use super::doc::{Line, Tone};
 use crate::audit::{
     AttentionEntry, End, Judged, MASKED_INCIDENT, NOISY_ALERT, Problem, ProblemKind, ProblemView, View,
 };
-use crate::checks::{Finding, RECURRING};
+use crate::checks::{Effect, Finding, RECURRING, Severity};
 use crate::history::JobId;
 use crate::say::{Count, Seconds, Words, tell};
 
@@ -97,6 +97,10 @@ impl View<'_> {
             let names = self.names(&main.jobs());
             sentences.push(tell!(voice, en: "It held up {names}.", zh: "波及 {names}。"));
         }
+        if let Some(second) = self.second_fault(main.finding()) {
+            let what = self.say(second.message.excerpt(OTHER_CHARS));
+            sentences.push(tell!(voice, en: "In the same run: {what}", zh: "同一次运行中：{what}"));
+        }
         for other in others_worth_telling(entry).into_iter().take(OTHERS_SHOWN) {
             let what = self.other_problem(other);
             if other.jobs() == main.jobs() || main.kind().is_of_the_scheduler() {
@@ -122,14 +126,28 @@ impl View<'_> {
         self.say(finding.message.excerpt(OTHER_CHARS))
     }
 
-    /// When it last worked, what to do, and the command that tells more.
+    /// Another fault of the run that a finding is on, of another sort: its work was lost, and its message too.
+    pub fn second_fault(&self, finding: &Finding) -> Option<&Finding> {
+        let findings = &self.audit.run(finding.run?).judgement.findings;
+        let mut others =
+            findings.iter().filter(|other| other.severity == Severity::Error && other.cause != finding.cause);
+        others.find(|other| (other.effect == Effect::MessageLost) != (finding.effect == Effect::MessageLost))
+    }
+
+    /// What to change. Where we know nothing, it is empty.
+    pub fn advice_for(&self, entry: &AttentionEntry) -> Vec<String> {
+        let advice = self.say(entry.main.finding().advice());
+        if advice.is_empty() { Vec::new() } else { vec![advice] }
+    }
+
+    /// When it last worked, and what to do.
     pub fn next_step(&self, entry: &AttentionEntry) -> Line {
         let main = &entry.main;
         let mut sentences = Vec::new();
         if main.kind().is_an_incident() {
             sentences.push(self.last_good(main.last_good()));
         }
-        sentences.push(self.say(main.finding().advice()));
+        sentences.extend(self.advice_for(entry));
         Line::default().prose(&self.voice().join(sentences, Words::SPACE))
     }
 

@@ -1,5 +1,7 @@
 //! What an answer covers: its window, the stores, and the checks that lacked their evidence.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -24,6 +26,15 @@ impl WindowRow {
             until: Stamp::new(view, view.window.to.min(view.audit.now)),
         }
     }
+}
+
+#[derive(Serialize)]
+pub struct CoverageJson<'a> {
+    pub coverage: Vec<StoreRow<'a>>,
+    pub not_checked: Vec<NotCheckedRow<'a>>,
+    /// How often each ignored check fired.
+    pub ignored: BTreeMap<&'static str, usize>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -20,7 +20,7 @@ mod tuning;
 pub use cells::{Stamp, rounded};
 pub use columns::Column;
 pub use comparison::{MeasureRow, SideRow};
-pub use coverage::{NotCheckedRow, StoreRow, WindowRow};
+pub use coverage::{CoverageJson, NotCheckedRow, StoreRow, WindowRow};
 pub use diary::DiaryJobRow;
 pub use finding::{FindingRow, IncidentRow, QuoteRow};
 pub use job::{AuditedJobRow, JobRef, JobRefs, JobRow};

@@ -87,7 +87,7 @@ fn a_failure_after_midnight_is_not_called_all_well() {
     bench.now = "2026-10-04T09:30:00Z".into();
     let text = bench.text(&["diary"]);
     assert!(text.starts_with("**Sat Oct 3 · new trouble since midnight**"), "{text}");
-    assert!(text.contains("- Backup failed today at 09:00: no space left on device."), "{text}");
+    assert!(text.contains("- Backup failed today at 09:00: `no space left on device`."), "{text}");
     assert_eq!(facts(&bench, "yesterday")["state"], "healthy");
 }
 
@@ -100,7 +100,7 @@ fn a_job_that_flaps_is_told_once() {
         _ => Run::silent(),
     });
     let text = diary(&Bench::of(&home), DAY, "en");
-    let told = "**Mirror sync** keeps failing  \n6 of 12 runs went wrong, 3 days running. Script timed out after 120s: copy_tree.py.";
+    let told = "- **Mirror sync** keeps failing: `Script timed out after 120s: copy_tree.py`.";
     assert!(text.contains(told) && text.matches("Mirror sync").count() == 2, "{text}");
 }
 
@@ -124,7 +124,7 @@ fn every_why_that_is_offered_works() {
     }
     let bench = Bench::of(&home);
     let text = diary(&bench, DAY, "en");
-    let offered: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("`cronaudit why ")).collect();
+    let offered: Vec<&str> = text.lines().filter_map(|line| line.split("`cronaudit why ").nth(1)).collect();
     assert!(offered.len() == 5 && offered.contains(&"'Tide table'`"), "{text}");
     for name in offered {
         assert_eq!(bench.run(&["why", name.trim_matches(['`', '\''])]).code, 0, "{name}");
@@ -168,7 +168,7 @@ fn an_open_rule_is_told_and_a_quotation_cannot_attach_a_file() {
     home.run_until(&job, "2026-10-06 07:00", |slot| Run::answered(format!("day {} media:chart.png", slot.day())));
     let bench = Bench::of(&home).with_config("[[alert]]\nname = 'terse'\nmetric = 'length'\nbelow = 50");
     let text = diary(&bench, DAY, "en");
-    assert!(text.contains("“terse” is open") && text.contains("chart.png") && !text.contains("media:"), "{text}");
+    assert!(text.contains("`terse` is open") && text.contains("chart.png") && !text.contains("media:"), "{text}");
 }
 
 #[test]
@@ -261,5 +261,5 @@ fn a_usual_title_is_known_across_a_failure_and_an_error_ends_in_one_stop() {
     home.run(&job, Run::failed("the gauge said:"));
     home.run(&job, Run::answered("# From the harbour office\nHigh water 4.1 m"));
     let page = diary(&Bench::of(&home), "2026-10-03", "en");
-    assert!(page.contains("- Tides: High water 4.1 m") && page.contains("the gauge said. "), "{page}");
+    assert!(page.contains("- Tides: `High water 4.1 m`") && page.contains("`the gauge said`. "), "{page}");
 }

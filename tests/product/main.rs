@@ -12,6 +12,7 @@ mod archive;
 mod archive_file;
 #[cfg(target_os = "linux")]
 mod ask;
+mod attention;
 mod backup;
 mod checks;
 mod compare;
@@ -19,6 +20,7 @@ mod damage;
 #[cfg(unix)]
 mod default_sources;
 mod diary;
+mod diary_news;
 mod explanations;
 mod exports;
 mod faint_traces;

@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 
 use super::prelude::*;
 use super::scheduler_outage::CHECK as SCHEDULER_OUTAGE;
+use crate::checks::common_ground::{self, BadRun};
 use crate::checks::{Cause, Class, Confidence, Fault, Judgement, Remedy};
 use crate::history::Run;
 use crate::time::DAY;
@@ -19,8 +20,8 @@ declare!(Check {
     },
     gives: &[Gives::Warning],
     next_step: Words {
-        en: "Find what the bad spells have in common; a retry only hides it.",
-        zh: "找出每次出错的共同原因；只靠重试解决不了。",
+        en: "Change what the bad runs share. The finding names the hour, model, tool or error.",
+        zh: "从出错运行的共同点入手；具体的时段、模型、工具或错误会随问题一并指出。",
     },
     needs: Need::Status,
     rule: Rule::History(find),
@@ -46,27 +47,35 @@ fn trouble(judgement: &Judgement) -> Option<&Finding> {
 }
 
 fn in_a_job(view: &HistoryView, (index, job): (JobId, &Job)) -> Option<Finding> {
-    let since = view.history.profile_of(job).seen_until(view.now).minus(RECALLED);
+    let profile = view.history.profile_of(job);
+    let since = profile.seen_until(view.now).minus(RECALLED);
     let recent = job.runs.iter().zip(&view.judgements[index]).skip(job.runs.partition_point(|run| run.at < since));
-    let (mut runs, mut bad, mut is_in_a_spell) = (0, 0, false);
+    let mut good_runs: Vec<&Run> = Vec::new();
+    let mut bad_runs: Vec<BadRun> = Vec::new();
     // The first run of each.
-    let mut spells: Vec<(&Run, &Finding)> = Vec::new();
+    let mut spells: Vec<BadRun> = Vec::new();
+    let mut runs = 0;
+    let mut is_in_a_spell = false;
     for (run, judgement) in recent {
         runs += usize::from(judgement.verdict.is_good() || judgement.verdict.is_bad());
         if let Some(finding) = trouble(judgement) {
-            bad += 1;
+            bad_runs.push((run, finding));
             if !is_in_a_spell {
                 spells.push((run, finding));
             }
             is_in_a_spell = true;
         } else if judgement.verdict.is_good() {
+            good_runs.push(run);
             is_in_a_spell = false;
         }
     }
-    if spells.len() < TIMES || SHARE * bad < runs {
+    let bad = bad_runs.len();
+    let times = spells.len();
+    if times < TIMES || SHARE * bad < runs {
         return None;
     }
-    let ((first, _), (_, latest), times) = (spells.first()?, spells.last()?, spells.len());
+    let (first, _) = spells.first()?;
+    let (_, latest) = bad_runs.last()?;
     let message = say!(
         en: "{bad} of {runs} runs went wrong within 7 days, in {times} separate spells. The latest: {error}",
         zh: "7 天内 {runs} 次运行有 {bad} 次出错，前后反复了 {times} 回。最近一回：{error}",
@@ -76,6 +85,7 @@ fn in_a_job(view: &HistoryView, (index, job): (JobId, &Job)) -> Option<Finding> 
     let is_certain = spells.iter().all(|(_, finding)| finding.confidence == Confidence::Certain);
     Some(Finding {
         confidence: if is_certain { Confidence::Certain } else { Confidence::Likely },
+        advice_from_history: Some(common_ground::advice(&bad_runs, &good_runs, profile.zone)),
         cause: Cause { remedy: latest.cause.remedy, ..Cause::of(&Fault::Own(latest.cause.class), &CHECK, job) },
         ..Finding::on_history(&CHECK, Severity::Warning, (index, job), first.at, None).saying(message, evidence)
     })

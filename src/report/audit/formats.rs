@@ -1,18 +1,32 @@
 //! The audit in each format.
 
-use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::Value;
 
 use super::{AuditReport, prometheus};
 use crate::audit::{AttentionEntry, ProblemKind, ProblemView, totals};
+use crate::checks::Verdict;
 use crate::history::JobId;
 use crate::report::Report;
 use crate::report::doc::{Doc, Line};
-use crate::rows::{AuditedJobRow, FindingRow, IncidentRow, JobRow, RowList, WindowRow, merged};
+use crate::rows::{AuditedJobRow, CoverageJson, FindingRow, IncidentRow, JobRow, RowList, WindowRow, value};
 use crate::say::tell;
 use crate::time::HOUR;
 
 const COLUMNS: &str =
     "code severity confidence job_ids job_names run_id from to open acknowledged cause_id message next_step evidence";
+
+/// The lists of incidents, jobs and findings follow these fields, a row at a time.
+#[derive(Serialize)]
+struct AuditJson<'a> {
+    #[serde(flatten)]
+    window: WindowRow,
+    totals: BTreeMap<Verdict, usize>,
+    #[serde(flatten)]
+    coverage: CoverageJson<'a>,
+}
 
 /// Slots are being missed right now, which is also how an old copy looks.
 fn is_a_silence_that_lasts(problem: &ProblemView) -> bool {
@@ -60,7 +74,7 @@ impl Report for AuditReport<'_> {
 
     fn fields(&self) -> Value {
         let view = self.view;
-        merged(merged(WindowRow::new(view), json!({"totals": totals(view.runs())})), view.coverage_json())
+        value(AuditJson { window: WindowRow::new(view), totals: totals(view.runs()), coverage: view.coverage_json() })
     }
 
     fn long_lists(&self) -> Vec<RowList<'_>> {

@@ -22,17 +22,14 @@ pub enum Mended {
 }
 
 impl<'a> Aside<'a> {
-    /// The two audits number their jobs differently if one was created in between.
     fn job_now(self, job: JobId) -> Option<JobId> {
-        let job = self.then.job(job);
-        let mut jobs = self.now.audit.history.jobs_with_ids();
-        jobs.find(|(_, other)| other.profile == job.profile && other.id == job.id).map(|(id, _)| id)
+        self.now.same_job(self.then.job(job))
     }
 
     /// `None` if the problem is still there.
     pub fn mended(self, then: &ProblemView) -> Option<Mended> {
         let jobs: Vec<JobId> = then.jobs().into_iter().map(|job| self.job_now(job)).collect::<Option<_>>()?;
-        if self.is_open_now(then, &jobs) {
+        if self.now.has_open(self.then, then) {
             return None;
         }
         if !then.kind().is_an_incident() {
@@ -46,21 +43,6 @@ impl<'a> Aside<'a> {
             return times.into_iter().flatten().min().map(Mended::At);
         }
         times.into_iter().collect::<Option<Vec<Time>>>()?.into_iter().max().map(Mended::At)
-    }
-
-    fn is_open_now(self, then: &ProblemView, jobs: &[JobId]) -> bool {
-        let audit = self.now.audit;
-        for problem in audit.problems().filter(|problem| problem.open && problem.kind == then.kind()) {
-            let is_the_same = if problem.kind.is_an_incident() {
-                problem.cause == then.problem.cause
-            } else {
-                audit.finding(problem.lead).check == then.finding().check
-            };
-            if is_the_same && (jobs.is_empty() || jobs.iter().any(|job| problem.is_open_in(*job))) {
-                return true;
-            }
-        }
-        false
     }
 
     /// The incidents that have begun since, in jobs of which the page does not tell the same cause already.

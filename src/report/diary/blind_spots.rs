@@ -7,10 +7,12 @@ use crate::history::{Condition, JobId, Outcome};
 use crate::report::doc::Line;
 use crate::say::{Count, Words, tell};
 use crate::text::excerpt;
-use crate::time::{HOUR, Time};
+use crate::time::{HOUR, Span, Time};
 
 /// How long after its slot a run is still awaited.
 const PATIENCE: f64 = HOUR;
+/// Fewer runs than this do not show what a job usually records.
+const FEWEST_RUNS: usize = 3;
 
 /// In the order in which they are told.
 #[derive(strum::IntoStaticStr)]
@@ -142,7 +144,7 @@ pub fn in_full(page: Notation, spot: &BlindSpot) -> String {
     }
 }
 
-/// For the page's last line. `None` for what would change no reader's mind.
+/// For the page's last line. A gap that the home always has is the audit's to tell, and gets `None`.
 pub fn briefly(page: Notation, spot: &BlindSpot) -> Option<Line> {
     let voice = page.voice;
     let ours = match spot {
@@ -158,25 +160,37 @@ pub fn briefly(page: Notation, spot: &BlindSpot) -> Option<Line> {
             stores = Count::of(paths.len(), "store", "处记录"),
         ),
         BlindSpot::Lacking(needs) => {
-            let words: Vec<Words> = needs.iter().filter_map(|(need, _)| in_a_word(*need)).collect();
-            let what = Some(voice.join(words, Words::LIST)).filter(|what| !what.is_empty())?;
-            tell!(voice, en: "Unconfirmed, for lack of records: {what}.", zh: "缺少记录，未能核实：{what}。")
+            let new_gaps = needs.iter().filter(|(need, _)| is_newly_lacking(page, *need));
+            let words: Vec<Words> = new_gaps.filter_map(|(need, _)| in_a_word(*need)).collect();
+            if words.is_empty() {
+                return None;
+            }
+            let what = voice.join(words, Words::LIST);
+            tell!(voice, en: "Unlike before, some runs left no record of {what}.", zh: "与此前不同，有些运行没有留下{what}的记录。")
         }
-        BlindSpot::Unproven(jobs) => tell!(
-            voice,
-            en: "A missed run could go unseen in {jobs}.",
-            zh: "{jobs}无法确认是否漏跑。",
-            jobs = Count::jobs(jobs.len()),
-        ),
-        BlindSpot::Caveats(notes) => tell!(
-            voice,
-            en: "`cronaudit audit` has {notes} on the records.",
-            zh: "关于记录另有 {notes}，见 `cronaudit audit`。",
-            notes = Count::of(notes.len(), "note", "条提示"),
-        ),
-        _ => in_full(page, spot),
+        BlindSpot::LastRecord(_) | BlindSpot::Unrecognised(_) => in_full(page, spot),
+        BlindSpot::Skipped(_) | BlindSpot::Unproven(_) | BlindSpot::Ignored(_) | BlindSpot::Caveats(_) => return None,
     };
     Some(Line::default().prose(&ours))
+}
+
+/// Whether a job's runs lack some evidence that all its runs of the week before had.
+fn is_newly_lacking(page: Notation, need: Need) -> bool {
+    let view = page.view;
+    let week_before = View { window: Span::new(page.period.read_from(), view.window.from), ..view.clone() };
+    let jobs_lacking_now = jobs_lacking(view, need);
+    let jobs_lacking_before = jobs_lacking(&week_before, need);
+    jobs_lacking_now
+        .iter()
+        .any(|job| !jobs_lacking_before.contains(job) && week_before.runs_of(*job).len() >= FEWEST_RUNS)
+}
+
+fn jobs_lacking(view: &View, need: Need) -> Vec<JobId> {
+    view.unchecked()
+        .into_iter()
+        .filter(|unchecked| unchecked.need == need)
+        .flat_map(|unchecked| unchecked.jobs)
+        .collect()
 }
 
 /// The evidence without which a lost run can look healthy.

@@ -3,12 +3,14 @@
 use super::aside::Aside;
 use super::blind_spots::{self, BlindSpot};
 use super::by_cause::{self, CauseGroup};
+use super::changes::{self, JobChanges};
 use super::notation::Notation;
-use super::period::Period;
+use super::reports::Reports;
 use super::spending::Spending;
 use super::work::{self, Work};
-use crate::audit::{Judged, View};
+use crate::audit::{Judged, PeriodViews, View};
 use crate::checks::{Confidence, Verdict};
+use crate::time::Period;
 
 pub struct Diary<'a> {
     /// Its audit's present is the end of the period.
@@ -17,8 +19,13 @@ pub struct Diary<'a> {
     pub(super) groups: Vec<CauseGroup<'a>>,
     /// By job, in order of name.
     pub(super) work: Vec<Work<'a>>,
+    pub(super) reports: Reports<'a>,
+    pub(super) changes: JobChanges,
+    uses_own_zones: bool,
     pub(super) spending: Option<Spending>,
     pub(super) blind_spots: Vec<BlindSpot<'a>>,
+    /// As the last diary saw things.
+    pub(super) before: Option<&'a View<'a>>,
     pub(super) aside: Option<Aside<'a>>,
 }
 
@@ -36,25 +43,27 @@ pub enum State {
 }
 
 impl<'a> Diary<'a> {
-    pub fn new(view: &'a View<'a>, period: Period) -> Diary<'a> {
+    pub fn new(views: &'a PeriodViews<'a>) -> Diary<'a> {
+        let view = &views.during;
+        let period = views.period;
+        let work = work::by_job(view);
         Diary {
             view,
             period,
             groups: by_cause::groups(view),
-            work: work::by_job(view),
+            reports: Reports::of(view, period, &work),
+            work,
+            changes: changes::find(view),
+            uses_own_zones: views.uses_own_zones,
             spending: Spending::of(view, period),
             blind_spots: blind_spots::find(view),
-            aside: None,
+            before: views.before.as_ref(),
+            aside: views.after.as_ref().map(|now| Aside { then: view, now }),
         }
     }
 
-    /// With a view of the time from the period's end to the present, for the page to tell of.
-    pub fn followed_by(self, since: Option<&'a View<'a>>) -> Diary<'a> {
-        Diary { aside: since.map(|now| Aside { then: self.view, now }), ..self }
-    }
-
     pub(super) fn notation(&self) -> Notation<'a> {
-        Notation { view: self.view, period: self.period, voice: self.view.voice() }
+        Notation { view: self.view, period: self.period, voice: self.view.voice(), uses_own_zones: self.uses_own_zones }
     }
 
     pub(super) fn is_unverified(&self) -> bool {

@@ -8,10 +8,12 @@ use serde_json::Value;
 
 use super::blind_spots::{self, BlindSpot};
 use super::by_cause::{CauseGroup, Standing};
+use super::changes::JobChange;
 use super::day::{Diary, State};
+use super::reports::Alarm;
 use super::spending;
 use super::work::Work;
-use super::{opening, page};
+use super::{excerpt, headline, page};
 use crate::audit::totals;
 use crate::checks::{Class, Severity, Verdict};
 use crate::report::Report;
@@ -44,6 +46,12 @@ impl Report for Diary<'_> {
             headline: self.headline(),
             totals: totals(view.runs()),
             attention: self.groups.iter().map(|group| self.cause_json(group)).collect(),
+            alarms: self.reports.alarms.iter().map(|alarm| self.alarm_json(alarm)).collect(),
+            changes: self
+                .changes
+                .iter()
+                .map(|(change, jobs)| ChangeJson { change, jobs: JobRefs::new(view, jobs) })
+                .collect(),
             usage: self.usage_json(),
             unseen: self.blind_spots.iter().map(|spot| self.blind_spot_json(spot)).collect(),
             warnings: view.caveats(),
@@ -64,6 +72,8 @@ struct DiaryJson<'a> {
     headline: String,
     totals: BTreeMap<Verdict, usize>,
     attention: Vec<CauseJson<'a>>,
+    alarms: Vec<AlarmJson<'a>>,
+    changes: Vec<ChangeJson<'a>>,
     usage: UsageJson,
     unseen: Vec<BlindSpotJson>,
     warnings: Vec<String>,
@@ -90,6 +100,25 @@ struct CauseJson<'a> {
 }
 
 #[derive(Serialize)]
+struct AlarmJson<'a> {
+    #[serde(flatten)]
+    job: JobRef<'a>,
+    run_id: &'a str,
+    at: Stamp,
+    text: &'a str,
+    times: usize,
+    repeated: bool,
+}
+
+#[derive(Serialize)]
+struct ChangeJson<'a> {
+    #[serde(flatten)]
+    change: &'a JobChange,
+    #[serde(flatten)]
+    jobs: JobRefs<'a>,
+}
+
+#[derive(Serialize)]
 struct UsageJson {
     tokens: Option<u64>,
     usual_tokens: Option<u64>,
@@ -108,7 +137,7 @@ impl Diary<'_> {
     fn headline(&self) -> String {
         let (voice, needy) = (self.view.voice(), self.view.needy_jobs().len());
         match self.state() {
-            State::NeedsYou if needy > 0 => page::jobs_need_you(voice, needy) + voice.pick(".", "。"),
+            State::NeedsYou if needy > 0 => headline::jobs_need_you(voice, needy) + voice.pick(".", "。"),
             State::NeedsYou => tell!(voice, en: "The scheduler needs you.", zh: "调度器需要处理。"),
             State::NoEvidence => tell!(
                 voice,
@@ -123,12 +152,27 @@ impl Diary<'_> {
             State::Settled => {
                 tell!(voice, en: "There was trouble, but nothing needs you now.", zh: "出现过问题，目前无需处理。")
             }
+            State::Healthy if !self.reports.alarms.is_empty() => {
+                headline::monitors_raised_alarms(voice, self.reports.alarms.len()) + voice.pick(".", "。")
+            }
             State::Healthy => tell!(voice, en: "All went well.", zh: "一切正常。"),
         }
     }
 
     fn blind_spot_json(&self, spot: &BlindSpot) -> BlindSpotJson {
         BlindSpotJson { kind: spot.into(), message: blind_spots::in_full(self.notation(), spot) }
+    }
+
+    fn alarm_json<'a>(&'a self, alarm: &'a Alarm) -> AlarmJson<'a> {
+        let judged = alarm.quotation.run;
+        AlarmJson {
+            job: JobRef::new(self.view, judged.key.job),
+            run_id: &judged.run.id,
+            at: Stamp::new(self.view, judged.run.at),
+            text: &alarm.quotation.text,
+            times: alarm.times,
+            repeated: alarm.is_repeated,
+        }
     }
 
     fn usage_json(&self) -> UsageJson {
@@ -186,7 +230,7 @@ impl Diary<'_> {
             report_run_id: report.map(|run| &*run.id),
             opening: report
                 .and_then(|run| run.text())
-                .map(|text| opening::of(text, view.job(work.job), &view.audit.phrases)),
+                .map(|text| excerpt::opening(text, view.job(work.job), &view.audit.phrases)),
             output_file: report.and_then(|run| run.output_file.as_deref()),
             missed_at: work.missed.iter().map(|slot| Stamp::new(view, *slot)).collect(),
             tokens: whole(spending::total(work.runs.iter().copied(), spending::tokens)),

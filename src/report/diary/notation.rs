@@ -5,14 +5,15 @@ use std::sync::LazyLock;
 use chrono::{Datelike, NaiveDate};
 use regex::Regex;
 
-use super::period::Period;
 use crate::audit::View;
+use crate::checks::{Effect, Finding};
 use crate::history::JobId;
 use crate::report::command::{self, shell_word};
 use crate::report::defuse::defused;
-use crate::say::{Message, Voice, Words, tell};
+use crate::report::doc::Line;
+use crate::say::{Say, Voice, Words, tell};
 use crate::text::{built_in, excerpt};
-use crate::time::Time;
+use crate::time::{Period, Time};
 
 /// Jobs named in a line that folds routine.
 const NAMED: usize = 6;
@@ -21,10 +22,24 @@ const NAMED: usize = 6;
 pub struct Notation<'a> {
     pub view: &'a View<'a>,
     pub period: Period,
+    /// Its zone is the one in which times are written.
     pub voice: Voice,
+    /// No zone was asked for, so a job's times are in the zone of its profile.
+    pub uses_own_zones: bool,
 }
 
 impl Notation<'_> {
+    /// For a passage about some jobs: in their own zone, if they share one.
+    pub fn for_jobs(self, jobs: &[JobId]) -> Self {
+        let mut zones = jobs.iter().map(|job| self.view.audit.history.profile_of(self.view.job(*job)).zone);
+        match zones.next() {
+            Some(zone) if self.uses_own_zones && zones.all(|other| other == zone) => {
+                Notation { voice: Voice { zone, ..self.voice }, ..self }
+            }
+            _ => self,
+        }
+    }
+
     pub fn all_names(self, jobs: &[JobId]) -> String {
         match jobs {
             [] => self.view.names(jobs),
@@ -58,7 +73,7 @@ impl Notation<'_> {
 
     /// `None` for the diary's own day.
     fn other_day(self, at: Time) -> Option<String> {
-        match self.view.zone.date(at) {
+        match self.voice.zone.date(at) {
             date if date == self.period.last && self.period.days() == 1 => None,
             date if date > self.period.last && date == self.period.today => {
                 Some(tell!(self.voice, en: "today", zh: "今天"))
@@ -67,11 +82,12 @@ impl Notation<'_> {
         }
     }
 
-    /// With the offset in an hour that the clocks repeat.
+    /// With the offset in an hour that the clocks repeat, and in another zone than the diary's.
     fn hour(self, at: Time) -> String {
-        let local = self.view.zone.local(at);
-        let is_repeated = self.view.zone.instants(local.naive_local()).single().is_none();
-        local.format(if is_repeated { "%H:%M%:z" } else { "%H:%M" }).to_string()
+        let local = self.voice.zone.local(at);
+        let is_repeated = self.voice.zone.instants(local.naive_local()).single().is_none();
+        let is_elsewhere = local.naive_local() != self.view.zone.local(at).naive_local();
+        local.format(if is_repeated || is_elsewhere { "%H:%M%:z" } else { "%H:%M" }).to_string()
     }
 
     /// `08:00`, `Oct 3 08:00`.
@@ -93,8 +109,8 @@ impl Notation<'_> {
 
     /// As `at`, with the date if `earlier` was on another day.
     pub fn at_after(self, at: Time, earlier: Time) -> String {
-        let (date, hour) = (self.view.zone.date(at), self.hour(at));
-        if self.other_day(at).is_some() || date == self.view.zone.date(earlier) {
+        let (date, hour) = (self.voice.zone.date(at), self.hour(at));
+        if self.other_day(at).is_some() || date == self.voice.zone.date(earlier) {
             return self.at(at);
         }
         tell!(self.voice, en: "{day} at {hour}", zh: "{day} {hour}", day = self.date(date))
@@ -102,7 +118,7 @@ impl Notation<'_> {
 
     /// `01:10 to 06:40`, or as `at` within one minute.
     pub fn stretch(self, from: Time, to: Time) -> String {
-        let is_one_day = self.view.zone.date(from) == self.view.zone.date(to);
+        let is_one_day = self.voice.zone.date(from) == self.voice.zone.date(to);
         let end = match self.other_day(to) {
             _ if is_one_day => self.hour(to),
             Some(_) => self.clock(to),
@@ -114,16 +130,31 @@ impl Notation<'_> {
         tell!(self.voice, en: "{start} to {end}", zh: "{start} 至 {end}", start = self.clock(from))
     }
 
-    /// A message as a sentence of at most `chars` characters.
-    pub fn brief(self, message: &Message, chars: usize) -> String {
-        let text = self.view.say(message).replace(['`', '*'], "").replace('|', " ").replace("RuntimeError: ", "");
+    /// What a finding saw, as a sentence of at most `chars` characters. Words from a record are marked as quoted.
+    pub fn finding(self, finding: &Finding, chars: usize) -> Line {
+        let text = finding.message.say(self.voice).replace("**", "").replace("RuntimeError: ", "");
         let text = excerpt(&without_paths(&text), chars);
-        // Chinese has no space between sentences, so only its own stops set the next one apart.
-        let stops: &[char] = self.voice.pick(&['.', '!', '?', '…', '。', '！', '？'], &['。', '！', '？']);
-        if text.ends_with(stops) {
-            return text;
+        let text = text.trim_end_matches(['.', '。', ':', '：', ',', '，']);
+        let stop = self.voice.pick(".", "。");
+        let Some(run) = finding.run else {
+            let line = if text.contains('“') { Line::default().quoting(text) } else { Line::default().prose(text) };
+            return line.text(stop);
+        };
+        if finding.effect == Effect::Recorded && self.view.audit.run(run).run.error().is_some() {
+            return Line::default().quote(text).text(stop);
         }
-        tell!(self.voice, en: "{text}.", zh: "{text}。", text = text.trim_end_matches(['.', ':', '：', ',', '，']))
+        // Such a message is a few words of ours, a colon, and the quotation.
+        let colon = Words::COLON.of(self.voice);
+        match text.split_once(colon) {
+            Some((ours, quotation)) => Line::default().prose(ours).text(colon).quote(quotation).text(stop),
+            None => Line::default().prose(text).text(stop),
+        }
+    }
+
+    /// Some sentences, in one line.
+    pub fn sentences(self, sentences: impl IntoIterator<Item = Line>) -> Line {
+        let space = Words::SPACE.of(self.voice);
+        sentences.into_iter().reduce(|line, next| line.text(space).and(next)).unwrap_or_default()
     }
 
     /// By name, which outlasts the ids of runs and incidents; by id where the name is shared or unfit to type.

@@ -10,40 +10,84 @@ use crate::say::{Count, Words, tell};
 
 /// Characters of what a finding saw.
 const DETAIL: usize = 160;
+/// The same, for trouble that takes one line.
+const BRIEF: usize = 80;
 /// Of the other problems in an entry.
-const OTHERS_SHOWN: usize = 3;
+const OTHERS_SHOWN: usize = 2;
+
+/// Whether the last diary told of all of it: no job and no problem has been added since.
+pub fn was_told(view: &View, entry: &AttentionEntry, before: Option<&View>) -> bool {
+    let mut problems = others_worth_telling(entry).into_iter().chain([&entry.main]);
+    problems.all(|problem| was_open_before(view, problem, before))
+}
+
+fn was_open_before(view: &View, problem: &ProblemView, before: Option<&View>) -> bool {
+    let start = view.window.from;
+    if problem.from() >= start || problem.spans.iter().any(|span| span.from >= start) {
+        return false;
+    }
+    problem.kind().is_an_incident() || before.is_some_and(|before| before.has_open(view, problem))
+}
 
 /// `present` is the latest view there is.
 pub fn in_full(page: Notation, entry: &AttentionEntry, present: &View) -> Vec<Line> {
     let main = &entry.main;
+    let page = page.for_jobs(&main.jobs());
     let finding = quoted_finding(page, main);
     let mut sentences = Vec::new();
     if let Some(recurring) = entry.problems().find(|problem| *problem.finding().check == RECURRING) {
         sentences.extend(how_often(page, recurring, finding));
     }
     if !is_a_bare_miss(page.view, main) {
-        sentences.push(page.brief(&finding.message, DETAIL));
+        sentences.push(page.finding(finding, DETAIL));
     }
+    if let Some(second) = page.view.second_fault(finding) {
+        sentences.push(also(page, None).and(page.finding(second, BRIEF)));
+    }
+    sentences.extend(page.view.advice_for(entry).iter().map(|advice| Line::default().prose(advice)));
     let others = others_worth_telling(entry).into_iter().filter(|other| *other.finding().check != RECURRING);
-    sentences.extend(others.take(OTHERS_SHOWN).map(|other| other_problem(page, other)));
-    let said = page.voice.join(sentences, Words::SPACE);
-    let gap = if said.is_empty() { "" } else { Words::SPACE.of(page.voice) };
-    let why = match finding.run.map(|key| key.job).or(main.jobs().first().copied()) {
-        Some(job) => page.why(job, present),
-        None => "cronaudit audit".to_owned(),
-    };
-    vec![
-        heading(page, entry),
-        Line::from(said + gap).prose(&page.view.say(finding.advice())),
-        Line::new(Tone::Literal, why),
-    ]
+    sentences.extend(others.take(OTHERS_SHOWN).map(|other| other_problem(page, other, main)));
+    let mut lines = vec![heading(page, entry)];
+    if !sentences.is_empty() {
+        lines.push(page.sentences(sentences));
+    }
+    lines.push(Line::new(Tone::Literal, why(page, main, present)));
+    lines
 }
 
-fn other_problem(page: Notation, other: &ProblemView) -> String {
-    if *other.finding().check == NOISY_ALERT {
-        return tell!(page.voice, en: "Its failure notice has become noise.", zh: "它的失败通知已重复到无人再看。");
+pub fn in_a_line(page: Notation, entry: &AttentionEntry, present: &View) -> Line {
+    let main = &entry.main;
+    let page = page.for_jobs(&main.jobs());
+    let mut line = heading(page, entry);
+    if is_a_bare_miss(page.view, main) || main.kind().is_of_the_scheduler() {
+        line = line.text(page.voice.pick(".", "。"));
+    } else {
+        line = line.text(Words::COLON.of(page.voice)).and(page.finding(quoted_finding(page, main), BRIEF));
     }
-    page.brief(&other.finding().message, DETAIL)
+    line.text(" ").then(Tone::Literal, why(page, main, present))
+}
+
+fn why(page: Notation, problem: &ProblemView, present: &View) -> String {
+    match problem.finding().run.map(|key| key.job).or(problem.jobs().first().copied()) {
+        Some(job) => page.why(job, present),
+        None => "cronaudit audit".to_owned(),
+    }
+}
+
+/// `Also: `, or `Also, in Backup: `.
+fn also(page: Notation, jobs: Option<Vec<JobId>>) -> Line {
+    match jobs.map(|jobs| page.some_names(&jobs)) {
+        Some(names) => tell!(page.voice, en: "Also, in {names}: ", zh: "另外，{names}：").into(),
+        None => tell!(page.voice, en: "Also: ", zh: "另外：").into(),
+    }
+}
+
+fn other_problem(page: Notation, other: &ProblemView, main: &ProblemView) -> Line {
+    let opening = also(page, Some(other.jobs()).filter(|jobs| *jobs != main.jobs()));
+    if *other.finding().check == NOISY_ALERT {
+        return opening.text(page.voice.pick("its failure notice has become noise.", "失败通知已重复到无人再看。"));
+    }
+    opening.and(page.finding(other.finding(), DETAIL))
 }
 
 /// The heading says all that its message does.
@@ -63,40 +107,43 @@ fn quoted_finding<'a>(page: Notation<'a>, problem: &ProblemView<'a>) -> &'a Find
 }
 
 /// How often it goes wrong, unless the finding that is quoted says that.
-fn how_often(page: Notation, recurring: &ProblemView, quoted: &Finding) -> Option<String> {
+fn how_often(page: Notation, recurring: &ProblemView, quoted: &Finding) -> Option<Line> {
     let view = page.view;
     let voice = page.voice;
     if *quoted.check == RECURRING {
         return None;
     }
     if recurring.kind().is_of_the_scheduler() {
-        return Some(page.brief(&recurring.finding().message, DETAIL));
+        return Some(page.finding(recurring.finding(), DETAIL));
     }
     let job = *recurring.jobs().first()?;
     let runs = view.runs_of(job).len();
     let bad = view.runs_of(job).filter(|judged| judged.verdict.is_bad()).count();
     if quoted.jobs != [job] || bad == runs {
         let name = view.name(job);
-        return Some(tell!(voice, en: "{name} has failed on and off this week.", zh: "{name} 近一周时好时坏。"));
+        return Some(tell!(voice, en: "{name} has failed on and off this week.", zh: "{name} 近一周时好时坏。").into());
     }
     let running = match bad_days_in_a_row(page, job) {
         0 | 1 => String::new(),
         days => tell!(voice, en: ", {days} days running", zh: "，已连续 {days} 天"),
     };
-    Some(tell!(voice, en: "{bad} of {runs} runs went wrong{running}.", zh: "{runs} 次运行中有 {bad} 次出错{running}。"))
+    Some(
+        tell!(voice, en: "{bad} of {runs} runs went wrong{running}.", zh: "{runs} 次运行中有 {bad} 次出错{running}。")
+            .into(),
+    )
 }
 
 /// Counted back from the period's last day.
 fn bad_days_in_a_row(page: Notation, job: JobId) -> usize {
     let bad_runs = page.view.audit.runs_of(job).filter(|judged| judged.verdict.is_bad());
-    let mut bad_days: Vec<_> = bad_runs.map(|judged| page.view.zone.date(judged.run.at)).collect();
+    let mut bad_days: Vec<_> = bad_runs.map(|judged| page.voice.zone.date(judged.run.at)).collect();
     bad_days.dedup();
     let days_back = std::iter::successors(Some(page.period.last), |day| day.pred_opt());
     bad_days.iter().rev().zip(days_back).take_while(|(bad_day, day)| *bad_day == day).count()
 }
 
 /// Who, what, since when.
-pub fn heading(page: Notation, entry: &AttentionEntry) -> Line {
+fn heading(page: Notation, entry: &AttentionEntry) -> Line {
     let main = &entry.main;
     let what = match main.kind() {
         ProblemKind::Outage | ProblemKind::SchedulerWarning => return scheduler_heading(page, main),

@@ -15,14 +15,15 @@ const DETAIL: usize = 90;
 
 pub fn line(page: Notation, past: &PastTrouble, present: &View) -> Line {
     let group = &past.group;
+    let page = page.for_jobs(&group.jobs());
     let what = match group.kind() {
         ProblemKind::BadRuns => bad_runs(page, past),
-        ProblemKind::MissedSlots => missed_slots(page, group),
-        ProblemKind::Outage => outage(page, group),
+        ProblemKind::MissedSlots => missed_slots(page, group).into(),
+        ProblemKind::Outage => outage(page, group).into(),
         ProblemKind::Warning => warning(page, group),
-        ProblemKind::SchedulerWarning => page.brief(&group.finding().message, DETAIL),
+        ProblemKind::SchedulerWarning => page.finding(group.finding(), DETAIL),
     };
-    let line = Line::from(page.voice.join(std::iter::once(what).chain(ending(page, past)), Words::SPACE));
+    let line = page.sentences(std::iter::once(what).chain(ending(page, past).map(Line::from)));
     // What was open at midnight can be looked up, as it could have been then.
     if past.mended.is_some()
         && let Some(job) = group.jobs().first()
@@ -59,7 +60,7 @@ fn fine_again(page: Notation, at: Time, group: &CauseGroup) -> String {
     tell!(page.voice, en: "Fine again {at}.", zh: "{at} 已恢复。", at = page.at_after(at, group.from()))
 }
 
-fn warning(page: Notation, group: &CauseGroup) -> String {
+fn warning(page: Notation, group: &CauseGroup) -> Line {
     let voice = page.voice;
     let names = page.all_names(&group.jobs());
     let title = group.finding().check.title.of(voice);
@@ -68,10 +69,14 @@ fn warning(page: Notation, group: &CauseGroup) -> String {
         Some(to) => page.stretch(group.from(), to),
         None => tell!(voice, en: "from {from}", zh: "自 {from} 起", from = page.clock(group.from())),
     };
-    tell!(voice, en: "{names}: {title} ({when}).", zh: "{names}：{title}（{when}）。")
+    if group.finding().run.is_none() {
+        return tell!(voice, en: "{names}: {title} ({when}).", zh: "{names}：{title}（{when}）。").into();
+    }
+    Line::from(tell!(voice, en: "{names} was in doubt {when}: ", zh: "{names} {when} 存疑："))
+        .and(page.finding(group.finding(), DETAIL))
 }
 
-fn bad_runs(page: Notation, past: &PastTrouble) -> String {
+fn bad_runs(page: Notation, past: &PastTrouble) -> Line {
     let voice = page.voice;
     let group = &past.group;
     let mut runs: Vec<Judged> = past.earlier.iter().chain([group]).flat_map(CauseGroup::runs).collect();
@@ -82,24 +87,22 @@ fn bad_runs(page: Notation, past: &PastTrouble) -> String {
     let when = page.stretch(first, last);
     let names = page.all_names(&group.jobs());
     let verdict = page.view.shared_verdict(&runs);
-    let mut error = page.brief(&group.finding().message, DETAIL);
+    let mut line = Line::from(match runs.len() {
+        1 => tell!(voice, en: "{names} {verdict} {when}: ", zh: "{names} {when} {verdict}："),
+        2 => tell!(voice, en: "{names} {verdict} twice, {when}: ", zh: "{names} {when} {verdict}两次："),
+        runs => {
+            tell!(voice, en: "{names} {verdict} {runs} times, {when}: ", zh: "{names} {when} {verdict} {runs} 次：")
+        }
+    });
     if !past.earlier.is_empty() {
-        error = tell!(voice, en: "several causes, last: {error}", zh: "原因不一，最后一次是：{error}");
+        line = line.text(voice.pick("several causes, last: ", "原因不一，最后一次是："));
     }
-    let what = match runs.len() {
-        1 => tell!(voice, en: "{names} {verdict} {when}: {error}", zh: "{names} {when} {verdict}：{error}"),
-        2 => tell!(voice, en: "{names} {verdict} twice, {when}: {error}", zh: "{names} {when} {verdict}两次：{error}"),
-        runs => tell!(
-            voice,
-            en: "{names} {verdict} {runs} times, {when}: {error}",
-            zh: "{names} {when} {verdict} {runs} 次：{error}",
-        ),
-    };
+    line = line.and(page.finding(group.finding(), DETAIL));
     let others = group.recovered_jobs(page.view);
     if others.is_empty() {
-        return what;
+        return line;
     }
-    tell!(voice, en: "{what} It also hit {others}.", zh: "{what}还波及 {others}。", others = page.all_names(&others))
+    line.text(tell!(voice, en: " It also hit {others}.", zh: "还波及 {others}。", others = page.all_names(&others)))
 }
 
 fn missed_slots(page: Notation, group: &CauseGroup) -> String {
@@ -176,18 +179,19 @@ fn delays(view: &View, job: JobId, outages: &[Span]) -> Vec<f64> {
 
 /// `page` is of the present's view.
 pub fn fresh(page: Notation, incident: &ProblemView) -> Line {
-    let voice = page.voice;
     let jobs = incident.jobs();
+    let page = page.for_jobs(&jobs);
+    let voice = page.voice;
     let names = page.all_names(&jobs);
     let finding = incident.finding();
     let at = page.at(incident.from());
-    let text = if incident.kind() == ProblemKind::BadRuns {
+    let line = if incident.kind() == ProblemKind::BadRuns {
         let verdict = page.view.shared_verdict(&incident.runs());
-        let error = page.brief(&finding.message, DETAIL);
-        tell!(voice, en: "{names} {verdict} {at}: {error}", zh: "{names} {at} {verdict}：{error}")
+        Line::from(tell!(voice, en: "{names} {verdict} {at}: ", zh: "{names} {at} {verdict}："))
+            .and(page.finding(finding, DETAIL))
     } else {
-        tell!(voice, en: "{names} did not run {at}.", zh: "{names} {at} 应运行而未运行。")
+        tell!(voice, en: "{names} did not run {at}.", zh: "{names} {at} 应运行而未运行。").into()
     };
     let job = finding.run.map(|key| key.job).or(jobs.first().copied());
-    Line::from(text).text(" ").then(Tone::Literal, job.map(|job| page.why(job, page.view)).unwrap_or_default())
+    line.text(" ").then(Tone::Literal, job.map(|job| page.why(job, page.view)).unwrap_or_default())
 }

@@ -2,152 +2,185 @@
 
 use super::agenda::Agenda;
 use super::by_cause::ascending;
-use super::day::{Diary, State};
+use super::day::Diary;
 use super::notation::Notation;
-use super::{blind_spots, open, over, reports};
-use crate::audit::{AttentionEntry, ProblemView};
-use crate::checks::Verdict;
+use super::{blind_spots, changes, headline, open, over, report_lines};
+use crate::audit::{AttentionEntry, ProblemView, View};
 use crate::history::JobId;
 use crate::report::doc::{Block, Doc, Line, Tone};
-use crate::say::{Count, Voice, Words, tell};
-use crate::time::{DAY, HOUR};
+use crate::say::{Count, Words, tell};
 
-// The most of each kind that get lines of their own. With the reports, the headings and the folds, they make 76 lines.
-const IN_FULL: usize = 6;
-const IN_A_LINE: usize = 7;
-const OVER: usize = 7;
-const FRESH: usize = 3;
+// The most lines of each section. With the headings and the last line they make 70, and the rest is for news.
+const IN_FULL: usize = 5;
+const IN_A_LINE: usize = 9;
+const FRESH: usize = 4;
+const ALARMS: usize = 5;
+const UNDELIVERED: usize = 3;
+const OVER: usize = 6;
+const CHANGES: usize = 3;
+
+const LINES_OF_A_CALM_DAY: usize = 20;
+const LINES_OF_ANY_DAY: usize = 80;
+/// The heading of the news, and the last line, each with a blank line above it.
+const LINES_AROUND_THE_NEWS: usize = 4;
+const MOST_NEWS: usize = 14;
+
+/// A line, and the jobs that it is about.
+struct JobLine {
+    jobs: Vec<JobId>,
+    line: Line,
+}
 
 pub fn doc(diary: &Diary) -> Doc {
-    let (page, agenda) = (diary.notation(), Agenda::new(&diary.groups, diary.aside));
-    let (voice, present) = (page.voice, diary.aside.map_or(diary.view, |aside| aside.now));
-    let fresh = fresh(diary, &agenda);
-    let mut doc = Doc::default();
-    let title = Line::new(Tone::Strong, format!("{} · {}", days(page), verdict(diary, &agenda, !fresh.is_empty())));
-    doc.blocks.push(Block::Stanza(vec![title, tally(diary)]));
+    let page = diary.notation();
+    let voice = page.voice;
+    let agenda = Agenda::new(&diary.groups, diary.aside);
+    let present = diary.aside.map_or(diary.view, |aside| aside.now);
+    let reports = &diary.reports;
+    let fresh = fresh_lines(diary, &agenda);
+    let is_calm = agenda.open.is_empty() && agenda.over.is_empty() && fresh.is_empty();
 
-    let (first, more) = agenda.open.split_at(agenda.open.len().min(IN_FULL));
-    doc.blocks.extend(first.iter().map(|entry| Block::Stanza(open::in_full(page, entry, present))));
-    let more: Vec<_> = more.iter().map(|entry| (entry.main.jobs(), open::heading(page, entry))).collect();
-    section(&mut doc, voice.pick("Also open", "其他待处理"), folded(page, more, IN_A_LINE));
-    section(&mut doc, voice.pick("New since midnight", "零点后新出现"), fresh);
-    let over = agenda.over.iter().map(|past| (past.group.jobs(), over::line(page, past, present)));
-    section(&mut doc, voice.pick("Over", "已过去"), folded(page, over.collect(), OVER));
-    section(&mut doc, voice.pick("Reports", "报告"), reports::lines(page, &diary.work));
-    doc.blocks.extend(footer(diary, &agenda).map(|line| Block::Stanza(vec![line])));
+    let mut doc = Doc::default();
+    let title = Line::new(Tone::Strong, headline::title(diary, &agenda, !fresh.is_empty()));
+    doc.blocks.push(Block::Stanza(vec![title, headline::tally(diary)]));
+    add_open_trouble(&mut doc, diary, &agenda.open, present);
+    add_section(&mut doc, voice.pick("New since midnight", "零点后新出现"), fresh);
+    add_section(&mut doc, voice.pick("Alarms", "监控告警"), report_lines::alarms(page, &reports.alarms, ALARMS));
+    let undelivered = report_lines::quotations(page, &reports.undelivered, UNDELIVERED);
+    add_section(&mut doc, voice.pick("Reports that did not arrive", "未送达的报告"), undelivered);
+    add_section(&mut doc, voice.pick("Over", "已过去"), over_lines(page, &agenda, present));
+    add_section(&mut doc, voice.pick("Changed", "变动"), change_lines(diary));
+
+    let most_lines = if is_calm { LINES_OF_A_CALM_DAY } else { LINES_OF_ANY_DAY };
+    let room = most_lines.saturating_sub(line_count(&doc) + LINES_AROUND_THE_NEWS).clamp(1, MOST_NEWS);
+    add_section(&mut doc, voice.pick("News", "新消息"), report_lines::quotations(page, &reports.news, room));
+    let last_line = page.sentences(closing_sentences(diary, &agenda));
+    if !last_line.0.is_empty() {
+        doc.blocks.push(Block::Stanza(vec![last_line]));
+    }
     doc.defuse();
     doc
 }
 
+/// What is new gets a paragraph. What the last diary told, and what does not fit, gets a line.
+fn add_open_trouble(doc: &mut Doc, diary: &Diary, entries: &[AttentionEntry], present: &View) {
+    let page = diary.notation();
+    let (told, new): (Vec<_>, Vec<_>) =
+        entries.iter().partition(|entry| open::was_told(diary.view, entry, diary.before));
+    let (in_full, more) = new.split_at(new.len().min(IN_FULL));
+    for entry in in_full {
+        doc.blocks.push(Block::Stanza(open::in_full(page, entry, present)));
+    }
+    let mut lines = Vec::new();
+    for entry in more.iter().chain(&told) {
+        lines.push(JobLine { jobs: entry.main.jobs(), line: open::in_a_line(page, entry, present) });
+    }
+    let heading = if more.is_empty() {
+        page.voice.pick("Still open", "仍未解决")
+    } else {
+        page.voice.pick("Also open", "其他待处理")
+    };
+    add_section(doc, heading, folded(page, lines, IN_A_LINE));
+}
+
 /// An empty one is left out: "no reports" would read as a failure.
-fn section(doc: &mut Doc, heading: &str, lines: Vec<Line>) {
-    if !lines.is_empty() {
-        doc.blocks.push(Block::Stanza(vec![Line::new(Tone::Strong, heading)]));
-        lines.into_iter().for_each(|line| doc.item(line));
+fn add_section(doc: &mut Doc, heading: &str, lines: Vec<Line>) {
+    if lines.is_empty() {
+        return;
+    }
+    doc.blocks.push(Block::Stanza(vec![Line::new(Tone::Strong, heading)]));
+    for line in lines {
+        doc.item(line);
     }
 }
 
-/// The first lines, and one that names every job of the rest. A single line more is shown too.
-fn folded(page: Notation, mut lines: Vec<(Vec<JobId>, Line)>, shown: usize) -> Vec<Line> {
-    let rest = lines.split_off(if lines.len() > shown + 1 { shown } else { lines.len() });
-    let jobs = rest.iter().flat_map(|(jobs, _)| jobs);
-    let (more, names) = (rest.len(), page.all_names(&ascending(jobs.copied())));
-    let fold = (more > 0).then(|| tell!(page.voice, en: "{more} more, in {names}", zh: "另有 {more} 项，涉及 {names}"));
-    lines.into_iter().map(|(_, line)| line).chain(fold.map(Line::from)).collect()
+/// As Markdown has them: a blank line stands above each stanza but the first.
+fn line_count(doc: &Doc) -> usize {
+    let mut count = 0;
+    for block in &doc.blocks {
+        count += if let Block::Stanza(lines) = block { lines.len() + 1 } else { 1 };
+    }
+    count.saturating_sub(1)
+}
+
+/// At most `most` lines. If there are more, the last names every job of the rest.
+fn folded(page: Notation, mut lines: Vec<JobLine>, most: usize) -> Vec<Line> {
+    if lines.len() > most {
+        let rest = lines.split_off(most - 1);
+        let more = rest.len();
+        let jobs = ascending(rest.into_iter().flat_map(|line| line.jobs));
+        let names = page.all_names(&jobs);
+        let line = tell!(page.voice, en: "{more} more, in {names}", zh: "另有 {more} 项，涉及 {names}").into();
+        lines.push(JobLine { jobs, line });
+    }
+    lines.into_iter().map(|line| line.line).collect()
 }
 
 /// Only yesterday's diary is read for the state of things.
-fn fresh(diary: &Diary, agenda: &Agenda) -> Vec<Line> {
-    let Some(aside) = diary.aside.filter(|_| diary.period.last.succ_opt() == Some(diary.period.today)) else {
+fn fresh_lines(diary: &Diary, agenda: &Agenda) -> Vec<Line> {
+    let Some(aside) = diary.aside else { return Vec::new() };
+    if diary.period.last.succ_opt() != Some(diary.period.today) {
         return Vec::new();
-    };
+    }
     let page = Notation { view: aside.now, ..diary.notation() };
     let told: Vec<&ProblemView> = agenda.open.iter().flat_map(AttentionEntry::problems).collect();
-    let fresh = aside.fresh(&told);
-    let (first, rest) = fresh.split_at(fresh.len().min(FRESH));
-    let names = page.all_names(&ascending(rest.iter().flat_map(ProblemView::jobs)));
-    let fold = (!rest.is_empty()).then(|| tell!(page.voice, en: "Also {names}", zh: "另有 {names}"));
-    first.iter().map(|incident| over::fresh(page, incident)).chain(fold.map(Line::from)).collect()
+    let incidents = aside.fresh(&told);
+    let lines = incidents.iter().map(|incident| JobLine { jobs: incident.jobs(), line: over::fresh(page, incident) });
+    folded(page, lines.collect(), FRESH)
 }
 
-fn days(page: Notation) -> String {
-    let (first, last) = (page.day(page.period.first), page.day(page.period.last));
-    if first == last { last } else { tell!(page.voice, en: "{first} to {last}", zh: "{first} 至 {last}") }
+fn over_lines(page: Notation, agenda: &Agenda, present: &View) -> Vec<Line> {
+    let lines =
+        agenda.over.iter().map(|past| JobLine { jobs: past.group.jobs(), line: over::line(page, past, present) });
+    folded(page, lines.collect(), OVER)
 }
 
-fn verdict(diary: &Diary, agenda: &Agenda, has_fresh_trouble: bool) -> String {
-    let voice = diary.view.voice();
-    let (of_the_scheduler, of_jobs): (Vec<_>, Vec<_>) =
-        agenda.open.iter().partition(|entry| entry.main.kind().is_of_the_scheduler());
-    let jobs: usize = of_jobs.iter().map(|entry| entry.main.jobs().len()).sum();
-    match (!of_the_scheduler.is_empty(), jobs, diary.state()) {
-        (true, 0, _) => tell!(voice, en: "the scheduler needs you", zh: "调度器需要处理"),
-        (true, ..) => {
-            tell!(voice, en: "the scheduler and {jobs} need you", zh: "调度器和 {jobs}需要处理", jobs = Count::jobs(jobs))
-        }
-        (false, 1.., _) => jobs_need_you(voice, jobs),
-        _ if has_fresh_trouble => tell!(voice, en: "new trouble since midnight", zh: "零点后出现了新问题"),
-        (.., State::NoEvidence) => tell!(voice, en: "no run on record", zh: "没有运行记录"),
-        _ if diary.is_unverified() => {
-            tell!(voice, en: "too little on record to be sure", zh: "记录不足，无法确认是否正常")
-        }
-        (.., State::Healthy) => tell!(voice, en: "all went well", zh: "一切正常"),
-        _ => tell!(voice, en: "nothing needs you now", zh: "目前无需处理"),
+fn change_lines(diary: &Diary) -> Vec<Line> {
+    let page = diary.notation();
+    let edits = diary.changes.iter();
+    let edits = edits.map(|(change, jobs)| JobLine { jobs: jobs.clone(), line: changes::line(page, change, jobs) });
+    let mut lines = folded(page, edits.collect(), CHANGES);
+    if let Some(spending) = &diary.spending
+        && spending.is_unusual()
+    {
+        lines.push(spending.sentence(diary.view).into());
     }
+    lines
 }
 
-pub fn jobs_need_you(voice: Voice, jobs: usize) -> String {
-    match jobs {
-        1 => tell!(voice, en: "1 job needs you", zh: "1 个任务需要处理"),
-        _ => tell!(voice, en: "{jobs} jobs need you", zh: "{jobs} 个任务需要处理"),
-    }
-}
-
-fn tally(diary: &Diary) -> Line {
-    let (page, view, period) = (diary.notation(), diary.view, diary.period);
+/// What is only counted, the cost, and new blind spots.
+fn closing_sentences(diary: &Diary, agenda: &Agenda) -> Vec<Line> {
+    let page = diary.notation();
     let voice = page.voice;
-    let count = |fits: fn(Verdict) -> bool| view.runs().filter(|judged| fits(judged.verdict)).count();
-    let (runs, bad) = (count(|_| true), count(Verdict::is_bad));
-    let (doubted, running) =
-        (count(|verdict| verdict == Verdict::Degraded), count(|verdict| verdict == Verdict::Running));
-    let missed: usize = diary.work.iter().map(|work| work.missed.len()).sum();
-    let hours = period.day_length() / HOUR;
-    let parts = [
-        Some(view.say(Count::runs(runs))),
-        (bad > 0).then(|| tell!(voice, en: "{bad} went wrong", zh: "{bad} 次出错")),
-        (doubted > 0).then(|| tell!(voice, en: "{doubted} in doubt", zh: "{doubted} 次存疑")),
-        (running > 0).then(|| tell!(voice, en: "{running} unfinished", zh: "{running} 次尚未结束")),
-        (missed > 0).then(|| tell!(voice, en: "{missed} never came", zh: "漏跑 {missed} 次")),
-        period.cut_at.map(|now| tell!(voice, en: "until {now}", zh: "截至 {now}", now = page.clock(now))),
-        (period.days() == 1 && period.day_length() != DAY)
-            .then(|| tell!(voice, en: "in {hours} hours, as the clocks changed", zh: "时钟调整，全天 {hours} 小时")),
-    ];
-    voice.join(parts.into_iter().flatten(), Words::COMMA).into()
+    let mut sentences = Vec::new();
+    if !agenda.acknowledged.is_empty() {
+        let names = page.all_names(&agenda.acknowledged);
+        sentences.push(tell!(voice, en: "Acknowledged: {names}.", zh: "已确认：{names}。"));
+    }
+    let mut counts = Vec::new();
+    if diary.reports.others > 0 {
+        let reports = Count::of(diary.reports.others, "routine report", "份例行报告");
+        counts.push(diary.view.say(reports));
+    }
+    if let quiet @ 1.. = quiet_jobs(diary, agenda) {
+        counts.push(tell!(voice, en: "{jobs} quiet and alive", zh: "{jobs}正常静默", jobs = Count::jobs(quiet)));
+    }
+    if !counts.is_empty() {
+        sentences.push(voice.join(counts, Words::COMMA) + voice.pick(".", "。"));
+    }
+    // The usual number of tokens is no news, but whoever has costs wants to see them.
+    if let Some(spending) = &diary.spending
+        && spending.cost.is_some()
+        && !spending.is_unusual()
+    {
+        sentences.push(spending.sentence(diary.view));
+    }
+    let blind_spots = diary.blind_spots.iter().filter_map(|spot| blind_spots::briefly(page, spot));
+    sentences.into_iter().map(Line::from).chain(blind_spots).collect()
 }
 
-/// The quiet jobs, what was spent, and the blind spots.
-fn footer(diary: &Diary, agenda: &Agenda) -> Option<Line> {
-    let (page, view) = (diary.notation(), diary.view);
-    let (voice, zone) = (page.voice, view.zone);
-    let is_troubled = |job: JobId| {
-        agenda.open.iter().any(|entry| !entry.main.kind().is_of_the_scheduler() && entry.main.jobs().contains(&job))
-    };
-    let quiet = diary.work.iter().filter(|work| work.heartbeat().is_some() && !is_troubled(work.job)).count();
-    let is_elsewhere = view.jobs.iter().any(|job| view.audit.history.profile_of(view.job(*job)).zone != zone);
-    let acknowledged = (!agenda.acknowledged.is_empty()).then(|| {
-        tell!(voice, en: "Acknowledged: {names}.", zh: "已确认：{names}。", names = page.all_names(&agenda.acknowledged))
-    });
-    let own = [
-        (quiet > 0)
-            .then(|| tell!(voice, en: "{jobs} quiet and alive.", zh: "{jobs}正常静默。", jobs = Count::jobs(quiet))),
-        diary.spending.as_ref().map(|spending| spending.sentence(view)),
-        is_elsewhere.then(|| tell!(voice, en: "Times in {zone}.", zh: "时间按 {zone} 显示。")),
-    ];
-    let mut line = Line::default();
-    let plain = acknowledged.into_iter().chain(own.into_iter().flatten()).map(Line::from);
-    for sentence in plain.chain(diary.blind_spots.iter().filter_map(|spot| blind_spots::briefly(page, spot))) {
-        let gap = if line.0.is_empty() { "" } else { Words::SPACE.of(voice) };
-        line = line.text(gap).and(sentence);
-    }
-    (!line.0.is_empty()).then_some(line)
+fn quiet_jobs(diary: &Diary, agenda: &Agenda) -> usize {
+    let of_jobs = agenda.open.iter().filter(|entry| !entry.main.kind().is_of_the_scheduler());
+    let troubled = ascending(of_jobs.flat_map(|entry| entry.main.jobs()));
+    diary.work.iter().filter(|work| work.heartbeat().is_some() && !troubled.contains(&work.job)).count()
 }

@@ -1,100 +1,149 @@
-//! A line for each report that is news; the rest as a count.
+//! What the day's reports held: alarms, reports that never arrived, and news. The rest are only counted.
 
-use super::notation::{Notation, without_paths};
-use super::opening;
+use super::excerpt;
+use super::notation::without_paths;
 use super::work::Work;
-use crate::audit::Judged;
+use crate::audit::{Judged, View};
 use crate::checks::Verdict;
-use crate::config::JobRole;
+use crate::config::{JobRole, Pattern};
 use crate::history::JobId;
-use crate::report::doc::Line;
-use crate::say::{Count, Words, tell};
+use crate::text::head;
+use crate::time::Period;
 
-/// With the line of counts. A healthy day then takes 20.
-const LINES: usize = 14;
-/// A job with more reports a day than this is routine.
+/// A job with more reports a day than this is routine, and only its alarms are quoted.
 const FEW_A_DAY: usize = 3;
+/// The earlier reports that show what a job usually says.
+const EARLIER_REPORTS: usize = 3;
+/// Of a job's reports in the period, the latest so many are searched for an alarm.
+const SEARCHED_FOR_ALARMS: usize = 50;
+/// Bytes of a report that are read.
+const READ: usize = 6_000;
+/// Characters of a line that the user's pattern picked.
+const PICKED_CHARS: usize = 200;
 
-/// In the order of the page.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Sort {
-    /// It can be read nowhere else.
-    Undelivered,
-    News,
-    Reminder,
-    Routine,
-    /// It succeeded, and its text was not kept.
-    Textless,
+#[derive(Default)]
+pub struct Reports<'a> {
+    pub alarms: Vec<Alarm<'a>>,
+    /// They can be read nowhere else, so each has its opening.
+    pub undelivered: Vec<Quotation<'a>>,
+    pub news: Vec<Quotation<'a>>,
+    /// How many reports got no line.
+    pub others: usize,
 }
 
-struct Report<'a> {
-    sort: Sort,
-    latest: Judged<'a>,
-    count: usize,
+/// Some words of a run's report.
+pub struct Quotation<'a> {
+    pub run: Judged<'a>,
+    pub text: String,
 }
 
-fn report<'a>(page: Notation, work: &Work<'a>) -> Option<Report<'a>> {
-    let audit = page.view.audit;
-    let with_text = work.reports().rfind(|judged| judged.run.response.is_some());
-    let (latest, count) = (with_text.or(work.reports().next_back())?, work.reports().count());
-    if latest.job.is_our_own() {
+/// A job's latest alarm of the period.
+pub struct Alarm<'a> {
+    pub quotation: Quotation<'a>,
+    /// How many of its reports in the period were alarms.
+    pub times: usize,
+    /// Its last report before the period raised the same alarm.
+    pub is_repeated: bool,
+    /// A later healthy run of the period raised none.
+    pub has_passed: bool,
+}
+
+impl<'a> Reports<'a> {
+    pub fn of(view: &View<'a>, period: Period, all_work: &[Work<'a>]) -> Reports<'a> {
+        let mut reports = Reports::default();
+        for work in all_work {
+            if view.job(work.job).is_our_own() || !view.audit.rules[work.job].in_diary {
+                continue;
+            }
+            let count = work.reports().count();
+            let has_a_line = reports.add_a_line(view, work, count > FEW_A_DAY * period.days() as usize);
+            if !has_a_line {
+                reports.others += count;
+            }
+        }
+        reports.alarms.sort_by_key(|alarm| (alarm.has_passed, alarm.is_repeated));
+        // What went to nobody's chat matters least.
+        reports.news.sort_by_key(|news| (!news.run.job.owes_messages, news.run.run.at));
+        reports
+    }
+
+    /// Returns whether the job got one.
+    fn add_a_line(&mut self, view: &View<'a>, work: &Work<'a>, is_routine: bool) -> bool {
+        if let Some(alarm) = latest_alarm(view, work) {
+            self.alarms.push(alarm);
+            return true;
+        }
+        if let Some(run) = work.reports().rfind(|judged| judged.verdict == Verdict::Undelivered && has_text(judged)) {
+            let text = excerpt::opening(&text_of(run), run.job, &view.audit.phrases);
+            self.undelivered.push(Quotation { run, text });
+            return true;
+        }
+        let Some(run) = work.reports().rfind(has_text) else { return false };
+        let text = match &view.audit.rules[work.job].diary_line {
+            Some(pattern) => picked_line(pattern, run),
+            None if is_routine || run.verdict != Verdict::Ok || role_of(view, work.job) == JobRole::Reminder => None,
+            None => news_of(view, run),
+        };
+        let Some(text) = text else { return false };
+        self.news.push(Quotation { run, text });
+        true
+    }
+}
+
+fn has_text(judged: &Judged) -> bool {
+    judged.run.text().is_some()
+}
+
+fn text_of(judged: Judged) -> String {
+    without_paths(head(judged.run.text().unwrap_or_default(), READ))
+}
+
+fn role_of(view: &View, job: JobId) -> JobRole {
+    view.audit.rules[job].role.unwrap_or_else(|| view.audit.phrases.role_of(view.job(job)))
+}
+
+/// The reports before one, the latest first. A failure's text says nothing of what is usual.
+fn reports_before<'a>(view: &View<'a>, run: Judged) -> impl Iterator<Item = Judged<'a>> + use<'a> {
+    let earlier = view.audit.runs_of(run.key.job).take(run.key.run).rev();
+    earlier.filter(|judged| judged.verdict.is_good() && judged.run.silence.is_none() && has_text(judged))
+}
+
+fn news_of(view: &View, run: Judged) -> Option<String> {
+    let earlier: Vec<String> = reports_before(view, run).take(EARLIER_REPORTS).map(text_of).collect();
+    let earlier: Vec<&str> = earlier.iter().map(String::as_str).collect();
+    excerpt::news(&text_of(run), &earlier, run.job, &view.audit.phrases)
+}
+
+/// The pattern's first group, or all that it matches.
+fn picked_line(pattern: &Pattern, run: Judged) -> Option<String> {
+    let groups = pattern.0.captures(run.run.text()?)?;
+    let found = groups.iter().skip(1).flatten().next().or(groups.get(0))?;
+    Some(crate::text::excerpt(found.as_str(), PICKED_CHARS)).filter(|text| !text.is_empty())
+}
+
+fn latest_alarm<'a>(view: &View<'a>, work: &Work<'a>) -> Option<Alarm<'a>> {
+    let role = role_of(view, work.job);
+    if role == JobRole::Reminder {
         return None;
     }
-    let role = audit.rules[work.job].role.unwrap_or_else(|| audit.phrases.role_of(latest.job));
-    let is_frequent = count > FEW_A_DAY * page.period.days() as usize;
-    let sort = match latest.verdict {
-        _ if with_text.is_none() => Sort::Textless,
-        Verdict::Undelivered => Sort::Undelivered,
-        _ if role == JobRole::Reminder => Sort::Reminder,
-        _ if is_frequent && !audit.phrases.is_an_alert(latest.run) => Sort::Routine,
-        _ => Sort::News,
-    };
-    Some(Report { sort, latest, count })
+    let recent = work.reports().rev().take(SEARCHED_FOR_ALARMS);
+    let mut alarms = recent.filter_map(|run| Some(Quotation { run, text: alarm_of(view, run, role)? }));
+    let quotation = alarms.next()?;
+    let times = 1 + alarms.count();
+    let last_before = work
+        .runs
+        .first()
+        .and_then(|first| view.audit.runs_of(work.job).take(first.key.run).rfind(|judged| judged.verdict.is_good()));
+    let alarm_before = last_before.and_then(|run| alarm_of(view, run, role));
+    let is_repeated = alarm_before.is_some_and(|before| excerpt::are_alike(&before, &quotation.text));
+    let has_passed = work.runs.iter().any(|later| later.key > quotation.run.key && later.verdict.is_healthy());
+    Some(Alarm { quotation, times, is_repeated, has_passed })
 }
 
-pub fn lines(page: Notation, work: &[Work]) -> Vec<Line> {
-    let voice = page.voice;
-    let mut reports: Vec<Report> = work.iter().filter_map(|work| report(page, work)).collect();
-    // What went to nobody's chat matters least.
-    reports.sort_by_key(|report| (report.sort, !report.latest.job.owes_messages, report.latest.run.at));
-    let news = reports.partition_point(|report| report.sort <= Sort::News);
-    let shown = if reports.len() == news && news <= LINES { news } else { news.min(LINES - 1) };
-    let mut lines: Vec<Line> = reports[..shown].iter().map(|report| line(page, report)).collect();
-
-    let of = |sort: Sort| reports.iter().filter(move |report| report.sort == sort);
-    let more: Vec<JobId> = reports[shown..news].iter().map(|report| report.latest.key.job).collect();
-    let reminders: usize = of(Sort::Reminder).map(|report| report.count).sum();
-    let (routine, textless) = (of(Sort::Routine).count(), of(Sort::Textless).count());
-    let counts = [
-        (reminders > 0).then(|| page.view.say(Count::of(reminders, "reminder", "条提醒"))),
-        (routine > 0).then(|| page.view.say(Count::of(routine, "routine job", "个例行任务"))),
-        (textless > 0).then(
-            || tell!(voice, en: "{jobs} with no text kept", zh: "{jobs}未留存内容", jobs = Count::jobs(textless)),
-        ),
-        (!more.is_empty())
-            .then(|| tell!(voice, en: "also {names}", zh: "另有 {names}", names = page.some_names(&more))),
-    ];
-    let counts = voice.join(counts.into_iter().flatten(), Words::COMMA);
-    if !counts.is_empty() {
-        lines.push(counts.into());
+/// A warning in a degraded run is about the run itself, and the diary tells of that elsewhere.
+fn alarm_of(view: &View, run: Judged, role: JobRole) -> Option<String> {
+    if run.verdict == Verdict::Degraded || run.run.silence.is_some() {
+        return None;
     }
-    lines
-}
-
-fn line(page: Notation, Report { latest, count, .. }: &Report) -> Line {
-    let (view, voice) = (page.view, page.voice);
-    let marks = [
-        (*count > 1).then(|| tell!(voice, en: "last of {count}", zh: "共 {count} 份，最新一份")),
-        (latest.verdict == Verdict::Undelivered).then(|| view.say(latest.verdict)),
-        (latest.verdict == Verdict::Degraded).then(|| tell!(voice, en: "in doubt", zh: "存疑")),
-    ];
-    let marks = voice.join(marks.into_iter().flatten(), Words::COMMA);
-    let marks = (!marks.is_empty()).then(|| tell!(voice, en: " ({marks})", zh: "（{marks}）"));
-    // A failure's text says nothing of which titles are usual.
-    let earlier = view.audit.runs_of(latest.key.job).take(latest.key.run).rev();
-    let mut earlier = earlier.filter(|judged| judged.run.silence.is_none() && judged.verdict.is_good());
-    let text = without_paths(crate::text::head(latest.run.text().unwrap_or_default(), opening::READ));
-    let news = opening::news(&text, latest.job, earlier.find_map(|judged| judged.run.text()), &view.audit.phrases);
-    tell!(voice, en: "{name}{marks}: {news}", zh: "{name}{marks}：{news}", name = view.name(latest.key.job), marks)
-        .into()
+    excerpt::alarm(&text_of(run), run.job, role == JobRole::Monitor, &view.audit.phrases)
 }

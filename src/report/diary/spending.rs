@@ -1,10 +1,9 @@
 //! Tokens and cost, against the days before.
 
-use super::period::Period;
 use crate::audit::{Judged, View};
 use crate::history::{JobId, median};
 use crate::say::{Voice, Words, tell};
-use crate::time::Span;
+use crate::time::{Period, Span};
 
 /// Fewer earlier days than this say nothing about what is usual.
 const FEWEST_DAYS: usize = 3;
@@ -55,12 +54,23 @@ impl Spending {
         tokens.or(cost).map(|_| Spending { tokens, cost, top })
     }
 
+    /// Against the days before, if they have figures.
+    fn ratio(&self) -> Option<f64> {
+        let amount = self.tokens.or(self.cost)?;
+        Some(amount.spent / amount.usual?)
+    }
+
+    /// Spending less is no news: the runs that did not come are.
+    pub fn is_unusual(&self) -> bool {
+        self.ratio().is_some_and(|ratio| ratio > LEEWAY)
+    }
+
     /// `Tokens 310k, $0.42, as usual.`
     pub fn sentence(&self, view: &View) -> String {
         let voice = view.voice();
         let tokens = self.tokens.map(|tokens| show_tokens(tokens.spent));
         let cost = self.cost.map(|cost| show_dollars(cost.spent));
-        let ratio = self.tokens.or(self.cost).and_then(|amount| Some(amount.spent / amount.usual?));
+        let ratio = self.ratio();
         let top = self.top.filter(|(_, share)| *share > 0.5 && ratio > Some(LEEWAY));
         let parts = [
             tokens.map(|tokens| tell!(voice, en: "Tokens {tokens}", zh: "Token 用量 {tokens}")),

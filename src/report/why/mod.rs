@@ -2,12 +2,13 @@
 
 mod failure;
 mod findings;
+mod json;
 mod past;
 mod steps;
 mod surroundings;
 mod text;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use self::failure::Failure;
 use self::steps::{Answer, Step};
@@ -16,8 +17,8 @@ use super::Report;
 use super::doc::Doc;
 use crate::audit::{Judged, Problem, ProblemKind, Subject, View};
 use crate::checks::{Class, Finding, KeywordScan, Keywords, Remedy, Verdict};
-use crate::history::{Evidence, JobId, Kind, Quote};
-use crate::rows::{FindingRow, IncidentRow, JobRow, MarkRow, QuoteRow, RowList, RunRow, StepRow, WindowRow, merged};
+use crate::history::{JobId, Kind, Quote};
+use crate::rows::{QuoteRow, RowList, StepRow, value};
 use crate::say::{Words, tell};
 
 /// Of an answer, unless all is asked for.
@@ -196,40 +197,6 @@ impl Report for Why<'_> {
     }
 
     fn fields(&self) -> Value {
-        let (view, (said, errors), changes) = (self.view, self.accounts(), self.changes());
-        let entry = |entry: &Entry| {
-            let source = entry.origin.as_ref().map(ToString::to_string);
-            json!({"at": view.stamp(entry.at), "kind": entry.kind, "text": entry.text, "source": source})
-        };
-        let change = |change: &Change| json!({"what": change.what.en, "before": change.before, "after": change.after});
-        let incidents: Vec<&Problem> = if matches!(self.subject, Subject::Job(_)) {
-            view.incidents().collect()
-        } else {
-            self.incident.into_iter().collect()
-        };
-        let quote = |quote: Quote| QuoteRow::new(view, &Evidence::from(quote));
-        let own = json!({
-            "subject": match self.subject {
-                Subject::Job(_) => "job",
-                Subject::Run(_) => "run",
-                Subject::Incident(_) => "incident",
-            },
-            "summary": view.say(self.summary()),
-            "jobs": view.jobs.iter().map(|job| JobRow::new(view, *job)).collect::<Vec<_>>(),
-            "run": self.run.map(|judged| RunRow::new(view, judged)),
-            "mark": self.run.and_then(|judged| judged.marked()).map(|marked| MarkRow::new(view, &marked.mark)),
-            "incidents": incidents.iter().map(|incident| IncidentRow::new(view, incident)).collect::<Vec<_>>(),
-            "findings": self.findings().iter().map(|finding| FindingRow::new(view, finding)).collect::<Vec<_>>(),
-            "response": said.map(quote),
-            "exit_code": self.failure().and_then(|failure| failure.exit_code),
-            "crash_site": self.failure().and_then(|failure| failure.crash_site),
-            "script_command": self.by_hand(),
-            "tool_errors": errors.into_iter().map(quote).collect::<Vec<_>>(),
-            "keyword": self.keyword().map(|(word, excerpt, vetoed_by)| json!({"word": word, "excerpt": excerpt, "vetoed_by": vetoed_by})),
-            "last_good_run_id": changes.as_ref().map(|(good, _)| &good.run.id),
-            "changes": changes.iter().flat_map(|(_, changes)| changes).map(change).collect::<Vec<_>>(),
-            "timeline": self.timeline().iter().map(entry).collect::<Vec<_>>(),
-        });
-        merged(WindowRow::new(view), own)
+        value(self.json())
     }
 }

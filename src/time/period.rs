@@ -2,7 +2,8 @@
 
 use chrono::{Days, NaiveDate};
 
-use crate::time::{Span, Time, Zone};
+use super::instant::{Span, Time};
+use super::zone::Zone;
 
 /// What is usual is learnt from this many days before the period.
 const USUAL_DAYS: u64 = 7;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::history::Run;
+use super::Run;
 
 /// This many runs in a row make a value the job's setting. Fewer are a fallback, or a prompt that varies.
 const SETTLED: usize = 3;
@@ -30,7 +30,7 @@ pub struct SettingChange {
 }
 
 /// Every change, oldest first.
-pub fn changes(runs: &[&Run]) -> Vec<SettingChange> {
+pub fn setting_changes(runs: &[&Run]) -> Vec<SettingChange> {
     let mut all = of(ChangedSetting::Model, runs.iter().map(|run| run.wording.model.as_deref().map(str::to_owned)));
     all.extend(of(
         ChangedSetting::Prompt,

@@ -1,0 +1,129 @@
+//! What a job's bad runs have in common that its good runs lack: an hour of the day, a model, a tool or one error.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::Timelike;
+
+use super::Finding;
+use crate::history::Run;
+use crate::say::{Message, Words, say, tell};
+use crate::text::excerpt;
+use crate::time::Zone;
+
+/// Fewer runs than this, bad or good, show no pattern.
+const FEWEST_RUNS: usize = 3;
+/// A stretch of the day that is longer says little.
+const MOST_HOURS: u32 = 4;
+const NAME_CHARS: usize = 60;
+
+/// A bad run, with the finding that made it so.
+pub type BadRun<'a> = (&'a Run, &'a Finding);
+
+/// What the bad runs share, then what to do about their commonest error. `zone` is the home's.
+pub fn advice(bad: &[BadRun], good: &[&Run], zone: Zone) -> Message {
+    let bad_runs: Vec<&Run> = bad.iter().map(|(run, _)| *run).collect();
+    let mut sentences = Vec::new();
+    if bad.len() >= FEWEST_RUNS && good.len() >= FEWEST_RUNS {
+        let pattern = shared_model(&bad_runs, good).or_else(|| shared_hours(&bad_runs, good, zone));
+        sentences.extend(pattern.or_else(|| shared_tool(&bad_runs, good)));
+    }
+    sentences.extend(commonest_error(bad));
+    Message::join(sentences, Words::SPACE)
+}
+
+/// Whether four in five bad runs have a trait, and at most one in five good ones.
+fn tells_them_apart(bad: &[&Run], good: &[&Run], has_it: impl Fn(&Run) -> bool) -> bool {
+    let bad_with_it = bad.iter().filter(|run| has_it(run)).count();
+    let good_with_it = good.iter().filter(|run| has_it(run)).count();
+    5 * bad_with_it >= 4 * bad.len() && 5 * good_with_it <= good.len() && 3 * good_with_it <= bad_with_it
+}
+
+fn commonest<'a>(names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for name in names {
+        *counts.entry(name).or_default() += 1;
+    }
+    counts.into_iter().max_by_key(|(_, count)| *count).map(|(name, _)| name)
+}
+
+fn shared_model(bad: &[&Run], good: &[&Run]) -> Option<Message> {
+    let bad_model = commonest(bad.iter().filter_map(|run| run.wording.model.as_deref()))?;
+    let good_model = commonest(good.iter().filter_map(|run| run.wording.model.as_deref()))?;
+    if bad_model == good_model || !tells_them_apart(bad, good, |run| run.wording.model.as_deref() == Some(bad_model)) {
+        return None;
+    }
+    let bad_model = excerpt(bad_model, NAME_CHARS);
+    let good_model = excerpt(good_model, NAME_CHARS);
+    Some(say!(
+        en: "It goes wrong on the model `{bad_model}` and works on `{good_model}`: give the job that one.",
+        zh: "它在模型 `{bad_model}` 上出错，在 `{good_model}` 上正常：请为该任务指定后者。",
+    ))
+}
+
+fn shared_tool(bad: &[&Run], good: &[&Run]) -> Option<Message> {
+    let failed_calls = bad.iter().flat_map(|run| run.calls()).filter(|call| call.failed());
+    let tool = commonest(failed_calls.map(|call| &*call.asked.tool))?;
+    if !tells_them_apart(bad, good, |run| run.calls().iter().any(|call| call.failed() && &*call.asked.tool == tool)) {
+        return None;
+    }
+    let tool = excerpt(tool, NAME_CHARS);
+    Some(say!(
+        en: "It goes wrong when the tool `{tool}` fails: mend that tool, or give the job another source.",
+        zh: "工具 `{tool}` 失败时它就出错：请修复该工具，或给任务换一个来源。",
+    ))
+}
+
+fn shared_hours(bad: &[&Run], good: &[&Run], zone: Zone) -> Option<Message> {
+    let days: BTreeSet<_> = bad.iter().map(|run| zone.date(run.at)).collect();
+    if days.len() < FEWEST_RUNS {
+        return None;
+    }
+    let mut stretches = (1..=MOST_HOURS).flat_map(|hours| (0..24).map(move |first| (first, hours)));
+    let (first, hours) = stretches
+        .find(|(first, hours)| tells_them_apart(bad, good, |run| minutes_after(*first, run, zone) < hours * 60))?;
+    let within = bad.iter().filter(|run| minutes_after(first, run, zone) < hours * 60);
+    let earliest = within.clone().min_by_key(|run| minutes_after(first, run, zone))?.at;
+    let latest = within.max_by_key(|run| minutes_after(first, run, zone))?.at;
+    Some(Message::from_fn(move |voice| {
+        let from = voice.zone.local(earliest).format("%H:%M").to_string();
+        let to = voice.zone.local(latest).format("%H:%M").to_string();
+        let when = if from == to {
+            tell!(voice, en: "at {from}", zh: "{from}")
+        } else {
+            tell!(voice, en: "between {from} and {to}", zh: "{from} 至 {to}")
+        };
+        tell!(
+            voice,
+            en: "It goes wrong {when} and works at other hours: move that run, or see what else happens then.",
+            zh: "它总在 {when} 出错，其他时段正常：请调整这次运行的时间，或查看当时还有什么在运行。",
+        )
+    }))
+}
+
+/// From the start of an hour of the day to the run, around midnight if need be.
+fn minutes_after(hour: u32, run: &Run, zone: Zone) -> u32 {
+    let local = zone.local(run.at);
+    (local.hour() + 24 - hour) % 24 * 60 + local.minute()
+}
+
+fn commonest_error(bad: &[BadRun]) -> Option<Message> {
+    let cause = commonest(bad.iter().map(|(_, finding)| finding.cause.id.as_str()))?;
+    let mut alike = bad.iter().map(|(_, finding)| *finding).filter(|finding| finding.cause.id == cause);
+    let times = alike.clone().count();
+    let all = bad.len();
+    // Errors that all differ have no remedy in common.
+    if 2 * times < all {
+        return None;
+    }
+    let finding = alike.next_back()?;
+    let is_the_latest = bad.last().is_some_and(|(_, latest)| latest.cause == finding.cause);
+    let error = finding.message.excerpt(110);
+    let share = if times == all {
+        say!(en: "All {all} had that error.", zh: "{all} 次都是这个错误。")
+    } else if is_the_latest {
+        say!(en: "{times} of the {all} had that error.", zh: "{all} 次中有 {times} 次是这个错误。")
+    } else {
+        say!(en: "{times} of the {all} had another error: “{error}”.", zh: "{all} 次中有 {times} 次是另一个错误：“{error}”。", error)
+    };
+    Some(Message::join(vec![share, finding.advice()], Words::SPACE))
+}

@@ -1,0 +1,66 @@
+//! The line with which a report warns its reader.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::lines::{LinePlace, ReportLine, lines_of};
+use super::masthead::{after_the_preamble, holds_a_value, repeats_the_name};
+use super::words::undated;
+use super::{cut_to, joined};
+use crate::config::PhraseKind;
+use crate::history::Job;
+use crate::prose::{Phrases, fold};
+use crate::text::head;
+
+/// Columns.
+const WIDTH: usize = 160;
+/// An alarm's word or sign stands within so many bytes of the start of its line.
+const OPENING: usize = 24;
+/// Columns. A shorter alarm is a caption, and the line below says what it is about.
+const SHORTEST_ALARM: usize = 32;
+
+/// A monitor may warn in any line. Another job's report is an alarm only if it opens as one.
+pub fn alarm(report: &str, job: &Job, is_a_monitor: bool, phrases: &Phrases) -> Option<String> {
+    let lines = lines_of(report);
+    let lines = after_the_preamble(&lines, job, phrases);
+    let searched = if is_a_monitor { lines.len() } else { 1 };
+    let place = lines.iter().take(searched).position(|line| raises_an_alarm(line, job, phrases))?;
+    let line = &lines[place];
+    let is_a_caption = undated(&line.text).width() < SHORTEST_ALARM || !holds_a_value(&line.text);
+    if !is_a_caption {
+        return Some(cut_to(&line.text, WIDTH));
+    }
+    let below = lines.iter().skip(place + 1).find(|below| below.place != LinePlace::TableHeader);
+    match below {
+        // As in "Warnings" above "None".
+        Some(below) if gives_the_all_clear(&below.text, phrases) && !raises_an_alarm(below, job, phrases) => None,
+        Some(below) => Some(cut_to(&joined(&[line.clone(), below.clone()]), WIDTH)),
+        None => Some(cut_to(&line.text, WIDTH)),
+    }
+}
+
+fn raises_an_alarm(line: &ReportLine, job: &Job, phrases: &Phrases) -> bool {
+    if line.place == LinePlace::TableHeader || counts_none(&line.text) {
+        return false;
+    }
+    let opening = fold(head(&line.text, OPENING));
+    let found = phrases.find(&opening);
+    let Some(alarm) = found.iter().position(|found| found.kind == PhraseKind::Alarm) else { return false };
+    let is_denied = found.iter().take(alarm).any(|found| found.kind == PhraseKind::Negation);
+    // A job called "Price alert" says "alert" in every title.
+    let is_its_title = phrases.holds(PhraseKind::Alarm, &job.name) && repeats_the_name(line, job);
+    // Where a rise is shown in red, a red dot beside a figure is a quotation.
+    let is_a_price = line.text.contains('🔴') && line.text.contains(['+', '↑', '📈', '涨']);
+    !is_denied && !is_its_title && !is_a_price && !line.text.contains('✅')
+}
+
+/// As in `Warnings: 0` or `0 critical`.
+fn counts_none(text: &str) -> bool {
+    let value = text.split_once([':', '：']).map_or(text, |(_, value)| value);
+    let value = value.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    let first_word = value.split(|c: char| !c.is_alphanumeric() && c != '.').next().unwrap_or_default();
+    ["0", "none", "无", "暂无"].contains(&first_word)
+}
+
+fn gives_the_all_clear(text: &str, phrases: &Phrases) -> bool {
+    counts_none(text) || text.contains('✅') || phrases.holds(PhraseKind::Calm, text)
+}

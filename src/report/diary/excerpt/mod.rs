@@ -1,0 +1,64 @@
+//! Finds the words of a report that are worth quoting.
+//!
+//! Take the report "Now I have all the data. / # Tide table, Oct 6 / High water 4.1 m". Its first line is *preamble*
+//! and its second a *title*. Its *opening*, for the JSON, starts at the title. Its *news* is the third line, unless
+//! yesterday's report said the same. An *alarm* is a line with which a monitor warns of what it watches.
+
+mod alarm;
+mod lines;
+mod masthead;
+mod news;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use unicode_width::UnicodeWidthChar;
+
+pub use self::alarm::alarm;
+use self::lines::{ReportLine, lines_of};
+pub use self::news::news;
+pub use self::words::are_alike;
+use crate::history::Job;
+use crate::prose::Phrases;
+use crate::text::excerpt;
+
+/// Columns: about two lines on a phone.
+const OPENING_WIDTH: usize = 80;
+
+/// The report from its title on.
+pub fn opening(report: &str, job: &Job, phrases: &Phrases) -> String {
+    let lines = lines_of(report);
+    let text = joined(masthead::after_the_preamble(&lines, job, phrases));
+    if text.is_empty() {
+        return excerpt(report, OPENING_WIDTH);
+    }
+    cut_to(&text, OPENING_WIDTH)
+}
+
+fn joined(lines: &[ReportLine]) -> String {
+    let mut joined = String::new();
+    for line in lines {
+        if !joined.is_empty() {
+            let runs_on = joined.ends_with(['.', ':', '!', '?', ',', '{', '[', '。', '：', '，']);
+            joined += if runs_on { " " } else { " · " };
+        }
+        joined += &line.text;
+    }
+    joined
+}
+
+/// On one line of at most `columns`.
+fn cut_to(text: &str, columns: usize) -> String {
+    let mut width = 0;
+    let fitting = text.chars().take_while(|c| {
+        width += c.width().unwrap_or(0);
+        width <= columns
+    });
+    excerpt(text, fitting.count())
+}
+
+/// Up to and including its first full stop.
+fn first_sentence(text: &str) -> &str {
+    let stops = [". ", "! ", "。", "！"].into_iter().filter_map(|stop| Some(text.find(stop)? + stop.len()));
+    stops.min().and_then(|end| text.get(..end)).unwrap_or(text).trim_end()
+}

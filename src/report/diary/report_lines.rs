@@ -1,0 +1,55 @@
+//! The page's lines for alarms, undelivered reports and news.
+
+use super::notation::Notation;
+use super::reports::{Alarm, Quotation};
+use crate::report::doc::Line;
+use crate::say::{Words, tell};
+
+/// A line for each alarm that is new. Those that the last diary quoted share one.
+pub fn alarms(page: Notation, alarms: &[Alarm], most: usize) -> Vec<Line> {
+    let new = alarms.iter().filter(|alarm| !alarm.is_repeated);
+    let mut lines: Vec<Line> = new.clone().take(most).map(|alarm| alarm_line(page, alarm)).collect();
+    let more: Vec<_> = new.skip(most).map(|alarm| alarm.quotation.run.key.job).collect();
+    if !more.is_empty() {
+        lines.push(tell!(page.voice, en: "Also {names}", zh: "另有 {names}", names = page.some_names(&more)).into());
+    }
+    let repeated = alarms.iter().filter(|alarm| alarm.is_repeated);
+    let repeated: Vec<_> = repeated.map(|alarm| alarm.quotation.run.key.job).collect();
+    if !repeated.is_empty() {
+        let names = page.some_names(&repeated);
+        lines.push(tell!(page.voice, en: "The same alarm as before: {names}", zh: "告警与此前相同：{names}").into());
+    }
+    lines
+}
+
+fn alarm_line(page: Notation, alarm: &Alarm) -> Line {
+    let run = alarm.quotation.run;
+    let page = page.for_jobs(&[run.key.job]);
+    let voice = page.voice;
+    let name = page.view.name(run.key.job);
+    let at = page.at(run.run.at);
+    let when = match alarm.times {
+        1 => at,
+        times => tell!(voice, en: "{times} times, last {at}", zh: "共 {times} 次，最近一次 {at}"),
+    };
+    let since =
+        if alarm.has_passed { voice.pick("; none at its last run", "；此后的运行未再告警") } else { "" };
+    Line::from(tell!(voice, en: "{name} ({when}{since}): ", zh: "{name}（{when}{since}）："))
+        .quote(&alarm.quotation.text)
+}
+
+/// A line for each of the first `most`, and one that names the jobs of the rest.
+pub fn quotations(page: Notation, quotations: &[Quotation], most: usize) -> Vec<Line> {
+    let shown = if quotations.len() <= most { quotations.len() } else { most - 1 };
+    let (first, rest) = quotations.split_at(shown);
+    let mut lines: Vec<Line> = first.iter().map(|quotation| quotation_line(page, quotation)).collect();
+    if !rest.is_empty() {
+        let jobs: Vec<_> = rest.iter().map(|quotation| quotation.run.key.job).collect();
+        lines.push(tell!(page.voice, en: "Also {names}", zh: "另有 {names}", names = page.some_names(&jobs)).into());
+    }
+    lines
+}
+
+fn quotation_line(page: Notation, quotation: &Quotation) -> Line {
+    Line::from(page.view.name(quotation.run.key.job)).text(Words::COLON.of(page.voice)).quote(&quotation.text)
+}

@@ -1,0 +1,133 @@
+//! "Needs attention" lists a job once, every page counts alike, and advice comes from the job's own history.
+
+use chrono::{Datelike, Timelike};
+
+use crate::builder::{Era, Home, Job, Run, tools};
+use crate::harness::{Bench, column, list};
+
+const BUSY: &str = "RuntimeError: HTTP 503: the gauge is busy";
+const NO_KEY: &str = "RuntimeError: HTTP 401: the key was revoked";
+
+fn one_line(text: String) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The first line of each entry.
+fn entries(bench: &Bench) -> Vec<String> {
+    let page = bench.text(&["audit"]);
+    let section = page.split("\n\n").find(|section| section.starts_with("Needs attention")).unwrap_or_default();
+    section.lines().filter_map(|line| line.strip_prefix("- ")).map(str::to_owned).collect()
+}
+
+fn next_step(home: &Home, code: &str) -> String {
+    let findings = list(&Bench::of(home).audit()["findings"]);
+    let finding = findings.iter().rfind(|finding| finding["code"] == code).expect(code);
+    finding["next_step"].as_str().unwrap().to_owned()
+}
+
+fn good(day: u32) -> Run {
+    Run::answered(format!("High water is 4.{day} m."))
+}
+
+#[test]
+fn every_page_counts_from_the_last_good_run() {
+    let mut home = Home::new(Era::V0_21);
+    let job = home.add(Job::script("Gauge").cron("0 9 * * *"));
+    home.run(&job, good(1));
+    home.runs(&job, 3, Run::failed(BUSY));
+    home.runs(&job, 2, Run::failed(NO_KEY));
+    let bench = Bench::of(&home);
+    for words in [&["audit"][..], &["diary", "--date", "today"], &["why", "Gauge"]] {
+        let page = one_line(bench.text(words)).replace("Oct 02", "Oct 2").replace("failed,", "failed");
+        assert!(page.contains("5 runs failed since Oct 2 09:00") && page.contains("revoked"), "{page}");
+    }
+}
+
+#[test]
+fn a_job_has_one_entry_whatever_is_wrong_with_it() {
+    let mut home = Home::new(Era::V0_21).keep_everything();
+    let job = home.add(Job::script("Gauge").cron("0 */2 * * *"));
+    home.run_until(&job, "2026-10-03", |slot| if slot.hour() % 6 == 0 { good(1) } else { Run::failed(BUSY) });
+    home.runs(&job, 14, Run::failed(BUSY));
+    let bench = Bench::of(&home);
+    assert!(column(&list(&bench.audit()["findings"]), "code").contains(&"recurring".to_owned()));
+    assert_eq!(entries(&bench).len(), 1);
+    assert!(one_line(bench.text(&["audit"])).contains("Also: It has failed on and off this week."));
+}
+
+#[test]
+fn a_job_that_its_owner_paused_needs_nobody_from_then_on() {
+    let mut home = Home::new(Era::V0_21);
+    let job = home.add(Job::script("Gauge").cron("0 9 * * *"));
+    home.run(&job, good(1));
+    home.runs(&job, 2, Run::failed(BUSY));
+    home.pause(&job, "2026-10-04 08:00");
+    home.set_now("2026-10-04 12:00");
+    let mut bench = Bench::of(&home);
+    assert_eq!((entries(&bench).len(), bench.run(&["audit", "--fail-on", "warning"]).code), (0, 0));
+    bench.now = "2026-10-03T12:00:00Z".into();
+    assert_eq!(entries(&bench).len(), 1);
+}
+
+#[test]
+fn a_one_shot_that_failed_is_listed_last() {
+    let mut home = Home::new(Era::V0_21);
+    let daily = home.add(Job::script("Gauge").cron("0 9 * * *"));
+    let once = home.add(Job::script("Survey").once("2026-10-01 15:00"));
+    home.run(&daily, Run::failed(BUSY));
+    home.run(&once, Run::failed(NO_KEY));
+    let entries = entries(&Bench::of(&home));
+    assert!(entries.len() == 2 && entries[1].starts_with("Survey"), "{entries:?}");
+}
+
+#[test]
+fn lost_work_and_a_lost_message_are_both_shown() {
+    let mut home = Home::new(Era::V0_21);
+    let job = home.add(Job::agent("Tides"));
+    home.run(&job, Run::answered("Unable to fetch the tides.").delivery_failed("chat not found"));
+    let page = one_line(Bench::of(&home).text(&["audit"]));
+    assert!(page.contains("Unable to fetch the tides") && page.contains("chat not found"), "{page}");
+}
+
+#[test]
+fn advice_names_the_model_or_prompt_that_came_with_the_trouble() {
+    let advice = |before_the_failure: Run, failure: Run| {
+        let mut home = Home::new(Era::V0_21);
+        let job = home.add(Job::agent("Tides").model("heron-1"));
+        (1..=4).for_each(|day| drop(home.run(&job, good(day))));
+        home.run(&job, before_the_failure);
+        home.runs(&job, 2, failure);
+        next_step(&home, "run-failed")
+    };
+    let failure = || Run::failed("RuntimeError: HTTP 400: bad request");
+    assert!(advice(good(5), failure().model("heron-2")).contains("from `heron-1` to `heron-2`"));
+    assert!(advice(good(5), failure().prompt("Say it shorter.")).contains("edited prompt"));
+    assert!(!advice(good(5), failure()).contains("began"));
+    assert!(!advice(good(5).model("heron-2"), failure().model("heron-2")).contains("began"));
+}
+
+#[test]
+fn advice_says_what_the_bad_spells_share() {
+    let advice = |script: fn(u32, u32) -> Run| {
+        let mut home = Home::new(Era::V0_21).keep_everything();
+        let job = home.add(Job::agent("Tides").model("heron-1").cron("0 2,10,18 * * *"));
+        home.run_until(&job, "2026-10-06 20:00", |slot| script(slot.day(), slot.hour()));
+        next_step(&home, "recurring")
+    };
+    // One run of each day, at another hour than the day before.
+    fn wanders(day: u32, hour: u32) -> bool {
+        hour == [2, 10, 18][day as usize % 3]
+    }
+    let at_night = advice(|day, hour| if hour == 2 { Run::failed(BUSY) } else { good(day + hour) });
+    assert!(at_night.contains("goes wrong at 02:00") && at_night.contains("had that error"), "{at_night}");
+    let by_model =
+        advice(|day, hour| if wanders(day, hour) { Run::failed(BUSY).model("wren") } else { good(day + hour) });
+    assert!(by_model.contains("on the model `wren` and works on `heron-1`"), "{by_model}");
+    let by_tool = advice(|day, hour| {
+        let refused = tools::terminal_exit("curl https://tides.example.com", 7, "Connection refused");
+        if wanders(day, hour) { Run::failed(BUSY).call(refused) } else { good(day + hour) }
+    });
+    assert!(by_tool.contains("the tool `terminal`"), "{by_tool}");
+    let by_chance = advice(|day, hour| if wanders(day, hour) { Run::failed(BUSY) } else { good(day + hour) });
+    assert!(!by_chance.contains("goes wrong"), "{by_chance}");
+}

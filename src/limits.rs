@@ -59,8 +59,11 @@ pub const COMMAND_BYTES: usize = 64 * KIB;
 pub const EXPANSIONS: usize = 32;
 /// A compiled regular expression from the config.
 pub const PATTERN_BYTES: usize = 4 * MIB;
-/// All the regular expressions and globs of one config, compiled.
-pub const ALL_PATTERNS_BYTES: usize = 256 * MIB;
+/// The regular expressions and globs of one config.
+pub const PATTERNS: usize = 1_000;
+/// With more regular expressions than this, each has the lower limit below.
+pub const FEW_PATTERNS: usize = 50;
+pub const SMALL_PATTERN_BYTES: usize = 256 * KIB;
 /// Slots listed for one gap between two runs of a job.
 pub const SLOTS_PER_GAP: usize = 10_000;
 /// Slots listed for all jobs together. Each job has an equal share.

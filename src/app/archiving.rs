@@ -73,5 +73,5 @@ impl Session<'_> {
 fn row_of(Archived { home, path, changes, .. }: Archived) -> Option<ArchiveRow> {
     let Changes { added, updated, pruned, held, .. } = changes?;
     let path = path.display().to_string();
-    Some(ArchiveRow { home, path, format: source::ARCHIVE_FORMAT, added, updated, pruned, held })
+    Some(ArchiveRow { home, path, format: source::file_kind::ARCHIVE.format, added, updated, pruned, held })
 }

@@ -1,6 +1,6 @@
 use std::cell::RefCell;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::console::Console;
 use super::options::Options;
@@ -50,11 +50,6 @@ impl Host for HeldWarnings {
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, Format::TEXT)?;
-    ensure!(
-        options.since.is_none() && options.until.is_none(),
-        "`alert` tells what is new since its last call, and takes no --since or --until"
-    );
-    ensure!(options.fail_on.is_none(), "`alert` exits 0 so that its notices are delivered; `audit` takes --fail-on");
     let host = HeldWarnings::default();
     let result = Session::open(options.request(), &host).and_then(|session| {
         session.alert(!args.dry_run, |view, news| match &args.send {

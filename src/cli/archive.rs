@@ -19,12 +19,6 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, Format::TEXT)?;
-    ensure!(!options.no_archive, "`archive` makes no sense with --no-archive");
-    ensure!(
-        options.job.is_empty() && options.profile.is_empty(),
-        "`archive` keeps a whole home, and takes no --job or --profile"
-    );
-    ensure!(options.fail_on.is_none(), "`archive` judges nothing, and takes no --fail-on");
     ensure!(
         args.keep.is_none_or(|keep| keep.0 >= DAY),
         "--keep deletes for good, so it takes a day or more; `m` is minutes, and six months are 183d"

@@ -45,7 +45,9 @@ impl Host for Console {
         Box::new(move |done, more| {
             bar.inc_length(more as u64);
             bar.inc(done as u64);
-            if bar.is_hidden() && bar.elapsed() > Duration::from_millis(400) && std::io::stderr().is_terminal() {
+            let is_due = bar.is_hidden() && bar.elapsed() > Duration::from_millis(400);
+            // The lines of `--verbose` would tear it.
+            if is_due && !log::log_enabled!(log::Level::Debug) && std::io::stderr().is_terminal() {
                 bar.set_draw_target(ProgressDrawTarget::stderr());
             }
         })

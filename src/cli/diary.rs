@@ -1,4 +1,4 @@
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::options::Options;
 use super::output::Output;
@@ -25,10 +25,6 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, &[Format::Markdown, Format::Json, Format::Table, Format::Csv])?;
-    ensure!(
-        options.since.is_none() && options.until.is_none(),
-        "a diary covers whole days: use --date and --days, not --since or --until"
-    );
     let audits = options.session()?.audit_period(args.date, args.days)?;
     output.write(&Diary::new(&audits.views()))?;
     Ok(Status::of(audits.during, options))

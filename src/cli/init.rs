@@ -45,8 +45,6 @@ enum Runner {
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
-    ensure!(options.format.is_none(), "`init` prints TOML, and takes no --format");
-    ensure!(options.fail_on.is_none(), "`init` judges nothing, and takes no --fail-on");
     let output = Output::new(options, Format::TEXT)?;
     let here = environment::installation().context("cannot tell where this program lies")?;
     let session = options.session()?;

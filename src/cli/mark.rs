@@ -1,4 +1,4 @@
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::options::Options;
@@ -39,7 +39,6 @@ fn verdicts() -> impl TypedValueParser<Value = Verdict> {
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, Format::TEXT)?;
-    ensure!(options.fail_on.is_none(), "`mark` takes no --fail-on; run `cronaudit audit` after it");
     let session = options.session()?;
     let audited = session.audit(Moment::All)?;
     let view = &audited.view();

@@ -16,15 +16,6 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let request = options.request();
-    ensure!(
-        request.since.is_none() && request.until.is_none() && request.jobs.is_empty(),
-        "each call of a tool names its own window and job, so `mcp` takes no --since, --until or --job"
-    );
-    ensure!(
-        options.format.is_none() && options.output.is_none() && options.fail_on.is_none(),
-        "`mcp` answers on standard output, and takes no --format, --output or --fail-on"
-    );
-    ensure!(request.redact, "what a tool returns goes to a model's provider, so `mcp` takes no --no-redact");
     let is_a_stream = |path: &std::path::PathBuf| {
         path.as_os_str() == "-" || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
     };

@@ -5,6 +5,7 @@ mod archive;
 mod ask;
 mod audit;
 mod checks;
+mod common_options;
 mod compare;
 mod completions;
 mod console;
@@ -29,11 +30,12 @@ mod shell;
 mod stats;
 mod status;
 mod tune;
+mod verbose;
 mod why;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::options::Options;
 use self::status::Status;
@@ -82,12 +84,18 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { command, options } = Cli::parse();
+    let matches = program().get_matches();
+    let Cli { command, options } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     // A wrapped job starts at once, with none of the threads that an audit needs.
     if let Some(Command::Run(args)) = &command {
         return run::run(args, &options);
     }
-    return_large_blocks_at_once();
+    if let Err(error) = common_options::refuse_unused(&matches) {
+        return exit_code(Err(error));
+    }
+    if options.verbose {
+        verbose::start();
+    }
     if !matches!(command, Some(Command::Query(_) | Command::Mcp(_))) {
         crate::source::sqlite::stop_counting_memory();
     }
@@ -116,20 +124,20 @@ pub fn main() -> ExitCode {
         Command::Init(args) => init::run(&args, &options),
         Command::Mcp(args) => mcp::run(&args, &options),
         Command::Checks(args) => checks::run(&args, &options),
-        Command::Completions(args) => completions::run(&args, &options, Cli::command()),
-        Command::Man(args) => man::run(&args, Cli::command()),
+        Command::Completions(args) => completions::run(&args, &options, program()),
+        Command::Man(args) => man::run(&args, program()),
     };
+    exit_code(result)
+}
+
+fn program() -> clap::Command {
+    common_options::hide_unused(Cli::command())
+}
+
+fn exit_code(result: anyhow::Result<Status>) -> ExitCode {
     let status = result.unwrap_or_else(|error| {
         console::tell("error", &format!("{error:#}"));
         Status::of_error(&error)
     });
     ExitCode::from(status as u8)
-}
-
-/// The join frees each job's records as it makes the job's runs, which seldom fit in their place.
-#[expect(unsafe_code, reason = "mimalloc has no wrapper for this setting")]
-fn return_large_blocks_at_once() {
-    const KIBIBYTES: std::ffi::c_long = 300;
-    // SAFETY: this sets one integer option, before any other thread exists.
-    unsafe { libmimalloc_sys::mi_option_set(libmimalloc_sys::mi_option_arena_purge_immediate_size, KIBIBYTES) };
 }

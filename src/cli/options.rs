@@ -78,6 +78,10 @@ pub struct Options {
     /// Show keys, tokens and passwords in excerpts
     #[arg(long, global = true)]
     pub no_redact: bool,
+
+    /// Say on standard error which files were read or passed over, and how each run was joined
+    #[arg(long, short, global = true)]
+    pub verbose: bool,
 }
 
 impl Options {

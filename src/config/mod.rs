@@ -9,11 +9,11 @@ mod compare;
 mod job;
 mod keywords;
 mod metric;
+mod pattern_count;
 mod phrase_kind;
 mod price;
 mod threshold;
 mod values;
-mod weight;
 
 use std::collections::BTreeMap;
 
@@ -108,7 +108,7 @@ impl Config {
         let mistake = |(line, written): (usize, &str), cause: String| {
             anyhow!("{name}, line {line}: {cause}\n    {}", crate::text::excerpt(written, 120))
         };
-        weight::vet(text).map_err(|cause| anyhow!("{name}: {cause}"))?;
+        pattern_count::vet(text).map_err(|cause| anyhow!("{name}: {cause}"))?;
         let config: Config = toml::from_str(text).map_err(|error| {
             let line = line_at(error.span().map_or(0, |span| span.start));
             // A mistake in a value that parsed has a better message of its own.

@@ -20,9 +20,9 @@ enum PlaceInFile {
     Key(StoreTable, ArcStr),
 }
 
-/// The name of what a row belongs to. It is a thin pointer, as every run holds several origins.
+/// The name of what a row belongs to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct StoreTable(pub &'static &'static str);
+pub struct StoreTable(pub &'static str);
 
 impl fmt::Display for StoreTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

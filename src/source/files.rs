@@ -10,7 +10,7 @@ use crate::say::{Problem, say};
 /// Opens a regular file only: a pipe or a device in a store's place would never end.
 pub fn open(path: &Path) -> io::Result<File> {
     if metadata(path)?.is_file() {
-        File::open(path)
+        File::open(path).inspect(|_| log::debug!("opened {}", path.display()))
     } else {
         Err(io::Error::other(Problem(say!(en: "not a regular file", zh: "不是普通文件"))))
     }
@@ -24,6 +24,7 @@ pub fn open_listed(path: &Path) -> io::Result<File> {
         use nix::libc::{O_NOFOLLOW, O_NONBLOCK};
         use std::os::unix::fs::OpenOptionsExt;
         if let Ok(file) = File::options().read(true).custom_flags(O_NOFOLLOW | O_NONBLOCK).open(path) {
+            log::debug!("opened {}", path.display());
             return Ok(file);
         }
     }

@@ -14,6 +14,7 @@ use super::reading::Reading;
 use super::scheduler::{Claim, Layout, Scheduler};
 use super::store_path::StorePath;
 use super::table::TableFile;
+use super::trace;
 use super::{files, sqlite, table};
 use crate::history::{Condition, History, Store, StoreKind};
 use crate::limits;
@@ -34,11 +35,14 @@ pub enum Source {
 impl Source {
     /// Fails only if an archive is refused. Whatever else goes wrong is noted in the history's stores.
     pub fn read(&self, depth: &Depth, options: &Options) -> Result<History> {
-        match self {
-            Source::Home(home) => home.read(depth, options),
-            Source::Table(name, file) => Ok(table::read(name, file, options)),
-            Source::Unreadable(store) => Ok(options.unreadable(store.clone())),
-        }
+        trace::start_of_reading(depth);
+        let history = match self {
+            Source::Home(home) => home.read(depth, options)?,
+            Source::Table(name, file) => table::read(name, file, options),
+            Source::Unreadable(store) => options.unreadable(store.clone()),
+        };
+        trace::stores(&history);
+        Ok(history)
     }
 }
 

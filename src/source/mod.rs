@@ -23,10 +23,11 @@ pub mod sqlite;
 mod store_path;
 mod table;
 mod times;
+mod trace;
 mod transcript;
 mod zones;
 
-pub use archive::{ArchiveChoice, Changes, FORMAT as ARCHIVE_FORMAT, owner};
+pub use archive::{ArchiveChoice, Changes, file_kind, owner};
 pub use home::Archived;
 pub use hosting::{HostHome, Hosting, Task};
 pub use locate::{Source, has_moved, is_a_store, is_anothers_policy, locate};

@@ -188,7 +188,10 @@ fn many_patterns_are_held_or_refused() {
         format!("[keywords]\nwords = ['water']\nexpected = [{}]", patterns.join(","))
     };
     let answer = capped(&three_runs(&[Store::Outputs]).0.with_config(&config(500, "\\w{60}")), &["audit"]);
-    assert!(answer.code == 2 && answer.stderr.contains("limit of 256 MiB"), "{}", answer.stderr);
+    assert!(answer.code == 2 && answer.stderr.contains("limit of 256 KiB"), "{}", answer.stderr);
+    let lines = "[[job]]\nmatch = '*'\ndiary_line = 'tide'\n".repeat(501);
+    let answer = capped(&three_runs(&[Store::Outputs]).0.with_config(&lines), &["audit"]);
+    assert!(answer.code == 2 && answer.stderr.contains("1002 patterns"), "{}", answer.stderr);
     assert_three_runs(&three_runs(&[Store::Outputs]).0.with_config(&config(500, "\\w+ errors ")), 0, &[]);
 }
 

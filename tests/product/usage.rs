@@ -80,6 +80,40 @@ fn flags_that_would_do_nothing_or_harm_are_refused() {
 }
 
 #[test]
+fn help_offers_only_the_common_options_that_a_command_takes() {
+    let bench = tides();
+    let offered = |command: &str| {
+        let text = help(&bench, &[command]);
+        text.split("\nRefused here:").next().unwrap().to_owned()
+    };
+    for (command, flag, value) in [("diary", "--since", "7d"), ("mcp", "--format", "csv"), ("archive", "--job", "a")] {
+        assert!(offered("audit").contains(&format!("{flag} <")));
+        assert!(!offered(command).contains(&format!("{flag} <")) && offered(command).contains("--source <"));
+        for words in [[command, flag, value], [flag, value, command]] {
+            assert_refused(&bench, &words, &format!("`{command}` takes no {flag}: "));
+        }
+    }
+    assert!(!offered("checks").contains("--source") && offered("checks").contains("--lang"));
+    assert!(bench.text(&["checks"]).contains("run-failed"));
+}
+
+#[test]
+fn verbose_says_what_was_read_and_joined_in_inert_masked_lines() {
+    let bench = tides();
+    let outputs = fs::read_dir(bench.source.join("cron/output")).unwrap().next().unwrap().unwrap().path();
+    fs::write(outputs.join("a\x1b[2J\nb api_key=k7Rw2Xp9k7Rw2Xp9"), "").unwrap();
+    let quiet = bench.run(&["runs", "--no-redact"]);
+    let verbose = bench.run(&["runs", "--no-redact", "--verbose"]);
+    assert_eq!((&quiet.stdout, &*quiet.stderr), (&verbose.stdout, ""));
+    let said = verbose.stderr;
+    for part in ["opened ", "executions.db", "its name is not the time of a run", "from: ledger row ", "; session "] {
+        assert!(said.contains(part), "{part}: {said}");
+    }
+    assert!(said.lines().all(|line| line.starts_with("cronaudit: debug: ")), "{said}");
+    assert!(!said.contains('\x1b') && !said.contains("k7Rw2Xp9"), "{said}");
+}
+
+#[test]
 fn settings_that_would_do_nothing_are_named() {
     let warnings = |config: &str| tides().with_config(config).audit()["warnings"].to_string();
     assert!(warnings("[[job]]\nmatch = 'tdies'").contains("`tdies`, which matches no job"));

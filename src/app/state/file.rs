@@ -3,15 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
-use crate::source::files;
+use crate::source::file_kind::STATE_FILE;
 use crate::source::owner::{self, Owner, Refusal};
-use crate::source::sqlite::{MAGIC, sql};
+use crate::source::sqlite::sql;
 
-const APPLICATION_ID: u32 = 0x4352_5354;
-const FORMAT: u32 = 1;
 /// How long to wait for another `cronaudit`.
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -101,26 +99,9 @@ impl Writing<'_> {
 
 /// Tells from its header alone whether a file is ours. False if there is none, or an empty one.
 fn vet(path: &Path) -> Result<bool> {
-    let metadata = match files::metadata(path) {
-        Err(error) if files::is_missing(&error) => return Ok(false),
-        other => other?,
-    };
-    if !metadata.is_file() {
-        bail!(Refusal("it is not a file".into()));
-    }
-    let header = files::start(path, 100)?;
-    let number_at = |place: usize| Some(u32::from_be_bytes(*header.get(place..)?.first_chunk()?));
-    let (format, application) = (number_at(60), number_at(68));
-    let reason = match (application, format) {
-        _ if header.is_empty() => return Ok(false),
-        _ if !header.starts_with(MAGIC) => "it is not a SQLite database".to_owned(),
-        (Some(APPLICATION_ID), Some(FORMAT)) => return Ok(true),
-        (Some(APPLICATION_ID), Some(format)) if format > FORMAT => {
-            format!("it has format {format} and this release reads up to {FORMAT}; use a newer cronaudit")
-        }
-        _ => "it is a SQLite database, but not a state file of cronaudit".to_owned(),
-    };
-    bail!(Refusal(reason))
+    let Some(header) = STATE_FILE.header_of(path)? else { return Ok(false) };
+    STATE_FILE.vet_header(&header)?;
+    Ok(true)
 }
 
 /// `None` if nothing has been saved there.

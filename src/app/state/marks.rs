@@ -39,7 +39,7 @@ impl StateFile {
                 author: word("author")?.parse().context("a mark has no known author")?,
                 at: time("marked_at")?,
             },
-            origin: Origin::row(&self.path.display().to_string().into(), StoreTable(&"marks"), row.get(0)?),
+            origin: Origin::row(&self.path.display().to_string().into(), StoreTable("marks"), row.get(0)?),
         })
     }
 }

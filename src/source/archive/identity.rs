@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OptionalExtension};
 
+use super::file_kind::{ARCHIVE, DatabaseIdentity};
 use super::owner::{HasMoved, KnownJobs, Owner, file_in};
-use super::stamp::Stamp;
 use crate::source::sqlite::{LiveDb, sql};
 use crate::time::Time;
 
@@ -44,6 +44,6 @@ impl ArchiveChoice {
 
 fn owner_of(path: &Path) -> Option<Owner> {
     let db = LiveDb::open(path).ok()??;
-    db.read(Stamp::read).ok()?.is_an_archive().ok().filter(|is| *is)?;
+    ARCHIVE.vet_database(db.read(DatabaseIdentity::read).ok()?).ok().filter(|is| *is)?;
     Some(db.read(LastPass::read).ok()??.owner)
 }

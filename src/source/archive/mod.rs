@@ -9,6 +9,7 @@
 //! For example, one pass stores a running execution with progress 1. The next finds it finished, with progress 4, and
 //! replaces the record under the same key.
 
+pub mod file_kind;
 mod identity;
 mod index;
 mod masking;
@@ -19,7 +20,6 @@ mod record;
 mod renamed;
 mod room;
 mod scrubbing;
-mod stamp;
 pub mod stored;
 mod write;
 
@@ -29,5 +29,4 @@ pub use pruning::DoubtfulPresent;
 pub use read::Archive;
 pub use record::{ArchivedRecords, Purpose, Record, RecordKind, archived, keep_one_of_each, revive};
 pub use renamed::JobIds;
-pub use stamp::FORMAT;
 pub use write::{Changes, Pass, Writer, write};

@@ -3,25 +3,21 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use rayon::prelude::*;
 
+use super::file_kind::{ARCHIVE, DatabaseIdentity};
 use super::identity::LastPass;
 use super::index::{self, RecordGroup};
 use super::masking::remasked;
 use super::owner::{KnownJobs, Refusal};
 use super::record::{ArchivedRecords, RecordKind};
 use super::renamed::{self, JobIds};
-use super::stamp::{APPLICATION_ID, Stamp};
 use crate::history::{Store, StoreKind};
 use crate::say::say;
-use crate::source::files;
 use crate::source::reach::{Dated, Depth, Floors};
-use crate::source::sqlite::{BATCH, Cells, LiveDb, MAGIC, each_row_by_id, sql};
+use crate::source::sqlite::{BATCH, Cells, LiveDb, each_row_by_id, sql};
 use crate::time::Time;
-
-/// Its place in SQLite's header.
-const APPLICATION_ID_BYTES: std::ops::Range<usize> = 68..72;
 
 pub struct Archive {
     /// `None` if it is damaged.
@@ -134,24 +130,16 @@ impl Archive {
 
 /// Opens the file read-only and refuses it unless it is this home's archive. `None` if it is absent or empty.
 pub(super) fn vet(path: &Path, home: &Path, jobs: &KnownJobs) -> Result<Option<(LiveDb, Option<LastPass>)>> {
-    let foreign = || Refusal("it is not a cronaudit archive".into());
-    let header = match files::start(path, APPLICATION_ID_BYTES.end) {
-        Err(error) if files::is_missing(&error) => return Ok(None),
-        Err(_) if path.exists() && !path.is_file() => bail!(foreign()),
-        other => other?,
-    };
-    ensure!(header.starts_with(MAGIC) || MAGIC.starts_with(&header), foreign());
+    let Some(header) = ARCHIVE.header_of(path)? else { return Ok(None) };
     let open = || -> Result<Option<LiveDb>> {
         let Some(db) = LiveDb::open(path)? else { return Ok(None) };
-        Ok(db.read(Stamp::read)?.is_an_archive()?.then_some(db))
+        Ok(ARCHIVE.vet_database(db.read(DatabaseIdentity::read)?)?.then_some(db))
     };
-    // Only a file that bears our mark can be a damaged archive.
-    let is_marked = header.get(APPLICATION_ID_BYTES).is_none_or(|id| id == (APPLICATION_ID as u32).to_be_bytes());
     let db = match open() {
         Ok(Some(db)) => db,
         Ok(None) => return Ok(None),
-        Err(error) if is_marked || error.is::<Refusal>() => return Err(error),
-        Err(_) => bail!(foreign()),
+        Err(error) if ARCHIVE.may_have(&header) || error.is::<Refusal>() => return Err(error),
+        Err(_) => bail!(ARCHIVE.foreign()),
     };
     let last_pass = db.read(LastPass::read)?;
     last_pass.iter().try_for_each(|pass| pass.owner.ensure_is(home, jobs))?;

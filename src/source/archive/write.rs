@@ -6,10 +6,10 @@ use std::time::Duration;
 use anyhow::Result;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, TransactionBehavior, params};
 
+use super::file_kind::{ARCHIVE, DatabaseIdentity};
 use super::identity::LastPass;
 use super::owner::{KnownJobs, Refusal, create_privately, store_jobs};
 use super::record::{Purpose, Record, RecordKind};
-use super::stamp::Stamp;
 use super::{index, masking, pruning, read, room, scrubbing};
 use crate::source::sqlite::sql;
 use crate::time::{Span, Time};
@@ -63,7 +63,7 @@ fn commit(
 ) -> Result<(Changes, bool)> {
     // The schema is committed by itself: a large pass writes its first page last, and a file without one is foreign.
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    if !Stamp::read(&transaction)?.is_an_archive()? {
+    if !ARCHIVE.vet_database(DatabaseIdentity::read(&transaction)?)? {
         transaction.execute_batch(sql!("archive/schema"))?;
     }
     transaction.commit()?;

@@ -76,7 +76,7 @@ fn zones(entries: &[JobDefinition], fallbacks: Fallbacks) -> (Zone, Zone, ZoneBa
 }
 
 fn events_of(boot: &Boot) -> impl Iterator<Item = Event> {
-    let origin = Origin::row(&boot.file, StoreTable(&"gateway_boot_lifecycle"), boot.row);
+    let origin = Origin::row(&boot.file, StoreTable("gateway_boot_lifecycle"), boot.row);
     let start = Event { at: boot.started_at, kind: EventKind::Started, quote: origin.quote("gateway boot") };
     let stop = boot.stopped.as_ref().map(|(at, outcome)| Event {
         at: *at,

@@ -180,7 +180,7 @@ pub fn without_webhook_path(target: &str) -> String {
 
 impl JobDefinition {
     pub fn origin(&self) -> Origin {
-        Origin::keyed(&self.file, StoreTable(if self.in_database { &"cron_jobs" } else { &"jobs" }), &self.id)
+        Origin::keyed(&self.file, StoreTable(if self.in_database { "cron_jobs" } else { "jobs" }), &self.id)
     }
 }
 
@@ -188,9 +188,9 @@ impl RunRecord {
     pub fn origin(&self) -> Origin {
         match self.place {
             RecordLocation::Line(line) => Origin::line(&self.file, line),
-            RecordLocation::RunLogRow(row) => Origin::row(&self.file, StoreTable(&"cron_run_logs"), row),
-            RecordLocation::TaskRow(row) => Origin::row(&self.file, StoreTable(&"task_runs"), row),
-            RecordLocation::JobState => Origin::keyed(&self.file, StoreTable(&"state"), &self.job_id),
+            RecordLocation::RunLogRow(row) => Origin::row(&self.file, StoreTable("cron_run_logs"), row),
+            RecordLocation::TaskRow(row) => Origin::row(&self.file, StoreTable("task_runs"), row),
+            RecordLocation::JobState => Origin::keyed(&self.file, StoreTable("state"), &self.job_id),
         }
     }
 }
@@ -212,8 +212,8 @@ impl SessionStore {
     pub fn table(self) -> Option<StoreTable> {
         match self {
             SessionStore::File => None,
-            SessionStore::Events => Some(StoreTable(&"transcript_events")),
-            SessionStore::Deleted => Some(StoreTable(&"session_transcript_archives")),
+            SessionStore::Events => Some(StoreTable("transcript_events")),
+            SessionStore::Deleted => Some(StoreTable("session_transcript_archives")),
         }
     }
 }

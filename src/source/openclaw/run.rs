@@ -29,6 +29,7 @@ pub fn build(mut record: RunRecord, entry: Option<&JobDefinition>, is_repeated: 
     (run.session_id, run.usage) = (record.session_id.clone(), record.usage);
     run.next_due = record.next_run_at;
     run.trigger = if record.is_manual { Trigger::Manual } else { Trigger::Schedule };
+    log::debug!("joined run {} from: {}; {}", run.id, run.origin, describe_session(&record));
     if let Some(session) = &mut record.session {
         run.transcript =
             session.transcript.take().map(|transcript| Transcript { table: session.store.table(), ..transcript });
@@ -45,6 +46,16 @@ pub fn build(mut record: RunRecord, entry: Option<&JobDefinition>, is_repeated: 
         run.silence = None;
     }
     run
+}
+
+/// For `--verbose`.
+fn describe_session(record: &RunRecord) -> String {
+    match (&record.session_id, &record.session) {
+        (None, _) => "it names no session".to_owned(),
+        (Some(id), None) => format!("the session {id} that it names was not found"),
+        (Some(id), Some(_)) if record.owns_session => format!("session {id} (the record names it)"),
+        (Some(id), Some(_)) => format!("its own turn of the shared session {id}"),
+    }
 }
 
 fn decide_outcome(run: &mut Run, record: &RunRecord, entry: Option<&JobDefinition>, is_an_echo: bool) {

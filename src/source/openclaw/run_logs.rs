@@ -36,9 +36,15 @@ impl RunLogs {
     pub fn open(folder: &StorePath) -> RunLogs {
         let (mut store, mut index) = (folder.store(StoreKind::Ledger), Index::new(0.0));
         let names = files::names(&folder.path).inspect_err(|error| note_failure(&mut store, error)).unwrap_or_default();
+        let mut logs = Vec::new();
         // macOS leaves a `._` file beside each one that it copies.
-        let names = names.iter().filter(|name| !name.starts_with("._"));
-        let logs: Vec<_> = names.filter_map(|name| Some((ArcStr::from(job_of(name)?), folder.join(name)))).collect();
+        for name in names.iter().filter(|name| !name.starts_with("._")) {
+            let file = folder.join(name);
+            match job_of(name) {
+                Some(job) => logs.push((ArcStr::from(job), file)),
+                None => log::debug!("passed over {}: its name is not that of a job's log", file.path.display()),
+            }
+        }
         let starts: Vec<Vec<Time>> = logs.par_iter().map(|(_, store_path)| starts_in(store_path)).collect();
         for ((job, _), starts) in logs.iter().zip(starts) {
             for at in starts {

@@ -63,6 +63,10 @@ fn in_files(folder: &StorePath, sessions: &mut [(ArcStr, RunsOfSession)], readin
     // The names are sorted, so the plain one is the last to be put in.
     let by_id: FxHashMap<&str, &String> =
         names.iter().rev().filter_map(|name| Some((session_of(name)?, name))).collect();
+    if !names.is_empty() {
+        let others = names.len().saturating_sub(sessions.iter().filter(|(id, _)| by_id.contains_key(&**id)).count());
+        log::debug!("passed over {others} files in {}: no run that was read names them", folder.path.display());
+    }
     let read_batch = |batch: &mut [(ArcStr, RunsOfSession)]| {
         let (mut known, mut problems) = (ParseCache::default(), Vec::new());
         for (name, runs) in batch.iter_mut().filter_map(|(id, runs)| Some((by_id.get(&**id)?, runs))) {

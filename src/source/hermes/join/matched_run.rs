@@ -54,6 +54,36 @@ impl MatchedRun<'_> {
         MatchedRun::new(end, end, Some(end))
     }
 
+    /// Each of its records and what tied it to the run, for `--verbose`.
+    pub fn describe(&self) -> String {
+        let mut parts = Vec::new();
+        if let Some(row) = self.execution {
+            parts.push(format!("ledger row {}", row.id));
+        }
+        if let Some(session) = &self.session {
+            let tie = match (self.execution, &session.admission) {
+                (None, _) => "no ledger row fits it",
+                (Some(_), Some(_)) => "it names that row",
+                (Some(_), None) => "it began within that row's time",
+            };
+            parts.push(format!("session {} ({tie})", session.id));
+        }
+        if let Some(output) = &self.output {
+            let tie = if parts.is_empty() { "no row or session ended near it" } else { "written as the run ended" };
+            parts.push(format!("output {} ({tie})", output.file));
+        }
+        if self.usage.is_some() {
+            parts.push("a line of usage (by its time)".to_owned());
+        }
+        if !self.lines.is_empty() {
+            parts.push(format!("{} (by time)", crate::text::count(self.lines.len(), "log line")));
+        }
+        if !self.entries.is_empty() {
+            parts.push("the job's entry (as its last run)".to_owned());
+        }
+        parts.join("; ")
+    }
+
     /// Its last log line of that kind.
     pub fn dated_line(&self, event: LogEvent) -> Option<&DatedLine> {
         self.lines.iter().copied().rfind(|dated| dated.line.event == event)

@@ -16,6 +16,7 @@ use crate::time::Time;
 /// `queued` is the run's row in the delivery queue. A run with no id of its own gets an empty one.
 pub fn build(mut records: MatchedRun, queued: Option<&QueuedDelivery>, job: &JobFacts) -> Option<Run> {
     let mut run = identify(&records, job)?;
+    log::debug!("joined run {} from: {}", run.id, records.describe());
     outcome::decide(&mut run, &records, job);
     delivery::add(&mut run, &records, queued);
     add_usage_and_ending(&mut run, &records);

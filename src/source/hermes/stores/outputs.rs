@@ -97,6 +97,8 @@ fn list(folder: &Path) -> io::Result<Vec<ListedFile>> {
             && let Some(stamp) = stamp(&name)
         {
             listed.push(ListedFile { name, stamp, is_regular: entry.file_type().is_ok_and(|kind| kind.is_file()) });
+        } else {
+            log::debug!("passed over {}: its name is not the time of a run", entry.path().display());
         }
     }
     listed.sort_unstable_by_key(|file| file.stamp);
@@ -140,7 +142,10 @@ impl JobFolder<'_> {
                 let job_id = self.job.clone();
                 Ok(Some(OutputFile { file: name, job_id, stamp: file.stamp, is_archived: false, document }))
             }
-            Err(Unreadable::NotARun) => Ok(None),
+            Err(Unreadable::NotARun) => {
+                log::debug!("passed over {}: it is not the record of a run", path.display());
+                Ok(None)
+            }
             Err(Unreadable::Malformed(cause)) => Err(Message::from(cause).at(&name)),
         }
     }

@@ -48,6 +48,8 @@ impl SessionFiles {
                     store.saw(at);
                     index.add(job, at, id.into());
                 }
+                let others = names.len().saturating_sub(store.records);
+                log::debug!("passed over {others} files in {}: they are no job's sessions", folder.path.display());
                 store.oldest?;
             }
         }

@@ -73,7 +73,7 @@ fn spans_of_bad_runs(audit: &Audit, job: JobId) -> Vec<(&Cause, JobSpan)> {
     let mut streak: Vec<Judged> = Vec::new();
     let mut last_good = None;
     for judged in audit.runs_of(job) {
-        if judged.verdict.is_good() {
+        if judged.judgement.is_a_recovery() {
             spans.extend(spans_of_streak(audit.now, &streak, last_good, Some(judged)));
             streak.clear();
             last_good = Some(judged.key);

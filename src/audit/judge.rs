@@ -18,8 +18,14 @@ pub fn job(index: JobId, of_job: JobView, marked: impl Fn(usize) -> Option<Verdi
     let by_itself = |run: usize| {
         let view = view(run);
         let (findings, ignored) = (ThinVec::new(), ThinVec::new());
-        let mut judgement =
-            Judgement { verdict: view.recorded, confidence: Confidence::Certain, findings, ignored, doubt: None };
+        let mut judgement = Judgement {
+            verdict: view.recorded,
+            confidence: Confidence::Certain,
+            findings,
+            ignored,
+            doubt: None,
+            follows_a_lost_change: false,
+        };
         apply(&mut judgement, &view, RunKey { job: index, run }, |rule| match (rule, view.recorded) {
             (_, Verdict::Running | Verdict::Skipped) => None,
             (Rule::AnyRun(check), _) | (Rule::Success(check), Verdict::Ok) => check(&view),
@@ -45,7 +51,23 @@ pub fn job(index: JobId, of_job: JobView, marked: impl Fn(usize) -> Option<Verdi
             judgement.doubt = None;
         }
     }
+    if job.tells_each_change_once {
+        note_lost_changes(job, &mut judgements, marked);
+    }
     judgements
+}
+
+/// A monitor takes a change as seen when it wakes its agent. If that run goes wrong, no later tick makes up for it.
+fn note_lost_changes(job: &Job, judgements: &mut [Judgement], marked: impl Fn(usize) -> Option<Verdict>) {
+    let mut has_lost_a_change = false;
+    for (place, (run, judgement)) in job.runs.iter().zip(judgements).enumerate() {
+        let woke_its_agent = run.response.is_some() || run.transcript.is_some() || run.prompt_digest.is_some();
+        if run.was_gated() {
+            judgement.follows_a_lost_change = has_lost_a_change;
+        } else if woke_its_agent {
+            has_lost_a_change = marked(place).unwrap_or(judgement.verdict).is_bad();
+        }
+    }
 }
 
 /// The verdict that the scheduler's record alone gives.

@@ -2,7 +2,7 @@
 
 use super::model::Audit;
 use super::problem::End;
-use crate::checks::{Finding, RunKey, Scope};
+use crate::checks::{Finding, Need, RunKey, Scope};
 use crate::history::{Job, JobId, JobState};
 use crate::time::Time;
 
@@ -50,7 +50,7 @@ impl Audit {
                     finding.open = !is_over;
                     finding.acknowledged = run_is_acknowledged || self.acks.cover(&finding.cause);
                 }
-                good_run_follows |= judgement.verdict.is_good();
+                good_run_follows |= judgement.is_a_recovery();
                 healthy_run_follows |= judgement.verdict.is_healthy();
             }
         }
@@ -80,6 +80,9 @@ impl Audit {
         if finding.jobs.iter().any(|job| self.first_good_run(*job, to).is_some()) {
             return Some(End::Recovered);
         }
+        if finding.jobs.iter().any(|job| self.has_gone_wrong_since(*job, to, finding)) {
+            return Some(End::Superseded);
+        }
         if finding.check.scope == Scope::Alerts || finding.jobs.is_empty() {
             return Some(End::Lifted);
         }
@@ -87,6 +90,14 @@ impl Audit {
             return Some(End::Stopped);
         }
         None
+    }
+
+    /// A job that starts on time again, and fails, has another problem than its timetable.
+    fn has_gone_wrong_since(&self, job: JobId, end: Time, finding: &Finding) -> bool {
+        if finding.check.needs != Need::Schedule {
+            return false;
+        }
+        self.runs_of(job).rev().take_while(|judged| judged.run.at > end).any(|judged| judged.verdict.is_bad())
     }
 }
 

@@ -72,9 +72,16 @@ pub struct Judgement {
     pub ignored: ThinVec<&'static Check>,
     /// Only on a healthy run.
     pub doubt: Option<Box<Doubt>>,
+    /// A monitor's tick that saw no change, after a change of which nobody was told.
+    pub follows_a_lost_change: bool,
 }
 
 impl Judgement {
+    /// Whether it ends the trouble of the bad runs before it.
+    pub fn is_a_recovery(&self) -> bool {
+        self.verdict.is_good() && !self.follows_a_lost_change
+    }
+
     /// The finding that decided the verdict.
     pub fn decisive(&self) -> Option<&Finding> {
         self.findings.first().filter(|finding| finding.effect != Effect::Note)

@@ -7,6 +7,8 @@ use crate::say::Words;
 pub struct Conventions {
     /// What a job writes to ask for silence, the longest first.
     pub silence_markers: &'static [&'static str],
+    /// The silence marker that also says "I have looked, and all is well".
+    pub all_clear_marker: Option<&'static str>,
     /// What a job writes to declare that it failed.
     pub failure_markers: &'static [&'static str],
     /// The first slot after the clocks change may come an hour early or late.
@@ -38,6 +40,7 @@ impl Conventions {
     /// Those of a scheduler of which nothing is known.
     pub const UNKNOWN: Conventions = Conventions {
         silence_markers: &[],
+        all_clear_marker: None,
         failure_markers: &[],
         slips_at_clock_change: true,
         states_next_slot: false,

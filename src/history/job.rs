@@ -25,6 +25,12 @@ pub struct Job {
     pub definition: Option<Origin>,
     /// The program that it runs, or that gathers its input.
     pub script: Option<Script>,
+    /// Equal for jobs that are defined to do the same work for the same reader.
+    pub task_digest: Option<u32>,
+    /// Its script talks to a chat or a mail server itself, and needs no scheduler to carry its messages.
+    pub sends_by_itself: bool,
+    /// It wakes its agent only for a change, and takes that change as seen whether or not anyone was told.
+    pub tells_each_change_once: bool,
     /// What in its present definition cannot work.
     pub flaws: Vec<Flaw>,
     /// Where its messages go; empty if unknown or nowhere.
@@ -40,7 +46,11 @@ pub struct Job {
     pub held_until: Option<Time>,
     /// The slot that the scheduler itself is waiting for.
     pub next_run_at: Option<Time>,
-    /// The first slot that it was left waiting for with no next run, and the record that shows it.
+    /// Since when its next run has been waiting for its turn.
+    pub queued_at: Option<Time>,
+    /// For a job that runs only when a check of its own fires: the latest check.
+    pub last_checked_at: Option<Time>,
+    /// The first of the slots that its scheduler passes over for good, and the record that shows it.
     pub stranded: Option<(Time, Quote)>,
     /// The scheduler's latest word on why it could not start the job.
     pub obstacle: Option<(Time, Quote)>,
@@ -96,7 +106,10 @@ pub enum FlawKind {
     /// The scheduler runs scripts from one folder only.
     ScriptOutOfReach,
     NeverDue,
+    InvalidSchedule,
     NoTarget,
+    /// It is to report to the chat in which it was made, and there is none.
+    NoOrigin,
     /// The scheduler switched it off, and no failed run shows why.
     Disabled,
 }
@@ -139,6 +152,9 @@ impl Job {
             stagger: 0.0,
             definition: None,
             script: None,
+            task_digest: None,
+            sends_by_itself: false,
+            tells_each_change_once: false,
             flaws: Vec::new(),
             targets: Vec::new(),
             owes_messages: true,
@@ -147,6 +163,8 @@ impl Job {
             last_run_at: None,
             held_until: None,
             next_run_at: None,
+            queued_at: None,
+            last_checked_at: None,
             stranded: None,
             obstacle: None,
             complete_from: None,
@@ -182,6 +200,11 @@ impl Job {
                 _ => latest = Some(&run.wording),
             }
         }
+    }
+
+    /// Whether neither a store nor the scheduler knows of any run.
+    pub fn has_never_run(&self) -> bool {
+        self.runs.is_empty() && self.last_run_at.is_none() && !self.has_earlier_runs && !self.has_later_runs
     }
 
     /// Whether it is known that no further run is due.

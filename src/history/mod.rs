@@ -27,13 +27,13 @@ mod wording;
 pub use conventions::{Conventions, FailureNotices};
 pub use coverage::{Condition, Store, StoreKind};
 pub use cron_field::{CronField, CronItem};
-pub use event::{Event, EventKind};
+pub use event::{Event, EventKind, Pause};
 pub use job::{Flaw, FlawKind, Job, JobState, Script, Tally};
 pub use job_id::JobId;
 pub use label::Label;
 pub use origin::{Evidence, Origin, Quote, StoreTable};
 pub use quantile::{median, quantile};
-pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Setback, Silence, Trigger, Unmasked};
+pub use run::{Defect, Delivery, Kind, Outcome, Response, Run, Setback, Silence, Trigger, Unmasked, Unsent};
 pub use schedule::Schedule;
 pub use setting_change::{ChangedSetting, SettingChange, setting_changes};
 pub use tool::{CallOutcome, Invocation, Prelude, Role, ToolCall, Transcript};
@@ -66,6 +66,8 @@ pub struct Profile {
     pub heartbeat: Option<(Time, Origin)>,
     /// Its own word on why it could start no run, oldest first.
     pub obstacles: Vec<(Time, Quote)>,
+    /// Its owner holds all its jobs.
+    pub pause: Option<Pause>,
     /// The zone that its settings name, and the time since which its runs keep to `zone` instead.
     pub left_zone: Option<(Zone, Time)>,
     /// Set for an export, which says nothing about the time after it.
@@ -85,6 +87,7 @@ impl Profile {
             events: Vec::new(),
             heartbeat: None,
             obstacles: Vec::new(),
+            pause: None,
             left_zone: None,
             covered_until: None,
             caveats: Vec::new(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arcstr::ArcStr;
 use serde::Serialize;
 
-use super::{CallOutcome, Evidence, Origin, Prelude, Quote, ToolCall, Transcript, Usage, Wording};
+use super::{CallOutcome, Evidence, Origin, Prelude, Quote, Role, ToolCall, Transcript, Usage, Wording};
 use crate::say::say;
 use crate::time::Time;
 
@@ -49,6 +49,10 @@ pub struct Details {
     pub error: Option<Box<Quote>>,
     pub prelude: Option<Box<Prelude>>,
     pub delivery_proof: Option<Box<Quote>>,
+    /// Set where the message was lost though no store holds an error of this run's send.
+    pub unsent: Option<Unsent>,
+    /// What kept the agent from its work, by the result that it gave the scheduler.
+    pub blocker: Option<Box<Quote>>,
     /// The agent ran out of turns.
     pub turn_limit: Option<Box<Quote>>,
     /// The record of a file that was to go with its message, and did not.
@@ -57,6 +61,15 @@ pub struct Details {
     pub contradiction: Option<Box<[Evidence; 2]>>,
     /// What is wrong with the file that the job is expected to write.
     pub artifact_fault: Option<Box<Evidence>>,
+}
+
+/// How a message is known to be lost without an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unsent {
+    /// The scheduler took it up for sending, and records that it did not arrive.
+    Dropped,
+    /// A later run found that the job has no chat to send to.
+    NoChat,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
@@ -264,6 +277,12 @@ impl Run {
         let had_something_to_say =
             self.outcome == Outcome::Success && self.silence.is_none() && self.response.is_some();
         self.delivery == Delivery::Delivered || (self.delivery == Delivery::Unknown && had_something_to_say)
+    }
+
+    /// Whether the agent sent a message with a tool of its own.
+    pub fn sent_a_message_itself(&self) -> bool {
+        let is_a_send = |call: &ToolCall| call.role == Role::Report && call.asked.tool.ends_with("message");
+        self.calls().iter().any(|call| is_a_send(call) && call.worked())
     }
 
     /// A success of which nothing shows whether it spoke, as when its output was pruned.

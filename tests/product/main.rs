@@ -25,6 +25,7 @@ mod explanations;
 mod exports;
 mod faint_traces;
 #[cfg(unix)]
+mod hermes_history;
 mod hidden_failures;
 mod html;
 mod imports;
@@ -41,6 +42,7 @@ mod marks;
 mod mcp;
 mod on_call;
 mod openclaw;
+mod openclaw_history;
 mod pinned;
 mod prometheus;
 mod query;

@@ -27,6 +27,8 @@ pub enum Remedy {
     OutageOver,
     /// It goes down day after day.
     KeepsStopping,
+    /// Its owner paused it, and this command lifts the pause.
+    Resume(&'static str),
     NoTarget,
     /// The advice in its scheduler's `Conventions`.
     OfItsScheduler(&'static Words),
@@ -95,6 +97,10 @@ impl Remedy {
             Remedy::OutageOver => say!(
                 en: "The scheduler is back. Find out why it stopped, and run by hand what it missed.",
                 zh: "调度器已恢复。请查明停止原因，并手动补跑错过的任务。",
+            ),
+            Remedy::Resume(command) => say!(
+                en: "If the pause has served its purpose, lift it with `{command}`.",
+                zh: "若已无需暂停，请用 `{command}` 恢复。",
             ),
             Remedy::KeepsStopping => say!(
                 en: "If the machine sleeps or is switched off, keep it awake or move the jobs to hours when it is on.",

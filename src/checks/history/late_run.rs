@@ -1,17 +1,21 @@
 use super::prelude::*;
+use crate::checks::timetable::queue::run_ahead;
+use crate::say::Message;
+use crate::time::MINUTE;
 
 declare!(Check {
     code: "late-run",
     title: Words { en: "A run started late", zh: "运行延迟" },
     help: Words {
-        en: "A run started over 5 minutes after its slot, outside any outage. One finding for each stretch of \
-             late runs. The one-hour slip after a clock change is one such finding, and says so. So are runs \
+        en: "A run started over 5 minutes after its slot, outside any outage; under 15 minutes it is a note. \
+             One finding for each stretch of late runs, and none for the run that ends a stretch of missed slots. The one-hour slip after a clock change is one such finding, and says so. So are runs \
              that left the configured zone for another.",
-        zh: "运行比计划时点晚 5 分钟以上开始，且不在停摆期间。连续的延迟只报一次。时钟调整后晚一小时的情\
+        zh: "运行比计划时点晚 5 分钟以上开始，且不在停摆期间；不到 15 分钟的只作提示。连续的延迟只报一次，\
+             漏跑之后的补跑不另行报告。时钟调整后晚一小时的情\
              况也算一次，并会注明。\
              运行从配置的时区改到另一个时区的，也算一次。",
     },
-    gives: &[Gives::Warning],
+    gives: &[Gives::Note, Gives::Warning],
     next_step: Words {
         en: "See whether the machine slept, or another job held up the scheduler.",
         zh: "查看机器是否休眠，或是否有别的任务占住了调度器。",
@@ -20,11 +24,15 @@ declare!(Check {
     rule: Rule::History(find),
 });
 
+/// A shorter delay needs nobody.
+const HARMLESS: f64 = 15.0 * MINUTE;
+
 fn find(view: &HistoryView) -> Vec<Finding> {
     let profiles = 0..view.history.profiles.len();
     let mut findings: Vec<Finding> = profiles.filter_map(|profile| in_another_zone(view, profile)).collect();
     for (index, job) in view.jobs() {
-        let gaps = view.timetable.jobs[index].gaps.iter();
+        let is_told_as_missed = |slot: &Time| !view.timetable.absorbs(job.profile, *slot);
+        let gaps = view.timetable.jobs[index].gaps.iter().filter(|gap| !gap.missed.iter().any(is_told_as_missed));
         let late = gaps.filter_map(|gap| {
             Some((gap.after?, gap.late.filter(|slot| !view.timetable.absorbs(job.profile, *slot))?, gap.clock_slip))
         });
@@ -58,12 +66,23 @@ fn find(view: &HistoryView) -> Vec<Finding> {
                 job.runs[late.0].origin.note(note)
             });
             let to = Some(job.runs[last.0].last_seen());
-            findings.push(
-                Finding::on_history(&CHECK, Severity::Warning, (index, job), first.1, to).saying(message, evidence),
-            );
+            let severity = if worst.0 < HARMLESS { Severity::Note } else { Severity::Warning };
+            let message = with_the_run_ahead(message, view, job, last.1);
+            findings.push(Finding::on_history(&CHECK, severity, (index, job), first.1, to).saying(message, evidence));
         }
     }
     findings
+}
+
+/// Names the job that the scheduler was busy with when a slot came due.
+pub fn with_the_run_ahead(message: Message, view: &HistoryView, job: &Job, slot: Time) -> Message {
+    let Some((other, _)) = run_ahead(view.history, job, slot) else { return message };
+    say!(
+        en: "{message}; the scheduler was busy with {name}",
+        zh: "{message}；当时调度器正在运行 {name}",
+        message,
+        name = other.name.clone(),
+    )
 }
 
 /// The runs keep to their schedule, but on another clock than the settings name.

@@ -1,7 +1,8 @@
+use super::late_run::with_the_run_ahead;
 use super::prelude::*;
 use crate::checks::Confidence;
 use crate::checks::errors::main_line;
-use crate::history::{JobState, Quote};
+use crate::history::{JobState, Quote, Schedule};
 use crate::say::Message;
 use crate::text::excerpt;
 use crate::time::MINUTE;
@@ -13,11 +14,13 @@ declare!(Check {
         en: "A slot provably had no run: the job had already run on its present schedule, the slot lies within \
              coverage, and no counter shows lost records. Pauses, edited schedules, interval drift, manual runs and \
              clock changes are not misses, but a pause that was lifted leaves no trace unless the archive saw it. An \
-             enabled job with no next run, or a one-shot that is overdue, has missed its slots too. One \
-             finding for each stretch.",
+             enabled job with no next run, one that is unedited and has never run though slots have passed, or a \
+             one-shot that is overdue, has missed its slots too. A slot whose run is still queued has not, nor one \
+             that a trigger's check served. One finding for each stretch.",
         zh: "可以证实某个计划时点没有运行：任务已按当前计划运行过，该时点在记录覆盖范围内，且计数器未显示\
              记录丢失。暂停、修改计划、间隔漂移、手动运行和时钟调整都不算漏跑，但已解除的暂停不留痕迹，\
-             除非归档记下了它。启用中却没有下次运行时间的任务，以及逾期的一次性任务，也算漏跑。\
+             除非归档记下了它。启用中却没有下次运行时间的任务、未经修改且时点已过却从未运行的任务，\
+             以及逾期的一次性任务，也算漏跑。仍在排队的时点和触发器已检查过的时点不算。\
              连续的一段只报一次。",
     },
     gives: &[Gives::Error],
@@ -54,6 +57,13 @@ fn find(view: &HistoryView) -> Vec<Finding> {
                 first,
                 doubt = gap.admitted.is_none().then_some(UNLESS_PAUSED),
             );
+            let message = if job.has_never_run() && !matches!(job.schedule, Schedule::Once(_)) {
+                say!(en: "It has never run: {message}", zh: "从未运行过：{message}", message)
+            } else if next_run.is_some() && slots.len() == 1 {
+                with_the_run_ahead(message, view, job, first)
+            } else {
+                message
+            };
             let before = gap.before.map(|before| &job.runs[before]).map(|run| {
                 run.origin.note(say!(en: "the run before, at {at}", zh: "此前的一次运行，{at}", at = run.at))
             });

@@ -6,6 +6,7 @@ mod context_growth;
 mod export_ended;
 mod jobs_vanished;
 mod late_run;
+mod loops;
 mod missed_run;
 mod overlap;
 mod records_missing;

@@ -1,18 +1,21 @@
+use super::loops;
 use super::prelude::*;
 use crate::checks::LATE;
 use crate::checks::timetable::gaps::JobTimes;
 use crate::history::{Evidence, Outcome, Run, Trigger};
-use crate::time::{DAY, MINUTE};
+use crate::time::{DAY, HOUR, MINUTE};
 
 declare!(Check {
     code: "overlap",
     title: Words { en: "Runs of one job collided", zh: "同一任务的运行互相重叠" },
     help: Words {
-        en: "Two runs of one job went on at once or served one slot, or a slot was dropped because a run was \
-             still going. Where the ledger names no slot, two scheduled runs that start on time and within 2 \
+        en: "Two runs of one job went on at once or served one slot, a job fired in a loop (10 runs back to \
+             back that its schedule did not ask for), or a slot was dropped because a run was still going. A loop, \
+             or doubled runs that keep coming, stay open until the job runs as it should. Where the ledger names no slot, two scheduled runs that start on time and within 2 \
              minutes of each other served one. Long runs back to back, a retry, a later run-now, and a \
              duplicate claim that was refused are healthy.",
-        zh: "同一任务的两次运行同时进行或对应同一个计划时点，或因上一次尚未结束而放弃了某个时点。台账未注\
+        zh: "同一任务的两次运行同时进行或对应同一个计划时点，任务陷入循环触发（计划之外首尾相接地运行 10 次），\
+             或因上一次尚未结束而放弃了某个时点。循环触发和反复出现的重复运行，在任务恢复正常之前一直未解除。台账未注\
              明时点时，两次准时且相隔不到 2 分钟的计划运行视为同一时点。首尾相接的长时间运行、重试、之后\
              的手动运行和被拒绝的重复领取属于正常。",
     },
@@ -42,10 +45,15 @@ fn find(view: &HistoryView) -> Vec<Finding> {
     for (index, job) in view.jobs() {
         let times = &view.timetable.jobs[index];
         let mut found = collisions(job, &times.lateness);
+        for runs in loops::find(job, view.history.profile_of(job).zone) {
+            let [first, .., last] = runs else { continue };
+            found.retain(|(_, at, _)| *at < first.at || last.at < *at);
+            findings.push(of_a_loop((index, job), first, last, runs.len()));
+        }
         let dropped = dropped_slots(job, times, view.now).into_iter();
         found.extend(dropped.map(|(at, evidence)| (Collision::DroppedSlot, at, vec![evidence])));
         found.sort_by_key(|(kind, at, _)| (*kind, *at));
-        for stretch in found.chunk_by(|a, b| a.0 == b.0 && b.1.since(a.1) <= DAY) {
+        for stretch in found.chunk_by(|a, b| a.0 == b.0 && b.1.since(a.1) <= DAY + HOUR) {
             let (Some((kind, from, evidence)), Some((_, to, _))) = (stretch.first(), stretch.last()) else { continue };
             let (runs, slots) = (Count::runs(stretch.len()), Count::slots(stretch.len()));
             let message = match kind {
@@ -59,13 +67,34 @@ fn find(view: &HistoryView) -> Vec<Finding> {
                     slots
                 ),
             };
-            findings.push(
-                Finding::on_history(&CHECK, Severity::Warning, (index, job), *from, Some(*to))
-                    .saying(message, evidence.clone()),
-            );
+            let keeps_doubling = *kind != Collision::DroppedSlot && stretch.len() > 1 && goes_on_at(job, *to);
+            let to = if keeps_doubling { None } else { Some(*to) };
+            let finding = Finding::on_history(&CHECK, Severity::Warning, (index, job), *from, to);
+            findings.push(finding.saying(message, evidence.clone()));
         }
     }
     findings
+}
+
+/// Whether no run has begun since. A run that is itself one too many is no recovery, however well it ends.
+fn goes_on_at(job: &Job, moment: Time) -> bool {
+    !job.is_retired() && job.runs.last().is_some_and(|run| run.at <= moment)
+}
+
+fn of_a_loop((index, job): (JobId, &Job), first: &Run, last: &Run, count: usize) -> Finding {
+    let message = say!(
+        en: "It fired in a loop: {runs} back to back in {lasted}, on the schedule `{schedule}`",
+        zh: "陷入循环触发：计划是 `{schedule}`，却在 {lasted}内首尾相接地有 {runs}",
+        runs = Count::runs(count),
+        lasted = Seconds(last.last_seen().since(first.at)),
+        schedule = job.schedule.to_string(),
+    );
+    let evidence = [
+        first.origin.note(say!(en: "the first of them, at {at}", zh: "其中第一次，{at}", at = first.at)),
+        last.origin.note(say!(en: "the last of them, at {at}", zh: "其中最后一次，{at}", at = last.at)),
+    ];
+    let to = if goes_on_at(job, last.at) { None } else { Some(last.last_seen()) };
+    Finding::on_history(&CHECK, Severity::Warning, (index, job), first.at, to).saying(message, evidence)
 }
 
 /// As the log names them, or else as the schedule shows.

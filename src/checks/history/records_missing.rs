@@ -1,7 +1,10 @@
+use std::collections::BTreeSet;
+
 use super::prelude::*;
+use crate::checks::{Cause, Class, Fault};
 use crate::history::{Condition, JobState, Profile, Run, Store, StoreKind, Tally};
 use crate::say::Message;
-use crate::time::{DAY, Zone};
+use crate::time::{DAY, HOUR, Zone};
 
 declare!(Check {
     code: "records-missing",
@@ -9,10 +12,12 @@ declare!(Check {
     help: Words {
         en: "The scheduler's counters show runs that no store holds and that pruning does not explain, as \
              when an old copy of the ledger was restored, or records are gone from the middle of a history \
-             that is held from its first slot. Gaps in such a job are not called misses. It also fires when \
+             that is held from its first slot. Gaps in such a job are not called misses, and stores that all end early are one \
+             finding. It also fires when \
              the store from which the archive copied the latest runs is now empty or gone.",
         zh: "调度器的计数器显示有运行不在任何记录中，且无法用清理解释，例如恢复了旧的台账副本，或自首次运\
-             行起保存完整的历史中间缺了记录。这类任务的空缺不算漏跑。归档中最近的运行所来自的存储如今为空或\
+             行起保存完整的历史中间缺了记录。这类任务的空缺不算漏跑；\
+             所有存储都提前结束的只报一次。归档中最近的运行所来自的存储如今为空或\
              不存在时，也会报告。",
     },
     gives: &[Gives::Warning],
@@ -32,9 +37,38 @@ const TRIALS: u64 = 2;
 const SURELY_KEPT: f64 = 6.0 * DAY;
 
 fn find(view: &HistoryView) -> Vec<Finding> {
-    let by_counters = view.jobs().filter_map(|(index, job)| counted_but_unheld(view, index, job));
-    let profiles = view.history.profiles.iter().enumerate();
-    by_counters.chain(profiles.filter_map(|(place, profile)| emptied_store(view, place, profile))).collect()
+    let profiles = || view.history.profiles.iter().enumerate();
+    let mut findings: Vec<Finding> =
+        profiles().filter_map(|(place, profile)| stale_stores(view, place, profile)).collect();
+    let explained: BTreeSet<JobId> = findings.iter().flat_map(|finding| finding.jobs.clone()).collect();
+    let other_jobs = view.jobs().filter(|(index, _)| !explained.contains(index));
+    findings.extend(other_jobs.filter_map(|(index, job)| counted_but_unheld(view, index, job)));
+    findings.extend(profiles().filter_map(|(place, profile)| emptied_store(view, place, profile)));
+    findings
+}
+
+/// Every store of runs ends while the list of jobs goes on. That is one fault, however many jobs have run since.
+fn stale_stores(view: &HistoryView, place: usize, profile: &Profile) -> Option<Finding> {
+    use StoreKind::{Ledger, Outputs, Sessions, Transcripts};
+    let of_runs = profile.stores.iter().filter(|store| matches!(store.kind, Ledger | Outputs | Sessions | Transcripts));
+    let end = of_runs.filter_map(|store| store.newest).max()?;
+    let ran_since = |job: &Job| job.last_run_at.is_some_and(|at| end.plus(HOUR) < at && at <= view.now);
+    let jobs: Vec<(JobId, &Job)> =
+        view.jobs().filter(|(_, job)| job.profile == place && job.tally.is_some() && ran_since(job)).collect();
+    let unheld = jobs.iter().filter_map(|(index, job)| Some((job.tally.as_ref()?.unheld_latest?, *index, *job)));
+    let (latest, index, job) = unheld.max_by_key(|(at, ..)| *at)?;
+    let message = say!(
+        en: "The records of runs end at {end}, though the scheduler has run {jobs} since, as late as {latest}. \
+             Those runs cannot be judged",
+        zh: "运行记录止于 {end}，但调度器此后还运行过 {jobs}，最晚在 {latest}。这些运行无法判定",
+        end,
+        jobs = Count::jobs(jobs.len()),
+        latest,
+    );
+    let evidence = jobs.iter().take(3).filter_map(|(_, job)| Some(job.tally.as_ref()?.quote.clone()));
+    let finding = Finding::on_history(&CHECK, Severity::Warning, (index, job), end, None);
+    let cause = Cause::of(&Fault::Shared(Class::Scheduler), &CHECK, job);
+    Some(Finding { jobs: jobs.iter().map(|(index, _)| *index).collect(), cause, ..finding.saying(message, evidence) })
 }
 
 fn counted_but_unheld(view: &HistoryView, index: JobId, job: &Job) -> Option<Finding> {

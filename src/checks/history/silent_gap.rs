@@ -10,10 +10,12 @@ declare!(Check {
     help: Words {
         en: "A job that owes messages kept running and sent nothing for over `max_silence` (7 days). A note \
              if it is usually silent: it is alive and owes a heartbeat. A warning if it used to speak, or has \
-             a limit of its own. A script that has never spoken is healthy. A job that stopped running is a \
+             a limit of its own. Healthy are a script that has never spoken or sends by itself, an agent that \
+             sends with its own tool, and a heartbeat that answers that all is well. A job that stopped running is a \
              missed run instead.",
         zh: "应当发消息的任务一直在运行，却超过 `max_silence`（7 天）没有发过消息。一向静默的只作提示：它\
-             仍在运行，只是该报个平安。过去常发消息，或设有自己的期限的，给出警告。从未有过输出的脚本属于正常。\
+             仍在运行，只是该报个平安。过去常发消息，或设有自己的期限的，给出警告。从未有过输出或自行发送的脚本、\
+             用自己的工具发送的智能体，以及回答一切正常的心跳任务，都属于正常。\
              不再运行的任务算漏跑。",
     },
     gives: &[Gives::Note, Gives::Warning],
@@ -32,22 +34,31 @@ const RUNS_RECALLED: usize = 10;
 fn find(view: &HistoryView) -> Vec<Finding> {
     let mut findings = Vec::new();
     let must_speak = |(index, job): &(JobId, &Job)| {
-        (job.owes_messages && !job.is_our_own()) || view.rules[*index].max_silence.is_some()
+        (job.owes_messages && !job.is_our_own() && !job.sends_by_itself) || view.rules[*index].max_silence.is_some()
     };
     for (index, job) in view.jobs().filter(must_speak) {
         // A report that went astray is another check's, and a failure that nobody heard of says nothing either way.
         let runs: Vec<&Run> =
             job.runs.iter().filter(|run| run.outcome == Outcome::Success || run.reached_somebody()).collect();
         let mut start = 0;
-        for stretch in runs.chunk_by(|a, b| a.silence.is_some() == b.silence.is_some()) {
+        for stretch in runs.chunk_by(|a, b| is_silent(a) == is_silent(b)) {
             let (before, after) = (&runs[..start], runs.get(start + stretch.len()).copied());
             start += stretch.len();
-            if stretch[0].silence.is_some() {
+            if is_silent(stretch[0]) {
                 findings.extend(judge(view, (index, job), before, stretch, after));
             }
         }
     }
     findings
+}
+
+/// An agent that has sent its own message asks for silence so as not to send it twice.
+fn is_silent(run: &Run) -> bool {
+    run.silence.is_some() && !run.sent_a_message_itself()
+}
+
+fn says_all_clear(job: &Job, run: &Run) -> bool {
+    job.conventions.all_clear_marker.zip(run.text()).is_some_and(|(marker, text)| text.contains(marker))
 }
 
 fn judge(
@@ -71,13 +82,16 @@ fn judge(
     }
     // A run whose output is gone may have spoken, which bounds the silence and proves no message.
     let known = || before.iter().rev().filter(|run| !run.may_have_spoken());
-    let spoke = known().find(|run| run.silence.is_none());
-    if spoke.is_none() && job.kind == Kind::Script && own_limit.is_none() {
+    let spoke = known().find(|run| !is_silent(run));
+    // The notice of a failure is the scheduler's, and shows no habit of the job.
+    let successes = || known().filter(|run| run.outcome == Outcome::Success);
+    let is_a_mute_script = job.kind == Kind::Script && successes().all(|run| is_silent(run));
+    if own_limit.is_none() && (is_a_mute_script || says_all_clear(job, last)) {
         return None;
     }
-    let recalled = || known().take(RUNS_RECALLED);
+    let recalled = || successes().take(RUNS_RECALLED);
     let used_to_speak =
-        recalled().count() >= 3 && 2 * recalled().filter(|run| run.silence.is_none()).count() > recalled().count();
+        recalled().count() >= 3 && 2 * recalled().filter(|run| !is_silent(run)).count() > recalled().count();
     let reached = match spoke {
         Some(run) if run.delivery != Delivery::Delivered => {
             say!(en: "it last wrote a message at {at}", zh: "上次生成消息是在 {at}", at = run.last_seen())

@@ -22,6 +22,18 @@ declare!(Check {
 });
 
 fn check(view: &RunView) -> Option<Hit> {
+    in_its_result(view).or_else(|| in_its_answer(view))
+}
+
+fn in_its_result(view: &RunView) -> Option<Hit> {
+    let blocker = view.run.details.blocker.as_deref()?;
+    let reason = excerpt(&blocker.text, 200);
+    let message = say!(en: "It gave its result as blocked: {reason}", zh: "它自报受阻：{reason}");
+    let fault = Fault::Own(class_of(&blocker.text).unwrap_or(Class::Business));
+    Some(Hit::certain(Effect::WorkLost, message, blocker.clone()).because(fault))
+}
+
+fn in_its_answer(view: &RunView) -> Option<Hit> {
     let admission = view.admission(|feature, weight| feature.is_admitted() && weight == Weight::Lost)?;
     // An agent words one fault anew each time, so its words tie runs together only by their class.
     let fault = if is_connection_failure(&admission.context) {

@@ -3,6 +3,7 @@
 pub mod gaps;
 mod outages;
 mod proof;
+pub mod queue;
 mod walk;
 
 use rayon::prelude::*;
@@ -23,6 +24,7 @@ impl Timetable {
         let share = crate::limits::SLOTS_IN_ALL / history.jobs.len().max(1);
         let walk = |job| walk::walk(job, history.profile_of(job), now, share);
         let mut jobs: Vec<JobTimes> = history.jobs.par_iter().with_max_len(1).map(walk).collect();
+        queue::excuse_waiting_slots(history, &mut jobs, now);
         let outages =
             (0..history.profiles.len()).flat_map(|profile| outages::find(history, profile, &mut jobs, now)).collect();
         for times in &mut jobs {

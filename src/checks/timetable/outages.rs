@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use chrono::Timelike;
 
 use super::gaps::{Gap, JobTimes, LATE, Outage, Proof};
-use crate::history::{EventKind, Evidence, History, JobId, Kind, Profile, Run, Trigger};
+use super::queue::holds_up_others;
+use crate::history::{EventKind, Evidence, History, JobId, Profile, Run, Trigger};
 use crate::say::{Seconds, say};
-use crate::time::{MINUTE, Time};
+use crate::time::{HOUR, MINUTE, Time};
 
 /// A shorter wait is lateness.
 const SHORTEST: f64 = 10.0 * MINUTE;
@@ -56,12 +57,8 @@ pub fn find(history: &History, profile: usize, times: &mut [JobTimes], now: Time
         }
     }
     // A scheduler that records no claims runs its jobs in turn, so a long one holds up all others.
-    let busy = |at: Time| {
-        scheduled().any(|run| {
-            let is_timed = run.kind == Kind::Agent && run.started_at.is_some();
-            run.claimed_at.is_none() && is_timed && run.at < at && run.ended_at() > Some(at.plus(LATE))
-        })
-    };
+    let busy =
+        |at: Time| scheduled().any(|run| holds_up_others(run) && run.at < at && run.ended_at() > Some(at.plus(LATE)));
     let mut outages = Vec::new();
     for (next, overdue) in lulls {
         let lull = Lull { history, profile: &history.profiles[profile], end: claims.get(next).copied(), now };
@@ -106,6 +103,12 @@ impl Lull<'_> {
     fn counts(&self, overdue: &Overdue, times: &[JobTimes]) -> bool {
         let gap = &times[overdue.job].gaps[overdue.gap];
         let ticking = self.end.is_none() && self.profile.heartbeat.is_some() && self.stale_heartbeat().is_none();
+        // A scheduler that comes back runs what is overdue, or moves it on. If it did neither, the fault is the job's.
+        let is_long_over = self.end.is_some_and(|end| self.now.since(end) > HOUR);
+        let job = &self.history.jobs[overdue.job];
+        if is_long_over && job.next_run_at.is_some_and(|awaited| awaited <= overdue.first) {
+            return false;
+        }
         match gap.proof {
             Proof::Plausible => {
                 self.run_after(overdue, times).zip(self.end).is_some_and(|(run, end)| run.at.since(end) < TICK)

@@ -3,6 +3,7 @@
 mod failure;
 mod findings;
 mod json;
+mod no_run;
 mod past;
 mod steps;
 mod surroundings;
@@ -19,7 +20,7 @@ use crate::audit::{Judged, Problem, ProblemKind, Subject, View};
 use crate::checks::{Class, Finding, KeywordScan, Keywords, Remedy, Verdict};
 use crate::history::{JobId, Kind, Quote};
 use crate::rows::{QuoteRow, RowList, StepRow, value};
-use crate::say::{Words, tell};
+use crate::say::{Message, say, tell};
 
 /// Of an answer, unless all is asked for.
 const ANSWER_CHARS: usize = 400;
@@ -72,14 +73,11 @@ impl<'a> Why<'a> {
         Why { view, subject, run, absence, incident, in_full }
     }
 
-    fn summary(&self) -> Words {
-        match (self.absence, self.run) {
-            (Some(_), _) => Words { en: "It never fired.", zh: "它根本没有触发。" },
-            (None, Some(judged)) => steps::summary(judged),
-            (None, None) => Words {
-                en: "No run of it is on record in this window.",
-                zh: "这段时间内没有它的运行记录。",
-            },
+    fn summary(&self) -> Message {
+        match (self.absence, self.run, self.subject) {
+            (None, Some(judged), _) => steps::summary(judged).into(),
+            (None, None, Subject::Job(job)) => no_run::reason(self.view, job),
+            _ => say!(en: "It never fired.", zh: "它根本没有触发。"),
         }
     }
 

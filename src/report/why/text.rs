@@ -2,13 +2,19 @@
 
 use super::{ANSWER_CHARS, Subject, Why};
 use crate::audit::ProblemView;
-use crate::history::{Delivery, Evidence, JobId, JobState, Quote};
+use crate::history::{Delivery, Evidence, Job, JobId, JobState, Quote};
 use crate::report::doc::{Doc, Line, Tone};
 use crate::say::{Count, Say, Words, tell};
 use crate::text::excerpt;
 use crate::time::{HOUR, Time};
 
 pub const QUOTES_SHOWN: usize = 4;
+
+fn is_known_by_its_entry_alone(job: &Job) -> bool {
+    let [run] = &job.runs[..] else { return false };
+    let is_keyed_by_the_job = run.origin.row_id().is_some_and(|(_, key)| key == *job.id);
+    is_keyed_by_the_job && run.finished_at.is_some()
+}
 
 impl Why<'_> {
     pub(super) fn write(&self) -> Doc {
@@ -126,6 +132,17 @@ impl Why<'_> {
                 en: "The job is {state}, so no run is due.",
                 zh: "该任务{state}，不会再按计划运行。",
                 state = job.state
+            ));
+        }
+        let pause = view.audit.history.profile_of(job).pause.as_ref();
+        if let Some(pause) = pause.filter(|pause| pause.holds_at(view.audit.now) && self.absence.is_none()) {
+            return Some(view.say(pause.in_words()));
+        }
+        if is_known_by_its_entry_alone(job) {
+            return Some(tell!(
+                voice,
+                en: "This source lacks its log, so only its last run is known, from the list of jobs.",
+                zh: "此来源中没有它的日志，只能从任务列表得知最近一次运行。"
             ));
         }
         let covered = job.runs.last().map_or(Time::MIN, |run| run.last_seen().plus(HOUR));

@@ -8,7 +8,7 @@ fn opens(error: &str, starts: &[&str]) -> bool {
 }
 
 pub fn is_a_shutdown(error: &str) -> bool {
-    opens(error, &["Interrupted by gateway shutdown", "Interrupted by shutdown"])
+    error.trim() == "interrupted" || opens(error, &["Interrupted by gateway shutdown", "Interrupted by shutdown"])
 }
 
 /// It never started, as another held its claim: a second scheduler, or a dead one.
@@ -27,8 +27,21 @@ pub fn may_hide_a_success(error: &str) -> bool {
     opens(error, &["Fire claim ownership lost before terminal completion"])
 }
 
+/// The job is to report to the chat in which it was made, and neither that nor a home channel exists.
+pub fn is_a_missing_origin(error: &str) -> bool {
+    error.contains("no delivery target resolved for deliver=origin")
+}
+
 pub fn setback(error: &str) -> Option<Setback> {
-    if opens(error, &["Fire claim", "Dispatch claim", "Executor dispatch failed", "Cron store unwritable"]) {
+    const NOT_DISPATCHED: [&str; 6] = [
+        "Fire claim",
+        "Dispatch claim",
+        "Executor dispatch failed",
+        "Cron store unwritable",
+        "Restart-safe cron worker dispatch failed",
+        "Cron admission missing",
+    ];
+    if opens(error, &NOT_DISPATCHED) {
         Some(Setback::NotDispatched)
     } else if error.contains("to prevent unintended spend") {
         Some(Setback::ModelDrifted)

@@ -3,7 +3,7 @@
 use std::path::{Component, Path};
 
 use super::records::JobEntry;
-use crate::history::{Delivery, Flaw, FlawKind, Job};
+use crate::history::{Flaw, FlawKind, Job};
 use crate::source::files;
 
 /// Plugins add more, so only a near miss is taken for a slip.
@@ -15,13 +15,9 @@ pub fn of(entry: &JobEntry, job: &Job) -> Vec<Flaw> {
     let script = entry.script_flaw.zip(entry.script.as_ref());
     let script = script.map(|(kind, name)| Flaw { kind, quote: definition.quote(format!("script: {name}")) });
     let dead_end = entry.targets.iter().find(|target| leads_nowhere(target));
-    let target = dead_end.map(|target| definition.quote(format!("deliver: {target}"))).or_else(|| {
-        // `origin` with no chat of origin falls back on a home channel, which only a run shows to be missing.
-        let last = job.runs.iter().rfind(|run| run.silence.is_none() && run.delivery_proof().is_some())?;
-        let went_nowhere = entry.targets == ["origin"] && last.delivery == Delivery::NotOwed;
-        last.delivery_proof().filter(|_| went_nowhere).cloned()
-    });
-    script.into_iter().chain(target.map(|quote| Flaw { kind: FlawKind::NoTarget, quote })).collect()
+    let target =
+        dead_end.map(|target| Flaw { kind: FlawKind::NoTarget, quote: definition.quote(format!("deliver: {target}")) });
+    script.into_iter().chain(target).collect()
 }
 
 /// `scripts` is the profile's folder of them. Copies often lack it, and then only the name can tell.

@@ -9,7 +9,7 @@ use super::stores::ledger::Ledger;
 use super::stores::outputs::Outputs;
 use super::stores::sessions::Sessions;
 use super::stores::settings::Settings;
-use super::stores::{deliveries, heartbeat, jobs, logs, settings, usage};
+use super::stores::{deliveries, heartbeat, jobs, logs, pause_file, settings, usage};
 use super::{join, keyed};
 use crate::history::{History, Store};
 use crate::source::Fallbacks;
@@ -137,6 +137,7 @@ impl<'a> OpenProfile<'a> {
         });
         read.configured_zone = settings.zone;
         let reading = Reading { naive_zone: settings.zone.unwrap_or(reading.naive_zone), ..reading };
+        read.pause_file = layout.pause_file.as_ref().and_then(|store_path| pause_file::read(store_path, reading));
         for store_path in &layout.jobs {
             let (store, mut entries) = jobs::read(store_path, reading);
             read.stores.push(store);

@@ -14,7 +14,7 @@ static STORE: LazyLock<Regex> = LazyLock::new(|| {
     crate::text::built_in(
         r"(?x)^(?:\.?hermes/)?(
             (?:profiles/[A-Za-z0-9][A-Za-z0-9_.-]*/)? (?:state-snapshots/[A-Za-z0-9][A-Za-z0-9_.-]*/)?
-            (?: config\.yaml | state\.db(?:-wal)? | logs/(?:agent|errors|gateway)\.log(?:\.[0-9]+)?
+            (?: config\.yaml | ESTOP | state\.db(?:-wal)? | logs/(?:agent|errors|gateway)\.log(?:\.[0-9]+)?
               | sessions/session_cron_[^/\\:]+\.json
               | cron/(?: jobs\.json | usage_audit\.jsonl | ticker_[a-z_]+ | (?:executions|deliveries)\.db(?:-wal)?
                        | output/[^./\\:][^/\\:]*/[0-9_-]+\.md )))$",
@@ -46,6 +46,7 @@ pub struct ProfileLayout {
     pub cron: Option<StorePath>,
     pub logs: Option<StorePath>,
     pub settings: Option<StorePath>,
+    pub pause_file: Option<StorePath>,
     /// Folders of profiles or snapshots that could not be looked into.
     pub unlisted: Vec<Store>,
 }
@@ -98,6 +99,7 @@ impl ProfileLayout {
             session_files: fresh(top.join("sessions")),
             logs: fresh(top.join("logs")),
             settings: Some(top.join("config.yaml")),
+            pause_file: Some(top.join("ESTOP")),
             ..ProfileLayout::default()
         };
         if let Some(cron) = fresh(top.join("cron")) {

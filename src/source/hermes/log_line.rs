@@ -112,6 +112,8 @@ fn classify<'a>(level: &str, logger: &str, message: &'a str) -> Option<(LogEvent
         LogEvent::SchedulerStarted
     } else if opens(&["Stopping gateway"]) {
         LogEvent::SchedulerStopped
+    } else if opens(&["cron dispatch paused by global emergency stop"]) {
+        LogEvent::SchedulerPaused
     } else if opens(&["Turn ended: reason=text_response"]) {
         LogEvent::TurnServed
     } else if matches!(level, "ERROR" | "CRITICAL") {

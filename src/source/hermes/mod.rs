@@ -22,6 +22,7 @@ mod message;
 mod prompt;
 mod recognise;
 mod records;
+mod script_text;
 mod session;
 mod session_header;
 mod stores;

@@ -26,6 +26,7 @@ pub struct ProfileRecords {
     pub configured_zone: Option<Zone>,
     pub stores: Vec<Store>,
     pub records: Records,
+    pub pause_file: Option<PauseFile>,
     /// Some records may be held twice.
     pub has_copies: bool,
 }
@@ -86,6 +87,13 @@ pub struct JobEntry {
     pub script: Option<String>,
     #[serde(skip)]
     pub script_flaw: Option<FlawKind>,
+    #[serde(skip)]
+    pub script_sends_by_itself: bool,
+    /// It has a `monitor_script` or a `monitor_url`.
+    #[serde(skip)]
+    pub is_a_monitor: bool,
+    #[serde(skip)]
+    pub task_digest: u32,
     /// `next_run_at` stands in the entry as null.
     #[serde(skip)]
     pub lacks_next_run: bool,
@@ -321,6 +329,7 @@ pub enum LogEvent {
     Error,
     Crash,
     TurnServed,
+    SchedulerPaused,
 }
 
 /// A row of `cron_incidents`.
@@ -335,6 +344,15 @@ pub struct CronIncident {
     /// The name of the output file of its latest run.
     pub output_name: Option<String>,
     pub error: String,
+}
+
+/// `ESTOP`, which stands for as long as `hermes pause` holds. It says nothing of the past, so it is not archived.
+#[derive(Clone, Debug)]
+pub struct PauseFile {
+    pub file: ArcStr,
+    pub engaged_at: Option<Time>,
+    pub expires_at: Option<Time>,
+    pub reason: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

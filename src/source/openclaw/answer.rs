@@ -2,7 +2,7 @@
 
 use super::markers;
 use super::records::{JobDefinition, Payload, RecordLocation, RunRecord};
-use crate::history::{Defect, Delivery, Kind, Response, Role, Run, Silence};
+use crate::history::{Defect, Delivery, Kind, Response, Run, Silence};
 use crate::source::transcript::Answer;
 
 /// No model answers so quickly.
@@ -39,8 +39,7 @@ pub fn add(run: &mut Run, record: &mut RunRecord) {
         defect: None,
         unmasked: record.unmasked.take(),
     });
-    let sent_it_itself =
-        run.calls().iter().any(|call| call.role == Role::Report && call.worked() && &*call.asked.tool == "message");
+    let sent_it_itself = run.sent_a_message_itself();
     run.response = match (&run.transcript, last_message) {
         (Some(transcript), Some(Answer { text, unmasked, row, cut, failed_turn })) => {
             let defect = if failed_turn { Some(Defect::RuntimeError) } else { cut.then_some(Defect::CutOff) };

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use arcstr::ArcStr;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::records::{DeliveryFields, RecordLocation, RunRecord};
@@ -42,6 +43,9 @@ pub struct RawRunRecord<'a> {
     completion_status: Option<&'a RawValue>,
     diagnostics: Option<&'a RawValue>,
     failure_notification_delivery: Option<&'a RawValue>,
+    delivery: Option<&'a RawValue>,
+    result: Option<&'a RawValue>,
+    pub trigger_fired: Option<&'a RawValue>,
 }
 
 /// What stands in for the keys that an entry lacks: the columns beside it, or a job's state.
@@ -86,6 +90,21 @@ struct FailureNotice {
     delivered: Option<bool>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct DeliveryTrace {
+    fallback_used: bool,
+    message_tool_sent_to: Vec<IgnoredAny>,
+}
+
+/// The agent's own verdict on its run.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct AgentResult {
+    outcome: String,
+    summary: Option<String>,
+}
+
 pub fn time(millis: f64) -> Option<Time> {
     Time::from_epoch(millis / 1e3)
 }
@@ -127,6 +146,8 @@ impl<'a> RecordMaker<'a> {
         let delivery_status =
             text(entry.delivery_status).or(other.delivery_status).or(was_delivered.then_some("delivered".into()));
         let sending = DeliveryFields {
+            was_left_unsent: delivery_status.as_deref() == Some("not-delivered")
+                && nested::<DeliveryTrace>(entry.delivery).was_the_schedulers_send(),
             status: self.word(delivery_status),
             error: delivery_error.filter(|own| Some(own) != error.as_ref()).map(|own| self.reading.keep_error(&own)),
             suppression: self.word(text(entry.delivery_suppression_reason)),
@@ -150,6 +171,7 @@ impl<'a> RecordMaker<'a> {
             summary: kept,
             unmasked: unmasked.flatten(),
             error: error.map(|error| self.reading.keep_error(&error)),
+            blocker: nested::<AgentResult>(entry.result).blocker().map(|text| self.reading.keep_error(&text).into()),
             sending,
             owns_session: own_session.is_some() && own_session == session_id.as_deref(),
             session_id: session_id.map(Into::into),
@@ -173,6 +195,21 @@ impl Diagnostics {
     fn are_about_delivery(&self) -> bool {
         let mut errors = self.entries.iter().filter(|entry| entry.severity == "error").peekable();
         errors.peek().is_some() && errors.all(|entry| entry.source == "delivery")
+    }
+}
+
+impl DeliveryTrace {
+    fn was_the_schedulers_send(&self) -> bool {
+        self.fallback_used && self.message_tool_sent_to.is_empty()
+    }
+}
+
+impl AgentResult {
+    fn blocker(self) -> Option<String> {
+        if self.outcome != "blocked" {
+            return None;
+        }
+        Some(self.summary.filter(|summary| !summary.trim().is_empty()).unwrap_or(self.outcome))
     }
 }
 

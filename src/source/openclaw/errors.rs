@@ -17,11 +17,11 @@ pub fn is_a_wrong_payload(reason: &str) -> bool {
     reason.contains("job requires")
 }
 
-/// The heartbeat had nothing to do, or was told to rest. Every other skip is a fault.
+/// A skip with no error is the job's own setting at work. With one, it is a fault unless the heartbeat was resting.
 pub fn is_a_chosen_skip(reason: &str) -> bool {
     const CHOSEN: [&str; 6] =
         ["quiet-hours", "not-due", "no-tasks-due", "requests-in-flight", "cron-in-progress", "lanes-busy"];
-    CHOSEN.iter().any(|chosen| reason.ends_with(chosen))
+    reason.trim().is_empty() || CHOSEN.iter().any(|chosen| reason.ends_with(chosen))
 }
 
 /// Whether an `error` record is of a run that answered, and whose answer could not be sent.

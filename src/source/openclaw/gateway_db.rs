@@ -95,6 +95,8 @@ impl GatewayDb {
                                 horizons.get(job).filter(|(oldest, _)| at <= *oldest).map(|(_, from)| *from);
                             records.runs.push(record);
                         }
+                        Some(RowContent::QuietCheck) => records.quiet_checks.push((job.clone(), at)),
+                        Some(RowContent::Queued) => records.queued.push((job.clone(), at)),
                         Some(RowContent::NoRun) => {}
                         Some(RowContent::Unreadable) => {
                             self.store.skip(say!(en: "row {id} is not a run record", zh: "第 {id} 行不是运行记录"));
@@ -219,7 +221,10 @@ const JOB_NAME: usize = 14;
 
 enum RowContent {
     Run(Box<RunRecord>),
-    /// A task that is still going, or a trigger that did not fire.
+    /// A trigger that did not fire.
+    QuietCheck,
+    Queued,
+    /// A task that is still going, or was called off.
     NoRun,
     /// A task that ended well and has no details. It may have been a run.
     MaybeARun,
@@ -237,6 +242,8 @@ impl RunTable {
                 // The task's own status also covers delivery, so the one in its details outranks it.
                 _ if is_history => status = None,
                 Some(word) if markers::is_a_failed_task(word) => {}
+                Some("queued") => return RowContent::Queued,
+                _ if entry.trigger_fired.is_some_and(|fired| fired.get() == "false") => return RowContent::QuietCheck,
                 Some("succeeded") if json == "{}" => return RowContent::MaybeARun,
                 _ => return RowContent::NoRun,
             }

@@ -188,8 +188,21 @@ pub fn job_entry(job: &Value, state: &Value, store_path: &StorePath, reading: Re
             next_run_at: at(&state["nextRunAtMs"]),
             running_since: at(&state["runningAtMs"]),
             last_run,
+            queued_at: at(&state["queuedAtMs"]),
+            last_checked_at: at(&state["lastTriggerEvalAtMs"]),
+            anchor: at(&job["schedule"]["anchorMs"]),
+            task_digest: task_digest(job),
         })),
     })
+}
+
+/// Of what a job does, as whom and for whom. An update that copies a job may fill in defaults, so those stay out.
+fn task_digest(job: &Value) -> u32 {
+    let work = ["kind", "message", "text", "argv", "script", "cwd", "env", "model"].map(|key| &job["payload"][key]);
+    let setting = ["sessionTarget", "trigger", "check", "activeHours"].map(|key| &job[key]);
+    let route = ["to", "threadId", "accountId"].map(|key| &job["delivery"][key]);
+    let agent = word(&job["agentId"]).unwrap_or("main");
+    crate::text::digest(&serde_json::to_vec(&(work, setting, route, agent)).unwrap_or_default())
 }
 
 fn last_run(state: &Value) -> FallbackFields<'_> {

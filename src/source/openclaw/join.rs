@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::records::{Boot, FolderRecords, JobDefinition, Payload, RunRecord, ScheduleSetting};
-use super::{markers, run, slots};
+use super::{markers, run, slots, unserved};
 use crate::history::{
     Condition, Event, EventKind, Flaw, FlawKind, History, Job, JobState, Kind, Origin, Outcome, Profile, Run, Store,
     StoreKind, StoreTable,
@@ -26,16 +26,20 @@ struct RecordsOfJob {
     entries: Vec<JobDefinition>,
     runs: Vec<Box<RunRecord>>,
     holes: Vec<Time>,
+    quiet_checks: Vec<Time>,
+    queued_at: Option<Time>,
 }
 
 pub fn join(records: FolderRecords, stores: Vec<Store>, floors: &Floors, label: &str, fallbacks: Fallbacks) -> History {
-    let FolderRecords { mut jobs, runs, mut boots, holes } = records;
+    let FolderRecords { mut jobs, runs, mut boots, holes, quiet_checks, queued } = records;
     jobs.sort_by_key(|entry| (entry.state.is_some(), entry.seen_at));
     let (host, zone, basis) = zones(&jobs, fallbacks);
     let mut by_job: FxHashMap<ArcStr, RecordsOfJob> = FxHashMap::default();
     jobs.into_iter().for_each(|entry| by_job.entry(entry.id.clone()).or_default().entries.push(entry));
     runs.into_iter().for_each(|run| by_job.entry(run.job_id.clone()).or_default().runs.push(run));
     holes.into_iter().for_each(|(job, at)| by_job.entry(job).or_default().holes.push(at));
+    quiet_checks.into_iter().for_each(|(job, at)| by_job.entry(job).or_default().quiet_checks.push(at));
+    queued.into_iter().for_each(|(job, at)| by_job.entry(job).or_default().queued_at = Some(at));
     by_job.retain(|_, records| !records.entries.is_empty() || !records.runs.is_empty());
 
     let list = match stores.iter().find(|store| store.kind == StoreKind::Jobs && store.condition == Condition::Read) {
@@ -45,11 +49,12 @@ pub fn join(records: FolderRecords, stores: Vec<Store>, floors: &Floors, label: 
     };
     let build = |(id, records): (ArcStr, RecordsOfJob)| {
         let has_earlier_runs = floors.unread(&id).is_some();
-        Job { has_earlier_runs, ..build(id, records, host, list) }
+        build(id, records, host, list, has_earlier_runs)
     };
     let mut by_job: Vec<_> = by_job.into_iter().collect();
     by_job.sort_by(|a, b| a.0.cmp(&b.0));
-    let jobs = by_job.into_par_iter().with_max_len(1).map(build).collect();
+    let mut jobs: Vec<Job> = by_job.into_par_iter().with_max_len(1).map(build).collect();
+    unserved::add_jobs_with_no_next_run(&mut jobs);
     keep_one_of_each::<Boot, _>(&mut boots);
     let mut events: Vec<Event> = boots.iter().flat_map(events_of).collect();
     events.sort_by_key(|event| event.at);
@@ -86,8 +91,8 @@ fn events_of(boot: &Boot) -> impl Iterator<Item = Event> {
     std::iter::once(start).chain(stop)
 }
 
-fn build(id: ArcStr, records: RecordsOfJob, host: Zone, list: JobList) -> Job {
-    let RecordsOfJob { entries, mut runs, mut holes } = records;
+fn build(id: ArcStr, records: RecordsOfJob, host: Zone, list: JobList, has_earlier_runs: bool) -> Job {
+    let RecordsOfJob { entries, mut runs, mut holes, quiet_checks, queued_at } = records;
     let entry = entries.last();
     let state = entry.and_then(|entry| entry.state.as_deref());
     // Of the copies of a record the fullest comes first, and of equals the home's own.
@@ -104,7 +109,7 @@ fn build(id: ArcStr, records: RecordsOfJob, host: Zone, list: JobList) -> Job {
     }
     let running_since = state.and_then(|state| state.running_since).filter(|at| is_unrecorded(*at, &runs));
 
-    let mut job = define(id, entry, &runs, host, list);
+    let mut job = Job { has_earlier_runs, ..define(id, entry, &runs, host, list) };
     holes.extend(entries.iter().filter(|entry| !entry.enabled && entry.state.is_none()).map(|entry| entry.seen_at));
     job.excused = excused(&runs, &holes);
     let repeats: Vec<bool> = runs.windows(2).map(|pair| pair[0].summary == pair[1].summary).collect();
@@ -120,6 +125,15 @@ fn build(id: ArcStr, records: RecordsOfJob, host: Zone, list: JobList) -> Job {
         job.runs.push(Run { started_at: Some(at), ..run });
     }
     slots::trace(&mut job, entry.map(|entry| &entry.schedule));
+    if let Some(state) = state {
+        job.task_digest = Some(state.task_digest);
+        job.queued_at = state.queued_at.or(queued_at).filter(|at| job.runs.last().is_none_or(|run| run.at < *at));
+        job.last_checked_at = quiet_checks.iter().copied().max().max(state.last_checked_at);
+    }
+    slots::excuse_checked_slots(&mut job, quiet_checks);
+    if let Some(entry) = entry {
+        unserved::add_if_it_never_fired(&mut job, entry);
+    }
     job
 }
 

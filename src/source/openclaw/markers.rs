@@ -15,6 +15,7 @@ const LONGEST_ACKNOWLEDGEMENT: usize = 300;
 
 pub const CONVENTIONS: Conventions = Conventions {
     silence_markers: &[HEARTBEAT_OK, NO_REPLY],
+    all_clear_marker: Some(HEARTBEAT_OK),
     failure_markers: &[],
     slips_at_clock_change: false,
     states_next_slot: true,

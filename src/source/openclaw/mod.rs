@@ -25,5 +25,6 @@ mod run_logs;
 mod slots;
 mod transcripts;
 mod turns;
+mod unserved;
 
 pub use home::OpenClaw;

@@ -22,6 +22,10 @@ pub struct FolderRecords {
     pub boots: Vec<Boot>,
     /// By job: moments beside which a record could not be read.
     pub holes: Vec<(ArcStr, Time)>,
+    /// By job: when its trigger was checked and did not fire.
+    pub quiet_checks: Vec<(ArcStr, Time)>,
+    /// By job: when a run that has not started yet was queued.
+    pub queued: Vec<(ArcStr, Time)>,
 }
 
 /// A job's definition at one moment.
@@ -79,6 +83,12 @@ pub struct DefinitionState {
     pub running_since: Option<Time>,
     /// What it says of the last run, which may have no record of its own.
     pub last_run: Option<RunRecord>,
+    pub queued_at: Option<Time>,
+    /// When its trigger was last checked.
+    pub last_checked_at: Option<Time>,
+    /// An interval has no slot before this.
+    pub anchor: Option<Time>,
+    pub task_digest: u32,
 }
 
 /// A finished run.
@@ -102,6 +112,9 @@ pub struct RunRecord {
     /// The scheduler kept only the start of the answer.
     pub is_summary_cut: bool,
     pub error: Option<String>,
+    /// The agent gave its result as `blocked`, in these words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blocker: Option<Box<str>>,
     pub sending: DeliveryFields,
     pub session_id: Option<ArcStr>,
     /// The session's key says that no other run shares it.
@@ -134,6 +147,9 @@ pub struct DeliveryFields {
     pub is_at_fault: bool,
     /// Whether a notice of the run's failure arrived, where one was sent.
     pub notice_arrived: Option<bool>,
+    /// The send was the scheduler's to make, the agent made none, and the record says `not-delivered`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_left_unsent: bool,
 }
 
 /// The part of a transcript that belongs to one run.

@@ -4,7 +4,7 @@ use arcstr::ArcStr;
 
 use super::records::{JobDefinition, Payload, RunRecord};
 use super::{answer, errors, markers};
-use crate::history::{Delivery, Kind, Outcome, Run, Setback, Transcript, Trigger, Wording};
+use crate::history::{Defect, Delivery, Kind, Outcome, Response, Run, Setback, Transcript, Trigger, Unsent, Wording};
 use crate::time::Time;
 
 /// The id of a run that has no session of its own.
@@ -39,11 +39,24 @@ pub fn build(mut record: RunRecord, entry: Option<&JobDefinition>, is_repeated: 
     if run.delivery != Delivery::Failed {
         decide_delivery(&mut run, &record, entry.map(|entry| !entry.targets.is_empty() && !is_an_echo));
     }
+    let had_a_summary = record.summary.is_some();
     if !is_an_echo {
         answer::add(&mut run, &mut record);
     }
     if run.outcome != Outcome::Success {
         run.silence = None;
+        return run;
+    }
+    if had_a_summary && was_dropped(&run, &record) {
+        run.delivery = Delivery::Failed;
+        run.details.unsent = Some(Unsent::Dropped);
+        run.details.delivery_proof =
+            Some(Box::new(run.origin.quote("deliveryStatus not-delivered, fallbackUsed true")));
+    }
+    if let Some(blocker) = record.blocker {
+        run.details.blocker = Some(Box::new(run.origin.quote(&*blocker)));
+        let origin = run.origin.clone();
+        run.response.get_or_insert(Response { text: blocker, origin, defect: None, unmasked: None });
     }
     run
 }
@@ -56,6 +69,17 @@ fn describe_session(record: &RunRecord) -> String {
         (Some(id), Some(_)) if record.owns_session => format!("session {id} (the record names it)"),
         (Some(id), Some(_)) => format!("its own turn of the shared session {id}"),
     }
+}
+
+/// Silence leaves the same keys as a lost report, so only the answer tells them apart.
+fn was_dropped(run: &Run, record: &RunRecord) -> bool {
+    let sending = &record.sending;
+    if !sending.was_left_unsent || sending.suppression.is_some() || run.delivery == Delivery::Failed {
+        return false;
+    }
+    let Some(response) = &run.response else { return false };
+    let asks_for_silence = run.silence.is_some() || markers::has_a_token_at_an_end(&response.text);
+    !asks_for_silence && response.defect != Some(Defect::Placeholder) && !run.sent_a_message_itself()
 }
 
 fn decide_outcome(run: &mut Run, record: &RunRecord, entry: Option<&JobDefinition>, is_an_echo: bool) {

@@ -2,7 +2,7 @@
 
 use super::records::ScheduleSetting;
 use crate::history::{Job, Outcome, Run, Schedule};
-use crate::time::{HOUR, MINUTE, Time, Zone};
+use crate::time::{HOUR, MINUTE, Span, Time, Zone};
 
 /// A job at the top of the hour is put off by up to this, always by the same.
 const USUAL_STAGGER: f64 = 5.0 * MINUTE;
@@ -100,6 +100,30 @@ pub fn trace(job: &mut Job, when: Option<&ScheduleSetting>) {
     // A run's slot was stated by the one before it, so the proof starts when that one has ended.
     job.schedule_seen_at = since;
     job.complete_from = since.map(|since| since.plus(PROMPTLY));
+}
+
+/// Whether a time that OpenClaw stated is a slot of the schedule as we read it.
+pub fn is_a_slot(job: &Job, when: &ScheduleSetting, due: Time) -> bool {
+    !matches!(when, ScheduleSetting::Cron { .. }) || stagger(&job.schedule, when, due).is_some()
+}
+
+/// A trigger's check that does not fire serves its slot, and leaves no run. Checks are pruned apart from runs, so
+/// nothing is proven before the oldest.
+pub fn excuse_checked_slots(job: &mut Job, mut checks: Vec<Time>) {
+    checks.extend(job.last_checked_at);
+    let Some(oldest) = checks.iter().copied().min() else { return };
+    checks.extend(job.runs.iter().map(|run| run.at).filter(|at| *at > oldest));
+    checks.sort_unstable();
+    let mut stretch = Span::new(Time::MIN, oldest.plus(JITTER));
+    for at in checks {
+        let next_slot = job.slot_after(stretch.to, Zone::UTC).unwrap_or(Time::MAX);
+        if at.since(next_slot) > PROMPTLY {
+            job.excused.push(stretch);
+            stretch.from = at.minus(PROMPTLY);
+        }
+        stretch.to = at.plus(JITTER);
+    }
+    job.excused.push(stretch);
 }
 
 /// Whether the next slot that a run states is that of today's schedule. `None` if it does not tell.

@@ -5,6 +5,7 @@
 use arcstr::ArcStr;
 use rayon::prelude::*;
 use rusqlite::Connection;
+use rusqlite::types::ValueRef;
 use rustc_hash::FxHashMap;
 
 use super::records::{RunRecord, SessionStore};
@@ -171,6 +172,10 @@ impl RowReader<'_> {
         let (mut rows, mut store) = (self.events.query([&**id])?, SessionStore::Deleted);
         while let Some(row) = rows.next()? {
             store = SessionStore::Events;
+            // The event was moved to cold storage, and half a transcript would mislead.
+            if row.get_ref(1)? == ValueRef::Null && row.get_ref(2)? == ValueRef::Null {
+                return Ok(RunTranscripts::new());
+            }
             let (number, unpacked) = (row.integer(0).unwrap_or_default(), unpack(row.bytes(2)));
             if !splitter.add(number, &row.text(1).unwrap_or_else(|| lossy(&unpacked))) {
                 note(number);

@@ -33,6 +33,11 @@ fn of_definitions() -> Vec<Case> {
     vec![
         case("bad-job", beside(yearly().script_file("count.py --all")), beside(yearly().script_file("daily count.py"))),
         case("bad-job", beside(yearly().deliver_to("telegarm:12")), beside(yearly().deliver_to("ntfy:news"))),
+        case(
+            "bad-job",
+            beside(Job::agent("Tide table").id("copy")),
+            beside(Job::agent("Tide table").id("own").local()),
+        ),
         case("bad-job", beside(yearly().cron("0 7 31 2 *")), beside(yearly().cron("0 7 29 2 *"))),
     ]
 }

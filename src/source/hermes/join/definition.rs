@@ -3,7 +3,7 @@
 use super::matched_run::MatchedRun;
 use super::owners::JobRecords;
 use super::profile_facts::ProfileFacts;
-use super::tables;
+use super::{no_origin, tables};
 use crate::history::{Job, JobState, Kind, Origin, Schedule, Script};
 use crate::source::hermes::records::{Document, JobEntry, WrittenSchedule};
 use crate::source::hermes::{croniter, flaws, markers};
@@ -39,7 +39,11 @@ pub fn add_present_state(job: &mut Job, entry: &JobEntry) {
     job.last_run_at = entry.last_run_at;
     job.held_until = entry.held_until;
     job.script = script(entry);
+    job.task_digest = Some(entry.task_digest);
+    job.sends_by_itself = entry.script_sends_by_itself;
+    job.tells_each_change_once = entry.is_a_monitor;
     job.flaws = flaws::of(entry, job);
+    no_origin::add(job);
 }
 
 fn newest_documents<'a>(runs: &'a [MatchedRun]) -> impl Iterator<Item = &'a Document> {

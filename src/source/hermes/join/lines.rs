@@ -89,6 +89,7 @@ fn scheduler_event(event: LogEvent) -> Option<EventKind> {
     match event {
         LogEvent::SchedulerStarted => Some(EventKind::Started),
         LogEvent::SchedulerStopped => Some(EventKind::Stopped),
+        LogEvent::SchedulerPaused => Some(EventKind::Paused),
         LogEvent::Error => Some(EventKind::Error { crashed: false }),
         LogEvent::Crash => Some(EventKind::Error { crashed: true }),
         LogEvent::TurnServed => Some(EventKind::Served),

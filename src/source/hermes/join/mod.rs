@@ -11,7 +11,8 @@
 //! | Date the log lines, and hand them to their jobs | `lines` | `SchedulerLog` |
 //! | Match a job's records by time | `matching` | a `MatchedRun` for each run |
 //! | Decide what each run's records add up to | `run`, `outcome`, `delivery`, `silence` | `Run` |
-//! | Add the job's definition, and what is known of its gaps | `job`, `definition`, `claims`, `misses`, `proof` | `Job` |
+//! | Add the job's definition, and what is known of its gaps | `job`, `definition`, `no_origin`, `claims`, `misses`, `proof` | `Job` |
+//! | Excuse the slots that `hermes pause` held | `pauses` | `Pause` |
 
 mod claims;
 mod definition;
@@ -22,8 +23,10 @@ mod lines;
 mod matched_run;
 mod matching;
 mod misses;
+mod no_origin;
 mod outcome;
 mod owners;
+mod pauses;
 mod profile;
 mod profile_facts;
 mod proof;
@@ -54,6 +57,7 @@ pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
         adopt_session_files(&mut profile.records, facts.zone);
     }
     let queue = take_delivery_queue(&mut profiles);
+    let pause_files = pauses::file_of_each(&profiles);
 
     let mut jobs = owners::sort_by_job(&mut profiles);
     let log_lines = profiles.iter_mut().map(|profile| std::mem::take(&mut profile.records.lines)).collect();
@@ -75,6 +79,7 @@ pub fn join(home: HomeRecords, label: &str, fallbacks: Fallbacks) -> History {
         job::build(records, facts, &queue, &floors)
     });
     history.jobs = jobs.map(|job| Job { profile: places[job.profile], ..job }).collect();
+    pauses::add(&mut history, pause_files);
     history
 }
 

@@ -12,8 +12,8 @@ use crate::history::{Store, StoreKind};
 use crate::limits;
 use crate::say::{Message, Problem, say};
 use crate::source::files;
-use crate::source::hermes::flaws;
 use crate::source::hermes::records::{JobEntry, WrittenSchedule};
+use crate::source::hermes::{flaws, script_text};
 use crate::source::reading::Reading;
 use crate::source::store_path::StorePath;
 use crate::source::store_path::note_failure;
@@ -112,6 +112,9 @@ fn entry(id: ArcStr, job: &Value, store_path: &StorePath, reading: Reading) -> J
     let scripts =
         || Some(store_path.path.parent().filter(|folder| folder.ends_with("cron"))?.with_file_name("scripts"));
     let fire_error = &job["last_fire_error"];
+    let script = word(&job["script"]).zip(scripts());
+    let script_flaw = script.as_ref().and_then(|(name, folder)| flaws::of_script(name, folder));
+    let is_a_working_script = job["no_agent"] == true && script_flaw.is_none();
     JobEntry {
         file: store_path.name.clone(),
         id,
@@ -139,7 +142,11 @@ fn entry(id: ArcStr, job: &Value, store_path: &StorePath, reading: Reading) -> J
         last_delivery_error: kept("last_delivery_error"),
         targets: targets(job).iter().map(|target| reading.keep(target, 200)).collect(),
         script: word(&job["script"]).map(|name| reading.keep_error(&name)),
-        script_flaw: word(&job["script"]).and_then(|name| flaws::of_script(&name, &scripts()?)),
+        script_flaw,
+        script_sends_by_itself: is_a_working_script
+            && script.is_some_and(|(name, folder)| script_text::sends_by_itself(&name, &folder)),
+        is_a_monitor: ["monitor_script", "monitor_url"].iter().any(|key| word(&job[key]).is_some()),
+        task_digest: task_digest(job),
         held_until: time("quota_hold_until"),
         lacks_next_run: job.get("next_run_at").is_some_and(Value::is_null),
         fire_error: fire_error["at"]
@@ -147,6 +154,14 @@ fn entry(id: ArcStr, job: &Value, store_path: &StorePath, reading: Reading) -> J
             .and_then(|at| reading.time(at))
             .zip(kept_word(&fire_error["detail"], reading)),
     }
+}
+
+/// Of what a job does, and for whom.
+fn task_digest(job: &Value) -> u32 {
+    const WORK: [&str; 9] =
+        ["prompt", "script", "skills", "skill", "workdir", "model", "context_from", "monitor_script", "monitor_url"];
+    let work = WORK.map(|key| &job[key]);
+    crate::text::digest(&serde_json::to_vec(&(work, &job["origin"]["thread_id"])).unwrap_or_default())
 }
 
 fn word(value: &Value) -> Option<String> {

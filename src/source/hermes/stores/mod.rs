@@ -6,6 +6,7 @@ pub mod jobs;
 pub mod ledger;
 pub mod logs;
 pub mod outputs;
+pub mod pause_file;
 mod session_buffer;
 pub mod session_files;
 pub mod sessions;

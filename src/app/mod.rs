@@ -5,6 +5,7 @@ mod archiving;
 mod audited;
 mod error;
 pub mod find;
+mod focus;
 mod init;
 mod marking;
 mod moment;

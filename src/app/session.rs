@@ -112,8 +112,19 @@ impl<'a> Session<'a> {
 
     /// Audits a window, reading everything from `read_from` on, and before it what baselines and incidents need.
     pub fn audit_of(&self, now: Time, window: Span, read_from: Time) -> Result<Audited> {
-        let (audit, states) = self.judge(now, read_from)?;
-        self.warn_of_stores(&audit.history);
+        let audited = self.audit_to(self.depth(read_from.min(now)), now, window)?;
+        self.warn_of_sources(&audited.audit.history);
+        Ok(audited)
+    }
+
+    /// Audits without a warning, for a command that may audit again.
+    pub(super) fn audit_to(&self, depth: Depth, now: Time, window: Span) -> Result<Audited> {
+        let (audit, states) = self.judge(depth, now)?;
+        Audited::new(audit, states, window, &self.request, self.voice().lang)
+    }
+
+    pub(super) fn warn_of_sources(&self, history: &History) {
+        self.warn_of_stores(history);
         if let Some(archive) = self.request.archive.as_ref().filter(|archive| !archive.exists()) {
             let path = archive.display();
             self.host.warn(&tell!(
@@ -122,35 +133,36 @@ impl<'a> Session<'a> {
                 zh: "{path} 处没有归档；只读取了数据来源"
             ));
         }
-        Audited::new(audit, states, window, &self.request, self.voice().lang)
     }
 
     /// Audits another window, in the zone of an audit that has warned of the stores already.
     pub(super) fn audit_beside(&self, first: &Audited, now: Time, window: Span) -> Result<Audited> {
-        let (audit, states) = self.judge(now, window.from)?;
-        let second = Audited::new(audit, states, window, &self.request, first.lang)?;
+        let second = self.audit_to(self.depth(window.from.min(now)), now, window)?;
         Ok(Audited { zone: first.zone, ..second })
     }
 
     /// Judges all history anew under another config. An earlier audit has warned of the stores.
     pub fn judge_under(&mut self, config: Config, now: Time) -> Result<Audit> {
         self.config = config;
-        Ok(self.judge(now, Time::MIN)?.0)
+        Ok(self.judge(self.depth(Time::MIN), now)?.0)
     }
 
-    fn judge(&self, now: Time, read_from: Time) -> Result<(Audit, Vec<StateFile>)> {
-        let mut depth = self.depth(read_from.min(now));
+    fn judge(&self, mut depth: Depth, now: Time) -> Result<(Audit, Vec<StateFile>)> {
         let (mut audit, mut states) = self.judge_to(&depth, now)?;
-        depth.whole.extend(audit.cut_short(depth.since));
-        if !depth.whole.is_empty() {
+        let cut_short = audit.cut_short(depth.since);
+        if !cut_short.is_empty() {
+            depth.whole.extend(cut_short);
             drop(audit);
             (audit, states) = self.judge_to(&depth, now)?;
+        }
+        if audit.history.jobs.iter().any(|job| job.has_earlier_runs) {
+            audit.all_read_from = depth.since;
         }
         Ok((audit, states))
     }
 
     /// Deep enough for baselines, and for the windows of the config's rules.
-    fn depth(&self, since: Time) -> Depth {
+    pub(super) fn depth(&self, since: Time) -> Depth {
         let mut depth = Depth { since, lookback: LOOKBACK_RUNS, whole: HashSet::new() };
         for rule in &self.config.alert {
             match rule.condition.window {

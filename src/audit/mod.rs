@@ -24,6 +24,7 @@ mod problem;
 mod problem_view;
 mod review;
 mod standing;
+mod subject;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -42,7 +43,8 @@ pub use period_views::PeriodViews;
 pub use problem::{End, JobSpan, Problem, ProblemKind};
 pub use problem_view::ProblemView;
 pub use review::Offer;
-pub use view::{Subject, View};
+pub use subject::{PastIncidents, Subject};
+pub use view::View;
 
 use crate::checks::{BASELINE_RUNS, Declared, JobView, LATE, RECURRING_WITHIN, Rule, RunKey, Timetable, Verdict};
 use crate::config::{Config, JobRules, fill_in_cost};
@@ -89,6 +91,7 @@ impl Audit {
             warnings: Vec::new(),
             phrases,
             now,
+            all_read_from: Time::MIN,
             acks,
         };
         audit.settle_run_findings();

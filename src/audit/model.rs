@@ -30,6 +30,8 @@ pub struct Audit {
     pub warnings: Vec<Problem>,
     pub phrases: Phrases,
     pub now: Time,
+    /// Before this, some jobs' runs were not read.
+    pub all_read_from: Time,
     pub(super) acks: Acks,
 }
 

@@ -12,24 +12,6 @@ use crate::history::{Job, JobId};
 use crate::say::{Lang, Say, Voice, Words, tell};
 use crate::time::{Span, Time, Zone};
 
-/// One thing that can be asked about.
-#[derive(Clone, Copy, Debug)]
-pub enum Subject {
-    Job(JobId),
-    Run(RunKey),
-    /// An index into the audit's incidents.
-    Incident(usize),
-}
-
-impl Subject {
-    pub fn jobs(self, audit: &Audit) -> Vec<JobId> {
-        match self {
-            Subject::Job(job) | Subject::Run(RunKey { job, .. }) => vec![job],
-            Subject::Incident(index) => audit.incidents[index].jobs.clone(),
-        }
-    }
-}
-
 #[derive(Clone)]
 pub struct View<'a> {
     pub audit: &'a Audit,

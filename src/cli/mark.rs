@@ -4,7 +4,6 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::options::Options;
 use super::output::Output;
 use super::status::Status;
-use crate::app::{Moment, find};
 use crate::audit::{Author, Correction, Mark};
 use crate::checks::Verdict;
 use crate::report::Format;
@@ -40,16 +39,19 @@ fn verdicts() -> impl TypedValueParser<Value = Verdict> {
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, Format::TEXT)?;
     let session = options.session()?;
-    let audited = session.audit(Moment::All)?;
+    if let (Some(name), Some(verdict)) = (&args.run, args.verdict) {
+        let correction =
+            Correction::checked(verdict, args.note.as_deref(), Author::User, session.request.machine.clock)?;
+        let (audited, run) = session.audit_of_run(name)?;
+        let marks = audited.mark(&[run], &correction)?;
+        output.write(&Marks { view: &audited.view(), action: MarkAction::Marked, marks })?;
+        return Ok(Status::of(audited, options));
+    }
+    let audited = session.audit_of_marks()?;
     let view = &audited.view();
-    let report = match (&args.run, args.verdict) {
-        (None, _) => Marks::listed(view),
-        (Some(name), None) => Marks { view, action: MarkAction::Cleared, marks: vec![audited.clear_mark(name)?] },
-        (Some(name), Some(verdict)) => {
-            let at = session.request.machine.clock;
-            let correction = Correction::checked(verdict, args.note.as_deref(), Author::User, at)?;
-            Marks { view, action: MarkAction::Marked, marks: audited.mark(&[find::run(view, name)?], &correction)? }
-        }
+    let report = match &args.run {
+        Some(name) => Marks { view, action: MarkAction::Cleared, marks: vec![audited.clear_mark(name)?] },
+        None => Marks::listed(view),
     };
     output.write(&report)?;
     Ok(Status::of(audited, options))

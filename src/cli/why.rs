@@ -3,7 +3,7 @@ use anyhow::Result;
 use super::options::Options;
 use super::output::Output;
 use super::status::Status;
-use crate::app::{Moment, find};
+use crate::audit::PastIncidents;
 use crate::report::Format;
 use crate::report::why::Why;
 
@@ -24,9 +24,8 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, Format::TEXT)?;
-    let mut audited = options.session()?.audit(Moment::All)?;
-    let subject = find::subject(&audited.view(), &args.name)?;
-    audited.jobs = subject.jobs(&audited.audit);
+    let past = if output.format == Format::Json { PastIncidents::All } else { PastIncidents::Latest };
+    let (audited, subject) = options.session()?.audit_of_subject(&args.name, past)?;
     output.write(&Why::new(&audited.view(), subject, args.full))?;
     Ok(Status::of(audited, options))
 }

@@ -13,8 +13,8 @@ use super::arguments::{
     AuditArguments, DiaryArguments, MarkArguments, QueryArguments, RunsArguments, WhyArguments, tidied,
 };
 use super::reply::{Keep, MOST_ITEMS, Reply, failure};
-use crate::app::{Day, Host, LAST_WEEK, Machine, Moment, Request, Session, find};
-use crate::audit::{Author, Correction};
+use crate::app::{Day, Host, LAST_WEEK, Machine, Moment, Request, Session};
+use crate::audit::{Author, Correction, PastIncidents};
 use crate::config::Parsed;
 use crate::limits::{DIARY_DAYS, QUERY_TIME};
 use crate::query::{self, Tables, TimeUp};
@@ -147,9 +147,7 @@ impl Call<'_> {
     }
 
     fn why(&self, WhyArguments { target }: WhyArguments) -> Result<Reply> {
-        let mut audited = self.session(None, None, None)?.audit(Moment::All)?;
-        let subject = find::subject(&audited.view(), &target)?;
-        audited.jobs = subject.jobs(&audited.audit);
+        let (audited, subject) = self.session(None, None, None)?.audit_of_subject(&target, PastIncidents::All)?;
         Ok(Reply::of(&Why::new(&audited.view(), subject, false), Keep::Newest, MOST_ITEMS))
     }
 
@@ -173,9 +171,8 @@ impl Call<'_> {
     fn mark(&self, MarkArguments { run, verdict, note }: MarkArguments) -> Result<Reply> {
         let session = self.session(None, None, None)?;
         let correction = Correction::checked(verdict.0, note.as_deref(), Author::Agent, session.request.machine.clock)?;
-        let audited = session.audit(Moment::All)?;
+        let (audited, key) = session.audit_of_run(&run)?;
         let view = &audited.view();
-        let key = find::run(view, &run)?;
         let earlier = audited.audit.run(key).marked().map(|marked| &marked.mark.correction.author);
         ensure!(
             !matches!(earlier, Some(Author::User)),

@@ -49,6 +49,7 @@ impl Home {
 
     pub(super) fn read(&self, depth: &Depth, options: &Options) -> Result<History> {
         let survey = self.layout.survey(options.reading());
+        let depth = &depth.with_ids(survey.job_names());
         let jobs = survey.known_jobs();
         let path = options.archive.path(&self.path, &jobs, self.has_moved);
         let mut archive = match path.filter(|path| path.symlink_metadata().is_ok()) {

@@ -17,8 +17,18 @@ pub struct Depth {
     pub since: Time,
     /// And so many runs of each job before that.
     pub lookback: usize,
-    /// Jobs, by id, of which everything is needed.
+    /// Jobs, by id or by name, of which everything is needed.
     pub whole: HashSet<ArcStr>,
+}
+
+impl Depth {
+    /// Adds the id of each job that is asked for by its name. Indexes know only ids.
+    pub(super) fn with_ids(&self, names_by_id: Vec<(&ArcStr, &str)>) -> Depth {
+        let mut depth = self.clone();
+        let named = names_by_id.into_iter().filter(|(_, name)| self.whole.contains(*name));
+        depth.whole.extend(named.map(|(id, _)| id.clone()));
+        depth
+    }
 }
 
 /// One store's records by job: the time of each, and what to fetch it by.

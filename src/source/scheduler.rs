@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use arcstr::ArcStr;
 
 use super::archive::{Archive, KnownJobs, RecordKind, Writer};
 use super::hosting::Hosting;
@@ -61,6 +62,9 @@ pub trait Survey {
 
     /// The jobs that it defines or holds runs of, by which its archive is known.
     fn known_jobs(&self) -> KnownJobs;
+
+    /// The id and the name of each job in its list.
+    fn job_names(&self) -> Vec<(&ArcStr, &str)>;
 
     /// Of each store that shows runs.
     fn indexes(&self) -> Vec<&dyn Dated>;

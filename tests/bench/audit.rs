@@ -2,9 +2,11 @@
 //!
 //! The homes (over 2 GB) are made once, under `target/tmp/bench`. Delete that folder after changing a generator.
 
+mod aged;
 #[path = "../builder/mod.rs"]
 mod builder;
 mod homes;
+mod outputs;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -27,19 +29,22 @@ const RUNS_10K: Fixture = Fixture { folder: "runs-10k", generate: |root| homes::
 const OPENCLAW: Fixture = Fixture { folder: "openclaw", generate: |root| homes::openclaw_runs(root, 100_000, 1_200) };
 const OPENCLAW_WHOLE: Fixture =
     Fixture { folder: "openclaw-whole", generate: |root| homes::openclaw_runs(root, 100_000, 100_000) };
-const OUTPUTS: Fixture = Fixture { folder: "outputs-71k", generate: |root| homes::output_files(root, 71_000) };
+const OUTPUTS: Fixture = Fixture { folder: "outputs-71k", generate: |root| outputs::output_files(root, 71_000) };
 const LOGS: Fixture = Fixture { folder: "logs", generate: |root| homes::logs(root, 20) };
 const JOBS: Fixture = Fixture { folder: "jobs", generate: |root| homes::many_jobs(root, 1000) };
+const AGED: Fixture = Fixture { folder: "aged", generate: aged::year_of_passes };
 
 const FULL_AUDIT: &str = "audit --since all";
 const SWEEP: &str = "tune --since all --metric failed --above 0 --vary for=1..40 --vary recover=1..25";
 
 const OUTPUTS_CASE: &str = "71k outputs, no database";
+const AGED_CASE: &str = "a year of archive passes";
 const KEYWORDS: &str = "error|失败|exception|traceback|❌";
 
-const CASES: [(&str, Fixture, &str); 9] = [
+const CASES: [(&str, Fixture, &str); 10] = [
     ("100k runs, full", RUNS_100K, FULL_AUDIT),
     ("100k runs, last 24 h", RUNS_100K, "audit --since 24h"),
+    ("100k runs, why of one job", RUNS_100K, "why job-7"),
     ("100k OpenClaw runs, a day of transcripts", OPENCLAW, FULL_AUDIT),
     ("100k OpenClaw runs, every transcript", OPENCLAW_WHOLE, FULL_AUDIT),
     ("10k runs, full", RUNS_10K, FULL_AUDIT),
@@ -70,6 +75,9 @@ fn main() -> Result<()> {
     if OUTPUTS_CASE.contains(&filter) {
         compare_with_ripgrep()?;
     }
+    if AGED_CASE.contains(&filter) {
+        compare_a_year_with_a_week()?;
+    }
     Ok(())
 }
 
@@ -79,18 +87,42 @@ fn audit(arguments: &str, home: &Path, now: &str) -> Command {
     command
 }
 
-/// The two take turns, so that a change in the machine's load meets both.
 fn compare_with_ripgrep() -> Result<()> {
     let (home, end) = OUTPUTS.prepare()?;
-    let (mut ours, mut search) = (audit(FULL_AUDIT, &home, &end), Command::new("rg"));
+    let mut search = Command::new("rg");
     search.args(["--no-config", "--no-ignore", "-il", KEYWORDS]).arg(home.join("cron/output"));
+    let ratio = ratio_of_times(&mut audit(FULL_AUDIT, &home, &end), &mut search).context("this needs ripgrep")?;
+    println!("\n{OUTPUTS_CASE}: {ratio:.2} times as long as `rg -il` for the five keywords");
+    Ok(())
+}
+
+fn compare_a_year_with_a_week() -> Result<()> {
+    let (root, end) = AGED.prepare()?;
+    println!();
+    for words in ["alert --dry-run", "diary", "audit"] {
+        let mut of_the_year = with_archive(words, &root, &aged::archive_of_the_year(&root), &end);
+        let mut of_the_week = with_archive(words, &root, &aged::archive_of_the_week(&root), &end);
+        let ratio = ratio_of_times(&mut of_the_year, &mut of_the_week)?;
+        println!("{AGED_CASE}: `{words}` takes {ratio:.2} times as long as with the last week's alone");
+    }
+    Ok(())
+}
+
+fn with_archive(words: &str, root: &Path, archive: &Path, now: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cronaudit"));
+    command.args(words.split(' ')).args(["--now", now, "--source"]).arg(aged::home_in(root));
+    command.arg("--archive").arg(archive).arg("--state").arg(root.join("state.db"));
+    command
+}
+
+/// The two take turns, so that a change in the machine's load meets both.
+fn ratio_of_times(ours: &mut Command, other: &mut Command) -> Result<f64> {
     let mut ratios = Vec::new();
     for _ in 0..3 * REPEATS {
-        let theirs = measure(&mut search).context("the comparison needs ripgrep")?;
-        ratios.push(measure(&mut ours)?.wall.div_duration_f64(theirs.wall));
+        let theirs = measure(other)?;
+        ratios.push(measure(ours)?.wall.div_duration_f64(theirs.wall));
     }
-    println!("\n{OUTPUTS_CASE}: {:.2} times as long as `rg -il` for the five keywords", median(ratios));
-    Ok(())
+    Ok(median(ratios))
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

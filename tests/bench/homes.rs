@@ -41,13 +41,6 @@ pub fn agent_runs(root: &Path, runs: usize, jobs: usize) -> Result<Planted> {
     planter.finish(root)
 }
 
-/// Output files and nothing else, 50 a job as Hermes keeps them.
-pub fn output_files(root: &Path, files: usize) -> Result<Planted> {
-    let mut planter = Planter::new(Home::new(Era::V0_21).only(&[Store::Outputs]), files.div_ceil(50), 0);
-    planter.plant(files);
-    planter.finish(root)
-}
-
 /// About `megabytes` of logs, up to the 20 that Hermes keeps, beside a pruned ledger.
 pub fn logs(root: &Path, megabytes: usize) -> Result<Planted> {
     const RUNS_PER_MEGABYTE: usize = 1450;

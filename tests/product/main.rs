@@ -24,8 +24,9 @@ mod diary_news;
 mod explanations;
 mod exports;
 mod faint_traces;
-#[cfg(unix)]
+mod focus;
 mod hermes_history;
+#[cfg(unix)]
 mod hidden_failures;
 mod html;
 mod imports;

@@ -2,12 +2,11 @@
 
 use super::Why;
 use super::text::QUOTES_SHOWN;
-use crate::audit::totals;
+use crate::audit::{PastIncidents, totals};
 use crate::history::JobId;
 use crate::report::doc::{Doc, Line, Table, Tone, mark};
 use crate::say::{Count, Words, tell};
 
-const INCIDENTS_SHOWN: usize = 8;
 const STRIP: usize = 40;
 
 impl Why<'_> {
@@ -55,10 +54,10 @@ impl Why<'_> {
             let totals = totals.map(|(verdict, runs)| format!("{} ({})", view.tally(verdict, runs), mark(verdict)));
             doc.paragraph(Line::new(Tone::Literal, strip).text("  ").text(voice.join(totals, Words::COMMA)));
         }
-        for incident in view.incidents().rev().take(INCIDENTS_SHOWN) {
+        for incident in view.incidents().rev().take(PastIncidents::LATEST) {
             doc.item(self.incident_line(&view.problem(incident)));
         }
-        if let earlier @ 1.. = view.incidents().count().saturating_sub(INCIDENTS_SHOWN) {
+        if let earlier @ 1.. = view.incidents().count().saturating_sub(PastIncidents::LATEST) {
             let earlier = Count::of(earlier, "earlier incident", "起更早的故障");
             doc.item(tell!(voice, en: "and {earlier}", zh: "另有 {earlier}", earlier));
         }

@@ -185,7 +185,12 @@ impl Why<'_> {
     pub(super) fn incident_line(&self, incident: &ProblemView) -> Line {
         let voice = self.view.voice();
         let (tone, standing) = self.view.standing(incident);
-        Line::new(Tone::Literal, &incident.problem.id)
+        // An incident's id depends on the other jobs that it hit. Where those were not read, a run's id leads to it.
+        let id = match incident.runs().first() {
+            Some(first) if incident.from() < self.view.audit.all_read_from => first.run.short_id(),
+            _ => &incident.problem.id,
+        };
+        Line::new(Tone::Literal, id)
             .text(Words::COMMA.of(voice))
             .then(tone, standing.of(voice))
             .text(voice.pick(". ", "。"))

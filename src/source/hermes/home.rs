@@ -1,6 +1,7 @@
 //! Reads a home in two steps: first what is cheap and tells what there is, then what a command needs.
 
 use anyhow::Result;
+use arcstr::ArcStr;
 
 use super::hosting::ScriptJobs;
 use super::layout::ProfileLayout;
@@ -66,6 +67,11 @@ impl Survey for OpenHome<'_> {
             known.extend(profile.read.records.jobs.iter().map(|entry| (entry.id.clone(), entry.created_at)));
         }
         known
+    }
+
+    fn job_names(&self) -> Vec<(&ArcStr, &str)> {
+        let entries = self.profiles.iter().flat_map(|profile| &profile.read.records.jobs);
+        entries.filter_map(|entry| Some((&entry.id, entry.name.as_deref()?))).collect()
     }
 
     fn indexes(&self) -> Vec<&dyn Dated> {

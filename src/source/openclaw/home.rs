@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use arcstr::ArcStr;
 
 use super::gateway_db::GatewayDb;
 use super::hosting::CommandJobs;
@@ -143,6 +144,10 @@ impl Survey for OpenFolder<'_> {
         }
         known.extend(self.jobs.iter().map(|entry| (entry.id.clone(), entry.created_at)));
         known
+    }
+
+    fn job_names(&self) -> Vec<(&ArcStr, &str)> {
+        self.jobs.iter().filter_map(|entry| Some((&entry.id, entry.name.as_deref()?))).collect()
     }
 
     fn indexes(&self) -> Vec<&dyn Dated> {

@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 
 use crate::audit::Judged;
 use crate::config::JobRole;
-use crate::history::{Kind, Run, median};
+use crate::history::{CallOutcome, Kind, Run, ToolCall, median};
 use crate::limits::{NAME_BYTES, QUESTION_ANSWER_BYTES, QUESTION_CALLS};
 use crate::text::{excerpt, head, keep_ends, masked};
 
@@ -48,8 +48,9 @@ fn cleaned(text: &str) -> String {
 /// The last of the calls that failed, one a line, each told once.
 pub(super) fn failed_calls(run: &Run) -> String {
     let Some(transcript) = &run.transcript else { return String::new() };
+    let went_wrong = |call: &&ToolCall| call.failed() || call.outcome == CallOutcome::NoToolWorked;
     let mut lines = Vec::new();
-    for call in transcript.calls.iter().rev().filter(|call| call.failed()) {
+    for call in transcript.calls.iter().rev().filter(went_wrong) {
         let line = excerpt(&cleaned(&transcript.quote(call).text), CALL_CHARS);
         if !lines.contains(&line) {
             lines.push(line);

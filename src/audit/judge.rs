@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use thin_vec::ThinVec;
 
 use crate::checks::*;
-use crate::history::{Job, JobId, Outcome, Run};
+use crate::history::{Job, JobId, Kind, Outcome, Run};
 use crate::time::{HOUR, Time};
 
 /// A run in flight is taken for dead after this long, and this many times its job's median.
@@ -32,7 +32,7 @@ pub fn job(index: JobId, of_job: JobView, marked: impl Fn(usize) -> Option<Verdi
             _ => None,
         });
         if judgement.verdict.is_healthy() && judgement.ignored.is_empty() && !job.is_our_own() {
-            judgement.doubt = view.doubt().map(Box::new);
+            judgement.doubt = view.doubt().or_else(|| view.doubt_about_a_call()).map(Box::new);
         }
         judgement
     };
@@ -146,17 +146,21 @@ fn conclude(view: &RunView, decisive: Option<&Finding>) -> (Verdict, Confidence)
             };
             (verdict, finding.confidence)
         }
-        (Verdict::Ok, None) => {
-            let confidence = match () {
-                _ if Need::Response.is_lacking_in(run) => Confidence::Unverified,
-                _ if Need::ToolResults.is_lacking_in(run) && run.response.is_none() => Confidence::Unverified,
-                _ if Need::ToolResults.is_lacking_in(run) => Confidence::Likely,
-                _ => Confidence::Certain,
-            };
-            (if run.silence.is_some() { Verdict::Quiet } else { Verdict::Ok }, confidence)
-        }
+        (Verdict::Ok, None) if run.silence.is_some() => (Verdict::Quiet, confidence_in_health(run)),
+        (Verdict::Ok, None) => (Verdict::Ok, confidence_in_health(run)),
         (Verdict::Unrecognised | Verdict::Running, _) => (view.recorded, Confidence::Unverified),
         (Verdict::Interrupted, _) if run.outcome == Outcome::InFlight => (view.recorded, Confidence::Likely),
         (recorded, _) => (recorded, Confidence::Certain),
     }
+}
+
+fn confidence_in_health(run: &Run) -> Confidence {
+    if Need::Response.is_lacking_in(run) || (Need::ToolResults.is_lacking_in(run) && run.response.is_none()) {
+        return Confidence::Unverified;
+    }
+    // Calls that worked do not prove that they were the right ones.
+    if run.kind == Kind::Agent && !run.was_gated() {
+        return Confidence::Likely;
+    }
+    Confidence::Certain
 }

@@ -1,5 +1,6 @@
 //! The checks. Each is one file that declares itself with `declare!`, and one `mod` line in `run/` or `history/`.
 
+mod calls;
 mod catalogue;
 mod check;
 mod common_ground;
@@ -10,7 +11,6 @@ mod keywords;
 mod needs;
 mod run;
 mod timetable;
-mod tool_failure;
 mod verdict;
 mod views;
 mod words;

@@ -127,6 +127,8 @@ pub enum CallOutcome {
     NoSuchTool,
     /// It sent sub-agents to the background, and their results had not come when the run ended.
     Detached,
+    /// It asked sub-agents, and they answered with no tool that worked.
+    NoToolWorked,
     /// No result survives.
     Unknown,
 }

@@ -97,6 +97,19 @@ fn an_artifact_is_judged_on_the_latest_run_for_its_path() {
 }
 
 #[test]
+fn a_healthy_agent_is_likely_and_a_failed_optional_call_is_a_doubt() {
+    let mut home = Home::new(Era::V0_21);
+    let backup = home.add(Job::agent("Shelf"));
+    let pushed = Run::answered("Saved.").call(tools::terminal("git push", "main -> main"));
+    home.run(&backup, pushed.clone());
+    home.run(&backup, pushed.call(tools::terminal_exit("gh repo view", 127, "gh: command not found")));
+    let runs = Bench::of(&home).runs();
+    assert_eq!(column(&runs, "verdict"), ["ok", "ok"]);
+    assert_eq!(column(&runs, "confidence"), ["likely", "likely"]);
+    assert_eq!(column(&runs, "doubtful"), ["false", "true"]);
+}
+
+#[test]
 fn a_bare_status_is_never_called_verified() {
     let mut home = Home::new(Era::V0_19).only(&[crate::builder::Store::Ledger]);
     let job = home.add(Job::agent("Shelf"));

@@ -5,9 +5,10 @@ declare!(Check {
     title: Words { en: "A tool result was cut", zh: "工具结果被截断" },
     help: Words {
         en: "A tool result was cut to its size limit, and the agent never went back for the rest. Ordinary \
-             paging, and a cut result that is read again or narrowed down, are healthy.",
-        zh: "工具结果因大小限制被截断，智能体没有再读取其余部分。普通的分页，以及截断后重读或缩小范围的，\
-             属于正常。",
+             paging, a cut result that is read again or narrowed down, and a long list of the files that a \
+             commit or a backup handled, are healthy.",
+        zh: "工具结果因大小限制被截断，智能体没有再读取其余部分。普通的分页、截断后重读或缩小范围的，\
+             以及提交或备份时列出的长文件清单，都属于正常。",
     },
     gives: &[Gives::Degraded],
     next_step: Words {

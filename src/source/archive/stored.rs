@@ -90,6 +90,7 @@ enum StoredOutcome {
     Blocked,
     NoSuchTool,
     Detached,
+    NoToolWorked,
     Unknown,
 }
 

@@ -10,7 +10,7 @@ use super::records::{ExecutionLink, RunSession};
 use super::session_header::SessionHeader;
 use super::stores::wall_clock;
 use super::tool_call::{self, DELEGATE};
-use crate::history::{Role, ToolCall, Usage};
+use crate::history::{CallOutcome, Role, ToolCall, Usage};
 use crate::limits;
 use crate::say::say;
 use crate::source::reading::{Interner, Reading};
@@ -184,7 +184,9 @@ impl<'a> SessionReader<'a> {
             // "Completed" says only that the sub-agent wrote a summary; its own calls say how it fared.
             calls
                 .iter_mut()
-                .filter(|call| &*call.asked.tool == DELEGATE && call.worked())
+                .filter(|call| {
+                    &*call.asked.tool == DELEGATE && (call.worked() || call.outcome == CallOutcome::NoToolWorked)
+                })
                 .for_each(|call| call.role = Role::Bookkeeping);
             calls.append(&mut delegated);
             calls.sort_by_key(|call| call.row);

@@ -28,6 +28,24 @@ struct Fields<'a> {
     exit_code_meaning: Option<&'a RawValue>,
     stdout_truncated: Option<&'a RawValue>,
     results: Option<&'a RawValue>,
+    tool_trace: Option<&'a RawValue>,
+}
+
+/// What a sub-agent's result says of one of its calls.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct TracedCall {
+    tool: String,
+    status: String,
+    result_bytes: usize,
+}
+
+impl TracedCall {
+    /// The trace says `ok` of a tool that does not exist. With no tool at all, the length of the refusal gives it away.
+    fn failed(&self) -> bool {
+        let refusal = format!("Tool '{}' does not exist. Available tools: ", self.tool);
+        self.status == "error" || self.result_bytes == refusal.len()
+    }
 }
 
 /// Most results are long and fine, and this tells so without decoding or parsing them. Inside a JSON string every
@@ -119,7 +137,7 @@ fn from_fields(fields: &Fields) -> ToolResult {
     } else if let Some(output) = fields.output.filter(|output| is_its_own_error(output)) {
         ToolResult::exited(0, &unquoted(output))
     } else {
-        fields.results.and_then(all_parts_failed).unwrap_or(ToolResult::new(CallOutcome::Ok, None))
+        fields.results.and_then(from_parts).unwrap_or(ToolResult::new(CallOutcome::Ok, None))
     };
     result.truncated = is(fields.stdout_truncated, "true");
     result
@@ -142,17 +160,27 @@ fn from_exit_code(code: i64, fields: &Fields) -> ToolResult {
     ToolResult::exited(code, &error)
 }
 
-/// A batch of pages or of sub-agents fails when every part does.
-fn all_parts_failed(results: &RawValue) -> Option<ToolResult> {
+/// What is wrong with a batch of pages or of sub-agents. `None` if any part is fine.
+fn from_parts(results: &RawValue) -> Option<ToolResult> {
     let parts: Vec<&RawValue> = serde_json::from_str(results.get()).ok()?;
-    let failure = |part: &&RawValue| {
-        let part = fields(part.get())?;
-        let status =
-            said(part.status).filter(|status| matches!(&**status, "failed" | "error" | "interrupted" | "timeout"));
-        said(part.error).or(status).map(Cow::into_owned)
-    };
-    let errors: Vec<String> = parts.iter().map(failure).collect::<Option<_>>()?;
-    Some(ToolResult::new(CallOutcome::Failed, Some(errors.first()?)))
+    let parts: Vec<Fields> = parts.iter().map(|part| fields(part.get())).collect::<Option<_>>()?;
+    if let Some(errors) = parts.iter().map(error_of_a_part).collect::<Option<Vec<_>>>() {
+        return Some(ToolResult::new(CallOutcome::Failed, Some(errors.first()?)));
+    }
+    if parts.iter().all(|part| error_of_a_part(part).is_some() || had_no_working_tool(part)) {
+        return Some(ToolResult::new(CallOutcome::NoToolWorked, None));
+    }
+    None
+}
+
+fn error_of_a_part<'a>(part: &Fields<'a>) -> Option<Cow<'a, str>> {
+    let status = said(part.status).filter(|status| matches!(&**status, "failed" | "error" | "interrupted" | "timeout"));
+    said(part.error).or(status)
+}
+
+fn had_no_working_tool(sub_agent: &Fields) -> bool {
+    let Some(trace) = sub_agent.tool_trace else { return false };
+    serde_json::from_str::<Vec<TracedCall>>(trace.get()).is_ok_and(|calls| calls.iter().all(TracedCall::failed))
 }
 
 #[cfg(test)]
@@ -181,6 +209,30 @@ mod tests {
         assert_eq!(shell("./gauge", "ERROR reading \"north\": connection refused", 0), Failed);
         assert_eq!(shell("./gauge", "无法连接水位站", 0), Failed);
         assert_eq!(shell("./gauge", "Error budget is fine\nconnection refused twice", 0), Ok);
+        for answer in [
+            "HTTP/2 503\r\nserver: gauge",
+            "HTTP Error 403: Forbidden",
+            "Error: 429 Too Many Requests",
+            "requests.exceptions.HTTPError: 500 Server Error",
+            "<html>\r\n<head><title>502 Bad Gateway</title></head>",
+            "{\n  \"error\": {\"code\": \"no_key\"}}",
+            r#"{"ok":false,"description":"chat not found"}"#,
+            r#"{"message": "Bad credentials", "status": "401"}"#,
+        ] {
+            assert_eq!(shell("curl -s gauge", answer, 0), Failed, "{answer}");
+            assert_eq!(shell("cat last-answer", answer, 0), Ok, "{answer}");
+        }
+        for data in [
+            "HTTP/1.1 404 Not Found",
+            "HTTP 503 north\nHTTP 200 south",
+            "500 boats came in",
+            r#"{"error": null, "height": 4}"#,
+            r#"{"error": "", "height": 4}"#,
+            r#"{"error": 3, "warning": 9}"#,
+            r#"{"piers": [{"status": 503}, {"status": 200}]}"#,
+        ] {
+            assert_eq!(shell("curl -s gauge", data, 0), Ok, "{data}");
+        }
         assert_eq!(shell("grep x a", "", 1), Ok);
         assert_eq!(shell("./sync", "", 1), Failed);
     }
@@ -190,6 +242,7 @@ mod tests {
         let wrapped = |payload: &str| {
             format!("<untrusted_tool_result source=\"w\">\nBeware.\n\n{payload}\n</untrusted_tool_result>")
         };
+        let traced = |calls: &str| format!(r#"{{"results": [{{"status": "completed", "tool_trace": [{calls}]}}]}}"#);
         for (content, outcome) in [
             (r#"{"error": "no such page"} [Tool loop warning: x]"#.to_owned(), Failed),
             (r#"{"status": "dispatched", "mode": "background"}"#.to_owned(), Detached),
@@ -200,6 +253,10 @@ mod tests {
             (wrapped(r#"{"results": [{"error": "403"}, {"error": "404"}]}"#), Failed),
             (wrapped(r#"{"results": [{"error": "403"}, {"error": null}]}"#), Ok),
             (wrapped(r#"{"results": []}"#), Ok),
+            (traced(""), NoToolWorked),
+            (traced(r#"{"tool": "web_search", "status": "ok", "result_bytes": 51}"#), NoToolWorked),
+            (traced(r#"{"tool": "web_search", "status": "error", "result_bytes": 90}"#), NoToolWorked),
+            (traced(r#"{"tool": "web_search", "status": "ok", "result_bytes": 900}"#), Ok),
             ("Tool 'x' does not exist. Available tools: y".to_owned(), NoSuchTool),
             ("Error executing tool 'x': boom".to_owned(), Failed),
         ] {

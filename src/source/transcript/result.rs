@@ -66,9 +66,29 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// A server's refusal at the start of a JSON string: `curl` and many scripts print it and exit 0.
+static HTTP_ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    built_in_for_bytes(
+        r#"(?xi-u)^"(?:\\[nr]|\x20)*(?:
+              # A bare 404 may be the answer to "is it there yet?".
+                http/[0-9.]+\x20(?:40[0137]|429|5[0-9]{2})\b
+              | (?:\[?(?:error|fatal|failed)\]?:?\x20|[a-z0-9_.]*httperror:\x20){0,2}(?:
+                    http\x20(?:error\x20|status\x20)?[45][0-9]{2}\b
+                  | [45][0-9]{2}:?\x20(?:unauthori|forbidden|not\x20found|too\x20many|bad\x20(?:request|gateway)
+                        | internal\x20server | service\x20(?:temporarily\x20)?unavail | gateway\x20time | (?:client|server)\x20error)
+                  | (?:request\x20failed\x20with\x20status\x20code|error\x20code:)\x20[45][0-9]{2}\b )
+              | <(?:!doctype|html)(?:[^"]|\\")*?<title>(?:[45][0-9]{2}\x20[a-z]|just\x20a\x20moment|access\x20denied)
+              # A field of the outermost object. Its quotes are escaped.
+              | \{(?:(?:[^{\["]|\\")*?,)?(?:\\[nrt]|\x20)*\\"(?:
+                    error\\":\x20?(?:\\"[^\\]|\{(?:\\n|\x20)*\\"|true)
+                  | (?:ok|success)\\":\x20?false
+                  | (?:status|status_?code|code|cod|error_code)\\":\x20?(?:\\")?(?:40[0-9]|42[29]|50[0-4])\b ) )"#,
+    )
+});
+
 /// A quick test of text that starts with a JSON string.
 pub fn opens_like_an_error(json: &[u8]) -> bool {
-    OPENING.is_match(json)
+    OPENING.is_match(json) || HTTP_ERROR.is_match(json)
 }
 
 /// Whether the output of a command that exited 0 is the command's own error.
@@ -77,7 +97,13 @@ pub fn is_its_own_error(output: &RawValue) -> bool {
     static TALLY: LazyLock<Regex> = LazyLock::new(|| {
         built_in_for_bytes(r"^\s*[^:0-9\n]+(?:[:=] +|：|\t|  | [x×])[0-9]+ *(?:times|次)?(?:$|[\n,;|，])")
     });
-    output.get().len() <= SHORT_OUTPUT
-        && OPENING.is_match(output.get().as_bytes())
-        && !TALLY.is_match(unquoted(output).as_bytes())
+    let json = output.get();
+    if json.len() > SHORT_OUTPUT {
+        return false;
+    }
+    if HTTP_ERROR.is_match(json.as_bytes()) {
+        // A list of statuses, or a retry, also holds one that is fine.
+        return !json.split(|c: char| !c.is_ascii_digit()).any(|number| number == "200");
+    }
+    OPENING.is_match(json.as_bytes()) && !TALLY.is_match(unquoted(output).as_bytes())
 }

@@ -1,8 +1,24 @@
 //! Splits a shell command into statements, and those into the stages of their pipes.
 
-use brush_parser::{Token, TokenizerOptions, uncached_tokenize_str};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::limits;
+use crate::text::built_in;
+
+/// A comment, an operator, a word, or a quote that is never closed. Only a command's purpose is wanted, so a word keeps
+/// its quotes, and `$(…)` is followed no deeper than one pair of brackets inside it.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    built_in(
+        r#"(?xs)
+            \#[^\n]*
+          | &>>? | >[>&|]? | <&? | \|[|&]? | &&? | [;()\n]
+          | (?: \$\((?:[^()]|\([^()]*\))*\) | \$\{[^}]*\} | `[^`]*` | '[^']*'
+              | "(?:\$\([^()]*\)|[^"\\]|\\.)*" | \\. | [^\x20\t\r\n|&;<>()'"] )+
+          | ['"]"#,
+    )
+});
 
 /// They stand before the program that a stage runs.
 const PREFIXES: &[&str] = &["sudo", "env", "time", "timeout", "nohup", "exec", "if", "then", "else", "do", "!", "{"];
@@ -43,29 +59,23 @@ impl Stage {
 
 impl Script {
     pub fn of(command: &str) -> Script {
-        // A document holds no commands, and the tokenizer panics on some `<<`, so it never meets one.
+        // A document holds no commands.
         let before_a_document = command.split_once("<<").map(|(line, _)| line);
         let command = before_a_document.unwrap_or(command).replace("\\\n", " ");
-        // The tokenizer calls itself for each nested expansion.
-        let expansions = command.split('$').skip(1).filter(|rest| rest.starts_with(['(', '{', '[']));
-        let is_tame = command.len() <= limits::COMMAND_BYTES && expansions.count() <= limits::EXPANSIONS;
-        let tokens = is_tame.then(|| uncached_tokenize_str(&format!("{command}\n"), &TokenizerOptions::default()).ok());
-        let mut tokens = tokens.flatten().unwrap_or_default().into_iter();
         let mut script = Script { statements: Vec::new(), has_document: before_a_document.is_some() };
+        let mut tokens = tokens_of(&command).into_iter();
         let mut pipe: Vec<Stage> = Vec::new();
         while let Some(token) = tokens.next() {
-            match &token {
-                Token::Word(word, _) if pipe.is_empty() && matches!(word.as_str(), "fi" | "done" | "}") => {}
-                Token::Word(word, _) => last_of(&mut pipe).add(word),
-                Token::Operator(sign, _) => match sign.as_str() {
-                    "|" | "|&" => pipe.push(Stage::default()),
-                    "<" | "<&" | ">&" => drop(tokens.next()),
-                    ">" | ">>" | ">|" | "&>" | "&>>" => {
-                        let is_kept = tokens.next().is_some_and(|target| target.to_str() != "/dev/null");
-                        last_of(&mut pipe).writes_a_file |= is_kept;
-                    }
-                    _ => script.end(&mut pipe),
-                },
+            match token {
+                "|" | "|&" => pipe.push(Stage::default()),
+                "<" | "<&" | ">&" => drop(tokens.next()),
+                ">" | ">>" | ">|" | "&>" | "&>>" => {
+                    let is_kept = tokens.next().is_some_and(|target| target != "/dev/null");
+                    last_of(&mut pipe).writes_a_file |= is_kept;
+                }
+                "&&" | "||" | "&" | ";" | "(" | ")" | "\n" => script.end(&mut pipe),
+                "fi" | "done" | "}" if pipe.is_empty() => {}
+                word => last_of(&mut pipe).add(word),
             }
         }
         script.end(&mut pipe);
@@ -77,6 +87,25 @@ impl Script {
             self.statements.push(std::mem::take(pipe));
         }
     }
+}
+
+/// Empty if the command is no shell, or past a limit.
+fn tokens_of(command: &str) -> Vec<&str> {
+    // Each expansion that is never closed is searched to the end of the command.
+    let expansions = command.split('$').skip(1).filter(|rest| rest.starts_with(['(', '{']));
+    if command.len() > limits::COMMAND_BYTES || expansions.count() > limits::EXPANSIONS {
+        return Vec::new();
+    }
+    let mut tokens = Vec::new();
+    for token in TOKEN.find_iter(command).map(|found| found.as_str()) {
+        if matches!(token, "'" | "\"") {
+            return Vec::new();
+        }
+        if !token.starts_with('#') {
+            tokens.push(token);
+        }
+    }
+    tokens
 }
 
 fn last_of(pipe: &mut Vec<Stage>) -> &mut Stage {
@@ -94,10 +123,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn nesting_up_to_the_limit_fits_on_a_threads_stack() {
-        let nested = |depth| format!("echo {}date{}", "$(".repeat(depth), ")".repeat(depth));
-        assert_eq!(Script::of(&nested(limits::EXPANSIONS)).statements.len(), 1);
-        assert!(Script::of(&nested(10_000)).statements.is_empty());
+    fn operators_count_only_outside_quotes_expansions_and_comments() {
+        let script = Script::of("echo \"$(date \"+%F; %T\")\" $((1|2)) 'a|b' c\\;d 2>&1 | wc # e; f\nls>g");
+        let programs = |pipe: &Vec<Stage>| pipe.iter().map(|stage| stage.word(0)).collect::<Vec<_>>().join("|");
+        assert_eq!(script.statements.iter().map(programs).collect::<Vec<_>>(), ["echo|wc", "ls"]);
+        assert!(Script::of(&"$(".repeat(10_000)).statements.is_empty());
     }
 
     proptest! {

@@ -41,6 +41,7 @@ pub fn cases() -> Vec<Case> {
         of_the_record(),
         of_tools(),
         of_asides(),
+        of_needed_calls(),
         of_stack_traces(),
         of_the_answer(),
         of_wording(),
@@ -210,6 +211,46 @@ fn of_asides() -> Vec<Case> {
         lost(browsed("net::ERR_NAME_NOT_RESOLVED"), browsed("Timeout 30000ms exceeded")),
         lost(listed("ls: /mnt/pier: Stale file handle"), listed("ls: /mnt/pier: No such file or directory")),
         lost(asked("Copy today's tides from the pier site."), asked("Tell me when the pier site is down.")),
+    ]
+}
+
+/// Calls that went wrong, where the job needed them and where it did not.
+fn of_needed_calls() -> Vec<Case> {
+    use serde_json::json;
+    let pushed = || tools::terminal("git push", "main -> main");
+    let broken = |command| tools::terminal_exit(command, 127, "command not found");
+    let saved = |calls: Vec<_>| home(Era::V0_21, Job::agent("Chart backup"), [Run::answered("All safe.").calls(calls)]);
+    let asked = |prompt, runs: Vec<Run>| home(Era::V0_21, Job::agent("Pier").prompt(prompt), runs);
+    let looked = || vec![report().call(broken("gh repo view"))];
+    let unwritten = |path| one(report().call(tools::error("write_file", json!({"path": path}), "Permission denied")));
+    let long = |command| saved(vec![tools::truncated(command, "chart 1", "chart 900")]);
+    let unwell = || tools::terminal(CURL, "<html><head><title>503 Service Unavailable</title></head></html>");
+    let helped = |goal| {
+        let result = json!({"results": [{"status": "completed", "summary": "Calm.", "tool_trace": []}]});
+        one(Run::answered("A calm day.").call(tools::returning("delegate_task", json!({"goal": goal}), result)))
+    };
+    let without_search = |run: Run| one(run.call(tools::unknown_tool("web_search")));
+    let replaced = Run::answered("4.2 m.").calls([tools::unknown_tool("web_search"), tools::terminal(CURL, "4.2")]);
+    let silences = || (0..3).map(|_| Run::silent()).collect();
+    let partly = |fires, look_alike| case("tools-failed", "degraded", fires, look_alike);
+    let lost = |fires, look_alike| case("tools-failed", "silent_success", fires, look_alike);
+    vec![
+        partly(saved(vec![pushed(), broken("./upload")]), saved(vec![pushed(), broken("./tidy")])),
+        partly(asked("Read the gauge, then run gh repo view.", looked()), asked("Read the gauge.", looked())),
+        partly(unwritten("reports/today.md"), unwritten("memory/today.md")),
+        lost(
+            one(Run::answered("A calm day.").call(unwell())),
+            asked("Tell me when the pier site is down.", vec![Run::answered("It answers 503.").call(unwell())]),
+        ),
+        lost(helped("Search for today's tides"), helped("Put this into French: calm")),
+        case("tool-missing", "degraded", without_search(report()), one(replaced)),
+        case("truncated-output", "degraded", long("git log --stat"), long("git add -A && git commit -m charts")),
+        case(
+            "no-work",
+            "degraded",
+            asked("Search for harbour notices.", silences()),
+            asked("On my birthday, greet me.", silences()),
+        ),
     ]
 }
 

@@ -9,7 +9,7 @@ pub fn all() -> Vec<PathBuf> {
     let mut sources: Vec<PathBuf> = Vec::new();
     sources.extend(hermes_home());
     sources.extend(openclaw_state_folder());
-    sources.extend(run_logs());
+    sources.extend(run_log_places().into_iter().filter(|log| exists(log)));
     if sources.is_empty() {
         sources.push(user_folder().join(".hermes"));
     }
@@ -21,12 +21,15 @@ pub fn run_log() -> Option<PathBuf> {
     Some(dirs::data_dir()?.join("cronaudit").join(RUN_LOG_NAME))
 }
 
-/// Cron does not pass on the `XDG_DATA_HOME` of a login shell, so its jobs may have logged to the plain place.
-fn run_logs() -> Vec<PathBuf> {
-    let without_the_variable = user_folder().join(".local/share/cronaudit").join(RUN_LOG_NAME);
-    let mut logs: Vec<PathBuf> = run_log().into_iter().chain([without_the_variable]).collect();
+/// Where logs of `run` may be. Cron does not pass on the `XDG_DATA_HOME` of a login shell, so its jobs may log to the
+/// plain place.
+pub fn run_log_places() -> Vec<PathBuf> {
+    let mut logs: Vec<PathBuf> = run_log().into_iter().collect();
+    // On macOS the data folder depends on no variable.
+    if !cfg!(target_os = "macos") {
+        logs.push(user_folder().join(".local/share/cronaudit").join(RUN_LOG_NAME));
+    }
     logs.dedup();
-    logs.retain(|log| exists(log));
     logs
 }
 
@@ -75,6 +78,6 @@ fn user_folder() -> PathBuf {
 }
 
 /// A link to a disk that is not mounted counts, and is then reported.
-fn exists(path: &Path) -> bool {
+pub fn exists(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }

@@ -23,12 +23,13 @@ pub fn machine() -> Machine {
 }
 
 /// A scheduler may run its scripts with another `HOME`, and cron passes on little else.
-pub fn installation() -> std::io::Result<Installation> {
+pub fn installation(run_logs: Vec<PathBuf>) -> std::io::Result<Installation> {
     let set = |name| Some((name, variable(name)?));
     Ok(Installation {
         binary: std::env::current_exe()?,
         variables: ["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"].into_iter().filter_map(set).collect(),
         search_path: std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect(),
+        run_logs,
     })
 }
 

@@ -1,10 +1,10 @@
 use anyhow::{Context, Result, ensure};
 
 use super::console::Console;
-use super::environment;
 use super::options::Options;
 use super::output::Output;
 use super::status::Status;
+use super::{default_sources, environment};
 use crate::app::{Host, Installation, Moment, Session, SetupLines};
 use crate::audit::View;
 use crate::report::Format;
@@ -46,7 +46,8 @@ enum Runner {
 
 pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let output = Output::new(options, Format::TEXT)?;
-    let here = environment::installation().context("cannot tell where this program lies")?;
+    let run_logs = if options.source.is_empty() { default_sources::run_log_places() } else { Vec::new() };
+    let here = environment::installation(run_logs).context("cannot tell where this program lies")?;
     let session = options.session()?;
     let audited = session.audit(Moment::Ago(30.0 * DAY))?;
     let view = audited.view();

@@ -114,24 +114,20 @@ impl Options {
     }
 
     pub fn source_paths(&self) -> Vec<PathBuf> {
-        if self.source.is_empty() {
-            return default_sources::all();
-        }
-        let mut paths = self.source.clone();
+        let Some((first, others)) = self.source.split_first() else { return default_sources::all() };
         // The lines of `init` name the log of `run` before there is one.
-        if self.ends_with_the_run_log() {
-            paths.pop_if(|log| !log.exists());
-        }
-        paths
+        let logs = default_sources::run_log_places();
+        let others = others.iter().filter(|path| !logs.contains(path) || default_sources::exists(path));
+        std::iter::once(first).chain(others).cloned().collect()
     }
 
+    /// Whether no source is named, or they are named as `init` spells the defaults: with the log of `run` last.
     fn has_default_sources(&self) -> bool {
-        self.source.is_empty() || (self.source.len() == 2 && self.ends_with_the_run_log())
-    }
-
-    /// Whether other sources are named, and after them the usual log of `run`.
-    fn ends_with_the_run_log(&self) -> bool {
-        self.source.len() > 1 && self.source.last() == default_sources::run_log().as_ref()
+        match self.source.as_slice() {
+            [] => true,
+            [_] => false,
+            [.., last] => default_sources::run_log_places().contains(last),
+        }
     }
 }
 

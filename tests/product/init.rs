@@ -178,6 +178,26 @@ fn remove_undoes_only_what_is_ours() {
 }
 
 #[test]
+fn lines_for_the_default_sources_cover_a_job_that_is_wrapped_later() {
+    let bench = bench_with_hermes(&home());
+    let cronaudit = env!("CARGO_BIN_EXE_cronaudit");
+    std::os::unix::fs::symlink(&bench.source, bench.user.path().join(".hermes")).unwrap();
+    let crontab = in_a_shell(&bench, &format!("{cronaudit} init --lines cron --state ~/state.db")).stdout;
+    let commands: Vec<&str> = crontab.lines().map(|line| line.splitn(6, ' ').last().unwrap()).collect();
+    let all = format!("set -e\n{}", commands.join("\n").replace("\\%", "%"));
+    assert_eq!((commands.len(), in_a_shell(&bench, &all).code), (3, 0));
+    assert!(!taken(&bench, "chat").contains("runs.jsonl"));
+
+    let failure = r#"{"cronaudit_log":1,"job":"Backup","status":"failed","started_at":"2026-01-05T02:00:00Z"}"#;
+    in_a_shell(
+        &bench,
+        &format!("{cronaudit} run Tidy -- true; echo '{failure}' >>~/.local/share/cronaudit/runs.jsonl"),
+    );
+    assert_eq!(in_a_shell(&bench, &all).code, 0);
+    assert!(taken(&bench, "chat").contains("Backup"));
+}
+
+#[test]
 fn it_speaks_the_language_of_the_home() {
     let mut chinese = Home::new(Era::V0_21);
     let job = chinese.add(Job::script("潮汐日报").deliver_to("telegram:7"));

@@ -18,6 +18,8 @@ pub struct Installation {
     pub variables: Vec<(&'static str, String)>,
     /// Where programs are looked for.
     pub search_path: Vec<PathBuf>,
+    /// Logs of `run` to read beside the sources, so that a job which is wrapped next week is covered too.
+    pub run_logs: Vec<PathBuf>,
 }
 
 impl Installation {
@@ -112,15 +114,25 @@ impl Commands<'_> {
         words.join(" ")
     }
 
-    /// The words by which a line for these sources is told from any other.
     pub fn name_and_sources(&self, name: &str) -> String {
-        let sources = self.request.sources.iter().map(|source| format!(" --source {}", path_word(source)));
-        format!("{name}{}", sources.collect::<String>())
+        let sources = &self.request.sources;
+        let logs = self.here.run_logs.iter().filter(|log| !sources.contains(log));
+        let flags: Vec<String> = sources.iter().chain(logs).map(|source| source_flag(source)).collect();
+        format!("{name} {}", flags.join(" "))
+    }
+
+    /// The ways in which a command for these sources may begin. A machine may have gained a home since it was written.
+    pub fn openings(&self, name: &str) -> Vec<String> {
+        self.request.sources.iter().map(|source| format!("{name} {} ", source_flag(source))).collect()
     }
 }
 
 fn absolute(path: &Path) -> String {
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).to_string_lossy().into_owned()
+}
+
+fn source_flag(source: &Path) -> String {
+    format!("--source {}", path_word(source))
 }
 
 fn path_word(path: &Path) -> String {

@@ -43,11 +43,10 @@ fn sending(task: &Task, commands: &Commands, voice: Voice) -> String {
 pub fn removal(task_names: &[&str], commands: &Commands) -> String {
     let binary = commands.here.binary.file_name().unwrap_or_default().to_string_lossy();
     let mut patterns = String::new();
-    for name in task_names {
+    for opening in task_names.iter().flat_map(|name| commands.openings(name)) {
         // The binary may have moved since, and its path may stand in quotes.
         for quote in ["", "'"] {
-            let words = format!("{binary}{quote} {} ", commands.name_and_sources(name));
-            patterns += &format!(" -e {}", shell_word(&escaped(&words)));
+            patterns += &format!(" -e {}", shell_word(&escaped(&format!("{binary}{quote} {opening}"))));
         }
     }
     format!("lines=$(crontab -l) && printf '%s\\n' \"$lines\" | {{ grep -vF{patterns} || true; }} | crontab -")

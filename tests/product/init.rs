@@ -162,6 +162,15 @@ fn a_cron_line_tells_of_its_own_failure_once() {
 }
 
 #[test]
+fn the_diarys_cron_line_comes_in_the_owners_morning() {
+    let bench = bench_with_hermes(&home());
+    for (zone, schedule) in [("UTC", "0 7 "), ("Asia/Shanghai", "0 23 "), ("Asia/Kolkata", "30 1 ")] {
+        let crontab = init(&bench, &["--lines", "cron", "--tz", zone]).stdout;
+        assert!(crontab.lines().any(|line| line.starts_with(schedule) && line.contains(" diary ")), "{crontab}");
+    }
+}
+
+#[test]
 fn remove_undoes_only_what_is_ours() {
     let bench = bench_with_hermes(&home());
     assert_eq!(init(&bench, &["--remove"]).stdout, "");
@@ -242,6 +251,9 @@ fn an_openclaw_home_gets_command_jobs() {
     let noted = taken(&bench, "chat");
     let first_message = "message send --channel telegram --target -1001:topic:5 --account pier --message cronaudit is";
     assert!(noted.contains(&format!("archive telegram -1001:topic:5 pier\nNO_REPLY\n{first_message}")), "{noted}");
+    let lines = init(&bench, &["--lines", "scheduler", "--deliver", "telegram"]).stdout;
+    let uninstalled = in_a_shell(&bench, &lines.replace(env!("CARGO_BIN_EXE_cronaudit"), "/uninstalled"));
+    assert_eq!(uninstalled.stderr.matches("/uninstalled").count(), 3, "each failed job says why");
     for chat in ["last", "discord"] {
         assert_eq!(init(&bench, &["--lines", "cron", "--deliver", chat]).code, 2);
     }

@@ -105,6 +105,16 @@ fn a_signal_reaches_the_job_and_ends_the_wrapper_as_it_ends_the_job() {
 }
 
 #[test]
+fn a_signal_that_asks_for_no_stop_reaches_the_job_too() {
+    let bench = user(9);
+    for signal in ["USR1", "ABRT", "CONT"] {
+        let script = format!("trap 'kill $!; exit 5' {signal}; sleep 20 & kill -{signal} $PPID; wait");
+        assert_eq!(wrap(&bench, &["Serve"], &script).code, 5, "{signal}");
+    }
+    assert_eq!(verdicts(&bench), ["failed"; 3]);
+}
+
+#[test]
 fn what_runs_unwrapped_runs_wrapped() {
     let bench = user(9);
     let script = bench.user_file("plain", "echo no first line\n");
@@ -182,6 +192,29 @@ fn a_job_that_stops_is_missed_until_it_is_retired() {
     assert!(!needs_attention(&bench));
     wrap(&bench, &["Backup", "--schedule", "every 1h"], "echo copied");
     assert!(needs_attention(&bench));
+}
+
+/// The line is due at 02:00, and no run falls on that hour.
+#[test]
+fn a_line_that_was_only_tried_by_hand_is_missed_but_one_in_another_zone_is_not() {
+    for (starts, last_calm, first_missed) in [
+        (&["01T15:00"][..], "02T01:00", "02T03:00"),
+        (&["01T15:00", "01T15:05"], "03T03:00", "04T03:00"),
+        (&["01T07:00", "02T07:00", "03T07:00"], "04T06:59", "06T03:00"),
+    ] {
+        let mut bench = user(0);
+        let mut log = String::new();
+        for start in starts {
+            let run = format!(r#""job":"Backup","run_id":"{start}","started_at":"2026-10-{start}:00Z""#);
+            log += &format!("{{\"cronaudit_log\":1,{run},\"status\":\"succeeded\",\"schedule\":\"0 2 * * *\"}}\n");
+        }
+        bench.source = bench.user_file("runs.jsonl", log).into();
+        for (now, is_missed) in [(last_calm, false), (first_missed, true)] {
+            bench.now = format!("2026-10-{now}:00Z");
+            assert_eq!(needs_attention(&bench), is_missed, "{starts:?} at {now}");
+        }
+        assert_eq!(bench.text(&["audit"]).contains("source_timezone"), starts.len() > 1);
+    }
 }
 
 #[test]

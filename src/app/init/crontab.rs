@@ -1,9 +1,13 @@
 //! Lines for the system's cron.
 
 use super::commands::Commands;
+use crate::app::request::Machine;
 use crate::say::{Voice, tell};
 use crate::source::Task;
 use crate::text::{shell_word, short_id};
+use crate::time::Zone;
+
+const DIARY_HOUR: i32 = 7;
 
 /// `send` is a command that sends its standard input to the chat. Without one, cron mails what is printed.
 pub fn line(task: &Task, send: Option<&str>, commands: &Commands, voice: Voice) -> String {
@@ -11,7 +15,18 @@ pub fn line(task: &Task, send: Option<&str>, commands: &Commands, voice: Voice) 
         Some(send) => format!("send={}; {}", shell_word(send), sending(task, commands, voice)),
         None => task.command.clone(),
     };
-    format!("{} {}", task.schedule, escaped(&command))
+    let schedule = match task.name {
+        "diary" => morning_in(voice.zone, &commands.request.machine),
+        _ => task.schedule.to_owned(),
+    };
+    format!("{schedule} {}", escaped(&command))
+}
+
+/// Cron goes by the machine's clock, which on a server is seldom its owner's.
+fn morning_in(home_zone: Zone, machine: &Machine) -> String {
+    let ahead = machine.zone.offset_at(machine.clock) - home_zone.offset_at(machine.clock);
+    let minute = (DIARY_HOUR * 60 + ahead / 60).rem_euclid(24 * 60);
+    format!("{} {} * * *", minute % 60, minute / 60)
 }
 
 /// Runs a task and sends its messages through `$send`. Many machines have no mail, so it sends word of its own failure

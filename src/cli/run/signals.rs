@@ -3,7 +3,10 @@
 use std::io;
 use std::process::{Child, ExitCode, ExitStatus};
 
-use nix::libc::{self, SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ, c_int};
+use nix::libc::{
+    self, SIGABRT, SIGALRM, SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGWINCH, SIGXFSZ,
+    c_int,
+};
 use nix::sys::resource::{Resource, setrlimit};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -13,7 +16,8 @@ use signal_hook::iterator::exfiltrator::WithOrigin;
 pub type CaughtSignals = SignalsInfo<WithOrigin>;
 
 const ASKING_TO_STOP: [c_int; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
-const OTHERS_PASSED_ON: [c_int; 3] = [SIGUSR1, SIGUSR2, SIGALRM];
+/// systemd ends a hung service with `SIGABRT`, and follows a request to stop with `SIGCONT`.
+const OTHERS_PASSED_ON: [c_int; 6] = [SIGUSR1, SIGUSR2, SIGALRM, SIGABRT, SIGCONT, SIGWINCH];
 
 /// `None` if the system refuses; the job then runs without this.
 pub fn catch() -> Option<CaughtSignals> {

@@ -51,9 +51,8 @@ impl Hosting for CommandJobs {
 
 /// The flags that `cron add` and `cron edit` share.
 fn settings(task: &Task, route: Option<&Route>, zone: Option<&str>) -> String {
-    // OpenClaw would announce standard error too, and stays silent only for its token.
     let command = match route {
-        Some(_) => format!("news=$({{ {}; }} 2>/dev/null) && printf '%s\\n' \"${{news:-NO_REPLY}}\"", task.command),
+        Some(_) => for_announcing(&task.command),
         None => format!("{} && echo NO_REPLY", task.command),
     };
     let mut flags = vec![format!("--cron '{}' --command {}", task.schedule, shell_word(&command))];
@@ -64,6 +63,13 @@ fn settings(task: &Task, route: Option<&Route>, zone: Option<&str>) -> String {
     flags.extend(zone.map(|zone| format!("--tz {}", shell_word(zone))));
     flags.push(format!("--timeout-seconds {TIMEOUT_SECONDS}"));
     flags.join(" ")
+}
+
+/// OpenClaw stays silent only for its token, and announces standard error too. So that is held back, unless it says why
+/// the command failed.
+fn for_announcing(command: &str) -> String {
+    let news = format!(r#"news=$({command}) && printf '%s\n' "${{news:-NO_REPLY}}" >&3"#);
+    format!(r#"exec 3>&1; errors=$({{ {news}; }} 2>&1) || {{ code=$?; printf '%s\n' "$errors" >&2; exit $code; }}"#)
 }
 
 /// Our jobs for a task, each id as a word for the shell.

@@ -99,7 +99,9 @@ pub fn of_schedules(jobs: &[Job], zone: Zone, config: &Config) -> impl Iterator<
         )),
         _ => None,
     });
-    let unfitting = jobs.iter().filter(|job| !job.runs.is_empty()).find_map(|job| {
+    // One run off its schedule is a trial, where the schedule is relied on all the same.
+    let is_a_trial = |job: &Job| job.runs.len() == 1 && job.schedule_seen_at.is_some();
+    let unfitting = jobs.iter().filter(|job| !job.runs.is_empty() && !is_a_trial(job)).find_map(|job| {
         let schedule = match &job.schedule {
             Schedule::Unknown => config.rules_for(job).schedule?,
             own => own.clone(),

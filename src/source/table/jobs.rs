@@ -8,7 +8,7 @@ use super::entry::{Definition, Entry};
 use super::export::Export;
 use crate::history::{Job, JobState, Kind, Outcome, Run, Schedule, Trigger};
 use crate::say::say;
-use crate::time::{MINUTE, Span, Time, Zone};
+use crate::time::{HOUR, MINUTE, Span, Time, Zone};
 
 /// The rows of one job.
 #[derive(Default)]
@@ -83,8 +83,7 @@ impl Draft {
         match export {
             // A CronJob keeps only its last few Jobs, and fewer of those that failed.
             Export::Kubernetes => job.complete_from = job.runs.last().map(|run| run.at),
-            // A line is tried by hand first. If cron then never starts it, no run will ever fall on a slot.
-            Export::RunLog if job.runs.len() == 1 => job.schedule_seen_at = job.complete_from,
+            Export::RunLog if job.schedule_seen_at.is_none() => expect_a_first_slot(&mut job, zone),
             _ => {}
         }
         job
@@ -155,6 +154,20 @@ fn adopt_schedule(job: &mut Job, zone: Zone) {
         job.complete_from = first;
     }
     job.schedule_seen_at = first.filter(|_| fits(&job.schedule, since_change, zone));
+}
+
+/// A line is tried by hand first. If cron then never starts it, no run falls on a slot, and that must not hide it.
+///
+/// Several such runs may also come from a schedule that is meant in another zone. Then a slot counts as missed only
+/// once the next run is overdue in every zone.
+fn expect_a_first_slot(job: &mut Job, zone: Zone) {
+    const WIDEST_ZONE_GAP: f64 = 26.0 * HOUR;
+    let Some(last_run) = job.runs.last().map(|run| run.at) else { return };
+    let Some(slot) = job.schedule.next_after(last_run, zone) else { return };
+    job.schedule_seen_at = Some(last_run);
+    if job.runs.len() > 1 {
+        job.excused.push(Span::new(Time::MIN, slot.plus(WIDEST_ZONE_GAP)));
+    }
 }
 
 /// Whether any run came at a slot. If none did, the schedule is more likely read in the wrong zone than always missed.

@@ -47,6 +47,14 @@ fn claude_codes_stream_is_judged() {
 }
 
 #[test]
+fn a_transcript_that_another_program_saved_reads_the_same() {
+    let bench = successes(&["good"]);
+    bench.user_file("transcripts/good.JSONL", claude("good").replace(":240,", ":240.0,").replace("0.021", "\"0.021\""));
+    let run = bench.runs().remove(0);
+    assert_eq!([&run["tool_calls"], &run["input_tokens"], &run["cost"]], [&json!(1), &json!(2_040), &json!(0.021)]);
+}
+
+#[test]
 fn an_id_never_leads_out_of_the_folder() {
     let bench = successes(&["../outside", "linked"]);
     let outside = bench.user_file("outside.json", claude("refused"));

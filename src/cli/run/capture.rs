@@ -1,9 +1,14 @@
 //! What is kept of an output stream, in the same memory however long it is.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::history::Kind;
 use crate::limits::RESPONSE_BYTES;
 use crate::source::run_log::AgentOutput;
-use crate::text::{keep_ends, lossy, masked};
+use crate::text::{built_in, keep_ends, lossy, masked};
 
 /// Of each end. It is twice what the record keeps, so that a secret is masked before a cut can split it.
 const END_BYTES: usize = RESPONSE_BYTES;
@@ -55,8 +60,14 @@ impl Capture {
         if ends.iter().filter(|byte| **byte == 0).count() > ends.len() / 1_000 + 8 {
             return format!("({} bytes of binary output)", self.length);
         }
-        keep_ends(masked(&lossy(&ends)).trim(), bytes)
+        keep_ends(masked(&without_colours(&lossy(&ends))).trim(), bytes)
     }
+}
+
+/// Some programs colour their output even in a pipe. The codes would hide its words from the checks and from masking.
+fn without_colours(text: &str) -> Cow<'_, str> {
+    static CODE: LazyLock<Regex> = LazyLock::new(|| built_in(r"\x1b\[[0-9;:?]*[A-Za-z]"));
+    if text.contains('\u{1b}') { CODE.replace_all(text, "") } else { Cow::Borrowed(text) }
 }
 
 #[cfg(test)]
@@ -64,6 +75,13 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn colours_are_dropped_before_secrets_are_looked_for() {
+        let mut capture = Capture::default();
+        capture.push(b"\x1b[1;31mError\x1b[0m: \x1b[36mDB_PASSWORD\x1b[0m=k7Rw2Xp9\x1b[K\n");
+        assert_eq!(capture.text(RESPONSE_BYTES), "Error: DB_PASSWORD=[redacted]");
+    }
 
     proptest! {
         #![proptest_config(crate::text::seeded_cases(12))]

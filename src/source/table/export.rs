@@ -71,7 +71,7 @@ impl Export {
     pub fn trigger(self, word: &str) -> Trigger {
         let trigger = match self {
             // To n8n, a trigger is the node that starts a workflow by itself, such as its schedule.
-            Export::N8n if word == "trigger" => Trigger::Schedule,
+            Export::N8n if header_key(word) == "trigger" => Trigger::Schedule,
             // Airflow's command line gives the kind of a run only in its id: `scheduled__2026-03-02T02:00:00+00:00`.
             Export::Airflow => words::trigger(word.split("__").next().unwrap_or_default()),
             _ => words::trigger(word),

@@ -84,7 +84,7 @@ pub fn is_a_log(bytes: &[u8]) -> bool {
 
 /// Leaves out a last row of ours that is still being written, or that a power cut left half written.
 pub fn without_a_torn_row(bytes: &[u8]) -> &[u8] {
-    let (whole, last) = bytes.split_at(memchr::memrchr(b'\n', bytes).map_or(0, |end| end + 1));
+    let (whole, last) = bytes.split_at(memchr::memrchr2(b'\n', b'\r', bytes).map_or(0, |end| end + 1));
     let is_ours = last.starts_with(OPENING) || OPENING.starts_with(last);
     let is_torn = is_ours && serde_json::from_slice::<serde::de::IgnoredAny>(last).is_err();
     if is_torn { whole } else { bytes }

@@ -11,6 +11,7 @@ use super::tools;
 use crate::history::Usage;
 use crate::limits;
 use crate::source::json::{nested, number, text, unquoted};
+use crate::source::table::words;
 use crate::time::Time;
 
 type Json<'a> = Option<&'a RawValue>;
@@ -84,12 +85,12 @@ struct Closing<'a> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
-struct TokenCounts {
-    input_tokens: Option<u32>,
-    cache_creation_input_tokens: Option<u32>,
-    cache_read_input_tokens: Option<u32>,
-    output_tokens: Option<u32>,
+struct TokenCounts<'a> {
+    #[serde(borrow)]
+    input_tokens: Json<'a>,
+    cache_creation_input_tokens: Json<'a>,
+    cache_read_input_tokens: Json<'a>,
+    output_tokens: Json<'a>,
 }
 
 #[derive(Deserialize)]
@@ -171,8 +172,9 @@ impl Thread {
     fn add_closing(&mut self, closing: &Closing, stamp: Stamp) {
         let tokens: TokenCounts = nested(closing.usage);
         let inputs = [tokens.input_tokens, tokens.cache_creation_input_tokens, tokens.cache_read_input_tokens];
-        let input = inputs.into_iter().flatten().reduce(u32::saturating_add);
-        self.usage = Usage::new(input, tokens.output_tokens, number(closing.total_cost_usd));
+        let input = inputs.into_iter().filter_map(count).reduce(u32::saturating_add);
+        let cost = closing.total_cost_usd.and_then(|cost| words::dollars(&unquoted(cost)));
+        self.usage = Usage::new(input, count(tokens.output_tokens), cost);
         if !self.shows_calls {
             self.add_denials(closing, stamp);
         }
@@ -273,6 +275,10 @@ fn append(whole: &mut Option<String>, part: &str) {
         Some(whole) => whole.extend(["\n", part]),
         None => *whole = Some(part.to_owned()),
     }
+}
+
+fn count(value: Json) -> Option<u32> {
+    words::count(&unquoted(value?))
 }
 
 fn is_true(value: Json) -> bool {

@@ -1,6 +1,6 @@
 //! Finds each run's transcript in the folder `transcripts` beside its table.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::Path;
 
 use arcstr::ArcStr;
@@ -39,8 +39,8 @@ pub fn attach_files(jobs: &mut [Job], beside: &Path, reading: Reading) -> Option
     let folder = beside.join(FOLDER);
     let mut store = Store::new(StoreKind::Transcripts, FOLDER);
     // An id is only ever compared with the names in this list, so it cannot lead out of the folder.
-    let names: HashSet<String> = match files::names(&folder) {
-        Ok(names) => names.into_iter().collect(),
+    let names = match files::names(&folder) {
+        Ok(names) => by_run_id(names),
         Err(error) if files::is_missing(&error) => return None,
         Err(error) => {
             store.damage(&error);
@@ -49,10 +49,7 @@ pub fn attach_files(jobs: &mut [Job], beside: &Path, reading: Reading) -> Option
     };
     for job in jobs {
         for run in &mut job.runs {
-            let Some(name) = ["json", "jsonl"].iter().find_map(|ending| names.get(&format!("{}.{ending}", run.id)))
-            else {
-                continue;
-            };
+            let Some(name) = names.get(&*run.id) else { continue };
             job.kind = Kind::Agent;
             let file: ArcStr = format!("{FOLDER}/{name}").into();
             match read_file(&folder.join(name)) {
@@ -67,6 +64,20 @@ pub fn attach_files(jobs: &mut [Job], beside: &Path, reading: Reading) -> Option
         }
     }
     Some(store)
+}
+
+/// Of two files for one run, the one that ends in `.json` is taken.
+fn by_run_id(mut names: Vec<String>) -> HashMap<String, String> {
+    names.sort_unstable();
+    let mut by_id = HashMap::new();
+    for name in names {
+        if let Some((id, ending)) = name.rsplit_once('.')
+            && matches!(ending.to_lowercase().as_str(), "json" | "jsonl")
+        {
+            by_id.entry(id.to_owned()).or_insert(name);
+        }
+    }
+    by_id
 }
 
 /// Returns the run's prompt. The table's own figures outweigh the transcript's.

@@ -31,7 +31,7 @@ CREATE TABLE marks (
 
 -- How far `alert` has followed each rule on each job.
 CREATE TABLE watches (
-    rule TEXT NOT NULL,         -- empty for the default rule
+    rule TEXT NOT NULL,         -- its name, metric and group_by
     profile TEXT NOT NULL,
     job_id TEXT NOT NULL,
     asked_at INTEGER NOT NULL,  -- the present of the last call
@@ -39,7 +39,7 @@ CREATE TABLE watches (
     PRIMARY KEY (rule, profile, job_id)
 );
 
--- The incidents and damaged stores that `alert` has told of, until it has told of their end.
+-- The incidents and damaged stores that 0.2.0 had told of. The next call of `alert` takes them over.
 CREATE TABLE troubles (
     kind TEXT NOT NULL,         -- incident or store
     key TEXT NOT NULL,          -- a cause_id, or a store's path

@@ -1,36 +1,26 @@
 //! What `alert` has to tell: the notices that no earlier call has told, and what to remember for the next.
+//!
+//! - A *notice* (`News`) is one thing to tell. A *message* is all the notices of one call.
+//! - The *default policy* keeps one state for each job and one for the scheduler. See `policy`.
+//! - The config's *rules* go through the machine of `audit::alert_rule`.
+//! - A *blindness* is whatever keeps us from seeing a failure, such as a damaged store.
+//! - `Told` is what the state file remembers. An `Undo` takes one call's notices out of it again.
+//!
+//! Say that a daily job fails at 03:00, within `quiet_hours`. The call at 03:15 finds a notice, may not send it, and
+//! undoes it. The call at 07:00 finds the same notice, and sends it.
 
-mod damage;
-mod incidents;
+mod blindness;
+mod blindness_news;
+mod gather;
+mod inventory;
+mod job_news;
 mod notice;
+pub mod policy;
 mod rules;
-mod spell;
+mod sightings;
 mod told;
 
+pub use blindness::{Blindness, Sighting};
+pub use gather::{Call, gather, read_from};
 pub use notice::{About, News};
-pub use told::{JobKey, Told, Trouble, Watch};
-
-use crate::audit::View;
-use crate::config::Config;
-use crate::time::Time;
-
-/// The news of one home, whose jobs are those in view. `told` is brought up to date.
-pub fn gather(view: &View, home: &str, config: &Config, told: &mut Told) -> Vec<News> {
-    let mut news = damage::news(view, home, told);
-    if config.alert.is_empty() {
-        let tolerance = config.tolerance.map_or(crate::replay::TOLERANCE, |tolerance| tolerance.0);
-        news.extend(incidents::news(view, tolerance, told));
-    }
-    for rule in &config.alert {
-        news.extend(rules::news(view, rule, told));
-    }
-    news
-}
-
-/// From when on history must be read for `gather` to miss nothing.
-pub fn read_from(view: &View, home: &str, config: &Config, told: &Told) -> Time {
-    let of_rules = config.alert.iter().map(|rule| rules::read_from(view, rule, told));
-    let of_incidents = config.alert.is_empty().then(|| told.oldest_call(view, self::told::DEFAULT_RULE, &view.jobs));
-    let of_damage = damage::read_from(view, home, told);
-    of_rules.chain(of_incidents).fold(of_damage, Ord::min)
-}
+pub use told::{JobKey, Told, Undo, Watch};

@@ -1,5 +1,7 @@
 //! One thing to tell.
 
+use super::blindness::Sighting;
+use super::policy::{Step, StepKind};
 use crate::audit::alert_rule::machine::NoticeKind;
 use crate::checks::RunKey;
 use crate::config::{Metric, Side};
@@ -16,8 +18,8 @@ pub struct News {
     pub cause_id: Option<String>,
     /// The run that brought it about.
     pub run: Option<RunKey>,
-    /// The run whose error is quoted. Where a first call tells of an old alert, that is its latest breach.
-    pub quoted: Option<RunKey>,
+    /// Whether it is sent even on a busy day.
+    pub interrupts: bool,
     pub about: About,
 }
 
@@ -29,14 +31,19 @@ pub enum About {
         side: Side,
         value: f64,
         threshold: f64,
+        /// The run whose error is quoted. Where a first call tells of an old alert, that is its latest breach.
+        quoted: Option<RunKey>,
     },
-    /// An index into the audit's incidents, while the records still show it.
-    Incident(Option<usize>),
-    /// The problem is empty once the store can be read again.
-    Store {
+    /// A step of the default policy.
+    Trouble {
+        step: Step,
+        is_of_the_scheduler: bool,
+        /// For trouble that began and ended between two messages: its start, and its end.
+        whole_span: Option<(Time, Time)>,
+    },
+    Blindness {
         home: String,
-        path: String,
-        problem: String,
+        sighting: Sighting,
     },
 }
 
@@ -45,16 +52,13 @@ impl News {
     pub fn rule(&self) -> &str {
         match &self.about {
             About::Rule { name, .. } => name,
-            About::Incident(_) => "incident",
-            About::Store { .. } => "damaged-store",
+            About::Trouble { .. } => "incident",
+            About::Blindness { sighting, .. } => (&sighting.what).into(),
         }
     }
 
-    pub fn is_of_the_same_alert(&self, other: &News) -> bool {
-        let path = |news: &News| match &news.about {
-            About::Store { home, path, .. } => Some((home.clone(), path.clone())),
-            _ => None,
-        };
-        (self.rule(), self.since, &self.jobs, path(self)) == (other.rule(), other.since, &other.jobs, path(other))
+    /// Whether it only ends trouble that the same message opens, which a text says in one place.
+    pub fn is_told_with_its_start(&self) -> bool {
+        matches!(&self.about, About::Trouble { step, whole_span: Some(_), .. } if step.kind == StepKind::Recovered)
     }
 }

@@ -1,7 +1,7 @@
 //! The news of a rule of the config: the machine of `replay` goes on from where the last call left it.
 
 use super::notice::{About, News};
-use super::told::{JobKey, Told, Watch};
+use super::told::{JobKey, Told, Undo, Watch};
 use crate::audit::View;
 use crate::audit::alert_rule::machine::{self, Memory, Notice, NoticeKind, Seen, Sent};
 use crate::audit::alert_rule::series::Series;
@@ -23,71 +23,68 @@ fn key_of(rule: &Alert) -> String {
     format!("{} {} {}", rule.name, rule.metric, rule.pacing.group_by)
 }
 
-pub fn read_from(view: &View, rule: &Alert, told: &Told) -> Time {
-    told.oldest_call(view, &key_of(rule), &watched(view, rule))
+/// The longest ago that a rule was run on one of the jobs in view.
+pub fn oldest_call(view: &View, rule: &Alert, told: &Told) -> Option<Time> {
+    let key = key_of(rule);
+    watched(view, rule).into_iter().filter_map(|job| told.watch(view, &key, job)).map(|watch| watch.asked_at).min()
 }
 
-pub fn news(view: &View, rule: &Alert, told: &mut Told) -> Vec<News> {
-    let (key, now) = (key_of(rule), view.audit.now);
-    let last_call = told.last_call(&key);
+pub fn news(view: &View, rule: &Alert, told: &mut Told, undo: &mut Undo) -> Vec<News> {
+    let key = key_of(rule);
+    let last_call = told.last_call_of(&key);
     let mut news = Vec::new();
     for job in watched(view, rule) {
-        let watch = told.watch(view, &key, job);
-        if watch.is_some_and(|watch| watch.asked_at > now) {
+        let before = told.watch(view, &key, job).cloned();
+        if before.as_ref().is_some_and(|watch| watch.asked_at > view.audit.now) {
             continue;
         }
-        let track = Track::new(view, rule, job);
-        let blank = Memory::default();
-        let memory = watch.map_or(&blank, |watch| &watch.memory);
-        let (sent, mut memory) = machine::resume(&track.signal, rule.pacing, memory, track.first_new(memory));
-        // For a job that is new to the rule, the past is passed over but for what it left open.
-        let told_until = if watch.is_some() { Time::MIN } else { last_call.unwrap_or(Time::MAX) };
-        let is_news = |notice: &&Notice| {
-            let lasted = sent.episodes[notice.episode].closed.is_none_or(|closed| closed > told_until);
-            notice.point.at > told_until || (notice.kind == NoticeKind::Open && lasted)
+        let readings = SettledReadings::new(view, rule, job);
+        let (own, memory) = match &before {
+            Some(watch) => readings.news_after(rule, &watch.memory, Time::MIN),
+            // For a job that is new to the rule, the past is passed over but for what it left open.
+            None => readings.news_after(rule, &Memory::default(), last_call.unwrap_or(Time::MAX)),
         };
-        for notice in sent.notices.iter().filter(is_news) {
-            let mut one = news_of(rule, &sent, notice);
-            if told_until == Time::MAX && rule.pacing.group_by == GroupBy::Job {
-                one.quoted = track.latest_breach();
-            }
-            news.push(one);
+        let job = JobKey::of(view, job);
+        if !own.is_empty() {
+            undo.watches.push((key.clone(), job.clone(), before));
+            news.extend(own);
         }
-        memory.seen = track.last_seen(memory.seen);
-        told.watches.insert((key.clone(), JobKey::of(view, job)), Watch { asked_at: now, memory });
+        told.watches.insert((key.clone(), job), Watch { asked_at: view.audit.now, memory });
     }
     news
 }
 
-fn news_of(rule: &Alert, sent: &Sent, notice: &Notice) -> News {
-    let (point, job) = (notice.point, sent.job);
-    let run = point.run.map(|run| RunKey { job, run });
+fn news_of(rule: &Alert, sent: &Sent, notice: &Notice, quoted: Option<RunKey>) -> News {
+    let point = notice.point;
+    let run = point.run.map(|run| RunKey { job: sent.job, run });
     News {
         kind: notice.kind,
         at: point.at,
         since: sent.episodes[notice.episode].opened.at,
-        jobs: vec![job],
+        jobs: vec![sent.job],
         cause_id: point.cause.map(str::to_owned),
         run,
-        quoted: run,
+        // Whoever wrote the rule has said how often they want to hear.
+        interrupts: true,
         about: About::Rule {
             name: rule.name.clone(),
             metric: rule.metric,
             side: rule.condition.side,
             value: point.value,
             threshold: notice.threshold,
+            quoted: quoted.or(run),
         },
     }
 }
 
 /// One job's readings, as far as they are settled.
-struct Track<'a> {
+struct SettledReadings<'a> {
     view: &'a View<'a>,
     signal: Signal<'a>,
 }
 
-impl<'a> Track<'a> {
-    fn new(view: &'a View<'a>, rule: &Alert, job: JobId) -> Track<'a> {
+impl<'a> SettledReadings<'a> {
+    fn new(view: &'a View<'a>, rule: &Alert, job: JobId) -> SettledReadings<'a> {
         let audit = view.audit;
         let mut signal = Signal::of(&Series::of(audit, job, rule), rule.metric, rule.condition);
         let awaits_delivery = |reading: &Evaluation| {
@@ -99,7 +96,23 @@ impl<'a> Track<'a> {
             let settled = signal.readings.iter().position(awaits_delivery);
             signal.readings.truncate(settled.unwrap_or(usize::MAX));
         }
-        Track { view, signal }
+        SettledReadings { view, signal }
+    }
+
+    /// Runs the machine on from `memory`. Of what it sends up to `told_until`, only the alerts that last are news.
+    fn news_after(&self, rule: &Alert, memory: &Memory, told_until: Time) -> (Vec<News>, Memory) {
+        let (sent, mut memory) = machine::resume(&self.signal, rule.pacing, memory, self.first_new(memory));
+        let is_a_first_call = told_until == Time::MAX;
+        let quoted = if is_a_first_call && rule.pacing.group_by == GroupBy::Job { self.latest_breach() } else { None };
+        let mut news = Vec::new();
+        for notice in &sent.notices {
+            let lasted = sent.episodes[notice.episode].closed.is_none_or(|closed| closed > told_until);
+            if notice.point.at > told_until || (notice.kind == NoticeKind::Open && lasted) {
+                news.push(news_of(rule, &sent, notice, quoted));
+            }
+        }
+        memory.seen = self.last_seen(memory.seen);
+        (news, memory)
     }
 
     fn latest_breach(&self) -> Option<RunKey> {
@@ -114,7 +127,8 @@ impl<'a> Track<'a> {
     /// The first reading that the machine has not had. A store that is written late can move the last run's end, or
     /// show that its message was lost: such a run counts once, as a breach if it has become one.
     fn first_new(&self, memory: &Memory) -> usize {
-        let (Some(seen), readings) = (&memory.seen, &self.signal.readings) else { return 0 };
+        let Some(seen) = &memory.seen else { return 0 };
+        let readings = &self.signal.readings;
         let by_time = readings.partition_point(|reading| reading.point.at <= seen.at);
         let is_that_run =
             |reading: &Evaluation| seen.run_id.is_some() && self.run_id(reading) == seen.run_id.as_deref();

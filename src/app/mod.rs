@@ -1,5 +1,6 @@
 //! A request in, an audit out. Nothing here prints, or reads the clock or the environment: a front end brings those.
 
+mod acking;
 mod alerting;
 mod archiving;
 mod audited;
@@ -15,6 +16,8 @@ mod session;
 mod settings;
 mod state;
 
+pub use acking::USUAL_ACK;
+pub use alerting::alert;
 pub use audited::Audited;
 pub use error::{AppError, ErrorKind};
 pub use init::{Installation, SetupLines};

@@ -29,6 +29,10 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn open(request: Request, host: &'a dyn Host) -> Result<Session<'a>> {
         let config = config_of(&request, host)?;
+        Session::with_config(request, config, host)
+    }
+
+    pub(super) fn with_config(request: Request, config: Config, host: &'a dyn Host) -> Result<Session<'a>> {
         let sources = source::locate(&request.sources, || host.stdin());
         if request.archive.is_some() {
             let homes = sources.iter().filter(|source| matches!(source, Source::Home(_))).count();
@@ -177,7 +181,11 @@ impl<'a> Session<'a> {
         let mut history = self.read(depth)?;
         let states = state::find::files(&self.request, &self.sources, &history)?;
         let marks = state::find::marks(&states, &mut history)?;
-        Ok((Audit::new(history, &self.config, marks, now), states))
+        let mut audit = Audit::new(history, &self.config, marks, now);
+        // Damage to a state file has been noted with its marks.
+        let acks = states.iter().flat_map(|state| state.acks(&audit.history).unwrap_or_default()).collect();
+        audit.acknowledge(acks);
+        Ok((audit, states))
     }
 
     /// Lends the options for one reading of a source.

@@ -180,12 +180,11 @@ impl Mark {
     }
 
     pub fn job_in(&self, history: &History) -> Option<JobId> {
-        history.job_ids().find(|job| self.is_of(&history.jobs[*job], history))
+        history.find_job(&self.home, &self.profile, &self.job_id)
     }
 
     pub(super) fn is_of(&self, job: &Job, history: &History) -> bool {
-        let profile = history.profile_of(job);
-        *job.id == *self.job_id && profile.name == self.profile && profile.home == self.home
+        *job.id == *self.job_id && self.job_in(history).is_some_and(|own| history.jobs[own].profile == job.profile)
     }
 
     /// Whether the run is over, and no store records that it or its delivery failed.

@@ -115,17 +115,8 @@ impl<'a> ProblemView<'a> {
 
     /// The slots that had no run, oldest first. Those under an outage belong to the outage alone.
     pub fn missed_slots(&self) -> Vec<Time> {
-        let timetable = &self.audit.timetable;
-        let mut slots = Vec::new();
-        for span in &self.spans {
-            let profile = self.audit.history.jobs[span.job].profile;
-            for slot in timetable.missed(span.job) {
-                let is_within = span.from <= slot && span.to.is_none_or(|to| slot <= to);
-                if is_within && (self.kind() == ProblemKind::Outage || !timetable.absorbs(profile, slot)) {
-                    slots.push(slot);
-                }
-            }
-        }
+        let mut slots: Vec<Time> =
+            self.spans.iter().flat_map(|span| self.audit.missed_slots_of(self.kind(), span)).collect();
         slots.sort_unstable();
         slots
     }

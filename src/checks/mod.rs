@@ -20,7 +20,10 @@ pub use catalogue::{Declared, Rule};
 pub use check::{Check, Gives, Scope};
 pub use errors::{Cause, Class, Fault, Remedy, signature};
 pub use finding::{Confidence, Effect, Finding, Hit, RunKey, Severity};
-pub use history::{MISSED_RUN, RECURRING, RECURRING_WITHIN, SCHEDULER_OUTAGE, SILENT_GAP};
+pub use history::{
+    BAD_JOB, CANCELLED_RUNS, EXPORT_ENDED, JOBS_VANISHED, MISSED_RUN, RECURRING, RECURRING_WITHIN, SCHEDULER_OUTAGE,
+    SILENT_GAP, keeps_coming_back,
+};
 pub use keywords::{KeywordScan, Keywords};
 pub use needs::Need;
 pub use run::{KEYWORD_HIT, unmet};

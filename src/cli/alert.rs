@@ -1,13 +1,13 @@
-use std::cell::RefCell;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::console::Console;
 use super::options::Options;
 use super::output::Output;
-use super::shell;
 use super::status::Status;
-use crate::app::{Host, Session};
+use super::{default_sources, shell};
+use crate::app::{self, Host};
 use crate::report::alert::Notices;
 use crate::report::{self, Format, Terminal};
 use crate::say::{Problem, Seconds};
@@ -18,10 +18,11 @@ const SEND_TIME: Seconds = Seconds(50.0);
 
 /// Print the notices that no earlier call has printed, and otherwise nothing
 ///
-/// Runs the config's [[alert]] rules as `replay` does. With no rule, it tells of each incident once it has outlasted a
-/// blip, reminds daily, and tells of its end. The first call tells only what is open then.
+/// It tells of a job's trouble once that has outlasted a blip, reminds ever more seldom, and tells of its end. An
+/// [[alert]] of the config replaces that for what it watches. Whatever keeps it from seeing is a notice too. The first
+/// call tells only what is open then. It exits 0 whether or not there is news, so that a timer or the scheduler itself
+/// can carry the output to a chat.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  cronaudit alert\n  cronaudit alert --dry-run --format json")]
 pub struct Args {
     /// Print the notices, and any warnings, without remembering them
     #[arg(long)]
@@ -31,39 +32,34 @@ pub struct Args {
     send: Option<String>,
 }
 
-/// Holds warnings back: whatever carries the notices would carry these too, at every call.
-#[derive(Default)]
-struct HeldWarnings(RefCell<Vec<String>>);
-
-impl Host for HeldWarnings {
-    fn warn(&self, warning: &str) {
-        let mut warnings = self.0.borrow_mut();
-        if !warnings.iter().any(|known| known == warning) {
-            warnings.push(warning.to_owned());
+pub fn run(args: &Args, options: &Options) -> Result<Status> {
+    let output = Output::new(options, Format::TEXT)?;
+    let sources = sources_to_name(options);
+    let alerted = app::alert(options.request(), &Console, !args.dry_run, |view, news| {
+        let notices = Notices { view, news, sources: &sources };
+        match &args.send {
+            Some(_) if news.is_empty() => Ok(()),
+            Some(command) => send(command, &notices),
+            None => output.deliver(&notices, news.is_empty()),
         }
+    })?;
+    if args.dry_run {
+        alerted.warnings.iter().for_each(|warning| Console.warn(warning));
     }
-
-    fn stdin(&self) -> std::io::Result<Vec<u8>> {
-        Console.stdin()
+    // As in `Status::of`.
+    std::mem::forget(alerted.audited);
+    match alerted.mistake {
+        Some(mistake) => Err(mistake.into()),
+        None => Ok(Status::Done),
     }
 }
 
-pub fn run(args: &Args, options: &Options) -> Result<Status> {
-    let output = Output::new(options, Format::TEXT)?;
-    let host = HeldWarnings::default();
-    let result = Session::open(options.request(), &host).and_then(|session| {
-        session.alert(!args.dry_run, |view, news| match &args.send {
-            Some(_) if news.is_empty() => Ok(()),
-            Some(command) => send(command, &Notices { view, news }),
-            None => output.deliver(&Notices { view, news }, news.is_empty()),
-        })
-    });
-    if args.dry_run || result.is_err() {
-        host.0.take().iter().for_each(|warning| Console.warn(warning));
-    }
-    // The process ends here, and freeing the runs one by one would only take time.
-    std::mem::forget(result?);
-    Ok(Status::Done)
+/// The sources that a command in a notice has to name, since a bare `cronaudit` would not find them.
+fn sources_to_name(options: &Options) -> Vec<PathBuf> {
+    let real = |path: &Path| path.canonicalize().ok();
+    let usual: Vec<PathBuf> = default_sources::all().iter().filter_map(|path| real(path)).collect();
+    let given: Vec<PathBuf> = options.source.iter().filter_map(|path| real(path)).collect();
+    if given.iter().all(|path| usual.contains(path)) { Vec::new() } else { given }
 }
 
 fn send(command: &str, notices: &Notices) -> Result<()> {

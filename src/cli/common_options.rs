@@ -15,6 +15,8 @@ enum Unused {
 use Unused::{Refuses, TakesOnly};
 
 const TABLE: &[(&str, Unused)] = &[
+    ("ack", Refuses(&["since", "until"], "it is about the present; use --for")),
+    ("ack", Refuses(&["fail-on"], "run `cronaudit audit` after it")),
     ("alert", Refuses(&["since", "until"], "it tells what is new since its last call")),
     ("alert", Refuses(&["fail-on"], "it exits 0 so that its notices are delivered; use `audit`")),
     ("archive", Refuses(&["job", "profile"], "it keeps a whole home")),

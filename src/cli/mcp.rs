@@ -9,7 +9,7 @@ use super::status::Status;
     after_help = "Examples:\n  cronaudit mcp --allow-marks\n  hermes mcp add cronaudit --command cronaudit --args mcp --source ~/.hermes"
 )]
 pub struct Args {
-    /// Also offer `mark`, by which the agent overrules a verdict. Its marks say that an agent made them
+    /// Also offer `mark` and `ack`, by which the agent overrules a verdict or quiets a job. Both say that an agent did it
     #[arg(long)]
     allow_marks: bool,
 }

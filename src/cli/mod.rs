@@ -1,5 +1,6 @@
 //! The command line: the only reader of the clock and the environment.
 
+mod ack;
 mod alert;
 mod archive;
 mod ask;
@@ -68,6 +69,7 @@ enum Command {
     Reconcile(reconcile::Args),
     Why(why::Args),
     Alert(alert::Args),
+    Ack(ack::Args),
     Review(review::Args),
     Mark(mark::Args),
     Run(run::Args),
@@ -113,6 +115,7 @@ pub fn main() -> ExitCode {
         Command::Stats(args) => stats::run(&args, &options),
         Command::Why(args) => why::run(&args, &options),
         Command::Alert(args) => alert::run(&args, &options),
+        Command::Ack(args) => ack::run(&args, &options),
         Command::Review(args) => review::run(&args, &options),
         Command::Mark(args) => mark::run(&args, &options),
         Command::Replay(args) => replay::run(&args, &options),

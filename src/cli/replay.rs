@@ -9,13 +9,13 @@ use super::rules::{self, Chosen, RuleArgs, TruthArgs};
 use super::status::Status;
 use crate::app::read_config;
 use crate::config::{AlertKeys, Amount};
-use crate::replay::{Changes, Gate, Replayed, Ruling, Stage};
+use crate::replay::{Changes, Gate, ReplayScope, Replayed, Ruling};
 use crate::report::replay::{Against, Replay};
 use crate::say;
 
 /// What alert rules would have sent, and which incidents they would have caught
 ///
-/// Replays the config's [[alert]] rules, else the presets, or one rule given in flags. The window is all history
+/// Replays the config's [[alert]] rules, else the default policy and the other presets, or one rule given in flags. The window is all history
 /// unless --since narrows it.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -93,9 +93,9 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let audited = rules::audit(&session)?;
     let view = &audited.view();
     let basis = args.truth.basis(&session.config, view)?;
-    let stage = rules::stage(view, &basis);
-    let rules = rules::in_view(rules, &stage)?;
-    let replayed: Vec<Replayed> = rules.iter().map(|rule| stage.replay(rule)).collect();
+    let scope = rules::scope(view, &basis, &session.config);
+    let rules = rules::in_view(rules, &scope)?;
+    let replayed: Vec<Replayed> = rules.iter().map(|rule| scope.replay(rule)).collect();
 
     let mut old = Vec::new();
     let old_audit;
@@ -106,11 +106,16 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
         let same_jobs =
             audit.history.jobs.iter().map(|job| &job.id).eq(view.audit.history.jobs.iter().map(|job| &job.id));
         ensure!(same_jobs, "the list of jobs changed between reading with the new config and with the old; try again");
-        let stage = Stage { audit, ..stage };
+        let scope = ReplayScope { audit, quiet_hours: session.config.quiet_hours(), ..scope };
         let named = args.rule.named();
-        let old_rules = if are_presets && session.config.alert.is_empty() { &rules } else { &session.config.alert };
+        let mut old_rules = session.config.alert.clone();
+        if are_presets && old_rules.is_empty() {
+            // The old config may give the default policy another tolerance.
+            old_rules = session.config.presets()?;
+            old_rules.retain(|preset| rules.iter().any(|rule| rule.name == preset.name));
+        }
         let chosen = old_rules.iter().filter(|rule| named.is_empty() || named.contains(&rule.name));
-        old.extend(chosen.map(|rule| stage.replay(rule)));
+        old.extend(chosen.map(|rule| scope.replay(rule)));
     }
     let against = args.against.as_ref().map(|path| Against {
         file: path.display().to_string(),

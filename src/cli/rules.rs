@@ -12,7 +12,7 @@ use crate::config::{
     Alert, AlertKeys, Amount, Config, Duration, GroupBy, InARow, JobPattern, Metric, Pattern, Repeat, Threshold, Window,
 };
 use crate::history::{JobId, Label};
-use crate::replay::{self, Basis, Stage};
+use crate::replay::{Basis, ReplayScope};
 use crate::report::Format;
 use crate::say::{self, Count};
 use crate::source::labels;
@@ -30,7 +30,7 @@ pub struct RuleArgs {
     #[arg(long, value_name = "NAME")]
     rule: Vec<String>,
 
-    /// failed, bad, keyword, pass_rate, manual_rate, duration, lateness, silence, missed, tokens, cost, length,
+    /// trouble, failed, bad, keyword, pass_rate, manual_rate, duration, lateness, silence, missed, tokens, cost, length,
     /// tool_errors or value
     #[arg(long)]
     metric: Option<Metric>,
@@ -123,7 +123,7 @@ impl RuleArgs {
             let rule = Alert::try_from(AlertKeys { jobs, ..flags }.over(defaults)).map_err(|fault| anyhow!(fault))?;
             return Ok(Chosen { rules: vec![rule], are_presets: false });
         }
-        let presets = Config::presets()?;
+        let presets = config.presets()?;
         let known = || config.alert.iter().chain(&presets);
         let by_name = |name: &String| {
             known().find(|rule| rule.name == *name).with_context(|| {
@@ -147,14 +147,14 @@ impl RuleArgs {
     }
 }
 
-fn patterns(texts: &[String]) -> Option<Vec<JobPattern>> {
+pub fn patterns(texts: &[String]) -> Option<Vec<JobPattern>> {
     (!texts.is_empty()).then(|| texts.iter().cloned().map(JobPattern::from).collect())
 }
 
 impl TruthArgs {
     pub fn basis(&self, config: &Config, view: &View) -> Result<Basis> {
         let Some(path) = &self.labels else {
-            let tolerance = self.tolerance.or(config.tolerance).map_or(replay::TOLERANCE, |tolerance| tolerance.0);
+            let tolerance = self.tolerance.map_or(config.tolerance(), |tolerance| tolerance.0);
             return Ok(Basis::Derived { tolerance });
         };
         let history = &view.audit.history;
@@ -185,13 +185,14 @@ pub fn audit(session: &Session) -> Result<Audited> {
     Ok(audited)
 }
 
-pub fn stage<'a>(view: &'a View<'a>, basis: &'a Basis) -> Stage<'a> {
-    Stage { audit: view.audit, jobs: &view.jobs, window: view.window, zone: view.zone, basis }
+pub fn scope<'a>(view: &'a View<'a>, basis: &'a Basis, config: &Config) -> ReplayScope<'a> {
+    let quiet_hours = config.quiet_hours();
+    ReplayScope { audit: view.audit, jobs: &view.jobs, window: view.window, zone: view.zone, basis, quiet_hours }
 }
 
 /// The rules that watch a job in view. A pattern that matches no job at all is a mistake.
-pub fn in_view(mut rules: Vec<Alert>, stage: &Stage) -> Result<Vec<Alert>> {
-    let jobs = &stage.audit.history.jobs;
+pub fn in_view(mut rules: Vec<Alert>, scope: &ReplayScope) -> Result<Vec<Alert>> {
+    let jobs = &scope.audit.history.jobs;
     for rule in &rules {
         let mut patterns = rule.keys.jobs.iter().flatten();
         if let Some(idle) = patterns.find(|pattern| !jobs.iter().any(|job| pattern.matches(job))) {
@@ -199,7 +200,7 @@ pub fn in_view(mut rules: Vec<Alert>, stage: &Stage) -> Result<Vec<Alert>> {
             bail!("rule `{}`: no job matches `{}`{hint}", rule.name, idle.text);
         }
     }
-    rules.retain(|rule| !stage.jobs_of(rule).is_empty());
+    rules.retain(|rule| !scope.jobs_of(rule).is_empty());
     ensure!(!rules.is_empty(), "no rule watches any of the chosen jobs");
     Ok(rules)
 }

@@ -11,7 +11,7 @@ use crate::say;
 
 /// Which settings of an alert rule catch the most with the fewest notices
 ///
-/// Chooses on the earlier history and reports on the later, with a rule for each cadence that needs its own. The
+/// With no rule it tunes the default policy. It chooses on the earlier history and reports on the later, with a rule for each cadence that needs its own. The
 /// window is all history unless --since narrows it.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -41,8 +41,8 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let audited = rules::audit(&session)?;
     let view = &audited.view();
     let basis = args.truth.basis(&session.config, view)?;
-    let stage = rules::stage(view, &basis);
-    let rules = rules::in_view(chosen.rules, &stage)?;
+    let scope = rules::scope(view, &basis, &session.config);
+    let rules = rules::in_view(chosen.rules, &scope)?;
     let (rule, others) = rules.split_first().context("there is no rule to tune")?;
     if !others.is_empty() {
         let others = others.iter().map(|other| other.name.as_str()).collect::<Vec<_>>().join(", ");
@@ -54,9 +54,10 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
         );
         tell("note", &note);
     }
-    let tuning = tune::sweep(&stage, rule, &args.vary, args.max_notices_per_day);
+    let rule = tune::narrowed(&scope, rule, rules::patterns(&options.job));
+    let tuning = tune::sweep(&scope, &rule, &args.vary, args.max_notices_per_day);
     let tuning = tuning.map_err(|fault| anyhow!("cannot sweep: {fault}"))?;
-    output.write(&Tune { stage, view, tuning: &tuning })?;
+    output.write(&Tune { scope, view, tuning: &tuning })?;
     rules::explain_fail_on(view, options);
     Ok(Status::of(audited, options))
 }

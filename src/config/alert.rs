@@ -223,6 +223,9 @@ impl Alert {
             None if *metric == Metric::Value => "needs `extract`, a regular expression that finds the value".into(),
             Some(_) if *metric != Metric::Value => format!("has `extract`, which is for `value`, not for `{metric}`"),
             _ if keys.jobs.as_ref().is_some_and(Vec::is_empty) => "has an empty `jobs`: leave it out for all".into(),
+            _ if *metric == Metric::Trouble && !self.has_only_a_tolerance() => {
+                "takes only `above`, with a duration such as \"3h\": the default policy paces `trouble` itself".into()
+            }
             _ if by_clock && keys.open_after.is_some() => format!("takes no `for`: `{metric}` fires by the clock"),
             _ if by_clock && keys.below.is_some() => format!("needs `above`: `{metric}` fires when a limit passes"),
             _ if by_clock && matches!(keys.repeat, Some(Repeat::After(seconds)) if seconds < MINUTE) => {
@@ -230,6 +233,19 @@ impl Alert {
             }
             _ => return None,
         })
+    }
+
+    fn has_only_a_tolerance(&self) -> bool {
+        let is_allowed = |key: &str| matches!(key, "name" | "jobs" | "metric" | "above");
+        self.tolerance().is_some() && self.keys.entries().iter().all(|(key, _)| is_allowed(key))
+    }
+
+    /// For a rule on `trouble`: the seconds that a blip may last.
+    pub fn tolerance(&self) -> Option<f64> {
+        match (self.metric, self.condition.threshold) {
+            (Metric::Trouble, Threshold::Fixed(amount)) => Some(amount.value()),
+            _ => None,
+        }
     }
 
     /// Whether its `window` matters.
@@ -324,6 +340,7 @@ mod tests {
             ("metric = 'bad'; above = 'p95'", "no useful median"),
             ("metric = 'length'; above = 9; below = 1", "both"),
             ("metric = 'silence'; above = '1d'; for = 2", "takes no `for`"),
+            ("metric = 'trouble'; above = '3h'; for = 2", "takes only `above`"),
             ("metric = 'value'; above = 1", "needs `extract`"),
             ("metric = 'duration'; above = 'p95'; window = '4 runs'", "a baseline needs 5"),
             ("metric = 'bad'; above = 0; for = 0", "line 4: `0` is not a number of runs"),

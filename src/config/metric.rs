@@ -10,6 +10,8 @@ use crate::time::show_duration;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray, strum::VariantNames)]
 #[strum(serialize_all = "snake_case")]
 pub enum Metric {
+    /// The time without a good run. A rule on it is the default policy, with its threshold as the tolerance.
+    Trouble,
     Failed,
     Bad,
     Keyword,
@@ -42,7 +44,7 @@ impl Metric {
         match self {
             Metric::Failed | Metric::Bad | Metric::Keyword => Unit::Flag,
             Metric::PassRate | Metric::ManualRate => Unit::Rate,
-            Metric::Duration | Metric::Lateness | Metric::Silence => Unit::Seconds,
+            Metric::Trouble | Metric::Duration | Metric::Lateness | Metric::Silence => Unit::Seconds,
             Metric::Missed | Metric::Tokens | Metric::Length | Metric::ToolErrors => Unit::Count,
             Metric::Cost | Metric::Value => Unit::Number,
         }
@@ -55,7 +57,7 @@ impl Metric {
 
     /// It watches what the audit's own incidents are made of.
     pub fn is_a_verdict(self) -> bool {
-        matches!(self, Metric::Failed | Metric::Bad | Metric::PassRate | Metric::Missed)
+        matches!(self, Metric::Trouble | Metric::Failed | Metric::Bad | Metric::PassRate | Metric::Missed)
     }
 
     /// One of its values, for people.

@@ -12,6 +12,7 @@ mod metric;
 mod pattern_count;
 mod phrase_kind;
 mod price;
+mod quiet_hours;
 mod threshold;
 mod values;
 
@@ -28,12 +29,15 @@ pub use keywords::{KeywordsSection, Veto};
 pub use metric::{Metric, Unit};
 pub use phrase_kind::PhraseKind;
 pub use price::{Price, fill_in_cost};
+pub use quiet_hours::QuietHours;
 pub use threshold::{Amount, Repeat, Threshold, Window};
 pub use values::{Duration, JobPattern, Parsed, Pattern};
 
 use crate::history::Job;
 use crate::say::Lang;
-use crate::time::Zone;
+use crate::time::{MINUTE, Zone};
+
+const USUAL_TOLERANCE: f64 = 90.0 * MINUTE;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -54,7 +58,8 @@ pub struct Config {
     #[serde(deserialize_with = "alert::distinct")]
     pub alert: Vec<Alert>,
     /// An incident that lasts longer deserves an alert.
-    pub tolerance: Option<Duration>,
+    tolerance: Option<Duration>,
+    quiet_hours: Option<Parsed<QuietHours>>,
 }
 
 /// Which of day, month and year comes first in a written date.
@@ -84,9 +89,32 @@ pub struct Ack {
 }
 
 impl Config {
-    /// The rules that stand in where a config has none.
-    pub fn presets() -> Result<Vec<Alert>> {
-        Ok(Config::parse(include_str!("presets.toml"), "presets")?.alert)
+    /// The rules that `replay` and `tune` offer besides the config's. The first is the default policy of `alert`.
+    pub fn presets(&self) -> Result<Vec<Alert>> {
+        let default = AlertKeys {
+            name: Some("default".to_owned()),
+            metric: Some(Metric::Trouble),
+            above: Some(Threshold::Fixed(Amount::Seconds(self.tolerance()))),
+            ..AlertKeys::default()
+        };
+        let mut presets = vec![Alert::try_from(default).map_err(|fault| anyhow!(fault))?];
+        presets.extend(Config::parse(include_str!("presets.toml"), "presets")?.alert);
+        Ok(presets)
+    }
+
+    /// The seconds that a blip may last.
+    pub fn tolerance(&self) -> f64 {
+        self.tolerance.map_or(USUAL_TOLERANCE, |tolerance| tolerance.0)
+    }
+
+    /// The same for one job, to which a rule on `trouble` may give its own. The last such rule wins.
+    pub fn tolerance_of(&self, job: &Job) -> f64 {
+        let own = self.alert.iter().rev().filter(|rule| rule.watches(job)).find_map(Alert::tolerance);
+        own.unwrap_or(self.tolerance())
+    }
+
+    pub fn quiet_hours(&self) -> Option<QuietHours> {
+        self.quiet_hours.map(|hours| hours.0)
     }
 
     pub fn rules_for(&self, job: &Job) -> JobRules {

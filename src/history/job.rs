@@ -73,6 +73,8 @@ pub struct Job {
     pub has_earlier_runs: bool,
     /// Runs exist after the audit's present.
     pub has_later_runs: bool,
+    /// When the last of those began.
+    pub last_hidden_run: Option<Time>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
@@ -177,6 +179,7 @@ impl Job {
             runs: Vec::new(),
             has_earlier_runs: false,
             has_later_runs: false,
+            last_hidden_run: None,
         }
     }
 

@@ -133,6 +133,25 @@ impl History {
         &self.profiles[job.profile]
     }
 
+    /// The job that the state file knows by these names, also if its profile has been renamed.
+    pub fn find_job(&self, home: &str, profile: &str, id: &str) -> Option<JobId> {
+        let profile = self.renamed_profile(home, profile, id).unwrap_or(profile);
+        let is_there = |job: &Job| self.profile_of(job).home == home && self.profile_of(job).name == profile;
+        self.jobs.iter().position(|job| *job.id == *id && is_there(job)).map(JobId)
+    }
+
+    /// The new name of a profile that is gone: that of the one profile of its home which has its job.
+    pub fn renamed_profile(&self, home: &str, name: &str, job_id: &str) -> Option<&str> {
+        if self.profiles.iter().any(|profile| profile.home == home && profile.name == name) {
+            return None;
+        }
+        let holders = self.jobs.iter().filter(|job| *job.id == *job_id).map(|job| self.profile_of(job));
+        match holders.filter(|profile| profile.home == home).collect::<Vec<_>>()[..] {
+            [only] => Some(&only.name),
+            _ => None,
+        }
+    }
+
     pub fn stores(&self) -> impl Iterator<Item = (&Profile, &Store)> {
         self.profiles.iter().flat_map(|profile| profile.stores.iter().map(move |store| (profile, store)))
     }
@@ -152,6 +171,7 @@ impl History {
         for job in &mut self.jobs {
             let known = job.runs.partition_point(|run| run.at <= now);
             if known < job.runs.len() {
+                job.last_hidden_run = job.runs.last().map(|run| run.at);
                 job.runs.truncate(known);
                 job.has_later_runs = true;
             }

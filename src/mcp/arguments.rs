@@ -88,6 +88,19 @@ pub struct QueryArguments {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+pub struct AckArguments {
+    /// The job's id or name
+    pub job: String,
+    /// How long to be quiet, such as 12h or 3d. Default 7d
+    #[serde(rename = "for")]
+    #[schemars(with = "Option<String>")]
+    pub duration: Option<crate::config::Duration>,
+    /// Take the acknowledgement back
+    pub clear: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct MarkArguments {
     /// The run's id, as `review` or `runs` gives it
     pub run: String,

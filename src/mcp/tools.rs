@@ -10,14 +10,15 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use super::arguments::{
-    AuditArguments, DiaryArguments, MarkArguments, QueryArguments, RunsArguments, WhyArguments, tidied,
+    AckArguments, AuditArguments, DiaryArguments, MarkArguments, QueryArguments, RunsArguments, WhyArguments, tidied,
 };
 use super::reply::{Keep, MOST_ITEMS, Reply, failure};
-use crate::app::{Day, Host, LAST_WEEK, Machine, Moment, Request, Session};
+use crate::app::{Day, Host, LAST_WEEK, Machine, Moment, Request, Session, USUAL_ACK};
 use crate::audit::{Author, Correction, PastIncidents};
 use crate::config::Parsed;
 use crate::limits::{DIARY_DAYS, QUERY_TIME};
 use crate::query::{self, Tables, TimeUp};
+use crate::report::acks::{AckAction, AckReport};
 use crate::report::audit::AuditReport;
 use crate::report::diary::Diary;
 use crate::report::marks::{MarkAction, Marks};
@@ -67,7 +68,11 @@ impl Toolbox {
             let description = "Gives one run your own verdict, which then counts in every report and alert. The mark \
                                says that an agent made it. A run that the user has marked is left as it is.";
             let annotations = ToolAnnotations::new().read_only(false).destructive(false).idempotent(true);
-            tools.push(reading::<MarkArguments>("mark", description).with_annotations(annotations.open_world(false)));
+            let annotations = annotations.open_world(false);
+            tools.push(reading::<MarkArguments>("mark", description).with_annotations(annotations.clone()));
+            let description = "Quiets the alerts for the trouble that a job has now, for a while. Use it only when the \
+                               user says that they know of that trouble.";
+            tools.push(reading::<AckArguments>("ack", description).with_annotations(annotations));
         }
         tools
     }
@@ -83,6 +88,7 @@ impl Toolbox {
             "query" => parse(arguments).and_then(|arguments| call.query(arguments)),
             "review" => parse(arguments).and_then(|arguments| call.review(arguments)),
             "mark" if self.allows_marks => parse(arguments).and_then(|arguments| call.mark(arguments)),
+            "ack" if self.allows_marks => parse(arguments).and_then(|arguments| call.ack(arguments)),
             _ => return None,
         };
         let warnings = call.warnings.into_inner();
@@ -180,6 +186,18 @@ impl Call<'_> {
         );
         let marks = audited.mark(&[key], &correction)?;
         Ok(Reply::of(&Marks { view, action: MarkAction::Marked, marks }, Keep::First, MOST_ITEMS))
+    }
+
+    fn ack(&self, AckArguments { job, duration, clear }: AckArguments) -> Result<Reply> {
+        let audited = self.session(None, None, None)?.audit(LAST_WEEK)?;
+        let view = &audited.view();
+        let report = if clear == Some(true) {
+            AckReport { view, action: AckAction::Cleared, acks: audited.clear_ack(&job)? }
+        } else {
+            let seconds = duration.map_or(USUAL_ACK, |duration| duration.0);
+            AckReport { view, action: AckAction::Acknowledged, acks: audited.ack(&job, seconds, Author::Agent)? }
+        };
+        Ok(Reply::of(&report, Keep::First, MOST_ITEMS))
     }
 
     fn query(&self, QueryArguments { sql, since, job }: QueryArguments) -> Result<Reply> {

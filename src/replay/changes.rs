@@ -32,8 +32,10 @@ impl<'a> Changes<'a> {
         for (side, (rules, others)) in [(old, new), (new, old)].into_iter().enumerate() {
             for replayed in rules {
                 let name = replayed.rule.name.as_str();
-                let shared_name = others.iter().any(|other| other.rule.name == name).then_some(name);
-                opened(replayed).for_each(|alert| pairs.entry((shared_name, alert.job)).or_default()[side].push(alert));
+                let shared_name = if others.iter().any(|other| other.rule.name == name) { Some(name) } else { None };
+                for alert in opened(replayed) {
+                    pairs.entry((shared_name, alert.job)).or_default()[side].push(alert);
+                }
             }
         }
         let mut changes = Changes::default();
@@ -75,8 +77,11 @@ fn pair_up<'a>(
     new: Vec<Opened<'a>>,
     belong_together: impl Fn(&Opened, &Opened) -> bool,
 ) -> (Vec<(Opened<'a>, Opened<'a>)>, Vec<Opened<'a>>, Vec<Opened<'a>>) {
-    let (mut pairs, mut old_left, mut new_left) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut old, mut new) = (old.into_iter().peekable(), new.into_iter().peekable());
+    let mut pairs = Vec::new();
+    let mut old_left = Vec::new();
+    let mut new_left = Vec::new();
+    let mut old = old.into_iter().peekable();
+    let mut new = new.into_iter().peekable();
     while let (Some(was), Some(is)) = (old.peek(), new.peek()) {
         if belong_together(was, is) {
             pairs.extend(old.next().zip(new.next()));

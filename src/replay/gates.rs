@@ -33,7 +33,8 @@ impl Gate {
     }
 
     fn measure(self, replayed: &Replayed) -> Result<(bool, Message), Message> {
-        let (metric, volume) = (replayed.rule.metric, &replayed.volume);
+        let metric = replayed.rule.metric;
+        let volume = &replayed.volume;
         if replayed.evaluated == 0 && volume.notices == 0 {
             return Err(say!(
                 en: "no run in the window could be judged on `{metric}`",
@@ -64,7 +65,8 @@ impl Gate {
                 let recall = score
                     .recall()
                     .ok_or(say!(en: "the window has no significant incident", zh: "这段时间内没有重要故障"))?;
-                let (caught, all) = (score.caught, Count::incidents(score.incidents));
+                let caught = score.caught;
+                let all = Count::incidents(score.incidents);
                 let counts = say!(en: "caught {caught} of {all}", zh: "{all}中捕获 {caught} 起", all);
                 Ok(at_least(recall, least, Words { en: "recall", zh: "召回率" }, counts))
             }
@@ -72,13 +74,15 @@ impl Gate {
                 let score = score?;
                 let precision =
                     score.precision().ok_or(say!(en: "the rule opened no alert", zh: "该规则没有触发过告警"))?;
-                let (right, all) = (score.true_alerts, Count::of(score.alerts, "alert", "条告警"));
+                let right = score.true_alerts;
+                let all = Count::of(score.alerts, "alert", "条告警");
                 let counts = say!(en: "{right} of {all}", zh: "{all}中 {right} 条属实", all);
                 Ok(at_least(precision, least, Words { en: "precision", zh: "精确率" }, counts))
             }
             Gate::NoMasked => {
                 let score = score?;
-                let (masked, all) = (score.masked, Count::incidents(score.incidents));
+                let masked = score.masked;
+                let all = Count::incidents(score.incidents);
                 Ok((masked == 0, say!(en: "masked {masked} of {all}", zh: "{all}中有 {masked} 起被掩盖", all)))
             }
         }

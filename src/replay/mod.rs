@@ -1,10 +1,12 @@
 //! Alert rules replayed over an audit's history, and scored.
 //!
-//! `audit/alert_rule/` turns a rule into notices. Here they are counted (the *volume*) and held against the *truth*:
-//! the *significant* incidents, which are the user's labels or our incidents that outlasted a blip. A rule that opened
+//! `audit/alert_rule/` turns a rule into notices, and `alert/policy/` does so for the default policy. Here they are
+//! counted (the *volume*) and held against the *truth*: the *scored incidents*,
+//! which are the user's labels or our incidents that outlasted a blip. A rule that opened
 //! three alerts, two of them during the only two such incidents, *scores* a precision of 2/3 and a recall of 1.
 
 mod changes;
+mod default_policy;
 mod gates;
 mod score;
 #[cfg(test)]
@@ -20,20 +22,21 @@ pub use crate::audit::alert_rule::signal::{Evaluation, Signal};
 pub use changes::{Changes, Opened};
 pub use gates::{Gate, Ruling};
 pub use score::{IncidentResult, Score};
-pub use truth::{Basis, Significant, TOLERANCE, TruthSource};
+pub use truth::{Basis, ScoredIncident, TruthSource};
 pub use volume::Volume;
 
 use self::score::ScoredPeriod;
+use crate::alert::policy::MessageTiming;
 use crate::audit::Audit;
 use crate::audit::alert_rule::machine;
 use crate::audit::alert_rule::series::Series;
-use crate::config::Alert;
+use crate::config::{Alert, Metric, QuietHours};
 use crate::history::JobId;
 use crate::time::{Span, Time, Zone};
 
 /// What rules are replayed on.
 #[derive(Clone, Copy)]
-pub struct Stage<'a> {
+pub struct ReplayScope<'a> {
     /// Of all history: state warms up on what lies before the window.
     pub audit: &'a Audit,
     /// Ascending.
@@ -42,6 +45,7 @@ pub struct Stage<'a> {
     /// For day boundaries.
     pub zone: Zone,
     pub basis: &'a Basis,
+    pub quiet_hours: Option<QuietHours>,
 }
 
 /// What one rule would have done.
@@ -58,10 +62,10 @@ pub struct Replayed<'a> {
     pub volume: Volume,
     /// `None` where the truth at hand cannot judge its metric.
     pub score: Option<Score>,
-    pub fates: Vec<(Significant<'a>, IncidentResult)>,
+    pub results: Vec<(ScoredIncident<'a>, IncidentResult)>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> ReplayScope<'a> {
     pub fn jobs_of(&self, rule: &Alert) -> Vec<JobId> {
         self.jobs.iter().copied().filter(|job| rule.watches(&self.audit.history.jobs[*job])).collect()
     }
@@ -78,19 +82,31 @@ impl<'a> Stage<'a> {
         Span::new(from.min(to), to)
     }
 
+    /// What would have been sent for each signal's job, under that job's rule. The rules share their metric.
+    fn send<'r>(&self, signals: &[Signal<'a>], rule_of: impl Fn(JobId) -> &'r Alert) -> Vec<Sent<'a>> {
+        if signals.iter().any(|signal| signal.metric == Metric::Trouble) {
+            let jobs: Vec<JobId> = signals.iter().map(|signal| signal.job).collect();
+            let timing = MessageTiming { quiet_hours: self.quiet_hours, zone: self.zone };
+            return default_policy::sent(self.audit, timing, &jobs, |job| rule_of(job).tolerance().unwrap_or_default());
+        }
+        signals.iter().map(|signal| machine::run(signal, rule_of(signal.job).pacing)).collect()
+    }
+
     pub fn replay(&self, rule: &Alert) -> Replayed<'a> {
         let jobs = self.jobs_of(rule);
         let series = self.series(rule, &jobs);
         let period = self.period(&series);
         let signals: Vec<Signal> =
             series.par_iter().map(|series| Signal::of(series, rule.metric, rule.condition)).collect();
-        let sent: Vec<Sent> = signals.iter().map(|signal| machine::run(signal, rule.pacing)).collect();
-        let marked = self.basis.truth(self.audit, rule.metric, &jobs).map(|truth| {
-            let exam = ScoredPeriod { truth: &truth, period: self.window, incidents: truth.touching(self.window) };
-            let (score, fates) = exam.mark(&sent, &|_| rule.pacing.group_by);
-            (score, exam.incidents.into_iter().cloned().zip(fates).collect::<Vec<_>>())
-        });
-        let (score, fates) = marked.unzip();
+        let sent = self.send(&signals, |_| rule);
+        let mut score = None;
+        let mut results = Vec::new();
+        if let Some(truth) = self.basis.truth(self.audit, rule.metric, &jobs) {
+            let scored = ScoredPeriod { truth: &truth, period: self.window, incidents: truth.touching(self.window) };
+            let (total, each) = scored.score(&sent, &|_| rule.pacing.group_by);
+            score = Some(total);
+            results = scored.incidents.into_iter().cloned().zip(each).collect();
+        }
         let readings = signals.iter().flat_map(|signal| &signal.readings);
         Replayed {
             rule: rule.clone(),
@@ -101,7 +117,7 @@ impl<'a> Stage<'a> {
             signals,
             sent,
             score,
-            fates: fates.unwrap_or_default(),
+            results,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! How well a rule's notices match the significant incidents.
 
-use super::truth::{Significant, TroubledTime, Truth, TruthSource};
+use super::truth::{ScoredIncident, TroubledTime, Truth, TruthSource};
 use crate::audit::ProblemKind;
 use crate::audit::alert_rule::machine::{Notice, NoticeKind, Sent};
 use crate::config::GroupBy;
@@ -41,24 +41,28 @@ pub struct Score {
 
 impl Score {
     pub fn precision(&self) -> Option<f64> {
-        (self.alerts > 0).then(|| self.true_alerts as f64 / self.alerts as f64)
+        share(self.true_alerts, self.alerts)
     }
 
     pub fn recall(&self) -> Option<f64> {
-        (self.incidents > 0).then(|| self.caught as f64 / self.incidents as f64)
+        share(self.caught, self.incidents)
     }
+}
+
+fn share(part: usize, whole: usize) -> Option<f64> {
+    if whole == 0 { None } else { Some(part as f64 / whole as f64) }
 }
 
 /// A stretch of history to be scored. Nothing that was sent after it counts.
 pub struct ScoredPeriod<'t, 'a> {
     pub truth: &'t Truth<'a>,
     pub period: Span,
-    pub incidents: Vec<&'t Significant<'a>>,
+    pub incidents: Vec<&'t ScoredIncident<'a>>,
 }
 
 impl ScoredPeriod<'_, '_> {
-    /// The score, and each incident's fate. `sent` ascends by job, and each job may have a rule of its own.
-    pub fn mark(&self, sent: &[Sent], group_by: &dyn Fn(JobId) -> GroupBy) -> (Score, Vec<IncidentResult>) {
+    /// The score, and each incident's result. `sent` ascends by job, and each job may have a rule of its own.
+    pub fn score(&self, sent: &[Sent], group_by: &dyn Fn(JobId) -> GroupBy) -> (Score, Vec<IncidentResult>) {
         let mut score = Score { incidents: self.incidents.len(), ..Score::default() };
         for Sent { job, episodes, .. } in sent {
             for episode in episodes.iter().filter(|episode| self.period.contains(episode.opened.at)) {
@@ -68,55 +72,64 @@ impl ScoredPeriod<'_, '_> {
                     usize::from(self.truth.overlaps(*job, episode.opened.began, until.max(episode.opened.at)));
             }
         }
-        let fates: Vec<IncidentResult> =
-            self.incidents.iter().map(|incident| self.fate(incident, sent, group_by)).collect();
-        let (mut detections, mut resets) = (Vec::new(), Vec::new());
-        for (incident, fate) in self.incidents.iter().zip(&fates) {
-            if let IncidentResult::Caught { at, reset } = fate {
+        let results: Vec<IncidentResult> =
+            self.incidents.iter().map(|incident| self.result(incident, sent, group_by)).collect();
+        let mut detections = Vec::new();
+        let mut resets = Vec::new();
+        for (incident, result) in self.incidents.iter().zip(&results) {
+            if let IncidentResult::Caught { at, reset } = result {
                 detections.push(at.since(incident.from));
                 resets.extend(reset);
             }
-            score.masked += usize::from(matches!(fate, IncidentResult::Masked { .. }));
+            score.masked += usize::from(matches!(result, IncidentResult::Masked { .. }));
         }
-        let (detection_time, reset_time) = (median(&mut detections), median(&mut resets));
-        (Score { caught: detections.len(), detection_time, reset_time, ..score }, fates)
+        score.caught = detections.len();
+        score.detection_time = median(&mut detections);
+        score.reset_time = median(&mut resets);
+        (score, results)
     }
 
     /// One notice in any of its jobs is enough.
-    fn fate(&self, incident: &Significant, sent: &[Sent], group_by: &dyn Fn(JobId) -> GroupBy) -> IncidentResult {
-        let in_job = |part: &TroubledTime| {
-            let sent = &sent[sent.binary_search_by_key(&part.job, |sent| sent.job).ok()?];
-            Some(
-                self.caught(incident.subject, *part, sent)
-                    .unwrap_or_else(|| miss(incident.subject, *part, sent, group_by(part.job))),
-            )
-        };
-        let rank = |fate: &IncidentResult| match *fate {
-            IncidentResult::Caught { at, .. } => (0, at),
-            IncidentResult::Masked { under } => (1, under),
-            IncidentResult::StillOpen { since } => (2, since),
-            IncidentResult::Missed => (3, Time::MIN),
-        };
-        incident.parts.iter().filter_map(in_job).min_by_key(rank).unwrap_or(IncidentResult::Missed)
+    fn result(&self, incident: &ScoredIncident, sent: &[Sent], group_by: &dyn Fn(JobId) -> GroupBy) -> IncidentResult {
+        let mut results = Vec::new();
+        for part in incident.parts.iter().copied() {
+            let Ok(place) = sent.binary_search_by_key(&part.job, |sent| sent.job) else { continue };
+            let caught = self.caught(incident.subject, part, &sent[place]);
+            results.push(caught.unwrap_or_else(|| miss(incident.subject, part, &sent[place], group_by(part.job))));
+        }
+        results.into_iter().min_by_key(rank).unwrap_or(IncidentResult::Missed)
     }
 
-    /// A notice of its own is an `open` that it prompted, or a reminder of an alert for its own cause.
     fn caught(&self, subject: TruthSource, part: TroubledTime, sent: &Sent) -> Option<IncidentResult> {
-        let is_its_own = |notice: &&Notice| match (notice.kind, subject) {
-            (NoticeKind::Open, TruthSource::Label(_)) => true,
-            (NoticeKind::Open, _) => subject.has_cause(notice.point.cause),
-            (NoticeKind::Repeat, _) => {
-                subject.has_cause(notice.point.cause) && subject.has_cause(sent.episodes[notice.episode].opened.cause)
-            }
-            (NoticeKind::Recover, _) => false,
-        };
         let later = sent.notices.iter().skip(sent.notices.partition_point(|notice| notice.point.at < part.from));
         let mut during =
             later.take_while(|notice| notice.point.began < part.span().to && notice.point.at < self.period.to);
-        let notice = during.find(is_its_own)?;
+        let notice = during.find(|notice| is_its_own(notice, subject, sent))?;
         let closed = sent.episodes[notice.episode].closed.filter(|closed| *closed < self.period.to);
         let reset = closed.zip(part.to).map(|(closed, end)| closed.since(end).max(0.0));
         Some(IncidentResult::Caught { at: notice.point.at, reset })
+    }
+}
+
+/// The better result comes first.
+fn rank(result: &IncidentResult) -> (u8, Time) {
+    match *result {
+        IncidentResult::Caught { at, .. } => (0, at),
+        IncidentResult::Masked { under } => (1, under),
+        IncidentResult::StillOpen { since } => (2, since),
+        IncidentResult::Missed => (3, Time::MIN),
+    }
+}
+
+/// An incident's own notice is an `open` that it prompted, or a reminder of an alert for its own cause.
+fn is_its_own(notice: &Notice, subject: TruthSource, sent: &Sent) -> bool {
+    match (notice.kind, subject) {
+        (NoticeKind::Open, TruthSource::Label(_)) => true,
+        (NoticeKind::Open, _) => subject.has_cause(notice.point.cause),
+        (NoticeKind::Repeat, _) => {
+            subject.has_cause(notice.point.cause) && subject.has_cause(sent.episodes[notice.episode].opened.cause)
+        }
+        (NoticeKind::Recover, _) => false,
     }
 }
 

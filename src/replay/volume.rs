@@ -37,22 +37,27 @@ impl<'a> Sent<'a> {
 
 impl Volume {
     pub fn of(sent: &[Sent], period: Span, zone: Zone) -> Volume {
-        let (mut volume, mut firing) = (Volume::default(), Vec::new());
+        let mut volume = Volume::default();
+        let mut firing = Vec::new();
         for sent in sent {
             let notices = sent.within(period);
             for notice in notices {
                 let day = zone.date(notice.point.at);
                 *volume.by_day.entry(day).or_default() += 1;
-                firing.extend((notice.kind != NoticeKind::Recover).then_some(day));
+                if notice.kind != NoticeKind::Recover {
+                    firing.push(day);
+                }
                 volume.flaps += usize::from(notice.kind == NoticeKind::Open && sent.episodes[notice.episode].flaps);
-                *match notice.kind {
-                    NoticeKind::Open => &mut volume.opens,
-                    NoticeKind::Repeat => &mut volume.repeats,
-                    NoticeKind::Recover => &mut volume.recovers,
-                } += 1;
+                match notice.kind {
+                    NoticeKind::Open => volume.opens += 1,
+                    NoticeKind::Repeat => volume.repeats += 1,
+                    NoticeKind::Recover => volume.recovers += 1,
+                }
             }
             volume.notices += notices.len();
-            volume.by_job.extend((!notices.is_empty()).then_some((sent.job, notices.len())));
+            if !notices.is_empty() {
+                volume.by_job.push((sent.job, notices.len()));
+            }
         }
         volume.by_job.sort_by_key(|(_, notices)| Reverse(*notices));
         firing.sort_unstable();

@@ -1,5 +1,6 @@
 //! What each command says, and the formats in which it can say it.
 
+pub mod acks;
 pub mod alert;
 pub mod archived;
 pub mod ask;

@@ -2,6 +2,7 @@
 //!
 //! Fields may be added, never removed. So may the values of an enum, which a schema therefore calls a string.
 
+mod ack;
 mod cells;
 mod columns;
 mod comparison;
@@ -17,6 +18,7 @@ mod rule;
 mod run;
 mod tuning;
 
+pub use ack::AckRow;
 pub use cells::{Stamp, rounded};
 pub use columns::Column;
 pub use comparison::{MeasureRow, SideRow};

@@ -5,14 +5,14 @@ use serde::Serialize;
 
 use super::cells::{Stamp, rounded};
 use super::job::{JobRef, JobRefs};
-use crate::alert::{About, News};
+use crate::alert::{About, Blindness, News};
 use crate::audit::View;
 
 #[derive(Serialize, JsonSchema)]
 pub struct NewsRow<'a> {
     at: Stamp,
     kind: String,
-    /// A rule of the config, else `incident` or `damaged-store`.
+    /// A rule of the config, `incident` for the default policy, or what keeps us from seeing, such as `damaged-store`.
     rule: &'a str,
     run_id: Option<&'a str>,
     value: Option<f64>,
@@ -29,6 +29,8 @@ pub struct NewsRow<'a> {
     store: Option<&'a str>,
     since: Stamp,
     message: String,
+    /// The job has relapsed, and is now only reminded of weekly.
+    keeps_failing: bool,
 }
 
 impl<'a> NewsRow<'a> {
@@ -51,13 +53,23 @@ impl<'a> NewsRow<'a> {
             store: None,
             since: Stamp::new(view, news.since),
             message,
+            keeps_failing: false,
         };
         match &news.about {
             About::Rule { value, threshold, .. } => {
-                (row.value, row.threshold) = (Some(rounded(*value, 6)), Some(rounded(*threshold, 6)));
+                row.value = Some(rounded(*value, 6));
+                row.threshold = Some(rounded(*threshold, 6));
             }
-            About::Incident(index) => row.incident_id = index.map(|index| &*view.audit.incidents[index].id),
-            About::Store { home, path, .. } => (row.home, row.store) = (Some(home.as_str()), Some(path.as_str())),
+            About::Trouble { step, .. } => {
+                row.incident_id = step.event.map(|event| &*view.audit.incidents[event.incident].id);
+                row.keeps_failing = step.keeps_failing;
+            }
+            About::Blindness { home, sighting } => {
+                row.home = Some(home);
+                if let Blindness::DamagedStore { path } | Blindness::EmptiedStore { path } = &sighting.what {
+                    row.store = Some(path);
+                }
+            }
         }
         row
     }

@@ -11,7 +11,7 @@ use super::list::value;
 use crate::audit::View;
 use crate::config::Alert;
 use crate::history::JobId;
-use crate::replay::{Basis, IncidentResult, Notice, Opened, Replayed, Score, Significant, TruthSource};
+use crate::replay::{Basis, IncidentResult, Notice, Opened, Replayed, Score, ScoredIncident, TruthSource};
 
 /// What rules are scored against.
 #[derive(Serialize, JsonSchema)]
@@ -137,9 +137,9 @@ pub struct RuleRow<'a> {
     truth: &'static str,
     by_job: Vec<JobVolume<'a>>,
     by_day: Vec<DayVolume>,
-    caught: Vec<FateRow<'a>>,
-    masked: Vec<FateRow<'a>>,
-    missed: Vec<FateRow<'a>>,
+    caught: Vec<ResultRow<'a>>,
+    masked: Vec<ResultRow<'a>>,
+    missed: Vec<ResultRow<'a>>,
     notices: Vec<NoticeRow<'a>>,
 }
 
@@ -160,8 +160,8 @@ struct DayVolume {
 impl<'a> RuleRow<'a> {
     pub fn new(view: &View<'a>, basis: &Basis, replayed: &'a Replayed) -> RuleRow<'a> {
         let incidents = |fits: fn(&IncidentResult) -> bool| {
-            let fates = replayed.fates.iter().filter(|(_, fate)| fits(fate));
-            fates.map(|(significant, fate)| FateRow::new(view, significant, *fate)).collect()
+            let results = replayed.results.iter().filter(|(_, result)| fits(result));
+            results.map(|(significant, result)| ResultRow::new(view, significant, *result)).collect()
         };
         let (by_job, by_day) = (replayed.volume.by_job.iter(), replayed.volume.by_day.iter());
         RuleRow {
@@ -169,9 +169,9 @@ impl<'a> RuleRow<'a> {
             truth: basis.name(),
             by_job: by_job.map(|(job, sent)| JobVolume { job: JobRef::new(view, *job), notice_count: *sent }).collect(),
             by_day: by_day.map(|(day, sent)| DayVolume { day: *day, notice_count: *sent }).collect(),
-            caught: incidents(|fate| matches!(fate, IncidentResult::Caught { .. })),
-            masked: incidents(|fate| matches!(fate, IncidentResult::Masked { .. })),
-            missed: incidents(|fate| matches!(fate, IncidentResult::Missed | IncidentResult::StillOpen { .. })),
+            caught: incidents(|result| matches!(result, IncidentResult::Caught { .. })),
+            masked: incidents(|result| matches!(result, IncidentResult::Masked { .. })),
+            missed: incidents(|result| matches!(result, IncidentResult::Missed | IncidentResult::StillOpen { .. })),
             notices: replayed.notices().into_iter().map(|(job, notice)| NoticeRow::new(view, job, notice)).collect(),
         }
     }
@@ -205,7 +205,7 @@ impl<'a> NoticeRow<'a> {
 
 /// A significant incident, and what a rule made of it.
 #[derive(Serialize, JsonSchema)]
-struct FateRow<'a> {
+struct ResultRow<'a> {
     id: Option<&'a str>,
     cause_id: Option<&'a str>,
     message: Option<String>,
@@ -218,19 +218,19 @@ struct FateRow<'a> {
     alert_open_since: Option<Stamp>,
 }
 
-impl<'a> FateRow<'a> {
-    fn new(view: &View<'a>, significant: &Significant<'a>, fate: IncidentResult) -> FateRow<'a> {
+impl<'a> ResultRow<'a> {
+    fn new(view: &View<'a>, significant: &ScoredIncident<'a>, result: IncidentResult) -> ResultRow<'a> {
         let (incident, label) = match significant.subject {
             TruthSource::Incident(incident) => (Some(incident), None),
             TruthSource::Label(label) => (None, Some(label)),
         };
-        let (noticed, open_since) = match fate {
+        let (noticed, open_since) = match result {
             IncidentResult::Caught { at, .. } => (Some(at), None),
             IncidentResult::Masked { under: since } | IncidentResult::StillOpen { since } => (None, Some(since)),
             IncidentResult::Missed => (None, None),
         };
         let finding = incident.map(|incident| view.audit.finding(incident.lead));
-        FateRow {
+        ResultRow {
             id: incident.map(|incident| &*incident.id),
             cause_id: incident.map(|incident| &*incident.cause.id),
             message: finding.map(|finding| view.say(&finding.message)),

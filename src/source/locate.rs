@@ -21,6 +21,9 @@ use crate::limits;
 use crate::say::{Message, Problem, say};
 use crate::time::{Time, Zone};
 
+/// What reports call the source `-`.
+pub const PIPED: &str = "standard input";
+
 /// The first that recognises a source reads it. The last also takes a folder that none recognises.
 const SCHEDULERS: [&dyn Scheduler; 2] = [&OpenClaw, &Hermes];
 
@@ -73,7 +76,7 @@ pub fn locate(paths: &[PathBuf], stdin: impl Fn() -> std::io::Result<Vec<u8>>) -
         }
         seen.push(real(path));
         let is_piped = path == Path::new("-");
-        let label = if is_piped { "standard input".to_owned() } else { path.display().to_string() };
+        let label = if is_piped { PIPED.to_owned() } else { path.display().to_string() };
         let found = if is_piped {
             stdin()
                 .map(|bytes| Some(Source::Table(label.clone(), TableFile { bytes, folder: None })))

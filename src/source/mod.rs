@@ -30,7 +30,7 @@ mod zones;
 pub use archive::{ArchiveChoice, Changes, file_kind, owner};
 pub use home::Archived;
 pub use hosting::{HostHome, Hosting, Task};
-pub use locate::{Source, has_moved, is_a_store, is_anothers_policy, locate};
+pub use locate::{PIPED, Source, has_moved, is_a_store, is_anothers_policy, locate};
 pub use options::Options;
 pub use reach::Depth;
 pub use reading::Progress;

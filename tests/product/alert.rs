@@ -10,18 +10,18 @@ use crate::harness::{Bench, column, list};
 use crate::replay::hourly;
 
 /// The notices of a call on 1 October or after, so many minutes past its midnight.
-fn call(bench: &mut Bench, minute: i64) -> Vec<Value> {
+pub fn call(bench: &mut Bench, minute: i64) -> Vec<Value> {
     let midnight = chrono::DateTime::parse_from_rfc3339("2026-10-01T00:00:00Z").unwrap();
     bench.now = (midnight + minutes(minute)).to_rfc3339();
     list(&bench.json(&["alert"])["notices"])
 }
 
-fn calls(bench: &mut Bench, minutes: impl IntoIterator<Item = i64>) -> Vec<Value> {
+pub fn calls(bench: &mut Bench, minutes: impl IntoIterator<Item = i64>) -> Vec<Value> {
     minutes.into_iter().flat_map(|minute| call(bench, minute)).collect()
 }
 
 /// `open 01T03:01`.
-fn told(notices: &[Value]) -> Vec<String> {
+pub fn told(notices: &[Value]) -> Vec<String> {
     let (kinds, times) = (column(notices, "kind"), column(notices, "at"));
     kinds.iter().zip(times).map(|(kind, at)| format!("{kind} {}", &at[8..16])).collect()
 }
@@ -55,22 +55,6 @@ fn calls_add_up_to_one_replay_however_they_are_spaced() {
 }
 
 #[test]
-fn the_default_rule_passes_over_a_blip_reminds_daily_and_tells_of_the_end() {
-    let home = hourly(&format!("..c..{}..", "a".repeat(30)));
-    for step in [200, 5000] {
-        let printed = calls(&mut Bench::of(&home), (90..2230).step_by(step).chain([2230]));
-        assert_eq!(told(&printed), ["open 01T07:01", "repeat 02T07:01", "recover 02T12:01"], "every {step} minutes");
-    }
-}
-
-#[test]
-fn a_changing_error_is_told_when_it_lasts_and_is_no_recovery() {
-    let printed = calls(&mut Bench::of(&hourly("..caaaabbbb..")), (90..800).step_by(60));
-    assert_eq!(told(&printed), ["open 01T04:01", "open 01T09:01", "recover 01T12:01", "recover 01T12:01"]);
-    assert!(column(&printed, "message")[1].contains("the key was revoked"));
-}
-
-#[test]
 fn a_daily_jobs_failure_is_told_at_once_and_an_acknowledged_one_never() {
     let mut home = Home::new(Era::V0_21);
     let job = home.add(Job::agent("Tide table"));
@@ -79,7 +63,7 @@ fn a_daily_jobs_failure_is_told_at_once_and_an_acknowledged_one_never() {
     let bench = Bench::of(&home);
     let notice = bench.json(&["alert", "--dry-run"])["notices"][0].clone();
     let text = bench.text(&["alert"]);
-    for part in ["Tide table", "HTTP 401: no", "Renew the key", &format!("cronaudit why {}", job.id)] {
+    for part in ["Tide table", "HTTP 401: no", "Renew the key", "cronaudit why --source", &job.id] {
         assert!(text.contains(part) && text.lines().count() <= 5, "{part}: {text}");
     }
     let again = bench.run(&["alert"]);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use crate::builder::openclaw::{Generation, StateFolder, Turn, at, cron, job};
-use crate::builder::{Era, Home, Job, Run, Store, days};
+use crate::builder::{Era, Home, Job, Run, Store, days, hours};
 use crate::disk::{LEDGER, contents, execute, resize};
 use crate::harness::{Bench, list};
 
@@ -19,8 +19,21 @@ fn cases(usual: usize) -> usize {
     std::env::var("CRONAUDIT_FUZZ_CASES").map_or(usual, |cases| cases.parse().unwrap())
 }
 
-/// Exit 0 with no warning, and no run that is in doubt.
+/// Whether the audit or `alert` says nothing of the failure, and nothing of the harm.
 fn passes_in_silence(bench: &Bench) -> bool {
+    audit_is_silent(bench) || alert_is_silent(bench)
+}
+
+/// It is called again later, since it waits to see whether a failure is a blip.
+fn alert_is_silent(bench: &Bench) -> bool {
+    let answer = bench.run(&["alert"]);
+    assert_eq!(answer.code, 0, "{}", answer.stderr);
+    let Ok(now) = chrono::DateTime::parse_from_rfc3339(&bench.now) else { return answer.stdout.is_empty() };
+    answer.stdout.is_empty() && Bench::at(&bench.source, &(now + hours(2)).to_rfc3339()).text(&["alert"]).is_empty()
+}
+
+/// Exit 0 with no warning, and no run that is in doubt.
+fn audit_is_silent(bench: &Bench) -> bool {
     let answer = bench.run(&["audit", "--since", "all", "--fail-on", "error", "--format", "json"]);
     assert!(matches!(answer.code, 0 | 1 | 3 | 4), "{}", answer.stderr);
     answer.code == 0 && answer.stderr.is_empty() && answer.json()["totals"]["unrecognised"] == 0
@@ -252,6 +265,38 @@ fn no_harm_to_a_table_hides_its_failure() {
         let mut bench = Bench::at("", "2026-04-01");
         bench.source = bench.user_file("runs.txt", &text).into();
         assert!(!passes_in_silence(&bench), "{text:?}");
+    }
+}
+
+/// The source is healthy at one call. Before the next, a run fails and any one file is harmed.
+#[test]
+fn no_harm_between_two_calls_of_alert_hides_a_failure() {
+    let homes: [fn() -> Bench; 3] = [
+        || home_with_a_failure(Store::Ledger),
+        || state_folder_with_a_failure(Generation::Files),
+        || state_folder_with_a_failure(Generation::LateSqlite),
+    ];
+    let mut random = seeded();
+    for _ in 0..cases(24) {
+        let mut bench = random.choice(homes).unwrap()();
+        let later = std::mem::replace(&mut bench.now, "2026-10-02T12:00:00Z".into());
+        assert_eq!(bench.text(&["alert"]), "");
+        let in_the_source = contents(&bench.source).into_keys().map(|file| bench.source.join(file));
+        let ours = contents(bench.user.path()).into_keys().map(|file| bench.user.path().join(file));
+        let files: Vec<PathBuf> = in_the_source.chain(ours).filter(|file| file.is_file()).collect();
+        let file = random.choice(&files).unwrap();
+        let harm = random.usize(..STAND_INS.len() + 3);
+        match harm.checked_sub(STAND_INS.len()) {
+            Some(0) => remove(file),
+            Some(1) => resize(file, |_| 0),
+            Some(_) => resize(file, |length| length.saturating_sub(9)),
+            None => {
+                remove(file);
+                STAND_INS[harm].1(file);
+            }
+        }
+        bench.now = later;
+        assert_ne!(bench.text(&["alert"]), "", "harm {harm} to {}", file.display());
     }
 }
 

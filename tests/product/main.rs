@@ -6,6 +6,8 @@ mod disk;
 mod harness;
 
 mod alert;
+mod alert_blindness;
+mod alert_policy;
 mod answers;
 mod archive;
 #[cfg(unix)]

@@ -160,6 +160,15 @@ fn calls_that_were_sent_before_the_input_ended_are_answered() {
 }
 
 #[test]
+fn an_agent_acknowledges_a_job_only_if_allowed() {
+    let bench = Bench::of(&crate::replay::hourly(".aaa"));
+    let ack = json!({"job": "Ledger export", "for": "2d"});
+    assert!(Client::start(&bench, &[]).call("ack", ack.clone()).is_null());
+    assert!(Client::start(&bench, &["--allow-marks"]).data("ack", ack).to_string().contains("\"agent\""));
+    assert_eq!(bench.text(&["alert"]), "");
+}
+
+#[test]
 fn an_agent_marks_only_if_allowed_and_never_over_the_user() {
     let mut home = Home::new(Era::V0_21);
     let job = home.add(Job::agent("tides"));

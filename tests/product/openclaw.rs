@@ -370,7 +370,7 @@ fn replay_tries_its_own_alert_policy() {
     let failure = Turn::failed("LLM request timed out.");
     let turns = [failure.clone(), Turn::answered("It is 4.2 m."), failure.clone(), failure.clone(), failure];
     let rules = list(&bench(&daily(turns), Generation::Files).json(&["replay"])["rules"]);
-    assert_eq!(column(&rules, "name")[..3], ["every-failure", "openclaw", "keyword-scan"]);
+    assert_eq!(column(&rules, "name")[..3], ["default", "every-failure", "openclaw"]);
     assert_eq!(column(&list(&rules[1]["notices"]), "kind"), ["open"]);
 }
 

@@ -48,7 +48,8 @@ fn a_kill_or_a_full_disk_at_any_write_loses_no_mark_and_no_notice() {
             }
             let limited = format!("{signal} ulimit -c 0; ulimit -f {blocks}");
             let answer = Answer::of(&mut after(&limited, &bench.command(&[&["alert"][..], &state].concat())));
-            assert_eq!(answer.code, if signal.is_empty() { -1 } else { 2 }, "{limited}: {}", answer.stderr);
+            assert_eq!(answer.code, if signal.is_empty() { -1 } else { 0 }, "{limited}: {}", answer.stderr);
+            assert!(signal.is_empty() || answer.stdout.contains("Orders"), "{limited}: {}", answer.stdout);
             assert_eq!(count(&bench, &[&["mark"][..], &state].concat(), "marks"), held, "{limited}");
             assert_eq!(count(&bench, &[&["alert"][..], &state].concat(), "notices"), 1, "{limited}");
             assert_eq!(ask::<String>(&file, "PRAGMA integrity_check"), "ok");
@@ -116,7 +117,7 @@ fn a_damaged_file_costs_an_audit_only_its_marks() {
     resize(&file, |_| 5000);
     let audit = bench.run(&["audit", "--state", &file]);
     assert!(audit.code == 4 && audit.stderr.contains(&file) && audit.stdout.contains("Orders"), "{}", audit.stderr);
-    assert_eq!(bench.run(&["alert", "--state", &file]).code, 2);
+    assert!(bench.text(&["alert", "--state", &file]).contains("state file was damaged"));
 }
 
 #[test]
@@ -143,6 +144,9 @@ fn format_1_opens_whole() {
         count(bench, &["alert", "--dry-run"], "notices") > 0
             && count(bench, &["alert", "--state", &file], "notices") == 0
     };
-    assert!(is_all_told(&bench));
+    // The first call takes over what was told, and the second finds it in the new tables.
+    assert!(is_all_told(&bench) && is_all_told(&bench));
+    assert_eq!(ask::<u32>(&file, "SELECT count(*) FROM troubles"), 0);
+    assert_eq!(count(&bench, &["mark", "--state", &file], "marks"), 2);
     assert!(is_all_told(&Bench::sample().with_config("[[alert]]\nname = 'broken'\nmetric = 'failed'\nabove = 0")));
 }

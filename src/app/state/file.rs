@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rusqlite::{Connection, OpenFlags, OptionalExtension};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 
 use crate::source::file_kind::STATE_FILE;
+use crate::source::files;
 use crate::source::owner::{self, Owner, Refusal};
-use crate::source::sqlite::sql;
+use crate::source::sqlite::{MAGIC, sql};
 
 /// How long to wait for another `cronaudit`.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -17,6 +18,8 @@ pub struct StateFile {
     pub path: PathBuf,
     /// The source, as the user named it.
     pub home: String,
+    /// With `--state`. Such a file may be anything, where one in our own folder can only be ours.
+    pub is_named: bool,
     owner: Owner,
 }
 
@@ -28,7 +31,7 @@ pub struct Writing<'a> {
 
 impl StateFile {
     pub fn at(path: PathBuf, home: &str, owner: Owner) -> StateFile {
-        StateFile { path, home: home.to_owned(), owner }
+        StateFile { path, home: home.to_owned(), is_named: true, owner }
     }
 
     /// The home's own file in a folder, which need not exist yet.
@@ -40,7 +43,7 @@ impl StateFile {
             |path| owner_of(&open(path).ok()??).ok()?,
             crate::source::has_moved,
         )?;
-        Some(StateFile::at(path, home, owner))
+        Some(StateFile { is_named: false, ..StateFile::at(path, home, owner) })
     }
 
     /// The default, if nothing has been saved yet.
@@ -66,11 +69,38 @@ impl StateFile {
                 db.execute_batch(sql!("state/schema"))?;
             }
             self.ensure_is_ours(&db)?;
+            db.execute_batch(sql!("state/additions"))?;
             db.execute(sql!("state/store_home"), [self.owner.path.to_string_lossy()])?;
             owner::store_jobs(&db, &self.owner.jobs)?;
             Ok(Writing { file: self, db })
         };
         work().map_err(|error| self.unwritten(error))
+    }
+
+    /// Whether an error shows that the file's contents are broken, and not that it is busy, newer or another's.
+    pub(super) fn is_damaged_by(&self, error: &anyhow::Error) -> bool {
+        if error.is::<Refusal>() {
+            return !self.is_named && files::start(&self.path, 100).is_ok_and(|header| !header.starts_with(MAGIC));
+        }
+        match error.downcast_ref::<rusqlite::Error>() {
+            Some(rusqlite::Error::SqliteFailure(failure, _)) => {
+                matches!(failure.code, ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
+            }
+            Some(other) => matches!(other, rusqlite::Error::InvalidColumnType(..)),
+            None => error.is::<serde_json::Error>(),
+        }
+    }
+
+    /// Moves a damaged file aside, and begins a new one with the marks that can still be read. Returns where it is kept.
+    pub(super) fn replace(&self) -> Result<PathBuf> {
+        let marks = self.marks().unwrap_or_default();
+        let mut names = (1..).map(|number| self.path.with_extension(format!("damaged-{number}")));
+        let kept_at = names.find(|name| !name.exists()).context("no name is free")?;
+        std::fs::rename(&self.path, &kept_at)?;
+        let writing = self.lock()?;
+        marks.iter().try_for_each(|mark| writing.add_mark(mark))?;
+        writing.commit()?;
+        Ok(kept_at)
     }
 
     fn ensure_is_ours(&self, db: &Connection) -> Result<()> {
@@ -119,6 +149,11 @@ fn connect(path: &Path) -> Result<Connection> {
     let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     db.busy_timeout(PATIENCE)?;
     Ok(db)
+}
+
+/// A file that an earlier release wrote lacks the newer tables until its next write.
+pub(super) fn has_table(db: &Connection, name: &str) -> rusqlite::Result<bool> {
+    db.query_row(sql!("state/has_table"), [name], |row| row.get(0))
 }
 
 fn is_blank(db: &Connection) -> rusqlite::Result<bool> {

@@ -36,13 +36,21 @@ pub fn files(request: &Request, sources: &[Source], history: &History) -> Result
     Ok(states)
 }
 
-/// A source's name in reports, and its real path.
-fn place_of(source: &Source) -> (&str, PathBuf) {
-    let name = match source {
-        Source::Home(home) => return (&home.label, home.path.clone()),
+/// A source's name in reports.
+pub fn label_of(source: &Source) -> &str {
+    match source {
+        Source::Home(home) => &home.label,
         Source::Table(name, _) => name,
         Source::Unreadable(store) => &store.path,
-    };
+    }
+}
+
+/// Its name, and its real path.
+fn place_of(source: &Source) -> (&str, PathBuf) {
+    let name = label_of(source);
+    if let Source::Home(home) = source {
+        return (name, home.path.clone());
+    }
     (name, Path::new(name).canonicalize().unwrap_or_else(|_| name.into()))
 }
 
@@ -53,13 +61,13 @@ fn inside(file: &Path, home: &Path) -> Option<PathBuf> {
     Some(real.strip_prefix(home).ok()?.to_owned())
 }
 
-/// Fails only if a file is refused. One that is damaged is noted among its home's stores.
+/// Fails only if a file that the user named is refused. Any other that cannot be read is noted among its home's stores.
 pub fn marks(states: &[StateFile], history: &mut History) -> Result<Vec<Mark>> {
     let mut marks = Vec::new();
     for state in states {
         match state.marks() {
             Ok(more) => marks.extend(more),
-            Err(error) if error.is::<Refusal>() => return Err(error),
+            Err(error) if state.is_named && error.is::<Refusal>() => return Err(error),
             Err(error) => {
                 let mut store = Store::new(StoreKind::State, state.path.display().to_string());
                 store.damage(Message::verbatim(error.root_cause().to_string()));

@@ -14,7 +14,7 @@ impl StateFile {
         self.read(|db| Ok(self.marks_in(db)?.into_iter().map(|(_, mark)| mark).collect()))
     }
 
-    fn marks_in(&self, db: &Connection) -> Result<Vec<(i64, Mark)>> {
+    pub(super) fn marks_in(&self, db: &Connection) -> Result<Vec<(i64, Mark)>> {
         db.prepare(sql!("state/marks"))?.query_and_then([], |row| Ok((row.get(0)?, self.mark(row)?)))?.collect()
     }
 

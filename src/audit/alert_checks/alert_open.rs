@@ -33,7 +33,9 @@ pub fn findings(audit: &Audit, rules: &[Alert], id: JobId) -> Vec<Finding> {
     if job.is_retired() {
         return Vec::new();
     }
-    rules.iter().filter(|rule| rule.watches(job)).filter_map(|rule| finding(audit, rule, id)).collect()
+    // What a rule on `trouble` tells of is in the audit already, as incidents.
+    let rules = rules.iter().filter(|rule| rule.metric != Metric::Trouble && rule.watches(job));
+    rules.filter_map(|rule| finding(audit, rule, id)).collect()
 }
 
 fn finding(audit: &Audit, rule: &Alert, index: JobId) -> Option<Finding> {

@@ -64,7 +64,7 @@ struct Machine<'a> {
 }
 
 /// Where a machine stands, as the state file keeps it. Alerts go by their cause, or all by the empty text.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
     pub seen: Option<Seen>,
@@ -81,10 +81,23 @@ pub struct Seen {
     pub was_breach: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Opening {
     since: Time,
     last_notice: Time,
+}
+
+impl Memory {
+    /// Takes back the times that a clock which ran ahead has left. What is open stays open.
+    pub fn rewind_to(&mut self, now: Time) {
+        if let Some(seen) = &mut self.seen {
+            seen.at = seen.at.min(now);
+        }
+        for opening in self.open.values_mut() {
+            opening.since = opening.since.min(now);
+            opening.last_notice = opening.last_notice.min(now);
+        }
+    }
 }
 
 pub fn run<'a>(signal: &Signal<'a>, pacing: Pacing) -> Sent<'a> {

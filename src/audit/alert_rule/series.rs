@@ -60,6 +60,9 @@ impl<'a> Series<'a> {
                 points.clear();
             }
         }
+        if rule.metric == Metric::Trouble {
+            points.extend(audit.timetable.missed(index).map(|slot| Point::on_the_clock(slot, 1.0)));
+        }
         points.sort_by_key(|point| point.at);
         let last = points.last().map_or(Time::MIN, |point| point.at);
         let known_until = audit.history.profile_of(job).covered_until.unwrap_or(audit.now).min(audit.now);
@@ -81,6 +84,8 @@ fn value_of(judged @ Judged { job, run, verdict, lateness, .. }: Judged, rule: &
     match rule.metric {
         Metric::Failed => flag(verdict == Verdict::Failed),
         Metric::Bad => flag(verdict.is_bad()),
+        Metric::Trouble if verdict.is_good() || verdict.is_bad() => flag(verdict.is_bad()),
+        Metric::Trouble => None,
         Metric::Keyword => run.text().and(flag(judged.keywords().matched())),
         Metric::PassRate => flag(verdict.is_good()).filter(|_| verdict.is_good() || verdict.is_bad()),
         Metric::ManualRate => flag(run.trigger == Trigger::Manual).filter(|_| run.trigger != Trigger::Unknown),

@@ -28,6 +28,7 @@ impl<'a> Signal<'a> {
     pub fn of(series: &Series<'a>, metric: Metric, condition: Condition) -> Signal<'a> {
         let readings = match metric {
             Metric::Silence => silences(series, condition),
+            Metric::Trouble => read(time_in_trouble(&series.points), condition),
             Metric::Missed => read(misses_in_a_row(&series.points), condition),
             Metric::PassRate | Metric::ManualRate => read(rates(&series.points, condition.window), condition),
             _ => read(series.points.iter().copied(), condition),
@@ -44,6 +45,14 @@ fn read<'a>(points: impl Iterator<Item = Point<'a>>, condition: Condition) -> Ve
         limit.map(|limit| limit.read(point))
     };
     points.filter_map(reading).collect()
+}
+
+/// For a plot: how long the job has been bad at each point. The default policy itself goes by the audit's bad periods.
+fn time_in_trouble<'a>(points: &[Point<'a>]) -> impl Iterator<Item = Point<'a>> {
+    points.iter().scan(None, |since: &mut Option<Time>, point| {
+        *since = if point.value > 0.0 { since.or(Some(point.began)) } else { None };
+        Some(Point { value: since.map_or(0.0, |since| point.at.since(since)), ..*point })
+    })
 }
 
 fn misses_in_a_row<'a>(points: &[Point<'a>]) -> impl Iterator<Item = Point<'a>> {

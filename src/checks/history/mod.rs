@@ -16,8 +16,12 @@ mod silent_gap;
 mod stuck_run;
 mod wear_out;
 
+pub use bad_job::CHECK as BAD_JOB;
+pub use cancelled_runs::CHECK as CANCELLED_RUNS;
+pub use export_ended::CHECK as EXPORT_ENDED;
+pub use jobs_vanished::CHECK as JOBS_VANISHED;
 pub use missed_run::CHECK as MISSED_RUN;
-pub use recurring::{CHECK as RECURRING, RECALLED as RECURRING_WITHIN};
+pub use recurring::{CHECK as RECURRING, RECALLED as RECURRING_WITHIN, keeps_coming_back};
 pub use scheduler_outage::CHECK as SCHEDULER_OUTAGE;
 pub use silent_gap::CHECK as SILENT_GAP;
 

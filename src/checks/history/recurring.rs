@@ -35,6 +35,11 @@ const TIMES: usize = 3;
 const SHARE: usize = 4;
 const QUOTED: usize = 3;
 
+/// Whether so many separate bad spells, with so many bad runs among all, are trouble together.
+pub fn keeps_coming_back(spells: usize, bad: usize, runs: usize) -> bool {
+    spells >= TIMES && SHARE * bad >= runs
+}
+
 fn find(view: &HistoryView) -> Vec<Finding> {
     let of_jobs = view.jobs().filter(|(_, job)| !job.is_retired()).filter_map(|job| in_a_job(view, job));
     let of_schedulers = (0..view.history.profiles.len()).filter_map(|profile| in_a_scheduler(view, profile));
@@ -71,7 +76,7 @@ fn in_a_job(view: &HistoryView, (index, job): (JobId, &Job)) -> Option<Finding> 
     }
     let bad = bad_runs.len();
     let times = spells.len();
-    if times < TIMES || SHARE * bad < runs {
+    if !keeps_coming_back(times, bad, runs) {
         return None;
     }
     let (first, _) = spells.first()?;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::audit::Audit;
 use crate::config::{Alert, AlertKeys, JobPattern};
 use crate::history::{Job, JobId, JobState, Trigger, median};
+use crate::replay::ReplayScope;
 use crate::time::{MINUTE, Time};
 
 /// The slots or runs by which a job's pace is told.
@@ -63,14 +64,36 @@ fn usual_gap(audit: &Audit, job: &Job) -> Option<f64> {
 pub fn rule_for(audit: &Audit, peers: &Peers, setting: &Alert) -> Option<Alert> {
     let all = &audit.history.jobs;
     let is_over = |job: &&Job| matches!(job.state, JobState::Completed | JobState::Removed | JobState::Gone);
-    let pattern = |job: &Job| {
-        let by_name = JobPattern::from(job.name.clone());
-        let is_unique = by_name.matches(job) && all.iter().filter(|other| by_name.matches(other)).count() == 1;
-        if is_unique { by_name } else { JobPattern::from(job.id.to_string()) }
-    };
-    let jobs: Vec<JobPattern> =
-        peers.jobs.iter().map(|job| &all[*job]).filter(|job| !is_over(job)).map(pattern).collect();
+    let jobs = peers.jobs.iter().map(|job| &all[*job]).filter(|job| !is_over(job));
+    let jobs: Vec<JobPattern> = jobs.map(|job| pattern_of(job, all)).collect();
     let name = format!("{}-{}", setting.name, peers.cadence);
     // An empty list of jobs is no rule.
     Alert::try_from(AlertKeys { name: Some(name), jobs: Some(jobs), ..setting.keys.clone() }).ok()
+}
+
+/// A rule for the jobs in view alone, so that what `tune --job` prints changes nothing for the others.
+///
+/// `asked` are the patterns that chose those jobs. The rule gets a name of its own, to stand beside the old one.
+pub fn narrowed(scope: &ReplayScope, rule: &Alert, asked: Option<Vec<JobPattern>>) -> Alert {
+    let all = &scope.audit.history.jobs;
+    let in_view = scope.jobs_of(rule);
+    let watched = all.iter().filter(|job| rule.watches(job)).count();
+    let is_exact = |patterns: &[JobPattern]| {
+        all.iter().filter(|job| patterns.iter().any(|pattern| pattern.matches(job))).count() == in_view.len()
+    };
+    let jobs = match asked {
+        Some(patterns) if rule.keys.jobs.is_none() && is_exact(&patterns) => patterns,
+        _ if in_view.len() < watched => in_view.iter().map(|job| pattern_of(&all[*job], all)).collect(),
+        _ => return rule.clone(),
+    };
+    let name = format!("{}-{}", rule.name, jobs.first().map_or("", |first| &first.text));
+    let keys = AlertKeys { name: Some(name), jobs: Some(jobs), ..rule.keys.clone() };
+    Alert::try_from(keys).unwrap_or_else(|_| rule.clone())
+}
+
+/// Its name, unless that would match another job too.
+fn pattern_of(job: &Job, all: &[Job]) -> JobPattern {
+    let by_name = JobPattern::from(job.name.clone());
+    let is_unique = by_name.matches(job) && all.iter().filter(|other| by_name.matches(other)).count() == 1;
+    if is_unique { by_name } else { JobPattern::from(job.id.to_string()) }
 }

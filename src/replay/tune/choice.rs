@@ -8,7 +8,7 @@ use super::trial::Trial;
 use crate::config::Alert;
 
 /// Every setting, as tried on one group of jobs.
-pub struct Field<'a> {
+pub struct TrialSet<'a> {
     pub trials: &'a [Trial],
     /// As given.
     pub rule: &'a Alert,
@@ -17,7 +17,7 @@ pub struct Field<'a> {
     pub longest_wait: Option<u32>,
 }
 
-impl Field<'_> {
+impl TrialSet<'_> {
     /// The keys in which a setting differs from the rule.
     fn changes(&self, index: usize) -> usize {
         self.axes.iter().filter(|axis| axis.key.of(&self.trials[index].rule) != axis.key.of(self.rule)).count()
@@ -84,37 +84,38 @@ impl Field<'_> {
         let affordable = (0..self.trials.len()).filter(|index| self.trials[*index].per_day <= budget);
         let distance = |index: &usize| {
             let trial = &self.trials[*index];
-            let (changes, calls) = (self.changes(*index), trial.earlier.calls);
+            let changes = self.changes(*index);
+            let calls = trial.earlier.calls;
             (changes > 0 && calls == 0, changes, Reverse(calls))
         };
         affordable.min_by_key(distance).ok_or_else(|| self.least_per_day())
     }
 }
 
-/// A setting for each of some fields.
+/// A setting for each of some sets.
 #[derive(Clone, Default)]
 struct Plan {
     chosen: Vec<usize>,
     per_day: f64,
     caught: usize,
-    /// The fields that do not get their best.
+    /// The sets that do not get their best.
     compromises: usize,
 }
 
-/// A setting for each field, so that together they catch the most within the budget, and how many incidents the budget
+/// A setting for each set, so that together they catch the most within the budget, and how many incidents the budget
 /// costs. If nothing fits, the fewest notices a day that they can send.
-pub fn share(fields: &[Field], budget: Option<f64>) -> Result<(Vec<usize>, usize), f64> {
-    let best: Vec<usize> = fields.iter().map(Field::best).collect();
+pub fn share(sets: &[TrialSet], budget: Option<f64>) -> Result<(Vec<usize>, usize), f64> {
+    let best: Vec<usize> = sets.iter().map(TrialSet::best).collect();
     let Some(budget) = budget else { return Ok((best, 0)) };
     let mut plans = vec![Plan::default()];
-    for (field, best) in fields.iter().zip(&best) {
+    for (set, best) in sets.iter().zip(&best) {
         let mut cheapest: BTreeMap<(usize, usize), Plan> = BTreeMap::new();
-        let options = field.options();
+        let options = set.options();
         for (plan, option) in plans.iter().flat_map(|plan| options.iter().map(move |option| (plan, *option))) {
             let wider = Plan {
                 chosen: [&plan.chosen[..], &[option]].concat(),
-                per_day: plan.per_day + field.trials[option].per_day,
-                caught: plan.caught + field.caught(option),
+                per_day: plan.per_day + set.trials[option].per_day,
+                caught: plan.caught + set.caught(option),
                 compromises: plan.compromises + usize::from(option != *best),
             };
             let key = (wider.caught, wider.compromises);
@@ -125,7 +126,7 @@ pub fn share(fields: &[Field], budget: Option<f64>) -> Result<(Vec<usize>, usize
         plans = cheapest.into_values().collect();
     }
     let plan = plans.into_iter().max_by_key(|plan| (plan.caught, Reverse(plan.compromises)));
-    let plan = plan.ok_or_else(|| fields.iter().map(Field::least_per_day).sum::<f64>())?;
-    let unbounded: usize = fields.iter().zip(&best).map(|(field, best)| field.caught(*best)).sum();
+    let plan = plan.ok_or_else(|| sets.iter().map(TrialSet::least_per_day).sum::<f64>())?;
+    let unbounded: usize = sets.iter().zip(&best).map(|(set, best)| set.caught(*best)).sum();
     Ok((plan.chosen, unbounded.saturating_sub(plan.caught)))
 }

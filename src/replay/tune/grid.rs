@@ -9,6 +9,7 @@ use strum::VariantNames;
 use crate::config::{Alert, AlertKeys, Amount, Metric, Side, Threshold, Unit};
 use crate::limits::SETTINGS_PER_SWEEP;
 use crate::text::{built_in, did_you_mean, excerpt};
+use crate::time::HOUR;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "snake_case")]
@@ -95,7 +96,7 @@ fn range(text: &str) -> Result<Vec<String>, String> {
     let decimals = [first, last, step].iter().filter_map(|number| Some(number.split_once('.')?.1.len())).max();
     let scale = 10f64.powi(decimals.unwrap_or(0) as i32);
     let scaled = |number: &str| number.parse::<f64>().map_or(1, |number| (number * scale).round() as i64);
-    let (first, last, step) = (scaled(first), scaled(last), scaled(step));
+    let [first, last, step] = [first, last, step].map(scaled);
     if first > last || step == 0 || !unit.trim().starts_with(first_unit.trim()) || (first_unit, unit) == ("m", "ms") {
         return Err(refusal());
     }
@@ -117,20 +118,30 @@ pub fn first_values(axes: &[Axis]) -> AlertKeys {
 
 /// What is worth trying when the user names nothing. The rule's own values are among them.
 pub fn usual_axes(rule: &Alert) -> Vec<Axis> {
-    let axis = |key: Key, others: Vec<String>| {
-        let own = Some(key.of(rule)).filter(|own| !others.contains(own));
-        Axis { key, values: others.into_iter().chain(own).collect() }
-    };
-    let words = |list: &str| list.split(' ').map(str::to_owned).collect();
     let side = if rule.condition.side == Side::Above { Key::Above } else { Key::Below };
-    let axes = [
-        Some(axis(side, usual_thresholds(rule).iter().map(Threshold::to_string).collect())),
-        (!rule.metric.fires_by_the_clock()).then(|| axis(Key::For, words("1 2 3 4 5"))),
-        Some(axis(Key::Recover, words("1 2 3 5"))),
-        Some(axis(Key::Repeat, words("never"))),
-        matches!(rule.metric, Metric::Failed | Metric::Bad).then(|| axis(Key::GroupBy, words("job cause"))),
-    ];
-    axes.into_iter().flatten().filter(|axis| axis.values.len() > 1).collect()
+    let mut axes = vec![axis_with_own_value(rule, side, &usual_thresholds(rule))];
+    // The default policy has no other setting than its tolerance.
+    if rule.metric != Metric::Trouble {
+        if !rule.metric.fires_by_the_clock() {
+            axes.push(axis_with_own_value(rule, Key::For, &[1, 2, 3, 4, 5]));
+        }
+        axes.push(axis_with_own_value(rule, Key::Recover, &[1, 2, 3, 5]));
+        axes.push(axis_with_own_value(rule, Key::Repeat, &["never"]));
+    }
+    if matches!(rule.metric, Metric::Failed | Metric::Bad) {
+        axes.push(axis_with_own_value(rule, Key::GroupBy, &["job", "cause"]));
+    }
+    axes.retain(|axis| axis.values.len() > 1);
+    axes
+}
+
+fn axis_with_own_value(rule: &Alert, key: Key, usual: &[impl ToString]) -> Axis {
+    let mut values: Vec<String> = usual.iter().map(ToString::to_string).collect();
+    let own = key.of(rule);
+    if !values.contains(&own) {
+        values.push(own);
+    }
+    Axis { key, values }
 }
 
 fn usual_thresholds(rule: &Alert) -> Vec<Threshold> {
@@ -151,6 +162,7 @@ fn usual_thresholds(rule: &Alert) -> Vec<Threshold> {
         }),
         (Threshold::Fixed(own), unit) => {
             let values = match unit {
+                _ if rule.metric == Metric::Trouble => [0.5, 1.0, 1.5, 3.0, 6.0].map(|hours| hours * HOUR).to_vec(),
                 Unit::Count if own.value() < 5.0 => vec![1.0, 2.0, 3.0, 5.0],
                 Unit::Seconds if own.value() == 0.0 => vec![60.0, 300.0, 900.0, 3600.0],
                 _ if own.value() == 0.0 => Vec::new(),

@@ -1,13 +1,13 @@
 //! From a rule to advice: one sweep over all its jobs, and one for each cadence among them.
 
 use super::cadence::{self, Cadence, Peers};
-use super::choice::{self, Field};
+use super::choice::{self, TrialSet};
 use super::grid::{self, Axis};
-use super::trial::{Track, Trial};
+use super::trial::{Tester, Trial};
 use crate::audit::alert_rule::series::Series;
 use crate::config::{Alert, Metric};
 use crate::history::JobId;
-use crate::replay::Stage;
+use crate::replay::ReplayScope;
 use crate::replay::truth::{Basis, Truth};
 use crate::time::{Span, Time};
 
@@ -69,20 +69,20 @@ pub struct Group {
 }
 
 /// With no `axes`, it tries the usual ones.
-pub fn sweep(stage: &Stage, rule: &Alert, axes: &[Axis], budget: Option<f64>) -> Result<Tuning, String> {
+pub fn sweep(scope: &ReplayScope, rule: &Alert, axes: &[Axis], budget: Option<f64>) -> Result<Tuning, String> {
     let is_usual = axes.is_empty();
     let axes = if is_usual { grid::usual_axes(rule) } else { axes.to_vec() };
     let settings = grid::settings(rule, &axes)?;
-    let jobs = stage.jobs_of(rule);
-    let series = stage.series(rule, &jobs);
-    let period = stage.period(&series);
-    let truth = stage.basis.truth(stage.audit, rule.metric, &jobs);
-    let split = truth.as_ref().ok_or(Refusal::NeedsLabels).and_then(|truth| split(&series, truth, stage.window));
-    let track = Track::new(&series, truth.as_ref(), stage.window, period, split.ok());
-    let trials = track.try_all(settings.clone());
+    let jobs = scope.jobs_of(rule);
+    let series = scope.series(rule, &jobs);
+    let period = scope.period(&series);
+    let truth = scope.basis.truth(scope.audit, rule.metric, &jobs);
+    let split = truth.as_ref().ok_or(Refusal::NeedsLabels).and_then(|truth| split(&series, truth, scope.window));
+    let tester = Tester::new(scope, &series, truth.as_ref(), split.ok());
+    let trials = tester.try_all(settings.clone());
     let adviser =
-        Adviser { stage, rule, axes: &axes, settings: &settings, budget, is_usual, track: &track, trials: &trials };
-    let frontier = adviser.field(&trials, None).frontier();
+        Adviser { scope, rule, axes: &axes, settings: &settings, budget, is_usual, tester: &tester, trials: &trials };
+    let frontier = adviser.set(&trials, None).frontier();
     let caught = frontier.last().map_or(0, |best| trials[*best].earlier.caught());
     let advice = match (split, budget) {
         (Ok(_), _) if caught == 0 => Err(Refusal::NothingCaught),
@@ -90,7 +90,7 @@ pub fn sweep(stage: &Stage, rule: &Alert, axes: &[Axis], budget: Option<f64>) ->
         (Err(_), Some(budget)) => adviser.by_volume(jobs, budget),
         (Err(refusal), None) => Err(refusal),
     };
-    let current = track.try_by_job(rule, |_| rule);
+    let current = tester.try_by_job(rule, |_| rule);
     Ok(Tuning { axes, budget, period, split: split.ok(), current, trials, frontier, advice })
 }
 
@@ -109,7 +109,7 @@ fn split(series: &[Series], truth: &Truth, window: Span) -> Result<Time, Refusal
 }
 
 struct Adviser<'s> {
-    stage: &'s Stage<'s>,
+    scope: &'s ReplayScope<'s>,
     rule: &'s Alert,
     axes: &'s [Axis],
     settings: &'s [Alert],
@@ -117,13 +117,13 @@ struct Adviser<'s> {
     /// The user named no values to try.
     is_usual: bool,
     /// Of all the jobs, as are `trials`.
-    track: &'s Track<'s, 's>,
+    tester: &'s Tester<'s, 's>,
     trials: &'s [Trial],
 }
 
 impl Adviser<'_> {
-    fn field<'t>(&'t self, trials: &'t [Trial], longest_wait: Option<u32>) -> Field<'t> {
-        Field { trials, rule: self.rule, axes: self.axes, longest_wait }
+    fn set<'t>(&'t self, trials: &'t [Trial], longest_wait: Option<u32>) -> TrialSet<'t> {
+        TrialSet { trials, rule: self.rule, axes: self.axes, longest_wait }
     }
 
     fn one_rule(&self, best: usize, jobs: Vec<JobId>, given_up: usize) -> Advice {
@@ -133,43 +133,49 @@ impl Adviser<'_> {
     }
 
     fn by_volume(&self, jobs: Vec<JobId>, budget: f64) -> Result<Advice, Refusal> {
-        let best = self.field(self.trials, None).nearest_within(budget).map_err(Refusal::OverBudget)?;
+        let best = self.set(self.trials, None).nearest_within(budget).map_err(Refusal::OverBudget)?;
         Ok(Advice { is_by_volume: true, ..self.one_rule(best, jobs, 0) })
     }
 
     /// The highest `for` that lets no significant incident of these jobs pass, where that follows from their pace.
     fn longest_wait(&self, peers: &Peers) -> Option<u32> {
-        let Basis::Derived { tolerance } = self.stage.basis else { return None };
+        let Basis::Derived { tolerance } = self.scope.basis else { return None };
         let counts_bad_runs = matches!(self.rule.metric, Metric::Failed | Metric::Bad);
-        (self.is_usual && counts_bad_runs).then(|| ((tolerance / peers.longest_gap) as u32).saturating_add(1))
+        if !self.is_usual || !counts_bad_runs {
+            return None;
+        }
+        Some(((tolerance / peers.longest_gap) as u32).saturating_add(1))
+    }
+
+    fn trials_of(&self, peers: &Peers, split: Time) -> Vec<Trial> {
+        let scope = self.scope;
+        let series = scope.series(self.rule, &peers.jobs);
+        let truth = scope.basis.truth(scope.audit, self.rule.metric, &peers.jobs);
+        Tester::new(scope, &series, truth.as_ref(), Some(split)).try_all(self.settings.to_vec())
     }
 
     fn by_score(&self, jobs: Vec<JobId>, split: Time) -> Result<Advice, Refusal> {
-        let (stage, peers) = (self.stage, cadence::peers(self.stage.audit, &jobs));
+        let scope = self.scope;
+        let peers = cadence::peers(scope.audit, &jobs);
         let longest_wait = peers.iter().filter_map(|peers| self.longest_wait(peers)).max();
-        let whole = [self.field(self.trials, longest_wait)];
+        let whole = [self.set(self.trials, longest_wait)];
         let (best, given_up) = choice::share(&whole, self.budget).map_err(Refusal::OverBudget)?;
         if peers.len() < 2 {
             return Ok(self.one_rule(best[0], jobs, given_up));
         }
-        let trials_of = |peers: &Peers| {
-            let series = stage.series(self.rule, &peers.jobs);
-            let truth = stage.basis.truth(stage.audit, self.rule.metric, &peers.jobs);
-            let track = Track::new(&series, truth.as_ref(), stage.window, stage.period(&series), Some(split));
-            track.try_all(self.settings.to_vec())
-        };
-        let trials: Vec<Vec<Trial>> = peers.iter().map(trials_of).collect();
-        let fields: Vec<Field> =
-            peers.iter().zip(&trials).map(|(peers, trials)| self.field(trials, self.longest_wait(peers))).collect();
-        let (chosen, given_up) = choice::share(&fields, self.budget).map_err(Refusal::OverBudget)?;
+        let trials: Vec<Vec<Trial>> = peers.iter().map(|peers| self.trials_of(peers, split)).collect();
+        let sets: Vec<TrialSet> =
+            peers.iter().zip(&trials).map(|(peers, trials)| self.set(trials, self.longest_wait(peers))).collect();
+        let (chosen, given_up) = choice::share(&sets, self.budget).map_err(Refusal::OverBudget)?;
         let rule_of = |job: JobId| {
             let place = peers.iter().position(|peers| peers.jobs.binary_search(&job).is_ok());
             place.map_or(self.rule, |place| &self.settings[chosen[place]])
         };
-        let together = self.track.try_by_job(self.rule, rule_of);
-        let (mut groups, mut used) = (Vec::new(), Vec::new());
+        let together = self.tester.try_by_job(self.rule, rule_of);
+        let mut groups = Vec::new();
+        let mut used = Vec::new();
         for ((peers, trials), setting) in peers.iter().zip(&trials).zip(&chosen) {
-            if let Some(rule) = cadence::rule_for(stage.audit, peers, &self.settings[*setting]) {
+            if let Some(rule) = cadence::rule_for(scope.audit, peers, &self.settings[*setting]) {
                 let trial = Trial { rule, ..trials[*setting].clone() };
                 groups.push(Group { cadence: Some(peers.cadence), jobs: peers.jobs.clone(), trial });
                 used.push(*setting);

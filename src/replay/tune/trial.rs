@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use crate::audit::alert_rule::machine::{self, NoticeKind, Sent};
+use crate::audit::alert_rule::machine::NoticeKind;
 use crate::audit::alert_rule::series::Series;
 use crate::audit::alert_rule::signal::Signal;
 use crate::config::Alert;
 use crate::history::JobId;
+use crate::replay::ReplayScope;
 use crate::replay::score::{Score, ScoredPeriod};
 use crate::replay::truth::Truth;
 use crate::time::{DAY, Span, Time};
@@ -47,36 +48,39 @@ impl Outcome {
 }
 
 /// All that the settings for some jobs share.
-pub struct Track<'t, 'a> {
+pub struct Tester<'t, 'a> {
+    scope: &'t ReplayScope<'a>,
     series: &'t [Series<'a>],
-    earlier: Course<'t, 'a>,
-    later: Option<Course<'t, 'a>>,
+    earlier: HistoryPart<'t, 'a>,
+    later: Option<HistoryPart<'t, 'a>>,
     /// That the jobs' records cover, at least one.
     days: f64,
 }
 
-struct Course<'t, 'a> {
+struct HistoryPart<'t, 'a> {
     period: Span,
-    exam: Option<ScoredPeriod<'t, 'a>>,
+    scored: Option<ScoredPeriod<'t, 'a>>,
 }
 
-impl<'t, 'a> Track<'t, 'a> {
-    /// `covered` is the part of the window that has records, and `split` where its later part begins.
+impl<'t, 'a> Tester<'t, 'a> {
+    /// `split` is where the later part of the window begins.
     pub fn new(
+        scope: &'t ReplayScope<'a>,
         series: &'t [Series<'a>],
         truth: Option<&'t Truth<'a>>,
-        window: Span,
-        covered: Span,
         split: Option<Time>,
     ) -> Self {
-        let course = |period: Span| {
-            let exam = truth.map(|truth| ScoredPeriod { truth, period, incidents: truth.beginning_in(period) });
-            Course { period, exam }
+        let window = scope.window;
+        let covered = scope.period(series);
+        let part = |period: Span| {
+            let scored = truth.map(|truth| ScoredPeriod { truth, period, incidents: truth.beginning_in(period) });
+            HistoryPart { period, scored }
         };
-        Track {
+        Tester {
+            scope,
             series,
-            earlier: course(Span::new(window.from, split.unwrap_or(window.to))),
-            later: split.map(|split| course(Span::new(split, window.to))),
+            earlier: part(Span::new(window.from, split.unwrap_or(window.to))),
+            later: split.map(|split| part(Span::new(split, window.to))),
             days: (covered.to.since(covered.from) / DAY).max(1.0),
         }
     }
@@ -108,17 +112,18 @@ impl<'t, 'a> Track<'t, 'a> {
         self.series.iter().map(signal).collect()
     }
 
-    fn trial<'r>(&self, rule: &Alert, signals: &[Signal], rule_of: impl Fn(JobId) -> &'r Alert) -> Trial {
-        let sent: Vec<Sent> = signals.iter().map(|signal| machine::run(signal, rule_of(signal.job).pacing)).collect();
-        let outcome = |course: &Course| {
-            let notices = || sent.iter().flat_map(|sent| sent.within(course.period));
+    fn trial<'r>(&self, rule: &Alert, signals: &[Signal<'a>], rule_of: impl Fn(JobId) -> &'r Alert) -> Trial {
+        let sent = self.scope.send(signals, &rule_of);
+        let outcome = |part: &HistoryPart| {
+            let notices = || sent.iter().flat_map(|sent| sent.within(part.period));
             Outcome {
                 notices: notices().count(),
                 calls: notices().filter(|notice| notice.kind != NoticeKind::Recover).count(),
-                score: course.exam.as_ref().map(|exam| exam.mark(&sent, &|job| rule_of(job).pacing.group_by).0),
+                score: part.scored.as_ref().map(|scored| scored.score(&sent, &|job| rule_of(job).pacing.group_by).0),
             }
         };
-        let (earlier, later) = (outcome(&self.earlier), self.later.as_ref().map(outcome));
+        let earlier = outcome(&self.earlier);
+        let later = self.later.as_ref().map(outcome);
         let notices = earlier.notices + later.map_or(0, |later| later.notices);
         Trial { rule: rule.clone(), earlier, later, per_day: notices as f64 / self.days }
     }

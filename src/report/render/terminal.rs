@@ -43,6 +43,10 @@ pub fn write(doc: &Doc, terminal: Terminal, out: &mut dyn Write) -> Result<()> {
         let text = match block {
             Block::Title(text) | Block::Heading(text) => terminal.wrap(&Line::new(Tone::Strong, text), "", ""),
             Block::Paragraph(line) => terminal.wrap(line, "", ""),
+            // A pipe may lead to a chat, which wraps lines itself.
+            Block::Stanza(lines) if terminal.width.is_none() => {
+                lines.iter().map(|line| terminal.cell(line, usize::MAX) + "\n").collect()
+            }
             Block::Stanza(lines) => lines.iter().map(|line| terminal.wrap(line, "", "") + "\n").collect(),
             Block::Item(0, line) => terminal.wrap(line, "- ", "  "),
             Block::Item(_, line) => terminal.wrap(line, "    ", "      "),

@@ -132,8 +132,8 @@ impl Tune<'_> {
             )),
             (advice.groups.len() > 1).then_some(tell!(
                 voice,
-                en: "These rules name their jobs: add a new job to the rule of its cadence.",
-                zh: "这些规则逐个列出了任务；新建任务后，请把它加入对应频率的规则。",
+                en: "These rules name their jobs. A new job gets the default policy until you add it to one.",
+                zh: "这些规则逐个列出了任务；新建的任务在加入某条规则之前，按默认策略告警。",
             )),
         ];
         cautions.into_iter().flatten().collect()

@@ -1,12 +1,12 @@
 //! `replay --against`: what a change of config does to the alerts.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::summary;
 use crate::audit::View;
 use crate::replay::{Changes, Opened, Replayed};
 use crate::report::doc::{Doc, Line, Table, Tone};
-use crate::rows::{OpenedRow, RuleSummary, merged, value};
+use crate::rows::{OpenedRow, RuleSummary, Stamp};
 use crate::say::{Count, Seconds, tell};
 
 /// Of each kind. The JSON lists them all.
@@ -73,18 +73,37 @@ impl Against<'_> {
         doc.table(summary::table(self.old, voice));
     }
 
-    pub(super) fn json(&self, view: &View) -> Value {
+    pub(super) fn fields<'a>(&'a self, view: &View<'a>) -> AgainstFields<'a> {
         let Changes { added, lost, moved, unchanged } = &self.changes;
-        let rows = |alerts: &[Opened]| alerts.iter().map(|alert| value(OpenedRow::new(view, alert))).collect::<Value>();
-        let moved =
-            moved.iter().map(|(was, is)| merged(OpenedRow::new(view, is), json!({"was_at": view.stamp(was.at)})));
-        json!({
-            "file": self.file,
-            "added": rows(added),
-            "lost": rows(lost),
-            "moved": moved.collect::<Value>(),
-            "unchanged": unchanged,
-            "rules": self.old.iter().map(RuleSummary::new).collect::<Vec<_>>(),
-        })
+        let moved_row = |(was, is): &'a (Opened, Opened)| MovedRow {
+            alert: OpenedRow::new(view, is),
+            was_at: Stamp::new(view, was.at),
+        };
+        AgainstFields {
+            file: &self.file,
+            added: added.iter().map(|alert| OpenedRow::new(view, alert)).collect(),
+            lost: lost.iter().map(|alert| OpenedRow::new(view, alert)).collect(),
+            moved: moved.iter().map(moved_row).collect(),
+            unchanged: *unchanged,
+            rules: self.old.iter().map(RuleSummary::new).collect(),
+        }
     }
+}
+
+#[derive(Serialize)]
+pub(super) struct AgainstFields<'a> {
+    file: &'a str,
+    added: Vec<OpenedRow<'a>>,
+    lost: Vec<OpenedRow<'a>>,
+    moved: Vec<MovedRow<'a>>,
+    unchanged: usize,
+    /// The old ones.
+    rules: Vec<RuleSummary<'a>>,
+}
+
+#[derive(Serialize)]
+struct MovedRow<'a> {
+    #[serde(flatten)]
+    alert: OpenedRow<'a>,
+    was_at: Stamp,
 }

@@ -1,14 +1,17 @@
 //! `replay` and `tune` in each format.
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
+use super::against::AgainstFields;
 use super::{Replay, Tune, page};
+use crate::audit::View;
 use crate::replay::Ruling;
 use crate::replay::tune::{Group, Tuning};
 use crate::report::Report;
 use crate::report::doc::Doc;
-use crate::rows::{BasisRow, RowList, RuleRow, SettingRow, Stamp, TrialRow, WindowRow, merged};
+use crate::rows::{BasisRow, RowList, RuleRow, SettingRow, Stamp, TrialRow, WindowRow, value};
 
 /// Shared among the rules. The JSON lists them all.
 const MISSES_ON_A_PAGE: usize = 12;
@@ -19,6 +22,67 @@ const SETTING_COLUMNS: &str = "metric above below floor window for recover repea
     precision recall incident_count caught_count masked_count detection_time reset_time later_notice_count \
     later_precision later_recall later_incident_count later_caught_count later_masked_count \
     notices_per_day";
+
+#[derive(Serialize)]
+struct ReplayFields<'a> {
+    #[serde(flatten)]
+    window: WindowRow,
+    #[serde(flatten)]
+    basis: BasisRow,
+    presets: bool,
+    gates: Vec<GateRow<'a>>,
+    against: Option<AgainstFields<'a>>,
+}
+
+#[derive(Serialize)]
+struct GateRow<'a> {
+    rule: &'a str,
+    gate: &'a str,
+    passed: bool,
+    reason: String,
+}
+
+impl<'a> GateRow<'a> {
+    fn new(view: &View, Ruling { rule, gate, passed, reason }: &'a Ruling) -> GateRow<'a> {
+        GateRow { rule, gate, passed: *passed, reason: view.say(reason) }
+    }
+}
+
+#[derive(Serialize)]
+struct TuneFields<'a> {
+    #[serde(flatten)]
+    window: WindowRow,
+    #[serde(flatten)]
+    basis: BasisRow,
+    split_at: Option<Stamp>,
+    given: TrialRow<'a>,
+    best: Option<TrialRow<'a>>,
+    budget: Option<f64>,
+    advice: Vec<AdviceRow<'a>>,
+    toml: Option<String>,
+    declined: Option<String>,
+    cautions: Vec<String>,
+    frontier: Vec<TrialRow<'a>>,
+}
+
+/// One advised rule, and the jobs that it is for.
+#[derive(Serialize)]
+struct AdviceRow<'a> {
+    cadence: Option<String>,
+    job_ids: Vec<&'a str>,
+    #[serde(flatten)]
+    trial: TrialRow<'a>,
+}
+
+impl<'a> AdviceRow<'a> {
+    fn new(view: &View<'a>, Group { cadence, jobs, trial }: &'a Group) -> AdviceRow<'a> {
+        AdviceRow {
+            cadence: cadence.map(|cadence| cadence.to_string()),
+            job_ids: jobs.iter().map(|job| &*view.job(*job).id).collect(),
+            trial: TrialRow::new(trial),
+        }
+    }
+}
 
 impl Report for Replay<'_> {
     fn doc(&self) -> Doc {
@@ -34,16 +98,13 @@ impl Report for Replay<'_> {
     }
 
     fn fields(&self) -> Value {
-        let gate = |Ruling { rule, gate, passed, reason }: &Ruling| {
-            let reason = self.view.say(reason);
-            json!({"rule": rule, "gate": gate, "passed": passed, "reason": reason})
-        };
-        let own = json!({
-            "presets": self.are_presets,
-            "gates": self.rulings.iter().map(gate).collect::<Value>(),
-            "against": self.against.as_ref().map(|against| against.json(self.view)),
-        });
-        merged(merged(WindowRow::new(self.view), BasisRow::new(self.basis)), own)
+        value(ReplayFields {
+            window: WindowRow::new(self.view),
+            basis: BasisRow::new(self.basis),
+            presets: self.are_presets,
+            gates: self.rulings.iter().map(|ruling| GateRow::new(self.view, ruling)).collect(),
+            against: self.against.as_ref().map(|against| against.fields(self.view)),
+        })
     }
 
     fn html(&self) -> Result<String> {
@@ -70,23 +131,20 @@ impl Report for Tune<'_> {
 
     fn fields(&self) -> Value {
         let Tuning { trials, frontier, current, split, budget, advice, .. } = self.tuning;
-        let group = |Group { cadence, jobs, trial }: &Group| {
-            let job_ids: Vec<&str> = jobs.iter().map(|job| &*self.view.job(*job).id).collect();
-            let cadence = cadence.map(|cadence| cadence.to_string());
-            merged(json!({"cadence": cadence, "job_ids": job_ids}), TrialRow::new(trial))
-        };
-        let own = json!({
-            "split_at": Stamp::of(self.view, *split),
-            "given": TrialRow::new(current),
-            "best": self.best().map(TrialRow::new),
-            "budget": budget,
-            "advice": advice.iter().flat_map(|advice| &advice.groups).map(group).collect::<Value>(),
-            "toml": self.toml(),
-            "declined": self.refusal(),
-            "cautions": self.cautions(),
-            "frontier": frontier.iter().map(|index| TrialRow::new(&trials[*index])).collect::<Vec<_>>(),
-        });
-        merged(merged(WindowRow::new(self.view), BasisRow::new(self.stage.basis)), own)
+        let groups = advice.iter().flat_map(|advice| &advice.groups);
+        value(TuneFields {
+            window: WindowRow::new(self.view),
+            basis: BasisRow::new(self.scope.basis),
+            split_at: Stamp::of(self.view, *split),
+            given: TrialRow::new(current),
+            best: self.best().map(TrialRow::new),
+            budget: *budget,
+            advice: groups.map(|group| AdviceRow::new(self.view, group)).collect(),
+            toml: self.toml(),
+            declined: self.refusal(),
+            cautions: self.cautions(),
+            frontier: frontier.iter().map(|index| TrialRow::new(&trials[*index])).collect(),
+        })
     }
 
     fn html(&self) -> Result<String> {

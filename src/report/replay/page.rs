@@ -31,7 +31,7 @@ pub fn tune(report: &Tune) -> Result<String> {
     let mut sections = vec![json!({"doc": blocks(&report.sweep()), "frontier": frontier::chart(report)})];
     let mut doc = blocks(&report.advice());
     for rule in rules {
-        let timelines = plot::timelines(report.view, &report.stage.replay(rule), report.tuning.split, PLOTS_PER_RULE);
+        let timelines = plot::timelines(report.view, &report.scope.replay(rule), report.tuning.split, PLOTS_PER_RULE);
         sections.push(json!({"doc": std::mem::replace(&mut doc, json!([])), "timelines": timelines}));
     }
     html::render(&PAGE, &report.title(), &json!({"sections": sections}), report.view.voice())

@@ -57,7 +57,7 @@ impl Scale {
 /// The jobs with the most notices and incidents, at most `most` of them.
 pub fn timelines(view: &View, replayed: &Replayed, split: Option<Time>, most: usize) -> Value {
     let mut incidents: BTreeMap<JobId, usize> = BTreeMap::new();
-    for part in replayed.fates.iter().flat_map(|(incident, _)| &incident.parts) {
+    for part in replayed.results.iter().flat_map(|(incident, _)| &incident.parts) {
         *incidents.entry(part.job).or_default() += 1;
     }
     let interest = |sent: &Sent| sent.within(replayed.period).len() + incidents.get(&sent.job).unwrap_or(&0);
@@ -168,9 +168,12 @@ impl Timeline<'_> {
 
     fn incidents(&self) -> Value {
         let bars = |caught: bool| {
-            let fates =
-                self.replayed.fates.iter().filter(|(_, fate)| matches!(fate, IncidentResult::Caught { .. }) == caught);
-            let parts = fates.flat_map(|(incident, _)| &incident.parts).filter(|part| part.job == self.sent.job);
+            let results = self
+                .replayed
+                .results
+                .iter()
+                .filter(|(_, result)| matches!(result, IncidentResult::Caught { .. }) == caught);
+            let parts = results.flat_map(|(incident, _)| &incident.parts).filter(|part| part.job == self.sent.job);
             self.bars(parts.map(|part| (part.from, part.to)), TOP, BOTTOM - TOP)
         };
         json!({"caught": bars(true), "missed": bars(false)})

@@ -2,7 +2,7 @@
 
 use super::{Replay, summary, words};
 use crate::history::Label;
-use crate::replay::{FLAP_RUNS, IncidentResult, NoticeKind, Replayed, Significant, TruthSource, Volume};
+use crate::replay::{FLAP_RUNS, IncidentResult, NoticeKind, Replayed, ScoredIncident, TruthSource, Volume};
 use crate::report::doc::{Doc, Line, Table, Tone};
 use crate::say::{Count, Seconds, Voice, Words, tell};
 
@@ -20,8 +20,8 @@ impl Replay<'_> {
         doc.title(self.title());
         if self.are_presets {
             doc.paragraph(Line::default().prose(voice.pick(
-                "The config has no `[[alert]]`. Add one, or try a rule with `--metric`.",
-                "配置中没有 `[[alert]]`。可以添加一条，或用 `--metric` 试一条规则。",
+                "The config has no `[[alert]]`, so `alert` follows `default`. Try another rule with `--metric`.",
+                "配置中没有 `[[alert]]`，因此 `alert` 按 `default` 告警。可用 `--metric` 试其他规则。",
             )));
         }
         doc.table(summary::table(self.rules, voice));
@@ -50,7 +50,7 @@ impl Replay<'_> {
         doc.heading(voice.join([&replayed.rule.name, &words::rule(&replayed.rule, voice)], Words::COLON));
         self.volume(replayed, &mut doc);
         let mut misses: Vec<_> =
-            replayed.fates.iter().filter_map(|(incident, fate)| self.miss(incident, *fate)).collect();
+            replayed.results.iter().filter_map(|(incident, result)| self.miss(incident, *result)).collect();
         misses.sort_by_key(|(is_masked, _)| !is_masked);
         let unlisted = misses.len().saturating_sub(listed);
         misses.into_iter().take(listed).for_each(|(_, line)| doc.item(line));
@@ -98,15 +98,15 @@ impl Replay<'_> {
     }
 
     /// Also says whether it was masked.
-    fn miss(&self, incident: &Significant, fate: IncidentResult) -> Option<(bool, Line)> {
+    fn miss(&self, incident: &ScoredIncident, result: IncidentResult) -> Option<(bool, Line)> {
         let view = self.view;
         let voice = view.voice();
-        let (tone, word) = match fate {
+        let (tone, word) = match result {
             IncidentResult::Caught { .. } => return None,
             IncidentResult::Masked { .. } => (Tone::Bad, voice.pick("Masked", "被掩盖")),
             IncidentResult::StillOpen { .. } | IncidentResult::Missed => (Tone::Warning, voice.pick("Missed", "漏报")),
         };
-        let why = match fate {
+        let why = match result {
             IncidentResult::Masked { under } => {
                 tell!(voice, en: ", under the alert of {at}", zh: "，被 {at} 的告警盖住", at = view.clock(under))
             }
@@ -138,7 +138,7 @@ impl Replay<'_> {
             }
         };
         let line = line.then(Tone::Faint, source);
-        Some((matches!(fate, IncidentResult::Masked { .. }), line))
+        Some((matches!(result, IncidentResult::Masked { .. }), line))
     }
 
     fn notices(&self, replayed: &Replayed) -> Table {

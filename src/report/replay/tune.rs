@@ -2,7 +2,7 @@
 
 use super::words;
 use crate::audit::View;
-use crate::replay::Stage;
+use crate::replay::ReplayScope;
 use crate::replay::tune::{Axis, Outcome, Trial, Tuning};
 use crate::report::doc::{Doc, Line, Table};
 use crate::say::{Count, Voice, tell};
@@ -10,7 +10,7 @@ use crate::say::{Count, Voice, tell};
 const TABLE_ROWS: usize = 12;
 
 pub struct Tune<'a> {
-    pub stage: Stage<'a>,
+    pub scope: ReplayScope<'a>,
     pub view: &'a View<'a>,
     pub tuning: &'a Tuning,
 }
@@ -71,7 +71,7 @@ impl Tune<'_> {
         ));
         let settings = Count::of(trials.len(), "setting", "组设置");
         doc.paragraph(tell!(voice, en: "Tried {settings}: {ranges}.", zh: "试了 {settings}：{ranges}。", settings));
-        doc.paragraph(words::basis(self.stage.basis, voice));
+        doc.paragraph(words::basis(self.scope.basis, voice));
         let mut rows = frontier.clone();
         let catches = frontier.last().is_some_and(|last| trials[*last].earlier.caught() > 0);
         let split = split.filter(|_| catches);

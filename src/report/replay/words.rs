@@ -1,20 +1,25 @@
 //! Rules and scores in words, the same in every report.
 
-use crate::config::{Alert, GroupBy, Repeat, Side};
+use crate::config::{Alert, Condition, GroupBy, Metric, Pacing, Repeat, Side};
 use crate::replay::{Basis, Score};
 use crate::report::doc::{Line, Tone};
 use crate::say::{Count, Say, Seconds, Voice, Words, tell};
 
 /// `duration above 3x median over 20 runs, for 2 runs`
 pub fn rule(rule @ Alert { metric, condition, pacing, keys, .. }: &Alert, voice: Voice) -> String {
-    let (window, threshold, open_after, recover) =
-        (&condition.window, &condition.threshold, pacing.open_after, pacing.recover);
+    let Condition { window, threshold, .. } = condition;
+    let Pacing { open_after, recover, .. } = *pacing;
     let over = rule.looks_back().then(|| tell!(voice, en: " over {window}", zh: "（回看 {window}）"));
     let side =
         if condition.side == Side::Above { voice.pick("above", "高于") } else { voice.pick("below", "低于") };
     let jobs = voice.join(keys.jobs.iter().flatten().map(|job| &job.text), Words::LIST);
+    let what = if *metric == Metric::Trouble {
+        tell!(voice, en: "the default policy, with a tolerance of {threshold}", zh: "默认策略，容忍时长 {threshold}")
+    } else {
+        format!("{metric} {side} {threshold}{}", over.unwrap_or_default())
+    };
     let parts = [
-        Some(format!("{metric} {side} {threshold}{}", over.unwrap_or_default())),
+        Some(what),
         condition
             .floor
             .map(|floor| tell!(voice, en: "at least {floor} from the median", zh: "与中位数至少相差 {floor}")),

@@ -1,0 +1,2 @@
+-- Takes an acknowledgement back.
+DELETE FROM acks WHERE rowid = ?1;

@@ -1,0 +1,2 @@
+-- Where each job stands under the default alert policy.
+SELECT profile, job_id, state FROM job_states;

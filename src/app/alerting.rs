@@ -160,7 +160,15 @@ impl Session<'_> {
         let history = History::default();
         let states = state::find::files(&self.request, &self.sources, &history).unwrap_or_default();
         let audit = Audit::new(history, &self.config, Vec::new(), now);
-        Audited { audit, window: Span::new(now, now), zone: voice.zone, lang: voice.lang, jobs: Vec::new(), states }
+        Audited {
+            audit,
+            window: Span::new(now, now),
+            zone: voice.zone,
+            lang: voice.lang,
+            jobs: Vec::new(),
+            states,
+            hides_runs: false,
+        }
     }
 
     /// Each source with its state file, if it has one. All calls lock them in one order, so no two wait for each other.

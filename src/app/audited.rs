@@ -17,6 +17,8 @@ pub struct Audited {
     /// Ascending.
     pub jobs: Vec<JobId>,
     pub(super) states: Vec<StateFile>,
+    /// Some runs lie after the machine's clock, and were not judged.
+    pub(super) hides_runs: bool,
 }
 
 impl Audited {
@@ -29,15 +31,17 @@ impl Audited {
     ) -> Result<Audited> {
         let zone = request.zone.unwrap_or_else(|| zone_of(&audit.history, request));
         let jobs = select_jobs(&audit.history, request, Voice { lang, zone })?;
-        Ok(Audited { audit, window, zone, lang, jobs, states })
+        let hides_runs = super::clock::hidden_run(&audit.history, request).is_some();
+        Ok(Audited { audit, window, zone, lang, jobs, states, hides_runs })
     }
 
     pub fn view(&self) -> View<'_> {
         View { audit: &self.audit, window: self.window, zone: self.zone, lang: self.lang, jobs: self.jobs.clone() }
     }
 
+    /// Whether a part of the records could not be judged.
     pub fn is_damaged(&self) -> bool {
-        self.audit.history.stores().any(|(_, store)| store.condition == Condition::Damaged)
+        self.hides_runs || self.audit.history.stores().any(|(_, store)| store.condition == Condition::Damaged)
     }
 }
 

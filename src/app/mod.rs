@@ -4,6 +4,7 @@ mod acking;
 mod alerting;
 mod archiving;
 mod audited;
+mod clock;
 mod error;
 pub mod find;
 mod focus;

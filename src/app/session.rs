@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use chrono::NaiveDate;
 
 use super::audited::{Audited, zone_of};
+use super::clock;
 use super::error::{AppError, ErrorKind, Result};
 use super::moment::{Day, Moment, Now};
 use super::request::{Host, Request};
@@ -68,7 +69,7 @@ impl<'a> Session<'a> {
         let zone = self.request.zone.unwrap_or_else(|| zone_of(&glance, &self.request));
         let now = match self.request.now {
             None => clock,
-            Some(Now::Latest) => glance.latest().unwrap_or(clock),
+            Some(Now::Latest) => clock::latest(&glance, clock),
             Some(Now::At(moment)) => moment.resolve(clock, zone),
         };
         Ok((now, zone))
@@ -129,6 +130,9 @@ impl<'a> Session<'a> {
 
     pub(super) fn warn_of_sources(&self, history: &History) {
         self.warn_of_stores(history);
+        if let Some((job, at)) = clock::hidden_run(history, &self.request) {
+            self.host.warn(&clock::warning(job, at, self.voice()));
+        }
         if let Some(archive) = self.request.archive.as_ref().filter(|archive| !archive.exists()) {
             let path = archive.display();
             self.host.warn(&tell!(

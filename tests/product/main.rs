@@ -17,6 +17,7 @@ mod ask;
 mod attention;
 mod backup;
 mod checks;
+mod clock;
 mod compare;
 mod damage;
 #[cfg(unix)]

@@ -4,7 +4,7 @@ use super::model::Audit;
 use super::problem::{FindingId, JobSpan, ProblemKind};
 use crate::checks::Class;
 use crate::history::{ChangedSetting, Run, SettingChange, setting_changes};
-use crate::say::{Message, Words, say};
+use crate::say::{Message, say};
 use crate::text::excerpt;
 
 const MODEL_CHARS: usize = 60;
@@ -18,7 +18,7 @@ pub fn add_to_advice(audit: &mut Audit) {
     for (id, note) in notes {
         if let FindingId::OnRun(key, place) = id {
             let finding = &mut audit.judgements[key.job][key.run].findings[place];
-            finding.advice_from_history = Some(Message::join(vec![note, finding.advice()], Words::SPACE));
+            finding.advice_from_history = Message::sentences([Some(note), finding.advice()]);
         }
     }
 }

@@ -3,6 +3,8 @@
 use rayon::prelude::*;
 use thin_vec::ThinVec;
 
+use crate::checks::errors::ErrorSource;
+use crate::checks::errors::advice::{self, FailedRun};
 use crate::checks::*;
 use crate::history::{Job, JobId, Kind, Outcome, Run};
 use crate::time::{HOUR, Time};
@@ -117,6 +119,17 @@ fn apply(judgement: &mut Judgement, view: &RunView, key: RunKey, try_rule: impl 
 }
 
 fn finding(check: &'static Check, hit: Hit, view: &RunView, key: RunKey) -> Finding {
+    let mut cause = Cause::of(&hit.fault, check, view.job);
+    cause.remedy = cause.remedy.or(hit.remedy);
+    let failed = FailedRun {
+        job: view.job,
+        run: view.run,
+        earlier: view.earlier,
+        error: hit.fault.error().unwrap_or_default(),
+        source: cause.source.unwrap_or(ErrorSource::Runtime),
+        now: view.now,
+    };
+    let advice_from_history = cause.remedy.and_then(|remedy| advice::for_run(remedy, &failed));
     Finding {
         check,
         effect: hit.effect,
@@ -126,10 +139,10 @@ fn finding(check: &'static Check, hit: Hit, view: &RunView, key: RunKey) -> Find
         run: Some(key),
         from: view.run.at,
         to: Some(view.run.last_seen()),
-        cause: Cause::of(&hit.fault, check, view.job),
+        cause,
         message: hit.message,
         evidence: hit.evidence,
-        advice_from_history: None,
+        advice_from_history,
         open: false,
         acknowledged: false,
     }

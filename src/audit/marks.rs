@@ -31,8 +31,8 @@ declare!(Check {
     },
     gives: &[Gives::SilentSuccess, Gives::Degraded],
     next_step: Words {
-        en: "Mend the job, and give it an `expect` that would catch this next time.",
-        zh: "修复任务，并为它设置 `expect`，以便下次自动发现。",
+        en: "Give the job an `expect` that would catch this next time.",
+        zh: "为任务加一条 `expect`，以便下次能自动发现。",
     },
     needs: Need::Status,
     rule: Rule::Marked,

@@ -24,6 +24,7 @@ mod model;
 mod period_views;
 mod problem;
 mod problem_view;
+mod quota_reset;
 mod review;
 mod standing;
 mod subject;
@@ -106,6 +107,7 @@ impl Audit {
         });
         audit.add_findings(on_history.collect());
         audit.incidents = incidents::find(&audit);
+        quota_reset::correct_advice(&mut audit);
         changed_setting::add_to_advice(&mut audit);
         audit.add_findings(alert_checks::findings(&audit, &config.alert));
         audit.warnings = warnings::find(&audit);

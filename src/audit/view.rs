@@ -28,6 +28,10 @@ impl<'a> View<'a> {
         Voice { lang: self.lang, zone: self.zone }
     }
 
+    pub fn advice(&self, finding: &Finding) -> Option<String> {
+        finding.advice().map(|advice| self.say(advice))
+    }
+
     pub fn say(&self, what: impl Say) -> String {
         what.say(self.voice())
     }

@@ -11,7 +11,7 @@ use super::views::{Habit, HistoryView, RunView};
 /// a finding names its check.
 macro_rules! declare {
     ($check:ident {
-        code: $code:expr, title: $title:expr, help: $help:expr, gives: $gives:expr, next_step: $next_step:expr,
+        code: $code:expr, title: $title:expr, help: $help:expr, gives: $gives:expr, $(next_step: $next_step:expr,)?
         needs: $needs:expr, rule: $rule:expr $(,)?
     }) => {
         pub static CHECK: $check = $check {
@@ -19,7 +19,7 @@ macro_rules! declare {
             title: $title,
             help: $help,
             gives: $gives,
-            next_step: $next_step,
+            next_step: <[$crate::say::Words]>::first(&[$($next_step)?]).copied(),
             needs: $needs,
             scope: $rule.scope(),
         };

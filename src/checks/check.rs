@@ -11,7 +11,8 @@ pub struct Check {
     /// When it fires, and which look-alike it lets pass.
     pub help: Words,
     pub gives: &'static [Gives],
-    pub next_step: Words,
+    /// What to change, if that is the same for each of its findings.
+    pub next_step: Option<Words>,
     pub needs: Need,
     pub scope: Scope,
 }

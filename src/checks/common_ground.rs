@@ -6,7 +6,7 @@ use chrono::Timelike;
 
 use super::Finding;
 use crate::history::Run;
-use crate::say::{Message, Words, say, tell};
+use crate::say::{Message, say, tell};
 use crate::text::excerpt;
 use crate::time::Zone;
 
@@ -20,15 +20,15 @@ const NAME_CHARS: usize = 60;
 pub type BadRun<'a> = (&'a Run, &'a Finding);
 
 /// What the bad runs share, then what to do about their commonest error. `zone` is the home's.
-pub fn advice(bad: &[BadRun], good: &[&Run], zone: Zone) -> Message {
+pub fn advice(bad: &[BadRun], good: &[&Run], zone: Zone) -> Option<Message> {
     let bad_runs: Vec<&Run> = bad.iter().map(|(run, _)| *run).collect();
     let mut sentences = Vec::new();
     if bad.len() >= FEWEST_RUNS && good.len() >= FEWEST_RUNS {
         let pattern = shared_model(&bad_runs, good).or_else(|| shared_hours(&bad_runs, good, zone));
-        sentences.extend(pattern.or_else(|| shared_tool(&bad_runs, good)));
+        sentences.push(pattern.or_else(|| shared_tool(&bad_runs, good)));
     }
-    sentences.extend(commonest_error(bad));
-    Message::join(sentences, Words::SPACE)
+    sentences.push(commonest_error(bad));
+    Message::sentences(sentences)
 }
 
 /// Whether four in five bad runs have a trait, and at most one in five good ones.
@@ -125,5 +125,5 @@ fn commonest_error(bad: &[BadRun]) -> Option<Message> {
     } else {
         say!(en: "{times} of the {all} had another error: “{error}”.", zh: "{all} 次中有 {times} 次是另一个错误：“{error}”。", error)
     };
-    Some(Message::join(vec![share, finding.advice()], Words::SPACE))
+    Message::sentences([Some(share), finding.advice()])
 }

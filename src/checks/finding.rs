@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Cause, Check, Class, Fault};
+use super::errors::advice;
+use super::{Cause, Check, Class, Fault, Remedy};
 use crate::history::{Evidence, Job, JobId};
 use crate::say::Message;
 use crate::time::Time;
@@ -65,12 +66,14 @@ pub struct Hit {
     /// The most telling piece first.
     pub evidence: Vec<Evidence>,
     pub fault: Fault,
+    /// For when the fault itself shows none.
+    pub remedy: Option<Remedy>,
 }
 
 impl Hit {
     pub fn certain(effect: Effect, message: Message, evidence: impl Into<Evidence>) -> Hit {
         let fault = Fault::Own(Class::Model);
-        Hit { effect, confidence: Confidence::Certain, message, evidence: vec![evidence.into()], fault }
+        Hit { effect, confidence: Confidence::Certain, message, evidence: vec![evidence.into()], fault, remedy: None }
     }
 
     pub fn likely(effect: Effect, message: Message, evidence: impl Into<Evidence>) -> Hit {
@@ -79,6 +82,10 @@ impl Hit {
 
     pub fn because(self, fault: Fault) -> Hit {
         Hit { fault, ..self }
+    }
+
+    pub fn or_else_advise(self, remedy: Remedy) -> Hit {
+        Hit { remedy: Some(remedy), ..self }
     }
 
     pub fn and(mut self, more: impl IntoIterator<Item = impl Into<Evidence>>) -> Hit {
@@ -103,7 +110,7 @@ pub struct Finding {
     /// The most telling piece first.
     pub evidence: Vec<Evidence>,
     pub cause: Cause,
-    /// Advice that rests on the job's other runs too. It replaces the usual.
+    /// Advice that rests on the job's settings and other runs too. It replaces the usual.
     pub advice_from_history: Option<Message>,
     /// It still lasts, or no good run of its job has come since. The audit sets this and the next.
     pub open: bool,
@@ -141,21 +148,13 @@ impl Finding {
         Finding { message, evidence: evidence.into_iter().map(Into::into).collect(), ..self }
     }
 
-    /// What to do about it.
-    pub fn advice(&self) -> Message {
+    /// What to change. Where we know nothing, there is no advice.
+    pub fn advice(&self) -> Option<Message> {
         if let Some(advice) = &self.advice_from_history {
-            return advice.clone();
+            return Some(advice.clone());
         }
-        let class_says_more = match self.cause.class {
-            Class::Network | Class::Auth => true,
-            Class::Scheduler => false,
-            _ => self.effect == Effect::Recorded,
-        };
-        match self.cause.remedy {
-            Some(remedy) => remedy.advice(),
-            None if class_says_more => self.cause.class.remedy().into(),
-            None => self.check.next_step.into(),
-        }
+        let of_the_cause = self.cause.remedy.and_then(advice::in_general);
+        of_the_cause.or_else(|| self.check.next_step.map(Message::from))
     }
 
     pub fn needs_attention(&self) -> bool {

@@ -33,7 +33,7 @@ pub struct RunView<'a> {
     pub run: &'a Run,
     /// The verdict that the scheduler's record alone gives: `Ok` for any success.
     pub recorded: Verdict,
-    earlier: &'a [Run],
+    pub earlier: &'a [Run],
     reading: OnceCell<Reading>,
 }
 

@@ -1,6 +1,6 @@
 //! A scheduler's habits, as data: no check asks which scheduler it is.
 
-use super::{Outcome, Run};
+use super::{Control, Outcome, Run, TimeLimit};
 use crate::say::Words;
 
 #[derive(Debug)]
@@ -23,6 +23,10 @@ pub struct Conventions {
     pub cancelled_words: &'static [&'static str],
     /// What to do about a failure with no known remedy, where a job is no script that one could run by hand.
     pub failure_advice: Option<Words>,
+    /// The arguments that make its program do something, with `<job>` for the job's id and the like.
+    pub command: fn(Control) -> Option<&'static str>,
+    /// The name of the setting that holds a time limit.
+    pub time_limit_setting: fn(TimeLimit) -> Option<&'static str>,
 }
 
 /// When a scheduler tells a job's target that a run failed.
@@ -48,6 +52,8 @@ impl Conventions {
         failure_notices: None,
         cancelled_words: &[],
         failure_advice: None,
+        command: |_| None,
+        time_limit_setting: |_| None,
     };
 
     pub fn was_cancelled(&self, run: &Run) -> bool {

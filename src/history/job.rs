@@ -5,7 +5,8 @@ use std::sync::Arc;
 use arcstr::ArcStr;
 use serde::Serialize;
 
-use super::{Conventions, Evidence, Kind, Origin, Quote, Run, Schedule};
+use super::{Control, Conventions, Evidence, Kind, Origin, Quote, Run, Schedule};
+use crate::text::is_a_plain_name;
 use crate::time::{Span, Time, Zone};
 
 #[derive(Debug)]
@@ -16,6 +17,10 @@ pub struct Job {
     pub name: String,
     pub kind: Kind,
     pub conventions: &'static Conventions,
+    /// What its scheduler's commands begin with, for a job that they can reach.
+    pub program: Option<String>,
+    /// The seconds that its present definition allows a run.
+    pub time_limit: Option<f64>,
     pub prompt: String,
     pub state: JobState,
     pub schedule: Schedule,
@@ -148,6 +153,8 @@ impl Job {
             id,
             kind,
             conventions: &Conventions::UNKNOWN,
+            program: None,
+            time_limit: None,
             prompt: String::new(),
             state: JobState::Unknown,
             schedule: Schedule::Unknown,
@@ -186,6 +193,19 @@ impl Job {
     /// The first slot after a moment, for a job of a home in `home`.
     pub fn slot_after(&self, moment: Time, home: Zone) -> Option<Time> {
         Some(self.schedule.next_after(moment.minus(self.stagger), home)?.plus(self.stagger))
+    }
+
+    /// The scheduler's command for this job. People paste it, so an id that is not plain stays out of it.
+    pub fn command(&self, control: Control) -> Option<String> {
+        let program = self.program.as_ref()?;
+        let arguments = (self.conventions.command)(control)?;
+        let id = if is_a_plain_name(&self.id) { &self.id } else { "<job>" };
+        Some(format!("{program} {}", arguments.replace("<job>", id)))
+    }
+
+    /// Whether it is to send, and says at most through which channel.
+    pub fn names_no_chat(&self) -> bool {
+        !self.targets.is_empty() && self.targets.iter().all(|target| !target.contains(':'))
     }
 
     /// Whether it runs this program, as the jobs from `init` do. What it prints is about other jobs, and judging that

@@ -8,6 +8,7 @@
 //! A job on `0 9 * * *` has a slot each morning. If Tuesday's run timed out, its outcome is `Failure`, and its error is
 //! a `Quote` whose origin is shown as `cron/executions.db executions[4f2a]`.
 
+mod control;
 mod conventions;
 mod coverage;
 mod cron_field;
@@ -24,6 +25,7 @@ mod tool;
 mod usage;
 mod wording;
 
+pub use control::{Control, TimeLimit};
 pub use conventions::{Conventions, FailureNotices};
 pub use coverage::{Condition, Store, StoreKind};
 pub use cron_field::{CronField, CronItem};

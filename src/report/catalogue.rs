@@ -43,7 +43,9 @@ impl Report for Catalogue {
             doc.paragraph(Line::default().prose(check.help.of(voice)));
             doc.item(tell!(voice, en: "Gives: {gives}", zh: "结果：{gives}", gives = gives(check, voice)));
             doc.item(tell!(voice, en: "Needs: {needs}", zh: "需要：{needs}", needs = check.needs));
-            doc.item(Line::from(voice.pick("Next step: ", "下一步：")).prose(check.next_step.of(voice)));
+            if let Some(next_step) = check.next_step {
+                doc.item(Line::from(voice.pick("Next step: ", "下一步：")).prose(next_step.of(voice)));
+            }
         }
         doc
     }
@@ -56,7 +58,7 @@ impl Report for Catalogue {
             title: check.title.of(self.voice),
             needs: check.needs,
             help: check.help.of(self.voice),
-            next_step: check.next_step.of(self.voice),
+            next_step: check.next_step.map(|step| step.of(self.voice)),
         });
         RowList::new("checks", rows)
     }

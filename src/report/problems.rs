@@ -134,12 +134,6 @@ impl View<'_> {
         others.find(|other| (other.effect == Effect::MessageLost) != (finding.effect == Effect::MessageLost))
     }
 
-    /// What to change. Where we know nothing, it is empty.
-    pub fn advice_for(&self, entry: &AttentionEntry) -> Vec<String> {
-        let advice = self.say(entry.main.finding().advice());
-        if advice.is_empty() { Vec::new() } else { vec![advice] }
-    }
-
     /// When it last worked, and what to do.
     pub fn next_step(&self, entry: &AttentionEntry) -> Line {
         let main = &entry.main;
@@ -147,7 +141,7 @@ impl View<'_> {
         if main.kind().is_an_incident() {
             sentences.push(self.last_good(main.last_good()));
         }
-        sentences.extend(self.advice_for(entry));
+        sentences.extend(self.advice(main.finding()));
         Line::default().prose(&self.voice().join(sentences, Words::SPACE))
     }
 

@@ -26,7 +26,7 @@ pub struct FindingRow<'a> {
     acknowledged: bool,
     cause_id: &'a str,
     message: String,
-    next_step: String,
+    next_step: Option<String>,
     evidence: Vec<QuoteRow>,
 }
 
@@ -45,7 +45,7 @@ impl<'a> FindingRow<'a> {
             acknowledged: finding.acknowledged,
             cause_id: &finding.cause.id,
             message: view.say(&finding.message),
-            next_step: view.say(finding.advice()),
+            next_step: view.advice(finding),
             evidence: QuoteRow::evidence_of(view, finding),
         }
     }
@@ -70,7 +70,7 @@ pub struct IncidentRow<'a> {
     last_good_run_id: Option<&'a str>,
     last_good_at: Option<Stamp>,
     message: String,
-    next_step: String,
+    next_step: Option<String>,
 }
 
 impl<'a> IncidentRow<'a> {
@@ -97,7 +97,7 @@ impl<'a> IncidentRow<'a> {
             last_good_run_id: last_good.map(|run| &*run.id),
             last_good_at: Stamp::of(view, last_good.map(|run| run.at)),
             message: view.say(&finding.message),
-            next_step: view.say(finding.advice()),
+            next_step: view.advice(finding),
         }
     }
 }

@@ -29,7 +29,7 @@ pub struct CheckRow<'a> {
     #[schemars(with = "String")]
     pub needs: Need,
     pub help: &'a str,
-    pub next_step: &'a str,
+    pub next_step: Option<&'a str>,
 }
 
 /// A successful run that holds a keyword, and what each veto policy makes of it.

@@ -24,6 +24,12 @@ impl Message {
         Message::from_fn(move |voice| voice.join(&parts, separator))
     }
 
+    /// Those that there are, one after the other. `None` if there is none.
+    pub fn sentences(parts: impl IntoIterator<Item = Option<Message>>) -> Option<Message> {
+        let parts: Vec<Message> = parts.into_iter().flatten().collect();
+        (!parts.is_empty()).then(|| Message::join(parts, Words::SPACE))
+    }
+
     /// With the name of a file or the like in front.
     pub fn at(self, place: impl ToString) -> Message {
         Message::join(vec![Message::verbatim(place.to_string()), self], Words::COLON)

@@ -45,6 +45,13 @@ pub fn shell_word(word: &str) -> String {
     if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
+/// Whether a name from a record can stand as it is in a sentence of ours and in a command: it is short, is no flag,
+/// and means nothing to a shell or to Markdown.
+pub fn is_a_plain_name(name: &str) -> bool {
+    let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "_-./@".contains(c));
+    is_plain && (1..=80).contains(&name.len()) && !name.starts_with('-')
+}
+
 /// One line of at most `chars` characters.
 pub fn excerpt(text: &str, chars: usize) -> String {
     let mut words = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);

@@ -63,7 +63,7 @@ fn a_daily_jobs_failure_is_told_at_once_and_an_acknowledged_one_never() {
     let bench = Bench::of(&home);
     let notice = bench.json(&["alert", "--dry-run"])["notices"][0].clone();
     let text = bench.text(&["alert"]);
-    for part in ["Tide table", "HTTP 401: no", "Renew the key", "cronaudit why --source", &job.id] {
+    for part in ["Tide table", "HTTP 401: no", "key was refused", "cronaudit why --source", &job.id] {
         assert!(text.contains(part) && text.lines().count() <= 5, "{part}: {text}");
     }
     let again = bench.run(&["alert"]);

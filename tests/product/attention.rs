@@ -22,7 +22,7 @@ fn entries(bench: &Bench) -> Vec<String> {
 fn next_step(home: &Home, code: &str) -> String {
     let findings = list(&Bench::of(home).audit()["findings"]);
     let finding = findings.iter().rfind(|finding| finding["code"] == code).expect(code);
-    finding["next_step"].as_str().unwrap().to_owned()
+    finding["next_step"].as_str().unwrap_or_default().to_owned()
 }
 
 fn good(day: u32) -> Run {

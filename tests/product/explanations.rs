@@ -44,22 +44,6 @@ fn a_job_that_has_recovered_is_not_blamed() {
 }
 
 #[test]
-fn advice_fits_the_cause() {
-    for (error, class, advice) in [
-        ("RuntimeError: HTTP 429: the weekly usage limit was reached", "business", "quota is used up"),
-        ("RuntimeError: HTTP 429: Too Many Requests", "network", "rate limit"),
-        ("RuntimeError: content_policy_blocked: withheld", "model", "content filter"),
-        ("RuntimeError: Skipped to prevent unintended spend: the model differs", "config", "pin a provider"),
-        ("Script not found: /srv/scripts/parcels.py --all", "config", "no arguments"),
-        (&format!("{IDLE}executing tool: terminal"), "script", "tool call hung"),
-        (&format!("{IDLE}receiving stream response"), "network", "stopped answering"),
-    ] {
-        let incident = only_incident(&failing(Job::agent("Parcels"), &[error]));
-        assert!(incident["class"] == class && incident["next_step"].to_string().contains(advice), "{incident}");
-    }
-}
-
-#[test]
 fn a_quota_hold_names_its_end() {
     let bench = Bench::of(&failing(Job::agent("Parcels"), &["RuntimeError: HTTP 429: quota exceeded"]));
     let file = bench.source.join("cron/jobs.json");

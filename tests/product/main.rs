@@ -5,6 +5,7 @@ mod builder;
 mod disk;
 mod harness;
 
+mod advice;
 mod alert;
 mod alert_blindness;
 mod alert_policy;

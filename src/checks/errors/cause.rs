@@ -1,8 +1,8 @@
 //! From a fault to its cause: an id that ties runs together, and what to do about it.
 
 use super::classify::classify;
-use super::{Class, Remedy, gist, is_connection_failure, main_line, masked_line};
-use crate::checks::Check;
+use super::{Class, ErrorSource, Remedy, crash_site, gist, is_connection_failure, masked_line};
+use crate::checks::{Check, Gives};
 use crate::history::Job;
 use crate::text::{is_wrapping, short_id};
 
@@ -21,12 +21,23 @@ pub enum Fault {
     Own(Class),
 }
 
+impl Fault {
+    pub fn error(&self) -> Option<&str> {
+        match self {
+            Fault::Error(error, _) | Fault::Known(error, ..) => Some(error),
+            Fault::Empty | Fault::Shared(_) | Fault::Own(_) => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Cause {
     /// Made from the fault alone, so it stays the same as history is pruned.
     pub id: String,
     pub class: Class,
     pub remedy: Option<Remedy>,
+    /// What reported its error, if it has one.
+    pub source: Option<ErrorSource>,
 }
 
 impl PartialEq for Cause {
@@ -48,30 +59,45 @@ impl Cause {
             Fault::Own(_) => None,
         };
         let id = short_id(&shared.unwrap_or_else(|| format!("{} {}", check.code, job.id)));
-        let (class, remedy) = match fault {
-            Fault::Error(error, usual) => class_and_remedy(error, *usual),
-            Fault::Known(_, class, remedy) => (*class, Some(*remedy)),
-            Fault::Empty => (Class::Model, None),
-            Fault::Shared(class) | Fault::Own(class) => (*class, None),
+        let source = fault_source(fault, check);
+        let (class, remedy) = match (fault, source) {
+            (Fault::Error(error, usual), Some(source)) => class_and_remedy(error, *usual, source),
+            (Fault::Known(_, class, remedy), _) => (*class, Some(*remedy)),
+            (Fault::Empty, _) => (Class::Model, Some(Remedy::EmptyAnswer)),
+            (Fault::Error(_, class) | Fault::Shared(class) | Fault::Own(class), _) => (*class, None),
         };
         if class == Class::Script && remedy.is_none() {
-            return Cause { id, class, remedy: job.conventions.failure_advice.as_ref().map(Remedy::OfItsScheduler) };
+            let remedy = job.conventions.failure_advice.as_ref().map(Remedy::OfItsScheduler);
+            return Cause { id, class, remedy, source };
         }
-        Cause { id, class, remedy }
+        Cause { id, class, remedy, source }
     }
 }
 
-fn class_and_remedy(error: &str, usual: Class) -> (Class, Option<Remedy>) {
-    if is_connection_failure(gist(error)) {
-        return (Class::Network, None);
+/// The class that a check gives an unknown error shows where it read that error.
+fn fault_source(fault: &Fault, check: &Check) -> Option<ErrorSource> {
+    let is_the_runs_own = matches!(check.gives, [Gives::Failed]);
+    Some(match fault {
+        Fault::Shared(_) | Fault::Own(_) => return None,
+        Fault::Known(..) | Fault::Empty | Fault::Error(_, Class::Model | Class::Scheduler) => ErrorSource::Runtime,
+        Fault::Error(_, Class::Delivery) => ErrorSource::Delivery,
+        Fault::Error(_, Class::Script) => ErrorSource::Script,
+        Fault::Error(_, Class::Network) => ErrorSource::Agent,
+        Fault::Error(..) if is_the_runs_own => ErrorSource::Runtime,
+        Fault::Error(..) => ErrorSource::Tool,
+    })
+}
+
+fn class_and_remedy(error: &str, usual: Class, source: ErrorSource) -> (Class, Option<Remedy>) {
+    if source == ErrorSource::Agent {
+        return (usual, None);
     }
-    if usual == Class::Delivery {
-        // The other remedies speak of a model or a script.
-        let remedy = classify(error).remedy.filter(|remedy| matches!(remedy, Remedy::RateLimit | Remedy::NoTarget));
-        return (Class::Delivery, remedy);
+    let found = classify(error, source);
+    let class = found.class.unwrap_or(usual);
+    if found.remedy.is_none() && class == Class::Script && crash_site(error).is_some() {
+        return (class, Some(Remedy::Crash));
     }
-    let found = classify(main_line(error));
-    (found.class.unwrap_or(usual), found.remedy)
+    (class, found.remedy)
 }
 
 /// `None` for a bare exit code, which ties no two jobs together.

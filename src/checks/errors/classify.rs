@@ -1,13 +1,14 @@
 //! Looks an error up in the table.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use regex::Regex;
 
-use super::signature::{is_connection_failure, statuses};
+use super::lines::{exit_code, main_line};
+use super::signature::{gist, is_connection_failure, statuses};
 use super::table::{ErrorName, ROWS, Row};
-use super::{Class, Remedy};
+use super::{Class, ErrorSource, Remedy};
 use crate::text::built_in;
 
 /// What the table says of one error.
@@ -17,32 +18,72 @@ pub struct Classification {
     pub remedy: Option<Remedy>,
 }
 
-/// The first row that fits, and that has a class or a remedy, decides.
-pub fn classify(error: &str) -> Classification {
-    if is_connection_failure(error) {
-        return Classification { class: Some(Class::Network), remedy: None };
+const NO_CONNECTION: Classification =
+    Classification { class: Some(Class::Network), remedy: Some(Remedy::NoConnection) };
+
+/// Of an error's whole text, by the line that says what went wrong.
+pub fn classify(error: &str, source: ErrorSource) -> Classification {
+    let code = if source == ErrorSource::Script { exit_code(error) } else { None };
+    // What a program printed last says nothing about a signal from outside.
+    match code {
+        Some(-15 | 143 | -1 | 129) => {
+            return Classification { class: Some(Class::Scheduler), remedy: Some(Remedy::Terminated) };
+        }
+        Some(-9 | 137) => return Classification { class: None, remedy: Some(Remedy::Killed) },
+        Some(126) => return Classification { class: Some(Class::Config), remedy: Some(Remedy::NotExecutable) },
+        _ => {}
     }
-    let lower = error.to_lowercase();
-    match rows_that_fit(&lower).find(|row| row.class.is_some() || row.remedy.is_some()) {
+    if is_connection_failure(gist(error)) {
+        return NO_CONNECTION;
+    }
+    let line = match source {
+        ErrorSource::Delivery => error,
+        _ => first_model(main_line(error)),
+    };
+    look_up(line, error, source)
+}
+
+/// Where every model failed, the fallbacks' errors follow that of the job's own, which is the one to mend.
+fn first_model(line: &str) -> &str {
+    match line.split_once(" | ") {
+        Some((first, _)) if first.contains("All models failed") => first,
+        _ => line,
+    }
+}
+
+/// The first row that fits, and that has a class or a remedy, decides.
+fn look_up(line: &str, whole: &str, source: ErrorSource) -> Classification {
+    if source != ErrorSource::Delivery && is_connection_failure(line) {
+        return NO_CONNECTION;
+    }
+    let line = line.to_lowercase();
+    let whole = whole.to_lowercase();
+    match rows_that_fit(&line, &whole, source).find(|row| row.class.is_some() || row.remedy.is_some()) {
         Some(row) => Classification { class: row.class, remedy: row.remedy },
         None => Classification::default(),
     }
 }
 
-pub fn class_of(error: &str) -> Option<Class> {
-    classify(error).class
+/// Of a tool's result, or a sentence about one.
+pub fn class_of(text: &str) -> Option<Class> {
+    look_up(text, "", ErrorSource::Tool).class
 }
 
 /// Every kind of error that a text mentions, be it a tool's result or an agent's account of one.
 pub fn names_in(text: &str) -> BTreeSet<ErrorName> {
-    rows_that_fit(&text.to_lowercase()).filter_map(|row| row.name).collect()
+    rows_that_fit(&text.to_lowercase(), "", ErrorSource::Tool).filter_map(|row| row.name).collect()
 }
 
-fn rows_that_fit(lower: &str) -> impl Iterator<Item = &'static Row> {
-    static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| ROWS.iter().map(|row| built_in(row.words)).collect());
-    let statuses: Vec<u16> = statuses(lower).filter_map(|status| status.as_str().parse().ok()).collect();
-    let rows = ROWS.iter().zip(PATTERNS.iter());
-    rows.filter(move |(row, pattern)| row.allows(&statuses) && pattern.is_match(lower)).map(|(row, _)| row)
+/// Both texts are in lower case.
+fn rows_that_fit(line: &str, whole: &str, source: ErrorSource) -> impl Iterator<Item = &'static Row> {
+    // Most errors are decided before most rows, so each is compiled when it is first needed.
+    static PATTERNS: [OnceLock<Regex>; ROWS.len()] = [const { OnceLock::new() }; ROWS.len()];
+    let statuses: Vec<u16> = statuses(line).filter_map(|status| status.as_str().parse().ok()).collect();
+    let allowed = ROWS.iter().zip(&PATTERNS).filter(move |(row, _)| row.allows(source, &statuses));
+    allowed.filter_map(move |(row, pattern)| {
+        let text = if row.is_on_any_line { whole } else { line };
+        pattern.get_or_init(|| built_in(row.words)).is_match(text).then_some(row)
+    })
 }
 
 #[cfg(test)]
@@ -66,8 +107,38 @@ mod tests {
             ("KeyError: 'quota'", None),
             ("the content is empty", None),
         ] {
-            assert_eq!(classify(error).remedy, remedy, "{error}");
+            assert_eq!(classify(error, ErrorSource::Runtime).remedy, remedy, "{error}");
         }
+    }
+
+    #[test]
+    fn the_same_words_mean_another_thing_from_another_source() {
+        use ErrorSource::{Delivery, Runtime, Script};
+        for (error, source, remedy) in [
+            ("HTTP 401: Unauthorized", Runtime, Some(Remedy::KeyRefused)),
+            ("HTTP 401: Unauthorized", Delivery, Some(Remedy::ChannelKeyRefused)),
+            ("Request failed with status code 400", Delivery, Some(Remedy::WrongTarget)),
+            ("Request failed with status code 400", Runtime, None),
+            ("no delivery target resolved", Delivery, Some(Remedy::NoTarget)),
+            ("make: no targets specified", Script, None),
+            ("529 the cluster is busy", Runtime, Some(Remedy::ServiceDown)),
+            ("529 rows are stale", Script, None),
+            ("Script exited with code -15\nstderr:\nERROR: quota exceeded", Script, Some(Remedy::Terminated)),
+            (
+                "exit 1\nstderr:\n! [rejected] main (fetch first)\nerror: failed to push",
+                Script,
+                Some(Remedy::PushBehind),
+            ),
+            ("All models failed (2): a/b: No API key found | c/d: rate limit", Runtime, Some(Remedy::NoKey)),
+            ("⚠️ 📝 Edit: in notes/rate-limit.md failed", Runtime, Some(Remedy::EditFailed)),
+        ] {
+            assert_eq!(classify(error, source).remedy, remedy, "{error}");
+        }
+    }
+
+    #[test]
+    fn every_row_is_a_valid_pattern() {
+        assert!(ROWS.iter().all(|row| Regex::new(row.words).is_ok()));
     }
 
     #[test]

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
 use super::prelude::*;
+use crate::checks::errors::advice;
 use crate::checks::{Cause, Class, Confidence, Fault};
 use crate::history::{Flaw, FlawKind, JobState, Outcome, Schedule};
 use crate::say::Message;
@@ -19,7 +20,6 @@ declare!(Check {
              已暂停的任务不检查；副本中没有脚本目录时，也不检查脚本是否存在。",
     },
     gives: &[Gives::Warning],
-    next_step: Words { en: "Edit the job, or pause it.", zh: "修改任务定义，或暂停该任务。" },
     needs: Need::JobList,
     rule: Rule::History(find),
 });
@@ -37,7 +37,8 @@ fn find(view: &HistoryView) -> Vec<Finding> {
             let is_a_guess = matches!(kind, FlawKind::NoTarget | FlawKind::NoOrigin);
             let confidence = if is_a_guess { Confidence::Likely } else { Confidence::Certain };
             let from = job.runs.last().map(|run| run.at).or(job.created_at).unwrap_or(view.now);
-            let finding = Finding { confidence, ..open_since(from, index, job) };
+            let advice_from_history = Some(advice::for_flaw(kind, job));
+            let finding = Finding { confidence, advice_from_history, ..open_since(from, index, job) };
             findings.push(finding.saying(in_words(kind, job), [quote]));
         }
     }
@@ -117,7 +118,8 @@ fn copy_of(original: &Job, index: JobId, job: &Job, now: Time) -> Finding {
         job.definition.as_ref().map(|origin| origin.note(say!(en: "the copy", zh: "副本"))),
         original.definition.as_ref().map(|origin| origin.note(say!(en: "the older job", zh: "较早的任务"))),
     ];
-    open_since(job.created_at.unwrap_or(now), index, job).saying(message, evidence.into_iter().flatten())
+    let finding = open_since(job.created_at.unwrap_or(now), index, job).saying(message, evidence.into_iter().flatten());
+    Finding { advice_from_history: Some(advice::for_a_copy(job)), ..finding }
 }
 
 fn in_words(kind: FlawKind, job: &Job) -> Message {

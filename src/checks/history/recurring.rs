@@ -19,10 +19,6 @@ declare!(Check {
              的原因不算。",
     },
     gives: &[Gives::Warning],
-    next_step: Words {
-        en: "Change what the bad runs share. The finding names the hour, model, tool or error.",
-        zh: "从出错运行的共同点入手；具体的时段、模型、工具或错误会随问题一并指出。",
-    },
     needs: Need::Status,
     rule: Rule::History(find),
 });
@@ -90,7 +86,7 @@ fn in_a_job(view: &HistoryView, (index, job): (JobId, &Job)) -> Option<Finding> 
     let is_certain = spells.iter().all(|(_, finding)| finding.confidence == Confidence::Certain);
     Some(Finding {
         confidence: if is_certain { Confidence::Certain } else { Confidence::Likely },
-        advice_from_history: Some(common_ground::advice(&bad_runs, &good_runs, profile.zone)),
+        advice_from_history: common_ground::advice(&bad_runs, &good_runs, profile.zone),
         cause: Cause { remedy: latest.cause.remedy, ..Cause::of(&Fault::Own(latest.cause.class), &CHECK, job) },
         ..Finding::on_history(&CHECK, Severity::Warning, (index, job), first.at, None).saying(message, evidence)
     })

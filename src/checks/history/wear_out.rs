@@ -166,5 +166,10 @@ fn describe(view: &HistoryView, profile: usize, kind: Kind, episodes: &[Episode]
     let cause = Cause::of(&Fault::Error(sample.text.clone(), Class::Scheduler), &CHECK, &gateway);
     let finding =
         Finding::on_history(&CHECK, Severity::Error, (JobId(0), &gateway), earliest.at, to).saying(message, evidence);
-    Some(Finding { jobs, confidence: Confidence::Likely, cause: Cause { class: Class::Scheduler, ..cause }, ..finding })
+    Some(Finding {
+        jobs,
+        confidence: Confidence::Likely,
+        cause: Cause { class: Class::Scheduler, remedy: None, ..cause },
+        ..finding
+    })
 }

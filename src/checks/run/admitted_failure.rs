@@ -1,5 +1,7 @@
 use super::prelude::*;
+use crate::checks::errors::signature::statuses;
 use crate::checks::errors::{class_of, is_connection_failure};
+use crate::history::Kind;
 use crate::prose::Weight;
 
 declare!(Check {
@@ -13,10 +15,6 @@ declare!(Check {
              对其他系统的报告、否定句、已修复的问题、假设、引文、表格中的符号，以及遇到波折后仍给出完整报告的情况。",
     },
     gives: &[Gives::SilentSuccess],
-    next_step: Words {
-        en: "Give the job what it says it lacked; if the phrase is harmless, add it to `expected`.",
-        zh: "补上它所说缺少的东西；若该说法无害，把它加入 `expected`。",
-    },
     needs: Need::Response,
     rule: Rule::Success(check),
 });
@@ -39,7 +37,16 @@ fn in_its_answer(view: &RunView) -> Option<Hit> {
     let fault = if is_connection_failure(&admission.context) {
         Fault::Error("connection failed".to_owned(), Class::Network)
     } else {
-        Fault::Own(class_of(&admission.context).unwrap_or(Class::Business))
+        Fault::Own(recorded_class(view, &admission.context).unwrap_or(Class::Business))
     };
     Some(admission.hit.because(fault))
+}
+
+/// An agent's reason may be a guess. A tool's error counts, as do a script's words and a status that the agent quotes.
+fn recorded_class(view: &RunView, said: &str) -> Option<Class> {
+    if let Some(call) = view.run.calls().iter().rfind(|call| call.failed()) {
+        return class_of(call.error.as_deref()?);
+    }
+    let quotes_a_status = statuses(&said.to_lowercase()).next().is_some();
+    if view.run.kind == Kind::Script || quotes_a_status { class_of(said) } else { None }
 }

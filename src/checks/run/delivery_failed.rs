@@ -15,8 +15,7 @@ declare!(Check {
     },
     gives: &[Gives::Undelivered, Gives::Degraded],
     next_step: Words {
-        en: "Check the target and the bot's access; `why --full` shows the text.",
-        zh: "检查消息目标和机器人权限；可用 `why --full` 查看内容。"
+        en: "`why --full` shows the text that was lost.", zh: "可用 `why --full` 查看没有送达的内容。"
     },
     needs: Need::Delivery,
     rule: Rule::AnyRun(check),

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::checks::Confidence;
+use crate::checks::{Confidence, Remedy};
 use crate::history::Defect;
 use crate::prose::{Feature, Weight};
 
@@ -14,10 +14,6 @@ declare!(Check {
              引用这些内容的报告、用量报告，以及本就产出代码的任务不算。",
     },
     gives: &[Gives::SilentSuccess],
-    next_step: Words {
-        en: "Mend what the text names; for markup, use a model whose tool calls the provider parses.",
-        zh: "修复文本所指的问题；若是工具调用标记，请换用能被正确解析的模型。",
-    },
     needs: Need::Response,
     rule: Rule::Success(check),
 });
@@ -35,7 +31,7 @@ fn check(view: &RunView) -> Option<Hit> {
     let hit = admission.hit;
     Some(match admission.feature {
         Feature::ProviderNotice => hit.because(its_error()),
-        Feature::CallAsText => Hit { confidence: Confidence::Certain, ..hit },
+        Feature::CallAsText => Hit { confidence: Confidence::Certain, ..hit }.or_else_advise(Remedy::BadToolCalls),
         _ => hit,
     })
 }

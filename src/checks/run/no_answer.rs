@@ -16,8 +16,8 @@ declare!(Check {
     },
     gives: &[Gives::SilentSuccess, Gives::Degraded],
     next_step: Words {
-        en: "Look for a provider error in the log; try another model.",
-        zh: "在日志中查找模型服务的错误，或更换模型。"
+        en: "Say in the prompt that nobody can reply, and that it must do the work itself and end with the report.",
+        zh: "请在提示词中说明没有人会回复，它必须自己完成工作，并以报告结尾。",
     },
     needs: Need::Response,
     rule: Rule::Success(check),

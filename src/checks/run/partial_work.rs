@@ -11,10 +11,6 @@ declare!(Check {
              相印证。随后另行取得的部分不算。",
     },
     gives: &[Gives::Degraded],
-    next_step: Words {
-        en: "See whether the missing part matters, and mend its source.",
-        zh: "确认缺失的部分是否重要，并修复其来源。",
-    },
     needs: Need::Response,
     rule: Rule::Success(check),
 });

@@ -13,10 +13,6 @@ declare!(Check {
         zh: "调度器在任一处记录了失败。任何文本和会话的结束原因都不能推翻它。",
     },
     gives: &[Gives::Failed],
-    next_step: Words {
-        en: "Mend what the error names, then run the job again.",
-        zh: "修复错误所指的问题，然后重新运行。"
-    },
     needs: Need::Status,
     rule: Rule::AnyRun(check),
 });
@@ -45,13 +41,23 @@ fn known_remedy(view: &RunView) -> Option<(Class, Remedy)> {
     if let Some(until) = view.job.held_until.filter(|until| is_latest && *until > view.now) {
         return Some((Class::Business, Remedy::QuotaHold(until)));
     }
+    if was_stopped_at_its_limit(view) {
+        return Some((Class::Config, Remedy::RunTimeout));
+    }
     match view.run.setback? {
         Setback::ModelDrifted => Some((Class::Config, Remedy::ModelDrift)),
         Setback::Stalled => Some((Class::Network, Remedy::ModelStall)),
         Setback::ToolHung => Some((Class::Script, Remedy::HungTool)),
-
         Setback::NotDispatched | Setback::Refused | Setback::NotLaunched => None,
     }
+}
+
+/// A scheduler that stops a run breaks off its request to the model, and may report that as the request's timeout.
+fn was_stopped_at_its_limit(view: &RunView) -> bool {
+    const SLACK_SECONDS: f64 = 6.0;
+    let Some((took, limit)) = view.run.duration().zip(view.job.time_limit) else { return false };
+    let is_a_timeout = view.run.error().is_some_and(|error| error.text.contains("timed out"));
+    is_a_timeout && (took - limit).abs() <= SLACK_SECONDS
 }
 
 /// A line that names no fault is not passed off as the error.

@@ -3,6 +3,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::checks::Remedy;
 use crate::checks::errors::{gist, main_line};
 use crate::config::{JobRole, PhraseKind};
 use crate::history::{Kind, Quote, Role};
@@ -20,10 +21,6 @@ declare!(Check {
              志中堆栈跟踪的脚本属于正常。",
     },
     gives: &[Gives::SilentSuccess, Gives::Degraded],
-    next_step: Words {
-        en: "Run the script by hand, and make it exit non-zero when it fails.",
-        zh: "手动运行脚本，并让它在出错时返回非零退出码。",
-    },
     needs: Need::Response,
     rule: Rule::Success(check),
 });
@@ -31,7 +28,10 @@ declare!(Check {
 fn check(view: &RunView) -> Option<Hit> {
     match view.run.kind {
         Kind::Agent => before_the_agent(view, view.run.prelude()?.script_error.as_ref()?),
-        Kind::Script => under_exit_zero(view).or_else(|| command_died(view)),
+        Kind::Script => {
+            let hit = under_exit_zero(view).or_else(|| command_died(view))?;
+            Some(hit.or_else_advise(Remedy::HiddenExitCode))
+        }
     }
 }
 

@@ -12,9 +12,6 @@ declare!(Check {
         zh: "耗时超过该任务最近 20 次正常运行中位数的 3 倍，且多出 60 秒以上。一向很慢的任务属于正常。",
     },
     gives: &[Gives::Note],
-    next_step: Words {
-        en: "If it recurs, see which call takes the time.", zh: "若反复出现，查看是哪个调用耗时。"
-    },
     needs: Need::Duration,
     rule: Rule::Habit(check),
 });

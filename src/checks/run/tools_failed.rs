@@ -25,10 +25,6 @@ declare!(Check {
              或程序。",
     },
     gives: &[Gives::SilentSuccess, Gives::Degraded],
-    next_step: Words {
-        en: "Mend the call that failed; if its error is normal, add it to `expected_tool_errors`.",
-        zh: "修复失败的调用；若该错误属正常，把它加入 `expected_tool_errors`。",
-    },
     needs: Need::ToolResults,
     rule: Rule::Success(check),
 });

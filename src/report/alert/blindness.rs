@@ -14,7 +14,9 @@ impl Notices<'_> {
         }
         let mut lines = vec![self.label(news.kind).and(self.what_is_amiss(home, sighting))];
         if let Some(finding) = sighting.finding.map(|finding| self.view.audit.finding(finding)) {
-            lines.extend([self.finding_line(finding), self.advice_line(finding), self.audit_command()]);
+            lines.push(self.finding_line(finding));
+            lines.extend(self.advice_line(finding));
+            lines.push(self.audit_command());
             return lines;
         }
         if !matches!(sighting.what, Blindness::SlowClock | Blindness::ClockWentBack) {

@@ -115,8 +115,8 @@ impl Notices<'_> {
         if text.contains('“') { Line::default().quoting(&text) } else { Line::default().prose(&text) }
     }
 
-    fn advice_line(&self, finding: &Finding) -> Line {
-        Line::default().prose(&self.view.say(finding.advice()))
+    fn advice_line(&self, finding: &Finding) -> Option<Line> {
+        Some(Line::default().prose(&self.view.advice(finding)?))
     }
 
     /// A job's id outlasts an incident's, which pruning moves.

@@ -44,7 +44,7 @@ impl Notices<'_> {
         }
         // The reader of a reminder has had the advice.
         if news.kind == NoticeKind::Open {
-            lines.push(self.advice_line(finding));
+            lines.extend(self.advice_line(finding));
         }
         if step.kind == StepKind::KeepsFailing {
             let well_for = Seconds(WELL_FOR);
@@ -139,7 +139,7 @@ impl Notices<'_> {
         ];
         if let Some(finding) = quoted.and_then(|run| view.audit.run(run).judgement.decisive()) {
             lines.push(self.finding_line(finding));
-            lines.push(self.advice_line(finding));
+            lines.extend(self.advice_line(finding));
         }
         lines.extend(news.jobs.first().map(|job| self.why_command(*job)));
         lines

@@ -62,9 +62,12 @@ impl<'a> AuditReport<'a> {
             }
             let mut next_step = view.next_step(entry);
             if let Some(command) = view.why_command(&entry.main) {
-                next_step = next_step.text(" ").then(Tone::Literal, command);
+                let gap = if next_step.to_text().is_empty() { "" } else { " " };
+                next_step = next_step.text(gap).then(Tone::Literal, command);
             }
-            doc.detail(next_step);
+            if !next_step.to_text().is_empty() {
+                doc.detail(next_step);
+            }
         }
         if self.entries.len() > ENTRIES_SHOWN {
             doc.item(view.and_more(self.entries.len() - ENTRIES_SHOWN));

@@ -94,7 +94,7 @@ struct CauseJson<'a> {
     from: Stamp,
     to: Option<Stamp>,
     title: String,
-    next_step: String,
+    next_step: Option<String>,
     message: String,
     evidence: Vec<QuoteRow>,
 }
@@ -203,7 +203,7 @@ impl Diary<'_> {
             from: Stamp::new(view, group.from()),
             to: Stamp::of(view, group.to()),
             title: view.say(finding.check.title),
-            next_step: view.say(finding.advice()),
+            next_step: view.advice(finding),
             message: view.say(&finding.message),
             evidence: QuoteRow::evidence_of(view, finding),
         }

@@ -44,7 +44,7 @@ pub fn in_full(page: Notation, entry: &AttentionEntry, present: &View) -> Vec<Li
     if let Some(second) = page.view.second_fault(finding) {
         sentences.push(also(page, None).and(page.finding(second, BRIEF)));
     }
-    sentences.extend(page.view.advice_for(entry).iter().map(|advice| Line::default().prose(advice)));
+    sentences.extend(page.view.advice(entry.main.finding()).map(|advice| Line::default().prose(&advice)));
     let others = others_worth_telling(entry).into_iter().filter(|other| *other.finding().check != RECURRING);
     sentences.extend(others.take(OTHERS_SHOWN).map(|other| other_problem(page, other, main)));
     let mut lines = vec![heading(page, entry)];

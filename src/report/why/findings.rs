@@ -2,7 +2,7 @@
 
 use super::Why;
 use super::text::QUOTES_SHOWN;
-use crate::checks::{Class, Effect, Finding};
+use crate::checks::{Effect, Finding};
 use crate::history::Origin;
 use crate::report::doc::{Doc, Line, Tone};
 use crate::report::problems::masks;
@@ -63,11 +63,13 @@ impl Why<'_> {
         let open = self.findings().into_iter().filter(|finding| finding.needs_attention() && !is_over);
         let findings: Vec<&Finding> = lead.into_iter().chain(open).collect();
         let Some(first) = findings.first() else { return };
-        doc.heading(voice.pick("Next", "下一步"));
-        // The command below says it better than the general advice for a script.
         let by_hand = self.by_hand();
-        let mut steps: Vec<String> = by_hand.iter().map(|_| self.view.say(Class::Script.remedy())).collect();
-        for step in findings.iter().map(|finding| self.view.say(finding.advice())) {
+        if by_hand.is_none() && !first.needs_attention() && findings.iter().all(|finding| finding.advice().is_none()) {
+            return;
+        }
+        doc.heading(voice.pick("Next", "下一步"));
+        let mut steps: Vec<String> = Vec::new();
+        for step in findings.iter().filter_map(|finding| self.view.advice(finding)) {
             if !steps.contains(&step) && steps.len() < QUOTES_SHOWN {
                 doc.item(Line::default().prose(&step));
                 steps.push(step);

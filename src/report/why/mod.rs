@@ -133,7 +133,8 @@ impl<'a> Why<'a> {
     fn by_hand(&self) -> Option<String> {
         let Judged { job, run, .. } = self.run.filter(|judged| {
             judged.judgement.decisive().is_some_and(|finding| {
-                finding.cause.class != Class::Delivery && finding.cause.remedy != Some(Remedy::ScriptMissing)
+                finding.cause.class != Class::Delivery
+                    && !matches!(finding.cause.remedy, Some(Remedy::ScriptMissing | Remedy::Terminated))
             })
         })?;
         let before_the_agent = run.prelude().is_some_and(|prelude| prelude.script_error.is_some());

@@ -183,6 +183,10 @@ pub fn summary(judged: Judged) -> Words {
     let (en, zh) = match judged.verdict {
         Verdict::Failed => ("It failed.", "运行失败。"),
         Verdict::Interrupted => ("It died before it finished.", "尚未结束就中断了。"),
+        // Its status is that of the failed send.
+        Verdict::SilentSuccess if judged.run.delivery == Delivery::Failed => {
+            ("It did no work, and its message was lost too.", "没有完成工作，消息也没有送达。")
+        }
         Verdict::SilentSuccess => ("It was recorded as a success, but did no work.", "记录为成功，实际没有完成工作。"),
         Verdict::Undelivered => ("It did its work, but the message was lost.", "工作已完成，但消息没有送达。"),
         Verdict::Degraded => ("It did only part of its work, or that is in doubt.", "只完成了部分工作，或结果存疑。"),

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use regex::Regex;
 
+use super::controls;
 use crate::history::{Conventions, Defect, FailureNotices};
 use crate::text::{built_in, head};
 
@@ -21,6 +22,8 @@ pub const CONVENTIONS: Conventions = Conventions {
     states_next_slot: false,
     alert_policy: Some("hermes"),
     failure_notices: Some(EVERY_FAILURE),
+    command: controls::command,
+    time_limit_setting: controls::setting,
     ..Conventions::UNKNOWN
 };
 

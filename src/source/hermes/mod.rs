@@ -7,6 +7,7 @@
 
 mod backup;
 mod by_job;
+mod controls;
 mod croniter;
 mod document;
 mod errors;

@@ -187,6 +187,7 @@ pub fn job_entry(job: &Value, state: &Value, store_path: &StorePath, reading: Re
         state: Some(Box::new(DefinitionState {
             next_run_at: at(&state["nextRunAtMs"]),
             running_since: at(&state["runningAtMs"]),
+            time_limit: number(&payload["timeoutSeconds"]).filter(|seconds| (1.0..1e9).contains(seconds)),
             last_run,
             queued_at: at(&state["queuedAtMs"]),
             last_checked_at: at(&state["lastTriggerEvalAtMs"]),

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::records::{Boot, FolderRecords, JobDefinition, Payload, RunRecord, ScheduleSetting};
-use super::{markers, run, slots, unserved};
+use super::{controls, markers, run, slots, unserved};
 use crate::history::{
     Condition, Event, EventKind, Flaw, FlawKind, History, Job, JobState, Kind, Origin, Outcome, Profile, Run, Store,
     StoreKind, StoreTable,
@@ -210,6 +210,13 @@ fn define(id: ArcStr, entry: Option<&JobDefinition>, runs: &[Box<RunRecord>], ho
     (job.prompt, job.created_at) = (entry.prompt.clone(), entry.created_at);
     (job.schedule, job.definition) = (slots::schedule(&entry.schedule, host), Some(entry.origin()));
     job.targets = entry.targets.clone();
+    if let Some(state) = &entry.state {
+        job.program = Some(controls::PROGRAM.to_owned());
+        job.time_limit = state.time_limit;
+    }
+    if matches!(entry.payload, Payload::SystemEvent | Payload::Heartbeat) {
+        job.conventions = &markers::MAIN_SESSION_CONVENTIONS;
+    }
     job.owes_messages = !job.targets.is_empty() && matches!(entry.payload, Payload::AgentTurn | Payload::Command);
     job.next_run_at =
         entry.state.as_ref().and_then(|state| state.next_run_at).filter(|_| job.state == JobState::Active);

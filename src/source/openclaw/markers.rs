@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::controls;
 use crate::history::{Conventions, FailureNotices};
 use crate::text::built_in;
 
@@ -21,8 +22,14 @@ pub const CONVENTIONS: Conventions = Conventions {
     states_next_slot: true,
     alert_policy: Some("openclaw"),
     failure_notices: Some(FailureNotices { after: 2, repeat: f64::INFINITY, untold: &[] }),
+    command: controls::command,
+    time_limit_setting: controls::setting,
     ..Conventions::UNKNOWN
 };
+
+/// For a job that only hands a text to the main session.
+pub const MAIN_SESSION_CONVENTIONS: Conventions =
+    Conventions { command: controls::command_in_main_session, time_limit_setting: |_| None, ..CONVENTIONS };
 
 /// Whether a status is that of a row of `task_runs` which failed. Only a row that has lost its details goes by it.
 pub fn is_a_failed_task(status: &str) -> bool {

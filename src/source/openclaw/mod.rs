@@ -10,6 +10,7 @@
 //! or gave no answer.
 
 mod answer;
+mod controls;
 mod entry;
 mod errors;
 mod gateway_db;

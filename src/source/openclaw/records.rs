@@ -81,6 +81,8 @@ pub enum ScheduleSetting {
 pub struct DefinitionState {
     pub next_run_at: Option<Time>,
     pub running_since: Option<Time>,
+    /// `timeoutSeconds`. An old value would mislead, so it is not archived.
+    pub time_limit: Option<f64>,
     /// What it says of the last run, which may have no record of its own.
     pub last_run: Option<RunRecord>,
     pub queued_at: Option<Time>,

@@ -102,7 +102,7 @@ fn note_card(report: &AuditReport, note: &Finding) -> Value {
         "line": line(&clipped(report.note_heading(note).then(note.severity, view.say(note.check.title)))),
         "finding": evidence::of_finding(view, note),
         "also": [],
-        "advice": line(&Line::default().prose(&view.say(note.advice()))),
+        "advice": view.advice(note).map(|advice| line(&Line::default().prose(&advice))),
         "command": note.jobs.first().map(|job| command::why(&view.job(*job).id)),
     })
 }

@@ -27,6 +27,9 @@ pub fn define(records: &JobRecords, runs: &[MatchedRun], profile: &ProfileFacts)
     job.state = state(entry, document, runs, profile);
     if let Some(entry) = entry {
         add_entry(&mut job, entry);
+        if entry.is_current {
+            job.program = profile.program.clone();
+        }
     }
     if job.prompt.is_empty() {
         job.prompt = newest_documents(runs).find_map(|document| document.instructions.clone()).unwrap_or_default();

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::history::{Condition, Store, StoreKind};
+use crate::source::hermes::controls;
 use crate::source::hermes::records::{ProfileRecords, Records};
 use crate::source::zones::{self, Fallbacks};
 use crate::time::{DAY, Span, Time, Zone, ZoneBasis};
@@ -10,6 +11,8 @@ use crate::time::{DAY, Span, Time, Zone, ZoneBasis};
 pub struct ProfileFacts {
     /// Its place among the profiles that were read.
     pub index: usize,
+    /// What its commands begin with.
+    pub program: Option<String>,
     pub zone: Zone,
     pub zone_basis: ZoneBasis,
     /// Every offset from UTC that its records were written in.
@@ -54,6 +57,7 @@ fn of_profile(index: usize, profile: &ProfileRecords, samples: &[OffsetSample], 
     let unpruned_ledger = ledger.filter(|ledger| ledger.retention.is_none());
     ProfileFacts {
         index,
+        program: controls::program(&profile.name),
         zone,
         zone_basis,
         offsets,

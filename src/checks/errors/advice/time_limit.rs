@@ -1,0 +1,176 @@
+//! A run that its scheduler stopped at a time limit: was the limit tight, or did the run hang?
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::failed_run::{FailedRun, did_its_work};
+use super::steps::with_command;
+use crate::history::{Control, Kind, Run, TimeLimit, median, quantile};
+use crate::say::{Message, Seconds, Words, say};
+use crate::text::built_in;
+use crate::time::MINUTE;
+
+/// The good runs that show how long a job takes.
+const RECENT_RUNS: usize = 20;
+/// With no good run to go by, a run that lasted this long more likely hung than needed more time.
+const AMPLE_SECONDS: f64 = 30.0 * MINUTE;
+
+/// How long the job's good runs took, in seconds.
+struct GoodDurations {
+    usual: f64,
+    /// Nine in ten were quicker.
+    slow: f64,
+}
+
+impl GoodDurations {
+    /// The shares are low because runs that needed more than the limit were stopped, and are not among the good ones.
+    fn come_near(&self, limit: f64) -> bool {
+        self.usual >= limit / 4.0 || self.slow >= limit / 2.0
+    }
+}
+
+pub fn advice(limit: TimeLimit, failed: &FailedRun) -> Option<Message> {
+    if limit == TimeLimit::Run
+        && let Some(advice) = stopped_short_of_the_limit(failed)
+    {
+        return Some(advice);
+    }
+    let seconds = value(limit, failed)?;
+    let mut sentences = vec![what_stopped_it(limit, seconds, failed)];
+    match good_durations(failed.earlier) {
+        Some(good) if !good.come_near(seconds) => sentences.push(say!(
+            en: "Good runs take about {usual}, so it hung, and a higher limit is unlikely to help: {cure}.",
+            zh: "正常运行只需约 {usual}，可见是卡住了，调高上限多半无用：{cure}。",
+            usual = Seconds(good.usual),
+            cure = against_a_hang(limit, failed),
+        )),
+        None if limit == TimeLimit::Idle || seconds >= AMPLE_SECONDS => sentences.push(say!(
+            en: "After so long, it has most likely hung: {cure}.",
+            zh: "耗时这么久，多半是卡住了：{cure}。",
+            cure = against_a_hang(limit, failed),
+        )),
+        good => sentences.extend(too_tight(limit, seconds, good, failed)),
+    }
+    Some(Message::join(sentences, Words::SPACE))
+}
+
+/// No limit is too tight for a model that sends nothing.
+pub fn of_a_stall(failed: &FailedRun) -> Option<Message> {
+    let seconds = value(TimeLimit::Idle, failed)?;
+    let setting = (failed.job.conventions.time_limit_setting)(TimeLimit::Idle)?;
+    let usual = good_durations(failed.earlier).map(|good| {
+        say!(en: ", where a whole run takes about {usual}", zh: "，而整次运行通常只需 {usual}", usual = Seconds(good.usual))
+    });
+    Some(say!(
+        en: "The model stopped answering for all of `{setting}` ({seconds:.0} s){usual}.",
+        zh: "模型在 `{setting}`（{seconds:.0} 秒）内一直没有响应{usual}。",
+        usual,
+    ))
+}
+
+/// In seconds: as the error states it, else the job, else as long as the run was let go on.
+fn value(limit: TimeLimit, failed: &FailedRun) -> Option<f64> {
+    static STATED: LazyLock<Regex> = LazyLock::new(|| built_in(r"\(limit ([0-9]{1,9})s\)|out after ([0-9]{1,9})s"));
+    match limit {
+        TimeLimit::Run => failed.job.time_limit.or(failed.run.duration()),
+        TimeLimit::Script | TimeLimit::Idle => failed.in_error(&STATED)?.parse().ok(),
+    }
+}
+
+fn good_durations(earlier: &[Run]) -> Option<GoodDurations> {
+    let good = earlier.iter().rev().filter(|run| did_its_work(run));
+    let mut durations: Vec<f64> = good.filter_map(Run::duration).take(RECENT_RUNS).collect();
+    Some(GoodDurations { usual: median(&mut durations)?, slow: quantile(&mut durations, 0.9)? })
+}
+
+/// Only today's limit is on record, and owners often raise it after a timeout.
+fn stopped_short_of_the_limit(failed: &FailedRun) -> Option<Message> {
+    let seconds = failed.job.time_limit?;
+    let took = failed.run.duration().filter(|took| *took < 0.9 * seconds)?;
+    let setting = (failed.job.conventions.time_limit_setting)(TimeLimit::Run)?;
+    let stopped = say!(
+        en: "It was stopped after {took}, and its `{setting}` is now {seconds:.0}.",
+        zh: "它在 {took}后被终止，而现在的 `{setting}` 是 {seconds:.0}。",
+        took = Seconds(took),
+    );
+    let words = Words {
+        en: "If you have raised that since, try it again", zh: "若你此后已调高该值，请再试一次"
+    };
+    Some(Message::join(vec![stopped, with_command(words, failed.job.command(Control::RunNow))], Words::SPACE))
+}
+
+fn what_stopped_it(limit: TimeLimit, seconds: f64, failed: &FailedRun) -> Message {
+    let after = Seconds(seconds);
+    // A deleted job's own settings went with it.
+    let is_known = limit != TimeLimit::Run || failed.job.program.is_some();
+    let setting = if is_known { (failed.job.conventions.time_limit_setting)(limit) } else { None };
+    let Some(setting) = setting else {
+        return say!(en: "The scheduler stopped it after {after}.", zh: "调度器在 {after}后终止了它。", after);
+    };
+    match limit {
+        TimeLimit::Run if failed.job.time_limit.is_none() => say!(
+            en: "It sets no `{setting}`, and was stopped after {after}.",
+            zh: "它没有设置 `{setting}`，在 {after}后被终止。",
+            after,
+        ),
+        TimeLimit::Idle => say!(
+            en: "A tool call outlasted `{setting}` ({seconds:.0} s).",
+            zh: "一次工具调用超过了 `{setting}`（{seconds:.0} 秒）。",
+        ),
+        _ => {
+            say!(en: "It ran into `{setting}` ({seconds:.0} s).", zh: "它达到了 `{setting}` 的上限（{seconds:.0} 秒）。")
+        }
+    }
+}
+
+fn against_a_hang(limit: TimeLimit, failed: &FailedRun) -> Words {
+    let (en, zh) = if limit == TimeLimit::Script || failed.job.kind == Kind::Script {
+        ("give the script's requests and commands timeouts of their own", "请为脚本中的请求和命令分别设置超时")
+    } else if limit == TimeLimit::Idle {
+        (
+            "tell the job to give that tool a timeout, or less to do at once",
+            "请在提示词中要求为该工具设置超时，或每次少做一些",
+        )
+    } else {
+        (
+            "tell the job to give its commands a timeout, or try another model",
+            "请在提示词中要求为命令设置超时，或换一个模型",
+        )
+    };
+    Words { en, zh }
+}
+
+fn too_tight(limit: TimeLimit, seconds: f64, good: Option<GoodDurations>, failed: &FailedRun) -> [Message; 2] {
+    let slow = good.as_ref().map_or(0.0, |good| good.slow);
+    let enough = (2.0 * seconds.max(slow) / MINUTE).round().max(1.0) * MINUTE;
+    let command = failed.job.command(Control::Raise(limit));
+    let command = command.map(|command| command.replace("<seconds>", &format!("{enough:.0}")));
+    let can_be_raised = (failed.job.conventions.time_limit_setting)(limit).is_some();
+    let step = if can_be_raised {
+        with_command(Words { en: "Split the job, or raise the limit", zh: "请拆分任务，或调高上限" }, command)
+    } else {
+        say!(en: "Split the job, or give it less to do.", zh: "请拆分任务，或减少它的工作量。")
+    };
+    [beside_the_good_runs(good), step]
+}
+
+fn beside_the_good_runs(good: Option<GoodDurations>) -> Message {
+    let Some(GoodDurations { usual, slow }) = good else {
+        return say!(
+            en: "No recent good run shows how long it needs.",
+            zh: "最近没有成功的运行可用来判断它需要多久。",
+        );
+    };
+    let spread = if slow < 1.2 * usual {
+        None
+    } else {
+        Some(say!(en: " and the slower ones {slow}", zh: "，较慢时 {slow}", slow = Seconds(slow)))
+    };
+    say!(
+        en: "Good runs take about {usual}{spread}, so the limit is tight.",
+        zh: "正常运行约需 {usual}{spread}，可见上限太紧。",
+        usual = Seconds(usual),
+        spread,
+    )
+}

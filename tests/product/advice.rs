@@ -1,0 +1,169 @@
+//! Advice names the thing to change, from the job's own records. Where they show nothing, there is none.
+
+use serde_json::{Value, json};
+
+use crate::builder::openclaw::{Generation, StateFolder, Turn, at, cron, job};
+use crate::builder::{Era, Home, Job, Run, days, seconds};
+use crate::harness::{Bench, list};
+
+const IDLE: &str = "TimeoutError: Cron job 'Parcels' idle for 640s (limit 600s) — last activity: ";
+const TIMED_OUT: &str = "cron: job execution timed out";
+
+/// A Hermes job that took `usual` seconds, and then had this run.
+fn hermes(job: Job, usual: i64, last: Run) -> Home {
+    let mut home = Home::new(Era::V0_21);
+    let job = home.add(job.id("a1b2c3d4e5f6"));
+    for day in 0..3 {
+        home.run(&job, Run::answered(format!("{day} parcels left.")).took(seconds(usual)));
+    }
+    home.run(&job, last);
+    home
+}
+
+/// The same for an OpenClaw job, with changes to its definition.
+fn openclaw(changes: Value, usual: u32, last: Turn) -> Bench {
+    let mut folder = StateFolder::default();
+    folder.jobs.push(job("tides", cron("0 9 * * *", "UTC"), changes));
+    let good = (0..3).map(|day| lasting(Turn::answered(&format!("High water is 4.{day} m.")), usual));
+    folder.runs("tides", at("2026-10-01T09:00:00Z"), days(1), good.chain([last]));
+    let mut bench = Bench::at("", "2026-10-04T12:00:00Z");
+    bench.source = bench.user.path().join(".openclaw");
+    folder.write_to(&bench.source, Generation::ALL[0]).unwrap();
+    bench
+}
+
+fn lasting(turn: Turn, seconds: u32) -> Turn {
+    turn.with(json!({"durationMs": seconds * 1_000}))
+}
+
+/// The class and the advice of the first incident.
+fn advice(bench: &Bench) -> (String, Option<String>) {
+    let incident = &list(&bench.audit()["incidents"])[0];
+    (incident["class"].as_str().unwrap().to_owned(), incident["next_step"].as_str().map(str::to_owned))
+}
+
+#[track_caller]
+fn assert_advises(bench: &Bench, class: &str, parts: &[&str]) {
+    let (found, said) = advice(bench);
+    let said = said.unwrap_or_default();
+    assert!(found == class && parts.iter().all(|part| said.contains(part)), "{found}: {said}");
+}
+
+#[test]
+fn an_agents_errors_get_their_class_and_advice() {
+    for (error, class, part) in [
+        ("RuntimeError: HTTP 429: the weekly usage limit was reached", "business", "quota is used up"),
+        ("RuntimeError: HTTP 429: Too Many Requests", "network", "rate limit"),
+        ("RuntimeError: HTTP 503: try later", "network", "`hermes fallback add`"),
+        ("RuntimeError: HTTP 401: bad key", "auth", "`hermes auth add PROVIDER`"),
+        ("RuntimeError: content_policy_blocked: withheld", "model", "content filter"),
+        ("RuntimeError: Skipped to prevent unintended spend: the model differs", "config", "pin a provider"),
+        (&format!("{IDLE}executing tool: terminal"), "script", "`HERMES_CRON_TIMEOUT` (600 s). Good runs take about"),
+        (&format!("{IDLE}receiving stream response"), "network", "stopped answering"),
+    ] {
+        assert_advises(&Bench::of(&hermes(Job::agent("Parcels"), 20, Run::failed(error))), class, &[part]);
+    }
+}
+
+#[test]
+fn a_scripts_errors_name_what_failed_and_never_a_model() {
+    let exit = |code: i32, stderr: &str| format!("Script exited with code {code}\nstderr:\n{stderr}");
+    let crash = "Traceback (most recent call last):\n  File \"/srv/parcels.py\", line 12, in main\n";
+    for (error, class, part) in [
+        ("Script not found: /srv/scripts/parcels.py --all".to_owned(), "config", "no arguments"),
+        (exit(-15, "ERROR: still waiting"), "scheduler", "no bug in the script"),
+        (exit(127, "run.sh: line 3: jq: command not found"), "config", "Install `jq`"),
+        (exit(1, &format!("{crash}ModuleNotFoundError: No module named 'yaml'")), "config", "module `yaml`"),
+        (exit(1, &format!("{crash}KeyError: 'depot'")), "script", "line 12 of `parcels.py`"),
+        (exit(7, "curl: (7) Failed to connect to 127.0.0.1 port 7890"), "network", "port 7890"),
+        (exit(1, "HTTP Error 401: Unauthorized"), "auth", "job's key or login"),
+    ] {
+        let bench = Bench::of(&hermes(Job::script("Parcels"), 20, Run::failed(error)));
+        assert_advises(&bench, class, &[part]);
+        assert!(!advice(&bench).1.unwrap().contains("model"));
+    }
+}
+
+#[test]
+fn openclaws_errors_come_with_its_commands() {
+    for (error, class, part) in [
+        ("⚠️ ✉️ Message failed", "delivery", "let the scheduler send"),
+        ("Delivering to Telegram requires target <chatId>", "delivery", "tides --announce --channel telegram --to"),
+        ("Channel is required (no configured channels detected).", "delivery", "`openclaw channels add`"),
+        ("FailoverError: No API key found for provider \"acme\".", "auth", "paste-api-key --provider acme`"),
+        ("No API key found for provider \"$(reboot)\".", "auth", "--provider PROVIDER`"),
+        ("Error: Unknown model: acme/tern-2", "config", "`openclaw cron edit tides --model MODEL`"),
+        ("main job requires payload.kind=\"systemEvent\"", "config", "--session isolated"),
+    ] {
+        assert_advises(&openclaw(json!({}), 20, Turn::failed(error)), class, &[part]);
+    }
+}
+
+#[test]
+fn a_tight_limit_is_told_from_a_hang() {
+    let limited = |limit: u32, usual: u32, error: &str| {
+        let payload = json!({"payload": {"kind": "agentTurn", "message": "Report.", "timeoutSeconds": limit}});
+        openclaw(payload, usual, lasting(Turn::failed(error), 120))
+    };
+    let raise = "`openclaw cron edit tides --timeout-seconds 240`";
+    assert_advises(&limited(120, 108, TIMED_OUT), "config", &["`timeoutSeconds` (120 s)", "1m 48s", raise]);
+    assert_advises(&limited(120, 108, "LLM request timed out."), "config", &[raise]);
+    assert_advises(&limited(600, 108, "LLM request timed out."), "network", &["did not answer in time"]);
+    assert_advises(&limited(600, 108, TIMED_OUT), "config", &["is now 600", "`openclaw cron run tides`"]);
+    let hung = limited(120, 9, TIMED_OUT);
+    assert_advises(&hung, "config", &["`timeoutSeconds` (120 s)", "about 9s, so it hung"]);
+    assert!(!advice(&hung).1.unwrap().contains("--timeout-seconds"));
+
+    let script = Job::script("Parcels").profile("work");
+    let home = hermes(script, 100, Run::failed("Script timed out after 120s: /srv/parcels.py"));
+    assert_advises(&Bench::of(&home), "script", &["`hermes -p work config set cron.script_timeout_seconds 240`"]);
+}
+
+#[test]
+fn a_quota_that_was_reset_is_no_longer_spent() {
+    for (error, part) in [
+        ("usage limit reached, resets at 2026-10-04T14:00:00Z", "used up until 2026-10-04 14:00"),
+        ("usage limit reached, resets at 2026-10-04T11:00:00Z", "has been reset"),
+        ("You have hit your usage limit. Try again in ~45 min.", "has been reset"),
+        ("2-hour usage limit reached", "has been reset"),
+        ("weekly usage limit reached", "quota is used up"),
+    ] {
+        assert_advises(&openclaw(json!({}), 20, Turn::failed(error)), "business", &[part]);
+    }
+    for (model, part) in [("tern-2", "has been reset"), ("gull-1", "quota is used up")] {
+        let mut home = hermes(Job::agent("Parcels").model("tern-2"), 20, Run::failed("RuntimeError: quota exceeded"));
+        let other = home.add(Job::agent("Letters").model(model).cron("0 23 * * *"));
+        home.runs(&other, 4, Run::answered("No letters came."));
+        assert_advises(&Bench::of(&home), "business", &[part]);
+    }
+}
+
+#[test]
+fn a_flaw_in_a_definition_comes_with_the_command_that_mends_it() {
+    let changes = json!({"schedule": {"kind": "cron", "expr": "0 9:30 * * *"}});
+    let bench = openclaw(changes, 20, Turn::answered("High water is 5 m."));
+    let list_of_jobs = bench.source.join("cron/jobs.json");
+    let without_a_next_run = std::fs::read_to_string(&list_of_jobs).unwrap().replace("nextRunAtMs", "unused");
+    std::fs::write(list_of_jobs, without_a_next_run).unwrap();
+    let findings = list(&bench.audit()["findings"]);
+    let flaw = findings.iter().find(|finding| finding["code"] == "bad-job").unwrap();
+    assert!(flaw["next_step"].to_string().contains("`openclaw cron edit tides --cron SCHEDULE`"), "{flaw}");
+}
+
+#[test]
+fn an_agents_guess_is_no_cause() {
+    let guess =
+        Run::answered("I could not fetch the parcels, so there is no report. The API key has probably expired.");
+    assert_eq!(advice(&Bench::of(&hermes(Job::agent("Parcels"), 20, guess))), ("business".to_owned(), None));
+}
+
+#[test]
+fn an_unknown_error_gets_no_advice_and_leaves_no_gap() {
+    let bench = Bench::of(&hermes(Job::agent("Parcels"), 20, Run::failed("RuntimeError: the depot said no")));
+    assert_eq!(advice(&bench).1, None);
+    for words in [&["audit"][..], &["why", "Parcels"], &["diary", "--date", "today"], &["alert", "--dry-run"]] {
+        let page = bench.text(words);
+        let is_a_gap = |line: &str| matches!(line.trim(), "-" | ".") || line.trim_end().contains(".  ");
+        assert!(page.contains("the depot said no") && !page.lines().any(is_a_gap), "{page}");
+    }
+}

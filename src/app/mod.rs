@@ -1,4 +1,8 @@
 //! A request in, an audit out. Nothing here prints, or reads the clock or the environment: a front end brings those.
+//!
+//! A `Request` is what the user asked for. A `Session` is one whose config has been read and whose sources have been
+//! found. It gives an `Audited`: an audit with the window and the jobs that were asked for. The `Host` is the front end
+//! that takes warnings. `--since 24h` arrives as a `Moment`, and becomes an instant only once the present is known.
 
 mod acking;
 mod alerting;

@@ -9,7 +9,7 @@ use super::problem::Problem;
 use super::problem_view::ProblemView;
 use crate::checks::{Finding, RunKey};
 use crate::history::{Job, JobId};
-use crate::say::{Lang, Say, Voice, Words, tell};
+use crate::say::{DateForm, Lang, Say, Voice, Words, tell};
 use crate::time::{Span, Time, Zone};
 
 #[derive(Clone)]
@@ -138,9 +138,8 @@ impl<'a> View<'a> {
         use chrono::Datelike;
         let local = self.zone.local(at);
         let this_year = local.year() == self.zone.local(self.audit.now).year();
-        local
-            .format(if this_year { self.voice().pick("%b %d %H:%M", "%m月%d日 %H:%M") } else { "%Y-%m-%d %H:%M" })
-            .to_string()
+        let form = if this_year { DateForm::DayAndClock } else { DateForm::FullWithClock };
+        form.show(at, self.voice())
     }
 
     /// RFC 3339, for programs.

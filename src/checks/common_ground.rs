@@ -6,7 +6,7 @@ use chrono::Timelike;
 
 use super::Finding;
 use crate::history::Run;
-use crate::say::{Message, say, tell};
+use crate::say::{DateForm, Message, say, tell};
 use crate::text::excerpt;
 use crate::time::Zone;
 
@@ -85,8 +85,8 @@ fn shared_hours(bad: &[&Run], good: &[&Run], zone: Zone) -> Option<Message> {
     let earliest = within.clone().min_by_key(|run| minutes_after(first, run, zone))?.at;
     let latest = within.max_by_key(|run| minutes_after(first, run, zone))?.at;
     Some(Message::from_fn(move |voice| {
-        let from = voice.zone.local(earliest).format("%H:%M").to_string();
-        let to = voice.zone.local(latest).format("%H:%M").to_string();
+        let from = DateForm::Clock.show(earliest, voice);
+        let to = DateForm::Clock.show(latest, voice);
         let when = if from == to {
             tell!(voice, en: "at {from}", zh: "{from}")
         } else {

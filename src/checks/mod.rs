@@ -1,4 +1,9 @@
 //! The checks. Each is one file that declares itself with `declare!`, and one `mod` line in `run/` or `history/`.
+//!
+//! A `Check` is an entry of the catalogue, and its `Rule` the function that finds it. On a run, that gets a *view* (all
+//! that it may look at) and returns a `Hit`. The audit makes the hit a `Finding` by adding its job, times and cause. A
+//! run's findings decide its `Verdict`: `no-answer` hits a blank reply with the effect `WorkLost`, so the run is a
+//! `silent_success`.
 
 mod calls;
 mod catalogue;

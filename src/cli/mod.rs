@@ -1,4 +1,8 @@
 //! The command line: the only reader of the clock and the environment.
+//!
+//! Each command is a file with its `Args` and a `run`. `Options` are the flags that commands share, `Output` is where
+//! the answer goes, and `Status` is the exit code. `runs.rs` is a short example: it asks `app/` for an audit, and hands
+//! a report of it to the output.
 
 mod ack;
 mod alert;

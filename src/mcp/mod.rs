@@ -1,4 +1,8 @@
 //! The commands as tools for an agent: the Model Context Protocol on standard input and output.
+//!
+//! A *tool* is one command with its arguments as JSON, and the `Toolbox` holds what all calls share. A *reply* is the
+//! command's JSON, shortened to what a model can read. Calling `why` with `{"target": "Tides"}` gives what `cronaudit
+//! why Tides --format json` prints.
 
 mod arguments;
 mod reply;

@@ -1,4 +1,7 @@
 //! Read-only SQL over a copy of the judged history in memory. No source is ever opened here.
+//!
+//! `Tables` is that copy. A *named* query is one of the files in `queries/named/`: `cronaudit query failing-tools`
+//! loads the tables, and runs `failing-tools.sql` on them within the limits on time and memory.
 
 mod load;
 mod named;

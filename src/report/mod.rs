@@ -1,4 +1,8 @@
 //! What each command says, and the formats in which it can say it.
+//!
+//! A `Report` is one command's answer. It gives a `Doc` for people, and rows for JSON and CSV. A doc is made of blocks,
+//! a block of `Line`s, and a line of pieces of text, each in a `Tone`. A command to paste has the tone `Literal`, which
+//! a terminal shows in colour and Markdown as a code span.
 
 pub mod acks;
 pub mod alert;

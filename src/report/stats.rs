@@ -8,7 +8,7 @@ use crate::report::Grouping;
 use crate::report::Report;
 use crate::report::doc::{Doc, Line, Table, Tone};
 use crate::rows::{RowList, WindowRow, merged};
-use crate::say::{Count, Seconds, Words, tell};
+use crate::say::{show_dollars, show_tokens, Count, Seconds, Words, tell};
 use crate::stats::{CLASSES, Figures, Group, Spread, Stats};
 
 const ABSENT: &str = "-";
@@ -129,8 +129,8 @@ fn headline(stats: &Stats) -> Line {
         Some(view.say(Count::runs(figures.runs() as usize))),
         Some(tell!(voice, en: "{bad} bad", zh: "{bad} 次出错")),
         (figures.missed > 0).then(|| view.say(Count::of(figures.missed as usize, "missed slot", "次漏跑"))),
-        figures.tokens.map(|tokens| short(tokens as f64) + voice.pick(" tokens", " token")),
-        figures.cost.map(dollars),
+        figures.tokens.map(|tokens| show_tokens(tokens as f64) + voice.pick(" tokens", " token")),
+        figures.cost.map(show_dollars),
     ];
     Line::new(tone, standing).text(tell!(
         voice,
@@ -203,7 +203,7 @@ fn effort(stats: &Stats, key: &str, rows: &[&Group]) -> Table {
             time(figures.lateness, |spread| spread.median),
             time(figures.lateness, |spread| spread.p95),
             cell(figures.manual_rate.map(percent)),
-            cell(figures.tokens.map(|tokens| short(tokens as f64))),
+            cell(figures.tokens.map(|tokens| show_tokens(tokens as f64))),
             match (figures.budget_used, figures.over_budget) {
                 (Some(used), Some(over @ 1..)) => Line::new(
                     Tone::Warning,
@@ -211,7 +211,7 @@ fn effort(stats: &Stats, key: &str, rows: &[&Group]) -> Table {
                 ),
                 (used, _) => cell(used.map(percent)),
             },
-            cell(figures.cost.map(dollars)),
+            cell(figures.cost.map(show_dollars)),
         ]);
     }
     table
@@ -224,15 +224,6 @@ fn cell(text: Option<String>) -> Line {
 /// Rounded down, so that a rate just short of its target, or of 100%, never reads as reaching it.
 fn percent(share: f64) -> String {
     format!("{}%", (share * 1e3 + 1e-9).floor() / 10.0)
-}
-
-fn dollars(cost: f64) -> String {
-    if cost > 0.0 && cost < 0.005 { "<$0.01".into() } else { format!("${cost:.2}") }
-}
-
-fn short(number: f64) -> String {
-    let unit = [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|(size, _)| number >= *size);
-    unit.map_or_else(|| number.to_string(), |(size, letter)| format!("{:.1}{letter}", number / size))
 }
 
 #[cfg(test)]

@@ -1,6 +1,9 @@
 //! The public rows. One struct gives a row's JSON, its CSV and Parquet columns, its SQL parameters and its schema.
 //!
 //! Fields may be added, never removed. So may the values of an enum, which a schema therefore calls a string.
+//!
+//! A *row* is one item of a list, and a *cell* one of its values: `RunRow` is an item of `runs[]`, and its `started_at`
+//! a `Stamp`, which is a time in the reader's zone.
 
 mod ack;
 mod cells;

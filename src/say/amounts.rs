@@ -1,12 +1,12 @@
-//! Times, durations and counts in a sentence.
+//! Times, durations, counts, tokens and dollars in a sentence.
 
-use super::{Lang, Say, Voice, Words};
+use super::{DateForm, Lang, Say, Voice, Words};
 use crate::time::{Time, show_duration};
 
 /// With its offset, since a message may be read far from the report that names the zone.
 impl Say for Time {
     fn say(&self, voice: Voice) -> String {
-        voice.zone.local(*self).format("%Y-%m-%d %H:%M %:z").to_string()
+        DateForm::FullWithOffset.show(*self, voice)
     }
 }
 
@@ -78,9 +78,31 @@ impl Say for Count {
     }
 }
 
+/// `4200`, `12.5k`, `340k`, `1.2M`.
+pub fn show_tokens(tokens: f64) -> String {
+    match tokens {
+        999_950_000.0.. => format!("{:.1}G", tokens / 1e9),
+        999_500.0.. => format!("{:.1}M", tokens / 1e6),
+        99_950.0.. => format!("{:.0}k", tokens / 1e3),
+        10_000.0.. => format!("{:.1}k", tokens / 1e3),
+        _ => format!("{tokens:.0}"),
+    }
+}
+
+/// A cost of under a cent gets more places, so that it does not read as free.
+pub fn show_dollars(dollars: f64) -> String {
+    if dollars > 0.0 && dollars < 0.01 { format!("${dollars:.4}") } else { format!("${dollars:.2}") }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn amounts_round_into_the_next_unit() {
+        assert_eq!([9_999.0, 99_960.0, 999_600.0, 2.5e9].map(show_tokens), ["9999", "100k", "1.0M", "2.5G"]);
+        assert_eq!([0.0, 0.004, 12.5].map(show_dollars), ["$0.00", "$0.0040", "$12.50"]);
+    }
 
     #[test]
     fn durations_in_chinese() {

@@ -4,11 +4,13 @@
 //! compile. Nothing may be decided by, or hashed from, a sentence that has been put into words.
 
 mod amounts;
+mod dates;
 mod message;
 mod problem;
 mod voice;
 
-pub use amounts::{Count, Seconds};
+pub use amounts::{Count, Seconds, show_dollars, show_tokens};
+pub use dates::DateForm;
 pub use message::Message;
 pub use problem::Problem;
 pub use voice::{Lang, Say, Voice, Words};

@@ -1,4 +1,9 @@
 //! Reads sources into a `History`. All that is particular to a scheduler ends here.
+//!
+//! A `Source` is what `--source` names. A *home* is one scheduler's folder, a *store* a file or folder that it writes,
+//! and a *record* a row, line or file of a store. A `Depth` says how far back a command must read, and gives each job a
+//! *floor*, below which nothing is read. In the home `~/.hermes`, `cron/executions.db` is a store and each of its rows
+//! a record; a *join* makes one run of such a row, its session and its output file.
 
 mod archive;
 mod artifacts;

@@ -1,4 +1,7 @@
 //! Health figures by job and by day. This folder, which also writes Parquet, is the only user of polars.
+//!
+//! The *frame* has a row for each run, and for each day on which a job missed slots. A `Group` is the rows of a job, a
+//! day or both, and its `Figures` are what is worked out from them: 24 good runs of 25 make a pass rate of 96%.
 
 mod figures;
 mod frame;

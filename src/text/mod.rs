@@ -1,4 +1,7 @@
 //! Small tools for text that every layer needs.
+//!
+//! An *excerpt* is a text on one line, cut to a length, and a *masked* text has its secrets replaced: `masked` turns
+//! `api_key=k7Rw2Xp9k7Rw2Xp9` into `api_key=[redacted]`. *Wrapping* is a line that a scheduler puts around an error.
 
 mod secrets;
 mod wrapping;

@@ -1,4 +1,7 @@
 //! Checks on history.
+//!
+//! Each gets every job with its judged runs and its timetable, and returns findings that span a stretch of time and
+//! change no verdict. `silent-gap`, for one, reports a job that ran every day for a week and sent nothing.
 
 mod bad_job;
 mod cancelled_runs;

@@ -1,4 +1,8 @@
 //! Checks on one run.
+//!
+//! Each returns at most one `Hit`, whose `Effect` says what it does to the verdict and whose `Fault` ties it to like
+//! runs. A `Habit` is the job's earlier runs. `iteration_limit.rs` is the shortest example: it sees that the turns ran
+//! out, and degrades the run.
 
 mod admitted_failure;
 mod cut_off;

@@ -1,4 +1,7 @@
 //! `audit`: what needs attention, what is over, a row for each job, then coverage.
+//!
+//! An *entry* is one item under "Needs attention": a job, or the jobs that share a cause. The *headline* counts them,
+//! as in "2 jobs need attention". *Coverage* says what each store held, and what could not be checked.
 
 mod formats;
 mod headline;

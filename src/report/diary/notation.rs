@@ -11,7 +11,7 @@ use crate::history::JobId;
 use crate::report::command::{self, shell_word};
 use crate::report::defuse::defused;
 use crate::report::doc::Line;
-use crate::say::{Say, Voice, Words, tell};
+use crate::say::{DateForm, Say, Voice, Words, tell};
 use crate::text::{built_in, excerpt};
 use crate::time::{Period, Time};
 
@@ -58,11 +58,11 @@ impl Notation<'_> {
     /// With the year, unless the diary is written in it.
     pub fn date(self, date: NaiveDate) -> String {
         let form = if date.year() == self.period.today.year() {
-            self.voice.pick("%b %-d", "%-m月%-d日")
+            DateForm::Day
         } else {
-            self.voice.pick("%b %-d, %Y", "%Y年%-m月%-d日")
+            DateForm::DayAndYear
         };
-        date.format(form).to_string()
+        date.format(form.pattern(self.voice)).to_string()
     }
 
     pub fn day(self, date: NaiveDate) -> String {
@@ -87,7 +87,8 @@ impl Notation<'_> {
         let local = self.voice.zone.local(at);
         let is_repeated = self.voice.zone.instants(local.naive_local()).single().is_none();
         let is_elsewhere = local.naive_local() != self.view.zone.local(at).naive_local();
-        local.format(if is_repeated || is_elsewhere { "%H:%M%:z" } else { "%H:%M" }).to_string()
+        let form = if is_repeated || is_elsewhere { DateForm::ClockWithOffset } else { DateForm::Clock };
+        form.show(at, self.voice)
     }
 
     /// `08:00`, `Oct 3 08:00`.

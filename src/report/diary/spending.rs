@@ -2,7 +2,7 @@
 
 use crate::audit::{Judged, View};
 use crate::history::{JobId, median};
-use crate::say::{Voice, Words, tell};
+use crate::say::{show_dollars, show_tokens, Voice, Words, tell};
 use crate::time::{Period, Span};
 
 /// Fewer earlier days than this say nothing about what is usual.
@@ -106,17 +106,4 @@ fn usual(view: &View, period: Period, meter: Meter) -> Option<f64> {
         None => whole_day,
     };
     Some(whole_day * (period.days() - 1) as f64 + last_day).filter(|usual| *usual > 0.0)
-}
-
-fn show_tokens(tokens: f64) -> String {
-    match tokens {
-        999_500.0.. => format!("{:.1}M", tokens / 1e6),
-        99_950.0.. => format!("{:.0}k", tokens / 1e3),
-        10_000.0.. => format!("{:.1}k", tokens / 1e3),
-        _ => format!("{tokens:.0}"),
-    }
-}
-
-fn show_dollars(dollars: f64) -> String {
-    if dollars < 0.01 { format!("${dollars:.4}") } else { format!("${dollars:.2}") }
 }

@@ -1,4 +1,7 @@
 //! Self-contained pages. They hold no script and load nothing, so they also open in a mail or chat preview.
+//!
+//! A page is a template under `templates/`, filled with JSON. A `Doc`'s lines become lists of pieces with their tones,
+//! so a job named `<b>` reaches the template as text and is escaped there.
 
 pub mod audit;
 mod doc;

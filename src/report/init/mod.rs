@@ -1,4 +1,7 @@
 //! `init`: a first config. Whatever could change a verdict stands in a comment.
+//!
+//! A job's *habits* are what its good runs have in common, from which the config suggests settings. A job whose reports
+//! are always long gets a `min_length`, commented out.
 
 mod habits;
 

@@ -1,4 +1,7 @@
 //! The text formats. This is the one place where users' text is made inert.
+//!
+//! A *renderer* writes a `Doc` or rows in one format. Text is *inert* when whatever shows it obeys nothing in it: an
+//! escape character in a job's name is shown as `�`, and does not clear the terminal.
 
 pub mod csv;
 pub mod json;

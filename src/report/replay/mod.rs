@@ -1,4 +1,8 @@
 //! `replay` and `tune`: what alert rules would have sent, and which settings are best.
+//!
+//! A *notice* is a message that a rule would have sent. A *trial* is one setting of a rule, replayed, and the
+//! *frontier* the trials that no other beats. If `for = 2` catches what `for = 1` does with fewer notices, only it is
+//! on the frontier.
 
 mod advice;
 mod against;

@@ -9,7 +9,7 @@ use crate::audit::View;
 use crate::config::{Metric, Unit};
 use crate::history::JobId;
 use crate::replay::{Evaluation, IncidentResult, Notice, NoticeKind, Replayed, Sent, Signal};
-use crate::say::{Count, tell};
+use crate::say::{DateForm, Count, tell};
 use crate::time::{DAY, Span, Time};
 
 /// The area inside the axes, in the units of the template's `viewBox`.
@@ -135,11 +135,11 @@ impl Timeline<'_> {
     fn days(&self) -> Value {
         let (Span { from, to }, zone) = (self.replayed.period, self.view.zone);
         let (days, voice) = (to.since(from) / DAY, self.view.voice());
-        let tick = |at: Time, form: &str| json!({"at": self.x(at), "text": zone.local(at).format(form).to_string()});
+        let tick = |at: Time, form: DateForm| json!({"at": self.x(at), "text": form.show(at, voice)});
         if days < 2.0 {
             return (0..5)
                 .map(|fifth| {
-                    tick(from.plus(days * DAY * f64::from(fifth) / 5.0), voice.pick("%b %d %H:%M", "%-m月%-d日 %H:%M"))
+                    tick(from.plus(days * DAY * f64::from(fifth) / 5.0), DateForm::DayAndClock)
                 })
                 .collect();
         }
@@ -147,7 +147,7 @@ impl Timeline<'_> {
             zone.date(from).iter_days().skip(1).step_by((days / 8.0).ceil() as usize).map(|day| zone.midnight(day));
         midnights
             .take_while(|at| *at < to)
-            .map(|at| tick(at, if days > 300.0 { "%Y-%m-%d" } else { voice.pick("%b %d", "%-m月%-d日") }))
+            .map(|at| tick(at, if days > 300.0 { DateForm::Full } else { DateForm::AlignedDay }))
             .collect()
     }
 

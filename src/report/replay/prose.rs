@@ -4,7 +4,7 @@ use super::{Replay, summary, words};
 use crate::history::Label;
 use crate::replay::{FLAP_RUNS, IncidentResult, NoticeKind, Replayed, ScoredIncident, TruthSource, Volume};
 use crate::report::doc::{Doc, Line, Table, Tone};
-use crate::say::{Count, Seconds, Voice, Words, tell};
+use crate::say::{DateForm, Count, Seconds, Voice, Words, tell};
 
 const LOUDEST_JOBS: usize = 3;
 
@@ -73,7 +73,7 @@ impl Replay<'_> {
         let Some((day, most)) = replayed.volume.busiest_day() else {
             return doc.paragraph(without_notices(replayed, voice));
         };
-        let day = day.format(voice.pick("%b %d", "%-m月%-d日"));
+        let day = day.format(DateForm::AlignedDay.pattern(voice));
         let mut text = tell!(
             voice,
             en: "{notices}: {opens} open, {repeats} repeat, {recovers} recover. The busiest day was {day}, with {most}.",

@@ -1,4 +1,8 @@
 //! `why`: what happened to a job, a run or an incident, with the proof.
+//!
+//! The *subject* is what was asked about. The *steps* are four questions on its run: did it fire, finish, work and get
+//! delivered? The *surroundings* are what else happened then. For a run that ended at a restart, "finished" is answered
+//! with no, and the restart stands among the surroundings.
 
 mod failure;
 mod findings;

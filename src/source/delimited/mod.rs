@@ -1,4 +1,8 @@
 //! Delimited text as people and spreadsheets save it: any separator, a title above the header, empty rows.
+//!
+//! A *record* is the cells of one line, or of several if a quote spans them. The *header* is the record that names the
+//! columns, and a *row* a record below it. In `Report⏎job;status⏎tides;ok`, the first is a title and the last the only
+//! row.
 
 mod records;
 

@@ -1,4 +1,8 @@
 //! Reduces an agent's messages, in whatever store they lay, to its tool outcomes and its final answer.
+//!
+//! Each scheduler's reader makes *messages* of its own rows, and feeds them to a `Conversation`. That pairs each *call*
+//! of a tool with its *result*, and gives the call a *role* by what it is for. `curl https://tides.example` followed by
+//! "exit 7" is kept as one failed call that was to fetch; the text around it is dropped.
 
 mod call;
 pub mod command;

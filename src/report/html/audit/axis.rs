@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use chrono::{NaiveTime, TimeDelta, Timelike};
 
-use crate::say::Voice;
+use crate::say::{DateForm, Voice};
 use crate::time::{MINUTE, Span, Time, Zone};
 
 /// In minutes. Each divides a day; past the last, a step is a number of whole days.
@@ -69,11 +69,12 @@ impl Axis {
             (is_round && has_room).then(|| {
                 free_from = index + LABEL_COLUMNS;
                 let day = if self.step.num_days() >= 7 {
-                    voice.pick("%b %Y", "%Y年%-m月")
+                    DateForm::Month
                 } else {
-                    voice.pick("%b %d", "%-m月%-d日")
+                    DateForm::AlignedDay
                 };
-                local.format(if begins_a_day { day } else { "%H:%M" }).to_string()
+                let form = if begins_a_day { day } else { DateForm::Clock };
+                form.show(column.from, voice)
             })
         };
         self.columns.iter().enumerate().map(label).collect()

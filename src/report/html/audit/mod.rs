@@ -1,4 +1,8 @@
 //! `audit` as a page: the headline and incidents, the map of verdicts, then coverage.
+//!
+//! The *map* has a row for each job and a column for each stretch of time; the *axis* lays out those columns. A *cell*
+//! is one job's runs in one column, and shows the gravest: five good runs and a failed one make a failed cell. The
+//! *room* is how many rows and quotations fit within the page's size.
 
 mod axis;
 mod evidence;

@@ -1,4 +1,8 @@
 //! One reader for each of Hermes's stores. Each says in a `Store` what it found, and never fails as a whole.
+//!
+//! The *ledger* is `executions.db`, a *session* an agent's conversation, and an *output* the file that a run ends with.
+//! A large store is read in two steps. `Outputs::open`, for one, only lists the files into an *index* of jobs and
+//! times; `load` then reads those that the window needs.
 
 pub mod deliveries;
 pub mod heartbeat;

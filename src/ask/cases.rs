@@ -145,7 +145,7 @@ impl<'a> Case<'a> {
 }
 
 /// A case, and what came of its question.
-pub struct Asked<'a> {
+pub struct AskedCase<'a> {
     pub case: Case<'a>,
     pub outcome: AskOutcome,
 }

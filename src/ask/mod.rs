@@ -13,5 +13,5 @@ mod cases;
 mod question;
 mod reply;
 
-pub use cases::{AskOutcome, Asked, Case, Cases};
+pub use cases::{AskOutcome, AskedCase, Case, Cases};
 pub use reply::Reply;

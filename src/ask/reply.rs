@@ -21,7 +21,7 @@ pub struct Reply {
     pub quote: Option<String>,
 }
 
-type Object = Map<String, Value>;
+type JsonObject = Map<String, Value>;
 
 impl Reply {
     /// The error says why the output does not count.
@@ -57,7 +57,7 @@ fn shown(text: &str) -> Message {
 ///
 /// Some commands print the question again, and an answer may have a verdict planted in it. A model that thinks aloud
 /// may write drafts before its last word.
-fn own_object(output: &str, question: &Question) -> Result<Object, Message> {
+fn own_object(output: &str, question: &Question) -> Result<JsonObject, Message> {
     let planted: Vec<String> = objects_in(&question.text).iter().map(without_spacing).collect();
     let mut objects = objects_in(output);
     if objects.is_empty() {
@@ -75,7 +75,7 @@ fn own_object(output: &str, question: &Question) -> Result<Object, Message> {
 }
 
 /// The same for an object and its echo, even if the echo was wrapped or indented.
-fn without_spacing(object: &Object) -> String {
+fn without_spacing(object: &JsonObject) -> String {
     let fields = object.iter().map(|(name, value)| format!("{name}{}", value.as_str().unwrap_or_default()));
     let mut fields: Vec<String> = fields.map(|field| field.split_whitespace().collect()).collect();
     fields.sort();
@@ -83,7 +83,7 @@ fn without_spacing(object: &Object) -> String {
 }
 
 /// Every JSON object with `verdict` and `quote`, in order, whatever text stands around it.
-fn objects_in(text: &str) -> Vec<Object> {
+fn objects_in(text: &str) -> Vec<JsonObject> {
     let mut objects = Vec::new();
     let mut rest = text;
     while let Some(from_brace) = rest.find('{').and_then(|brace| rest.get(brace..)) {
@@ -99,7 +99,7 @@ fn objects_in(text: &str) -> Vec<Object> {
 }
 
 /// A command may wrap the model's text in JSON of its own, so strings are searched too.
-fn objects_within(value: Value) -> Vec<Object> {
+fn objects_within(value: Value) -> Vec<JsonObject> {
     match value {
         Value::Object(object) if object.contains_key("verdict") && object.contains_key("quote") => vec![object],
         Value::Object(object) => object.into_values().flat_map(objects_within).collect(),

@@ -9,7 +9,7 @@ use super::output::Output;
 use super::status::Status;
 use super::{environment, shell};
 use crate::app::{Audited, LAST_WEEK};
-use crate::ask::{AskOutcome, Asked, Case, Cases, Reply};
+use crate::ask::{AskOutcome, AskedCase, Case, Cases, Reply};
 use crate::audit::{Author, Correction, View};
 use crate::checks::RunKey;
 use crate::config::Duration;
@@ -55,7 +55,7 @@ pub fn run(command: &str, args: &Args, options: &Options) -> Result<Status> {
     to_ask.truncate(args.limit);
     let mut report = AskReport { view, is_dry_run: args.dry_run, asked: Vec::new(), left: 0, repeats_marked: 0 };
     if args.dry_run {
-        report.asked = to_ask.into_iter().map(|case| Asked { case, outcome: AskOutcome::NotSent }).collect();
+        report.asked = to_ask.into_iter().map(|case| AskedCase { case, outcome: AskOutcome::NotSent }).collect();
     } else {
         // A reply may cost money, so find out first whether it can be saved.
         audited.ensure_can_mark(to_ask.iter().map(|case| case.latest.key))?;
@@ -77,7 +77,7 @@ pub fn run(command: &str, args: &Args, options: &Options) -> Result<Status> {
 }
 
 /// Each reply is saved at once, so an interruption loses none.
-fn ask_each<'a>(cases: Vec<Case<'a>>, command: &str, limit: Seconds, audited: &Audited) -> Result<Vec<Asked<'a>>> {
+fn ask_each<'a>(cases: Vec<Case<'a>>, command: &str, limit: Seconds, audited: &Audited) -> Result<Vec<AskedCase<'a>>> {
     let view = &audited.view();
     let bar = progress_bar(cases.len(), view.voice());
     let mut asked = Vec::new();
@@ -96,7 +96,7 @@ fn ask_each<'a>(cases: Vec<Case<'a>>, command: &str, limit: Seconds, audited: &A
                 AskOutcome::Failed(error)
             }
         };
-        asked.push(Asked { case, outcome });
+        asked.push(AskedCase { case, outcome });
         bar.inc(1);
         if failures_in_a_row == ASK_FAILURES_IN_A_ROW {
             bar.suspend(|| warn_of_giving_up(view.voice()));

@@ -10,7 +10,7 @@ use super::status::Status;
 use crate::app::read_config;
 use crate::config::{AlertKeys, Amount};
 use crate::replay::{Changes, Gate, ReplayScope, Replayed, Ruling};
-use crate::report::replay::{Against, Replay};
+use crate::report::replay::{ConfigComparison, Replay};
 use crate::say;
 
 /// What alert rules would have sent, and which incidents they would have caught
@@ -117,7 +117,7 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
         let chosen = old_rules.iter().filter(|rule| named.is_empty() || named.contains(&rule.name));
         old.extend(chosen.map(|rule| scope.replay(rule)));
     }
-    let against = args.against.as_ref().map(|path| Against {
+    let against = args.against.as_ref().map(|path| ConfigComparison {
         file: path.display().to_string(),
         old: &old,
         changes: Changes::between(&old, &replayed),

@@ -82,7 +82,7 @@ impl Reply {
     }
 
     fn cut_to(&self, items: usize, bytes: usize) -> Value {
-        let mut cutter = Cutter { items, bytes, keep: self.keep, inner_lists: 0, texts: 0 };
+        let mut cutter = ReplyShortener { items, bytes, keep: self.keep, inner_lists: 0, texts: 0 };
         let (mut reply, mut lists) = (Map::new(), Map::new());
         for (name, field) in &self.whole {
             let Value::Array(rows) = field else {
@@ -98,7 +98,7 @@ impl Reply {
             }
             reply.insert(name.clone(), shown.into());
         }
-        let Cutter { inner_lists, texts, .. } = cutter;
+        let ReplyShortener { inner_lists, texts, .. } = cutter;
         let was_cut = !lists.is_empty() || inner_lists + texts > 0;
         let cut = json!({"advice": ADVICE, "lists": lists, "inner_lists": inner_lists, "texts": texts});
         reply.shift_insert(2, "cut".into(), if was_cut { cut } else { Value::Null });
@@ -134,7 +134,7 @@ fn chosen<T: std::borrow::Borrow<Value>>(items: impl Iterator<Item = T>, keep: K
 }
 
 /// Cuts lists and texts at any depth, and counts them.
-struct Cutter {
+struct ReplyShortener {
     items: usize,
     bytes: usize,
     keep: Keep,
@@ -142,7 +142,7 @@ struct Cutter {
     texts: usize,
 }
 
-impl Cutter {
+impl ReplyShortener {
     fn cut(&mut self, value: &Value) -> Value {
         /// Lists inside a row are of ids and evidence, and a few show their kind.
         const INNER_ITEMS: usize = 50;

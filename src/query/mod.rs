@@ -34,7 +34,7 @@ const STACK_BYTES: usize = 8 << 20;
 /// The tables, locked against everything but reading.
 pub struct Tables(Connection);
 
-pub struct Answer {
+pub struct QueryAnswer {
     /// No two are equal.
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Value>>,
@@ -79,7 +79,7 @@ impl Tables {
     }
 
     /// The whole result, or an error: a part would pass for the whole.
-    pub fn ask(self, sql: &str, seconds: f64) -> Result<Answer> {
+    pub fn ask(self, sql: &str, seconds: f64) -> Result<QueryAnswer> {
         // SQLite can be stopped only between two steps, and one `LIKE` or `instr` may take minutes. So it gets a thread
         // that we can stop waiting for.
         let (sender, receiver) = mpsc::channel();
@@ -92,7 +92,7 @@ impl Tables {
         answer.unwrap_or_else(|_| Err(anyhow!(TimeUp)))
     }
 
-    fn answer(mut self, sql: &str, is_time_up: impl FnMut() -> bool + Send + 'static) -> Result<Answer> {
+    fn answer(mut self, sql: &str, is_time_up: impl FnMut() -> bool + Send + 'static) -> Result<QueryAnswer> {
         self.0.pragma_update_and_check(None, "hard_heap_limit", QUERY_HEAP_BYTES, |_| Ok(()))?;
         self.0.set_limit(Limit::SQLITE_LIMIT_LENGTH, QUERY_VALUE_BYTES)?;
         self.0.progress_handler(STEPS_PER_LOOK, Some(is_time_up))?;
@@ -111,7 +111,7 @@ impl Tables {
                 );
             }
         }
-        Ok(Answer { columns, rows })
+        Ok(QueryAnswer { columns, rows })
     }
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::doc::{Doc, Line, Tone};
 use super::{Report, command};
-use crate::ask::{Asked, Reply};
+use crate::ask::{AskedCase, Reply};
 use crate::audit::View;
 use crate::rows::{QuestionRow, RowList, WindowRow, merged};
 use crate::say::{Count, tell};
@@ -12,7 +12,7 @@ use crate::say::{Count, tell};
 pub struct AskReport<'a> {
     pub view: &'a View<'a>,
     pub is_dry_run: bool,
-    pub asked: Vec<Asked<'a>>,
+    pub asked: Vec<AskedCase<'a>>,
     /// Questions that wait for another call.
     pub left: usize,
     /// Runs that were marked without a question, as they repeat an answer that the model has read.
@@ -49,7 +49,7 @@ impl AskReport<'_> {
         }
     }
 
-    fn change(&self, doc: &mut Doc, asked: &Asked, reply: &Reply) {
+    fn change(&self, doc: &mut Doc, asked: &AskedCase, reply: &Reply) {
         let voice = self.view.voice();
         let ours = asked.case.latest.verdict;
         let theirs = reply.verdict;
@@ -66,7 +66,7 @@ impl AskReport<'_> {
         doc.detail(Line::new(Tone::Literal, command::why(asked.case.latest.run.short_id())));
     }
 
-    fn job_and_time(&self, asked: &Asked) -> String {
+    fn job_and_time(&self, asked: &AskedCase) -> String {
         let judged = asked.case.latest;
         format!("{}, {}", self.view.name(judged.key.job), self.view.clock(judged.run.at))
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Report;
 use super::doc::{Doc, Line, Table, Tone};
 use crate::audit::View;
-use crate::query::{Answer, Named};
+use crate::query::{Named, QueryAnswer};
 use crate::rows::{NamedQueryRow, RowList, WindowRow, merged};
 use crate::say::{Count, Voice, tell};
 use crate::text::excerpt;
@@ -15,12 +15,12 @@ const CELL: usize = 200;
 
 pub struct QueryResult<'a> {
     pub view: &'a View<'a>,
-    pub answer: Answer,
+    pub answer: QueryAnswer,
 }
 
 impl Report for QueryResult<'_> {
     fn doc(&self) -> Doc {
-        let Answer { columns, rows } = &self.answer;
+        let QueryAnswer { columns, rows } = &self.answer;
         let cell = |value: &Value| match value {
             Value::Null => Line::new(Tone::Faint, "null"),
             Value::String(text) => excerpt(text, CELL).into(),
@@ -39,7 +39,7 @@ impl Report for QueryResult<'_> {
     }
 
     fn records(&self) -> RowList<'_> {
-        let Answer { columns, rows } = &self.answer;
+        let QueryAnswer { columns, rows } = &self.answer;
         let object = |row: &Vec<Value>| columns.iter().cloned().zip(row.iter().cloned()).collect();
         RowList::untyped("rows", columns, rows.iter().map(object))
     }

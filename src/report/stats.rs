@@ -8,7 +8,7 @@ use crate::report::Grouping;
 use crate::report::Report;
 use crate::report::doc::{Doc, Line, Table, Tone};
 use crate::rows::{RowList, WindowRow, merged};
-use crate::say::{show_dollars, show_tokens, Count, Seconds, Words, tell};
+use crate::say::{Count, Seconds, Words, show_dollars, show_tokens, tell};
 use crate::stats::{CLASSES, Figures, Group, Spread, Stats};
 
 const ABSENT: &str = "-";

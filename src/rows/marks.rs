@@ -7,7 +7,7 @@ use super::cells::Stamp;
 use super::finding::QuoteRow;
 use super::job::JobRef;
 use super::run::RunRow;
-use crate::ask::{AskOutcome, Asked};
+use crate::ask::{AskOutcome, AskedCase};
 use crate::audit::{Mark, Offer, View};
 use crate::checks::Verdict;
 
@@ -91,8 +91,8 @@ pub struct QuestionRow<'a> {
 }
 
 impl<'a> QuestionRow<'a> {
-    pub fn new(view: &View<'a>, asked: &'a Asked<'a>) -> QuestionRow<'a> {
-        let Asked { case, outcome } = asked;
+    pub fn new(view: &View<'a>, asked: &'a AskedCase<'a>) -> QuestionRow<'a> {
+        let AskedCase { case, outcome } = asked;
         QuestionRow {
             run: RunRow::new(view, case.latest),
             answer: case.latest.run.text(),

@@ -16,14 +16,14 @@ use crate::text::{did_you_mean, excerpt};
 use crate::time::{Time, Zone};
 
 #[derive(Clone, Copy)]
-struct Columns {
+struct LabelColumns {
     job: usize,
     from: usize,
     to: usize,
 }
 
-fn columns(header: &Header) -> Option<Columns> {
-    Some(Columns {
+fn columns(header: &Header) -> Option<LabelColumns> {
+    Some(LabelColumns {
         job: header.find(&["job", "jobid", "jobname"])?,
         from: header.find(&["from", "start"])?,
         to: header.find(&["to", "end"])?,
@@ -37,7 +37,7 @@ pub fn read(path: &Path, history: &History, config: &Config, zone: Zone, now: Ti
     let (text, _) = encoding::decode(&bytes, zone);
     let rows = delimited::rows(&text, columns)
         .with_context(|| format!("{} has no header with the columns job, from and to", path.display()))?;
-    let mut rows: Vec<Row<Columns>> = rows
+    let mut rows: Vec<Row<LabelColumns>> = rows
         .collect::<Result<_, _>>()
         .map_err(|bad| anyhow!("{}, {}", path.display(), bad.message().say(Voice::PLAIN)))?;
     rows.retain(|row| !row.may_be_a_comment() || history.jobs.iter().any(|job| job.name == row.cell(0)));
@@ -60,7 +60,7 @@ pub fn read(path: &Path, history: &History, config: &Config, zone: Zone, now: Ti
     Ok(labels)
 }
 
-fn stretch(row: &Row<Columns>, times: &TimeReader, zone: Zone) -> Result<(Time, Option<Time>)> {
+fn stretch(row: &Row<LabelColumns>, times: &TimeReader, zone: Zone) -> Result<(Time, Option<Time>)> {
     let (from, to) = (row.cell(row.columns.from), row.cell(row.columns.to));
     ensure!(!from.is_empty(), "`from` is empty");
     let from = times.read(from)?.at;

@@ -9,10 +9,10 @@ use tempfile::TempDir;
 /// A signal handler can reach only what is global.
 static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-pub struct Scratch(TempDir);
+pub struct TemporaryFolder(TempDir);
 
-impl Scratch {
-    pub fn new() -> std::io::Result<Scratch> {
+impl TemporaryFolder {
+    pub fn new() -> std::io::Result<TemporaryFolder> {
         static ON_SIGNAL: Once = Once::new();
         ON_SIGNAL.call_once(|| {
             // Without the handler, folders are still removed on every ordinary exit.
@@ -24,7 +24,7 @@ impl Scratch {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.prefix("cronaudit-").tempdir()?;
         folders.push(folder.path().to_owned());
-        Ok(Scratch(folder))
+        Ok(TemporaryFolder(folder))
     }
 
     pub fn path(&self) -> &Path {

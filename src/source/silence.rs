@@ -10,7 +10,7 @@ const SILENT: &str = "[SILENT]";
 
 /// Which rule for silence was in force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Era {
+pub enum SilenceRule {
     /// Hermes up to 0.17: the marker counts anywhere.
     Anywhere,
     /// Hermes 0.18 and 0.19: it must open the response, or be its first or last line.
@@ -26,7 +26,7 @@ pub enum Marker {
     Exact,
     /// In the right place, translated or wrapped in punctuation.
     Loose,
-    /// At the end of the last line of prose: meant as a marker, honoured only under `Era::Anywhere`.
+    /// At the end of the last line of prose: meant as a marker, honoured only under `SilenceRule::Anywhere`.
     Trailing,
     /// Somewhere inside a report.
     Quoted,
@@ -74,10 +74,12 @@ impl Marker {
     }
 
     /// Whether the scheduler of an era sent nothing for this response.
-    pub fn silences(self, response: &str, era: Era) -> bool {
+    pub fn silences(self, response: &str, era: SilenceRule) -> bool {
         match (era, self) {
-            (Era::Anywhere, _) => response.to_uppercase().contains(SILENT),
-            (_, Marker::Exact) | (Era::Loose | Era::Unknown, Marker::Loose) | (Era::Unknown, Marker::Trailing) => true,
+            (SilenceRule::Anywhere, _) => response.to_uppercase().contains(SILENT),
+            (_, Marker::Exact)
+            | (SilenceRule::Loose | SilenceRule::Unknown, Marker::Loose)
+            | (SilenceRule::Unknown, Marker::Trailing) => true,
             _ => false,
         }
     }
@@ -85,7 +87,7 @@ impl Marker {
 
 /// Whether a text ends or opens with a marker, where no scheduler's era is known.
 pub fn asks_for_silence(response: &str) -> bool {
-    Marker::of(response).is_some_and(|marker| marker.silences(response, Era::Unknown))
+    Marker::of(response).is_some_and(|marker| marker.silences(response, SilenceRule::Unknown))
 }
 
 #[cfg(test)]
@@ -104,7 +106,7 @@ mod tests {
             ("[SILENT", [false, false, false]),
         ] {
             let marker = Marker::of(response).unwrap();
-            let eras = [Era::Anywhere, Era::Exact, Era::Loose];
+            let eras = [SilenceRule::Anywhere, SilenceRule::Exact, SilenceRule::Loose];
             assert_eq!(eras.map(|era| marker.silences(response, era)), silent, "{response}");
         }
         assert_eq!(Marker::of("The server was silent all night."), None);

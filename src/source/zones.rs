@@ -44,12 +44,12 @@ fn named_zones() -> impl Iterator<Item = Zone> {
 }
 
 /// A log line's wall clock, read as UTC, with the sorted instants of which one should be its own.
-pub struct Anchored<'a> {
+pub struct LogLineTime<'a> {
     pub wall: Time,
     pub instants: &'a [Time],
 }
 
-impl Anchored<'_> {
+impl LogLineTime<'_> {
     /// Near 1 for a line within a second of an instant. A busy job has a run near any time, so closeness counts.
     fn score(&self, zone: Zone) -> f64 {
         let closeness = |at: Time| {
@@ -66,11 +66,12 @@ impl Anchored<'_> {
 }
 
 /// The zone under which the lines fall on their runs; of nearly equal ones, the first in `likely`.
-pub fn log_zone(lines: &[Anchored], likely: [Zone; 3]) -> Zone {
+pub fn log_zone(lines: &[LogLineTime], likely: [Zone; 3]) -> Zone {
     const SAMPLED: usize = 200;
-    let in_reach = |line: &&Anchored| line.instants.first().is_some_and(|first| line.wall.plus(ZONE_SLACK) >= *first);
-    let lines: Vec<&Anchored> = lines.iter().filter(in_reach).collect();
-    let lines: Vec<&Anchored> = lines.iter().step_by(lines.len() / SAMPLED + 1).copied().collect();
+    let in_reach =
+        |line: &&LogLineTime| line.instants.first().is_some_and(|first| line.wall.plus(ZONE_SLACK) >= *first);
+    let lines: Vec<&LogLineTime> = lines.iter().filter(in_reach).collect();
+    let lines: Vec<&LogLineTime> = lines.iter().step_by(lines.len() / SAMPLED + 1).copied().collect();
     let total = |zone: Zone| lines.iter().map(|line| line.score(zone)).sum::<f64>();
     let best_of = |start: (f64, Zone), zones: &mut dyn Iterator<Item = Zone>| {
         zones.map(|zone| (total(zone), zone)).fold(start, |best, next| if next.0 > best.0 { next } else { best })

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::host::Host;
+use super::host::LocalHome;
 use crate::app::error::AppError;
 use crate::audit::View;
 use crate::say::{Count, Voice, tell};
@@ -20,7 +20,7 @@ pub struct ReportingJob {
 
 pub enum ChatChoice<'a> {
     /// The user named it, or all jobs report to it.
-    One(&'a Host<'a>, String),
+    One(&'a LocalHome<'a>, String),
     Several(Chats),
     /// The user named one that the scheduler cannot send to. The jobs' own may help.
     Unusable(String, Chats),
@@ -32,7 +32,7 @@ pub enum ChatChoice<'a> {
 
 impl<'a> ChatChoice<'a> {
     /// `ignores_view` if the view leaves out jobs that the scheduled commands will quote.
-    pub fn of(view: &View, hosts: &'a [Host<'a>], named: Option<&str>, ignores_view: bool) -> ChatChoice<'a> {
+    pub fn of(view: &View, hosts: &'a [LocalHome<'a>], named: Option<&str>, ignores_view: bool) -> ChatChoice<'a> {
         if hosts.is_empty() {
             return ChatChoice::NoHost;
         }
@@ -107,7 +107,7 @@ fn chats_of(view: &View, ignores_view: bool) -> Chats {
 }
 
 /// A home whose own jobs report to the chat is known to reach it, and comes first.
-fn sent_by_a_host<'a>(chat: &str, chats: &Chats, hosts: &'a [Host<'a>]) -> Option<ChatChoice<'a>> {
+fn sent_by_a_host<'a>(chat: &str, chats: &Chats, hosts: &'a [LocalHome<'a>]) -> Option<ChatChoice<'a>> {
     let jobs = chats.get(chat).map(Vec::as_slice).unwrap_or_default();
     let able = hosts.iter().filter(|host| host.hosting.can_send_to(chat));
     let host = able.min_by_key(|host| !jobs.iter().any(|job| job.home == host.label))?;

@@ -5,14 +5,14 @@ use crate::history::{Job, JobState};
 use crate::source::{HostHome, Hosting, Source};
 
 /// A home on this machine, with the way to talk to its scheduler.
-pub struct Host<'a> {
+pub struct LocalHome<'a> {
     pub label: &'a str,
     pub hosting: &'static dyn Hosting,
     pub home: HostHome<'a>,
 }
 
-impl<'a> Host<'a> {
-    pub fn all(sources: &'a [Source], view: &View<'a>) -> Vec<Host<'a>> {
+impl<'a> LocalHome<'a> {
+    pub fn all(sources: &'a [Source], view: &View<'a>) -> Vec<LocalHome<'a>> {
         let history = &view.audit.history;
         // An offset such as +08:00 is no name.
         let zone = Some(view.zone.to_string()).filter(|zone| zone.contains('/') || zone == "UTC");
@@ -24,7 +24,7 @@ impl<'a> Host<'a> {
             let profile = history.profiles.iter().position(|profile| profile.home == home.label);
             let jobs = history.jobs.iter().filter(|job| Some(job.profile) == profile && is_defined(job)).collect();
             let host_home = HostHome { path: &home.path, jobs, zone: zone.clone() };
-            hosts.push(Host { label: &home.label, hosting, home: host_home });
+            hosts.push(LocalHome { label: &home.label, hosting, home: host_home });
         }
         hosts
     }

@@ -18,7 +18,7 @@ use std::path::Path;
 use self::chat::ChatChoice;
 use self::commands::Commands;
 pub use self::commands::Installation;
-use self::host::Host;
+use self::host::LocalHome;
 use super::error::{AppError, Result};
 use super::session::Session;
 use super::settings::find_config;
@@ -61,7 +61,7 @@ impl Session<'_> {
                 "定时执行的命令无法读取标准输入；请给 `init` 传入路径",
             )));
         }
-        let hosts = Host::all(&self.sources, view);
+        let hosts = LocalHome::all(&self.sources, view);
         let choice = ChatChoice::of(view, &hosts, deliver, !self.request.jobs.is_empty());
         let has_a_home = self.sources.iter().any(|source| matches!(source, Source::Home(_)));
         let tasks = commands.tasks(has_a_home && !self.request.no_archive, ask, choice.chat());
@@ -108,7 +108,7 @@ impl Session<'_> {
     /// The lines that take our jobs out of each home's scheduler.
     pub fn scheduler_removal(&self, view: &View) -> Result<Vec<String>> {
         let mut lines = Vec::new();
-        for host in Host::all(&self.sources, view) {
+        for host in LocalHome::all(&self.sources, view) {
             lines.extend(TASK_NAMES.iter().flat_map(|name| host.hosting.remove_job(&host.home, name)));
         }
         ensure_single_lines(lines.iter(), view.voice())?;

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use rusqlite::{Connection, params};
 
-use super::file::{StateFile, Writing, has_table};
+use super::file::{LockedStateFile, StateFile, has_table};
 use crate::alert::JobKey;
 use crate::audit::JobAck;
 use crate::history::{History, JobId};
@@ -41,7 +41,7 @@ impl StateFile {
     }
 }
 
-impl Writing<'_> {
+impl LockedStateFile<'_> {
     /// It replaces the job's earlier one.
     pub fn store_ack(&self, JobKey(profile, id): &JobKey, ack: &JobAck) -> Result<()> {
         let values =

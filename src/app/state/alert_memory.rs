@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 
-use super::file::{StateFile, Writing};
+use super::file::{LockedStateFile, StateFile};
 use crate::alert::{Blindness, Sighting, Told};
 
 pub struct AlertMemory<'a> {
     pub told: Told,
     scope: String,
     /// `None` if nothing is to be saved, or nothing can be.
-    writing: Option<Writing<'a>>,
+    writing: Option<LockedStateFile<'a>>,
 }
 
 impl<'a> AlertMemory<'a> {

@@ -24,7 +24,7 @@ pub struct StateFile {
 }
 
 /// Holds the lock for writing. Dropped without `commit`, it changes nothing.
-pub struct Writing<'a> {
+pub struct LockedStateFile<'a> {
     pub file: &'a StateFile,
     pub(super) db: Connection,
 }
@@ -57,7 +57,7 @@ impl StateFile {
         work().map_err(|error| self.explain(error, "cannot be read"))
     }
 
-    pub fn lock(&self) -> Result<Writing<'_>> {
+    pub fn lock(&self) -> Result<LockedStateFile<'_>> {
         let work = || {
             // Opening a foreign file for writing could already change it.
             vet(&self.path)?;
@@ -72,7 +72,7 @@ impl StateFile {
             db.execute_batch(sql!("state/additions"))?;
             db.execute(sql!("state/store_home"), [self.owner.path.to_string_lossy()])?;
             owner::store_jobs(&db, &self.owner.jobs)?;
-            Ok(Writing { file: self, db })
+            Ok(LockedStateFile { file: self, db })
         };
         work().map_err(|error| self.unwritten(error))
     }
@@ -121,7 +121,7 @@ impl StateFile {
     }
 }
 
-impl Writing<'_> {
+impl LockedStateFile<'_> {
     pub fn commit(self) -> Result<()> {
         self.db.execute_batch(sql!("state/commit")).map_err(|error| self.file.unwritten(error.into()))
     }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use rusqlite::{Connection, Row, params};
 
-use super::file::{StateFile, Writing};
+use super::file::{LockedStateFile, StateFile};
 use crate::audit::{Correction, Mark, RunIds};
 use crate::history::{Origin, StoreTable};
 use crate::source::sqlite::sql;
@@ -44,7 +44,7 @@ impl StateFile {
     }
 }
 
-impl Writing<'_> {
+impl LockedStateFile<'_> {
     pub fn clear_marks(&self, fits: impl Fn(&Mark) -> bool) -> Result<()> {
         let work = || {
             let marks = self.file.marks_in(&self.db)?;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::file::{StateFile, Writing, has_table};
+use super::file::{LockedStateFile, StateFile, has_table};
 use super::migration;
 use crate::alert::policy::AlertState;
 use crate::alert::{JobKey, Told, Watch};
@@ -17,7 +17,7 @@ impl StateFile {
     }
 }
 
-impl Writing<'_> {
+impl LockedStateFile<'_> {
     pub fn told(&self, scope: &str) -> Result<Told> {
         // A mark that cannot be read is damage too, and `alert` is where that gets told.
         let told = self.file.marks_in(&self.db).and_then(|_| read(&self.db, scope));

@@ -1,4 +1,4 @@
-use super::noise::Noise;
+use super::noise::RepeatedNotices;
 use crate::audit::model::{Audit, Judged};
 use crate::audit::problem::{Problem, ProblemKind};
 use crate::checks::{Check, Confidence, Finding, Gives, Need, Rule, Severity, declare};
@@ -24,7 +24,7 @@ declare!(Check {
     rule: Rule::Alerts,
 });
 
-pub fn findings(audit: &Audit, noise: &Noise) -> Vec<Finding> {
+pub fn findings(audit: &Audit, noise: &RepeatedNotices) -> Vec<Finding> {
     let Some(last) = noise.notices.last().copied() else { return Vec::new() };
     let mut findings = Vec::new();
     let mut in_the_same_chat: Vec<&Problem> = Vec::new();
@@ -54,13 +54,13 @@ pub fn findings(audit: &Audit, noise: &Noise) -> Vec<Finding> {
     findings
 }
 
-fn began_under(noise: &Noise, incident: &Problem, job: JobId) -> bool {
+fn began_under(noise: &RepeatedNotices, incident: &Problem, job: JobId) -> bool {
     let start = incident.start_in(job);
     start > noise.established && noise.ended.is_none_or(|ended| start <= ended)
 }
 
 /// Whether another job's incident sent its own notice to the chat that `noisy` fills.
-fn was_lost_in_the_chat(audit: &Audit, noise: &Noise, noisy: &Job, incident: &Problem) -> bool {
+fn was_lost_in_the_chat(audit: &Audit, noise: &RepeatedNotices, noisy: &Job, incident: &Problem) -> bool {
     let mut neighbours = incident.jobs.iter().filter(|job| share_a_target(audit, noisy, &audit.history.jobs[**job]));
     neighbours.any(|job| began_under(noise, incident, *job))
         && incident.runs.iter().any(|key| audit.run(*key).run.reached_somebody())
@@ -74,7 +74,7 @@ fn share_a_target(audit: &Audit, one: &Job, other: &Job) -> bool {
 /// `last` is the noise's latest notice.
 fn finding(
     audit: &Audit,
-    noise: &Noise,
+    noise: &RepeatedNotices,
     last: Judged,
     incident: &Problem,
     severity: Severity,

@@ -14,7 +14,7 @@ const DAYS_IN_A_ROW: usize = 7;
 const FORGOTTEN: f64 = 36.0 * HOUR;
 
 /// One job's notices for one cause, repeated until nobody would read them.
-pub struct Noise<'a> {
+pub struct RepeatedNotices<'a> {
     pub notices: Vec<Judged<'a>>,
     /// The notice that made it noise.
     pub established: Time,
@@ -22,7 +22,7 @@ pub struct Noise<'a> {
     pub ended: Option<Time>,
 }
 
-pub fn noises(audit: &Audit, job: JobId) -> Vec<Noise<'_>> {
+pub fn noises(audit: &Audit, job: JobId) -> Vec<RepeatedNotices<'_>> {
     const ALERTS_REMEMBERED: usize = 20;
     if !audit.history.jobs[job].owes_messages {
         return Vec::new();
@@ -68,7 +68,7 @@ fn are_alike(a: &HashSet<String>, b: &HashSet<String>) -> bool {
     5 * a.intersection(b).count() >= 3 * a.len().max(b.len())
 }
 
-fn noise<'a>(audit: &'a Audit, notices: &[Judged<'a>]) -> Option<Noise<'a>> {
+fn noise<'a>(audit: &'a Audit, notices: &[Judged<'a>]) -> Option<RepeatedNotices<'a>> {
     let last = notices.last()?;
     let zone = audit.history.profile_of(last.job).zone;
     let (mut days, mut today) = (0, None);
@@ -90,7 +90,7 @@ fn noise<'a>(audit: &'a Audit, notices: &[Judged<'a>]) -> Option<Noise<'a>> {
     };
     let ended =
         audit.runs_of(last.key.job).skip(last.key.run + 1).find(has_moved_on).map(|later| later.run.last_seen());
-    Some(Noise {
+    Some(RepeatedNotices {
         notices: notices.to_vec(),
         established,
         ended: ended.or(last.job.is_retired().then(|| last.run.last_seen())),

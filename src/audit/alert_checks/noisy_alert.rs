@@ -1,4 +1,4 @@
-use super::noise::Noise;
+use super::noise::RepeatedNotices;
 use crate::audit::model::Audit;
 use crate::checks::{Cause, Check, Class, Confidence, Fault, Finding, Gives, Need, Rule, Severity, declare};
 use crate::history::Delivery;
@@ -29,7 +29,7 @@ declare!(Check {
 const WENT_OUT: Words = Words { en: "went out", zh: "发了" };
 const LIKELY_WENT_OUT: Words = Words { en: "probably went out", zh: "很可能发了" };
 
-pub fn finding(audit: &Audit, noise: &Noise) -> Option<Finding> {
+pub fn finding(audit: &Audit, noise: &RepeatedNotices) -> Option<Finding> {
     let (first, last) = (noise.notices.first()?, noise.notices.last()?);
     let is_on_record = noise.notices.iter().all(|notice| notice.run.delivery == Delivery::Delivered);
     let (what, said, confidence) = match last.judgement.decisive().filter(|_| last.verdict.is_bad()) {

@@ -52,7 +52,7 @@ struct Open {
     last_notice: Time,
 }
 
-struct Machine<'a> {
+struct RuleStateMachine<'a> {
     pacing: Pacing,
     sent: Sent<'a>,
     /// Breaches since the last clean run, and open alerts: by cause, or all under `None`.
@@ -101,7 +101,7 @@ impl Memory {
 }
 
 pub fn run<'a>(signal: &Signal<'a>, pacing: Pacing) -> Sent<'a> {
-    let mut machine = Machine::new(signal.job, pacing);
+    let mut machine = RuleStateMachine::new(signal.job, pacing);
     machine.feed(signal, 0);
     machine.sent
 }
@@ -109,7 +109,7 @@ pub fn run<'a>(signal: &Signal<'a>, pacing: Pacing) -> Sent<'a> {
 /// Goes on from the reading at `first`, as if it had never stopped. What was open then becomes the first episodes.
 pub fn resume<'a>(signal: &Signal<'a>, pacing: Pacing, memory: &'a Memory, first: usize) -> (Sent<'a>, Memory) {
     let group = |key: &'a String| Some(key.as_str()).filter(|key| !key.is_empty());
-    let mut machine = Machine::new(signal.job, pacing);
+    let mut machine = RuleStateMachine::new(signal.job, pacing);
     machine.clean_in_a_row = memory.clean_in_a_row;
     machine.breaches = memory.breaches.iter().map(|(key, breaches)| (group(key), *breaches)).collect();
     for (episode, (key, opening)) in memory.open.iter().enumerate() {
@@ -139,10 +139,17 @@ impl<'a> Sent<'a> {
     }
 }
 
-impl<'a> Machine<'a> {
-    fn new(job: JobId, pacing: Pacing) -> Machine<'a> {
+impl<'a> RuleStateMachine<'a> {
+    fn new(job: JobId, pacing: Pacing) -> RuleStateMachine<'a> {
         let sent = Sent { job, notices: Vec::new(), episodes: Vec::new() };
-        Machine { pacing, sent, breaches: BTreeMap::new(), open: BTreeMap::new(), clean_in_a_row: 0, recovered: None }
+        RuleStateMachine {
+            pacing,
+            sent,
+            breaches: BTreeMap::new(),
+            open: BTreeMap::new(),
+            clean_in_a_row: 0,
+            recovered: None,
+        }
     }
 
     fn feed(&mut self, signal: &Signal<'a>, first: usize) {

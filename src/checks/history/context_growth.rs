@@ -28,21 +28,21 @@ const SPANS: [usize; 4] = [2 * BASELINE_RUNS, BASELINE_RUNS, 30, 20];
 const PARTS: usize = *RUNS.start();
 const GROWTH: f64 = 1.5;
 
-type Point<'a> = (&'a Run, Verdict, f64);
+type TokenSample<'a> = (&'a Run, Verdict, f64);
 
-struct Climb<'a> {
-    first: Point<'a>,
-    last: Point<'a>,
+struct TokenGrowth<'a> {
+    first: TokenSample<'a>,
+    last: TokenSample<'a>,
     runs: usize,
 }
 
 fn find(view: &HistoryView) -> Vec<Finding> {
     let judge = |(index, job): (JobId, &Job)| {
         let finished = view.runs(index).rev().take(SPANS[0]).filter(|(run, _)| run.outcome == Outcome::Success);
-        let mut points: Vec<Point> =
+        let mut points: Vec<TokenSample> =
             finished.filter_map(|(run, verdict)| Some((run, verdict, f64::from(run.usage.input_tokens()?)))).collect();
         points.reverse();
-        let Climb { first, last, runs } = run_after_run(&points).or_else(|| by_medians(&points))?;
+        let TokenGrowth { first, last, runs } = run_after_run(&points).or_else(|| by_medians(&points))?;
         // The runs that failed between count towards the pass rate too.
         let verdicts: Vec<Verdict> = view
             .runs(index)
@@ -81,34 +81,34 @@ fn find(view: &HistoryView) -> Vec<Finding> {
     view.jobs().filter(|(_, job)| !job.is_retired()).filter_map(judge).collect()
 }
 
-fn run_after_run<'a>(points: &[Point<'a>]) -> Option<Climb<'a>> {
+fn run_after_run<'a>(points: &[TokenSample<'a>]) -> Option<TokenGrowth<'a>> {
     let mut tails = RUNS.rev().filter_map(|runs| points.get(points.len().checked_sub(runs)?..));
     let tail = tails.find(|tail| climbs(tail))?;
-    Some(Climb { first: *tail.first()?, last: *tail.last()?, runs: tail.len() })
+    Some(TokenGrowth { first: *tail.first()?, last: *tail.last()?, runs: tail.len() })
 }
 
-fn by_medians<'a>(points: &[Point<'a>]) -> Option<Climb<'a>> {
+fn by_medians<'a>(points: &[TokenSample<'a>]) -> Option<TokenGrowth<'a>> {
     SPANS.into_iter().map(|span| span.min(points.len())).filter(|span| *span >= 2 * PARTS).find_map(|span| {
         let (earlier, tail) = points.split_at(points.len() - span);
         let part = |number: usize| &tail[span * number / PARTS..span * (number + 1) / PARTS];
-        let medians: Vec<Point> = (0..PARTS).filter_map(|number| middle(part(number))).collect();
+        let medians: Vec<TokenSample> = (0..PARTS).filter_map(|number| middle(part(number))).collect();
         let (first, last) = (*medians.first()?, *medians.last()?);
         // Input that swells and falls back with the day or the week has been this high before.
         let is_new_height = 20 * earlier.iter().filter(|point| point.2 >= last.2).count() <= earlier.len();
         let runs = tail.iter().filter(|point| (first.0.at..=last.0.at).contains(&point.0.at)).count();
-        (is_new_height && climbs(&medians)).then_some(Climb { first, last, runs })
+        (is_new_height && climbs(&medians)).then_some(TokenGrowth { first, last, runs })
     })
 }
 
 /// A real run, since the mean of two would make two small steps of one jump.
-fn middle<'a>(points: &[Point<'a>]) -> Option<Point<'a>> {
+fn middle<'a>(points: &[TokenSample<'a>]) -> Option<TokenSample<'a>> {
     let mut sorted = points.to_vec();
     sorted.sort_by(|a, b| a.2.total_cmp(&b.2));
     sorted.get(sorted.len() / 2).copied()
 }
 
 /// Nearly every later run is above every earlier one, and no single step makes most of the rise.
-fn climbs(points: &[Point]) -> bool {
+fn climbs(points: &[TokenSample]) -> bool {
     let (Some(first), Some(last)) = (points.first(), points.last()) else { return false };
     let pairs = points.len() * (points.len() - 1) / 2;
     let rising: usize =

@@ -61,7 +61,8 @@ pub fn find(history: &History, profile: usize, times: &mut [JobTimes], now: Time
         |at: Time| scheduled().any(|run| holds_up_others(run) && run.at < at && run.ended_at() > Some(at.plus(LATE)));
     let mut outages = Vec::new();
     for (next, overdue) in lulls {
-        let lull = Lull { history, profile: &history.profiles[profile], end: claims.get(next).copied(), now };
+        let lull =
+            TimeBetweenClaims { history, profile: &history.profiles[profile], end: claims.get(next).copied(), now };
         let overdue: Vec<Overdue> = overdue.into_iter().filter(|overdue| lull.counts(overdue, times)).collect();
         let outage = lull.outage(profile, &overdue, times).filter(|outage| !busy(outage.from));
         for overdue in &overdue {
@@ -80,7 +81,7 @@ pub fn find(history: &History, profile: usize, times: &mut [JobTimes], now: Time
 }
 
 /// The time between two claims.
-struct Lull<'a> {
+struct TimeBetweenClaims<'a> {
     history: &'a History,
     profile: &'a Profile,
     /// `None` if it still lasts.
@@ -88,7 +89,7 @@ struct Lull<'a> {
     now: Time,
 }
 
-impl Lull<'_> {
+impl TimeBetweenClaims<'_> {
     fn stale_heartbeat(&self) -> Option<Evidence> {
         let (at, origin) = self.profile.heartbeat.as_ref().filter(|_| self.end.is_none())?;
         let age = self.now.since(*at);

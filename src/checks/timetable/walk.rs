@@ -12,7 +12,7 @@ const EARLY: f64 = 5.0;
 /// How long a slot may wait for its run before the present counts it as missed.
 const OVERDUE: f64 = 15.0 * MINUTE;
 
-struct Walk<'a> {
+struct SlotMatcher<'a> {
     job: &'a Job,
     zone: Zone,
     times: JobTimes,
@@ -34,7 +34,7 @@ struct Walk<'a> {
 pub fn walk(job: &Job, profile: &Profile, now: Time, share: usize) -> JobTimes {
     let times = JobTimes { lateness: vec![None; job.runs.len()], ..JobTimes::default() };
     let born_in_sight = job.created_at.zip(job.complete_from).is_some_and(|(created, from)| created >= from);
-    let mut walk = Walk {
+    let mut walk = SlotMatcher {
         job,
         zone: job.schedule.zone(profile.zone),
         times,
@@ -53,14 +53,14 @@ pub fn walk(job: &Job, profile: &Profile, now: Time, share: usize) -> JobTimes {
         walk.pass(index, run);
     }
     walk.finish(profile.seen_until(now));
-    let Walk { mut times, zone, served, proven_from, .. } = walk;
+    let SlotMatcher { mut times, zone, served, proven_from, .. } = walk;
     let is_readable = !matches!(job.schedule, Schedule::Unreadable(_) | Schedule::Unknown);
     times.is_checked = is_readable && (proven_from.is_some() || job.next_run_at.is_some() && job.runs.is_empty());
     proof::sift(job, zone, &served, &mut times);
     times
 }
 
-impl Walk<'_> {
+impl SlotMatcher<'_> {
     fn next_after(&self, moment: Time) -> Option<Time> {
         self.job.slot_after(moment, self.zone)
     }

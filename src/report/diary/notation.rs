@@ -57,11 +57,7 @@ impl Notation<'_> {
 
     /// With the year, unless the diary is written in it.
     pub fn date(self, date: NaiveDate) -> String {
-        let form = if date.year() == self.period.today.year() {
-            DateForm::Day
-        } else {
-            DateForm::DayAndYear
-        };
+        let form = if date.year() == self.period.today.year() { DateForm::Day } else { DateForm::DayAndYear };
         date.format(form.pattern(self.voice)).to_string()
     }
 

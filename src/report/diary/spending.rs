@@ -2,7 +2,7 @@
 
 use crate::audit::{Judged, View};
 use crate::history::{JobId, median};
-use crate::say::{show_dollars, show_tokens, Voice, Words, tell};
+use crate::say::{Voice, Words, show_dollars, show_tokens, tell};
 use crate::time::{Period, Span};
 
 /// Fewer earlier days than this say nothing about what is usual.

@@ -12,13 +12,13 @@ use crate::say::{Count, Seconds, tell};
 /// Of each kind. The JSON lists them all.
 const LISTED_CHANGES: usize = 100;
 
-pub struct Against<'a> {
+pub struct ConfigComparison<'a> {
     pub file: String,
     pub old: &'a [Replayed<'a>],
     pub changes: Changes<'a>,
 }
 
-impl Against<'_> {
+impl ConfigComparison<'_> {
     pub(super) fn describe(&self, view: &View, doc: &mut Doc) {
         let Changes { added, lost, moved, unchanged } = &self.changes;
         let voice = view.voice();

@@ -15,7 +15,7 @@ mod summary;
 mod tune;
 mod words;
 
-pub use self::against::Against;
+pub use self::against::ConfigComparison;
 pub use self::tune::Tune;
 use crate::audit::View;
 use crate::replay::{Basis, Replayed, Ruling};
@@ -25,7 +25,7 @@ pub struct Replay<'a> {
     pub basis: &'a Basis,
     pub rules: &'a [Replayed<'a>],
     pub are_presets: bool,
-    pub against: Option<Against<'a>>,
+    pub against: Option<ConfigComparison<'a>>,
     pub rulings: &'a [Ruling],
     /// Whether the forms for people list every notice. The JSON always does.
     pub lists_notices: bool,

@@ -9,7 +9,7 @@ use crate::audit::View;
 use crate::config::{Metric, Unit};
 use crate::history::JobId;
 use crate::replay::{Evaluation, IncidentResult, Notice, NoticeKind, Replayed, Sent, Signal};
-use crate::say::{DateForm, Count, tell};
+use crate::say::{Count, DateForm, tell};
 use crate::time::{DAY, Span, Time};
 
 /// The area inside the axes, in the units of the template's `viewBox`.
@@ -67,20 +67,20 @@ pub fn timelines(view: &View, replayed: &Replayed, split: Option<Time>, most: us
     jobs.sort_by_cached_key(|(_, sent)| Reverse(interest(sent)));
     let shown = jobs.iter().take(most).enumerate().filter(|(rank, (_, sent))| *rank == 0 || interest(sent) > 0);
     let plots: Vec<Value> =
-        shown.map(|(_, (signal, sent))| Timeline { view, replayed, sent }.draw(signal, split)).collect();
+        shown.map(|(_, (signal, sent))| NoticeChart { view, replayed, sent }.draw(signal, split)).collect();
     let left_out = jobs.len() - plots.len();
     let jobs = Count::of(left_out, "quieter job", "个较平静的任务");
     let note = tell!(view.voice(), en: "Not drawn: {jobs}.", zh: "另有 {jobs}未绘制。", jobs);
     json!({"plots": plots, "left_out": (left_out > 0).then_some(note)})
 }
 
-struct Timeline<'a> {
+struct NoticeChart<'a> {
     view: &'a View<'a>,
     replayed: &'a Replayed<'a>,
     sent: &'a Sent<'a>,
 }
 
-impl Timeline<'_> {
+impl NoticeChart<'_> {
     fn x(&self, at: Time) -> i64 {
         let Span { from, to } = self.replayed.period;
         Scale { values: (0.0, to.since(from)), units: (LEFT, RIGHT) }.place(at.since(from))
@@ -138,9 +138,7 @@ impl Timeline<'_> {
         let tick = |at: Time, form: DateForm| json!({"at": self.x(at), "text": form.show(at, voice)});
         if days < 2.0 {
             return (0..5)
-                .map(|fifth| {
-                    tick(from.plus(days * DAY * f64::from(fifth) / 5.0), DateForm::DayAndClock)
-                })
+                .map(|fifth| tick(from.plus(days * DAY * f64::from(fifth) / 5.0), DateForm::DayAndClock))
                 .collect();
         }
         let midnights =

@@ -4,7 +4,7 @@ use super::{Replay, summary, words};
 use crate::history::Label;
 use crate::replay::{FLAP_RUNS, IncidentResult, NoticeKind, Replayed, ScoredIncident, TruthSource, Volume};
 use crate::report::doc::{Doc, Line, Table, Tone};
-use crate::say::{DateForm, Count, Seconds, Voice, Words, tell};
+use crate::say::{Count, DateForm, Seconds, Voice, Words, tell};
 
 const LOUDEST_JOBS: usize = 3;
 

@@ -9,12 +9,12 @@ use super::layout;
 use crate::limits;
 use crate::say::{Message, Problem, say};
 use crate::source::files;
-use crate::source::scratch::Scratch;
+use crate::source::scratch::TemporaryFolder;
 
 pub const MAGIC: &[u8] = b"PK\x03\x04";
 
 pub struct Unpacked {
-    pub folder: Scratch,
+    pub folder: TemporaryFolder,
     /// Entries that could not be unpacked, each with its cause.
     pub problems: Vec<Message>,
 }
@@ -55,7 +55,7 @@ pub fn unpack(path: &Path) -> Result<Unpacked> {
             zh: "解压后有 {total} MiB，超过 {limit} MiB 的上限"
         )));
     }
-    let folder = Scratch::new()?;
+    let folder = TemporaryFolder::new()?;
     for (index, name, size) in wanted {
         let mut extract = || -> Result<()> {
             // One byte more than it declares: the checksum is verified at the end, and a lie about the size shows.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::prompt;
-use super::records::{Document, Ending};
+use super::records::{Document, DocumentEnding};
 use crate::say::Words;
 use crate::source::reading::Reading;
 use crate::source::transcript::PromptFacts;
@@ -28,7 +28,7 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
         framed: false,
         prompt: PromptFacts::default(),
         instructions: None,
-        ending: Ending::NoOutput,
+        ending: DocumentEnding::NoOutput,
         text: Box::default(),
         unmasked: None,
         line: 1,
@@ -40,7 +40,7 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
         let name = text.lines().find_map(|line| line.strip_prefix("- name: "));
         let (job_name, text) =
             (name.map(|name| reading.keep_error(name)), reading.keep_error(text.trim_start_matches('#')).into());
-        return Ok(Document { job_name, ending: Ending::NeverFired, text, ..document });
+        return Ok(Document { job_name, ending: DocumentEnding::NeverFired, text, ..document });
     } else if text.starts_with("# Cron job removed") {
         return Err(Unreadable::NotARun);
     }
@@ -71,21 +71,21 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
         document.instructions = with_instructions.then(|| reading.keep_prompt(own));
         (ending, part)
     } else if status.starts_with("silent (empty") {
-        (Ending::NoOutput, "")
+        (DocumentEnding::NoOutput, "")
     } else if status.starts_with("silent")
         || status.starts_with("no_change")
         || body.starts_with("Script gate returned")
     {
-        (Ending::Gate, "")
+        (DocumentEnding::Gate, "")
     } else if failed.is_some()
         || status.contains("failed")
         || status.to_lowercase().starts_with("blocked")
         || body.starts_with("Error")
     {
         let reason = REASONS.iter().find_map(|label| body.split_once(label));
-        (Ending::Failed, reason.map_or(body, |(_, reason)| reason))
+        (DocumentEnding::Failed, reason.map_or(body, |(_, reason)| reason))
     } else if let Some(output) = body.strip_prefix("---") {
-        (Ending::Answered, output)
+        (DocumentEnding::Answered, output)
     } else {
         return Err(Unreadable::Malformed(Words {
             en: "it has neither a response nor a status that we know",
@@ -96,7 +96,7 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
     document.ending = ending;
     document.line = if part.is_empty() { 1 } else { line_of(part) };
     (document.text, document.unmasked) = match ending {
-        Ending::Failed => (reading.keep_error(if part.is_empty() { status } else { part }).into(), None),
+        DocumentEnding::Failed => (reading.keep_error(if part.is_empty() { status } else { part }).into(), None),
         _ => reading.keep_response(part),
     };
     Ok(document)
@@ -135,12 +135,16 @@ impl<'a> DocumentHeader<'a> {
 }
 
 /// The prompt, and the response or the error after it.
-fn split_sections(sections: &str, frame: Option<usize>, failed: bool) -> Result<(&str, Ending, &str), Unreadable> {
+fn split_sections(
+    sections: &str,
+    frame: Option<usize>,
+    failed: bool,
+) -> Result<(&str, DocumentEnding, &str), Unreadable> {
     const RESPONSE: &str = "\n## Response\n";
     let sections = sections.strip_prefix('\n').unwrap_or(sections);
     if failed {
         let (prompt, error) = sections.rsplit_once("\n## Error\n").unwrap_or((sections, ""));
-        return Ok((prompt, Ending::Failed, prompt::fenced(error)));
+        return Ok((prompt, DocumentEnding::Failed, prompt::fenced(error)));
     }
     let by_frame = frame.and_then(|chars| {
         let (prompt, rest) = sections.split_at_checked(sections.char_indices().nth(chars)?.0)?;
@@ -155,7 +159,7 @@ fn split_sections(sections: &str, frame: Option<usize>, failed: bool) -> Result<
     let (prompt, response) = by_frame
         .or_else(by_heading)
         .ok_or(Unreadable::Malformed(Words { en: "it ends before its response", zh: "在回答之前就结束了" }))?;
-    Ok((prompt, Ending::Answered, response))
+    Ok((prompt, DocumentEnding::Answered, response))
 }
 
 #[cfg(test)]
@@ -166,7 +170,7 @@ mod tests {
 
     const TOP: &str = "# Cron Job: Tides\n\n**Job ID:** ab\n**Run Time:** 2026-03-01 08:00:00\n";
 
-    fn read(body: &str) -> Result<(Ending, String, u64), Unreadable> {
+    fn read(body: &str) -> Result<(DocumentEnding, String, u64), Unreadable> {
         parse(&format!("{TOP}{body}"), true, Reading::for_tests())
             .map(|found| (found.ending, found.text.into(), found.line))
     }
@@ -176,17 +180,17 @@ mod tests {
         let script = "**Mode:** no_agent (script)\n";
         assert_eq!(
             read(&format!("{script}\n---\n\n**Status:** failed\n")),
-            Ok((Ending::Answered, "**Status:** failed".into(), 9))
+            Ok((DocumentEnding::Answered, "**Status:** failed".into(), 9))
         );
         assert_eq!(
             read(&format!("{script}**Status:** script failed\n\nexit 2")),
-            Ok((Ending::Failed, "exit 2".into(), 8))
+            Ok((DocumentEnding::Failed, "exit 2".into(), 8))
         );
-        assert_eq!(read(&format!("{script}**Status:** silent (wakeAgent=false)\n")).unwrap().0, Ending::Gate);
+        assert_eq!(read(&format!("{script}**Status:** silent (wakeAgent=false)\n")).unwrap().0, DocumentEnding::Gate);
         assert_eq!(read("**Status:** BLOCKED\n\nNo.\n\n**Scanner result:** odd\n").unwrap().1, "odd");
-        assert_eq!(read("**Status:** blocked (unrunnable job)\n\nNo prompt.").unwrap().0, Ending::Failed);
+        assert_eq!(read("**Status:** blocked (unrunnable job)\n\nNo prompt.").unwrap().0, DocumentEnding::Failed);
         assert_eq!(read("**Trigger:** manual\n\n## Prompt\n\nSum.\n\n## Response\n\n4").unwrap().1, "4");
-        assert_eq!(read("**Mode:** monitor\n**Status:** monitor source failed\n").unwrap().0, Ending::Failed);
+        assert_eq!(read("**Mode:** monitor\n**Status:** monitor source failed\n").unwrap().0, DocumentEnding::Failed);
         assert!(matches!(read("\n## Prompt\n\nCut he"), Err(Unreadable::Malformed(_))));
     }
 

@@ -20,12 +20,12 @@ use crate::source::hosting::Hosting;
 use crate::source::reach::{Dated, Floors};
 use crate::source::reading::Reading;
 use crate::source::scheduler::{Layout, Loaded, ROOT_PROFILE, Survey};
-use crate::source::scratch::Scratch;
+use crate::source::scratch::TemporaryFolder;
 
 pub struct HomeLayout {
     pub profiles: Vec<ProfileLayout>,
     /// Where a backup lies unpacked.
-    pub _unpacked: Option<Scratch>,
+    pub _unpacked: Option<TemporaryFolder>,
 }
 
 struct OpenHome<'a> {

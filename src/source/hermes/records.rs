@@ -229,7 +229,7 @@ pub struct Document {
     /// The start of the job's own text in the prompt. Only a job's latest prompt is searched for it.
     #[serde(skip)]
     pub instructions: Option<String>,
-    pub ending: Ending,
+    pub ending: DocumentEnding,
     /// The response, or the error.
     pub text: Box<str>,
     #[serde(skip)]
@@ -240,7 +240,7 @@ pub struct Document {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Ending {
+pub enum DocumentEnding {
     Answered,
     Failed,
     NoOutput,

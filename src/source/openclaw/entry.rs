@@ -66,7 +66,7 @@ pub struct FallbackFields<'a> {
 }
 
 #[derive(Default, Deserialize)]
-struct TokenCounts {
+struct RunTokenCounts {
     input_tokens: Option<f64>,
     output_tokens: Option<f64>,
     cache_read_tokens: Option<f64>,
@@ -176,7 +176,7 @@ impl<'a> RecordMaker<'a> {
             owns_session: own_session.is_some() && own_session == session_id.as_deref(),
             session_id: session_id.map(Into::into),
             model: self.word(text(entry.model)),
-            usage: nested::<TokenCounts>(entry.usage).usage(),
+            usage: nested::<RunTokenCounts>(entry.usage).usage(),
             session: None,
         })
     }
@@ -213,7 +213,7 @@ impl AgentResult {
     }
 }
 
-impl TokenCounts {
+impl RunTokenCounts {
     /// `total_tokens` is the size of the context, not a sum.
     fn usage(&self) -> Usage {
         let input = [self.input_tokens, self.cache_read_tokens, self.cache_write_tokens];

@@ -113,7 +113,7 @@ fn in_a_database(store_path: &StorePath, sessions: &mut [(ArcStr, RunsOfSession)
     let read_batch = |batch: &mut [(ArcStr, RunsOfSession)]| {
         let wanted: Vec<_> = batch.iter().map(|(id, runs)| (id.clone(), TurnBounds::of(runs))).collect();
         let read = db.read(|db| {
-            let mut reader = RowReader {
+            let mut reader = EventReader {
                 db,
                 events: db.prepare(events)?,
                 file: store_path.name.clone(),
@@ -140,7 +140,7 @@ fn share_out(parts: RunTranscripts, runs: &mut RunsOfSession) {
     runs.iter_mut().zip(parts).for_each(|(run, part)| run.session = part);
 }
 
-struct RowReader<'a> {
+struct EventReader<'a> {
     db: &'a Connection,
     events: rusqlite::Statement<'a>,
     keeps_deleted: bool,
@@ -150,7 +150,7 @@ struct RowReader<'a> {
     problems: Vec<Message>,
 }
 
-impl RowReader<'_> {
+impl EventReader<'_> {
     fn session(&mut self, id: &ArcStr, bounds: &[TurnBounds]) -> rusqlite::Result<RunTranscripts> {
         match self.read(id, bounds) {
             Err(error) if is_local(&error) => {

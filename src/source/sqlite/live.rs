@@ -19,7 +19,7 @@ use super::lock::{self, Lock, PAUSE};
 use super::{MAGIC, sql};
 use crate::say::{Message, Problem, say};
 use crate::source::files;
-use crate::source::scratch::Scratch;
+use crate::source::scratch::TemporaryFolder;
 
 const ATTEMPTS: usize = 40;
 
@@ -29,7 +29,7 @@ pub struct LiveDb {
     file: File,
     mode: Mode,
     /// A private copy, made when the original needs a recovery that would write to it.
-    copy: Mutex<Option<Scratch>>,
+    copy: Mutex<Option<TemporaryFolder>>,
     /// Whether a write-ahead log lay beside it.
     pub had_wal: bool,
 }
@@ -179,7 +179,7 @@ impl LiveDb {
     }
 
     /// `None` if the log or journal has gone meanwhile.
-    fn copy_with(&self, suffix: &str) -> Result<Option<Scratch>> {
+    fn copy_with(&self, suffix: &str) -> Result<Option<TemporaryFolder>> {
         let mut log = match files::open(&sibling(&self.path, suffix)) {
             Ok(log) => log,
             Err(error) if files::is_missing(&error) => return Ok(None),
@@ -190,7 +190,7 @@ impl LiveDb {
                 error = Message::from(&error)
             ))),
         };
-        let (folder, mut original) = (Scratch::new()?, &self.file);
+        let (folder, mut original) = (TemporaryFolder::new()?, &self.file);
         original.rewind()?;
         std::io::copy(&mut original, &mut folder.create("db")?)?;
         std::io::copy(&mut log, &mut folder.create(format!("db{suffix}"))?)?;

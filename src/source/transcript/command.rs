@@ -1,6 +1,6 @@
 //! Tells from a shell command what it is for, and which of its exit codes are answers rather than faults.
 
-use super::shell::{Script, Stage};
+use super::shell::{ParsedCommand, Stage};
 use super::snippet;
 use crate::history::Role;
 
@@ -29,7 +29,7 @@ const ASKING: &[&str] = &[
 
 /// The weightiest purpose among the commands on the line.
 pub fn role(command: &str) -> Role {
-    let script = Script::of(command);
+    let script = ParsedCommand::of(command);
     if let Some(code) = python_one_liner(&script) {
         return snippet::role(code);
     }
@@ -51,7 +51,7 @@ pub fn role(command: &str) -> Role {
 }
 
 /// The code of `python -c '…'`, if nothing else is on the line.
-fn python_one_liner(script: &Script) -> Option<&str> {
+fn python_one_liner(script: &ParsedCommand) -> Option<&str> {
     let [pipe] = &script.statements[..] else { return None };
     match &pipe[..] {
         [stage] if matches!(stage.word(0), "python" | "python3") && stage.word(1) == "-c" && !stage.writes_a_file => {
@@ -63,7 +63,7 @@ fn python_one_liner(script: &Script) -> Option<&str> {
 
 /// Whether a non-zero exit is the program's way of answering.
 pub fn exit_is_an_answer(command: &str, code: i64, output: &str) -> bool {
-    let script = Script::of(command);
+    let script = ParsedCommand::of(command);
     let last = script.statements.last().and_then(|pipe| pipe.last()).filter(|_| !script.has_document);
     let word = |place| last.map_or("", |stage| stage.word(place));
     let reports = |words: &[&str]| words.iter().any(|word| output.contains(word));
@@ -93,7 +93,7 @@ fn counts_passed_tests(output: &str) -> bool {
 
 /// Whether the command shows what some other program wrote, errors and all.
 pub fn reads_a_log(command: &str, output: &str) -> bool {
-    let script = Script::of(command);
+    let script = ParsedCommand::of(command);
     let prints = |pipe: &&Vec<Stage>| match role_of(pipe) {
         Role::Bookkeeping => false,
         Role::Inspect => !writes_a_file(pipe),

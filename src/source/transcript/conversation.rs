@@ -26,11 +26,11 @@ pub struct Conversation {
     pub last_at: Option<Time>,
     ends_at_compaction: bool,
     /// Beside `calls`.
-    asked: Vec<Asked>,
+    asked: Vec<PendingCall>,
     roles: Roles,
 }
 
-struct Asked {
+struct PendingCall {
     request: Request,
     answered: bool,
     /// A copy of it may follow.
@@ -128,7 +128,7 @@ impl Conversation {
 
     fn ask(&mut self, request: Request, row: i64, compacted: bool) {
         let Request { id, call } = &request;
-        let is_the_original = |asked: &&mut Asked| {
+        let is_the_original = |asked: &&mut PendingCall| {
             let earlier = &asked.request.call.kept;
             asked.may_repeat
                 && asked.request.id == *id
@@ -150,7 +150,7 @@ impl Conversation {
             delegated: false,
             row,
         });
-        self.asked.push(Asked { request, answered: false, may_repeat: compacted });
+        self.asked.push(PendingCall { request, answered: false, may_repeat: compacted });
     }
 
     fn settle(&mut self, id: CallId, tool: Option<&str>, result: ToolResult, row: i64, reading: Reading) {

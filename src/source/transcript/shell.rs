@@ -23,7 +23,7 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 /// They stand before the program that a stage runs.
 const PREFIXES: &[&str] = &["sudo", "env", "time", "timeout", "nohup", "exec", "if", "then", "else", "do", "!", "{"];
 
-pub struct Script {
+pub struct ParsedCommand {
     /// Each is a pipe of at least one stage. None if the command is no shell, or past a limit.
     pub statements: Vec<Vec<Stage>>,
     /// Its last statement reads a here-document. What follows that is not looked at.
@@ -57,12 +57,12 @@ impl Stage {
     }
 }
 
-impl Script {
-    pub fn of(command: &str) -> Script {
+impl ParsedCommand {
+    pub fn of(command: &str) -> ParsedCommand {
         // A document holds no commands.
         let before_a_document = command.split_once("<<").map(|(line, _)| line);
         let command = before_a_document.unwrap_or(command).replace("\\\n", " ");
-        let mut script = Script { statements: Vec::new(), has_document: before_a_document.is_some() };
+        let mut script = ParsedCommand { statements: Vec::new(), has_document: before_a_document.is_some() };
         let mut tokens = tokens_of(&command).into_iter();
         let mut pipe: Vec<Stage> = Vec::new();
         while let Some(token) = tokens.next() {
@@ -124,10 +124,10 @@ mod tests {
 
     #[test]
     fn operators_count_only_outside_quotes_expansions_and_comments() {
-        let script = Script::of("echo \"$(date \"+%F; %T\")\" $((1|2)) 'a|b' c\\;d 2>&1 | wc # e; f\nls>g");
+        let script = ParsedCommand::of("echo \"$(date \"+%F; %T\")\" $((1|2)) 'a|b' c\\;d 2>&1 | wc # e; f\nls>g");
         let programs = |pipe: &Vec<Stage>| pipe.iter().map(|stage| stage.word(0)).collect::<Vec<_>>().join("|");
         assert_eq!(script.statements.iter().map(programs).collect::<Vec<_>>(), ["echo|wc", "ls"]);
-        assert!(Script::of(&"$(".repeat(10_000)).statements.is_empty());
+        assert!(ParsedCommand::of(&"$(".repeat(10_000)).statements.is_empty());
     }
 
     proptest! {
@@ -135,7 +135,7 @@ mod tests {
 
         #[test]
         fn any_command_is_split_or_refused(command in r#"(cat|END|潮| |\n|\$|\$\(|\$\{|\$\[|<<|\\\n|\$\(\(|@\(|[-|;<>&(){}\]'"`\\#=]){0,14}"#) {
-            prop_assert!(Script::of(&command).statements.iter().all(|pipe| !pipe.is_empty()));
+            prop_assert!(ParsedCommand::of(&command).statements.iter().all(|pipe| !pipe.is_empty()));
         }
     }
 }

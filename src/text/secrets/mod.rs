@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use self::shapes::SHAPES;
-use self::values::Test;
+use self::values::ValueTest;
 use crate::text::{built_in, head};
 
 pub const MASK: &str = "[redacted]";
@@ -28,7 +28,7 @@ pub fn may_hold_a_secret(text: &str) -> bool {
 
 /// The text with `MASK` in place of each secret. Masking it again changes nothing.
 pub fn masked(text: &str) -> Cow<'_, str> {
-    static EACH_SHAPE: LazyLock<Vec<(Test, Regex)>> =
+    static EACH_SHAPE: LazyLock<Vec<(ValueTest, Regex)>> =
         LazyLock::new(|| SHAPES.iter().map(|(test, shape)| (*test, built_in(&shapes::pattern(shape)))).collect());
     if !may_hold_a_secret(text) {
         return Cow::Borrowed(text);
@@ -43,13 +43,13 @@ pub fn masked(text: &str) -> Cow<'_, str> {
 }
 
 /// What stands around the value stays.
-fn masked_match(test: Test, found: &Captures) -> String {
+fn masked_match(test: ValueTest, found: &Captures) -> String {
     let whole = found.get_match();
     let Some(value) = found.iter().skip(1).flatten().next() else { return whole.as_str().to_owned() };
     let name = head(whole.as_str(), value.start() - whole.start());
     let after = whole.as_str().get(value.end() - whole.start()..).unwrap_or_default();
     let shown = match test {
-        Test::Pairs => value.as_str().split(';').map(masked_pair).collect::<Vec<_>>().join(";"),
+        ValueTest::Pairs => value.as_str().split(';').map(masked_pair).collect::<Vec<_>>().join(";"),
         _ => masked_value(test, name, value.as_str()),
     };
     format!("{name}{shown}{after}")
@@ -58,10 +58,10 @@ fn masked_match(test: Test, found: &Captures) -> String {
 fn masked_pair(pair: &str) -> String {
     let Some((name, rest)) = pair.split_once('=') else { return pair.to_owned() };
     let (value, after) = rest.split_at(rest.find(' ').unwrap_or(rest.len()));
-    format!("{name}={}{after}", masked_value(Test::Password, "", value))
+    format!("{name}={}{after}", masked_value(ValueTest::Password, "", value))
 }
 
-fn masked_value(test: Test, name: &str, written: &str) -> String {
+fn masked_value(test: ValueTest, name: &str, written: &str) -> String {
     let value = if test.fits_prose() { written.trim_end_matches(['.', ':', '*']) } else { written };
     if value.starts_with(MASK) || !values::is_a_secret(test, name, value) {
         return written.to_owned();

@@ -8,7 +8,7 @@ use crate::text::built_in;
 
 /// What a value must look like to be masked. The weaker a shape's evidence, the more is asked.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Test {
+pub enum ValueTest {
     Always,
     /// Anything but a word such as `required` or `null`.
     NotAState,
@@ -32,28 +32,28 @@ pub enum Test {
     Pairs,
 }
 
-impl Test {
+impl ValueTest {
     /// Whether its shapes also fit prose, where the end of a sentence or of an emphasis is no part of the value.
     pub fn fits_prose(self) -> bool {
-        matches!(self, Test::NotAReference | Test::Password | Test::Key)
+        matches!(self, ValueTest::NotAReference | ValueTest::Password | ValueTest::Key)
     }
 }
 
 /// `name` is the text from the start of the shape to the value.
-pub fn is_a_secret(test: Test, name: &str, value: &str) -> bool {
+pub fn is_a_secret(test: ValueTest, name: &str, value: &str) -> bool {
     let bare = value.trim_end_matches(['.', '}', ')', ']']);
     match test {
-        Test::Always | Test::Pairs => !value.is_empty(),
-        Test::NotAState => !is_a_state(bare),
-        Test::NotAWord => !is_a_state(bare) && !is_one_word(bare),
-        Test::NotACount => !is_a_state(bare) && !is_a_result(bare) && !is_a_count(bare),
-        Test::NotAWordOrCount => !is_a_state(bare) && !is_one_word(bare) && !is_a_count(bare),
-        Test::NotAName => !reads_as_words(bare),
-        Test::LettersAndDigits => has_a_digit(bare) && bare.contains(char::is_alphabetic),
-        Test::Path => value.split(['/', '?', '&', '=']).any(looks_random),
-        Test::NotAReference => is_a_literal(name, value),
-        Test::Password => is_a_literal(name, value) && looks_chosen(value),
-        Test::Key => is_a_literal(name, value) && looks_random(value),
+        ValueTest::Always | ValueTest::Pairs => !value.is_empty(),
+        ValueTest::NotAState => !is_a_state(bare),
+        ValueTest::NotAWord => !is_a_state(bare) && !is_one_word(bare),
+        ValueTest::NotACount => !is_a_state(bare) && !is_a_result(bare) && !is_a_count(bare),
+        ValueTest::NotAWordOrCount => !is_a_state(bare) && !is_one_word(bare) && !is_a_count(bare),
+        ValueTest::NotAName => !reads_as_words(bare),
+        ValueTest::LettersAndDigits => has_a_digit(bare) && bare.contains(char::is_alphabetic),
+        ValueTest::Path => value.split(['/', '?', '&', '=']).any(looks_random),
+        ValueTest::NotAReference => is_a_literal(name, value),
+        ValueTest::Password => is_a_literal(name, value) && looks_chosen(value),
+        ValueTest::Key => is_a_literal(name, value) && looks_random(value),
     }
 }
 

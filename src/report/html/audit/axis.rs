@@ -13,16 +13,16 @@ const DAY_MINUTES: i64 = 24 * 60;
 /// The room that a label needs, in columns.
 const LABEL_COLUMNS: usize = 4;
 
-pub struct Axis {
+pub struct TimeAxis {
     /// One after the other, with nothing between.
     pub columns: Vec<Span>,
     step: TimeDelta,
     zone: Zone,
 }
 
-impl Axis {
+impl TimeAxis {
     /// The finest axis that covers `span` in at most `most` columns.
-    pub fn new(span: Span, zone: Zone, most: usize) -> Axis {
+    pub fn new(span: Span, zone: Zone, most: usize) -> TimeAxis {
         // Rounding the start down takes up to one column, and a change of the clocks another.
         let least = (span.to.since(span.from) / MINUTE / most.saturating_sub(2).max(1) as f64).ceil() as i64;
         let whole_days = (least + DAY_MINUTES - 1) / DAY_MINUTES * DAY_MINUTES;
@@ -39,7 +39,7 @@ impl Axis {
             }
         }
         columns.push(Span::new(from, span.to));
-        Axis { columns, step, zone }
+        TimeAxis { columns, step, zone }
     }
 
     pub fn step_seconds(&self) -> f64 {
@@ -68,11 +68,7 @@ impl Axis {
             let has_room = index >= free_from && (index == 0 || index + LABEL_COLUMNS / 2 < self.columns.len());
             (is_round && has_room).then(|| {
                 free_from = index + LABEL_COLUMNS;
-                let day = if self.step.num_days() >= 7 {
-                    DateForm::Month
-                } else {
-                    DateForm::AlignedDay
-                };
+                let day = if self.step.num_days() >= 7 { DateForm::Month } else { DateForm::AlignedDay };
                 let form = if begins_a_day { day } else { DateForm::Clock };
                 form.show(column.from, voice)
             })
@@ -95,7 +91,7 @@ mod tests {
     #[test]
     fn a_day_of_25_hours_keeps_its_round_edges() {
         let span = Span::new(at("2026-10-20T10:17:00+02:00"), at("2026-10-27T10:17:00+01:00"));
-        let axis = Axis::new(span, "Europe/Berlin".parse().unwrap(), 60);
+        let axis = TimeAxis::new(span, "Europe/Berlin".parse().unwrap(), 60);
         let long = axis.columns[axis.column_of(at("2026-10-25T02:30:00+01:00")).unwrap()];
         assert_eq!(long, Span::new(at("2026-10-25T00:00:00+02:00"), at("2026-10-25T03:00:00+01:00")));
         let labels: Vec<String> = axis.labels(Voice::PLAIN).into_iter().flatten().collect();
@@ -109,7 +105,7 @@ mod tests {
         fn columns_cover_any_span_within_their_number(from in 1i64..4_000_000_000, power in 0u32..38, most in 1usize..70) {
             let from = Time::from_micros(from * 1_000_000);
             let span = Span::new(from, from.plus(2f64.powi(power as i32)));
-            let axis = Axis::new(span, "America/Santiago".parse().unwrap(), most);
+            let axis = TimeAxis::new(span, "America/Santiago".parse().unwrap(), most);
             prop_assert!(axis.columns.len() <= most);
             prop_assert!(axis.columns.windows(2).all(|pair| pair[0].from < pair[0].to && pair[0].to == pair[1].from));
             prop_assert_eq!(axis.column_of(span.from), Some(0));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::axis::Axis;
+use super::axis::TimeAxis;
 use super::evidence::{self, Cell};
 use super::room::Room;
 use crate::audit::{View, totals};
@@ -73,7 +73,7 @@ impl Cell<'_> {
 
 struct Map<'a> {
     view: &'a View<'a>,
-    axis: Axis,
+    axis: TimeAxis,
     gaps: Vec<&'a Finding>,
 }
 
@@ -85,7 +85,7 @@ pub fn data<'a>(view: &'a View<'a>, findings: &[&'a Finding], jobs: &[JobId], ro
     let span = Some(Span::new(first.max(view.window.from), view.window.to)).filter(|span| span.from < span.to)?;
     let rows = rows(jobs, room.rows());
     let columns = (room.cells() / rows.len().max(1)).clamp(1, MOST_COLUMNS);
-    let axis = Axis::new(span, view.zone, columns);
+    let axis = TimeAxis::new(span, view.zone, columns);
     let map = Map { view, axis, gaps };
     Some(json!({
         "step": view.say(Seconds(map.axis.step_seconds())),

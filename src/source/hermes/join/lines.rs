@@ -13,7 +13,7 @@ use super::owners::{JobRecords, RunRecords};
 use super::profile_facts::ProfileFacts;
 use crate::history::{Event, EventKind, Origin};
 use crate::source::hermes::records::{LogEvent, LogLine};
-use crate::source::zones::{self, Anchored, Fallbacks};
+use crate::source::zones::{self, Fallbacks, LogLineTime};
 use crate::time::{MINUTE, Time, Zone};
 
 /// What a profile's log says of the scheduler itself.
@@ -188,7 +188,7 @@ fn infer_zone(lines: &[LogLine], owners: &[Option<usize>], runs: &[MatchedRuns],
     for (line, owner) in lines.iter().zip(owners) {
         let is_about_a_run = !matches!(line.event, LogEvent::SlotMissed | LogEvent::SlotDropped);
         if is_about_a_run && let Some(owner) = owner {
-            anchored.push(Anchored { wall: line.wall.and_utc().into(), instants: &instants[*owner] });
+            anchored.push(LogLineTime { wall: line.wall.and_utc().into(), instants: &instants[*owner] });
         }
     }
     zones::log_zone(&anchored, likely)

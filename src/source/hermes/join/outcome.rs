@@ -4,7 +4,7 @@ use super::job_facts::JobFacts;
 use super::matched_run::MatchedRun;
 use super::tables;
 use crate::history::{Delivery, Origin, Outcome, Quote, Run};
-use crate::source::hermes::records::{Ending, LogEvent, QueuedDelivery, RunSession};
+use crate::source::hermes::records::{DocumentEnding, LogEvent, QueuedDelivery, RunSession};
 use crate::source::hermes::{errors, markers};
 
 /// Sets the run's outcome and its error.
@@ -111,7 +111,7 @@ fn failure_in_the_output(records: &MatchedRun) -> Option<Quote> {
     let output = records.output.as_deref()?;
     let document = &output.document;
     let honours_the_marker = document.framed || (document.prompt.offers_failure && records.execution.is_none());
-    let error = if document.ending == Ending::Failed {
+    let error = if document.ending == DocumentEnding::Failed {
         &document.text
     } else if honours_the_marker {
         markers::declared_failure(&document.text)?

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::matched_run::DatedLine;
 use crate::source::hermes::by_job::append;
 use crate::source::hermes::records::{
-    CronIncident, Ending, Execution, JobEntry, LogEvent, OutputFile, ProfileRecords, Records, RunSession, UsageLine,
+    CronIncident, DocumentEnding, Execution, JobEntry, LogEvent, OutputFile, ProfileRecords, Records, RunSession,
+    UsageLine,
 };
 
 /// Everything about one job of one profile.
@@ -107,7 +108,8 @@ impl RecordSorter {
     fn take_outputs(&mut self, profile: usize, records: &mut Records) {
         for (id, mut outputs) in records.outputs.take() {
             let job = self.job_of(profile, &id);
-            job.never_fired.extend(outputs.extract_if(.., |output| output.document.ending == Ending::NeverFired));
+            job.never_fired
+                .extend(outputs.extract_if(.., |output| output.document.ending == DocumentEnding::NeverFired));
             append(&mut job.of_runs.outputs, outputs);
         }
     }

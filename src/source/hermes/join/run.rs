@@ -9,7 +9,7 @@ use crate::history::{
     Defect, Delivery, Kind, Origin, Outcome, Prelude, Quote, Response, Run, Transcript, Trigger, Wording,
 };
 use crate::source::hermes::markers;
-use crate::source::hermes::records::{Ending, LogEvent, QueuedDelivery};
+use crate::source::hermes::records::{DocumentEnding, LogEvent, QueuedDelivery};
 use crate::source::transcript::{Answer, PromptFacts};
 use crate::time::Time;
 
@@ -178,7 +178,7 @@ fn take_transcript(records: &mut MatchedRun) -> Option<Transcript> {
     if session.from_file
         && session.answer.is_none()
         && let Some(output) = output
-        && output.document.ending == Ending::Answered
+        && output.document.ending == DocumentEnding::Answered
         && markers::defect(&output.document.text).is_none()
     {
         return None;
@@ -213,7 +213,7 @@ fn take_response_in_output(records: &mut MatchedRun, answer: Option<&Answer>) ->
     let output = records.output.as_mut()?;
     // An older file is split at this heading, which goes wrong if the answer holds it too.
     let may_be_missplit = !output.document.framed && answer.is_some_and(|answer| answer.text.contains("## Response\n"));
-    if output.document.ending != Ending::Answered || may_be_missplit {
+    if output.document.ending != DocumentEnding::Answered || may_be_missplit {
         return None;
     }
     Some(Response {

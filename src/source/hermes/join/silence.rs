@@ -3,8 +3,8 @@
 use super::job_facts::JobFacts;
 use super::matched_run::MatchedRun;
 use crate::history::{Defect, Delivery, Kind, Run, Silence};
-use crate::source::hermes::records::{Ending, LogEvent};
-use crate::source::silence::{Era, Marker};
+use crate::source::hermes::records::{DocumentEnding, LogEvent};
+use crate::source::silence::{Marker, SilenceRule};
 
 pub fn decide(run: &mut Run, records: &MatchedRun, job: &JobFacts) {
     let recorded = recorded_as_silent(run, records, job);
@@ -41,10 +41,10 @@ fn recorded_as_silent(run: &Run, records: &MatchedRun, job: &JobFacts) -> Option
 
 fn without_a_response(run: &Run, records: &MatchedRun, recorded_as_silent: Option<bool>) -> Option<Silence> {
     let ending = records.document().map(|document| document.ending);
-    if ending == Some(Ending::NoOutput) {
+    if ending == Some(DocumentEnding::NoOutput) {
         return Some(Silence::NoOutput);
     }
-    if ending == Some(Ending::Gate) || run.wording.end_reason.as_deref() == Some("cron_suppressed") {
+    if ending == Some(DocumentEnding::Gate) || run.wording.end_reason.as_deref() == Some("cron_suppressed") {
         return Some(Silence::Gate);
     }
     if recorded_as_silent != Some(true) {
@@ -54,15 +54,15 @@ fn without_a_response(run: &Run, records: &MatchedRun, recorded_as_silent: Optio
 }
 
 /// Which rule for markers the release that made this run went by.
-fn era(records: &MatchedRun) -> Era {
+fn era(records: &MatchedRun) -> SilenceRule {
     if records.is_of_a_recent_release() {
-        return Era::Loose;
+        return SilenceRule::Loose;
     }
     if records.execution.is_some() {
-        return Era::Exact;
+        return SilenceRule::Exact;
     }
     if records.session.as_ref().is_some_and(|session| session.old_schema) {
-        return Era::Anywhere;
+        return SilenceRule::Anywhere;
     }
-    Era::Unknown
+    SilenceRule::Unknown
 }

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 
 use super::session_buffer::{BufferIndex, SessionBuffer};
 use super::settings::Settings;
-use super::sweep::Sweep;
+use super::sweep::MessageScan;
 use crate::history::{Store, StoreKind};
 use crate::say::say;
 use crate::source::database;
@@ -112,7 +112,7 @@ impl<'a> Sessions<'a> {
         (reading.progress)(0, count);
         // A sweep also passes over every chat, so it pays only where runs are nearly all there is.
         let is_dense = count >= 2 * SESSIONS_PER_BATCH && count * 4 >= all_sessions * 3;
-        let sweep = Sweep { db, shape: &shape, store_path: self.store_path, buffer: &buffer, reading };
+        let sweep = MessageScan { db, shape: &shape, store_path: self.store_path, buffer: &buffer, reading };
         let is_swept = is_dense && sweep.read().is_some();
         let seek = |places: &[BufferIndex]| {
             let read = db.read(|db| {

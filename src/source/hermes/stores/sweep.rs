@@ -18,7 +18,7 @@ const MOST_MESSAGES_AT_ONCE: usize = 20 * BATCH;
 /// Few runs overlap, and the messages of so few sessions are still in the processor's cache when they are closed.
 const MOST_OPEN: usize = 48;
 
-pub struct Sweep<'a> {
+pub struct MessageScan<'a> {
     pub db: &'a LiveDb,
     pub shape: &'a SessionsLayout,
     pub store_path: &'a StorePath,
@@ -41,7 +41,7 @@ struct PartialSession {
     has_a_fault: bool,
 }
 
-impl Sweep<'_> {
+impl MessageScan<'_> {
     /// Stores each session whose own messages lie close together. `None` if it gave up, and what it has stored
     /// may be incomplete.
     pub fn read(&self) -> Option<()> {

@@ -15,7 +15,7 @@ use crate::source::store_path::StorePath;
 use crate::source::store_path::note_failure;
 
 #[derive(Deserialize)]
-struct UsageJson<'a> {
+struct UsageLineJson<'a> {
     #[serde(borrow)]
     ts: Cow<'a, str>,
     #[serde(borrow)]
@@ -36,7 +36,7 @@ pub fn read(store_path: &StorePath, floors: &Floors, reading: Reading) -> (Store
             return;
         }
         let parsed =
-            serde_json::from_str::<UsageJson>(text).ok().and_then(|line| Some((reading.time(&line.ts)?, line)));
+            serde_json::from_str::<UsageLineJson>(text).ok().and_then(|line| Some((reading.time(&line.ts)?, line)));
         let Some((at, line)) = parsed else {
             return store.skip(if text.len() < LINE_BYTES {
                 say!(en: "line {number} is not a usage record", zh: "第 {number} 行不是用量记录")

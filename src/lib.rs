@@ -29,6 +29,9 @@ mod source;
 mod stats;
 mod text;
 mod time;
+#[cfg(feature = "train")]
+#[doc(hidden)]
+pub mod training;
 
 /// Runs the command line with the process's own arguments.
 #[doc(hidden)]

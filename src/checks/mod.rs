@@ -16,6 +16,7 @@ mod keywords;
 mod needs;
 mod run;
 mod timetable;
+mod too_quick;
 mod verdict;
 mod views;
 mod words;

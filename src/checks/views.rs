@@ -7,7 +7,7 @@ use super::keywords::matches_of;
 use super::{Judgement, Need, Timetable, Verdict};
 use crate::config::{JobRole, JobRules, PhraseKind};
 use crate::history::{Defect, Event, EventKind, History, Job, JobId, JobState, Kind, Run, ToolCall};
-use crate::prose::{self, Answer, Phrases, Reading};
+use crate::prose::{self, Answer, Assessment, Phrases};
 use crate::time::Time;
 
 /// How many earlier runs a baseline looks at. It is bounded so that a window never changes a verdict.
@@ -34,7 +34,7 @@ pub struct RunView<'a> {
     /// The verdict that the scheduler's record alone gives: `Ok` for any success.
     pub recorded: Verdict,
     pub earlier: &'a [Run],
-    reading: OnceCell<Reading>,
+    assessment: OnceCell<Assessment>,
 }
 
 impl<'a> JobView<'a> {
@@ -46,7 +46,7 @@ impl<'a> JobView<'a> {
 
     pub fn run(self, index: usize, recorded: Verdict) -> RunView<'a> {
         let (run, earlier) = (&self.job.runs[index], &self.job.runs[index.saturating_sub(BASELINE_RUNS)..index]);
-        RunView { of_job: self, run, recorded, earlier, reading: OnceCell::new() }
+        RunView { of_job: self, run, recorded, earlier, assessment: OnceCell::new() }
     }
 }
 
@@ -60,11 +60,12 @@ impl<'a> Deref for RunView<'a> {
 
 impl RunView<'_> {
     /// What the run's own words say about its work.
-    pub fn prose(&self) -> &Reading {
-        self.reading.get_or_init(|| self.read().unwrap_or_default())
+    pub fn prose(&self) -> &Assessment {
+        self.assessment.get_or_init(|| self.with_answer(|answer| prose::read(answer, self.phrases)).unwrap_or_default())
     }
 
-    fn read(&self) -> Option<Reading> {
+    /// Lends the answer as `prose` takes it, if the job wrote one.
+    pub fn with_answer<T>(&self, read: impl FnOnce(&Answer) -> T) -> Option<T> {
         let (run, response) = (self.run, self.run.response.as_ref()?);
         let answer = Answer {
             text: response.as_written(),
@@ -75,11 +76,12 @@ impl RunView<'_> {
             job_name: &self.job.name,
             prompt: &self.job.prompt,
             role: self.role,
+            is_role_configured: self.rules.role.is_some(),
             watches_systems: self.is_a_watcher,
             earlier: self.earlier,
         };
         let is_its_own = !matches!(response.defect, Some(Defect::Placeholder | Defect::RuntimeError));
-        is_its_own.then(|| prose::read(&answer, self.phrases))
+        is_its_own.then(|| read(&answer))
     }
 
     /// Whether its prompt holds a phrase of one of some kinds, unless the config has said what the job is for.

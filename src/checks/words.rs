@@ -1,8 +1,8 @@
 //! What a run's own words amount to, as the checks report it.
 
-use super::{Doubt, Effect, Hit, RunView};
+use super::{Doubt, Effect, Hit, RunView, too_quick};
 use crate::history::Response;
-use crate::prose::{Admission, Feature, Weight};
+use crate::prose::{Admission, Conclusion, Feature};
 use crate::say::{Message, say};
 use crate::text::{excerpt, head, masked};
 
@@ -16,17 +16,23 @@ pub struct Admitted {
 
 impl RunView<'_> {
     /// The sign that decided, if that is enough to flag the run and is of the wanted kind.
-    pub fn admission(&self, is_wanted: impl Fn(Feature, Weight) -> bool) -> Option<Admitted> {
-        let admission = self.prose().flag().filter(|admission| is_wanted(admission.feature, admission.weight))?;
-        let effect = if admission.weight == Weight::Lost { Effect::WorkLost } else { Effect::Degraded };
+    pub fn admission(&self, is_wanted: impl Fn(Feature, Conclusion) -> bool) -> Option<Admitted> {
+        let admission = self.prose().flag().filter(|admission| is_wanted(admission.feature, admission.conclusion))?;
+        let effect = if admission.conclusion == Conclusion::Lost { Effect::WorkLost } else { Effect::Degraded };
         let (response, feature) = (self.run.response.as_ref()?, admission.feature);
         let (sentence, context) = quotations(response, admission);
         let hit = Hit::likely(effect, message(feature, sentence), response.origin.quote(&*context));
         Some(Admitted { hit, feature, context })
     }
 
+    /// Why a run that no check flags may still have gone wrong.
     pub fn doubt(&self) -> Option<Doubt> {
-        let admission = self.prose().admission.as_ref().filter(|admission| admission.weight == Weight::Doubtful)?;
+        self.doubt_in_its_words().or_else(|| too_quick::doubt(self))
+    }
+
+    fn doubt_in_its_words(&self) -> Option<Doubt> {
+        let admission =
+            self.prose().admission.as_ref().filter(|admission| admission.conclusion == Conclusion::Doubtful)?;
         let response = self.run.response.as_ref()?;
         let (sentence, context) = quotations(response, admission);
         Some(Doubt { reason: message(admission.feature, sentence), evidence: response.origin.quote(context).into() })
@@ -60,7 +66,7 @@ fn message(feature: Feature, text: String) -> Message {
             say!(en: "The answer ends on a step that was never taken: {text}", zh: "回答只宣布了下一步，却没有去做：{text}")
         }
         Feature::HandsBack => say!(en: "The answer hands the work back: {text}", zh: "回答把工作推回给了用户：{text}"),
-        Feature::BareDone => {
+        Feature::BareDone | Feature::Scrap => {
             say!(en: "A job that usually reports says only: {text}", zh: "平时都有报告，这次只说：{text}")
         }
         Feature::FarShorter => say!(en: "The answer is far shorter than usual: {text}", zh: "回答比平时短得多：{text}"),
@@ -69,6 +75,9 @@ fn message(feature: Feature, text: String) -> Message {
         }
         Feature::EveryItemFailed => say!(en: "Every item failed: {text}", zh: "所有条目都失败了：{text}"),
         Feature::RelayedError => say!(en: "It shows an error: {text}", zh: "输出中有报错：{text}"),
+        Feature::HighScore => {
+            say!(en: "It reads like a run that went wrong: {text}", zh: "读起来像是出了问题的运行：{text}")
+        }
         _ => say!(en: "It says: {text}", zh: "它自述：{text}"),
     }
 }

@@ -57,6 +57,12 @@ pub enum PhraseKind {
     #[serde(skip)]
     Notice,
     #[serde(skip)]
+    EverydayNotice,
+    #[serde(skip)]
+    Provider,
+    #[serde(skip)]
+    Because,
+    #[serde(skip)]
     Allowance,
     #[serde(skip)]
     Spent,

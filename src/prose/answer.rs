@@ -20,6 +20,8 @@ pub struct Answer<'a> {
     pub job_name: &'a str,
     pub prompt: &'a str,
     pub role: JobRole,
+    /// The config gives the role, which is otherwise a guess.
+    pub is_role_configured: bool,
     /// It is a monitor of systems, and not of prices or the weather.
     pub watches_systems: bool,
     /// The job's runs before this one, oldest first.

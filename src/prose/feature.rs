@@ -37,6 +37,8 @@ pub enum Feature {
     HandsBack,
     /// Only "done", from a job that usually reports.
     BareDone,
+    /// A word or part of one, and no sentence, from a job that usually reports.
+    Scrap,
     /// A step of the run failed, beside others that worked.
     StepFailed,
     /// It names the part that a setback cost.
@@ -51,16 +53,14 @@ pub enum Feature {
     SomeItemsFailed,
     /// It points to a report that is not there.
     PointsElsewhere,
-    /// It asks its reader for something, or to do something.
-    AsksForInput,
     /// An error, a timeout or a refusal concerns a page, a file or the like, and it does not say what came of it.
     ErrandTrouble,
     /// Something failed, and it is unclear whose.
     LooseSetback,
-    /// It says that it got round a setback, and shows no report.
-    Mended,
     /// Far shorter than the job's answers usually are.
     FarShorter,
+    /// It reads like the answers of runs that went wrong, by the learned score.
+    HighScore,
 }
 
 /// A feature, and the bytes of the answer that show it.
@@ -87,6 +87,13 @@ impl Feature {
 
     /// The agent stopped before it had an answer.
     pub fn is_no_answer(self) -> bool {
-        matches!(self, Feature::BreaksOff | Feature::StopsAtPlan | Feature::HandsBack | Feature::BareDone)
+        use Feature::*;
+        matches!(self, BreaksOff | StopsAtPlan | HandsBack | BareDone | Scrap)
+    }
+
+    /// It rests on the form of the answer, and not on what its words mean.
+    pub fn is_structural(self) -> bool {
+        use Feature::*;
+        matches!(self, CallAsText | BreaksOff | BareDone | Scrap | FarShorter)
     }
 }

@@ -4,19 +4,19 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::phrases::Found;
+use super::phrases::PhraseMatch;
 use super::sentences::Sentence;
 use crate::config::PhraseKind::{self, *};
 use crate::text::{built_in, head};
 
 /// The cues that a sentence states as facts.
-pub fn cues<'a>(sentence: &'a Sentence) -> impl Iterator<Item = &'a Found> {
+pub fn cues<'a>(sentence: &'a Sentence) -> impl Iterator<Item = &'a PhraseMatch> {
     // "Error" is a word of several languages, and a denial in any of them counts.
-    let readings = |cue: &Found| {
+    let readings = |cue: &PhraseMatch| {
         let at = cue.at.clone();
         sentence.found.iter().filter(move |found| found.at == at && found.kind.is_a_cue())
     };
-    let is_stated = move |cue: &&Found| readings(cue).all(|reading| is_asserted(sentence, reading));
+    let is_stated = move |cue: &&PhraseMatch| readings(cue).all(|reading| is_asserted(sentence, reading));
     sentence.found.iter().filter(|found| found.kind.is_a_cue()).filter(is_stated)
 }
 
@@ -26,21 +26,21 @@ pub fn states(sentence: &Sentence, kind: PhraseKind) -> bool {
 }
 
 /// Not denied, and not a mere possibility.
-pub fn is_asserted(sentence: &Sentence, phrase: &Found) -> bool {
+pub fn is_asserted(sentence: &Sentence, phrase: &PhraseMatch) -> bool {
     !is_supposed(sentence, phrase) && !is_negated(sentence, phrase)
 }
 
-pub fn is_negated(sentence: &Sentence, phrase: &Found) -> bool {
+pub fn is_negated(sentence: &Sentence, phrase: &PhraseMatch) -> bool {
     // "No data could be fetched" is an admission; "no fetch failed" is not.
     let is_deniable = !matches!(phrase.kind, Inability | NoResult | Request);
     is_deniable && (is_denied(sentence, phrase) || is_zero(sentence, phrase))
 }
 
-fn precedes(word: &Found, phrase: &Found, sentence: &Sentence) -> bool {
+fn precedes(word: &PhraseMatch, phrase: &PhraseMatch, sentence: &Sentence) -> bool {
     word.at.end <= phrase.at.start && word.goes_with(phrase) && word.at.start >= sentence.clause_start(phrase.at.start)
 }
 
-fn is_supposed(sentence: &Sentence, phrase: &Found) -> bool {
+fn is_supposed(sentence: &Sentence, phrase: &PhraseMatch) -> bool {
     sentence.all(Condition).any(|word| {
         let opens_the_sentence =
             word.at.start <= 3 && word.at.end <= phrase.at.start && word.goes_with(phrase) && !sentence.has(Speaker);
@@ -48,9 +48,9 @@ fn is_supposed(sentence: &Sentence, phrase: &Found) -> bool {
     })
 }
 
-fn is_denied(sentence: &Sentence, phrase: &Found) -> bool {
+fn is_denied(sentence: &Sentence, phrase: &PhraseMatch) -> bool {
     // The "not" of "could not" denies a success, but no further failure.
-    let is_spent = |word: &Found| {
+    let is_spent = |word: &PhraseMatch| {
         phrase.kind.is_a_cue() && sentence.found.iter().any(|cue| cue.kind.is_a_cue() && word.lies_inside(cue))
     };
     sentence.all(Negation).filter(|word| !is_spent(word) && word.goes_with(phrase)).any(|word| {
@@ -69,7 +69,7 @@ fn is_kana_or_hangul(c: char) -> bool {
 }
 
 /// "0 failed", "errors: 0", "exited with code 0".
-fn is_zero(sentence: &Sentence, phrase: &Found) -> bool {
+fn is_zero(sentence: &Sentence, phrase: &PhraseMatch) -> bool {
     static AFTER: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
             r"^[a-z /_-]{0,16}?\p{Han}{0,3}?[ :：=|为(（\x22]*(?:0(?:[^0-9.x]|\.? |\.?$)|none|null|false|\[\]|无(?:$|[^法]))",
@@ -85,7 +85,7 @@ fn is_zero(sentence: &Sentence, phrase: &Found) -> bool {
 }
 
 /// The number in "failed: 3".
-pub fn count_after(sentence: &Sentence, phrase: &Found) -> Option<u32> {
+pub fn count_after(sentence: &Sentence, phrase: &PhraseMatch) -> Option<u32> {
     static COUNT: LazyLock<Regex> = LazyLock::new(|| {
         built_in(r"^(?:数量?|\x22)? ?(?:[:：=|] *([0-9]{1,2})(?:[^0-9.:-]|\.?$)|([0-9]+) ?(?:[个条项笔次篇只,，/]|$))")
     });
@@ -94,7 +94,7 @@ pub fn count_after(sentence: &Sentence, phrase: &Found) -> Option<u32> {
 }
 
 /// The number in "3 builds failed", but not in "step 3 failed".
-pub fn count_before(sentence: &Sentence, phrase: &Found) -> Option<u32> {
+pub fn count_before(sentence: &Sentence, phrase: &PhraseMatch) -> Option<u32> {
     static COUNT: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
             r"(?:^|[^0-9a-z:/.#-])([0-9]{1,3}|two|three|four|five)(?: [a-z]+){0,2} ?(?:[个条项笔次篇只]\p{Han}{0,5})?$",
@@ -111,7 +111,7 @@ pub fn count_before(sentence: &Sentence, phrase: &Found) -> Option<u32> {
 }
 
 /// "3 builds failed" counts other things; "all 3 attempts failed" does not.
-pub fn is_counted(sentence: &Sentence, cue: &Found) -> bool {
+pub fn is_counted(sentence: &Sentence, cue: &PhraseMatch) -> bool {
     static SHARE: LazyLock<Regex> = LazyLock::new(|| built_in(r"^[^0-9,，]{0,8} ?[0-9.]+%"));
     static EVERY: LazyLock<Regex> = LazyLock::new(|| {
         built_in(r"(?-u:\b)(?:all|attempts|tries|retries|sources|feeds)(?-u:\b)|全部|均|都|尝试|重试|源")
@@ -136,7 +136,7 @@ pub fn counts_a_share(sentence: &Sentence) -> bool {
 }
 
 /// "Unable to load the feed": the speaker is understood.
-pub fn has_no_subject(sentence: &Sentence, cue: &Found) -> bool {
+pub fn has_no_subject(sentence: &Sentence, cue: &PhraseMatch) -> bool {
     let before = sentence.part(0..cue.at.start);
     let after_a_label = before.rmatch_indices([':', '：', ']', '|']).map(|(at, mark)| at + mark.len()).next();
     let start = sentence.clause_start(cue.at.start).max(after_a_label.unwrap_or(0));

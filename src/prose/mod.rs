@@ -1,17 +1,29 @@
-//! Reads an answer for signs that its run did not do the work. A pure function: an `Answer` in, a `Reading` out.
+//! Reads an answer for signs that its run did not do the work. A pure function: an `Answer` in, an `Assessment` out.
 //!
-//! `outline` and `sentences` cut the text up, `setbacks` finds what it says went wrong and whose fault that is, each
-//! file in `features` looks for one kind of evidence, and `table` says what each kind is worth.
+//! The nouns, for the answer "Unable to fetch the tides." from a job called "Tide report":
+//!
+//! - A **phrase** is an entry of a list in `phrases/`. A **cue** is one that says that something went wrong: "unable
+//!   to".
+//! - A **setback** is a cue that the answer states as a fact. Its **subject** here is the run, as it is about fetching.
+//! - A `ParsedAnswer` holds the lines, sentences and setbacks, and what **other content** there is: here, none.
+//! - A **feature** is a named kind of evidence, and a **sign** is a feature at a place. Each file in `features` looks
+//!   for some; here `admissions` finds `OwnFailure`.
+//! - A **conclusion** is what a sign amounts to. `table` says that `OwnFailure` with no other content is `Lost`.
+//! - The **score** is a learned second opinion, which can raise or lower that conclusion.
+//! - The **admission** is the sign that decided, with its conclusion.
 
-mod account;
 mod answer;
+mod assessment;
 mod feature;
 mod features;
 pub mod figures;
 mod grammar;
 mod outline;
+mod parsed;
 mod phrases;
+mod repairs;
 mod role;
+pub mod score;
 mod sentences;
 mod setbacks;
 mod sieve;
@@ -19,50 +31,24 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
-
 pub use answer::Answer;
+pub use assessment::{Admission, Assessment, Conclusion};
 pub use feature::Feature;
 pub use phrases::{Phrases, fold};
-pub use table::Weight;
 
-use account::Account;
+use parsed::ParsedAnswer;
 
-/// The weightiest sign in an answer.
-#[derive(Debug)]
-pub struct Admission {
-    pub feature: Feature,
-    pub weight: Weight,
-    /// The bytes that show it.
-    pub at: Range<usize>,
+/// What the rules and the score together make of an answer.
+pub fn read(answer: &Answer, phrases: &Phrases) -> Assessment {
+    score::revise(read_by_rules(answer, phrases), answer, phrases)
 }
 
-#[derive(Debug, Default)]
-pub struct Reading {
-    pub admission: Option<Admission>,
-    /// It says that something went wrong and was then put right.
-    pub recovered: bool,
+pub fn read_by_rules(answer: &Answer, phrases: &Phrases) -> Assessment {
+    if features::may_hold_a_sign(answer, phrases) { read_closely(answer, phrases) } else { Assessment::default() }
 }
 
-impl Reading {
-    /// The admission, if it is enough to flag the run.
-    pub fn flag(&self) -> Option<&Admission> {
-        self.admission.as_ref().filter(|admission| admission.weight >= Weight::Partial)
-    }
-
-    pub fn is_lost(&self) -> bool {
-        self.flag().is_some_and(|admission| admission.weight == Weight::Lost)
-    }
-}
-
-pub fn read(answer: &Answer, phrases: &Phrases) -> Reading {
-    if features::may_hold_a_sign(answer, phrases) { read_closely(answer, phrases) } else { Reading::default() }
-}
-
-fn read_closely(answer: &Answer, phrases: &Phrases) -> Reading {
-    let account = Account::of(answer, phrases);
-    let signs = features::signs(&account);
-    let weightiest = table::weightiest(&signs, &account);
-    let admission = weightiest.map(|(sign, weight)| Admission { feature: sign.feature, weight, at: sign.at.clone() });
-    Reading { admission, recovered: account.mended.is_some() }
+fn read_closely(answer: &Answer, phrases: &Phrases) -> Assessment {
+    let parsed = ParsedAnswer::of(answer, phrases);
+    let signs = features::signs(&parsed);
+    Assessment { admission: table::gravest(&signs, &parsed), recovered: parsed.has_mended }
 }

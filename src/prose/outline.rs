@@ -12,7 +12,7 @@ use crate::text::built_in;
 const SHORTEST_QUOTATION: usize = 14;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Setting {
+pub enum LineKind {
     Heading,
     /// An entry of a list.
     Item,
@@ -25,21 +25,25 @@ pub enum Setting {
     Commands,
 }
 
-impl Setting {
+impl LineKind {
+    pub fn is_an_entry(self) -> bool {
+        matches!(self, LineKind::Item | LineKind::Row)
+    }
+
     pub fn is_fenced(self) -> bool {
-        matches!(self, Setting::Code | Setting::Commands)
+        matches!(self, LineKind::Code | LineKind::Commands)
     }
 }
 
 #[derive(Debug)]
-pub struct Line {
+pub struct OutlineLine {
     /// Its bytes in the answer, without the marks of a list or a heading.
     pub at: Range<usize>,
-    pub setting: Setting,
+    pub kind: LineKind,
 }
 
 pub struct Outline {
-    pub lines: Vec<Line>,
+    pub lines: Vec<OutlineLine>,
     /// The answer, byte for byte, with blanks for what is not its author's: code, links, quotations, excused text.
     pub own: String,
     /// Inline code and quotations that the config does not excuse, in order.
@@ -62,11 +66,11 @@ pub fn outline(text: &str, excused: &[Range<usize>], is_a_name: impl Fn(&str) ->
     Outline { lines: lines(text, &blocks), own: String::from_utf8(own).unwrap_or_default(), cited }
 }
 
-/// A block's bytes, and the setting of its lines; `None` for lines that say nothing, as a table's header.
-type Block = (Range<usize>, Option<Setting>);
+/// A block's bytes, and the kind of its lines; `None` for lines that say nothing, as a table's header.
+type MarkdownBlock = (Range<usize>, Option<LineKind>);
 
 /// The blocks, in order of their start, and the spans of inline code and links.
-fn parse(text: &str, is_a_name: impl Fn(&str) -> bool) -> (Vec<Block>, Vec<Range<usize>>) {
+fn parse(text: &str, is_a_name: impl Fn(&str) -> bool) -> (Vec<MarkdownBlock>, Vec<Range<usize>>) {
     const PROGRAMS: [&str; 8] = ["bash", "sh", "shell", "zsh", "powershell", "python", "py", "tool_code"];
     let (mut blocks, mut spans) = (Vec::new(), Vec::new());
     for (event, at) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
@@ -75,14 +79,14 @@ fn parse(text: &str, is_a_name: impl Fn(&str) -> bool) -> (Vec<Block>, Vec<Range
         match event {
             // A rule under a paragraph makes it a heading too, which no agent means.
             Event::Start(Tag::Heading { .. }) if text.as_bytes().get(at.start) == Some(&b'#') => {
-                blocks.push((start, Some(Setting::Heading)));
+                blocks.push((start, Some(LineKind::Heading)));
             }
-            Event::Start(Tag::Item) => blocks.push((start, Some(Setting::Item))),
+            Event::Start(Tag::Item) => blocks.push((start, Some(LineKind::Item))),
             Event::Start(Tag::TableHead) => blocks.push((start, None)),
-            Event::Start(Tag::TableRow) => blocks.push((start, Some(Setting::Row))),
+            Event::Start(Tag::TableRow) => blocks.push((start, Some(LineKind::Row))),
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language))) => {
-                let setting = if PROGRAMS.contains(&&*language) { Setting::Commands } else { Setting::Code };
-                blocks.push((at, Some(setting)));
+                let kind = if PROGRAMS.contains(&&*language) { LineKind::Commands } else { LineKind::Code };
+                blocks.push((at, Some(kind)));
             }
             Event::Code(code) if is_a_name(&code) => {}
             Event::Code(_) | Event::Start(Tag::Link { .. } | Tag::Image { .. }) => spans.push(at),
@@ -92,41 +96,41 @@ fn parse(text: &str, is_a_name: impl Fn(&str) -> bool) -> (Vec<Block>, Vec<Range
     (blocks, spans)
 }
 
-fn lines(text: &str, blocks: &[Block]) -> Vec<Line> {
+fn lines(text: &str, blocks: &[MarkdownBlock]) -> Vec<OutlineLine> {
     let (mut lines, mut end) = (Vec::new(), 0);
     for line in text.split_inclusive('\n') {
         let start = end;
         end += line.len();
         let begun = blocks.partition_point(|(at, _)| at.start < end);
         let block = begun.checked_sub(1).and_then(|last| blocks.get(last)).filter(|(at, _)| at.end > start);
-        let Some(setting) = block.map_or(Some(Setting::Paragraph), |(_, setting)| *setting) else { continue };
+        let Some(kind) = block.map_or(Some(LineKind::Paragraph), |(_, kind)| *kind) else { continue };
         let line = line.trim_end();
-        let (setting, body) = if setting.is_fenced() { (setting, line.trim_start()) } else { unmarked(setting, line) };
+        let (kind, body) = if kind.is_fenced() { (kind, line.trim_start()) } else { unmarked(kind, line) };
         let is_a_rule = body.chars().all(|c| matches!(c, '-' | '=' | '|' | ':' | ' ' | '_' | '*' | '─' | '━'));
         if !is_a_rule && !body.starts_with("```") {
-            lines.push(Line { at: start + line.len() - body.len()..start + line.len(), setting });
+            lines.push(OutlineLine { at: start + line.len() - body.len()..start + line.len(), kind });
         }
     }
     lines
 }
 
 /// Chats have list marks and headings of their own, which Markdown takes for prose.
-fn unmarked(setting: Setting, line: &str) -> (Setting, &str) {
+fn unmarked(kind: LineKind, line: &str) -> (LineKind, &str) {
     static ITEM: LazyLock<Regex> = LazyLock::new(|| built_in(r"^(?:[-*+] +|[•·▪▶☐→] *|\**[0-9]{1,2}(?:[.)] +|、))"));
     let body = line.trim_start_matches([' ', '\t', '>', '#', '|', '　']);
-    if let Some(mark) = ITEM.find(body).filter(|_| setting != Setting::Row) {
+    if let Some(mark) = ITEM.find(body).filter(|_| kind != LineKind::Row) {
         // A numbered heading is an entry of a digest.
-        return (Setting::Item, body.get(mark.end()..).unwrap_or_default());
+        return (LineKind::Item, body.get(mark.end()..).unwrap_or_default());
     }
     let is_all_bold = body.matches("**").count() == 2
         && body.ends_with("**")
         && body.split("**").next().is_some_and(|before| !before.contains(char::is_alphanumeric));
-    (if setting == Setting::Paragraph && is_all_bold { Setting::Heading } else { setting }, body)
+    (if kind == LineKind::Paragraph && is_all_bold { LineKind::Heading } else { kind }, body)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Setting::*;
+    use super::LineKind::*;
     use super::*;
 
     #[test]
@@ -134,7 +138,7 @@ mod tests {
         let text =
             "Lead\n---\n# Title\n📦 **Bold**\n\n- one\n• two\n\n| a | b |\n|---|---|\n| c | d |\n\n```sh\nls\n```\n";
         let lines: Vec<_> =
-            outline(text, &[], |_| false).lines.into_iter().map(|line| (line.setting, &text[line.at])).collect();
+            outline(text, &[], |_| false).lines.into_iter().map(|line| (line.kind, &text[line.at])).collect();
         let expected = [
             (Paragraph, "Lead"),
             (Heading, "Title"),

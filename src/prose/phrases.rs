@@ -36,6 +36,19 @@ struct Phrase {
 }
 
 impl Phrase {
+    /// The whole phrase, if its first half is at a place in folded text and is no part of a longer word.
+    fn match_at(&self, folded: &str, mut at: Range<usize>) -> Option<PhraseMatch> {
+        if !stands_alone(folded, &at, self.is_a_stem) {
+            return None;
+        }
+        if let Some((second, is_a_stem)) = &self.second_half {
+            let places = head(folded.get(at.end..)?, LONGEST_GAP).match_indices(second.as_str());
+            let mut places = places.map(|(place, _)| at.end + place..at.end + place + second.len());
+            at.end = places.find(|place| stands_alone(folded, place, *is_a_stem))?.end;
+        }
+        Some(PhraseMatch { kind: self.kind, at, language: self.language, is_ascii: self.text.is_ascii() })
+    }
+
     /// The half that ordinary text is less likely to hold.
     fn telling_half(&self) -> &str {
         self.second_half
@@ -48,25 +61,25 @@ impl Phrase {
 
 /// A phrase in a sentence.
 #[derive(Clone, Debug)]
-pub struct Found {
+pub struct PhraseMatch {
     pub kind: PhraseKind,
     pub at: Range<usize>,
     language: Option<usize>,
     is_ascii: bool,
 }
 
-impl Found {
+impl PhraseMatch {
     /// An error that is cited at a place, as a cue.
-    pub fn cited_error(place: usize) -> Found {
-        Found { kind: PhraseKind::Trouble, at: place..place, language: None, is_ascii: true }
+    pub fn cited_error(place: usize) -> PhraseMatch {
+        PhraseMatch { kind: PhraseKind::Trouble, at: place..place, language: None, is_ascii: true }
     }
 
     /// Short words in Latin letters mean different things in different languages, as "no" and "se" do.
-    pub fn goes_with(&self, cue: &Found) -> bool {
+    pub fn goes_with(&self, cue: &PhraseMatch) -> bool {
         !self.is_ascii || self.language.zip(cue.language).is_none_or(|(own, cues)| own == cues)
     }
 
-    pub fn lies_inside(&self, other: &Found) -> bool {
+    pub fn lies_inside(&self, other: &PhraseMatch) -> bool {
         other.at.start <= self.at.start && self.at.end <= other.at.end
     }
 }
@@ -117,7 +130,7 @@ fn lists_in(language: &str) -> Option<BTreeMap<PhraseKind, Vec<String>>> {
 
 pub fn can_make_a_sign(kind: PhraseKind) -> bool {
     use PhraseKind::*;
-    kind.is_a_cue() || matches!(kind, MadeUp | Intent | Offer | HowTo | Elsewhere | Notice | Allowance)
+    kind.is_a_cue() || matches!(kind, MadeUp | Intent | Offer | HowTo | Elsewhere | Notice | EverydayNotice | Allowance)
 }
 
 impl Phrases {
@@ -160,24 +173,21 @@ impl Phrases {
     }
 
     /// Every phrase in folded text, by its start, except those inside an idiom.
-    pub fn find(&self, folded: &str) -> Vec<Found> {
-        let found = self.all.iter().flat_map(|all| all.find_overlapping_iter(folded)).filter_map(|found| {
-            let (phrase, mut at) = (self.phrases.get(found.pattern().as_usize())?, found.range());
-            stands_alone(folded, &at, phrase.is_a_stem).then_some(())?;
-            if let Some((second, is_a_stem)) = &phrase.second_half {
-                let places = head(folded.get(at.end..)?, LONGEST_GAP).match_indices(second.as_str());
-                let mut places = places.map(|(place, _)| at.end + place..at.end + place + second.len());
-                at.end = places.find(|place| stands_alone(folded, place, *is_a_stem))?.end;
-            }
-            Some(Found { kind: phrase.kind, at, language: phrase.language, is_ascii: phrase.text.is_ascii() })
+    pub fn find(&self, folded: &str) -> Vec<PhraseMatch> {
+        use PhraseKind::{Idiom, Monitor, Retrospect, Watcher};
+        let mut found = self.find_with_idioms(folded);
+        let idioms: Vec<PhraseMatch> = found.iter().filter(|found| found.kind == Idiom).cloned().collect();
+        found.retain(|found| {
+            let names_a_job = matches!(found.kind, Watcher | Monitor | Retrospect);
+            names_a_job || !idioms.iter().any(|idiom| found.lies_inside(idiom))
         });
-        let mut found: Vec<Found> = found.collect();
-        let idioms: Vec<Found> = found.iter().filter(|found| found.kind == PhraseKind::Idiom).cloned().collect();
-        let names_a_job =
-            |found: &Found| matches!(found.kind, PhraseKind::Watcher | PhraseKind::Monitor | PhraseKind::Retrospect);
-        found.retain(|found| names_a_job(found) || !idioms.iter().any(|idiom| found.lies_inside(idiom)));
         found.sort_by_key(|found| found.at.start);
         found
+    }
+
+    fn find_with_idioms(&self, folded: &str) -> Vec<PhraseMatch> {
+        let openings = self.all.iter().flat_map(|all| all.find_overlapping_iter(folded));
+        openings.filter_map(|at| self.phrases.get(at.pattern().as_usize())?.match_at(folded, at.range())).collect()
     }
 
     pub fn holds(&self, kind: PhraseKind, text: &str) -> bool {
@@ -186,6 +196,13 @@ impl Phrases {
 
     pub fn holds_any(&self, kinds: &[PhraseKind], text: &str) -> bool {
         self.find(&fold(text)).iter().any(|found| kinds.contains(&found.kind))
+    }
+
+    /// Whether a text holds a phrase that the config added.
+    pub fn holds_one_of_the_users(&self, text: &str) -> bool {
+        // The user's own come last.
+        let has_any = self.phrases.last().is_some_and(|phrase| phrase.language.is_none());
+        has_any && self.find_with_idioms(&fold(text)).iter().any(|found| found.language.is_none())
     }
 
     /// Whether a text is nothing but a phrase of a kind.

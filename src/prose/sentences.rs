@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::outline::{Outline, Setting};
-use super::phrases::{Found, Phrases, fold};
+use super::outline::{LineKind, Outline};
+use super::phrases::{PhraseMatch, Phrases, fold};
 use crate::config::PhraseKind;
 use crate::text::{built_in, head};
 
@@ -19,10 +19,10 @@ pub struct Sentence<'a> {
     pub at: Range<usize>,
     /// An index into the outline's lines.
     pub line: usize,
-    pub setting: Setting,
+    pub line_kind: LineKind,
     /// Its author's own words, folded. `found` points into these.
     pub folded: String,
-    pub found: Vec<Found>,
+    pub found: Vec<PhraseMatch>,
 }
 
 impl<'a> Sentence<'a> {
@@ -30,10 +30,10 @@ impl<'a> Sentence<'a> {
     pub fn of_line(text: &'a str, phrases: &Phrases) -> Sentence<'a> {
         let folded = fold(text);
         let found = phrases.find(&folded);
-        Sentence { text, at: 0..text.len(), line: 0, setting: Setting::Paragraph, folded, found }
+        Sentence { text, at: 0..text.len(), line: 0, line_kind: LineKind::Paragraph, folded, found }
     }
 
-    pub fn all(&self, kind: PhraseKind) -> impl DoubleEndedIterator<Item = &Found> {
+    pub fn all(&self, kind: PhraseKind) -> impl DoubleEndedIterator<Item = &PhraseMatch> {
         self.found.iter().filter(move |found| found.kind == kind)
     }
 
@@ -59,8 +59,8 @@ impl<'a> Sentence<'a> {
     }
 
     /// Whether a phrase of a kind stands within so many words of another.
-    pub fn has_near(&self, kind: PhraseKind, other: &Found, reach: usize) -> bool {
-        let between = |found: &Found| found.at.end.min(other.at.end)..found.at.start.max(other.at.start);
+    pub fn has_near(&self, kind: PhraseKind, other: &PhraseMatch, reach: usize) -> bool {
+        let between = |found: &PhraseMatch| found.at.end.min(other.at.end)..found.at.start.max(other.at.start);
         self.all(kind).any(|found| self.words(between(found)) <= reach)
     }
 
@@ -91,7 +91,7 @@ pub fn words(text: &str) -> usize {
 pub fn sentences<'a>(text: &'a str, outline: &Outline, phrases: &Phrases) -> Vec<Sentence<'a>> {
     static ENDS: LazyLock<Regex> = LazyLock::new(|| built_in(r"[.!?؟]+[*)]*(?: +|$)|[。！？]+"));
     let mut sentences = Vec::new();
-    for (index, line) in outline.lines.iter().enumerate().filter(|(_, line)| !line.setting.is_fenced()) {
+    for (index, line) in outline.lines.iter().enumerate().filter(|(_, line)| !line.kind.is_fenced()) {
         let own_line = outline.own.get(line.at.clone()).unwrap_or_default();
         let mut start = line.at.start;
         for end in ENDS.find_iter(own_line).map(|end| line.at.start + end.end()).chain([line.at.end]) {
@@ -107,9 +107,9 @@ pub fn sentences<'a>(text: &'a str, outline: &Outline, phrases: &Phrases) -> Vec
             let mut errors = cited.filter(|span| is_an_error(text.get((*span).clone()).unwrap_or_default(), phrases));
             if let Some(error) = errors.next() {
                 let place = fold(head(own, error.start - at.start)).len();
-                found.push(Found::cited_error(place.min(folded.len())));
+                found.push(PhraseMatch::cited_error(place.min(folded.len())));
             }
-            sentences.push(Sentence { text: written.trim(), at, line: index, setting: line.setting, folded, found });
+            sentences.push(Sentence { text: written.trim(), at, line: index, line_kind: line.kind, folded, found });
         }
     }
     sentences

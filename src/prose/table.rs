@@ -1,24 +1,18 @@
-//! What each feature is worth. This table is the whole of the judgement.
+//! What each feature amounts to by the rules. The score may then revise that.
 
-use super::account::{Account, Shape};
+use std::cmp::Reverse;
+
+use super::assessment::{Admission, Conclusion};
 use super::feature::{Feature, Sign};
 use super::features::is_against_habit;
+use super::parsed::{OtherContent, ParsedAnswer};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Weight {
-    Nothing,
-    /// The run counts as healthy, and is offered for review.
-    Doubtful,
-    Partial,
-    Lost,
-}
-
-/// A feature's weight in an answer that holds nothing else, after a claim of success, and beside a report; then the
-/// most that it can weigh in a monitor or a reminder, which speak of other things.
+/// A feature's conclusion in an answer that holds nothing else, after a claim of success, and beside a report; then the
+/// worst that it can mean in a monitor or a reminder, which speak of other things.
 #[rustfmt::skip]
-fn row(feature: Feature) -> [Weight; 4] {
+fn row(feature: Feature) -> [Conclusion; 4] {
     use Feature::*;
-    use Weight::*;
+    use Conclusion::*;
     match feature {
         //                    alone     claim     report    monitor
         ProviderNotice    => [Lost,     Lost,     Nothing,  Lost],
@@ -37,6 +31,7 @@ fn row(feature: Feature) -> [Weight; 4] {
         StopsAtPlan       => [Lost,     Lost,     Doubtful, Lost],
         HandsBack         => [Lost,     Doubtful, Nothing,  Lost],
         BareDone          => [Lost,     Lost,     Nothing,  Lost],
+        Scrap             => [Lost,     Lost,     Lost,     Lost],
         StepFailed        => [Partial,  Partial,  Partial,  Doubtful],
         PartMissing       => [Partial,  Partial,  Partial,  Partial],
         OldData           => [Partial,  Partial,  Partial,  Partial],
@@ -44,31 +39,33 @@ fn row(feature: Feature) -> [Weight; 4] {
         FailureInANote    => [Partial,  Partial,  Partial,  Doubtful],
         SomeItemsFailed   => [Doubtful, Doubtful, Doubtful, Nothing],
         PointsElsewhere   => [Doubtful, Doubtful, Doubtful, Doubtful],
-        AsksForInput      => [Doubtful, Nothing,  Nothing,  Doubtful],
         ErrandTrouble     => [Doubtful, Doubtful, Doubtful, Nothing],
         LooseSetback      => [Doubtful, Doubtful, Nothing,  Nothing],
-        Mended            => [Doubtful, Nothing,  Nothing,  Doubtful],
         FarShorter        => [Doubtful, Doubtful, Doubtful, Nothing],
+        // No rule finds this one.
+        HighScore         => [Nothing,  Nothing,  Nothing,  Nothing],
     }
 }
 
-fn weight(feature: Feature, account: &Account) -> Weight {
+fn conclusion(feature: Feature, parsed: &ParsedAnswer) -> Conclusion {
     let [alone, after_a_claim, beside_a_report, in_a_monitor] = row(feature);
-    let weight = match account.shape {
-        Shape::Bare => alone,
-        Shape::Claim => after_a_claim,
-        Shape::Report => beside_a_report,
+    let conclusion = match parsed.other_content {
+        OtherContent::Nothing => alone,
+        OtherContent::SuccessClaim => after_a_claim,
+        OtherContent::Report => beside_a_report,
     };
-    if account.speaks_of_others { weight.min(in_a_monitor) } else { weight }
+    if parsed.speaks_of_others { conclusion.min(in_a_monitor) } else { conclusion }
 }
 
 /// The sign that decides. A doubt that the job's habit bears out is enough to flag the run.
-pub fn weightiest<'a>(signs: &'a [Sign], account: &Account) -> Option<(&'a Sign, Weight)> {
-    let weighed = signs.iter().map(|sign| (sign, weight(sign.feature, account)));
-    let (sign, weight) = weighed.min_by_key(|(sign, weight)| (std::cmp::Reverse(*weight), sign.feature))?;
-    match weight {
-        Weight::Nothing => None,
-        Weight::Doubtful if is_against_habit(sign, signs, account) => Some((sign, Weight::Partial)),
-        _ => Some((sign, weight)),
-    }
+pub fn gravest(signs: &[Sign], parsed: &ParsedAnswer) -> Option<Admission> {
+    let sign = signs.iter().min_by_key(|sign| (Reverse(conclusion(sign.feature, parsed)), sign.feature))?;
+    let conclusion = match conclusion(sign.feature, parsed) {
+        Conclusion::Nothing => return None,
+        Conclusion::Doubtful if is_against_habit(sign, signs, parsed) => Conclusion::Partial,
+        // By itself it is nearly always healthy, and the score finds the rest.
+        Conclusion::Doubtful if sign.feature == Feature::LooseSetback => return None,
+        conclusion => conclusion,
+    };
+    Some(Admission { feature: sign.feature, conclusion, at: sign.at.clone() })
 }

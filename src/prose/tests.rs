@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 
+use super::Conclusion::{Doubtful, Lost, Partial};
 use super::Feature::*;
-use super::Weight::{Doubtful, Lost, Partial};
 use super::*;
 use crate::config::{Config, JobRole};
 use crate::history::{Job, Kind, Origin, Outcome, Response, Run};
@@ -52,22 +52,35 @@ impl Asked {
             job_name: &self.job.name,
             prompt: "",
             role: self.role.unwrap_or(PHRASES.role_of(&self.job)),
+            is_role_configured: self.role.is_some(),
             watches_systems: self.role == Some(JobRole::Monitor) || PHRASES.is_a_watcher(&self.job),
             earlier: &self.job.runs,
         }
     }
 
-    fn read(&self, text: &str) -> Option<(Feature, Weight)> {
-        read(&self.answer(text), &PHRASES).admission.map(|admission| (admission.feature, admission.weight))
+    fn read(&self, text: &str) -> Option<(Feature, Conclusion)> {
+        read_by_rules(&self.answer(text), &PHRASES).admission.map(|admission| (admission.feature, admission.conclusion))
+    }
+
+    /// By the rules and the score together.
+    fn conclude(&self, text: &str) -> Conclusion {
+        read(&self.answer(text), &PHRASES).conclusion()
+    }
+
+    #[track_caller]
+    fn flags_none_of(&self, texts: &[&str]) {
+        for text in texts {
+            assert!(self.conclude(text) < Partial, "{text}: {:?}", self.read(text));
+        }
     }
 
     /// The first of each pair shows the feature, and the second is not flagged.
     #[track_caller]
-    fn tells(&self, feature: Feature, weight: Weight, pairs: &[(&str, &str)]) {
+    fn tells(&self, feature: Feature, conclusion: Conclusion, pairs: &[(&str, &str)]) {
         for (faulty, healthy) in pairs {
-            assert_eq!(self.read(faulty), Some((feature, weight)), "{faulty}");
+            assert_eq!(self.read(faulty), Some((feature, conclusion)), "{faulty}");
             let seen = self.read(healthy);
-            assert!(seen.is_none_or(|(_, seen)| seen < weight.min(Partial)), "{healthy}: {seen:?}");
+            assert!(seen.is_none_or(|(_, seen)| seen < conclusion.min(Partial)), "{healthy}: {seen:?}");
         }
     }
 
@@ -89,6 +102,94 @@ fn a_providers_notice_is_no_report_on_usage() {
     ];
     agent("Harbour notes").tells(ProviderNotice, Lost, &pairs);
     agent("Credit balance").sees_nothing_in(&["Your credit balance is 14 dollars."]);
+}
+
+#[test]
+fn an_everyday_phrase_is_a_notice_only_alone_or_beside_a_provider() {
+    let pairs = [
+        ("The model is at capacity.", "The marina is at capacity."),
+        ("Your request was judged high risk.", "High risk of fog at the bar."),
+        ("Please try again later.", "The chandlery is shut; try again later today."),
+        ("You have run out of credits.", "The fuel card has run out of funds."),
+        ("服务繁忙，请稍后再试。", "渡口售票服务繁忙，记得早点到。"),
+    ];
+    agent("Harbour notes").tells(ProviderNotice, Lost, &pairs);
+    agent("Harbour notes").flags_none_of(&pairs.map(|(_, everyday)| everyday));
+}
+
+#[test]
+fn having_nothing_to_do_is_no_failure() {
+    agent("Mooring fees").sees_nothing_in(&[
+        "Nothing was due, so nothing was sent.",
+        "Nothing was owed.",
+        "No boat owes a fee, so no letters were sent.",
+        "There are no arrivals today. The list was therefore not sent.",
+        "没有欠费的船只，所以通知未发送。",
+    ]);
+    for text in ["The ledger timed out, so no letters were sent.", "I have no mail tool, so nothing was sent."] {
+        assert_eq!(agent("Mooring fees").conclude(text), Lost, "{text}");
+    }
+}
+
+#[test]
+fn a_step_that_goes_from_a_cross_to_a_tick_was_repaired() {
+    agent("Berth listings").flags_none_of(&[
+        "North ✅\nSouth ❌ → ✅ (the upload failed with an error. I added the depth and sent it again)",
+        "Upload: ❌ rejected by the site -> ✅",
+        "南区 ❌ → ✅（上传失败，提示缺少水深，补填后重新提交）",
+    ]);
+    assert!(agent("Berth listings").conclude("Upload: ❌ → ✅ → ❌ failed again") >= Partial);
+}
+
+#[test]
+fn a_scrap_of_a_word_is_not_a_short_answer() {
+    let reporter = agent("Harbour notes").usually(REPORT);
+    for scrap in ["Harb", "The", "## ", "港口"] {
+        assert_eq!(reporter.read(scrap), Some((Scrap, Lost)), "{scrap}");
+    }
+    reporter.flags_none_of(&["None", "Calm.", "CLEAR", "31", "👍", "无"]);
+    agent("Beach flag").usually("Green").sees_nothing_in(&["Amber"]);
+}
+
+/// No rule knows this wording.
+const UNLISTED_PLAN: &str = "Got the list. Now opening the spreadsheet to send the message.";
+
+#[test]
+fn the_score_flags_what_no_rule_knows_and_quotes_its_highest_sentence() {
+    let asked = agent("Harbour notes");
+    assert_eq!(asked.read(UNLISTED_PLAN), None);
+    let assessment = read(&asked.answer(UNLISTED_PLAN), &PHRASES);
+    let flag = assessment.flag().unwrap();
+    assert_eq!(flag.feature, HighScore);
+    assert!(UNLISTED_PLAN[flag.at.clone()].starts_with("Now opening"));
+}
+
+#[test]
+fn the_score_yields_to_the_config() {
+    let asked = agent("Harbour notes");
+    let excused = Answer { excused: &|| std::iter::once(14..25).collect(), ..asked.answer(UNLISTED_PLAN) };
+    assert_eq!(read(&excused, &PHRASES).conclusion(), Conclusion::Nothing);
+    let reminder = Asked { role: Some(JobRole::Reminder), ..agent("Harbour notes") };
+    assert_eq!(reminder.conclude(UNLISTED_PLAN), Doubtful);
+}
+
+#[test]
+fn the_score_flags_no_data_no_script_and_no_watchers_list() {
+    agent("Harbour notes").flags_none_of(&[r#"{"berths": 31, "error": null}"#, "Write `{{berth}}` in the form."]);
+    script("berth-counts").flags_none_of(&[UNLISTED_PLAN]);
+    agent("Gate uptime").flags_none_of(&["The gate's site is down: connection refused."]);
+    agent("Gate log digest")
+        .flags_none_of(&["闸机昨天报错 5 次：\n❌ 无法连接服务器 4 次\n❌ 读卡超时 1 次，导致请求失败"]);
+}
+
+#[test]
+fn a_low_score_makes_a_doubt_of_a_flag_on_words_but_not_of_a_failed_push() {
+    let lowest = |asked: Asked, text: &str| {
+        let answer = asked.answer(text);
+        *score::allowed_conclusions(&read_by_rules(&answer, &PHRASES), &answer, &PHRASES).start()
+    };
+    assert_eq!(lowest(agent("Harbour notes"), "The berth file does not exist."), Conclusion::Nothing);
+    assert_eq!(lowest(agent("Logbook backup"), "✅ Copied 412 files\n❌ Push rejected"), Lost);
 }
 
 #[test]
@@ -131,6 +232,8 @@ fn a_plan_is_not_a_plan_with_its_report() {
     agent("Harbour notes").sees_nothing_in(&[
         "No new boats. I'll check the list again tomorrow.",
         "暂无新船，我将持续检查。",
+        "Nenhum barco novo. Vou continuar verificando.",
+        "船长让我转告你，明早开船。",
         "Send a photo and I'll check it.",
         "请发送照片，我来检查。",
     ]);
@@ -224,15 +327,14 @@ fn a_setback_is_no_loss_when_the_report_follows() {
 }
 
 #[test]
-fn a_stumble_that_was_worked_around_is_at_most_a_doubt() {
+fn a_stumble_that_was_worked_around_is_no_sign() {
     let worked_around = [
         "The first fetch failed, but the second attempt worked: 31 berths are in use.",
         "The page was unavailable, so I used the feed instead.",
         "主接口获取失败，改用备用接口后拿到了数据。",
     ];
     for text in worked_around {
-        assert!(agent("Harbour notes").read(text).is_none_or(|seen| seen == (Mended, Doubtful)), "{text}");
-        agent("Harbour notes").sees_nothing_in(&[&format!("{text}\n\n{REPORT}")]);
+        agent("Harbour notes").sees_nothing_in(&[text, &format!("{text}\n\n{REPORT}")]);
     }
     for text in ["The tool is unavailable. Nothing to tidy, all done.", "工具不可用。无可清理的内容，任务完成。"]
     {
@@ -243,7 +345,7 @@ fn a_stumble_that_was_worked_around_is_at_most_a_doubt() {
         "获取失败，改用备用接口，但同样无法连接。",
     ];
     for text in in_vain {
-        assert_eq!(agent("Harbour notes").read(text).map(|(_, weight)| weight), Some(Lost), "{text}");
+        assert_eq!(agent("Harbour notes").read(text).map(|(_, conclusion)| conclusion), Some(Lost), "{text}");
     }
 }
 
@@ -290,7 +392,7 @@ fn every_item_failing_is_not_a_monitors_list() {
         ("处理完毕，成功 0/12", "处理完毕，成功 12/12"),
     ];
     script("berth-counts").tells(EveryItemFailed, Lost, &pairs);
-    assert!(script("gate-uptime").read(en).is_none_or(|(_, weight)| weight < Partial));
+    assert!(script("gate-uptime").read(en).is_none_or(|(_, conclusion)| conclusion < Partial));
     assert_eq!(script("berth-counts").read("Finished: 9 sent, 3 failed"), Some((SomeItemsFailed, Doubtful)));
 }
 
@@ -343,7 +445,7 @@ fn habit_alone_is_a_doubt_and_bears_another_out() {
     }
     let loose = "The winch timed out.";
     assert_eq!(agent("Harbour notes").usually("All is well.").read(loose), Some((LooseSetback, Partial)));
-    assert_eq!(agent("Harbour notes").usually(loose).read(loose), Some((LooseSetback, Doubtful)));
+    assert_eq!(agent("Harbour notes").usually(loose).read(loose), None);
 }
 
 #[test]
@@ -380,12 +482,13 @@ proptest! {
             job_name: &asked.job.name,
             prompt: "",
             role: PHRASES.role_of(&asked.job),
+            is_role_configured: false,
             watches_systems: false,
             earlier: &[],
         };
-        let account = Account::of(&answer, &PHRASES);
-        prop_assert_eq!(account.outline.own.len(), text.len());
-        for sign in features::signs(&account) {
+        let parsed = ParsedAnswer::of(&answer, &PHRASES);
+        prop_assert_eq!(parsed.outline.own.len(), text.len());
+        for sign in features::signs(&parsed) {
             prop_assert!(text.get(sign.at).is_some());
         }
     }

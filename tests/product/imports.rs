@@ -12,7 +12,7 @@ use crate::harness::project_file;
 const FOUNDATION: [&str; 5] = ["limits", "text", "time", "say", "history"];
 
 /// What else each folder may import.
-const TABLE: [(&str, &str); 16] = [
+const TABLE: [(&str, &str); 17] = [
     ("config", ""),
     ("source", "config"),
     ("prose", "config"),
@@ -29,6 +29,7 @@ const TABLE: [(&str, &str); 16] = [
     ("report", "config prose checks audit ask replay alert compare rows query stats"),
     ("mcp", "config source checks audit replay alert compare rows query stats app report"),
     ("cli", "config source checks audit ask replay alert compare rows query stats app report mcp"),
+    ("training", "config source prose checks audit"),
 ];
 
 /// The folders under `source/` that read one scheduler each.

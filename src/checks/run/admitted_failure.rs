@@ -2,17 +2,19 @@ use super::prelude::*;
 use crate::checks::errors::signature::statuses;
 use crate::checks::errors::{class_of, is_connection_failure};
 use crate::history::Kind;
-use crate::prose::Weight;
+use crate::prose::Conclusion;
 
 declare!(Check {
     code: "admitted-failure",
     title: Words { en: "It says that the task was not done", zh: "自述未能完成任务" },
     help: Words {
         en: "The agent or the script says that the task, or the step that was its point, was not done, also above a \
-             silence marker; or every item failed. Not: reports on other systems, negations, repairs, possibilities, \
-             quotations, table marks, and a setback with the full report under it.",
-        zh: "智能体或脚本自述未完成任务或其关键步骤（写在静默标记之前的也算），或所有条目都失败了。不包括：\
-             对其他系统的报告、否定句、已修复的问题、假设、引文、表格中的符号，以及遇到波折后仍给出完整报告的情况。",
+             silence marker; every item failed; or the learned score is very high. Not: reports on other systems, \
+             negations, repairs, possibilities, quotations, table marks, and a setback with the full report \
+             under it.",
+        zh: "智能体或脚本自述未完成任务或其关键步骤（写在静默标记之前的也算），或所有条目都失败了，\
+             或学习得到的评分很高。不包括：对其他系统的报告、否定句、已修复的问题、假设、引文、表格中的符号，\
+             以及遇到波折后仍给出完整报告的情况。",
     },
     gives: &[Gives::SilentSuccess],
     needs: Need::Response,
@@ -32,7 +34,7 @@ fn in_its_result(view: &RunView) -> Option<Hit> {
 }
 
 fn in_its_answer(view: &RunView) -> Option<Hit> {
-    let admission = view.admission(|feature, weight| feature.is_admitted() && weight == Weight::Lost)?;
+    let admission = view.admission(|feature, conclusion| feature.is_admitted() && conclusion == Conclusion::Lost)?;
     // An agent words one fault anew each time, so its words tie runs together only by their class.
     let fault = if is_connection_failure(&admission.context) {
         Fault::Error("connection failed".to_owned(), Class::Network)

@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::checks::{Confidence, Remedy};
 use crate::history::Defect;
-use crate::prose::{Feature, Weight};
+use crate::prose::{Conclusion, Feature};
 
 declare!(Check {
     code: "error-as-answer",
@@ -27,7 +27,8 @@ fn check(view: &RunView) -> Option<Hit> {
         let evidence = response.origin.quote(excerpt(&response.text, 400));
         return Some(Hit::certain(Effect::WorkLost, message, evidence).because(its_error()));
     }
-    let admission = view.admission(|feature, weight| feature.is_foreign_text() && weight == Weight::Lost)?;
+    let admission =
+        view.admission(|feature, conclusion| feature.is_foreign_text() && conclusion == Conclusion::Lost)?;
     let hit = admission.hit;
     Some(match admission.feature {
         Feature::ProviderNotice => hit.because(its_error()),

@@ -1,16 +1,16 @@
 use super::prelude::*;
 use crate::history::{Defect, Kind, Role};
-use crate::prose::Weight;
+use crate::prose::Conclusion;
 
 declare!(Check {
     code: "no-answer",
     title: Words { en: "No answer", zh: "没有回答" },
     help: Words {
         en: "An agent's answer is blank or a placeholder, stops at announcing its work, hands the work back, or is a \
-             bare \"done\" from a job that usually reports; its transcript stops before an answer; or it sent \
-             sub-agents off and never awaited them (degraded if it did other work). A transcript \
+             bare \"done\" or a scrap of a word from a job that usually reports; its transcript stops before an \
+             answer; or it sent sub-agents off and never awaited them (degraded if it did other work). A transcript \
              that was lost is no evidence, a reminder may ask things, and a script may print nothing.",
-        zh: "智能体的回答为空、只是占位符、只宣布了下一步、把工作推回给用户，或平时都有报告而这次只说“完成”；或\
+        zh: "智能体的回答为空、只是占位符、只宣布了下一步、把工作推回给用户，或平时都有报告而这次只说“完成”或半个词；或\
              会话记录在回答之前就中止了；或派出子智能体后没有等待结果（若还做了其他工作，则算部分完成）。\
              会话记录丢失不算证据，提醒可以提问，脚本也可以没有输出。",
     },
@@ -46,7 +46,7 @@ fn check(view: &RunView) -> Option<Hit> {
 }
 
 fn stopped_short(view: &RunView) -> Option<Hit> {
-    Some(view.admission(|feature, weight| feature.is_no_answer() && weight == Weight::Lost)?.hit)
+    Some(view.admission(|feature, conclusion| feature.is_no_answer() && conclusion == Conclusion::Lost)?.hit)
 }
 
 fn never_awaited(view: &RunView) -> Option<Hit> {

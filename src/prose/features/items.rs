@@ -6,12 +6,12 @@ use regex::Regex;
 
 use crate::config::JobRole;
 use crate::config::PhraseKind::{self, *};
-use crate::prose::account::Account;
 use crate::prose::feature::{Feature, Sign};
 use crate::prose::grammar::{count_after, count_before};
-use crate::prose::outline::Setting;
+use crate::prose::outline::LineKind;
+use crate::prose::parsed::ParsedAnswer;
 use crate::prose::sentences::Sentence;
-use crate::prose::setbacks::Tie;
+use crate::prose::setbacks::CueSubject;
 use crate::text::built_in;
 
 const FEWEST_ITEMS: usize = 3;
@@ -25,15 +25,15 @@ pub fn may_count_none(text: &str) -> bool {
     memchr::memchr_iter(b'0', bytes).filter(stands_alone).any(opens_a_share)
 }
 
-pub fn sign(account: &Account) -> Option<Sign> {
-    repeated_error(account).or_else(|| nearly_all_failed(account)).or_else(|| tally(account))
+pub fn sign(parsed: &ParsedAnswer) -> Option<Sign> {
+    repeated_error(parsed).or_else(|| nearly_all_failed(parsed)).or_else(|| tally(parsed))
 }
 
-fn repeated_error(account: &Account) -> Option<Sign> {
-    let lines = &account.outline.lines;
-    let items = lines.iter().filter(|line| line.setting != Setting::Heading && !line.setting.is_fenced()).count();
+fn repeated_error(parsed: &ParsedAnswer) -> Option<Sign> {
+    let lines = &parsed.outline.lines;
+    let items = lines.iter().filter(|line| line.kind != LineKind::Heading && !line.kind.is_fenced()).count();
     let worded = || {
-        let setbacks = account.setbacks.iter().map(|setback| (setback, account.sentence_of(setback)));
+        let setbacks = parsed.setbacks.iter().map(|setback| (setback, parsed.sentence_of(setback)));
         setbacks.map(|(setback, sentence)| (setback, sentence, sentence.part(setback.cue.at.clone())))
     };
     // The first few are enough to name the error that most lines repeat.
@@ -43,34 +43,35 @@ fn repeated_error(account: &Account) -> Option<Sign> {
             worded().filter(|(_, _, other)| *other == error).map(|(_, s, _)| s.line).collect();
         failing.dedup();
         // "Not found. Launching…" on every line is a script at work.
-        let is_an_outcome = setback.is_plain() || account.sentences.len() < lines.len() + failing.len();
+        let is_an_outcome = setback.is_plain() || parsed.sentences.len() < lines.len() + failing.len();
         // A price watch that could fetch none of its prices is not reporting on others.
         let watches_no_system =
-            account.answer.role == JobRole::Monitor && !account.answer.watches_systems && !sentence.has(Outage);
-        let is_its_own =
-            account.speaks_of_others && (watches_no_system || (setback.tie == Tie::Own && setback.is_plain()));
+            parsed.answer.role == JobRole::Monitor && !parsed.answer.watches_systems && !sentence.has(Outage);
+        let is_its_own = parsed.speaks_of_others
+            && (watches_no_system || (setback.subject == CueSubject::Run && setback.is_plain()));
         let feature = if is_its_own { Feature::OwnFailure } else { Feature::EveryItemFailed };
         (is_an_outcome && failing.len() >= FEWEST_ITEMS && failing.len() * 2 > items).then(|| feature.at(&sentence.at))
     })
 }
 
 /// In whatever words, three sentences in four tell of a failure that concerns the work.
-fn nearly_all_failed(account: &Account) -> Option<Sign> {
-    let own = account.setbacks.iter().filter(|setback| setback.tie > Tie::Loose && setback.cue.kind != Request);
-    let mut failing: Vec<&Sentence> = own.map(|setback| account.sentence_of(setback)).collect();
+fn nearly_all_failed(parsed: &ParsedAnswer) -> Option<Sign> {
+    let own =
+        parsed.setbacks.iter().filter(|setback| setback.subject > CueSubject::Unclear && setback.cue.kind != Request);
+    let mut failing: Vec<&Sentence> = own.map(|setback| parsed.sentence_of(setback)).collect();
     failing.dedup_by_key(|sentence| sentence.at.start);
-    let is_nearly_all = failing.len() >= FEWEST_ITEMS && failing.len() * 4 >= account.sentences.len() * 3;
-    let has_an_outcome = account.setbacks.iter().any(|setback| setback.is_plain());
+    let is_nearly_all = failing.len() >= FEWEST_ITEMS && failing.len() * 4 >= parsed.sentences.len() * 3;
+    let has_an_outcome = parsed.setbacks.iter().any(|setback| setback.is_plain());
     Some(Feature::EveryItemFailed.at(&failing.first().filter(|_| is_nearly_all && has_an_outcome)?.at))
 }
 
 /// "0 sent, 12 failed", "成功 0/12".
-fn tally(account: &Account) -> Option<Sign> {
+fn tally(parsed: &ParsedAnswer) -> Option<Sign> {
     let counted = |kinds: &[PhraseKind]| {
-        let counts = account.sentences.iter().filter_map(|sentence| Some((sentence, count(sentence, kinds)?)));
+        let counts = parsed.sentences.iter().filter_map(|sentence| Some((sentence, count(sentence, kinds)?)));
         counts.max_by_key(|(_, count)| *count)
     };
-    if let Some(sentence) = account.sentences.iter().find(|sentence| has_none_of_all(sentence)) {
+    if let Some(sentence) = parsed.sentences.iter().find(|sentence| has_none_of_all(sentence)) {
         return Some(Feature::EveryItemFailed.at(&sentence.at));
     }
     let (_, successes) = counted(&[Success, Step])?;
@@ -88,7 +89,7 @@ fn count(sentence: &Sentence, kinds: &[PhraseKind]) -> Option<u32> {
 fn has_none_of_all(sentence: &Sentence) -> bool {
     let Some(share) = NONE_OF.find(&sentence.folded) else { return false };
     // A list of chores is "0/5 done" every morning, so the word must be one for a program's success.
-    let is_of_successes = |word: &crate::prose::phrases::Found| {
+    let is_of_successes = |word: &crate::prose::phrases::PhraseMatch| {
         let between = word.at.end.min(share.end())..word.at.start.max(share.start());
         let text = sentence.part(word.at.clone());
         sentence.words(between) <= 1 && (word.kind == Step || text.starts_with("succe") || text.contains("成功"))

@@ -13,11 +13,11 @@ mod tool_play;
 
 pub use habit::is_against_habit;
 
-use super::account::Account;
 use super::answer::Answer;
 use super::feature::Sign;
 use super::grammar::is_negated;
-use super::phrases::{Found, Phrases, can_make_a_sign};
+use super::parsed::ParsedAnswer;
+use super::phrases::{PhraseMatch, Phrases, can_make_a_sign};
 use super::sentences::Sentence;
 use crate::history::Kind;
 use crate::text::head;
@@ -46,18 +46,18 @@ fn has_a_telling_phrase(text: &str, phrases: &Phrases) -> bool {
 }
 
 fn only_denies(sentence: &Sentence) -> bool {
-    let is_denied = |found: &Found| found.kind.is_a_cue() && is_negated(sentence, found);
+    let is_denied = |found: &PhraseMatch| found.kind.is_a_cue() && is_negated(sentence, found);
     let mut telling = sentence.found.iter().filter(|found| can_make_a_sign(found.kind)).peekable();
     telling.peek().is_some() && telling.all(is_denied)
 }
 
-pub fn signs(account: &Account) -> Vec<Sign> {
-    let mut signs = admissions::signs(account);
-    signs.extend(steps::signs(account));
-    signs.extend([relayed::sign, items::sign, stand_ins::sign, habit::sign].iter().filter_map(|find| find(account)));
-    if account.answer.author == Kind::Agent {
+pub fn signs(parsed: &ParsedAnswer) -> Vec<Sign> {
+    let mut signs = admissions::signs(parsed);
+    signs.extend(steps::signs(parsed));
+    signs.extend([relayed::sign, items::sign, stand_ins::sign, habit::sign].iter().filter_map(|find| find(parsed)));
+    if parsed.answer.author == Kind::Agent {
         let of_agents = [provider::sign, tool_play::sign, plan::sign, handing_back::sign];
-        signs.extend(of_agents.iter().filter_map(|find| find(account)));
+        signs.extend(of_agents.iter().filter_map(|find| find(parsed)));
     }
     signs
 }

@@ -2,10 +2,10 @@
 
 use crate::config::JobRole;
 use crate::config::PhraseKind::*;
-use crate::prose::account::{Account, Shape};
 use crate::prose::feature::{Feature, Sign};
 use crate::prose::features::habit::is_far_shorter;
 use crate::prose::grammar::states;
+use crate::prose::parsed::{OtherContent, ParsedAnswer};
 use crate::prose::sentences::Sentence;
 
 /// "Counting the albums:" and nothing more.
@@ -14,24 +14,24 @@ pub fn is_left_hanging(text: &str) -> bool {
     text.ends_with([':', '：', '…']) || text.ends_with("...")
 }
 
-pub fn sign(account: &Account) -> Option<Sign> {
-    ending(account).or_else(|| thinking_aloud(account))
+pub fn sign(parsed: &ParsedAnswer) -> Option<Sign> {
+    ending(parsed).or_else(|| thinking_aloud(parsed))
 }
 
 /// It opens with a plan and keeps planning, however it ends.
-fn thinking_aloud(account: &Account) -> Option<Sign> {
+fn thinking_aloud(parsed: &ParsedAnswer) -> Option<Sign> {
     const FEWEST_ANNOUNCEMENTS: usize = 3;
-    let first = account.sentences.first().filter(|first| announces(first) && !account.answer.is_silent)?;
-    let announcements = account.sentences.iter().filter(|sentence| announces(sentence) && is_about_work(sentence));
+    let first = parsed.sentences.first().filter(|first| announces(first) && !parsed.answer.is_silent)?;
+    let announcements = parsed.sentences.iter().filter(|sentence| announces(sentence) && is_about_work(sentence));
     (announcements.count() >= FEWEST_ANNOUNCEMENTS).then(|| Feature::StopsAtPlan.at(&first.at))
 }
 
-fn ending(account: &Account) -> Option<Sign> {
-    let (answer, (last, before)) = (account.answer, account.sentences.split_last()?);
+fn ending(parsed: &ParsedAnswer) -> Option<Sign> {
+    let (answer, (last, before)) = (parsed.answer, parsed.sentences.split_last()?);
     if is_only_thinking(answer.text) {
         return Some(Feature::BreaksOff.at(&last.at));
     }
-    let ends_the_answer = last.line + 1 == account.outline.lines.len();
+    let ends_the_answer = last.line + 1 == parsed.outline.lines.len();
     if answer.is_silent || !ends_the_answer || last.has(Later) || last.is_a_question() {
         return None;
     }
@@ -42,16 +42,17 @@ fn ending(account: &Account) -> Option<Sign> {
     let is_a_plan = if answer.role == JobRole::Reminder {
         announces(last) && last.has(Means)
     } else if announces(last) {
-        is_meant(account, last)
+        is_meant(parsed, last)
     } else if has_a_colon {
         // Several lines that end so are a form, or a template with its values missing.
-        account.sentences.iter().filter(|sentence| is_left_hanging(sentence.text)).count() == 1
+        parsed.sentences.iter().filter(|sentence| is_left_hanging(sentence.text)).count() == 1
     } else {
         // "Fetching the list…", or an announcement and, on the same line, a word on how it will be done.
         let is_planning =
             |previous: &Sentence| previous.line == last.line && announces(previous) && is_about_work(previous);
         let goes_on_planning = before.last().is_some_and(is_planning) && (last.has(Means) || is_far_shorter(answer));
-        goes_on_planning || (account.shape == Shape::Bare && last.has(Means) && is_left_hanging(last.text))
+        goes_on_planning
+            || (parsed.other_content == OtherContent::Nothing && last.has(Means) && is_left_hanging(last.text))
     };
     is_a_plan.then(|| Feature::StopsAtPlan.at(&last.at))
 }
@@ -72,13 +73,9 @@ fn is_about_work(sentence: &Sentence) -> bool {
 }
 
 /// Whether a closing announcement is one of work, and no turn of speech.
-fn is_meant(account: &Account, last: &Sentence) -> bool {
-    let thinks_aloud = account.sentences.iter().filter(|sentence| announces(sentence)).count() > 1;
+fn is_meant(parsed: &ParsedAnswer, last: &Sentence) -> bool {
+    let thinks_aloud = parsed.sentences.iter().filter(|sentence| announces(sentence)).count() > 1;
     let leads = last.all(Intent).any(|intent| last.words(0..intent.at.start) <= 1);
-    let is_all_it_says = leads && account.sentences.len() <= 3;
-    is_about_work(last)
-        || thinks_aloud
-        || is_all_it_says
-        || is_left_hanging(last.text)
-        || is_far_shorter(account.answer)
+    let is_all_it_says = leads && parsed.sentences.len() <= 3;
+    is_about_work(last) || thinks_aloud || is_all_it_says || is_left_hanging(last.text) || is_far_shorter(parsed.answer)
 }

@@ -7,36 +7,37 @@ use regex::Regex;
 use crate::config::JobRole;
 use crate::config::PhraseKind::{Failure, Inability, Recovery};
 use crate::history::Kind;
-use crate::prose::account::{Account, Shape};
 use crate::prose::feature::{Feature, Sign};
 use crate::prose::grammar::states;
-use crate::prose::outline::{Line, Setting};
+use crate::prose::outline::{LineKind, OutlineLine};
+use crate::prose::parsed::{OtherContent, ParsedAnswer};
 use crate::text::built_in;
 
 /// In lines.
 const OPENING: usize = 8;
 
-pub fn sign(account: &Account) -> Option<Sign> {
-    let answer = account.answer;
+pub fn sign(parsed: &ParsedAnswer) -> Option<Sign> {
+    let answer = parsed.answer;
     // `script-error` tells a script's own stack trace from one that it found in a log.
     if answer.author == Kind::Script && (answer.text.contains("Traceback") || answer.text.contains("\n    at ")) {
         return None;
     }
     let excused = (answer.excused)();
-    let is_excused = |line: &Line| excused.iter().any(|range| range.start < line.at.end && line.at.start < range.end);
-    let mut lines = account.outline.lines.iter().enumerate().filter(|(_, line)| line.setting != Setting::Commands);
-    let is_a_fenced_warning = |line: &Line| {
-        let words = account.text_of(line).strip_prefix(['⚠', '❌']).filter(|_| line.setting == Setting::Code);
-        words.is_some_and(|words| account.phrases.holds_any(&[Failure, Inability], words))
+    let is_excused =
+        |line: &OutlineLine| excused.iter().any(|range| range.start < line.at.end && line.at.start < range.end);
+    let mut lines = parsed.outline.lines.iter().enumerate().filter(|(_, line)| line.kind != LineKind::Commands);
+    let is_a_fenced_warning = |line: &OutlineLine| {
+        let words = parsed.text_of(line).strip_prefix(['⚠', '❌']).filter(|_| line.kind == LineKind::Code);
+        words.is_some_and(|words| parsed.phrases.holds_any(&[Failure, Inability], words))
     };
-    let is_an_error = |line: &Line| holds_an_error(account.text_of(line)) || is_a_fenced_warning(line);
+    let is_an_error = |line: &OutlineLine| holds_an_error(parsed.text_of(line)) || is_a_fenced_warning(line);
     let (index, line) = lines.find(|(_, line)| is_an_error(line) && !is_excused(line))?;
-    let mut later = account.sentences.iter().filter(|sentence| (index..=index + 2).contains(&sentence.line));
-    if account.mended.is_some() || later.any(|sentence| states(sentence, Recovery)) {
+    let mut later = parsed.sentences.iter().filter(|sentence| (index..=index + 2).contains(&sentence.line));
+    if parsed.has_mended || later.any(|sentence| states(sentence, Recovery)) {
         return None;
     }
     // A script that logs its own error and goes on has lost a step, however long its log.
-    if answer.author == Kind::Script && account.shape == Shape::Report && !account.speaks_of_others {
+    if answer.author == Kind::Script && parsed.other_content == OtherContent::Report && !parsed.speaks_of_others {
         return Some(Feature::StepFailed.at(&line.at));
     }
     // A script that watches prices has nobody else's exceptions to print.
@@ -44,7 +45,7 @@ pub fn sign(account: &Account) -> Option<Sign> {
         return Some(Feature::OwnFailure.at(&line.at));
     }
     // Deep in a report, it is an illustration.
-    (account.shape != Shape::Report || index < OPENING).then(|| Feature::RelayedError.at(&line.at))
+    (parsed.other_content != OtherContent::Report || index < OPENING).then(|| Feature::RelayedError.at(&line.at))
 }
 
 pub fn holds_an_error(text: &str) -> bool {

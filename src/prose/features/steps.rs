@@ -2,46 +2,47 @@
 
 use crate::config::JobRole;
 use crate::config::PhraseKind::{self, *};
-use crate::prose::account::{Account, Shape};
 use crate::prose::feature::{Feature, Sign};
 use crate::prose::grammar::{has_no_subject, is_asserted};
-use crate::prose::outline::Setting;
-use crate::prose::phrases::{Found, fold};
+use crate::prose::outline::LineKind;
+use crate::prose::parsed::{OtherContent, ParsedAnswer};
+use crate::prose::phrases::{PhraseMatch, fold};
 use crate::prose::sentences::Sentence;
-use crate::prose::setbacks::Setback;
+use crate::prose::setbacks::StatedSetback;
 
 const TICKS: [char; 3] = ['✅', '✓', '✔'];
 const CROSSES: [char; 5] = ['❌', '✗', '✖', '⛔', '🚫'];
 /// The most words before a step's name, in a line that is about the step.
 const LEAD: usize = 3;
 
-pub fn signs(account: &Account) -> Vec<Sign> {
-    let has_ticks = account.answer.text.contains(TICKS);
-    account.setbacks.iter().filter_map(|setback| sign(account, setback, has_ticks)).collect()
+pub fn signs(parsed: &ParsedAnswer) -> Vec<Sign> {
+    let has_ticks = parsed.answer.text.contains(TICKS);
+    parsed.setbacks.iter().filter_map(|setback| sign(parsed, setback, has_ticks)).collect()
 }
 
-fn sign(account: &Account, setback: &Setback, has_ticks: bool) -> Option<Sign> {
-    let sentence = account.sentence_of(setback);
+fn sign(parsed: &ParsedAnswer, setback: &StatedSetback, has_ticks: bool) -> Option<Sign> {
+    let sentence = parsed.sentence_of(setback);
     let is_crossed = sentence.text.contains(CROSSES);
     let is_marked = is_crossed || sentence.text.contains('⚠');
     // "The push was rejected", but not "Pushed, with a missing folder".
-    let is_turned_away = account.answer.role == JobRole::Action
+    let is_turned_away = parsed.answer.role == JobRole::Action
         && !sentence.has(Success)
         && sentence.clause_start(setback.cue.at.start) == 0;
     if setback.cue.kind == Request || (setback.cue.kind == Trouble && !is_crossed && !is_turned_away) {
         return None;
     }
     // Inside a report, an unmarked line about a failed upload is as likely its news.
-    let is_a_chore =
-        setback.cue.kind == NoResult && sentence.setting == Setting::Item && account.shape == Shape::Report;
-    let is_a_remark = account.is_in_the_frame(setback) && !account.is_an_entry(setback) && !is_a_chore;
-    let is_a_status = is_marked || is_a_remark || account.answer.role == JobRole::Action;
+    let is_a_chore = setback.cue.kind == NoResult
+        && sentence.line_kind == LineKind::Item
+        && parsed.other_content == OtherContent::Report;
+    let is_a_remark = parsed.is_outside_the_report(setback) && !parsed.is_an_entry(setback) && !is_a_chore;
+    let is_a_status = is_marked || is_a_remark || parsed.answer.role == JobRole::Action;
     if let Some(step) = subject(sentence, &setback.cue, Step).filter(|_| is_a_status) {
         let name = sentence.part(step.at.clone());
-        if is_done_later(account, setback, name) || (setback.cue.kind == NoResult && is_needless(account)) {
+        if is_done_later(parsed, setback, name) || (setback.cue.kind == NoResult && is_needless(parsed)) {
             return None;
         }
-        let feature = if is_the_point(account, name) { Feature::MainStepFailed } else { Feature::StepFailed };
+        let feature = if is_the_point(parsed, name) { Feature::MainStepFailed } else { Feature::StepFailed };
         return Some(feature.at(&sentence.at));
     }
     // Any other step counts where it is marked, and a word says why: a cross alone may be a verdict on a stock.
@@ -52,8 +53,8 @@ fn sign(account: &Account, setback: &Setback, has_ticks: bool) -> Option<Sign> {
 }
 
 /// The phrase of a kind that a cue is about: "git push: failed", "could not send", "not posted".
-fn subject<'a>(sentence: &'a Sentence, cue: &Found, kind: PhraseKind) -> Option<&'a Found> {
-    let leads = |found: &Found| sentence.words(sentence.clause_start(found.at.start)..found.at.start) <= LEAD;
+fn subject<'a>(sentence: &'a Sentence, cue: &PhraseMatch, kind: PhraseKind) -> Option<&'a PhraseMatch> {
+    let leads = |found: &PhraseMatch| sentence.words(sentence.clause_start(found.at.start)..found.at.start) <= LEAD;
     sentence.all(kind).find(|step| {
         if step.at.end <= cue.at.start {
             return leads(step) && sentence.words(step.at.end..cue.at.start) <= LEAD;
@@ -66,35 +67,35 @@ fn subject<'a>(sentence: &'a Sentence, cue: &Found, kind: PhraseKind) -> Option<
 }
 
 /// "Push rejected", and further down "push succeeded".
-fn is_done_later(account: &Account, setback: &Setback, step: &str) -> bool {
-    let is_troubled = |index: usize| account.setbacks.binary_search_by_key(&index, |setback| setback.sentence).is_ok();
-    let later = account.sentences.iter().enumerate().skip(setback.sentence + 1);
+fn is_done_later(parsed: &ParsedAnswer, setback: &StatedSetback, step: &str) -> bool {
+    let is_troubled = |index: usize| parsed.setbacks.binary_search_by_key(&index, |setback| setback.sentence).is_ok();
+    let later = parsed.sentences.iter().enumerate().skip(setback.sentence + 1);
     later.filter(|(index, _)| !is_troubled(*index)).any(|(_, sentence)| says_it_worked(sentence, step))
 }
 
 fn says_it_worked(sentence: &Sentence, step: &str) -> bool {
-    let is_good_news = |word: &&Found| matches!(word.kind, Success | Recovery) && is_asserted(sentence, word);
+    let is_good_news = |word: &&PhraseMatch| matches!(word.kind, Success | Recovery) && is_asserted(sentence, word);
     let mut good_clauses = sentence.found.iter().filter(is_good_news).map(|word| sentence.clause_start(word.at.start));
     let mentions = || sentence.folded.match_indices(step).map(|(at, _)| sentence.clause_start(at));
     !sentence.has(Advice) && good_clauses.any(|good| mentions().any(|clause| clause == good))
 }
 
 /// "No changes, so nothing was pushed."
-fn is_needless(account: &Account) -> bool {
-    let is_a_reason = |setback: &Setback| setback.cue.kind != NoResult;
-    let is_optional = account.shape != Shape::Bare && account.answer.role != JobRole::Action;
-    let is_calm = account.sentences.iter().any(|sentence| sentence.has(Calm));
-    !account.setbacks.iter().any(is_a_reason) && (is_optional || is_calm)
+fn is_needless(parsed: &ParsedAnswer) -> bool {
+    let is_a_reason = |setback: &StatedSetback| setback.cue.kind != NoResult;
+    let is_optional = parsed.other_content != OtherContent::Nothing && parsed.answer.role != JobRole::Action;
+    let is_calm = parsed.sentences.iter().any(|sentence| sentence.has(Calm));
+    !parsed.setbacks.iter().any(is_a_reason) && (is_optional || is_calm)
 }
 
 /// A report that was written and not also filed is a part; a backup that was not pushed is none.
-fn is_the_point(account: &Account, step: &str) -> bool {
-    let answer = account.answer;
-    let is_asked_for = fold(answer.prompt).contains(step) && account.shape != Shape::Report;
-    let names_a_part = account.sentences.iter().any(|sentence| sentence.has(Remainder));
+fn is_the_point(parsed: &ParsedAnswer, step: &str) -> bool {
+    let answer = parsed.answer;
+    let is_asked_for = fold(answer.prompt).contains(step) && parsed.other_content != OtherContent::Report;
+    let names_a_part = parsed.sentences.iter().any(|sentence| sentence.has(Remainder));
     !names_a_part
         && (answer.role == JobRole::Action
-            || account.shape == Shape::Bare
+            || parsed.other_content == OtherContent::Nothing
             || is_asked_for
             || fold(answer.job_name).contains(step))
 }

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::config::PhraseKind::{Calm, Coding, Intent, Success};
-use crate::prose::account::Account;
 use crate::prose::feature::{Feature, Sign};
-use crate::prose::outline::{Line, Setting};
+use crate::prose::outline::{LineKind, OutlineLine};
+use crate::prose::parsed::ParsedAnswer;
 use crate::text::{built_in, head};
 
 /// A call further down than this many bytes is being written about, unless the answer ends in it.
@@ -25,22 +25,22 @@ pub fn may_hold_code(text: &str) -> bool {
         || COMMAND.is_match(text)
 }
 
-pub fn sign(account: &Account) -> Option<Sign> {
-    let lines = &account.outline.lines;
-    let is_all_there_is = account.sentences.iter().all(|sentence| sentence.has(Intent));
-    let is_shown = |index: usize, line: &Line| {
-        (line.setting.is_fenced() && !is_all_there_is) || (line.at.start > OPENING && index + 8 < lines.len())
+pub fn sign(parsed: &ParsedAnswer) -> Option<Sign> {
+    let lines = &parsed.outline.lines;
+    let is_all_there_is = parsed.sentences.iter().all(|sentence| sentence.has(Intent));
+    let is_shown = |index: usize, line: &OutlineLine| {
+        (line.kind.is_fenced() && !is_all_there_is) || (line.at.start > OPENING && index + 8 < lines.len())
     };
     let is_asked_for =
-        || [account.answer.job_name, account.answer.prompt].iter().any(|s| account.phrases.holds(Coding, s));
-    let call = lines.iter().enumerate().find(|(index, line)| !is_shown(*index, line) && is_a_call(account, line));
+        || [parsed.answer.job_name, parsed.answer.prompt].iter().any(|s| parsed.phrases.holds(Coding, s));
+    let call = lines.iter().enumerate().find(|(index, line)| !is_shown(*index, line) && is_a_call(parsed, line));
     match call {
-        Some((_, line)) if !(line.setting.is_fenced() && is_asked_for()) => Some(Feature::CallAsText.at(&line.at)),
-        _ => commands(account).filter(|_| !is_asked_for()),
+        Some((_, line)) if !(line.kind.is_fenced() && is_asked_for()) => Some(Feature::CallAsText.at(&line.at)),
+        _ => commands(parsed).filter(|_| !is_asked_for()),
     }
 }
 
-fn is_a_call(account: &Account, line: &Line) -> bool {
+fn is_a_call(parsed: &ParsedAnswer, line: &OutlineLine) -> bool {
     static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
             r"(?xi) </?(?:[a-z]+[:_])?(?: tool_?(?:calls?|use|code|name) | function_?calls? | invoke\x20name=
@@ -56,27 +56,27 @@ fn is_a_call(account: &Account, line: &Line) -> bool {
               | (?:[a-z]+[_.][a-z_.]+|terminal|exec|bash)\((?:["'{]|[a-z_]+\x20?[=:]) )"#,
         )
     });
-    let own = account.outline.own.get(line.at.clone()).unwrap_or_default();
-    let onwards = head(account.answer.text.get(line.at.start..).unwrap_or_default(), 200);
-    MARKUP.is_match(own) || (line.setting != Setting::Item && CALL.is_match(onwards))
+    let own = parsed.outline.own.get(line.at.clone()).unwrap_or_default();
+    let onwards = head(parsed.answer.text.get(line.at.start..).unwrap_or_default(), 200);
+    MARKUP.is_match(own) || (line.kind != LineKind::Item && CALL.is_match(onwards))
 }
 
 /// Commands come first, with a line of lead-in at most, and no output follows them.
-fn commands(account: &Account) -> Option<Sign> {
-    let lines = &account.outline.lines;
+fn commands(parsed: &ParsedAnswer) -> Option<Sign> {
+    let lines = &parsed.outline.lines;
     if let [only] = &lines[..] {
         // Unfenced, "git push to origin/main done" is a report.
-        let (text, is_prose) = (account.text_of(only), account.sentences.iter().any(|s| s.has_any(&[Success, Calm])));
-        let is_a_command = COMMAND.is_match(text) && (only.setting.is_fenced() || (text.contains('/') && !is_prose));
+        let (text, is_prose) = (parsed.text_of(only), parsed.sentences.iter().any(|s| s.has_any(&[Success, Calm])));
+        let is_a_command = COMMAND.is_match(text) && (only.kind.is_fenced() || (text.contains('/') && !is_prose));
         return is_a_command.then(|| Feature::CommandsAsText.at(&only.at));
     }
-    let first = lines.iter().take(3).find(|line| line.setting == Setting::Commands)?;
-    let fenced = || lines.iter().filter(|line| line.setting == Setting::Commands);
+    let first = lines.iter().take(3).find(|line| line.kind == LineKind::Commands)?;
+    let fenced = || lines.iter().filter(|line| line.kind == LineKind::Commands);
     let bytes: usize = fenced().map(|line| line.at.len()).sum();
     // Agents also fence a command's output as `bash`.
-    let are_commands = fenced().any(|line| COMMAND.is_match(account.text_of(line)));
-    let shows_a_session = fenced().any(|line| account.text_of(line).starts_with("$ "));
-    let has_output = shows_a_session || lines.iter().any(|line| line.setting == Setting::Code);
-    (are_commands && !has_output && bytes * 3 >= account.answer.text.len())
+    let are_commands = fenced().any(|line| COMMAND.is_match(parsed.text_of(line)));
+    let shows_a_session = fenced().any(|line| parsed.text_of(line).starts_with("$ "));
+    let has_output = shows_a_session || lines.iter().any(|line| line.kind == LineKind::Code);
+    (are_commands && !has_output && bytes * 3 >= parsed.answer.text.len())
         .then(|| Feature::CommandsAsText.at(&first.at))
 }

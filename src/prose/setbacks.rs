@@ -71,7 +71,8 @@ fn follows_from_an_absence(sentences: &[Sentence], setback: &StatedSetback) -> b
     if !sentence.has(Because) {
         return false;
     }
-    let own_clause = sentence.clause_start(setback.cue.at.start)..setback.cue.at.end;
+    // A cue with a gap, such as "no … were sent", may begin at the "no" of an earlier clause.
+    let own_clause = sentence.clause_start(setback.cue.at.end)..setback.cue.at.end;
     let mut denials = sentence.all(Negation).filter(|denial| !own_clause.contains(&denial.at.start));
     if denials.any(|denial| !sentence.has_near(Means, denial, 2)) {
         return true;

@@ -2,7 +2,7 @@
 
 use super::model::Audit;
 use super::problem::End;
-use crate::checks::{Finding, Need, RunKey, Scope};
+use crate::checks::{Finding, RunKey, Scope};
 use crate::history::{Job, JobId, JobState};
 use crate::time::Time;
 
@@ -92,9 +92,9 @@ impl Audit {
         None
     }
 
-    /// A job that starts on time again, and fails, has another problem than its timetable.
+    /// A job that fails after a fault in its history has ended has another problem now.
     fn has_gone_wrong_since(&self, job: JobId, end: Time, finding: &Finding) -> bool {
-        if finding.check.needs != Need::Schedule {
+        if finding.check.scope != Scope::History {
             return false;
         }
         self.runs_of(job).rev().take_while(|judged| judged.run.at > end).any(|judged| judged.verdict.is_bad())

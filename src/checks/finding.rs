@@ -148,6 +148,10 @@ impl Finding {
         Finding { message, evidence: evidence.into_iter().map(Into::into).collect(), ..self }
     }
 
+    pub fn advising(self, advice: Message) -> Finding {
+        Finding { advice_from_history: Some(advice), ..self }
+    }
+
     /// What to change. Where we know nothing, there is no advice.
     pub fn advice(&self) -> Option<Message> {
         if let Some(advice) = &self.advice_from_history {

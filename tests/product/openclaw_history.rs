@@ -79,6 +79,7 @@ fn an_invalid_schedule_is_a_bad_job_unless_the_scheduler_reads_it() {
     let invalid = on_day(4, &beside(cron("0 6:30-18:00 * * *", "UTC"), json!({})));
     assert_one_fault(&invalid, "bad-job: Its schedule `0 6:30-18:00 * * *` is not valid");
     assert!(why(&invalid, "piers").starts_with("It has never been due"));
+    assert!(column(&list(&invalid.audit()["findings"]), "next_step")[0].contains("openclaw cron edit piers --cron"));
     let scheduled = json!({"state": {"nextRunAtMs": millis(day(32))}});
     assert_calm(&on_day(4, &beside(cron("0 9 1-7 * 1#1", "UTC"), scheduled)));
 }
@@ -153,6 +154,9 @@ fn a_loop_is_runs_that_no_schedule_asked_for() {
     };
     let looping = written(&back_to_back(seconds(22)), Generation::Files, day(3) + minutes(5));
     assert_one_fault(&looping, "overlap: It fired in a loop: 12 runs");
+    let mut deleted = back_to_back(seconds(22));
+    deleted.jobs[0]["id"] = json!("another");
+    assert!(faults(&written(&deleted, Generation::Files, day(3) + minutes(5)))[0].contains("in a loop"));
     assert_calm(&written(&back_to_back(seconds(30)), Generation::Files, day(3) + minutes(6)));
 }
 
@@ -247,6 +251,18 @@ fn a_few_minutes_delay_is_a_note() {
         column(&list(&on_day(3, &folder).audit()["findings"]), "severity")
     };
     assert_eq!([late_by(minutes(9)), late_by(minutes(20))], [["note"], ["warning"]]);
+}
+
+#[test]
+fn a_delay_is_put_down_to_another_job_only_if_that_lasted_until_the_start() {
+    let behind_a_run_of = |took: i64| {
+        let mut folder = daily((0..3).map(report));
+        folder.run("piers", day(3), None, report(0).with(json!({"durationMs": took * 60_000})));
+        folder.run("tides", day(3) + minutes(20), Some(day(4)), report(3));
+        faults(&on_day(3, &folder)).concat()
+    };
+    assert!(behind_a_run_of(20).ends_with("the scheduler was busy with piers"));
+    assert!(behind_a_run_of(6).ends_with("+00:00"), "{}", behind_a_run_of(6));
 }
 
 #[test]

@@ -1,6 +1,5 @@
 use super::prelude::*;
-use crate::checks::timetable::queue::run_ahead;
-use crate::say::Message;
+use crate::checks::timetable::queue::job_ahead;
 use crate::time::MINUTE;
 
 declare!(Check {
@@ -16,10 +15,6 @@ declare!(Check {
              运行从配置的时区改到另一个时区的，也算一次。",
     },
     gives: &[Gives::Note, Gives::Warning],
-    next_step: Words {
-        en: "See whether the machine slept, or another job held up the scheduler.",
-        zh: "查看机器是否休眠，或是否有别的任务占住了调度器。",
-    },
     needs: Need::Schedule,
     rule: Rule::History(find),
 });
@@ -67,22 +62,27 @@ fn find(view: &HistoryView) -> Vec<Finding> {
             });
             let to = Some(job.runs[last.0].last_seen());
             let severity = if worst.0 < HARMLESS { Severity::Note } else { Severity::Warning };
-            let message = with_the_run_ahead(message, view, job, last.1);
-            findings.push(Finding::on_history(&CHECK, severity, (index, job), first.1, to).saying(message, evidence));
+            let finding = Finding::on_history(&CHECK, severity, (index, job), first.1, to).saying(message, evidence);
+            findings.push(blame_the_job_ahead(finding, view, job, last.1, job.runs[last.0].at));
         }
     }
     findings
 }
 
-/// Names the job that the scheduler was busy with when a slot came due.
-pub fn with_the_run_ahead(message: Message, view: &HistoryView, job: &Job, slot: Time) -> Message {
-    let Some((other, _)) = run_ahead(view.history, job, slot) else { return message };
-    say!(
+/// Where the scheduler was busy with other jobs from a slot until the job's next run, says so.
+pub fn blame_the_job_ahead(finding: Finding, view: &HistoryView, job: &Job, slot: Time, next_run: Time) -> Finding {
+    let Some(other) = job_ahead(view.history, job, slot, next_run) else { return finding };
+    let message = say!(
         en: "{message}; the scheduler was busy with {name}",
         zh: "{message}；当时调度器正在运行 {name}",
-        message,
+        message = finding.message.clone(),
         name = other.name.clone(),
-    )
+    );
+    let step = Words {
+        en: "The scheduler runs one job at a time, so give this one a minute of its own",
+        zh: "调度器一次只运行一个任务，请把它的时间与其他任务错开",
+    };
+    Finding { message, ..finding }.advising(with_command(step, job.command(Control::SetSchedule)))
 }
 
 /// The runs keep to their schedule, but on another clock than the settings name.
@@ -104,6 +104,11 @@ fn in_another_zone(view: &HistoryView, index: usize) -> Option<Finding> {
         zh: "任务按 {actual} 的时间运行，而调度器配置的是 {configured}",
     );
     let evidence = run.origin.note(say!(en: "the first such run, at {at}", zh: "首次如此的运行，{at}", at = run.at));
-    let finding = Finding::on_history(&CHECK, Severity::Warning, (place, job), run.at, None);
+    let step = Words {
+        en: "Restart the scheduler, so that it reads its zone again",
+        zh: "请重启调度器，让它重新读取时区",
+    };
+    let advice = with_command(step, job.command(Control::Restart));
+    let finding = Finding::on_history(&CHECK, Severity::Warning, (place, job), run.at, None).advising(advice);
     Some(Finding { jobs: shifted.iter().map(|(place, _)| *place).collect(), ..finding }.saying(message, [evidence]))
 }

@@ -14,9 +14,6 @@ const TICKS: f64 = 2.0 * MINUTE;
 
 /// The runs of each loop, oldest first.
 pub fn find(job: &Job, zone: Zone) -> Vec<&[Run]> {
-    if matches!(job.schedule, Schedule::Unknown | Schedule::Unreadable(_)) {
-        return Vec::new();
-    }
     let stretches = job.runs.chunk_by(|run, next| follows_at_once(job, run, next));
     stretches.filter(|runs| runs.len() >= FEWEST_RUNS && outruns_its_schedule(job, zone, runs)).collect()
 }
@@ -28,7 +25,9 @@ fn follows_at_once(job: &Job, run: &Run, next: &Run) -> bool {
     }
     match run.next_due {
         Some(due) => due.since(run.last_seen()) <= AT_ONCE,
-        None => !job.conventions.states_next_slot && job.schedule_seen_at.is_some_and(|seen| seen <= run.at),
+        None if job.conventions.states_next_slot => false,
+        None if matches!(job.schedule, Schedule::Unknown | Schedule::Unreadable(_)) => false,
+        None => job.schedule_seen_at.is_some_and(|seen| seen <= run.at),
     }
 }
 

@@ -1,7 +1,8 @@
-use super::late_run::with_the_run_ahead;
+use super::late_run::blame_the_job_ahead;
 use super::prelude::*;
 use crate::checks::Confidence;
 use crate::checks::errors::main_line;
+use crate::checks::timetable::gaps::Gap;
 use crate::history::{JobState, Quote, Schedule};
 use crate::say::Message;
 use crate::text::excerpt;
@@ -24,10 +25,6 @@ declare!(Check {
              连续的一段只报一次。",
     },
     gives: &[Gives::Error],
-    next_step: Words {
-        en: "If the job was not paused, look in the log around the slot.",
-        zh: "若任务当时未暂停，请查看该时间点前后的日志。",
-    },
     needs: Need::Schedule,
     rule: Rule::History(find),
 });
@@ -59,8 +56,6 @@ fn find(view: &HistoryView) -> Vec<Finding> {
             );
             let message = if job.has_never_run() && !matches!(job.schedule, Schedule::Once(_)) {
                 say!(en: "It has never run: {message}", zh: "从未运行过：{message}", message)
-            } else if next_run.is_some() && slots.len() == 1 {
-                with_the_run_ahead(message, view, job, first)
             } else {
                 message
             };
@@ -78,13 +73,35 @@ fn find(view: &HistoryView) -> Vec<Finding> {
             let obstacle = obstacle.cloned().map(Into::into);
             let finding = Finding::on_history(&CHECK, Severity::Error, (index, job), first, to);
             let confidence = if gap.admitted.is_some() { Confidence::Certain } else { Confidence::Likely };
-            findings.push(
-                Finding { confidence, ..finding }
-                    .saying(message, [obstacle, gap.admitted.clone(), before, after, schedule].into_iter().flatten()),
-            );
+            let evidence = [obstacle, gap.admitted.clone(), before, after, schedule].into_iter().flatten();
+            let finding = Finding { confidence, ..finding }.saying(message, evidence).advising(advice(job, gap));
+            findings.push(match next_run {
+                Some(run) => blame_the_job_ahead(finding, view, job, first, run.at),
+                None => finding,
+            });
         }
     }
     findings
+}
+
+fn advice(job: &Job, gap: &Gap) -> Message {
+    let is_a_one_shot = matches!(job.schedule, Schedule::Once(_));
+    let (control, en, zh) = if gap.after.is_some() || is_a_one_shot {
+        (Control::RunNow, "Run it by hand if you still need what it missed", "错过的工作若仍有需要，请手动运行")
+    } else if gap.is_stranded {
+        (
+            Control::SetSchedule,
+            "It will not start by itself: set its schedule again",
+            "它不会自行启动：请重新设置它的计划",
+        )
+    } else {
+        (
+            Control::Restart,
+            "If nobody paused it, the scheduler has stopped starting it: restart the scheduler",
+            "若无人暂停它，则是调度器不再启动它：请重启调度器",
+        )
+    };
+    with_command(Words { en, zh }, job.command(control))
 }
 
 /// The scheduler's own error comes first: it is what a reader can act on, and messages are cut at their end.

@@ -30,8 +30,9 @@ pub use silent_gap::CHECK as SILENT_GAP;
 
 /// What every such check uses.
 mod prelude {
+    pub use crate::checks::errors::advice::with_command;
     pub(crate) use crate::checks::{Check, Finding, Gives, HistoryView, Need, Rule, Severity, declare};
-    pub use crate::history::{Job, JobId};
+    pub use crate::history::{Control, Job, JobId};
     pub(crate) use crate::say::{Count, Seconds, Words, say};
     pub use crate::time::Time;
 }

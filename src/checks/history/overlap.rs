@@ -3,6 +3,7 @@ use super::prelude::*;
 use crate::checks::LATE;
 use crate::checks::timetable::gaps::JobTimes;
 use crate::history::{Evidence, Outcome, Run, Trigger};
+use crate::say::Message;
 use crate::time::{DAY, HOUR, MINUTE};
 
 declare!(Check {
@@ -20,10 +21,6 @@ declare!(Check {
              的手动运行和被拒绝的重复领取属于正常。",
     },
     gives: &[Gives::Warning],
-    next_step: Words {
-        en: "Make the job faster or less frequent; check that only one scheduler is running.",
-        zh: "让任务更快或降低频率；确认只有一个调度器在运行。",
-    },
     needs: Need::Duration,
     rule: Rule::History(find),
 });
@@ -70,10 +67,23 @@ fn find(view: &HistoryView) -> Vec<Finding> {
             let keeps_doubling = *kind != Collision::DroppedSlot && stretch.len() > 1 && goes_on_at(job, *to);
             let to = if keeps_doubling { None } else { Some(*to) };
             let finding = Finding::on_history(&CHECK, Severity::Warning, (index, job), *from, to);
-            findings.push(finding.saying(message, evidence.clone()));
+            findings.push(finding.saying(message, evidence.clone()).advising(advice(*kind, job)));
         }
     }
     findings
+}
+
+fn advice(kind: Collision, job: &Job) -> Message {
+    if kind == Collision::DroppedSlot {
+        let step = Words {
+            en: "Its runs outlast its period: run it less often", zh: "运行耗时超过了间隔：请降低频率"
+        };
+        return with_command(step, job.command(Control::SetSchedule));
+    }
+    say!(
+        en: "See whether two schedulers serve this home, and stop one.",
+        zh: "请查看是否有两个调度器在使用同一目录，并停掉其中一个。",
+    )
 }
 
 /// Whether no run has begun since. A run that is itself one too many is no recovery, however well it ends.
@@ -83,18 +93,22 @@ fn goes_on_at(job: &Job, moment: Time) -> bool {
 
 fn of_a_loop((index, job): (JobId, &Job), first: &Run, last: &Run, count: usize) -> Finding {
     let message = say!(
-        en: "It fired in a loop: {runs} back to back in {lasted}, on the schedule `{schedule}`",
-        zh: "陷入循环触发：计划是 `{schedule}`，却在 {lasted}内首尾相接地有 {runs}",
+        en: "It fired in a loop: {runs} back to back in {lasted}, which no schedule asked for",
+        zh: "陷入循环触发：{lasted}内首尾相接地有 {runs}，都不在计划之内",
         runs = Count::runs(count),
         lasted = Seconds(last.last_seen().since(first.at)),
-        schedule = job.schedule.to_string(),
     );
     let evidence = [
         first.origin.note(say!(en: "the first of them, at {at}", zh: "其中第一次，{at}", at = first.at)),
         last.origin.note(say!(en: "the last of them, at {at}", zh: "其中最后一次，{at}", at = last.at)),
     ];
     let to = if goes_on_at(job, last.at) { None } else { Some(last.last_seen()) };
-    Finding::on_history(&CHECK, Severity::Warning, (index, job), first.at, to).saying(message, evidence)
+    let step = Words {
+        en: "The scheduler miscounts its next run: set its schedule again, and upgrade the scheduler if it recurs",
+        zh: "调度器算错了下次运行时间：请重新设置它的计划，若再次出现则升级调度器",
+    };
+    let finding = Finding::on_history(&CHECK, Severity::Warning, (index, job), first.at, to);
+    finding.saying(message, evidence).advising(with_command(step, job.command(Control::SetSchedule)))
 }
 
 /// As the log names them, or else as the schedule shows.

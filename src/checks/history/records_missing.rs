@@ -66,7 +66,11 @@ fn stale_stores(view: &HistoryView, place: usize, profile: &Profile) -> Option<F
         latest,
     );
     let evidence = jobs.iter().take(3).filter_map(|(_, job)| Some(job.tally.as_ref()?.quote.clone()));
-    let finding = Finding::on_history(&CHECK, Severity::Warning, (index, job), end, None);
+    let advice = say!(
+        en: "If this is a backup, it leaves out the newer records: audit the home itself.",
+        zh: "若这是备份，说明它漏掉了较新的记录：请直接审计原目录。",
+    );
+    let finding = Finding::on_history(&CHECK, Severity::Warning, (index, job), end, None).advising(advice);
     let cause = Cause::of(&Fault::Shared(Class::Scheduler), &CHECK, job);
     Some(Finding { jobs: jobs.iter().map(|(index, _)| *index).collect(), cause, ..finding.saying(message, evidence) })
 }

@@ -15,25 +15,27 @@ pub fn excuse_waiting_slots(history: &History, times: &mut [JobTimes], now: Time
         let Some(gap) = times.gaps.last().filter(|gap| gap.after.is_none() && !gap.is_stranded) else { continue };
         let Some(slot) = gap.missed.first().copied() else { continue };
         let is_queued = job.queued_at.is_some_and(|at| (0.0..LONGEST_WAIT).contains(&now.since(at)));
-        if is_queued || (now.since(slot) < LONGEST_WAIT && is_busy_throughout(history, job, slot, now)) {
+        if is_queued || job_ahead(history, job, slot, now).is_some() {
             times.gaps.pop();
         }
     }
 }
 
-fn is_busy_throughout(history: &History, job: &Job, from: Time, to: Time) -> bool {
-    let mut busy_until = from;
-    while busy_until.plus(HANDOVER) < to {
-        match run_ahead(history, job, busy_until) {
-            Some((_, run)) => busy_until = end_of(run),
-            None => return false,
-        }
+/// The job that was running at `from`, if the scheduler was busy with others all the way to `to`.
+pub fn job_ahead<'a>(history: &'a History, job: &Job, from: Time, to: Time) -> Option<&'a Job> {
+    if to.since(from) > LONGEST_WAIT {
+        return None;
     }
-    true
+    let (first, run) = run_ahead(history, job, from)?;
+    let mut busy_until = end_of(run);
+    while busy_until.plus(HANDOVER) < to {
+        busy_until = end_of(run_ahead(history, job, busy_until)?.1);
+    }
+    Some(first)
 }
 
 /// The run of another job that the scheduler was busy with at a moment, or was about to start.
-pub fn run_ahead<'a>(history: &'a History, job: &Job, moment: Time) -> Option<(&'a Job, &'a Run)> {
+fn run_ahead<'a>(history: &'a History, job: &Job, moment: Time) -> Option<(&'a Job, &'a Run)> {
     let others = history.jobs.iter().filter(|other| other.profile == job.profile && other.id != job.id);
     let latest_runs = others.filter_map(|other| {
         let begun = other.runs.partition_point(|run| run.at <= moment.plus(HANDOVER));

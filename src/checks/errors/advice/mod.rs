@@ -18,6 +18,7 @@ mod time_limit;
 pub use definition::{for_a_copy, for_flaw};
 pub use failed_run::FailedRun;
 pub use quota::after_a_reset;
+pub use steps::with_command;
 
 use super::remedy::Remedy;
 use crate::history::TimeLimit;

@@ -149,6 +149,20 @@ fn stores_that_all_end_early_are_one_finding() {
 }
 
 #[test]
+fn where_the_stores_end_early_the_list_of_jobs_says_how_a_job_stands() {
+    let ending = |last_held: Run, unheld: Run| {
+        let mut home = Home::new(Era::V0_19).only(&[Store::Jobs, Store::Ledger]);
+        let job = home.add(Job::script("Export"));
+        home.runs(&job, 3, last_held);
+        home.runs(&job, 3, unheld.absent_from(Store::Ledger));
+        open_faults(&Bench::of(&home))
+    };
+    let failure = || Run::failed("Script exited with code 1");
+    assert_eq!(ending(failure(), Run::silent()), ["records-missing"]);
+    assert_eq!(ending(Run::silent(), failure()), ["records-missing", "run-failed"]);
+}
+
+#[test]
 fn the_schedulers_own_errors_are_no_fault_of_the_job() {
     let mut home = Home::new(Era::V0_21);
     let job = home.add(Job::script("Export"));

@@ -52,7 +52,8 @@ fn stale_stores(view: &HistoryView, place: usize, profile: &Profile) -> Option<F
     use StoreKind::{Ledger, Outputs, Sessions, Transcripts};
     let of_runs = profile.stores.iter().filter(|store| matches!(store.kind, Ledger | Outputs | Sessions | Transcripts));
     let end = of_runs.filter_map(|store| store.newest).max()?;
-    let ran_since = |job: &Job| job.last_run_at.is_some_and(|at| end.plus(HOUR) < at && at <= view.now);
+    let ran_since =
+        |job: &Job| !job.is_retired() && job.last_run_at.is_some_and(|at| end.plus(HOUR) < at && at <= view.now);
     let jobs: Vec<(JobId, &Job)> =
         view.jobs().filter(|(_, job)| job.profile == place && job.tally.is_some() && ran_since(job)).collect();
     let unheld = jobs.iter().filter_map(|(index, job)| Some((job.tally.as_ref()?.unheld_latest?, *index, *job)));
@@ -87,7 +88,8 @@ fn counted_but_unheld(view: &HistoryView, index: JobId, job: &Job) -> Option<Fin
                 zh: "调度器最近一次运行它是在 {latest}，但任何记录里都没有这次运行",
                 latest,
             );
-            (job.runs.last().map_or(latest, |run| run.last_seen()), latest, message)
+            let last_held = job.runs.iter().rfind(|run| run.at < latest);
+            (last_held.map_or(latest, |run| run.last_seen()), latest, message)
         }
         None => earlier_runs_unheld(job, tally, view.history.profile_of(job).zone)?,
     };

@@ -8,7 +8,9 @@ use std::collections::HashMap;
 use super::matched_run::{DatedLine, MatchedRun};
 use super::owners::RunRecords;
 use super::profile_facts::ProfileFacts;
-use crate::source::hermes::records::{Execution, JobEntry, LogEvent, OutputFile, RunSession, UsageLine};
+use crate::source::hermes::records::{
+    DocumentEnding, Execution, JobEntry, LogEvent, OutputFile, RunSession, UsageLine,
+};
 use crate::time::{HOUR, MINUTE, Time};
 
 /// File names are cut to whole seconds, and clocks are read in turn.
@@ -168,17 +170,27 @@ impl<'a> MatchedRuns<'a> {
         }
     }
 
-    /// Today's entry makes a run of its own if `makes_runs`, or if it is the only sign that the job went wrong.
+    /// Today's entry makes a run of its own if `makes_runs`, or if it is the only sign that the job went wrong, or
+    /// that it has recovered.
     pub fn add_job_entries(&mut self, entries: &'a [JobEntry], makes_runs: bool) {
         for entry in entries {
             let Some(at) = entry.last_run_at else { continue };
-            let went_wrong = entry.last_status.as_deref() != Some("ok") || entry.last_delivery_error.is_some();
             if let Some(place) = self.sending_at(at) {
                 self.runs[place].entries.push(entry);
-            } else if entry.is_current && (makes_runs || (self.runs.is_empty() && went_wrong)) {
+            } else if entry.is_current && (makes_runs || self.lack_news_of(entry, at)) {
                 self.add_runs([MatchedRun { entries: vec![entry], ..MatchedRun::ended_at(at) }]);
             }
         }
+    }
+
+    /// Whether the runs so far would give a wrong idea of the job's present state. Its last run ended `at`.
+    fn lack_news_of(&self, entry: &JobEntry, at: Time) -> bool {
+        let went_wrong = entry.last_status.as_deref() != Some("ok") || entry.last_delivery_error.is_some();
+        let Some(last) = self.runs.last() else { return went_wrong };
+        let is_later = last.end.is_some_and(|end| at.since(end) > TIME_TO_SEND);
+        let had_failed = last.execution.is_some_and(|row| matches!(&*row.status, "failed" | "unknown"))
+            || last.document().is_some_and(|document| document.ending == DocumentEnding::Failed);
+        is_later && entry.last_status.is_some() && (went_wrong || had_failed)
     }
 
     fn add_runs(&mut self, more: impl IntoIterator<Item = MatchedRun<'a>>) {

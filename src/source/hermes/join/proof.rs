@@ -104,8 +104,10 @@ fn begun_by(runs: &[Run], at: Time) -> usize {
 pub fn add_tally(job: &mut Job, entry: &JobEntry, profile: &ProfileFacts, unread: Option<Unread>) {
     let Some(counted) = entry.completed else { return };
     let Some(definition) = &job.definition else { return };
-    let held = (job.runs.len() + unread.map_or(0, |unread| unread.count)) as u64;
-    let unheld_latest = entry.last_run_at.filter(|at| should_be_held(job, profile, *at) && !is_held(job, *at));
+    let runs = held_runs(job, entry);
+    let held = (runs.len() + unread.map_or(0, |unread| unread.count)) as u64;
+    let unheld_latest = entry.last_run_at.filter(|at| should_be_held(job, profile, *at) && !is_held(runs, *at));
+    let last_held = runs.last().map_or(Time::MIN, |run| run.at);
     job.tally = Some(Tally {
         unheld: counted.saturating_sub(held),
         first_held: unread.map(|unread| unread.oldest).or(job.runs.first().map(|run| run.at)),
@@ -118,7 +120,6 @@ pub fn add_tally(job: &mut Job, entry: &JobEntry, profile: &ProfileFacts, unread
     });
     // The job did run after the last run that is held, so the slots up to then were not missed.
     if let Some(latest) = unheld_latest {
-        let last_held = job.runs.last().map_or(Time::MIN, |run| run.at);
         job.excused.push(Span::new(last_held, latest));
     }
 }
@@ -129,6 +130,14 @@ fn should_be_held(job: &Job, profile: &ProfileFacts, ran_at: Time) -> bool {
     is_within_the_ledger || (!job.runs.is_empty() && job.complete_from.is_some())
 }
 
-fn is_held(job: &Job, ran_at: Time) -> bool {
-    job.runs.last().is_some_and(|run| run.finished_at.is_none() || run.last_seen().plus(BOOKKEEPING) >= ran_at)
+/// Without a last run that only the entry tells of, after others that a store holds.
+fn held_runs<'a>(job: &'a Job, entry: &JobEntry) -> &'a [Run] {
+    match job.runs.split_last() {
+        Some((last, earlier)) if last.origin.file == entry.file && !earlier.is_empty() => earlier,
+        _ => &job.runs,
+    }
+}
+
+fn is_held(runs: &[Run], ran_at: Time) -> bool {
+    runs.last().is_some_and(|run| run.finished_at.is_none() || run.last_seen().plus(BOOKKEEPING) >= ran_at)
 }

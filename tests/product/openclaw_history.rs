@@ -52,10 +52,10 @@ fn on_day(number: i64, folder: &StateFolder) -> Bench {
 
 /// Each finding above a note, as its code and its message.
 fn faults(bench: &Bench) -> Vec<String> {
-    let findings = list(&bench.audit()["findings"]).into_iter().filter(|finding| finding["severity"] != "note");
-    findings
-        .map(|finding| column(&[finding.clone()], "code").concat() + ": " + &column(&[finding], "message").concat())
-        .collect()
+    let mut findings = list(&bench.audit()["findings"]);
+    findings.retain(|finding| finding["severity"] != "note");
+    let codes_and_messages = column(&findings, "code").into_iter().zip(column(&findings, "message"));
+    codes_and_messages.map(|(code, message)| format!("{code}: {message}")).collect()
 }
 
 #[track_caller]
@@ -210,7 +210,7 @@ fn a_quiet_check_serves_its_slot_and_no_other() {
             let row = format!("'cron', 'tides', 'succeeded', {}, '{{\"triggerFired\":false}}'", millis(day(*number)));
             let insert =
                 format!("INSERT INTO task_runs (runtime, source_id, status, created_at, detail_json) VALUES ({row})");
-            execute(&bench.source.join(DATABASE), &insert);
+            execute(bench.source.join(DATABASE), &insert);
         }
         bench
     };

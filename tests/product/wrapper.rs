@@ -70,6 +70,13 @@ fn streams_and_the_exit_code_pass_through_and_the_log_is_private() {
 }
 
 #[test]
+fn a_key_in_the_name_stays_out_of_the_log() {
+    let bench = user(9);
+    wrap(&bench, &[&format!("Fetch sk-{}", "k7Rw2Xp9".repeat(4))], "true");
+    assert_eq!(last_row(&bench)["job"], "Fetch [redacted]");
+}
+
+#[test]
 fn lines_that_go_to_one_place_keep_their_order() {
     let script = "for n in 1 2 3 4 5 6 7 8; do echo $n; echo $n >&2; done";
     let answer = in_a_shell(&user(9), &format!("$0 run Count -- sh -c '{script}' 2>&1"));

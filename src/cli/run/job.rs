@@ -52,6 +52,8 @@ fn follow(command: &[OsString], kind: Kind, signals: Option<CaughtSignals>) -> i
     }
     let (job_ended, tell_of_the_end): (PipeReader, PipeWriter) = io::pipe()?;
     let mut job = start(command, stdout, stderr)?;
+    // Masking is set up while the job runs, so that its end need not wait for that.
+    let _ = std::thread::Builder::new().spawn(|| crate::text::may_hold_a_secret(""));
     std::thread::scope(|scope| {
         let stdout = scope.spawn(|| relay(from_stdout, io::stdout().as_fd(), &job_ended, Capture::for_output(kind)));
         let stderr = scope.spawn(|| relay(from_stderr, io::stderr().as_fd(), &job_ended, Capture::default()));

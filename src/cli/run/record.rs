@@ -23,7 +23,7 @@ pub struct Record {
 impl Record {
     pub fn new(name: &str, kind: Kind, log: Option<PathBuf>, lang: Lang) -> Record {
         let now = Local::now().fixed_offset();
-        let name = masked(name);
+        let name = if is_a_plain_label(name) { name.into() } else { masked(name) };
         let row = LogRow::started(run_id(&name, now.timestamp_micros()), head(&name, NAME_BYTES).to_owned(), kind, now);
         Record { row, log, voice: Voice { lang, ..Voice::PLAIN }, has_warned: false }
     }
@@ -99,6 +99,15 @@ impl Record {
         }
         false
     }
+}
+
+/// Short words with no digit or sign hold no key. Masking takes longer to set up than all else before the job starts.
+fn is_a_plain_label(name: &str) -> bool {
+    const LONGEST_WORD: usize = 12;
+    let is_a_word =
+        |word: &str| (1..=LONGEST_WORD).contains(&word.chars().count()) && word.chars().all(char::is_alphabetic);
+    let words: Vec<&str> = name.split([' ', '-', '_']).collect();
+    words.len() <= 3 && words.into_iter().all(is_a_word)
 }
 
 /// Sixteen hex digits, of which the first ten already tell runs apart.

@@ -6,7 +6,7 @@ use super::session::Session;
 use crate::history::Condition;
 use crate::rows::ArchiveRow;
 use crate::say::tell;
-use crate::source::{self, Archived, Changes, Source};
+use crate::source::{self, ArchiveChanges, Archived, Source};
 
 impl Session<'_> {
     /// Adds what is new to each home's archive, and forgets what is over `keep` seconds old. Also says whether a
@@ -71,7 +71,7 @@ impl Session<'_> {
 
 /// `None` for a home that holds nothing.
 fn row_of(Archived { home, path, changes, .. }: Archived) -> Option<ArchiveRow> {
-    let Changes { added, updated, pruned, held, .. } = changes?;
+    let ArchiveChanges { added, updated, pruned, held, .. } = changes?;
     let path = path.display().to_string();
     Some(ArchiveRow { home, path, format: source::file_kind::ARCHIVE.format, added, updated, pruned, held })
 }

@@ -28,7 +28,7 @@ pub enum Keep {
     Newest,
 }
 
-pub struct Reply {
+pub struct ToolReply {
     whole: Map<String, Value>,
     /// The true lengths of the lists that `whole` holds only in part.
     lengths: BTreeMap<String, usize>,
@@ -37,9 +37,9 @@ pub struct Reply {
     page: Option<String>,
 }
 
-impl Reply {
+impl ToolReply {
     /// Holds at most `limit` items of each of its long lists.
-    pub fn of(report: &dyn Report, keep: Keep, limit: usize) -> Reply {
+    pub fn of(report: &dyn Report, keep: Keep, limit: usize) -> ToolReply {
         let mut whole = Map::from_iter([("schema".into(), SCHEMA.into()), ("notice".into(), NOTICE.into())]);
         if let Value::Object(fields) = report.fields() {
             whole.extend(fields);
@@ -50,14 +50,14 @@ impl Reply {
             whole.insert(name.to_owned(), rows.into());
             lengths.insert(name.to_owned(), length);
         }
-        Reply { whole, lengths, keep, page: None }
+        ToolReply { whole, lengths, keep, page: None }
     }
 
     /// Gives the report's Markdown as the reply's text.
-    pub fn with_page(self, report: &dyn Report) -> anyhow::Result<Reply> {
+    pub fn with_page(self, report: &dyn Report) -> anyhow::Result<ToolReply> {
         let mut page = Vec::new();
         report::write(report, Format::Markdown, Terminal::default(), &mut page)?;
-        Ok(Reply { page: Some(String::from_utf8(page)?), ..self })
+        Ok(ToolReply { page: Some(String::from_utf8(page)?), ..self })
     }
 
     pub fn finish(mut self, warnings: Vec<String>) -> CallToolResult {

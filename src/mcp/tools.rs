@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use super::arguments::{
     AckArguments, AuditArguments, DiaryArguments, MarkArguments, QueryArguments, RunsArguments, WhyArguments, tidied,
 };
-use super::reply::{Keep, MOST_ITEMS, Reply, failure};
+use super::reply::{Keep, MOST_ITEMS, ToolReply, failure};
 use crate::app::{Day, Host, LAST_WEEK, Machine, Moment, Request, Session, USUAL_ACK};
 use crate::audit::{Author, Correction, PastIncidents};
 use crate::config::Parsed;
@@ -79,7 +79,7 @@ impl Toolbox {
 
     /// `None` if there is no such tool.
     pub(super) fn call(&self, name: &str, arguments: JsonObject) -> Option<CallToolResult> {
-        let call = Call { toolbox: self, warnings: RefCell::default() };
+        let call = ToolInvocation { toolbox: self, warnings: RefCell::default() };
         let reply = match name {
             "audit" => parse(arguments).and_then(|arguments| call.audit(arguments)),
             "runs" => parse(arguments).and_then(|arguments| call.runs(arguments)),
@@ -109,12 +109,12 @@ fn parse<Arguments: DeserializeOwned>(arguments: JsonObject) -> Result<Arguments
 }
 
 /// One call of a tool. It gathers what the command would print on standard error.
-struct Call<'a> {
+struct ToolInvocation<'a> {
     toolbox: &'a Toolbox,
     warnings: RefCell<Vec<String>>,
 }
 
-impl Host for Call<'_> {
+impl Host for ToolInvocation<'_> {
     fn warn(&self, warning: &str) {
         self.warnings.borrow_mut().push(warning.to_owned());
     }
@@ -126,7 +126,7 @@ impl Host for Call<'_> {
 
 type Bound = Option<Parsed<Moment>>;
 
-impl Call<'_> {
+impl ToolInvocation<'_> {
     fn session(&self, since: Bound, until: Bound, job: Option<String>) -> Result<Session<'_>> {
         let request = Request {
             since: since.map(|since| since.0),
@@ -138,43 +138,43 @@ impl Call<'_> {
         Ok(Session::open(request, self)?)
     }
 
-    fn audit(&self, AuditArguments { since, until, job }: AuditArguments) -> Result<Reply> {
+    fn audit(&self, AuditArguments { since, until, job }: AuditArguments) -> Result<ToolReply> {
         let audited = self.session(since, until, job)?.audit(LAST_WEEK)?;
         let view = audited.view();
         view.emptiness().inspect(|emptiness| self.warn(emptiness));
-        Ok(Reply::of(&AuditReport::new(&view), Keep::Newest, MOST_ITEMS))
+        Ok(ToolReply::of(&AuditReport::new(&view), Keep::Newest, MOST_ITEMS))
     }
 
-    fn runs(&self, RunsArguments { since, until, job, verdict, limit }: RunsArguments) -> Result<Reply> {
+    fn runs(&self, RunsArguments { since, until, job, verdict, limit }: RunsArguments) -> Result<ToolReply> {
         let audited = self.session(since, until, job)?.audit(LAST_WEEK)?;
         let (view, verdicts) = (audited.view(), Vec::from_iter(verdict.map(|verdict| verdict.0)));
         view.emptiness().inspect(|emptiness| self.warn(emptiness));
-        Ok(Reply::of(&Runs::new(&view, &verdicts), Keep::Newest, limit.unwrap_or(USUAL_RUNS).min(MOST_ITEMS)))
+        Ok(ToolReply::of(&Runs::new(&view, &verdicts), Keep::Newest, limit.unwrap_or(USUAL_RUNS).min(MOST_ITEMS)))
     }
 
-    fn why(&self, WhyArguments { target }: WhyArguments) -> Result<Reply> {
+    fn why(&self, WhyArguments { target }: WhyArguments) -> Result<ToolReply> {
         let (audited, subject) = self.session(None, None, None)?.audit_of_subject(&target, PastIncidents::All)?;
-        Ok(Reply::of(&Why::new(&audited.view(), subject, false), Keep::Newest, MOST_ITEMS))
+        Ok(ToolReply::of(&Why::new(&audited.view(), subject, false), Keep::Newest, MOST_ITEMS))
     }
 
-    fn diary(&self, DiaryArguments { date, days, job }: DiaryArguments) -> Result<Reply> {
+    fn diary(&self, DiaryArguments { date, days, job }: DiaryArguments) -> Result<ToolReply> {
         let days = days.unwrap_or(1);
         ensure!((1..=DIARY_DAYS).contains(&days.into()), "`days` must be from 1 to {DIARY_DAYS}");
         let session = self.session(None, None, job)?;
         let audits = session.audit_period(date.map_or(Day::Yesterday, |date| date.0), days)?;
         let views = audits.views();
         let diary = Diary::new(&views);
-        Reply::of(&diary, Keep::Newest, MOST_ITEMS).with_page(&diary)
+        ToolReply::of(&diary, Keep::Newest, MOST_ITEMS).with_page(&diary)
     }
 
-    fn review(&self, AuditArguments { since, until, job }: AuditArguments) -> Result<Reply> {
+    fn review(&self, AuditArguments { since, until, job }: AuditArguments) -> Result<ToolReply> {
         let audited = self.session(since, until, job)?.audit(LAST_WEEK)?;
         let view = audited.view();
         view.emptiness().inspect(|emptiness| self.warn(emptiness));
-        Ok(Reply::of(&Review::new(&view), Keep::First, REVIEWED_RUNS))
+        Ok(ToolReply::of(&Review::new(&view), Keep::First, REVIEWED_RUNS))
     }
 
-    fn mark(&self, MarkArguments { run, verdict, note }: MarkArguments) -> Result<Reply> {
+    fn mark(&self, MarkArguments { run, verdict, note }: MarkArguments) -> Result<ToolReply> {
         let session = self.session(None, None, None)?;
         let correction = Correction::checked(verdict.0, note.as_deref(), Author::Agent, session.request.machine.clock)?;
         let (audited, key) = session.audit_of_run(&run)?;
@@ -185,10 +185,10 @@ impl Call<'_> {
             "the user has marked this run, and only the user can change that"
         );
         let marks = audited.mark(&[key], &correction)?;
-        Ok(Reply::of(&Marks { view, action: MarkAction::Marked, marks }, Keep::First, MOST_ITEMS))
+        Ok(ToolReply::of(&Marks { view, action: MarkAction::Marked, marks }, Keep::First, MOST_ITEMS))
     }
 
-    fn ack(&self, AckArguments { job, duration, clear }: AckArguments) -> Result<Reply> {
+    fn ack(&self, AckArguments { job, duration, clear }: AckArguments) -> Result<ToolReply> {
         let audited = self.session(None, None, None)?.audit(LAST_WEEK)?;
         let view = &audited.view();
         let report = if clear == Some(true) {
@@ -197,13 +197,13 @@ impl Call<'_> {
             let seconds = duration.map_or(USUAL_ACK, |duration| duration.0);
             AckReport { view, action: AckAction::Acknowledged, acks: audited.ack(&job, seconds, Author::Agent)? }
         };
-        Ok(Reply::of(&report, Keep::First, MOST_ITEMS))
+        Ok(ToolReply::of(&report, Keep::First, MOST_ITEMS))
     }
 
-    fn query(&self, QueryArguments { sql, since, job }: QueryArguments) -> Result<Reply> {
+    fn query(&self, QueryArguments { sql, since, job }: QueryArguments) -> Result<ToolReply> {
         let Some(sql) = sql else {
             let list = QueryList { tables: query::schema()?, voice: self.toolbox.request.voice(self) };
-            return Ok(Reply::of(&list, Keep::First, MOST_ITEMS));
+            return Ok(ToolReply::of(&list, Keep::First, MOST_ITEMS));
         };
         let sql = query::sql_of(&sql)?;
         Tables::vet(sql)?;
@@ -212,6 +212,6 @@ impl Call<'_> {
         let answer = Tables::of(&view)?.ask(sql, parse_duration(QUERY_TIME).unwrap_or_default()).map_err(|error| {
             if error.is::<TimeUp>() { anyhow!("the query was stopped at the limit of {QUERY_TIME}") } else { error }
         })?;
-        Ok(Reply::of(&QueryResult { view: &view, answer }, Keep::First, MOST_ITEMS))
+        Ok(ToolReply::of(&QueryResult { view: &view, answer }, Keep::First, MOST_ITEMS))
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::archive::owner::HasMoved;
-use super::archive::{self, Archive, ArchiveChoice, Changes, DoubtfulPresent, Pass, Refusal};
+use super::archive::{self, Archive, ArchiveChanges, ArchiveChoice, DoubtfulPresent, Pass, Refusal};
 use super::artifacts;
 use super::hosting::Hosting;
 use super::options::Options;
@@ -35,7 +35,7 @@ pub struct Archived {
     pub home: String,
     pub path: PathBuf,
     /// `None` if the home holds nothing, and no archive was made for it.
-    pub changes: Option<Changes>,
+    pub changes: Option<ArchiveChanges>,
     pub stores: Vec<Store>,
     /// Why nothing was pruned, though that was asked for.
     pub doubt: Option<DoubtfulPresent>,

@@ -32,7 +32,7 @@ mod trace;
 mod transcript;
 mod zones;
 
-pub use archive::{ArchiveChoice, Changes, file_kind, owner};
+pub use archive::{ArchiveChanges, ArchiveChoice, file_kind, owner};
 pub use home::Archived;
 pub use hosting::{HostHome, Hosting, Task};
 pub use locate::{PIPED, Source, has_moved, is_a_store, is_anothers_policy, locate};

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::lines::{exit_code, main_line};
 use super::signature::{gist, is_connection_failure, statuses};
-use super::table::{ErrorName, ROWS, Row};
+use super::table::{ErrorName, KnownError, ROWS};
 use super::{Class, ErrorSource, Remedy};
 use crate::text::built_in;
 
@@ -75,7 +75,7 @@ pub fn names_in(text: &str) -> BTreeSet<ErrorName> {
 }
 
 /// Both texts are in lower case.
-fn rows_that_fit(line: &str, whole: &str, source: ErrorSource) -> impl Iterator<Item = &'static Row> {
+fn rows_that_fit(line: &str, whole: &str, source: ErrorSource) -> impl Iterator<Item = &'static KnownError> {
     // Most errors are decided before most rows, so each is compiled when it is first needed.
     static PATTERNS: [OnceLock<Regex>; ROWS.len()] = [const { OnceLock::new() }; ROWS.len()];
     let statuses: Vec<u16> = statuses(line).filter_map(|status| status.as_str().parse().ok()).collect();

@@ -8,7 +8,7 @@ use crate::say::Words;
 
 /// The first row that fits gives the class and the remedy, so the particular stands before the general. Connection
 /// failures come before all of them; their words are in `signature.rs`, since ids hang on them.
-pub const ROWS: &[Row] = &[
+pub const ROWS: &[KnownError] = &[
     // The runtime's warning that a tool failed. It quotes the call, whose words are no part of the error.
     words(r"^⚠.{0,6} message(:.*)? failed").from(&[Runtime]).class(Class::Delivery).remedy(Remedy::AgentsSendFailed),
     words(r"^⚠.{0,6} edit(:.*)? failed$").from(&[Runtime]).class(Class::Model).remedy(Remedy::EditFailed),
@@ -183,7 +183,7 @@ pub const ROWS: &[Row] = &[
 
 const UNPAID: &str = r"billing|payment required|insufficient.{0,9}(credit|balance|fund|quota)|余额";
 
-pub struct Row {
+pub struct KnownError {
     /// A regular expression for the error in lower case.
     pub words: &'static str,
     /// If there are any, the error must also have an HTTP status among them.
@@ -197,8 +197,8 @@ pub struct Row {
     pub is_on_any_line: bool,
 }
 
-const fn words(words: &'static str) -> Row {
-    Row {
+const fn words(words: &'static str) -> KnownError {
+    KnownError {
         words,
         statuses: &[],
         class: None,
@@ -209,41 +209,41 @@ const fn words(words: &'static str) -> Row {
     }
 }
 
-const fn of_sending(pattern: &'static str, remedy: Remedy) -> Row {
+const fn of_sending(pattern: &'static str, remedy: Remedy) -> KnownError {
     words(pattern).from(&[Runtime, Delivery]).class(Class::Delivery).remedy(remedy)
 }
 
-const fn of_the_model(pattern: &'static str, class: Class, remedy: Remedy) -> Row {
+const fn of_the_model(pattern: &'static str, class: Class, remedy: Remedy) -> KnownError {
     words(pattern).from(&[Runtime]).class(class).remedy(remedy)
 }
 
-const fn status(statuses: &'static [RangeInclusive<u16>]) -> Row {
-    Row { statuses, ..words("") }
+const fn status(statuses: &'static [RangeInclusive<u16>]) -> KnownError {
+    KnownError { statuses, ..words("") }
 }
 
-impl Row {
-    const fn and(self, words: &'static str) -> Row {
-        Row { words, ..self }
+impl KnownError {
+    const fn and(self, words: &'static str) -> KnownError {
+        KnownError { words, ..self }
     }
 
-    const fn from(self, sources: &'static [ErrorSource]) -> Row {
-        Row { sources, ..self }
+    const fn from(self, sources: &'static [ErrorSource]) -> KnownError {
+        KnownError { sources, ..self }
     }
 
-    const fn on_any_line(self) -> Row {
-        Row { is_on_any_line: true, ..self }
+    const fn on_any_line(self) -> KnownError {
+        KnownError { is_on_any_line: true, ..self }
     }
 
-    const fn class(self, class: Class) -> Row {
-        Row { class: Some(class), ..self }
+    const fn class(self, class: Class) -> KnownError {
+        KnownError { class: Some(class), ..self }
     }
 
-    const fn remedy(self, remedy: Remedy) -> Row {
-        Row { remedy: Some(remedy), ..self }
+    const fn remedy(self, remedy: Remedy) -> KnownError {
+        KnownError { remedy: Some(remedy), ..self }
     }
 
-    const fn name(self, name: ErrorName) -> Row {
-        Row { name: Some(name), ..self }
+    const fn name(self, name: ErrorName) -> KnownError {
+        KnownError { name: Some(name), ..self }
     }
 
     /// Whether an error from this source, with these HTTP statuses, can fit the row.

@@ -36,16 +36,16 @@ const FEWEST_FAILED_RUNS: usize = 2;
 /// An error that is there from the start is a broken set-up, not wear.
 const FRESH: f64 = 10.0 * MINUTE;
 
-struct Error<'a> {
+struct LoggedError<'a> {
     at: Time,
     quote: &'a Quote,
     job: Option<JobId>,
 }
 
 /// One lifetime in which an error took over.
-struct Episode<'a> {
+struct FailingLifetime<'a> {
     started: Time,
-    errors: &'a [Error<'a>],
+    errors: &'a [LoggedError<'a>],
     restart: Option<&'a Event>,
 }
 
@@ -73,18 +73,17 @@ fn in_profile(view: &HistoryView, profile: usize) -> Vec<Finding> {
     let (of_agents, of_scripts) = (OnceCell::new(), OnceCell::new());
     let failed = runs()
         .filter(|(_, run)| run.outcome == Outcome::Failure && ran_in_the_gateway(run))
-        .filter_map(|(job, run)| Some(Error { at: run.at, quote: run.error()?, job: Some(job) }));
-    let crashes = events.iter().filter(|event| matches!(event.kind, EventKind::Error { .. })).map(|event| Error {
-        at: event.at,
-        quote: &event.quote,
-        job: None,
-    });
-    let mut by_signature: BTreeMap<String, Vec<Error>> = BTreeMap::new();
+        .filter_map(|(job, run)| Some(LoggedError { at: run.at, quote: run.error()?, job: Some(job) }));
+    let crashes = events
+        .iter()
+        .filter(|event| matches!(event.kind, EventKind::Error { .. }))
+        .map(|event| LoggedError { at: event.at, quote: &event.quote, job: None });
+    let mut by_signature: BTreeMap<String, Vec<LoggedError>> = BTreeMap::new();
     for error in failed.chain(crashes).filter(|error| error.job.is_some() || !is_connection_failure(&error.quote.text))
     {
         by_signature.entry(masked_line(gist(&error.quote.text))).or_default().push(error);
     }
-    let judge = |mut errors: Vec<Error>| {
+    let judge = |mut errors: Vec<LoggedError>| {
         errors.sort_by_key(|error| error.at);
         let kinds = || errors.iter().filter_map(|error| Some(view.history.jobs[error.job?].kind));
         let kind = kinds().find(|kind| *kind == Kind::Agent).or(kinds().next()).unwrap_or(Kind::Agent);
@@ -107,7 +106,12 @@ fn ran_in_the_gateway(run: &Run) -> bool {
     }
 }
 
-fn episodes<'a>(errors: &'a [Error<'a>], starts: &[&'a Event], successes: &[Time], now: Time) -> Vec<Episode<'a>> {
+fn episodes<'a>(
+    errors: &'a [LoggedError<'a>],
+    starts: &[&'a Event],
+    successes: &[Time],
+    now: Time,
+) -> Vec<FailingLifetime<'a>> {
     // The log may begin in the middle of a lifetime.
     let births = std::iter::once(Time::MIN).chain(starts.iter().map(|start| start.at));
     let lifetimes = births.zip(starts.iter().copied().map(Some).chain([None]));
@@ -125,12 +129,12 @@ fn episodes<'a>(errors: &'a [Error<'a>], starts: &[&'a Event], successes: &[Time
         let began_well = last_success.is_some()
             || (first.since(started) > FRESH.max(3.0 * usual_gap) && errors.iter().all(|error| error.job.is_none()));
         let lasted = ended.since(last) <= (3.0 * usual_gap).max(2.0 * HOUR);
-        (began_well && lasted && last.since(first) >= FRESH).then_some(Episode { started, errors, restart })
+        (began_well && lasted && last.since(first) >= FRESH).then_some(FailingLifetime { started, errors, restart })
     };
     lifetimes.filter_map(episode).collect()
 }
 
-fn describe(view: &HistoryView, profile: usize, kind: Kind, episodes: &[Episode]) -> Option<Finding> {
+fn describe(view: &HistoryView, profile: usize, kind: Kind, episodes: &[FailingLifetime]) -> Option<Finding> {
     let (first, last) = (episodes.first()?, episodes.last()?);
     let sample = last.errors.last()?.quote;
     let mut jobs: Vec<JobId> =

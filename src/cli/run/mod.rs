@@ -66,7 +66,7 @@ pub fn run(args: &Args, options: &Options) -> ExitCode {
 
     let kind = if args.agent { Kind::Agent } else { Kind::Script };
     let log = args.log.clone().or_else(super::default_sources::run_log);
-    let mut record = record::Record::new(&args.name, kind, log, options.lang.unwrap_or_default());
+    let mut record = record::RunLogger::new(&args.name, kind, log, options.lang.unwrap_or_default());
     if args.retire {
         return if record.retire() { ExitCode::SUCCESS } else { ExitCode::from(super::status::Status::BadUsage as u8) };
     }

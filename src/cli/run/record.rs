@@ -12,7 +12,7 @@ use crate::say::{Lang, Message, Voice, say, tell};
 use crate::source::run_log::{self, LogRow, LogStatus};
 use crate::text::{excerpt, head, keep_ends, masked};
 
-pub struct Record {
+pub struct RunLogger {
     row: LogRow,
     /// `None` if the user has no data folder.
     log: Option<PathBuf>,
@@ -20,12 +20,12 @@ pub struct Record {
     has_warned: bool,
 }
 
-impl Record {
-    pub fn new(name: &str, kind: Kind, log: Option<PathBuf>, lang: Lang) -> Record {
+impl RunLogger {
+    pub fn new(name: &str, kind: Kind, log: Option<PathBuf>, lang: Lang) -> RunLogger {
         let now = Local::now().fixed_offset();
         let name = if is_a_plain_label(name) { name.into() } else { masked(name) };
         let row = LogRow::started(run_id(&name, now.timestamp_micros()), head(&name, NAME_BYTES).to_owned(), kind, now);
-        Record { row, log, voice: Voice { lang, ..Voice::PLAIN }, has_warned: false }
+        RunLogger { row, log, voice: Voice { lang, ..Voice::PLAIN }, has_warned: false }
     }
 
     /// Returns whether that could be written.

@@ -16,8 +16,8 @@ mod text;
 use serde_json::Value;
 
 use self::failure::Failure;
-use self::steps::{Answer, Step};
-use self::surroundings::{Change, Entry};
+use self::steps::{AnsweredQuestion, StepResult};
+use self::surroundings::{Change, TimelineEntry};
 use super::Report;
 use super::doc::Doc;
 use crate::audit::{Judged, Problem, ProblemKind, Subject, View};
@@ -85,11 +85,11 @@ impl<'a> Why<'a> {
         }
     }
 
-    fn steps(&self) -> Vec<Step> {
+    fn steps(&self) -> Vec<AnsweredQuestion> {
         match (self.absence, self.run) {
-            (Some(finding), _) => vec![Step {
+            (Some(finding), _) => vec![AnsweredQuestion {
                 question: steps::FIRED,
-                answer: Answer::No,
+                answer: StepResult::No,
                 detail: self.view.say(&finding.message),
                 proof: finding.evidence.first().cloned(),
             }],
@@ -174,7 +174,7 @@ impl<'a> Why<'a> {
         Some((good, surroundings::changes(good.run, judged.run, self.view.voice())))
     }
 
-    fn timeline(&self) -> Vec<Entry> {
+    fn timeline(&self) -> Vec<TimelineEntry> {
         let focus = self.run.map(|judged| (judged.key.job, judged.run.at));
         let focus = focus.or_else(|| {
             Some((*self.view.jobs.first()?, self.absence.map_or(self.view.audit.now, |finding| finding.from)))
@@ -189,7 +189,7 @@ impl Report for Why<'_> {
     }
 
     fn records(&self) -> RowList<'_> {
-        let rows = self.steps().into_iter().map(|Step { question, answer, detail, proof }| StepRow {
+        let rows = self.steps().into_iter().map(|AnsweredQuestion { question, answer, detail, proof }| StepRow {
             step: question.en,
             answer: answer.into(),
             detail,

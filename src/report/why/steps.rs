@@ -10,7 +10,7 @@ use crate::text::excerpt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
-pub enum Answer {
+pub enum StepResult {
     Yes,
     No,
     Partly,
@@ -19,18 +19,18 @@ pub enum Answer {
     Unknown,
 }
 
-impl From<Answer> for Tone {
-    fn from(answer: Answer) -> Tone {
+impl From<StepResult> for Tone {
+    fn from(answer: StepResult) -> Tone {
         match answer {
-            Answer::Yes => Tone::Good,
-            Answer::No => Tone::Bad,
-            Answer::Partly | Answer::Unknown => Tone::Warning,
-            Answer::NotOwed => Tone::Plain,
+            StepResult::Yes => Tone::Good,
+            StepResult::No => Tone::Bad,
+            StepResult::Partly | StepResult::Unknown => Tone::Warning,
+            StepResult::NotOwed => Tone::Plain,
         }
     }
 }
 
-terms!(Answer {
+terms!(StepResult {
     Yes: "yes" "是",
     No: "no" "否",
     Partly: "partly" "部分",
@@ -38,18 +38,18 @@ terms!(Answer {
     Unknown: "unknown" "未知",
 });
 
-pub struct Step {
+pub struct AnsweredQuestion {
     /// Its English is also its name in the JSON.
     pub question: Words,
-    pub answer: Answer,
+    pub answer: StepResult,
     pub detail: String,
     pub proof: Option<Evidence>,
 }
 
 pub const FIRED: Words = Words { en: "fired", zh: "是否触发" };
 
-pub fn steps(view: &View, judged: Judged) -> [Step; 4] {
-    let step = |question, (answer, detail, proof)| Step { question, answer, detail, proof };
+pub fn steps(view: &View, judged: Judged) -> [AnsweredQuestion; 4] {
+    let step = |question, (answer, detail, proof)| AnsweredQuestion { question, answer, detail, proof };
     [
         step(FIRED, fired(view, judged)),
         step(Words { en: "finished", zh: "是否结束" }, finished(view, judged)),
@@ -58,9 +58,9 @@ pub fn steps(view: &View, judged: Judged) -> [Step; 4] {
     ]
 }
 
-type Told = (Answer, String, Option<Evidence>);
+type StepFacts = (StepResult, String, Option<Evidence>);
 
-fn fired(view: &View, Judged { run, lateness, .. }: Judged) -> Told {
+fn fired(view: &View, Judged { run, lateness, .. }: Judged) -> StepFacts {
     let voice = view.voice();
     let how = match (run.trigger, lateness.map(Seconds)) {
         (Trigger::Manual, _) => tell!(voice, en: ", by hand", zh: "，手动触发"),
@@ -77,52 +77,55 @@ fn fired(view: &View, Judged { run, lateness, .. }: Judged) -> Told {
             at = view.clock(run.at)
         ),
     };
-    (Answer::Yes, detail, Some(run.status_quote()))
+    (StepResult::Yes, detail, Some(run.status_quote()))
 }
 
-fn finished(view: &View, Judged { run, judgement, verdict, .. }: Judged) -> Told {
+fn finished(view: &View, Judged { run, judgement, verdict, .. }: Judged) -> StepFacts {
     let voice = view.voice();
     let status = run.wording.status.as_ref().map(|_| run.status_quote().text.say(voice));
     let (answer, parts) = match verdict {
         Verdict::Running => {
             let age = Seconds(view.audit.now.since(run.at));
-            (Answer::Unknown, [Some(tell!(voice, en: "in flight for {age}", zh: "已运行 {age}", age)), None])
+            (StepResult::Unknown, [Some(tell!(voice, en: "in flight for {age}", zh: "已运行 {age}", age)), None])
         }
         Verdict::Failed | Verdict::Interrupted => {
             let reason = judgement.decisive().map(|finding| finding.message.say(voice));
-            (Answer::No, [reason.or(Some(tell!(voice, en: "no reason was recorded", zh: "没有记录原因"))), None])
+            (StepResult::No, [reason.or(Some(tell!(voice, en: "no reason was recorded", zh: "没有记录原因"))), None])
         }
-        Verdict::Skipped => (Answer::No, [Some(tell!(voice, en: "skipped on purpose", zh: "有意跳过")), status]),
+        Verdict::Skipped => (StepResult::No, [Some(tell!(voice, en: "skipped on purpose", zh: "有意跳过")), status]),
         Verdict::Unrecognised => (
-            Answer::Unknown,
+            StepResult::Unknown,
             [Some(tell!(voice, en: "the record is not one that we know", zh: "无法识别这条记录")), status],
         ),
         _ => {
             let took =
                 run.duration().map(|took| tell!(voice, en: " after {took}", zh: "，耗时 {took}", took = Seconds(took)));
             let at = view.clock(run.last_seen());
-            (Answer::Yes, [Some(tell!(voice, en: "at {at}{took}", zh: "{at}{took}", took)), status])
+            (StepResult::Yes, [Some(tell!(voice, en: "at {at}{took}", zh: "{at}{took}", took)), status])
         }
     };
     (answer, voice.join(parts.into_iter().flatten(), Words::COMMA), Some(run.error_or_status()))
 }
 
-fn worked(Judged { run, judgement, .. }: Judged, voice: Voice) -> Told {
+fn worked(Judged { run, judgement, .. }: Judged, voice: Voice) -> StepFacts {
     if run.outcome != Outcome::Success {
-        let answer =
-            if matches!(run.outcome, Outcome::Failure | Outcome::Skipped) { Answer::No } else { Answer::Unknown };
+        let answer = if matches!(run.outcome, Outcome::Failure | Outcome::Skipped) {
+            StepResult::No
+        } else {
+            StepResult::Unknown
+        };
         return (answer, tell!(voice, en: "it did not finish", zh: "运行没有正常结束"), None);
     }
     if let Some(finding) =
         judgement.findings.iter().find(|finding| matches!(finding.effect, Effect::WorkLost | Effect::Degraded))
     {
-        let answer = if finding.effect == Effect::WorkLost { Answer::No } else { Answer::Partly };
+        let answer = if finding.effect == Effect::WorkLost { StepResult::No } else { StepResult::Partly };
         return (answer, finding.message.say(voice), finding.evidence.first().cloned());
     }
     let response = run.response.as_ref().map(|response| response.origin.quote(excerpt(&response.text, 200)).into());
     match &run.transcript {
         _ if run.was_gated() => (
-            Answer::Yes,
+            StepResult::Yes,
             tell!(voice, en: "its gate found nothing to do", zh: "前置检查发现无事可做"),
             Some(run.status_quote()),
         ),
@@ -133,10 +136,10 @@ fn worked(Judged { run, judgement, .. }: Judged, voice: Voice) -> Told {
                 detail += &tell!(voice, en: ", {failed} failed and did not matter", zh: "，其中 {failed} 次失败但无碍");
             }
             let proof = transcript.calls.iter().rfind(|call| call.worked()).map(|call| transcript.quote(call).into());
-            (Answer::Yes, detail, proof.or(response))
+            (StepResult::Yes, detail, proof.or(response))
         }
         None if judgement.confidence == Confidence::Unverified || (run.response.is_none() && run.silence.is_none()) => {
-            (Answer::Unknown, tell!(voice, en: "only its status survives", zh: "只留下了状态"), None)
+            (StepResult::Unknown, tell!(voice, en: "only its status survives", zh: "只留下了状态"), None)
         }
         None if run.kind == Kind::Agent => {
             let detail = tell!(
@@ -144,33 +147,35 @@ fn worked(Judged { run, judgement, .. }: Judged, voice: Voice) -> Told {
                 en: "by its answer alone; no tool result survives",
                 zh: "仅凭回答判断；没有留下工具结果"
             );
-            (Answer::Yes, detail, response)
+            (StepResult::Yes, detail, response)
         }
         None => (
-            Answer::Yes,
+            StepResult::Yes,
             tell!(voice, en: "the script ended well", zh: "脚本正常结束"),
             response.or(Some(run.status_quote())),
         ),
     }
 }
 
-fn delivered(Judged { run, judgement, .. }: Judged, voice: Voice) -> Told {
+fn delivered(Judged { run, judgement, .. }: Judged, voice: Voice) -> StepFacts {
     if let Some(finding) = judgement.findings.iter().find(|finding| finding.effect == Effect::MessageLost) {
-        return (Answer::No, finding.message.say(voice), finding.evidence.first().cloned());
+        return (StepResult::No, finding.message.say(voice), finding.evidence.first().cloned());
     }
     let (answer, en, zh) = match (run.delivery, run.silence) {
         (Delivery::Delivered, _) if run.outcome == Outcome::Failure => {
-            (Answer::Yes, "the failure notice was sent", "失败通知已发出")
+            (StepResult::Yes, "the failure notice was sent", "失败通知已发出")
         }
-        (Delivery::Delivered, _) => (Answer::Yes, "the answer was sent", "回答已发出"),
-        (Delivery::Failed, _) => (Answer::No, "the send failed", "发送失败"),
-        (Delivery::Queued, _) => (Answer::Unknown, "it is in the queue", "仍在队列中"),
-        (_, Some(Silence::Marker | Silence::QuotedMarker)) => (Answer::NotOwed, "it chose silence", "它选择了静默"),
-        (_, Some(Silence::NoOutput)) => (Answer::NotOwed, "its script printed nothing", "脚本没有输出"),
-        (_, Some(Silence::Gate)) => (Answer::NotOwed, "its gate stayed closed", "前置检查未放行"),
-        (Delivery::NotOwed, None) => (Answer::NotOwed, "it has nowhere to send to", "没有发送目标"),
-        (Delivery::Suppressed, None) => (Answer::No, "the scheduler held the message back", "调度器没有发出这条消息"),
-        (Delivery::Unknown, None) => (Answer::Unknown, "no store records a send", "没有任何发送记录"),
+        (Delivery::Delivered, _) => (StepResult::Yes, "the answer was sent", "回答已发出"),
+        (Delivery::Failed, _) => (StepResult::No, "the send failed", "发送失败"),
+        (Delivery::Queued, _) => (StepResult::Unknown, "it is in the queue", "仍在队列中"),
+        (_, Some(Silence::Marker | Silence::QuotedMarker)) => (StepResult::NotOwed, "it chose silence", "它选择了静默"),
+        (_, Some(Silence::NoOutput)) => (StepResult::NotOwed, "its script printed nothing", "脚本没有输出"),
+        (_, Some(Silence::Gate)) => (StepResult::NotOwed, "its gate stayed closed", "前置检查未放行"),
+        (Delivery::NotOwed, None) => (StepResult::NotOwed, "it has nowhere to send to", "没有发送目标"),
+        (Delivery::Suppressed, None) => {
+            (StepResult::No, "the scheduler held the message back", "调度器没有发出这条消息")
+        }
+        (Delivery::Unknown, None) => (StepResult::Unknown, "no store records a send", "没有任何发送记录"),
     };
     let detail = Words { en, zh };
     let origin = run.response.as_ref().map_or(&run.origin, |response| &response.origin);

@@ -31,7 +31,7 @@ terms!(EntryKind {
     Log: "log" "日志",
 });
 
-pub struct Entry {
+pub struct TimelineEntry {
     pub at: Time,
     pub kind: EntryKind,
     pub tone: Tone,
@@ -40,7 +40,7 @@ pub struct Entry {
 }
 
 /// A job's runs around a moment, with the restarts, the errors and the missed slots among them.
-pub fn timeline(view: &View, job: JobId, moment: Time) -> Vec<Entry> {
+pub fn timeline(view: &View, job: JobId, moment: Time) -> Vec<TimelineEntry> {
     let audit = view.audit;
     let place = view.job(job).runs.partition_point(|run| run.at < moment);
     let runs: Vec<Judged> =
@@ -49,12 +49,12 @@ pub fn timeline(view: &View, job: JobId, moment: Time) -> Vec<Entry> {
     let goes_on = place + 1 + RUNS_AFTER >= view.job(job).runs.len();
     let span =
         Span::new(from, runs.last().filter(|_| !goes_on).map_or(Time::MAX, |judged| judged.run.last_seen().plus(1.0)));
-    let mut entries: Vec<Entry> = runs.iter().map(|judged| of_run(*judged, moment, view.voice())).collect();
+    let mut entries: Vec<TimelineEntry> = runs.iter().map(|judged| of_run(*judged, moment, view.voice())).collect();
     let gaps = audit.timetable.jobs[job].gaps.iter().filter_map(|gap| Some((*gap.missed.first()?, gap)));
     entries.extend(gaps.filter(|(first, _)| span.contains(*first)).map(|(at, gap)| {
         let slots = Count::slots(gap.missed.len());
         let text = tell!(view.voice(), en: "{slots} had no run", zh: "{slots}没有运行", slots);
-        Entry {
+        TimelineEntry {
             at,
             kind: EntryKind::Missed,
             tone: Tone::Bad,
@@ -70,14 +70,14 @@ pub fn timeline(view: &View, job: JobId, moment: Time) -> Vec<Entry> {
     entries
 }
 
-fn of_run(Judged { run, verdict, .. }: Judged, moment: Time, voice: Voice) -> Entry {
+fn of_run(Judged { run, verdict, .. }: Judged, moment: Time, voice: Voice) -> TimelineEntry {
     let pointer = if run.at == moment { voice.pick("  ← this one", "  ← 本次") } else { "" };
     let by_hand = if run.trigger == Trigger::Manual { voice.pick("  by hand", "  手动") } else { "" };
     let text = format!("{}  {}{by_hand}{pointer}", verdict.say(voice), run.short_id());
-    Entry { at: run.at, kind: EntryKind::Run, tone: verdict.into(), text, origin: None }
+    TimelineEntry { at: run.at, kind: EntryKind::Run, tone: verdict.into(), text, origin: None }
 }
 
-fn of_event(event: &Event, times: usize, last: Time, view: &View) -> Entry {
+fn of_event(event: &Event, times: usize, last: Time, view: &View) -> TimelineEntry {
     let (voice, last) = (view.voice(), view.clock(last));
     let (kind, tone, text) = match event.kind {
         EventKind::Started => {
@@ -93,11 +93,11 @@ fn of_event(event: &Event, times: usize, last: Time, view: &View) -> Entry {
     } else {
         text
     };
-    Entry { at: event.at, kind, tone, text, origin: Some(event.quote.origin.clone()) }
+    TimelineEntry { at: event.at, kind, tone, text, origin: Some(event.quote.origin.clone()) }
 }
 
 /// One entry for each signature in each lifetime of the gateway.
-fn grouped_errors<'a>(events: impl Iterator<Item = &'a Event>, view: &View) -> Vec<Entry> {
+fn grouped_errors<'a>(events: impl Iterator<Item = &'a Event>, view: &View) -> Vec<TimelineEntry> {
     let mut groups: BTreeMap<(usize, String), (&Event, usize, Time)> = BTreeMap::new();
     let mut lifetime = 0;
     for event in events {
@@ -111,7 +111,7 @@ fn grouped_errors<'a>(events: impl Iterator<Item = &'a Event>, view: &View) -> V
     groups.into_values().map(|(first, times, last)| of_event(first, times, last, view)).collect()
 }
 
-fn nearest(mut entries: Vec<Entry>, moment: Time) -> Vec<Entry> {
+fn nearest(mut entries: Vec<TimelineEntry>, moment: Time) -> Vec<TimelineEntry> {
     entries.sort_by_key(|entry| (entry.at.micros() - moment.micros()).abs());
     entries.truncate(EVENTS_SHOWN);
     entries

@@ -29,4 +29,4 @@ pub use pruning::DoubtfulPresent;
 pub use read::Archive;
 pub use record::{ArchivedRecords, Purpose, Record, RecordKind, archived, keep_one_of_each, revive};
 pub use renamed::JobIds;
-pub use write::{Changes, Pass, Writer, write};
+pub use write::{ArchiveChanges, Pass, Writer, write};

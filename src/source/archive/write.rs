@@ -27,7 +27,7 @@ pub struct Pass<'a> {
 }
 
 #[derive(Debug, Default)]
-pub struct Changes {
+pub struct ArchiveChanges {
     pub added: usize,
     pub updated: usize,
     pub pruned: usize,
@@ -36,7 +36,7 @@ pub struct Changes {
     pub traces_left: Option<String>,
 }
 
-pub fn write(path: &Path, pass: &Pass, fill: impl FnOnce(&mut Writer) -> Result<()>) -> Result<Changes> {
+pub fn write(path: &Path, pass: &Pass, fill: impl FnOnce(&mut Writer) -> Result<()>) -> Result<ArchiveChanges> {
     // Opening a foreign file for writing could already change it. Any other trouble shows again below.
     if let Some(refusal) = read::vet(path, pass.home, pass.jobs).err().filter(|error| error.is::<Refusal>()) {
         return Err(refusal);
@@ -60,7 +60,7 @@ fn commit(
     path: &Path,
     pass: &Pass,
     fill: impl FnOnce(&mut Writer) -> Result<()>,
-) -> Result<(Changes, bool)> {
+) -> Result<(ArchiveChanges, bool)> {
     // The schema is committed by itself: a large pass writes its first page last, and a file without one is foreign.
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     if !ARCHIVE.vet_database(DatabaseIdentity::read(&transaction)?)? {
@@ -74,7 +74,8 @@ fn commit(
         transaction.execute_batch(sql!("archive/bookkeeping"))?;
     }
     let must_scrub = !scrubbing::is_done(&transaction)?;
-    let mut writer = Writer { db: &transaction, pass, changes: Changes::default(), must_scrub, scrubbed: Vec::new() };
+    let mut writer =
+        Writer { db: &transaction, pass, changes: ArchiveChanges::default(), must_scrub, scrubbed: Vec::new() };
     fill(&mut writer)?;
     let mut changes = writer.changes;
     store_jobs(&transaction, pass.jobs)?;
@@ -93,7 +94,7 @@ fn commit(
 pub struct Writer<'a> {
     db: &'a Connection,
     pass: &'a Pass<'a>,
-    changes: Changes,
+    changes: ArchiveChanges,
     must_scrub: bool,
     /// The kinds of record that this pass has scrubbed.
     scrubbed: Vec<&'static str>,

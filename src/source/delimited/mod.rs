@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use csv::StringRecord;
 
 pub use self::records::{BadRow, line_breaks};
-use self::records::{CsvRecords, Record};
+use self::records::{CsvRecords, TextRecord};
 use crate::limits;
 use crate::say::say;
 
@@ -83,7 +83,7 @@ pub fn rows<'a, C: Clone + 'a>(
     let (mut header, mut columns, mut part) = (records.next()?.ok()?.cells, columns, 0);
     Some(std::iter::from_fn(move || {
         loop {
-            let Record { line, follows_a_gap, cells } = match records.next()? {
+            let TextRecord { line, follows_a_gap, cells } = match records.next()? {
                 Ok(record) => record,
                 Err(bad) => return Some(Err(bad)),
             };

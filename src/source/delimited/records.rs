@@ -27,7 +27,7 @@ pub fn line_breaks(bytes: &[u8]) -> u64 {
     memchr::memchr2_iter(b'\n', b'\r', bytes).filter(ends_a_line).count() as u64
 }
 
-pub struct Record {
+pub struct TextRecord {
     pub line: u64,
     pub follows_a_gap: bool,
     pub cells: StringRecord,
@@ -84,7 +84,7 @@ impl<'a> CsvRecords<'a> {
 }
 
 impl Iterator for CsvRecords<'_> {
-    type Item = Result<Record, BadRow>;
+    type Item = Result<TextRecord, BadRow>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let (mut cells, mut follows_a_gap) = (StringRecord::new(), false);
@@ -118,7 +118,7 @@ impl Iterator for CsvRecords<'_> {
             }
             // Empty rows, and the rules of a table drawn in text.
             if !cells.as_slice().chars().all(|c| c.is_whitespace() || "-+=:`\u{1a}\u{feff}".contains(c)) {
-                return Some(Ok(Record { line, follows_a_gap, cells }));
+                return Some(Ok(TextRecord { line, follows_a_gap, cells }));
             }
             follows_a_gap = true;
         }

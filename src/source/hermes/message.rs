@@ -10,7 +10,7 @@ use crate::history::CallOutcome;
 use crate::limits;
 use crate::source::reading::Reading;
 use crate::source::sqlite::Cells;
-use crate::source::transcript::{Answer, CallId, Message, Said};
+use crate::source::transcript::{CallId, FinalAnswer, MessageContent, TranscriptMessage};
 use crate::text::lossy;
 use crate::time::Time;
 
@@ -44,7 +44,7 @@ impl<'a> MessageReader<'a> {
     }
 
     /// `None` for a message that was undone.
-    pub fn read(&mut self, row: &impl Cells) -> Option<Message> {
+    pub fn read(&mut self, row: &impl Cells) -> Option<TranscriptMessage> {
         let (id, compacted) = (row.integer(ID)?, row.integer(ACTIVE) == Some(0));
         if compacted && row.integer(COMPACTED) == Some(0) {
             return None;
@@ -53,51 +53,51 @@ impl<'a> MessageReader<'a> {
             b"tool" => self.by_a_tool(row, id),
             b"user" => self.by_the_user(row, id),
             b"assistant" => self.by_the_agent(row, id),
-            _ => Said::Other,
+            _ => MessageContent::Other,
         };
-        Some(Message { id, at: row.number(TIMESTAMP).and_then(Time::from_epoch), compacted, said })
+        Some(TranscriptMessage { id, at: row.number(TIMESTAMP).and_then(Time::from_epoch), compacted, said })
     }
 
-    fn by_a_tool(&mut self, row: &impl Cells, id: i64) -> Said {
+    fn by_a_tool(&mut self, row: &impl Cells, id: i64) -> MessageContent {
         let result =
             tool_result::plainly_fine(row.bytes(CONTENT)).unwrap_or_else(|| tool_result::parse(&self.content(row, id)));
         let tool = (result.outcome != CallOutcome::Ok).then(|| row.text(TOOL_NAME).map(Into::into)).flatten();
-        Said::Result { call_id: CallId::of(row.bytes(TOOL_CALL_ID)), tool, result }
+        MessageContent::Result { call_id: CallId::of(row.bytes(TOOL_CALL_ID)), tool, result }
     }
 
-    fn by_the_user(&mut self, row: &impl Cells, id: i64) -> Said {
+    fn by_the_user(&mut self, row: &impl Cells, id: i64) -> MessageContent {
         let content = self.content(row, id);
         if content.starts_with(markers::TURN_LIMIT_NOTICE) {
-            Said::TurnLimit
+            MessageContent::TurnLimit
         } else if markers::is_compaction_summary(&content) {
-            Said::Compaction
+            MessageContent::Compaction
         } else if content.starts_with("[ASYNC DELEGATION ") {
-            Said::Homecoming
+            MessageContent::Homecoming
         } else if content.starts_with("[System: ") {
-            Said::Notice
+            MessageContent::Notice
         } else {
-            Said::Prompt(prompt::read(&content, id, self.reading).0)
+            MessageContent::Prompt(prompt::read(&content, id, self.reading).0)
         }
     }
 
-    fn by_the_agent(&mut self, row: &impl Cells, id: i64) -> Said {
+    fn by_the_agent(&mut self, row: &impl Cells, id: i64) -> MessageContent {
         let calls = row.bytes(TOOL_CALLS);
         if let Some(request) = self.calls.recall(calls) {
-            return Said::Calls(vec![request]);
+            return MessageContent::Calls(vec![request]);
         }
         if !calls.is_empty() {
             match self.within_limit(&lossy(calls), id).and_then(|calls| self.calls.parse(calls, self.reading)) {
                 Some(requests) if requests.is_empty() => {}
                 // The results of calls that cannot be read still count.
-                requests => return Said::Calls(requests.unwrap_or_default()),
+                requests => return MessageContent::Calls(requests.unwrap_or_default()),
             }
         }
         let (content, finish) = (self.content(row, id), row.bytes(FINISH_REASON));
         if markers::is_compaction_summary(&content) {
-            return Said::Compaction;
+            return MessageContent::Compaction;
         }
         let (text, unmasked) = self.reading.keep_response(&content);
-        Said::Text(Answer {
+        MessageContent::Text(FinalAnswer {
             text,
             unmasked,
             row: id,

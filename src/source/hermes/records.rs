@@ -10,7 +10,7 @@ use super::by_job::ByJob;
 use crate::history::{FlawKind, JobState, Kind, Origin, Quote, Store, Transcript, Usage};
 use crate::source::archive::{archived, stored};
 use crate::source::reach::Floors;
-use crate::source::transcript::{Answer, PromptFacts};
+use crate::source::transcript::{FinalAnswer, PromptFacts};
 use crate::time::{Time, Zone};
 
 pub struct HomeRecords {
@@ -182,7 +182,7 @@ pub struct RunSession {
     /// `None` if no message survives.
     #[serde(default, with = "stored")]
     pub transcript: Option<Transcript>,
-    pub answer: Option<Answer>,
+    pub answer: Option<FinalAnswer>,
     /// The message that tells the agent that it is out of turns.
     pub turn_limit_row: Option<i64>,
 }

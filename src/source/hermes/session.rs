@@ -16,7 +16,7 @@ use crate::say::say;
 use crate::source::reading::{Interner, Reading};
 use crate::source::sqlite::{BATCH, RowFault, each_row_by_id, is_local};
 use crate::source::store_path::StorePath;
-use crate::source::transcript::{Conversation, Message};
+use crate::source::transcript::{Conversation, TranscriptMessage};
 use crate::time::Time;
 
 /// The job and the wall clock in `cron_<job>_<YYYYMMDD>_<HHMMSS>`. A job's id can hold `_`.
@@ -119,7 +119,7 @@ impl<'a> SessionReader<'a> {
         &mut self,
         wanted: &FirstSession,
         first: SessionHeader,
-        messages: Option<Vec<Message>>,
+        messages: Option<Vec<TranscriptMessage>>,
     ) -> rusqlite::Result<Option<RunSession>> {
         let Some(started_at) = first.started_at else { return Ok(None) };
         let stamp = legacy_id(&first.id).and_then(|(_, stamp)| wall_clock(stamp));
@@ -160,7 +160,7 @@ impl<'a> SessionReader<'a> {
         session: &mut RunSession,
         first: SessionHeader,
         row_id: i64,
-        messages: Option<Vec<Message>>,
+        messages: Option<Vec<TranscriptMessage>>,
     ) -> rusqlite::Result<()> {
         let mut family = SessionTree::default();
         if self.shape.children.contains_key(&*first.id) {
@@ -209,7 +209,7 @@ impl<'a> SessionReader<'a> {
     fn chain(
         &mut self,
         mut current: SessionHeader,
-        mut known: Option<Vec<Message>>,
+        mut known: Option<Vec<TranscriptMessage>>,
         family: &mut SessionTree,
     ) -> rusqlite::Result<(Conversation, SessionHeader)> {
         let mut conversation = Conversation::new(tool_call::role);
@@ -237,7 +237,7 @@ impl<'a> SessionReader<'a> {
         }
     }
 
-    fn messages_of(&mut self, session: &SessionHeader) -> rusqlite::Result<Vec<Message>> {
+    fn messages_of(&mut self, session: &SessionHeader) -> rusqlite::Result<Vec<TranscriptMessage>> {
         let (mut messages, mut rows) = (Vec::new(), self.messages.query([&*session.id])?);
         while let Some(row) = rows.next()? {
             messages.extend(self.message_reader.read(row));

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use crate::history::Role;
 use crate::source::json::unquoted;
 use crate::source::reading::Reading;
-use crate::source::transcript::{Call, CallId, Request, command, role_by_name, snippet};
+use crate::source::transcript::{CallId, CallRequest, ParsedCall, command, role_by_name, snippet};
 
 /// A longer call holds a document, and will hardly come again.
 const LONGEST_REMEMBERED: usize = 2_000;
@@ -36,21 +36,21 @@ struct Function<'a> {
 /// A scheduled job makes the same calls run after run, and only their ids differ. So the lists of one call that have
 /// been parsed are kept, by their text from `"function":` on.
 #[derive(Default)]
-pub struct ParsedCalls(FxHashMap<Box<[u8]>, Rc<Call>>);
+pub struct ParsedCalls(FxHashMap<Box<[u8]>, Rc<ParsedCall>>);
 
 impl ParsedCalls {
-    pub fn recall(&self, column: &[u8]) -> Option<Request> {
+    pub fn recall(&self, column: &[u8]) -> Option<CallRequest> {
         let (id, rest) = id_and_function(column)?;
-        Some(Request { id: CallId::of(id), call: self.0.get(rest)?.clone() })
+        Some(CallRequest { id: CallId::of(id), call: self.0.get(rest)?.clone() })
     }
 
     /// `None` if the column is not a list of calls.
-    pub fn parse(&mut self, column: &str, reading: Reading) -> Option<Vec<Request>> {
-        let request = |CallJson { id, function, name, arguments }| Request {
+    pub fn parse(&mut self, column: &str, reading: Reading) -> Option<Vec<CallRequest>> {
+        let request = |CallJson { id, function, name, arguments }| CallRequest {
             id: CallId::of(id.map(unquoted).unwrap_or_default().as_bytes()),
             call: Rc::new(call(function.unwrap_or(Function { name, arguments }), reading)),
         };
-        let requests: Vec<Request> =
+        let requests: Vec<CallRequest> =
             serde_json::from_str::<Vec<CallJson>>(column).ok()?.into_iter().map(request).collect();
         if let ([only], Some((_, rest))) = (&requests[..], id_and_function(column.as_bytes())) {
             self.0.insert(rest.into(), only.call.clone());
@@ -69,9 +69,9 @@ fn id_and_function(column: &[u8]) -> Option<(&[u8], &[u8])> {
     Some((&id[..memchr::memchr(b'"', id)?], rest))
 }
 
-fn call(Function { name, arguments }: Function, reading: Reading) -> Call {
+fn call(Function { name, arguments }: Function, reading: Reading) -> ParsedCall {
     let [tool, arguments] = [name, arguments].map(|field| field.map(unquoted).unwrap_or_default());
-    Call::new(&tool, &arguments, role, reading)
+    ParsedCall::new(&tool, &arguments, role, reading)
 }
 
 pub const DELEGATE: &str = "delegate_task";

@@ -3,7 +3,7 @@
 use super::markers;
 use super::records::{JobDefinition, Payload, RecordLocation, RunRecord};
 use crate::history::{Defect, Delivery, Kind, Response, Run, Silence};
-use crate::source::transcript::Answer;
+use crate::source::transcript::FinalAnswer;
 
 /// No model answers so quickly.
 const QUICKEST_TURN: f64 = 0.5;
@@ -41,7 +41,7 @@ pub fn add(run: &mut Run, record: &mut RunRecord) {
     });
     let sent_it_itself = run.sent_a_message_itself();
     run.response = match (&run.transcript, last_message) {
-        (Some(transcript), Some(Answer { text, unmasked, row, cut, failed_turn })) => {
+        (Some(transcript), Some(FinalAnswer { text, unmasked, row, cut, failed_turn })) => {
             let defect = if failed_turn { Some(Defect::RuntimeError) } else { cut.then_some(Defect::CutOff) };
             let whole = Response { text, unmasked, origin: transcript.origin(row), defect };
             Some(better_of(summary, whole, record.is_summary_cut))

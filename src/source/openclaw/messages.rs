@@ -12,7 +12,7 @@ use crate::history::{CallOutcome, Role};
 use crate::source::json::{nested, number, text, unquoted};
 use crate::source::reading::Reading;
 use crate::source::transcript::{
-    Answer, Call, CallId, Request, Said, ToolResult, command, is_its_own_error, role_by_name,
+    CallId, CallRequest, FinalAnswer, MessageContent, ParsedCall, ToolResult, command, is_its_own_error, role_by_name,
 };
 
 #[derive(Deserialize)]
@@ -53,14 +53,14 @@ struct ToolDetails<'a> {
 
 /// A scheduled job makes the same calls run after run, so each is parsed once.
 #[derive(Default)]
-pub struct KnownCalls(FxHashMap<String, Rc<Call>>);
+pub struct KnownCalls(FxHashMap<String, Rc<ParsedCall>>);
 
 impl KnownCalls {
     /// A longer call holds a document, and will hardly come again.
     const LONGEST: usize = 2_000;
 
-    fn call(&mut self, tool: &str, arguments: &str, reading: Reading) -> Rc<Call> {
-        let parse = || Rc::new(Call::new(tool, arguments, role, reading));
+    fn call(&mut self, tool: &str, arguments: &str, reading: Reading) -> Rc<ParsedCall> {
+        let parse = || Rc::new(ParsedCall::new(tool, arguments, role, reading));
         if arguments.len() > Self::LONGEST {
             return parse();
         }
@@ -87,36 +87,36 @@ fn text_of(blocks: &[ContentBlock]) -> String {
     blocks.iter().filter_map(|block| text(block.text)).collect::<Vec<_>>().join("\n")
 }
 
-pub fn by_the_agent(body: &RawMessage, row: i64, known: &mut KnownCalls, reading: Reading) -> Said {
+pub fn by_the_agent(body: &RawMessage, row: i64, known: &mut KnownCalls, reading: Reading) -> MessageContent {
     // The gateway copies what it sent into the transcript.
     if matches!(text(body.model).as_deref(), Some("delivery-mirror" | "gateway-injected")) {
-        return Said::Other;
+        return MessageContent::Other;
     }
     let blocks = blocks(body);
     let request = |block: &ContentBlock| {
         let (tool, arguments) =
             (text(block.name).unwrap_or_default(), block.arguments.map(unquoted).unwrap_or_default());
         let id = CallId::of(text(block.id).unwrap_or_default().as_bytes());
-        Request { id, call: known.call(&tool, &arguments, reading) }
+        CallRequest { id, call: known.call(&tool, &arguments, reading) }
     };
     let stop = text(body.stop_reason).unwrap_or_default();
     let failed_turn = matches!(&*stop, "error" | "aborted");
-    let calls: Vec<Request> =
+    let calls: Vec<CallRequest> =
         blocks.iter().filter(|block| text(block.kind).as_deref() == Some("toolCall")).map(request).collect();
     if !calls.is_empty() && !failed_turn {
-        return Said::Calls(calls);
+        return MessageContent::Calls(calls);
     }
     let (text, unmasked) = if failed_turn {
         (reading.keep_error(&text(body.error_message).unwrap_or(format!("stopReason {stop}").into())).into(), None)
     } else {
         reading.keep_response(&markers::without_wrappers(&text_of(&blocks)))
     };
-    Said::Text(Answer { text, unmasked, row, cut: stop == "length", failed_turn })
+    MessageContent::Text(FinalAnswer { text, unmasked, row, cut: stop == "length", failed_turn })
 }
 
-pub fn by_a_tool(body: &RawMessage) -> Said {
+pub fn by_a_tool(body: &RawMessage) -> MessageContent {
     let call_id = CallId::of(text(body.tool_call_id).unwrap_or_default().as_bytes());
-    Said::Result { call_id, tool: text(body.tool_name).map(Into::into), result: result_of(body) }
+    MessageContent::Result { call_id, tool: text(body.tool_name).map(Into::into), result: result_of(body) }
 }
 
 /// `isError` misses most failures, so the details and the text are read too.
@@ -203,7 +203,8 @@ mod tests {
         let (mut known, reading) = (KnownCalls::default(), Reading::for_tests());
         let (curl, date) = (r#"{"command": "curl x"}"#, r#"{"command": "date"}"#);
         for (tool, arguments) in [("exec", curl), ("exec", date), ("read", curl), ("exec", curl)] {
-            let (recalled, parsed) = (known.call(tool, arguments, reading), Call::new(tool, arguments, role, reading));
+            let (recalled, parsed) =
+                (known.call(tool, arguments, reading), ParsedCall::new(tool, arguments, role, reading));
             assert_eq!((&recalled.kept, recalled.role), (&parsed.kept, parsed.role));
         }
         assert_eq!(known.0.len(), 3);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::history::{Origin, StoreTable, Transcript, Unmasked, Usage};
 use crate::source::archive::{ArchivedRecords, Purpose, Record, RecordKind, archived, revive, stored};
-use crate::source::transcript::Answer;
+use crate::source::transcript::FinalAnswer;
 use crate::text::built_in;
 use crate::time::Time;
 
@@ -160,7 +160,7 @@ pub struct RunTranscript {
     #[serde(with = "stored")]
     pub transcript: Option<Transcript>,
     pub store: SessionStore,
-    pub answer: Option<Answer>,
+    pub answer: Option<FinalAnswer>,
     /// From the first message: all that is left of a deleted job.
     pub job_name: Option<ArcStr>,
     pub prompt: Option<ArcStr>,

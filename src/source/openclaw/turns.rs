@@ -13,7 +13,7 @@ use super::records::{RunRecord, RunTranscript, SessionStore};
 use crate::limits;
 use crate::source::json::{has_more_values_than, number, text};
 use crate::source::reading::{Interner, Reading};
-use crate::source::transcript::{Conversation, Message, PromptFacts, Said};
+use crate::source::transcript::{Conversation, MessageContent, PromptFacts, TranscriptMessage};
 use crate::time::{Span, Time};
 
 /// Clocks are read in turn.
@@ -75,7 +75,7 @@ pub struct TurnSplitter<'a> {
 
 struct Turn {
     bounds: TurnBounds,
-    messages: Vec<Message>,
+    messages: Vec<TranscriptMessage>,
     job_name: Option<ArcStr>,
     prompt: Option<ArcStr>,
     /// An event in it could not be read, or a user broke in. Its answer, or a retry that worked, may be missing.
@@ -118,13 +118,13 @@ impl<'a> TurnSplitter<'a> {
         let at = written.or_else(|| entry::time(number(event.message.as_ref()?.timestamp)?));
         let said = match &event.message {
             Some(body) => self.read_message(body, row, at),
-            None if text(event.kind).as_deref() == Some("compaction") => Some(Said::Compaction),
+            None if text(event.kind).as_deref() == Some("compaction") => Some(MessageContent::Compaction),
             None => None,
         };
         if let Some((said, turn)) = said.zip(self.turn_at(at)) {
             // A compaction after the answer only tidies up.
-            if !(turn.is_answered() && matches!(said, Said::Compaction)) {
-                turn.messages.push(Message { id: row, at, compacted: false, said });
+            if !(turn.is_answered() && matches!(said, MessageContent::Compaction)) {
+                turn.messages.push(TranscriptMessage { id: row, at, compacted: false, said });
             }
         }
         true
@@ -137,7 +137,7 @@ impl<'a> TurnSplitter<'a> {
     }
 
     /// `None` for a message that is no run's.
-    fn read_message(&mut self, body: &RawMessage, row: i64, at: Option<Time>) -> Option<Said> {
+    fn read_message(&mut self, body: &RawMessage, row: i64, at: Option<Time>) -> Option<MessageContent> {
         let role = text(body.role);
         if role.as_deref() == Some("user") {
             return self.by_the_user(&body.text(), row, at);
@@ -146,11 +146,11 @@ impl<'a> TurnSplitter<'a> {
         Some(match role.as_deref() {
             Some("assistant") => messages::by_the_agent(body, row, &mut self.known.calls, self.reading),
             Some("toolResult") => messages::by_a_tool(body),
-            _ => Said::Other,
+            _ => MessageContent::Other,
         })
     }
 
-    fn by_the_user(&mut self, content: &str, row: i64, at: Option<Time>) -> Option<Said> {
+    fn by_the_user(&mut self, content: &str, row: i64, at: Option<Time>) -> Option<MessageContent> {
         let prompt = CronPrompt::parse(content);
         if self.turns.first().is_some_and(|turn| turn.bounds.is_shared) {
             let opened = prompt.as_ref().zip(at).and_then(|(prompt, at)| self.turn_opened_by(prompt, at));
@@ -163,7 +163,7 @@ impl<'a> TurnSplitter<'a> {
         }
         let turn = self.turns.get_mut(self.current?)?;
         let Some(prompt) = prompt else {
-            return Some(Said::Prompt(PromptFacts { place: row, ..PromptFacts::default() }));
+            return Some(MessageContent::Prompt(PromptFacts { place: row, ..PromptFacts::default() }));
         };
         // The prompt comes again when another model takes over.
         if turn.prompt.is_none() {
@@ -172,7 +172,7 @@ impl<'a> TurnSplitter<'a> {
             let whole = words.kept(prompt.text, self.reading);
             turn.prompt = Some(words.get(crate::text::head(&whole, limits::PROMPT_BYTES)));
         }
-        Some(Said::Notice)
+        Some(MessageContent::Notice)
     }
 
     /// The latest run of the prompt's job that had begun by then, if it was still going.
@@ -208,8 +208,8 @@ impl Turn {
     }
 
     fn is_answered(&self) -> bool {
-        let last = self.messages.iter().rfind(|message| !matches!(message.said, Said::Other));
-        matches!(last, Some(Message { said: Said::Text(_), .. }))
+        let last = self.messages.iter().rfind(|message| !matches!(message.said, MessageContent::Other));
+        matches!(last, Some(TranscriptMessage { said: MessageContent::Text(_), .. }))
     }
 
     fn finish(self, file: &ArcStr, store: SessionStore, reading: Reading) -> Option<Box<RunTranscript>> {

@@ -8,7 +8,7 @@ use arcstr::ArcStr;
 use super::columns::{Columns, Field};
 use super::export::Export;
 use super::transcripts::{self, Step};
-use super::words::{self, Status};
+use super::words::{self, RowStatus};
 use crate::history::{Defect, Delivery, JobState, Kind, Origin, Outcome, Response, Run, Silence, Trigger, Usage};
 use crate::limits;
 use crate::say::{Message, say};
@@ -19,7 +19,7 @@ use crate::source::times::{TimeError, TimeReader};
 use crate::text::{digest, excerpt, keep_ends, masked, short_id};
 use crate::time::{DAY, Time, Zone};
 
-pub enum Parsed {
+pub enum ParsedRow {
     Run(Box<Entry>),
     /// The scheduler is waiting for this slot.
     Planned(Option<Time>),
@@ -100,17 +100,17 @@ impl<'a> RowReader<'a> {
     }
 
     /// An error says why the row is no run. A cell that the run can do without costs only itself.
-    pub fn read(&mut self, row: &Row<Columns>) -> Result<Parsed, Message> {
+    pub fn read(&mut self, row: &Row<Columns>) -> Result<ParsedRow, Message> {
         let (word, status) = status_of(row)?;
         let [scheduled, started, finished] = self.times(row)?;
         let (outcome, suspends) = match status {
-            Status::Planned => return Ok(Parsed::Planned(scheduled.or(started))),
-            Status::OfTheJob(state) => {
+            RowStatus::Planned => return Ok(ParsedRow::Planned(scheduled.or(started))),
+            RowStatus::OfTheJob(state) => {
                 let schedule = row.value(Field::Schedule).map(|schedule| self.word(schedule));
-                return Ok(Parsed::Definition(Definition { state, schedule, at: started }));
+                return Ok(ParsedRow::Definition(Definition { state, schedule, at: started }));
             }
-            Status::Suspended => (Outcome::Failure, true),
-            Status::Ran(outcome) => (outcome, false),
+            RowStatus::Suspended => (Outcome::Failure, true),
+            RowStatus::Ran(outcome) => (outcome, false),
         };
         let (started, mut finished) = self.start_and_end(row, started, finished);
         if outcome == Outcome::InFlight && row.columns.export == Export::GitHub {
@@ -154,7 +154,7 @@ impl<'a> RowReader<'a> {
         self.add_response(row, &mut run);
         self.add_steps(row, &mut run);
         let graph_run = row.value(Field::GraphRun).filter(|_| attempt > 0).map(|id| digest(id.as_bytes()));
-        Ok(Parsed::Run(Box::new(Entry { run, suspends, attempt, graph_run })))
+        Ok(ParsedRow::Run(Box::new(Entry { run, suspends, attempt, graph_run })))
     }
 
     /// In the order of `Field::TIMES`. One time is enough to place a run.
@@ -319,7 +319,8 @@ fn identity(name: &str) -> String {
 pub fn could_be_a_run(row: &Row<Columns>) -> bool {
     let mut statuses = Field::OUTCOMES.into_iter().filter_map(|field| row.value(field));
     let holds_a_date = |cell: &str| cell.bytes().filter(u8::is_ascii_digit).count() >= 6;
-    row.cells.iter().any(holds_a_date) || statuses.any(|word| words::status(word) != Status::Ran(Outcome::Unrecognised))
+    row.cells.iter().any(holds_a_date)
+        || statuses.any(|word| words::status(word) != RowStatus::Ran(Outcome::Unrecognised))
 }
 
 fn is_a_clock(text: &str) -> bool {
@@ -334,32 +335,33 @@ fn time_text(row: &Row<Columns>, field: Field) -> Option<Cow<'_, str>> {
 }
 
 /// The scheduler's word, and what it means. A column that says how a run went wrong outweighs one that does not.
-fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, Status), Message> {
+fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, RowStatus), Message> {
     let export = row.columns.export;
     if let (None, Some(phase)) = (row.value(Field::Status), row.value(Field::Phase)) {
         // "Completed" with no conclusion is no word on how it went.
         let status = export.status(phase);
-        let is_over = status == Status::Ran(Outcome::Success);
-        return Ok((Some(phase), if is_over { Status::Ran(Outcome::Unrecognised) } else { status }));
+        let is_over = status == RowStatus::Ran(Outcome::Success);
+        return Ok((Some(phase), if is_over { RowStatus::Ran(Outcome::Unrecognised) } else { status }));
     }
     let said = Field::OUTCOMES.map(|field| {
         let word = row.value(field)?;
         let status = match field {
-            Field::ExitCode => words::exit_code(word).map_or_else(|| words::status(word), Status::Ran),
+            Field::ExitCode => words::exit_code(word).map_or_else(|| words::status(word), RowStatus::Ran),
             Field::Succeeded => words::succeeded(word),
             // Older releases of n8n have no status, only `finished`, which is also false while a run goes on.
             _ if export == Export::N8n && word == "false" && row.value(Field::Finished).is_none() => {
-                Status::Ran(Outcome::InFlight)
+                RowStatus::Ran(Outcome::InFlight)
             }
             _ => export.status(word),
         };
         Some((Some(word), status))
     });
-    let went_wrong = |status| matches!(status, Status::Ran(Outcome::Failure | Outcome::Interrupted | Outcome::Skipped));
+    let went_wrong =
+        |status| matches!(status, RowStatus::Ran(Outcome::Failure | Outcome::Interrupted | Outcome::Skipped));
     let is_cut = |field| row.columns.place(field).is_none_or(|place| place >= row.cells.len());
     let mut said = said.into_iter().flatten();
     match said.next() {
-        Some(first @ (_, Status::Ran(Outcome::Success | Outcome::Unrecognised))) => {
+        Some(first @ (_, RowStatus::Ran(Outcome::Success | Outcome::Unrecognised))) => {
             Ok(said.find(|(_, status)| went_wrong(*status)).unwrap_or(first))
         }
         Some(first) => Ok(first),
@@ -367,8 +369,8 @@ fn status_of(row: &Row<Columns>) -> Result<(Option<&str>, Status), Message> {
             Err(say!(en: "it has no status or exit code", zh: "没有状态或退出码"))
         }
         _ if row.columns.has(Field::Finished) && row.value(Field::Finished).is_none() => {
-            Ok((None, Status::Ran(Outcome::InFlight)))
+            Ok((None, RowStatus::Ran(Outcome::InFlight)))
         }
-        _ => Ok((None, Status::Ran(Outcome::Unrecognised))),
+        _ => Ok((None, RowStatus::Ran(Outcome::Unrecognised))),
     }
 }

@@ -1,6 +1,6 @@
 //! Which tool wrote a table, told from its columns, and what that tool means by its names and words.
 
-use super::words::{self, Status};
+use super::words::{self, RowStatus};
 use crate::history::{Conventions, JobState, Outcome, Trigger};
 use crate::say::Words;
 use crate::source::delimited::{Header, header_key};
@@ -53,17 +53,17 @@ impl Export {
         }
     }
 
-    pub fn status(self, word: &str) -> Status {
+    pub fn status(self, word: &str) -> RowStatus {
         match (self, header_key(word).as_str()) {
-            (Export::GitHub, "startupfailure") => Status::Ran(Outcome::Failure),
-            (Export::GitHub, "stale") => Status::Ran(Outcome::Interrupted),
-            (Export::GitHub, "neutral") => Status::Ran(Outcome::Success),
-            (Export::GitHub, "requested" | "actionrequired") | (Export::N8n, "new") => Status::Planned,
+            (Export::GitHub, "startupfailure") => RowStatus::Ran(Outcome::Failure),
+            (Export::GitHub, "stale") => RowStatus::Ran(Outcome::Interrupted),
+            (Export::GitHub, "neutral") => RowStatus::Ran(Outcome::Success),
+            (Export::GitHub, "requested" | "actionrequired") | (Export::N8n, "new") => RowStatus::Planned,
             // It served its slot and now sleeps on purpose, perhaps for days.
-            (Export::N8n, "waiting") | (Export::Kubernetes, "suspended") => Status::Ran(Outcome::Skipped),
-            (Export::Kubernetes, "enabled") => Status::OfTheJob(JobState::Active),
-            (Export::Kubernetes, "paused") => Status::OfTheJob(JobState::Paused),
-            (Export::RunLog, "retired") => Status::OfTheJob(JobState::Removed),
+            (Export::N8n, "waiting") | (Export::Kubernetes, "suspended") => RowStatus::Ran(Outcome::Skipped),
+            (Export::Kubernetes, "enabled") => RowStatus::OfTheJob(JobState::Active),
+            (Export::Kubernetes, "paused") => RowStatus::OfTheJob(JobState::Paused),
+            (Export::RunLog, "retired") => RowStatus::OfTheJob(JobState::Removed),
             _ => words::status(word),
         }
     }

@@ -27,7 +27,7 @@ struct Resource {
     metadata: Metadata,
     spec: Spec,
     #[serde(default)]
-    status: Progress,
+    status: JobProgress,
 }
 
 #[derive(Default, Deserialize)]
@@ -58,7 +58,7 @@ struct Spec {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Progress {
+struct JobProgress {
     start_time: Option<String>,
     completion_time: Option<String>,
     last_schedule_time: Option<String>,

@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use self::columns::{Columns, Field};
-use self::entry::{Observations, Parsed, RowReader, could_be_a_run};
+use self::entry::{Observations, ParsedRow, RowReader, could_be_a_run};
 use self::export::Export;
 use self::jobs::Draft;
 use super::options::Options;
@@ -150,9 +150,9 @@ impl TableReader<'_> {
         };
         let draft = self.drafts.entry(id).or_insert_with(|| Draft { name, ..Draft::default() });
         match read {
-            Ok(Parsed::Run(entry)) => draft.entries.push(*entry),
-            Ok(Parsed::Planned(slot)) => draft.planned = draft.planned.max(slot),
-            Ok(Parsed::Definition(definition)) => draft.definition = Some(definition),
+            Ok(ParsedRow::Run(entry)) => draft.entries.push(*entry),
+            Ok(ParsedRow::Planned(slot)) => draft.planned = draft.planned.max(slot),
+            Ok(ParsedRow::Definition(definition)) => draft.definition = Some(definition),
             Err(cause) => {
                 draft.bad_lines.push(line);
                 self.store.skip(BadRow { line, cause }.message());

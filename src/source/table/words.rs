@@ -10,7 +10,7 @@ use crate::text::built_in;
 use crate::time::{DAY, HOUR, MINUTE, parse_duration};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Status {
+pub enum RowStatus {
     Ran(Outcome),
     /// It failed, and the scheduler stopped the job.
     Suspended,
@@ -20,13 +20,13 @@ pub enum Status {
     OfTheJob(JobState),
 }
 
-pub fn status(text: &str) -> Status {
+pub fn status(text: &str) -> RowStatus {
     let key = header_key(text);
     let after_exit = key.strip_prefix("exit").map(|rest| rest.trim_start_matches(char::is_alphabetic));
     if let Some(outcome) = after_exit.and_then(exit_code) {
-        return Status::Ran(outcome);
+        return RowStatus::Ran(outcome);
     }
-    Status::Ran(match if key.is_empty() { text.trim_end_matches('\u{fe0f}') } else { &key } {
+    RowStatus::Ran(match if key.is_empty() { text.trim_end_matches('\u{fe0f}') } else { &key } {
         "success" | "succeeded" | "successful" | "succeed" | "ok" | "completed" | "complete" | "done" | "finished"
         | "passed" | "pass" | "true" | "成功" | "执行成功" | "完成" | "已完成" | "正常" | "✅" | "✓" | "✔" => {
             Outcome::Success
@@ -40,8 +40,8 @@ pub fn status(text: &str) -> Status {
         "skipped" | "skip" | "cancelled" | "canceled" | "跳过" | "已跳过" | "取消" | "已取消" => {
             Outcome::Skipped
         }
-        "failedandautosuspended" => return Status::Suspended,
-        "scheduled" | "pending" | "queued" | "waiting" | "等待中" => return Status::Planned,
+        "failedandautosuspended" => return RowStatus::Suspended,
+        "scheduled" | "pending" | "queued" | "waiting" | "等待中" => return RowStatus::Planned,
         _ => Outcome::Unrecognised,
     })
 }
@@ -56,10 +56,10 @@ pub fn exit_code(text: &str) -> Option<Outcome> {
 }
 
 /// The answer in a column that asks whether the run succeeded.
-pub fn succeeded(text: &str) -> Status {
+pub fn succeeded(text: &str) -> RowStatus {
     match header_key(text).as_str() {
-        "1" | "yes" | "y" | "t" | "是" => Status::Ran(Outcome::Success),
-        "0" | "no" | "n" | "f" | "否" => Status::Ran(Outcome::Failure),
+        "1" | "yes" | "y" | "t" | "是" => RowStatus::Ran(Outcome::Success),
+        "0" | "no" | "n" | "f" | "否" => RowStatus::Ran(Outcome::Failure),
         _ => status(text),
     }
 }
@@ -119,12 +119,12 @@ mod tests {
     #[test]
     fn only_a_known_word_is_a_success() {
         for text in ["SUCCEEDED", "Ok", "✅ Success", "exit 0", "成功"] {
-            assert_eq!(status(text), Status::Ran(Outcome::Success), "{text}");
+            assert_eq!(status(text), RowStatus::Ran(Outcome::Success), "{text}");
         }
         for text in ["0", "1", "200", "partial success", "unsuccessful", "completed with errors", "?"] {
-            assert_eq!(status(text), Status::Ran(Outcome::Unrecognised), "{text}");
+            assert_eq!(status(text), RowStatus::Ran(Outcome::Unrecognised), "{text}");
         }
-        assert_eq!(status("Exit code 137"), Status::Ran(Outcome::Failure));
+        assert_eq!(status("Exit code 137"), RowStatus::Ran(Outcome::Failure));
     }
 
     #[test]

@@ -22,9 +22,9 @@ pub fn id_hash(id: &[u8]) -> u64 {
     FxBuildHasher.hash_one(id)
 }
 
-pub struct Request {
+pub struct CallRequest {
     pub id: CallId,
-    pub call: Rc<Call>,
+    pub call: Rc<ParsedCall>,
 }
 
 /// Enough of a call's id to pair it with its result.
@@ -50,7 +50,7 @@ impl CallId {
 }
 
 /// A tool with its arguments.
-pub struct Call {
+pub struct ParsedCall {
     /// As the model keeps it, without secrets.
     pub kept: Arc<Invocation>,
     pub role: Role,
@@ -75,9 +75,9 @@ struct Arguments<'a> {
     code: Option<&'a RawValue>,
 }
 
-impl Call {
+impl ParsedCall {
     /// `arguments` is a JSON object.
-    pub fn new(tool: &str, arguments: &str, roles: Roles, reading: Reading) -> Call {
+    pub fn new(tool: &str, arguments: &str, roles: Roles, reading: Reading) -> ParsedCall {
         let Arguments { command, path, url, urls, query, goal, name, file_path, code } =
             arguments.starts_with('{').then(|| serde_json::from_str(arguments).ok()).flatten().unwrap_or_default();
         let subject = command.or(path).or(url).or(urls).or(query).or(goal).or(name).or(file_path);
@@ -89,7 +89,7 @@ impl Call {
             subject: head(&masked, SUBJECT_BYTES).into(),
             digest: crate::text::digest(arguments.as_bytes()),
         };
-        Call { kept: Arc::new(kept), role: roles(tool, &subject, &code), subject, code }
+        ParsedCall { kept: Arc::new(kept), role: roles(tool, &subject, &code), subject, code }
     }
 }
 

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use arcstr::ArcStr;
 
-use super::call::{Call, CallId, Request, Roles};
-use super::message::{Answer, Message, PromptFacts, Said};
+use super::call::{CallId, CallRequest, ParsedCall, Roles};
+use super::message::{FinalAnswer, MessageContent, PromptFacts, TranscriptMessage};
 use super::result::ToolResult;
 use crate::history::{CallOutcome, ToolCall, Transcript};
 use crate::limits;
@@ -19,7 +19,7 @@ const CALLS_SEARCHED: usize = 1_000;
 pub struct Conversation {
     pub prompt: Option<PromptFacts>,
     pub calls: Vec<ToolCall>,
-    pub answer: Option<Answer>,
+    pub answer: Option<FinalAnswer>,
     pub turn_limit_row: Option<i64>,
     messages: u32,
     last_row: i64,
@@ -31,7 +31,7 @@ pub struct Conversation {
 }
 
 struct PendingCall {
-    request: Request,
+    request: CallRequest,
     answered: bool,
     /// A copy of it may follow.
     may_repeat: bool,
@@ -66,9 +66,9 @@ impl Conversation {
     }
 
     /// Adds one session's messages, up to the end of the run.
-    pub fn add(&mut self, mut messages: Vec<Message>, ended_at: Option<Time>, reading: Reading) {
+    pub fn add(&mut self, mut messages: Vec<TranscriptMessage>, ended_at: Option<Time>, reading: Reading) {
         messages.sort_unstable_by_key(|message| message.id);
-        let results = messages.iter().filter(|message| matches!(message.said, Said::Result { .. })).count();
+        let results = messages.iter().filter(|message| matches!(message.said, MessageContent::Result { .. })).count();
         self.calls.reserve_exact(results);
         self.asked.reserve_exact(results);
         // A compression child starts with copies of its parent's last rows.
@@ -83,27 +83,27 @@ impl Conversation {
             self.last_at = self.last_at.max(message.at);
             let earlier = self.answer.take();
             match message.said {
-                Said::Prompt(facts) => drop(self.prompt.get_or_insert(facts)),
-                Said::Notice => self.answer = earlier.filter(|answer| answer.cut),
-                Said::Compaction => {
+                MessageContent::Prompt(facts) => drop(self.prompt.get_or_insert(facts)),
+                MessageContent::Notice => self.answer = earlier.filter(|answer| answer.cut),
+                MessageContent::Compaction => {
                     self.ends_at_compaction = true;
                     self.answer = earlier.filter(|answer| answer.cut);
                 }
-                Said::Homecoming => {
+                MessageContent::Homecoming => {
                     let detached = self.calls.iter_mut().filter(|call| call.outcome == CallOutcome::Detached);
                     detached.for_each(|call| call.outcome = CallOutcome::Ok);
                 }
-                Said::Other => self.answer = earlier,
-                Said::TurnLimit => self.turn_limit_row = Some(message.id),
-                Said::Calls(requests) => {
+                MessageContent::Other => self.answer = earlier,
+                MessageContent::TurnLimit => self.turn_limit_row = Some(message.id),
+                MessageContent::Calls(requests) => {
                     for request in requests {
                         self.ask(request, message.id, message.compacted);
                     }
                 }
-                Said::Result { call_id, tool, result } => {
+                MessageContent::Result { call_id, tool, result } => {
                     self.settle(call_id, tool.as_deref(), result, message.id, reading)
                 }
-                Said::Text(mut answer) => {
+                MessageContent::Text(mut answer) => {
                     // An answer that was cut goes on in the next message.
                     if let Some(start) = earlier.filter(|earlier| earlier.cut) {
                         answer.unmasked = None;
@@ -118,16 +118,17 @@ impl Conversation {
     }
 
     /// People reply in a cron session, and a reply can reopen it.
-    fn is_later_chat(&self, message: &Message, ended_at: Option<Time>) -> bool {
+    fn is_later_chat(&self, message: &TranscriptMessage, ended_at: Option<Time>) -> bool {
         let after = |moment: Option<Time>, seconds: f64| {
             message.at.zip(moment).is_some_and(|(at, moment)| at.since(moment) > seconds)
         };
-        let replies = matches!(message.said, Said::Prompt(_)) && self.answer.is_some() && after(self.last_at, MINUTE);
+        let replies =
+            matches!(message.said, MessageContent::Prompt(_)) && self.answer.is_some() && after(self.last_at, MINUTE);
         replies || after(ended_at, 2.0)
     }
 
-    fn ask(&mut self, request: Request, row: i64, compacted: bool) {
-        let Request { id, call } = &request;
+    fn ask(&mut self, request: CallRequest, row: i64, compacted: bool) {
+        let CallRequest { id, call } = &request;
         let is_the_original = |asked: &&mut PendingCall| {
             let earlier = &asked.request.call.kept;
             asked.may_repeat
@@ -160,8 +161,8 @@ impl Conversation {
             Some((place, _)) => place,
             // A result whose call was unreadable still counts; a second copy of one does not.
             None if recent().all(|(_, asked)| asked.request.id != id) => {
-                let call = Call::new(tool.unwrap_or("tool"), "", self.roles, reading);
-                self.ask(Request { id, call: Rc::new(call) }, row, false);
+                let call = ParsedCall::new(tool.unwrap_or("tool"), "", self.roles, reading);
+                self.ask(CallRequest { id, call: Rc::new(call) }, row, false);
                 self.calls.len().saturating_sub(1)
             }
             None => return,

@@ -1,23 +1,23 @@
 //! A message, reduced to what it tells about a run.
 //!
-//! The archive stores `Answer` and `PromptFacts` as they serialise. Add fields with defaults; rename and remove none.
+//! The archive stores `FinalAnswer` and `PromptFacts` as they serialise. Add fields with defaults; rename and remove none.
 
 use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 
-use super::call::{CallId, Request};
+use super::call::{CallId, CallRequest};
 use super::result::ToolResult;
 use crate::time::Time;
 
-pub struct Message {
+pub struct TranscriptMessage {
     pub id: i64,
     pub at: Option<Time>,
     /// Archived by in-place compaction, which may also have inserted it again.
     pub compacted: bool,
-    pub said: Said,
+    pub said: MessageContent,
 }
 
-pub enum Said {
+pub enum MessageContent {
     Prompt(PromptFacts),
     /// The runtime speaking as the user.
     Notice,
@@ -26,19 +26,19 @@ pub enum Said {
     Compaction,
     /// Sub-agents in the background report back.
     Homecoming,
-    Calls(Vec<Request>),
+    Calls(Vec<CallRequest>),
     Result {
         call_id: CallId,
         /// Only of a call that did not work.
         tool: Option<Box<str>>,
         result: ToolResult,
     },
-    Text(Answer),
+    Text(FinalAnswer),
     Other,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Answer {
+pub struct FinalAnswer {
     pub text: Box<str>,
     #[serde(skip)]
     pub unmasked: Option<crate::history::Unmasked>,

@@ -12,7 +12,7 @@ mod result;
 mod shell;
 pub mod snippet;
 
-pub use call::{Call, CallId, Request, id_hash, role_by_name};
+pub use call::{CallId, CallRequest, ParsedCall, id_hash, role_by_name};
 pub use conversation::Conversation;
-pub use message::{Answer, Message, PromptFacts, Said};
+pub use message::{FinalAnswer, MessageContent, PromptFacts, TranscriptMessage};
 pub use result::{ToolResult, is_its_own_error, opens_like_an_error};

@@ -33,9 +33,9 @@ fn with_blanks_in_capitals(command: &str) -> String {
 }
 
 /// A control, and the words for it in English and in Chinese.
-type Step = (Control, &'static str, &'static str);
+type ControlInWords = (Control, &'static str, &'static str);
 
-fn on_the_model(remedy: Remedy) -> Option<Step> {
+fn on_the_model(remedy: Remedy) -> Option<ControlInWords> {
     Some(match remedy {
         Remedy::Unpaid
         | Remedy::SpentQuota
@@ -67,7 +67,7 @@ fn on_the_model(remedy: Remedy) -> Option<Step> {
     })
 }
 
-fn on_the_job(remedy: Remedy, failed: &FailedRun) -> Option<Step> {
+fn on_the_job(remedy: Remedy, failed: &FailedRun) -> Option<ControlInWords> {
     Some(match remedy {
         Remedy::PromptInMainSession => (Control::UseOwnSession, "Give it a session of its own", "请让它使用独立会话"),
         Remedy::EventInOwnSession => (Control::SetPrompt, "Give it the text as a prompt", "请把内容改为提示词"),

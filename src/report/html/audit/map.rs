@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::axis::TimeAxis;
 use super::evidence::{self, Cell};
-use super::room::Room;
+use super::room::PageBudget;
 use crate::audit::{View, totals};
 use crate::checks::{Check, Confidence, Finding, SCHEDULER_OUTAGE, SILENT_GAP, Verdict};
 use crate::history::JobId;
@@ -78,7 +78,7 @@ struct Map<'a> {
 }
 
 /// `jobs` come most urgent first. `None` if nothing happened in the window.
-pub fn data<'a>(view: &'a View<'a>, findings: &[&'a Finding], jobs: &[JobId], room: Room) -> Option<Value> {
+pub fn data<'a>(view: &'a View<'a>, findings: &[&'a Finding], jobs: &[JobId], room: PageBudget) -> Option<Value> {
     let is_a_gap = |finding: &&Finding| finding.check.is_about_missed_slots() || *finding.check == SILENT_GAP;
     let gaps: Vec<&Finding> = findings.iter().copied().filter(is_a_gap).collect();
     let first = view.runs().map(|judged| judged.run.at).chain(gaps.iter().map(|finding| finding.from)).min()?;

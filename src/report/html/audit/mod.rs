@@ -2,7 +2,7 @@
 //!
 //! The *map* has a row for each job and a column for each stretch of time; the *axis* lays out those columns. A *cell*
 //! is one job's runs in one column, and shows the gravest: five good runs and a failed one make a failed cell. The
-//! *room* is how many rows and quotations fit within the page's size.
+//! *budget* is how many rows and quotations fit within the page's size.
 
 mod axis;
 mod evidence;
@@ -13,7 +13,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use self::evidence::TEXT_CHARS;
-use self::room::Room;
+use self::room::PageBudget;
 use super::{Page, blocks, line, render};
 use crate::audit::{AttentionEntry, ProblemView, View, totals};
 use crate::checks::Finding;
@@ -29,7 +29,7 @@ const PAGE: Page =
 
 /// Aggregates further until the page fits.
 pub fn page(report: &AuditReport) -> Result<String> {
-    let (title, mut room) = (report.title(), Room::FULL);
+    let (title, mut room) = (report.title(), PageBudget::FULL);
     loop {
         let html = render(&PAGE, &title, &data(report, room), report.view.voice())?;
         match room.halved() {
@@ -39,7 +39,7 @@ pub fn page(report: &AuditReport) -> Result<String> {
     }
 }
 
-fn data(report: &AuditReport, room: Room) -> Value {
+fn data(report: &AuditReport, room: PageBudget) -> Value {
     let view = report.view;
     let urgent = report.entries.iter().map(|entry| entry_card(view, entry));
     let settled = report.settled_incidents();
@@ -57,7 +57,7 @@ fn data(report: &AuditReport, room: Room) -> Value {
     })
 }
 
-fn cards(view: &View, cards: impl Iterator<Item = Value>, total: usize, room: Room) -> Value {
+fn cards(view: &View, cards: impl Iterator<Item = Value>, total: usize, room: PageBudget) -> Value {
     json!({
         "total": total,
         "shown": cards.take(room.entries()).collect::<Value>(),
@@ -112,7 +112,7 @@ fn note_card(report: &AuditReport, note: &Finding) -> Value {
 }
 
 /// The coverage of the text form, cut to the room.
-fn coverage(view: &View, room: Room) -> Doc {
+fn coverage(view: &View, room: PageBudget) -> Doc {
     let mut doc = Doc::default();
     view.coverage_doc(&mut doc);
     let mut hidden = doc.blocks.drain(room.entries().min(doc.blocks.len())..).count();

@@ -2,10 +2,10 @@
 
 /// How many things a page may show. Each has a bounded size, so the smallest room always fits.
 #[derive(Clone, Copy)]
-pub struct Room(usize);
+pub struct PageBudget(usize);
 
-impl Room {
-    pub const FULL: Room = Room(160);
+impl PageBudget {
+    pub const FULL: PageBudget = PageBudget(160);
 
     pub fn rows(self) -> usize {
         self.0
@@ -20,7 +20,7 @@ impl Room {
         self.0.div_ceil(3)
     }
 
-    pub fn halved(self) -> Option<Room> {
-        (self.0 > 1).then_some(Room(self.0 / 2))
+    pub fn halved(self) -> Option<PageBudget> {
+        (self.0 > 1).then_some(PageBudget(self.0 / 2))
     }
 }

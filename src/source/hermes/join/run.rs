@@ -10,7 +10,7 @@ use crate::history::{
 };
 use crate::source::hermes::markers;
 use crate::source::hermes::records::{DocumentEnding, LogEvent, QueuedDelivery};
-use crate::source::transcript::{Answer, PromptFacts};
+use crate::source::transcript::{FinalAnswer, PromptFacts};
 use crate::time::Time;
 
 /// `queued` is the run's row in the delivery queue. A run with no id of its own gets an empty one.
@@ -209,7 +209,7 @@ fn take_response(records: &mut MatchedRun, kind: Kind) -> Option<Response> {
 }
 
 /// The output file has the text that Hermes judged and sent, so it comes first.
-fn take_response_in_output(records: &mut MatchedRun, answer: Option<&Answer>) -> Option<Response> {
+fn take_response_in_output(records: &mut MatchedRun, answer: Option<&FinalAnswer>) -> Option<Response> {
     let output = records.output.as_mut()?;
     // An older file is split at this heading, which goes wrong if the answer holds it too.
     let may_be_missplit = !output.document.framed && answer.is_some_and(|answer| answer.text.contains("## Response\n"));
@@ -224,7 +224,7 @@ fn take_response_in_output(records: &mut MatchedRun, answer: Option<&Answer>) ->
     })
 }
 
-fn response_in_session(records: &MatchedRun, answer: Answer) -> Option<Response> {
+fn response_in_session(records: &MatchedRun, answer: FinalAnswer) -> Option<Response> {
     let origin = Origin::row(&records.session.as_ref()?.file, tables::MESSAGES, answer.row);
     Some(Response { origin, text: answer.text, unmasked: answer.unmasked, defect: None })
 }

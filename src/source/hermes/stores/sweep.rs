@@ -11,7 +11,7 @@ use crate::source::hermes::session::{SESSIONS_PER_BATCH, SessionReader, Sessions
 use crate::source::reading::Reading;
 use crate::source::sqlite::{BATCH, Cells, LiveDb, sql};
 use crate::source::store_path::StorePath;
-use crate::source::transcript::{Message, id_hash};
+use crate::source::transcript::{TranscriptMessage, id_hash};
 
 /// Where the ids have great gaps, one stretch could hold the whole table.
 const MOST_MESSAGES_AT_ONCE: usize = 20 * BATCH;
@@ -36,7 +36,7 @@ type SweptSessions = Vec<(BufferIndex, Option<RunSession>)>;
 struct PartialSession {
     id: Box<[u8]>,
     place: BufferIndex,
-    messages: Vec<Message>,
+    messages: Vec<TranscriptMessage>,
     /// A seek will say what is wrong with it.
     has_a_fault: bool,
 }

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 use super::row::LogRow;
 use crate::limits;
 use crate::source::json::nested;
-use crate::source::table::transcripts::{Event, Step, TextEnding, Thread};
+use crate::source::table::transcripts::{Step, StepEvent, TextEnding, Thread};
 use crate::text::{keep_ends, masked};
 
 #[derive(Default)]
@@ -49,8 +49,8 @@ impl AgentOutput {
         let Thread { steps, shows_calls, model, usage } = self.thread;
         let mut runtime_error = None;
         row.output = Some(match &steps.last()?.event {
-            Event::Text { text, ending: TextEnding::RuntimeError } => runtime_error.insert(text.clone()).clone(),
-            Event::Text { text, .. } => text.clone(),
+            StepEvent::Text { text, ending: TextEnding::RuntimeError } => runtime_error.insert(text.clone()).clone(),
+            StepEvent::Text { text, .. } => text.clone(),
             _ => String::new(),
         });
         row.model = model.map(|model| safe(&model, limits::NAME_BYTES));
@@ -70,10 +70,10 @@ fn add_bounded(thread: &mut Thread, object: &RawValue) {
     thread.add(object, 0);
     // The closing line replaces the step before it.
     thread.steps.iter_mut().skip(known.saturating_sub(1)).for_each(make_safe);
-    thread.steps.retain(|step| !matches!(step.event, Event::Prompt { .. }));
+    thread.steps.retain(|step| !matches!(step.event, StepEvent::Prompt { .. }));
     // Only the last text can be the answer.
     let last = thread.steps.pop();
-    thread.steps.retain(|step| !matches!(step.event, Event::Text { .. }));
+    thread.steps.retain(|step| !matches!(step.event, StepEvent::Text { .. }));
     thread.steps.extend(last);
     let excess = thread.steps.len().saturating_sub(limits::AGENT_STEPS);
     thread.steps.drain(..excess);
@@ -81,17 +81,17 @@ fn add_bounded(thread: &mut Thread, object: &RawValue) {
 
 fn make_safe(step: &mut Step) {
     match &mut step.event {
-        Event::Call { id, tool, subject, .. } => {
+        StepEvent::Call { id, tool, subject, .. } => {
             *id = keep_ends(id, limits::NAME_BYTES / 4);
             *tool = safe(tool, limits::NAME_BYTES / 4);
             *subject = safe(subject, limits::TOOL_ERROR_BYTES);
         }
-        Event::Result { id, error, .. } => {
+        StepEvent::Result { id, error, .. } => {
             *id = keep_ends(id, limits::NAME_BYTES / 4);
             *error = safe(error, limits::TOOL_ERROR_BYTES);
         }
-        Event::Text { text, .. } => *text = safe(text, limits::RESPONSE_BYTES),
-        Event::Prompt { .. } | Event::TurnLimit => {}
+        StepEvent::Text { text, .. } => *text = safe(text, limits::RESPONSE_BYTES),
+        StepEvent::Prompt { .. } | StepEvent::TurnLimit => {}
     }
 }
 

@@ -6,7 +6,7 @@ use chrono::DateTime;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::step::{Event, Step, TextEnding};
+use super::step::{Step, StepEvent, TextEnding};
 use super::tools;
 use crate::history::Usage;
 use crate::limits;
@@ -28,7 +28,7 @@ pub struct Thread {
 
 /// A message, a line that wraps one, or the line with which Claude Code closes its output.
 #[derive(Default, Deserialize)]
-struct Item<'a> {
+struct ThreadItem<'a> {
     #[serde(borrow, rename = "type")]
     kind: Json<'a>,
     #[serde(alias = "ROLE")]
@@ -52,7 +52,7 @@ struct Item<'a> {
 }
 
 #[derive(Default, Deserialize)]
-struct Block<'a> {
+struct MessageBlock<'a> {
     #[serde(borrow, rename = "type")]
     kind: Json<'a>,
     text: Json<'a>,
@@ -103,7 +103,7 @@ struct Denial<'a> {
 
 /// What all steps of one message share.
 #[derive(Clone, Copy)]
-struct Stamp {
+struct MessageFacts {
     line: u64,
     at: Option<Time>,
     by_subagent: bool,
@@ -112,10 +112,10 @@ struct Stamp {
 impl Thread {
     /// Adds the steps of one JSON object. Whatever is no message, as most of Claude Code's lines, adds none.
     pub fn add(&mut self, object: &RawValue, line: u64) {
-        let item: Item = nested(Some(object));
+        let item: ThreadItem = nested(Some(object));
         let at = text(item.timestamp).and_then(|at| DateTime::parse_from_rfc3339(&at).ok()).map(Time::from);
         let by_subagent = is_true(item.is_sidechain) || text(item.parent_tool_use_id).is_some();
-        let stamp = Stamp { line, at, by_subagent };
+        let stamp = MessageFacts { line, at, by_subagent };
         match text(item.kind).as_deref() {
             Some("result") => self.add_closing(&nested(Some(object)), stamp),
             None | Some("user" | "assistant" | "message") => self.add_message(&item, stamp),
@@ -123,14 +123,14 @@ impl Thread {
         }
     }
 
-    fn push(&mut self, event: Event, Stamp { line, at, by_subagent }: Stamp) {
+    fn push(&mut self, event: StepEvent, MessageFacts { line, at, by_subagent }: MessageFacts) {
         self.steps.push(Step { event, by_subagent, line, at });
     }
 
-    fn add_message(&mut self, outer: &Item, stamp: Stamp) {
+    fn add_message(&mut self, outer: &ThreadItem, stamp: MessageFacts) {
         // A column of Snowflake holds its JSON as a string.
         let wrapped = outer.message.map(unquoted).unwrap_or_default();
-        let inner: Item = serde_json::from_str(&wrapped).unwrap_or_default();
+        let inner: ThreadItem = serde_json::from_str(&wrapped).unwrap_or_default();
         let Some(role) = text(inner.role).or(text(outer.role)).or(text(outer.kind)) else { return };
         let Some(content) = inner.content.or(outer.content) else { return };
         self.shows_calls = true;
@@ -161,15 +161,15 @@ impl Thread {
                 self.model = Some(model.into_owned());
             }
             self.push(
-                Event::Text { text: said, ending: ending(failed, inner.stop_reason.or(outer.stop_reason)) },
+                StepEvent::Text { text: said, ending: ending(failed, inner.stop_reason.or(outer.stop_reason)) },
                 stamp,
             );
         } else if role.eq_ignore_ascii_case("user") && !outer.is_the_runtimes(&said) {
-            self.push(Event::Prompt { text: said }, stamp);
+            self.push(StepEvent::Prompt { text: said }, stamp);
         }
     }
 
-    fn add_closing(&mut self, closing: &Closing, stamp: Stamp) {
+    fn add_closing(&mut self, closing: &Closing, stamp: MessageFacts) {
         let tokens: TokenCounts = nested(closing.usage);
         let inputs = [tokens.input_tokens, tokens.cache_creation_input_tokens, tokens.cache_read_input_tokens];
         let input = inputs.into_iter().filter_map(count).reduce(u32::saturating_add);
@@ -179,7 +179,7 @@ impl Thread {
             self.add_denials(closing, stamp);
         }
         if text(closing.subtype).as_deref() == Some("error_max_turns") {
-            self.push(Event::TurnLimit, stamp);
+            self.push(StepEvent::TurnLimit, stamp);
         }
         let failed = is_true(closing.is_error);
         let errors: Vec<String> = nested(closing.errors);
@@ -190,12 +190,12 @@ impl Thread {
             None => return,
         };
         // It repeats the last message.
-        self.steps.pop_if(|step| matches!(step.event, Event::Text { .. }));
-        self.push(Event::Text { text: said, ending: ending(failed, closing.stop_reason) }, stamp);
+        self.steps.pop_if(|step| matches!(step.event, StepEvent::Text { .. }));
+        self.push(StepEvent::Text { text: said, ending: ending(failed, closing.stop_reason) }, stamp);
     }
 
     /// The closing line lists only the calls that were refused. They are all the calls if they fill every turn.
-    fn add_denials(&mut self, closing: &Closing, stamp: Stamp) {
+    fn add_denials(&mut self, closing: &Closing, stamp: MessageFacts) {
         let denials: Vec<Denial> = nested(closing.permission_denials);
         let turns = number(closing.num_turns).unwrap_or(f64::MAX);
         if denials.is_empty() || (denials.len() as f64) < turns - 1.0 {
@@ -203,27 +203,31 @@ impl Thread {
         }
         self.shows_calls = true;
         for denial in denials.iter().take(limits::JSON_VALUES) {
-            let block =
-                Block { id: denial.tool_use_id, name: denial.tool_name, input: denial.tool_input, ..Block::default() };
+            let block = MessageBlock {
+                id: denial.tool_use_id,
+                name: denial.tool_name,
+                input: denial.tool_input,
+                ..MessageBlock::default()
+            };
             self.push(call(&block), stamp);
             let error = "permission denied: the call was not approved".to_owned();
             self.push(
-                Event::Result { id: block.call_id(), failed: true, refused: true, truncated: false, error },
+                StepEvent::Result { id: block.call_id(), failed: true, refused: true, truncated: false, error },
                 stamp,
             );
         }
     }
 }
 
-impl Item<'_> {
+impl ThreadItem<'_> {
     /// Whether the runtime wrote a message in the user's name, as for a summary or a sub-agent's return.
     fn is_the_runtimes(&self, said: &str) -> bool {
         is_true(self.is_meta) || is_true(self.is_compact_summary) || said.starts_with("<task-notification>")
     }
 }
 
-impl<'a> Block<'a> {
-    fn unwrapped(self) -> Block<'a> {
+impl<'a> MessageBlock<'a> {
+    fn unwrapped(self) -> MessageBlock<'a> {
         if self.tool_use.is_some() { nested(self.tool_use) } else { self }
     }
 
@@ -233,16 +237,20 @@ impl<'a> Block<'a> {
 }
 
 /// Plain text counts as one block.
-fn blocks(content: &RawValue) -> impl Iterator<Item = Block<'_>> {
+fn blocks(content: &RawValue) -> impl Iterator<Item = MessageBlock<'_>> {
     let list: Vec<&RawValue> = if content.get().starts_with('[') { nested(Some(content)) } else { vec![content] };
     list.into_iter().take(limits::JSON_VALUES).map(|block| {
-        if block.get().starts_with('"') { Block { text: Some(block), ..Block::default() } } else { nested(Some(block)) }
+        if block.get().starts_with('"') {
+            MessageBlock { text: Some(block), ..MessageBlock::default() }
+        } else {
+            nested(Some(block))
+        }
     })
 }
 
-fn call(block: &Block) -> Event {
+fn call(block: &MessageBlock) -> StepEvent {
     let input = block.input.map(unquoted).unwrap_or_default();
-    Event::Call {
+    StepEvent::Call {
         id: block.call_id(),
         tool: text(block.name).unwrap_or(Cow::Borrowed("tool")).into_owned(),
         subject: tools::subject(&input),
@@ -250,7 +258,7 @@ fn call(block: &Block) -> Event {
     }
 }
 
-fn result(block: &Block) -> Event {
+fn result(block: &MessageBlock) -> StepEvent {
     let mut output = None;
     for part in block.content.into_iter().flat_map(blocks) {
         append(&mut output, &part.text.or(part.json).map(unquoted).unwrap_or_default());
@@ -292,7 +300,7 @@ mod tests {
 
     use super::*;
 
-    fn events(json: &str) -> Vec<Event> {
+    fn events(json: &str) -> Vec<StepEvent> {
         let mut thread = Thread::default();
         if let Ok(object) = serde_json::from_str(json) {
             thread.add(object, 1);
@@ -325,7 +333,7 @@ mod tests {
             json in r#"\{"(type|role)":"(result|user|assistant)"(,"(content|message|result|is_error|usage|permission_denials|num_turns)":(null|true|1|"潮"|"\{\}"|\{"input_tokens":-1\}|\[(1|"a"|\{\}|\{"type":"tool_(use|result)"(,"(tool_use|content|input)":(1|\[\]|\{"sql":1\}))?\})\])){0,3}\}"#,
         ) {
             let events = events(&json);
-            prop_assert_eq!(serde_json::from_value::<Vec<Event>>(json!(events)).unwrap(), events);
+            prop_assert_eq!(serde_json::from_value::<Vec<StepEvent>>(json!(events)).unwrap(), events);
         }
     }
 }

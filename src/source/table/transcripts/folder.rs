@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::blocks::Thread;
 use super::reduce::attach;
-use super::step::{Event, Step};
+use super::step::{Step, StepEvent};
 use crate::history::{Job, Kind, Run, Store, StoreKind};
 use crate::limits;
 use crate::say::{Message, say};
@@ -93,7 +93,7 @@ fn attach_thread(run: &mut Run, thread: Thread, file: &ArcStr, reading: Reading)
     if run.wording.model.is_none() {
         run.wording_mut().model = thread.model.map(|model| reading.keep(&model, limits::NAME_BYTES).into());
     }
-    let Event::Prompt { text } = &steps.first()?.event else { return None };
+    let StepEvent::Prompt { text } = &steps.first()?.event else { return None };
     run.prompt_digest = Some(crate::text::digest(text.as_bytes()));
     Some(reading.keep_prompt(text))
 }
@@ -109,7 +109,7 @@ fn own_turn<'a>(steps: &'a [Step], run: &Run) -> &'a [Step] {
 }
 
 fn opens_a_turn(before: &Step, after: &Step) -> bool {
-    matches!((&before.event, &after.event), (Event::Text { .. }, Event::Prompt { .. }))
+    matches!((&before.event, &after.event), (StepEvent::Text { .. }, StepEvent::Prompt { .. }))
 }
 
 fn read_file(path: &Path) -> Result<Thread, Message> {
@@ -180,7 +180,7 @@ mod tests {
     use crate::history::{Origin, Outcome};
     use crate::time::Time;
 
-    fn events(text: &str) -> Option<Vec<Event>> {
+    fn events(text: &str) -> Option<Vec<StepEvent>> {
         Some(parse(text).ok()?.steps.into_iter().map(|step| step.event).collect())
     }
 

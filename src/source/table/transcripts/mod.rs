@@ -13,4 +13,4 @@ mod tools;
 pub use blocks::Thread;
 pub use folder::attach_files;
 pub use reduce::attach;
-pub use step::{Event, Step, TextEnding};
+pub use step::{Step, StepEvent, TextEnding};

@@ -6,12 +6,14 @@ use arcstr::ArcStr;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use super::step::{Event, Step, TextEnding};
+use super::step::{Step, StepEvent, TextEnding};
 use super::tools;
 use crate::history::{Defect, Kind, Origin, Outcome, Response, Role, Run, Silence, ToolCall};
 use crate::source::reading::Reading;
 use crate::source::silence::asks_for_silence;
-use crate::source::transcript::{Answer, Call, CallId, Conversation, Message, Request, Said};
+use crate::source::transcript::{
+    CallId, CallRequest, Conversation, FinalAnswer, MessageContent, ParsedCall, TranscriptMessage,
+};
 
 /// `file` holds the steps, each on its line.
 pub fn attach(run: &mut Run, steps: &[Step], file: &ArcStr, reading: Reading) {
@@ -46,33 +48,39 @@ pub fn attach(run: &mut Run, steps: &[Step], file: &ArcStr, reading: Reading) {
     }
 }
 
-fn messages(steps: &[Step], reading: Reading) -> Vec<Message> {
+fn messages(steps: &[Step], reading: Reading) -> Vec<TranscriptMessage> {
     let mut shell_calls = FxHashSet::default();
     let mut messages = Vec::with_capacity(steps.len());
     for (row, step) in (0..).zip(steps) {
         let said = match &step.event {
-            Event::Prompt { .. } => Said::Notice,
-            Event::Call { id, tool, subject, digest } => {
+            StepEvent::Prompt { .. } => MessageContent::Notice,
+            StepEvent::Call { id, tool, subject, digest } => {
                 if tools::is_a_shell(tool) {
                     shell_calls.insert(id);
                 }
                 let arguments = json!({"command": subject, "digest": digest}).to_string();
-                let call = Rc::new(Call::new(tool, &arguments, tools::role, reading));
-                Said::Calls(vec![Request { id: CallId::of(id.as_bytes()), call }])
+                let call = Rc::new(ParsedCall::new(tool, &arguments, tools::role, reading));
+                MessageContent::Calls(vec![CallRequest { id: CallId::of(id.as_bytes()), call }])
             }
-            Event::Result { id, failed, refused, truncated, error } => {
+            StepEvent::Result { id, failed, refused, truncated, error } => {
                 let mut result = tools::outcome(*failed, *refused, error, shell_calls.contains(id));
                 result.truncated = *truncated;
-                Said::Result { call_id: CallId::of(id.as_bytes()), tool: None, result }
+                MessageContent::Result { call_id: CallId::of(id.as_bytes()), tool: None, result }
             }
-            Event::Text { text, ending } => {
+            StepEvent::Text { text, ending } => {
                 let (text, unmasked) = reading.keep_response(text);
                 let cut = *ending == TextEnding::Cut;
-                Said::Text(Answer { text, unmasked, row, cut, failed_turn: *ending == TextEnding::RuntimeError })
+                MessageContent::Text(FinalAnswer {
+                    text,
+                    unmasked,
+                    row,
+                    cut,
+                    failed_turn: *ending == TextEnding::RuntimeError,
+                })
             }
-            Event::TurnLimit => Said::TurnLimit,
+            StepEvent::TurnLimit => MessageContent::TurnLimit,
         };
-        messages.push(Message { id: row, at: None, compacted: false, said });
+        messages.push(TranscriptMessage { id: row, at: None, compacted: false, said });
     }
     messages
 }
@@ -87,7 +95,7 @@ fn look_through_subagents(calls: &mut [ToolCall]) {
     }
 }
 
-fn set_answer(run: &mut Run, Answer { text, unmasked, cut, failed_turn, .. }: Answer, origin: Origin) {
+fn set_answer(run: &mut Run, FinalAnswer { text, unmasked, cut, failed_turn, .. }: FinalAnswer, origin: Origin) {
     let defect = if failed_turn {
         Some(Defect::RuntimeError)
     } else if text.is_empty() {

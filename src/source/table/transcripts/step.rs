@@ -9,7 +9,7 @@ use crate::time::Time;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     #[serde(flatten)]
-    pub event: Event,
+    pub event: StepEvent,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub by_subagent: bool,
     /// The line on which its message begins.
@@ -21,7 +21,7 @@ pub struct Step {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
-pub enum Event {
+pub enum StepEvent {
     Prompt {
         text: String,
     },

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::step::Event;
+use super::step::StepEvent;
 use crate::history::{CallOutcome, Role};
 use crate::limits;
 use crate::source::json::{number, text};
@@ -46,7 +46,7 @@ pub fn subject(input: &str) -> String {
 }
 
 /// The step for a call's output. The text of a result that plainly worked is not kept.
-pub fn result(id: String, is_flagged: bool, output: &str) -> Event {
+pub fn result(id: String, is_flagged: bool, output: &str) -> StepEvent {
     let output = output.trim().trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
     let stated = stated_error(output);
     let failed = is_flagged || stated.is_some();
@@ -54,7 +54,7 @@ pub fn result(id: String, is_flagged: bool, output: &str) -> Event {
     let error = if is_kept { stated.unwrap_or_else(|| output.to_owned()) } else { String::new() };
     let opening = head(output, 400).to_lowercase();
     let refused = failed && exit_of(&error).is_none() && REFUSALS.iter().any(|words| opening.contains(words));
-    Event::Result { id, failed, refused, truncated: output.starts_with("<persisted-output>"), error }
+    StepEvent::Result { id, failed, refused, truncated: output.starts_with("<persisted-output>"), error }
 }
 
 fn stated_error(output: &str) -> Option<String> {

@@ -70,7 +70,7 @@ impl TimeAxis {
                 free_from = index + LABEL_COLUMNS;
                 let day = if self.step.num_days() >= 7 { DateForm::Month } else { DateForm::AlignedDay };
                 let form = if begins_a_day { day } else { DateForm::Clock };
-                form.show(column.from, voice)
+                local.format(form.pattern(voice)).to_string()
             })
         };
         self.columns.iter().enumerate().map(label).collect()

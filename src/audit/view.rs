@@ -109,8 +109,10 @@ impl<'a> View<'a> {
 
     /// A job's name, with its profile or home where there are several.
     pub fn name(&self, job: JobId) -> String {
-        let (history, job) = (&self.audit.history, self.job(job));
-        let (profile, name) = (history.profile_of(job), crate::text::excerpt(&job.name, 60));
+        let history = &self.audit.history;
+        let job = self.job(job);
+        let profile = history.profile_of(job);
+        let name = job.short_name();
         let is_first_of_its_home =
             history.profiles.iter().position(|other| other.home == profile.home) == Some(job.profile);
         match (history.profiles.iter().any(|other| other.home != profile.home), is_first_of_its_home) {

@@ -214,6 +214,21 @@ impl Job {
         self.kind == Kind::Script && self.name.starts_with("cronaudit ")
     }
 
+    /// A deleted job may have left only its id.
+    pub fn is_nameless(&self) -> bool {
+        self.name == *self.id
+    }
+
+    /// Its name as a page shows it. A UUID in place of a name is cut to its first group, which `why` takes too.
+    pub fn short_name(&self) -> String {
+        let groups: Vec<&str> = self.name.split('-').collect();
+        let is_a_uuid = groups.iter().map(|group| group.len()).eq([8, 4, 4, 4, 12]);
+        if self.is_nameless() && is_a_uuid {
+            return groups[0].to_owned();
+        }
+        crate::text::excerpt(&self.name, 60)
+    }
+
     /// Run after run has the same words, and need not hold a copy of them.
     pub fn share_wording(&mut self) {
         let mut latest: Option<&Arc<_>> = None;

@@ -68,8 +68,9 @@ fn is_of_bad_runs(entry: &AttentionEntry) -> bool {
 }
 
 fn is_told_elsewhere(group: &CauseGroup, still_failing: &[JobId], have_failed: &[JobId]) -> bool {
-    if group.kind() == ProblemKind::BadRuns {
-        return group.jobs().iter().all(|job| still_failing.contains(job));
+    let is_overtaken = group.jobs().iter().all(|job| still_failing.contains(job));
+    if is_overtaken && matches!(group.kind(), ProblemKind::BadRuns | ProblemKind::Warning) {
+        return true;
     }
     let is_about_failures = [&RECURRING, &NOISY_ALERT, &MASKED_INCIDENT].contains(&group.finding().check);
     is_about_failures && group.jobs().iter().all(|job| have_failed.contains(job))

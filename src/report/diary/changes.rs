@@ -54,13 +54,18 @@ fn of_the_definition(view: &View, job: &Job) -> Option<JobChange> {
 fn of_the_runs(view: &View, job: &Job) -> Vec<JobChange> {
     let mut changes = Vec::new();
     let runs: Vec<&Run> = job.runs.iter().collect();
-    for change in setting_changes(&runs) {
-        if view.window.contains(runs[change.first_new].at) {
-            changes.push(match change.setting {
-                ChangedSetting::Model => JobChange::Model { old: change.old, new: change.new },
-                ChangedSetting::Prompt => JobChange::Prompt,
-            });
+    let mut models = Vec::new();
+    for change in setting_changes(&runs).into_iter().filter(|change| view.window.contains(runs[change.first_new].at)) {
+        match change.setting {
+            ChangedSetting::Model => models.extend([change.old, change.new]),
+            ChangedSetting::Prompt => changes.push(JobChange::Prompt),
         }
+    }
+    // A job that falls back from one model to another all day has changed only from its first to its last.
+    if let [old, .., new] = &models[..]
+        && old != new
+    {
+        changes.push(JobChange::Model { old: old.clone(), new: new.clone() });
     }
     let mut last_schedule = None;
     for run in &job.runs {

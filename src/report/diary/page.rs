@@ -10,12 +10,12 @@ use crate::history::JobId;
 use crate::report::doc::{Block, Doc, Line, Tone};
 use crate::say::{Count, Words, tell};
 
-// The most lines of each section. With the headings and the last line they make 70, and the rest is for news.
+// The most lines of each section. With the headings and the last line they make 75, and the rest is for news.
 const IN_FULL: usize = 5;
 const IN_A_LINE: usize = 9;
 const FRESH: usize = 4;
 const ALARMS: usize = 5;
-const UNDELIVERED: usize = 3;
+const UNDELIVERED: usize = 4;
 const OVER: usize = 6;
 const CHANGES: usize = 3;
 
@@ -46,14 +46,13 @@ pub fn doc(diary: &Diary) -> Doc {
     add_open_trouble(&mut doc, diary, &agenda.open, present);
     add_section(&mut doc, voice.pick("New since midnight", "零点后新出现"), fresh);
     add_section(&mut doc, voice.pick("Alarms", "监控告警"), report_lines::alarms(page, &reports.alarms, ALARMS));
-    let undelivered = report_lines::quotations(page, &reports.undelivered, UNDELIVERED);
-    add_section(&mut doc, voice.pick("Reports that did not arrive", "未送达的报告"), undelivered);
+    add_section(&mut doc, voice.pick("Reports that did not arrive", "未送达的报告"), lost_report_lines(diary));
     add_section(&mut doc, voice.pick("Over", "已过去"), over_lines(page, &agenda, present));
     add_section(&mut doc, voice.pick("Changed", "变动"), change_lines(diary));
 
     let most_lines = if is_calm { LINES_OF_A_CALM_DAY } else { LINES_OF_ANY_DAY };
     let room = most_lines.saturating_sub(line_count(&doc) + LINES_AROUND_THE_NEWS).clamp(1, MOST_NEWS);
-    add_section(&mut doc, voice.pick("News", "新消息"), report_lines::quotations(page, &reports.news, room));
+    add_section(&mut doc, voice.pick("News", "新消息"), report_lines::news(page, &reports.news, room));
     let last_line = page.sentences(closing_sentences(diary, &agenda));
     if !last_line.0.is_empty() {
         doc.blocks.push(Block::Stanza(vec![last_line]));
@@ -127,6 +126,14 @@ fn fresh_lines(diary: &Diary, agenda: &Agenda) -> Vec<Line> {
     let incidents = aside.fresh(&told);
     let lines = incidents.iter().map(|incident| JobLine { jobs: incident.jobs(), line: over::fresh(page, incident) });
     folded(page, lines.collect(), FRESH)
+}
+
+fn lost_report_lines(diary: &Diary) -> Vec<Line> {
+    let page = diary.notation();
+    let lost = diary.reports.undelivered.iter();
+    let lines =
+        lost.map(|lost| JobLine { jobs: vec![lost.latest.key.job], line: report_lines::lost_reports(page, lost) });
+    folded(page, lines.collect(), UNDELIVERED)
 }
 
 fn over_lines(page: Notation, agenda: &Agenda, present: &View) -> Vec<Line> {

@@ -1,8 +1,9 @@
 //! The page's lines for alarms, undelivered reports and news.
 
 use super::notation::Notation;
-use super::reports::{Alarm, Quotation};
-use crate::report::doc::Line;
+use super::reports::{Alarm, LostReports, Quotation};
+use crate::report::command;
+use crate::report::doc::{Line, Tone};
 use crate::say::{Words, tell};
 
 /// A line for each alarm that is new. Those that the last diary quoted share one.
@@ -38,11 +39,33 @@ fn alarm_line(page: Notation, alarm: &Alarm) -> Line {
         .quote(&alarm.quotation.text)
 }
 
+/// A short report is quoted whole. For a longer one, the line gives the command that prints it.
+pub fn lost_reports(page: Notation, lost: &LostReports) -> Line {
+    let run = lost.latest;
+    let page = page.for_jobs(&[run.key.job]);
+    let voice = page.voice;
+    let name = page.view.name(run.key.job);
+    let at = page.at(run.run.at);
+    let line = Line::from(match lost.count {
+        1 => tell!(voice, en: "{name} ({at}): ", zh: "{name}（{at}）："),
+        count => {
+            tell!(voice, en: "{name} ({count} reports, last {at}): ", zh: "{name}（共 {count} 份，最近一份 {at}）：")
+        }
+    });
+    match &lost.news {
+        Some(news) => line.quote(news),
+        None => {
+            let command = format!("{} --full", command::why(run.run.short_id()));
+            line.text(voice.pick("read it with ", "查看全文：")).then(Tone::Literal, command)
+        }
+    }
+}
+
 /// A line for each of the first `most`, and one that names the jobs of the rest.
-pub fn quotations(page: Notation, quotations: &[Quotation], most: usize) -> Vec<Line> {
+pub fn news(page: Notation, quotations: &[Quotation], most: usize) -> Vec<Line> {
     let shown = if quotations.len() <= most { quotations.len() } else { most - 1 };
     let (first, rest) = quotations.split_at(shown);
-    let mut lines: Vec<Line> = first.iter().map(|quotation| quotation_line(page, quotation)).collect();
+    let mut lines: Vec<Line> = first.iter().map(|quotation| news_line(page, quotation)).collect();
     if !rest.is_empty() {
         let jobs: Vec<_> = rest.iter().map(|quotation| quotation.run.key.job).collect();
         lines.push(tell!(page.voice, en: "Also {names}", zh: "另有 {names}", names = page.some_names(&jobs)).into());
@@ -50,6 +73,6 @@ pub fn quotations(page: Notation, quotations: &[Quotation], most: usize) -> Vec<
     lines
 }
 
-fn quotation_line(page: Notation, quotation: &Quotation) -> Line {
+fn news_line(page: Notation, quotation: &Quotation) -> Line {
     Line::from(page.view.name(quotation.run.key.job)).text(Words::COLON.of(page.voice)).quote(&quotation.text)
 }

@@ -6,7 +6,7 @@ use super::work::Work;
 use crate::audit::{Judged, View};
 use crate::checks::Verdict;
 use crate::config::{JobRole, Pattern};
-use crate::history::JobId;
+use crate::history::{JobId, Schedule};
 use crate::text::head;
 use crate::time::Period;
 
@@ -24,8 +24,7 @@ const PICKED_CHARS: usize = 200;
 #[derive(Default)]
 pub struct Reports<'a> {
     pub alarms: Vec<Alarm<'a>>,
-    /// They can be read nowhere else, so each has its opening.
-    pub undelivered: Vec<Quotation<'a>>,
+    pub undelivered: Vec<LostReports<'a>>,
     pub news: Vec<Quotation<'a>>,
     /// How many reports got no line.
     pub others: usize,
@@ -35,6 +34,14 @@ pub struct Reports<'a> {
 pub struct Quotation<'a> {
     pub run: Judged<'a>,
     pub text: String,
+}
+
+/// A job's reports of the period that were written and did not arrive.
+pub struct LostReports<'a> {
+    pub latest: Judged<'a>,
+    pub count: usize,
+    /// Of the latest.
+    pub news: Option<String>,
 }
 
 /// A job's latest alarm of the period.
@@ -73,15 +80,18 @@ impl<'a> Reports<'a> {
             self.alarms.push(alarm);
             return true;
         }
-        if let Some(run) = work.reports().rfind(|judged| judged.verdict == Verdict::Undelivered && has_text(judged)) {
-            let text = excerpt::opening(&text_of(run), run.job, &view.audit.phrases);
-            self.undelivered.push(Quotation { run, text });
+        let lost = work.reports().filter(|judged| judged.verdict == Verdict::Undelivered && has_text(judged));
+        let lost: Vec<Judged> = lost.collect();
+        if let Some(&latest) = lost.last() {
+            // Its reader has not had it, so all of it is new.
+            let news = excerpt::whole(&text_of(latest), latest.job, &view.audit.phrases);
+            self.undelivered.push(LostReports { latest, count: lost.len(), news });
             return true;
         }
         let Some(run) = work.reports().rfind(has_text) else { return false };
         let text = match &view.audit.rules[work.job].diary_line {
             Some(pattern) => picked_line(pattern, run),
-            None if is_routine || run.verdict != Verdict::Ok || role_of(view, work.job) == JobRole::Reminder => None,
+            None if is_routine || run.verdict != Verdict::Ok || is_a_reminder(view, work.job) => None,
             None => news_of(view, run),
         };
         let Some(text) = text else { return false };
@@ -100,6 +110,13 @@ fn text_of(judged: Judged) -> String {
 
 fn role_of(view: &View, job: JobId) -> JobRole {
     view.audit.rules[job].role.unwrap_or_else(|| view.audit.phrases.role_of(view.job(job)))
+}
+
+/// A one-shot, or a job that deleted itself and left no name, is nearly always one.
+fn is_a_reminder(view: &View, id: JobId) -> bool {
+    let job = view.job(id);
+    let is_a_one_shot = matches!(job.schedule, Schedule::Once(_)) || (job.is_nameless() && job.is_retired());
+    is_a_one_shot || role_of(view, id) == JobRole::Reminder
 }
 
 /// The reports before one, the latest first. A failure's text says nothing of what is usual.

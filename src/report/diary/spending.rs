@@ -9,6 +9,8 @@ use crate::time::{Period, Span};
 const FEWEST_DAYS: usize = 3;
 /// What lies within this factor of the usual is usual.
 const LEEWAY: f64 = 1.5;
+/// Spending of so many times the usual is a change.
+const NEWSWORTHY: f64 = 2.0;
 
 pub struct Spending {
     pub tokens: Option<Amount>,
@@ -62,7 +64,7 @@ impl Spending {
 
     /// Spending less is no news: the runs that did not come are.
     pub fn is_unusual(&self) -> bool {
-        self.ratio().is_some_and(|ratio| ratio > LEEWAY)
+        self.ratio().is_some_and(|ratio| ratio >= NEWSWORTHY)
     }
 
     /// `Tokens 310k, $0.42, as usual.`

@@ -29,13 +29,25 @@ pub fn alarm(report: &str, job: &Job, is_a_monitor: bool, phrases: &Phrases) -> 
     if !is_a_caption {
         return Some(cut_to(&line.text, WIDTH));
     }
-    let below = lines.iter().skip(place + 1).find(|below| below.place != LinePlace::TableHeader);
-    match below {
-        // As in "Warnings" above "None".
-        Some(below) if gives_the_all_clear(&below.text, phrases) && !raises_an_alarm(below, job, phrases) => None,
-        Some(below) => Some(cut_to(&joined(&[line.clone(), below.clone()]), WIDTH)),
-        None => Some(cut_to(&line.text, WIDTH)),
+    let mut below = lines.iter().skip(place + 1).filter(|below| below.place != LinePlace::TableHeader);
+    let Some(first) = below.next() else { return Some(cut_to(&line.text, WIDTH)) };
+    // As in "Warnings" above "None".
+    if gives_the_all_clear(&first.text, phrases) && !raises_an_alarm(first, job, phrases) {
+        return None;
     }
+    // A red dot above a heading decorates a title.
+    if first.place == LinePlace::Heading && !phrases.holds(PhraseKind::Alarm, &line.text.replace('🔴', "")) {
+        return None;
+    }
+    let mut quoted = vec![line.clone(), first.clone()];
+    if first.text.ends_with([':', '：']) || (first.is_set_off && !has_a_fact(first)) {
+        quoted.extend(below.next().cloned());
+    }
+    Some(cut_to(&joined(&quoted), WIDTH))
+}
+
+fn has_a_fact(line: &ReportLine) -> bool {
+    holds_a_value(&line.text) || undated(&line.text).contains(|c: char| c.is_ascii_digit())
 }
 
 fn raises_an_alarm(line: &ReportLine, job: &Job, phrases: &Phrases) -> bool {
@@ -50,7 +62,8 @@ fn raises_an_alarm(line: &ReportLine, job: &Job, phrases: &Phrases) -> bool {
     let is_its_title = phrases.holds(PhraseKind::Alarm, &job.name) && repeats_the_name(line, job);
     // Where a rise is shown in red, a red dot beside a figure is a quotation.
     let is_a_price = line.text.contains('🔴') && line.text.contains(['+', '↑', '📈', '涨']);
-    !is_denied && !is_its_title && !is_a_price && !line.text.contains('✅')
+    let is_over = line.text.contains('✅') || phrases.holds(PhraseKind::Recovery, head(&line.text, 2 * OPENING));
+    !is_denied && !is_its_title && !is_a_price && !is_over
 }
 
 /// As in `Warnings: 0` or `0 critical`.

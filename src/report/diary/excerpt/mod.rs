@@ -12,7 +12,7 @@ mod news;
 mod tests;
 mod words;
 
-use unicode_width::UnicodeWidthChar;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub use self::alarm::alarm;
 use self::lines::{ReportLine, lines_of};
@@ -33,6 +33,16 @@ pub fn opening(report: &str, job: &Job, phrases: &Phrases) -> String {
         return excerpt(report, OPENING_WIDTH);
     }
     cut_to(&text, OPENING_WIDTH)
+}
+
+/// All of a report's content, if that fits on a line.
+pub fn whole(report: &str, job: &Job, phrases: &Phrases) -> Option<String> {
+    let lines = lines_of(report);
+    let text = joined(masthead::after_the_preamble(&lines, job, phrases));
+    if text.is_empty() || text.width() > news::WIDTH {
+        return None;
+    }
+    Some(text)
 }
 
 fn joined(lines: &[ReportLine]) -> String {

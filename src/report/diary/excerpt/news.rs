@@ -14,9 +14,7 @@ use crate::prose::Phrases;
 use crate::text::built_in;
 
 /// Columns. What is longer would have to be cut off, and is left out.
-const WIDTH: usize = 140;
-/// Columns. A shorter sentence with no figure is a courtesy, such as "All done."
-const SHORTEST_STATEMENT: usize = 24;
+pub const WIDTH: usize = 140;
 
 /// `earlier` are the job's last few reports.
 pub fn news(report: &str, earlier: &[&str], job: &Job, phrases: &Phrases) -> Option<String> {
@@ -76,22 +74,18 @@ fn whole_sentence(text: &str) -> Option<String> {
     Some(sentence.to_owned())
 }
 
-/// Whether a text tells a fact, as a greeting, a question or "The report was sent." does not.
+/// Whether a text tells a fact, as a greeting, a question or "The report was sent." does not. In real reports, a
+/// short text with no figure in it is nearly always such a courtesy.
 fn is_a_statement(text: &str) -> bool {
     static ABOUT_ITSELF: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
             r"(?xi) (?-u:\b) (?: sent | delivered | posted | completed? | done | started | finished | successful(?:ly)?
                 | i | i'm | i've | i'll | my | you | your ) (?-u:\b)
-              | 已发送 | 已推送 | 已生成 | 已保存 | 已更新 | 已完成 | 完毕 | 完成 | 成功 | 无需 | 提醒 | 我 | 你",
+              | 已发送 | 已推送 | 已生成 | 已保存 | 已更新 | 已完成 | 完毕 | 完成 | 成功 | 无需 | 提醒 | 我 | 你 | 抓到 | 拿到",
         )
     });
-    let undated = undated(text);
-    let has_a_figure = undated.contains(|c: char| c.is_ascii_digit());
     if after_a_greeting(text).is_some() || text.contains(['?', '？']) || text.ends_with([':', '：', '…']) {
         return false;
     }
-    if ABOUT_ITSELF.is_match(text) {
-        return false;
-    }
-    has_a_figure || undated.width() >= SHORTEST_STATEMENT
+    !ABOUT_ITSELF.is_match(text) && undated(text).contains(|c: char| c.is_ascii_digit())
 }

@@ -61,9 +61,9 @@ fn a_long_report_gives_its_summary_or_its_lead_and_is_never_cut_off() {
     let (job, phrases) = tides();
     let rows = "- Pier, 4.1 m, rising slowly under a west wind\n".repeat(6);
     let news_of = |report: String| news(&report, &["The ferry ran on time all day.\n- Pier, 3 m"], &job, &phrases);
-    let summary = "Summary: two piers are under water.";
+    let summary = "Summary: 2 piers are under water.";
     assert_eq!(news_of(format!("{rows}\n{summary} More follows.")).as_deref(), Some(summary));
-    let lead = "The north pier closes on Friday for repairs.";
+    let lead = "The north pier closes for 3 days of repairs.";
     assert_eq!(news_of(format!("# Tide table\n{lead} Plan for it.\n{rows}")).as_deref(), Some(lead));
     assert_eq!(news_of(format!("The ferry ran on time all week.\n{rows}")), None);
     assert_eq!(news_of(rows), None);
@@ -75,6 +75,7 @@ fn a_courtesy_or_the_same_text_again_is_no_news() {
     let earlier = ["# Tide table, 2026-10-05\nHigh water 3.9 m"];
     for report in [
         "DONE",
+        "Le rapport est terminé avec succès.",
         "The table was sent to 3 chats.",
         "Any plans for the weekend?",
         "# Tide table, 2026-10-06\nHigh water 3.9 m",
@@ -97,10 +98,24 @@ fn a_monitor_may_warn_in_any_line() {
 }
 
 #[test]
+fn an_alarm_runs_on_to_its_first_fact() {
+    let (job, phrases) = tides();
+    let found = alarm("⚠️ Flood alert!\nTwo quays are over their mark:\n- North, 4.4 m", &job, true, &phrases);
+    assert_eq!(found.unwrap(), "⚠️ Flood alert! Two quays are over their mark: North, 4.4 m");
+}
+
+#[test]
 fn an_all_clear_is_no_alarm() {
     let (job, phrases) = tides();
-    for report in ["No warnings: 41% free.", "Warnings: 0", "## ⚠️ Warnings\nNone", "告警：无", "🔴 Tea: 3.1 (+2.4%)"]
-    {
+    for report in [
+        "No warnings: 41% free.",
+        "Warnings: 0",
+        "## ⚠️ Warnings\nNone",
+        "告警：无",
+        "🔴 Tea: 3.1 (+2.4%)",
+        "🔴 World news, 7 April\n## Background",
+        "Disk warning resolved at noon.",
+    ] {
         assert_eq!(alarm(report, &job, true, &phrases), None, "{report}");
     }
 }

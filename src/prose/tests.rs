@@ -183,12 +183,13 @@ fn the_score_flags_no_data_no_script_and_no_watchers_list() {
 }
 
 #[test]
-fn a_low_score_makes_a_doubt_of_a_flag_on_words_but_not_of_a_failed_push() {
+fn a_low_score_makes_a_doubt_of_a_flag_on_words_but_not_of_a_notice_or_a_failed_push() {
     let lowest = |asked: Asked, text: &str| {
         let answer = asked.answer(text);
         *score::allowed_conclusions(&read_by_rules(&answer, &PHRASES), &answer, &PHRASES).start()
     };
     assert_eq!(lowest(agent("Harbour notes"), "The berth file does not exist."), Conclusion::Nothing);
+    assert_eq!(lowest(agent("Harbour notes"), "You have reached your weekly limit. It resets on Monday."), Lost);
     assert_eq!(lowest(agent("Logbook backup"), "✅ Copied 412 files\n❌ Push rejected"), Lost);
 }
 

@@ -94,7 +94,9 @@ fn may_be_lowered(sign: &Admission, answer: &Answer) -> bool {
         Feature::MainStepFailed => answer.role == JobRole::Action,
         _ => false,
     };
-    !is_amid_good_news && !sign.feature.is_structural() && ngrams::is_seen(answer.text, &sign.at)
+    // A provider's notice is calm and polite, and shares its words with healthy reports on usage.
+    let is_a_notice = sign.feature == Feature::ProviderNotice;
+    !is_amid_good_news && !is_a_notice && !sign.feature.is_structural() && ngrams::is_seen(answer.text, &sign.at)
 }
 
 /// The model sees words and not what they are about, so where gloomy words are known to be harmless, it holds back.

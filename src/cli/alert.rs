@@ -23,6 +23,7 @@ const SEND_TIME: Seconds = Seconds(50.0);
 /// call tells only what is open then. It exits 0 whether or not there is news, so that a timer or the scheduler itself
 /// can carry the output to a chat.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  cronaudit alert\n  cronaudit alert --dry-run --format json")]
 pub struct Args {
     /// Print the notices, and any warnings, without remembering them
     #[arg(long)]

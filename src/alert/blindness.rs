@@ -75,6 +75,11 @@ impl Blindness {
         matches!(self, Blindness::CannotAudit | Blindness::DamagedStore { .. } | Blindness::EmptiedStore { .. })
     }
 
+    /// Whether it may be seen at one call and not at the next, with nothing mended.
+    pub(super) fn comes_and_goes(&self) -> bool {
+        matches!(self, Blindness::NotRunning { .. } | Blindness::UnknownStatus { .. })
+    }
+
     /// The others may simply lapse, and to call that a recovery would mislead.
     pub(super) fn has_an_end_to_tell(&self) -> bool {
         matches!(self, Blindness::CannotAudit | Blindness::BadConfig | Blindness::DamagedStore { .. })

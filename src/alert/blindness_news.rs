@@ -6,7 +6,10 @@ use super::blindness::{Blindness, Sighting, ToldBlindness};
 use super::notice::{About, News};
 use super::policy::reminder_gap;
 use crate::audit::alert_rule::machine::NoticeKind;
-use crate::time::Time;
+use crate::time::{DAY, Time};
+
+/// What comes back within this time of its last notice is not new.
+const REMEMBERED: f64 = 7.0 * DAY;
 
 /// Holds what is seen now against what has been `told`, and brings that up to date.
 pub fn news(sightings: Vec<Sighting>, home: &str, now: Time, told: &mut Vec<ToldBlindness>) -> Vec<News> {
@@ -22,6 +25,7 @@ pub fn news(sightings: Vec<Sighting>, home: &str, now: Time, told: &mut Vec<Told
                 known.reminders += 1;
                 news.push(notice(NoticeKind::Repeat, sighting, home, known.since, now));
             }
+            None if known.what.comes_and_goes() && now.since(known.last_notice) < REMEMBERED => {}
             None if has_looked => {
                 if known.what.has_an_end_to_tell() {
                     news.push(notice(NoticeKind::Recover, Sighting::new(known.what, ""), home, known.since, now));

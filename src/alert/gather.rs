@@ -19,10 +19,17 @@ pub struct Call<'a> {
     pub view: View<'a>,
     pub home: &'a str,
     pub config: &'a Config,
-    /// The present is the machine's, and not a `--now`.
-    pub follows_the_clock: bool,
+    pub present: Present,
     /// The config serves all homes, so only the first tells of its rules.
     pub is_of_the_first_home: bool,
+}
+
+/// Where the audit's present comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Present {
+    Clock,
+    NewestRecord,
+    Given,
 }
 
 #[derive(Default)]
@@ -38,11 +45,14 @@ pub fn gather(call: &Call, mut seen: Vec<Sighting>, told: &mut Told) -> Gathered
     let mut gathered = Gathered::default();
     if !seen.iter().any(|sighting| sighting.what == Blindness::CannotAudit) {
         if let Some(last_call) = told.calls.last_call.filter(|last_call| *last_call > now) {
-            // An earlier `--now` asks about a past that has been told. An earlier clock means that one was wrong.
-            if !call.follows_the_clock || last_call.since(now) <= CLOCK_SLACK {
-                return gathered;
+            match call.present {
+                // That past has been told.
+                Present::Given => return gathered,
+                Present::Clock if last_call.since(now) <= CLOCK_SLACK => return gathered,
+                Present::Clock => seen.push(Sighting::new(Blindness::ClockWentBack, view.clock(last_call))),
+                // Damage may have taken the newest records, and must still be told.
+                Present::NewestRecord => {}
             }
-            seen.push(Sighting::new(Blindness::ClockWentBack, view.clock(last_call)));
             told.rewind_to(now);
         }
         take_back_a_failed_send(call, told);
@@ -86,7 +96,7 @@ fn look_for_blindness(call: &Call, told: &mut Told) -> Vec<Sighting> {
     }
     seen.extend(sightings::jobs_not_running(view));
     seen.extend(sightings::unknown_statuses(view));
-    if call.follows_the_clock {
+    if call.present == Present::Clock {
         seen.extend(sightings::slow_clock(view, view.audit.now.plus(CLOCK_SLACK)));
     }
     seen

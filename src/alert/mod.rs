@@ -21,6 +21,6 @@ mod sightings;
 mod told;
 
 pub use blindness::{Blindness, Sighting};
-pub use gather::{Call, gather, read_from};
+pub use gather::{Call, Present, gather, read_from};
 pub use notice::{About, News};
 pub use told::{JobKey, Told, Undo, Watch};

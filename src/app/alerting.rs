@@ -12,7 +12,7 @@ use super::session::Session;
 use super::settings::config_of;
 use super::state::{self, AlertMemory, StateFile};
 use crate::alert::policy::{MessageTiming, keep_recent};
-use crate::alert::{self, Blindness, Call, News, Sighting, Undo};
+use crate::alert::{self, Blindness, Call, News, Present, Sighting, Undo};
 use crate::audit::{Audit, View};
 use crate::config::Config;
 use crate::history::History;
@@ -191,8 +191,12 @@ impl Session<'_> {
         let mut view = audited.view();
         let history = &audited.audit.history;
         view.jobs.retain(|job| history.profile_of(&history.jobs[*job]).home == home);
-        let follows_the_clock = self.request.now.is_none();
-        Call { view, home, config: &self.config, follows_the_clock, is_of_the_first_home }
+        let present = match self.request.now {
+            None => Present::Clock,
+            Some(Now::Latest) => Present::NewestRecord,
+            Some(Now::At(_)) => Present::Given,
+        };
+        Call { view, home, config: &self.config, present, is_of_the_first_home }
     }
 
     /// Names the part of a home that a call watches. It is empty for all of it.

@@ -21,6 +21,7 @@ pub mod init;
 pub mod marks;
 mod problems;
 pub mod query;
+mod quotation;
 pub mod reconcile;
 mod render;
 pub mod replay;

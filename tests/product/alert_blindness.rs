@@ -75,6 +75,16 @@ fn an_unknown_status_and_a_rule_with_no_job_are_told() {
 }
 
 #[test]
+fn damage_that_takes_the_newest_records_is_told_under_now_latest() {
+    let mut bench = Bench::at("", "latest");
+    let table = "job,started_at,status\nload,2020-01-01T00:00:00Z,ok\nload,2020-01-02T00:00:00Z,ok\n";
+    bench.source = bench.user_file("runs.csv", table).into();
+    assert!(heard(&bench).is_empty());
+    bench.user_file("runs.csv", table.replace("2020-01-02", "soon"));
+    assert_eq!(heard(&bench), ["open damaged-store"]);
+}
+
+#[test]
 fn a_wrong_clock_is_told() {
     let by_the_clock = |bench: &Bench| {
         let mut command = bench.bare_command();

@@ -13,7 +13,7 @@ use super::doc::{Block, Doc, Line, Tone};
 use super::{Report, command, render};
 use crate::alert::{About, News};
 use crate::audit::View;
-use crate::checks::{Effect, Finding};
+use crate::checks::Finding;
 use crate::history::JobId;
 use crate::replay::NoticeKind;
 use crate::rows::{NewsRow, RowList, Stamp, value};
@@ -109,10 +109,7 @@ impl Notices<'_> {
     /// What a finding says, with the record's own words set apart.
     fn finding_line(&self, finding: &Finding) -> Line {
         let text = self.view.say(finding.message.excerpt(QUOTED_CHARS));
-        if finding.effect == Effect::Recorded {
-            return Line::default().quote(text);
-        }
-        if text.contains('“') { Line::default().quoting(&text) } else { Line::default().prose(&text) }
+        self.view.with_quotation(finding, &text)
     }
 
     fn advice_line(&self, finding: &Finding) -> Option<Line> {

@@ -31,7 +31,7 @@ impl Notices<'_> {
         whole_span: Option<(Time, Time)>,
     ) -> Vec<Line> {
         let who = Line::new(Tone::Strong, self.view.names(if is_of_the_scheduler { &[] } else { &news.jobs }));
-        let Some(event) = step.event else { return vec![self.end_line(news, step, who)] };
+        let Some(event) = step.event else { return vec![self.end_line(news, step, is_of_the_scheduler, who)] };
         let finding = self.view.audit.finding(event.finding);
         let command = self.why_command(event.job);
         if let Some((from, to)) = whole_span {
@@ -97,7 +97,7 @@ impl Notices<'_> {
         self.label(NoticeKind::Recover).and(who).text(when)
     }
 
-    fn end_line(&self, news: &News, step: &Step, who: Line) -> Line {
+    fn end_line(&self, news: &News, step: &Step, is_of_the_scheduler: bool, who: Line) -> Line {
         let voice = self.view.voice();
         if step.kind == StepKind::Stopped {
             let what = voice.pick(": now paused or removed", "：现已暂停或删除");
@@ -105,6 +105,9 @@ impl Notices<'_> {
         }
         let what = if step.keeps_failing {
             tell!(voice, en: ": well for {days}", zh: "：已连续正常 {days}", days = Seconds(WELL_FOR))
+        } else if news.jobs.len() > 1 && !is_of_the_scheduler {
+            // Each had its own start and end.
+            tell!(voice, en: ": all working again by {at}", zh: "：截至 {at} 均已恢复", at = self.view.clock(news.at))
         } else {
             tell!(
                 voice,

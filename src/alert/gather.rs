@@ -9,7 +9,7 @@ use crate::config::{Config, Metric};
 use crate::history::{Delivery, Outcome, Run};
 use crate::time::{DAY, MINUTE, Time};
 
-/// Two calls at once may save in the other order than they read the clock, and a run may begin while we read.
+/// Two calls at once may save in the other order than they read the clock.
 const CLOCK_SLACK: f64 = 10.0 * MINUTE;
 /// How far from a message the run that carried it may lie. The lines of `init` call this often.
 const CARRIER_SLACK: f64 = 15.0 * MINUTE;
@@ -96,9 +96,6 @@ fn look_for_blindness(call: &Call, told: &mut Told) -> Vec<Sighting> {
     }
     seen.extend(sightings::jobs_not_running(view));
     seen.extend(sightings::unknown_statuses(view));
-    if call.present == Present::Clock {
-        seen.extend(sightings::slow_clock(view, view.audit.now.plus(CLOCK_SLACK)));
-    }
     seen
 }
 

@@ -9,7 +9,7 @@ use crate::config::Config;
 use crate::history::{Condition, JobId, StoreKind};
 use crate::say::Words;
 use crate::text::excerpt;
-use crate::time::{DAY, Time};
+use crate::time::DAY;
 
 /// The state file is left out: whoever opens it says what is wrong with it.
 pub fn damaged_stores(view: &View, home: &str) -> Vec<Sighting> {
@@ -94,13 +94,4 @@ pub fn idle_rules(view: &View, config: &Config) -> Vec<Sighting> {
         }
     }
     sightings
-}
-
-/// Runs that began after `limit`, which no right clock would show.
-pub fn slow_clock(view: &View, limit: Time) -> Option<Sighting> {
-    let newest = view.jobs.iter().filter_map(|job| view.job(*job).last_hidden_run).max()?;
-    if newest <= limit {
-        return None;
-    }
-    Some(Sighting::new(Blindness::SlowClock, view.clock(newest)))
 }

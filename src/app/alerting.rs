@@ -5,6 +5,7 @@
 use std::cell::RefCell;
 
 use super::audited::Audited;
+use super::clock::hidden_run;
 use super::error::{AppError, ErrorKind, Result};
 use super::moment::{Moment, Now};
 use super::request::{Host, Request};
@@ -80,6 +81,9 @@ pub fn alert(
             session.audit_of_nothing()
         }
     };
+    if let Some((_, at)) = hidden_run(&audited.audit.history, &session.request) {
+        seen.push(Sighting::new(Blindness::SlowClock, audited.view().clock(at)));
+    }
     for unsaved in session.tell_news(&audited, seen, save, tell)? {
         host.warn(&unsaved);
     }

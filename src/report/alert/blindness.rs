@@ -15,8 +15,13 @@ impl Notices<'_> {
         let mut lines = vec![self.label(news.kind).and(self.what_is_amiss(home, sighting))];
         if let Some(finding) = sighting.finding.map(|finding| self.view.audit.finding(finding)) {
             lines.push(self.finding_line(finding));
-            lines.extend(self.advice_line(finding));
-            lines.push(self.audit_command());
+            if news.kind == NoticeKind::Open {
+                lines.extend(self.advice_line(finding));
+            }
+            lines.push(match sighting.jobs[..] {
+                [job] => self.why_command(job),
+                _ => self.audit_command(),
+            });
             return lines;
         }
         if !matches!(sighting.what, Blindness::SlowClock | Blindness::ClockWentBack) {

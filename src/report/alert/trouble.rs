@@ -64,18 +64,21 @@ impl Notices<'_> {
         if step.keeps_failing {
             let latest = self.view.clock(event.began);
             let when = tell!(voice, en: ", last on {latest}", zh: "，最近一次在 {latest}");
-            return Line::from(voice.pick("Keeps failing: ", "反复出错：")).and(who).text(when);
+            let label = match step.kind {
+                StepKind::Reminder => voice.pick("Still keeps failing: ", "仍在反复出错："),
+                _ => voice.pick("Keeps failing: ", "反复出错："),
+            };
+            return Line::from(label).and(who).text(when);
         }
         let label = self.label(news.kind);
+        let since = self.view.clock(news.since);
+        if self.view.audit.incidents[event.incident].kind.is_of_the_scheduler() {
+            return label.and(who).text(tell!(voice, en: ": down since {since}", zh: "：自 {since} 起停摆"));
+        }
         match self.open_problem(news, event) {
             // The audit's own words, so that both give one count and one start.
-            Some(problem) if !problem.kind().is_of_the_scheduler() => {
-                label.and(self.view.problem_line(&problem, Tone::Plain))
-            }
-            _ => {
-                let since = self.view.clock(news.since);
-                label.and(who).text(tell!(voice, en: ": down since {since}", zh: "：自 {since} 起中断"))
-            }
+            Some(problem) => label.and(self.view.problem_line(&problem, Tone::Plain)),
+            None => label.and(who).text(tell!(voice, en: ": in trouble since {since}", zh: "：自 {since} 起出现故障")),
         }
     }
 

@@ -371,7 +371,7 @@ fn replay_tries_its_own_alert_policy() {
     let turns = [failure.clone(), Turn::answered("It is 4.2 m."), failure.clone(), failure.clone(), failure];
     let rules = list(&bench(&daily(turns), Generation::Files).json(&["replay"])["rules"]);
     assert_eq!(column(&rules, "name")[..3], ["default", "every-failure", "openclaw"]);
-    assert_eq!(column(&list(&rules[1]["notices"]), "kind"), ["open"]);
+    assert_eq!(column(&list(&rules[2]["notices"]), "kind"), ["open"]);
 }
 
 #[test]

@@ -244,7 +244,7 @@ fn presets_stand_in_until_a_rule_is_configured() {
         column(&rules, "name"),
         ["default", "every-failure", "hermes", "keyword-scan", "health-pass-rate", "health-manual-rate"]
     );
-    assert_eq!(column(&rules[..2], "notice_count"), ["11", "8"]);
+    assert_eq!(column(&rules[..3], "notice_count"), ["3", "11", "8"]);
     assert_eq!(only_rule(&bench, &["--rule", "hermes", "--for", "2"])["open_count"], 3);
 
     let bench =

@@ -168,7 +168,7 @@ impl Audit {
             }
             for key in span.runs.iter().copied() {
                 let run = self.run(key).run;
-                let finding = FindingId::OnRun(key, 0);
+                let finding = FindingId::decisive(key);
                 events.push(BadEvent {
                     job: key.job,
                     began: run.at,

@@ -2,20 +2,21 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::history_spans::spans_of_finding;
 use super::incident_id::id_of;
 use super::model::{Audit, Judged};
 use super::problem::{End, FindingId, JobSpan, Problem, ProblemKind};
-use super::standing::was_stopped_by_its_owner;
-use super::warnings::spans_of_finding;
 use crate::checks::{Cause, MISSED_RUN, RunKey, SCHEDULER_OUTAGE};
-use crate::history::{JobId, JobState};
+use crate::history::JobId;
 use crate::time::Time;
 
-/// A job whose error is new at every run must not take quadratic time.
+/// A run's cause is compared with only so many of the latest causes in its streak. A job whose error is new at every
+/// run would otherwise take quadratic time.
 const CAUSES_REMEMBERED: usize = 20;
 
 /// Oldest first.
 pub fn find(audit: &Audit) -> Vec<Problem> {
+    // By source and cause: no incident spans two sources.
     let mut candidates: BTreeMap<(&str, &str), Vec<Candidate>> = BTreeMap::new();
     for candidate in of_bad_runs(audit).into_iter().chain(of_missed_slots(audit)) {
         let Some(first) = candidate.spans.first() else { continue };
@@ -24,7 +25,7 @@ pub fn find(audit: &Audit) -> Vec<Problem> {
     }
     let joined = candidates.into_values().flat_map(join_overlapping);
     let mut incidents: Vec<Problem> = joined.filter_map(|candidate| finish(audit, candidate)).collect();
-    number_twins(&mut incidents);
+    suffix_duplicate_ids(&mut incidents);
     incidents.sort_unstable_by(|a, b| (a.from, &a.id).cmp(&(b.from, &b.id)));
     incidents
 }
@@ -96,56 +97,52 @@ fn spans_of_streak<'a>(
     let Some(first) = streak.first() else { return spans };
     for (place, bad) in streak.iter().enumerate() {
         let Some(finding) = bad.judgement.decisive() else { continue };
-        let recent = spans.len().saturating_sub(CAUSES_REMEMBERED)..spans.len();
-        let known = recent.into_iter().find(|known| *spans[*known].0 == finding.cause);
-        let (from, mut runs) = match known {
-            Some(known) => (spans[known].1.from, std::mem::take(&mut spans[known].1.runs)),
-            None => (bad.run.at, Vec::new()),
-        };
-        runs.push(bad.key);
-        let (end, to) = end_after(now, *bad, streak.get(place + 1).copied(), next_good);
-        let span = JobSpan {
-            job: bad.key.job,
-            latest: FindingId::OnRun(bad.key, 0),
-            runs,
-            from,
-            to: to.map(|to| to.max(from)),
-            bad_since: first.run.at,
-            streak: first.key.run..bad.key.run + 1,
-            last_good,
-            next_good: next_good.map(|good| good.key),
-            end,
-            acknowledged: finding.acknowledged,
-        };
-        match known {
-            Some(known) => spans[known].1 = span,
-            None => spans.push((&finding.cause, span)),
+        let mut recent = spans.len().saturating_sub(CAUSES_REMEMBERED)..spans.len();
+        let of_its_cause = recent.find(|earlier| *spans[*earlier].0 == finding.cause).unwrap_or(spans.len());
+        if of_its_cause == spans.len() {
+            spans.push((&finding.cause, empty_span(*bad, *first, last_good, next_good)));
         }
+        let (_, span) = &mut spans[of_its_cause];
+        span.runs.push(bad.key);
+        span.latest = FindingId::decisive(bad.key);
+        span.streak.end = bad.key.run + 1;
+        span.acknowledged = finding.acknowledged;
+        end_span(span, *bad, streak.get(place + 1).copied(), next_good, now);
     }
     spans
 }
 
-/// How and when a cause ended, if `bad` was its last run.
-fn end_after(
-    now: Time,
-    bad: Judged,
-    next_bad: Option<Judged>,
-    next_good: Option<Judged>,
-) -> (Option<End>, Option<Time>) {
-    if let Some(next) = next_bad {
-        return (Some(End::Superseded), Some(next.run.last_seen()));
+/// The span of a cause that begins with the run `bad`, before any run is added.
+fn empty_span(bad: Judged, first_of_streak: Judged, last_good: Option<RunKey>, next_good: Option<Judged>) -> JobSpan {
+    JobSpan {
+        job: bad.key.job,
+        latest: FindingId::decisive(bad.key),
+        runs: Vec::new(),
+        from: bad.run.at,
+        to: None,
+        bad_since: first_of_streak.run.at,
+        streak: first_of_streak.key.run..bad.key.run,
+        last_good,
+        next_good: next_good.map(|good| good.key),
+        end: None,
+        acknowledged: false,
     }
-    if let Some(next) = next_good {
-        return (Some(End::Recovered), Some(next.run.last_seen()));
+}
+
+/// Sets how and when a span ended, as if `bad` were its last run.
+fn end_span(span: &mut JobSpan, bad: Judged, next_bad: Option<Judged>, next_good: Option<Judged>, now: Time) {
+    span.end = None;
+    span.to = None;
+    if let Some(next) = next_bad.or(next_good) {
+        span.end = Some(if next_bad.is_some() { End::Superseded } else { End::Recovered });
+        span.to = Some(next.run.last_seen().max(span.from));
+    } else if bad.job.was_stopped_by_its_owner(now) {
+        span.end = Some(End::Stopped);
+        span.to = Some(bad.run.last_seen());
+    } else if bad.job.has_ended_by(now) {
+        // No good run will come to a one-shot. It stays open, but has a last moment, and so ages out of the window.
+        span.to = Some(bad.run.last_seen());
     }
-    if was_stopped_by_its_owner(bad.job, now) {
-        return (Some(End::Stopped), Some(bad.run.last_seen()));
-    }
-    // No good run will come to a one-shot. It stays open, and its end lets it age out of the window.
-    if bad.job.is_retired() && bad.job.state != JobState::Suspended {
-        return (None, Some(bad.run.last_seen()));
-    }
-    (None, None)
 }
 
 /// Joins the candidates of one cause and one home where they overlap in time.
@@ -169,15 +166,19 @@ fn finish(audit: &Audit, candidate: Candidate) -> Option<Problem> {
     let mut incident = Problem::of_spans(candidate.kind, candidate.cause.clone(), candidate.spans)?;
     incident.id = id_of(audit, &incident.cause, first_job, incident.from);
     incident.runs.sort_by_key(|key| audit.run(*key).run.at);
-    // An open incident quotes a job that still fails.
-    let quoted = incident.spans.iter().filter(|span| span.is_open() || !incident.open);
-    incident.lead = audit.latest_finding(quoted)?;
+    incident.lead = if incident.open {
+        // It quotes a job that still fails.
+        audit.latest_finding(incident.spans.iter().filter(|span| span.is_open()))?
+    } else {
+        audit.latest_finding(incident.spans.iter())?
+    };
     incident.cause = audit.finding(incident.lead).cause.clone();
     Some(incident)
 }
 
-/// Two sources can hold the same history, and the home stays out of an id so that it can be moved.
-fn number_twins(incidents: &mut [Problem]) {
+/// Appends `-2`, `-3` and so on. An id leaves out its source, so that a home can be moved, and two sources can hold the
+/// same history.
+fn suffix_duplicate_ids(incidents: &mut [Problem]) {
     let mut seen: HashMap<String, usize> = HashMap::new();
     for incident in incidents {
         let count = seen.entry(incident.id.clone()).or_default();

@@ -4,6 +4,7 @@
 //! - A *problem* is trouble with one cause, and has a *span* in each job that it hit. An *incident* is a problem of bad
 //!   runs or missed slots. Any other problem is a *warning*.
 //! - An *attention entry* is a job's open problems, told together.
+//! - A *home* is one scheduler's folder, and a *profile* one set of jobs in it.
 //! - A *view* is the window and the jobs that a command was asked about.
 //!
 //! Say that a key expires, two jobs fail with a 401, and one of them also runs late. That is one incident with two
@@ -15,6 +16,7 @@ pub mod alert_rule;
 mod attention;
 mod bad_period;
 mod changed_setting;
+mod history_spans;
 mod incident_id;
 mod incidents;
 mod job_acks;
@@ -47,7 +49,7 @@ pub use model::{Audit, Judged, totals};
 pub use period_views::PeriodViews;
 pub use problem::{End, FindingId, JobSpan, Problem, ProblemKind};
 pub use problem_view::ProblemView;
-pub use review::Offer;
+pub use review::{ModelAgreement, Offer};
 pub use subject::{PastIncidents, Subject};
 pub use view::View;
 
@@ -116,14 +118,24 @@ impl Audit {
 
     /// The jobs that were read only in part, and whose state at `since` may have begun in the part that was not.
     pub fn cut_short(&self, since: Time) -> Vec<ArcStr> {
-        let is_cut_short = |(index, job): &(JobId, &Job)| {
-            let mut before = self.runs_of(*index).skip(BASELINE_RUNS).take_while(|judged| judged.run.at < since);
-            let is_calm = |judged: &Judged| judged.verdict.is_healthy() && !self.phrases.is_an_alert(judged.run);
-            let spoke = |judged: Judged| judged.verdict.is_good() && judged.run.silence.is_none();
-            !before.clone().any(|judged| is_calm(&judged)) || (job.owes_messages && !before.any(spoke))
-        };
-        let partial = self.history.jobs_with_ids().filter(|(_, job)| job.has_earlier_runs);
-        partial.filter(|job| is_cut_short(job) || self.may_recur(job.0)).map(|(_, job)| job.id.clone()).collect()
+        let mut ids = Vec::new();
+        for (id, job) in self.history.jobs_with_ids() {
+            if job.has_earlier_runs && (!self.was_seen_working_before(id, since) || self.may_recur(id)) {
+                ids.push(job.id.clone());
+            }
+        }
+        ids
+    }
+
+    /// Whether the runs that have a full baseline hold a calm one, and a message if the job owes any.
+    fn was_seen_working_before(&self, job: JobId, since: Time) -> bool {
+        let mut was_calm = false;
+        let mut has_spoken = !self.history.jobs[job].owes_messages;
+        for judged in self.runs_of(job).skip(BASELINE_RUNS).take_while(|judged| judged.run.at < since) {
+            was_calm = was_calm || (judged.verdict.is_healthy() && !self.phrases.is_an_alert(judged.run));
+            has_spoken |= judged.verdict.is_good() && judged.run.silence.is_none();
+        }
+        was_calm && has_spoken
     }
 
     /// Whether less than the week that `recurring` judges was read of a job, and that much looks troubled.

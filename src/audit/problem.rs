@@ -66,6 +66,13 @@ pub enum FindingId {
     OnHistory(usize),
 }
 
+impl FindingId {
+    /// The finding that made a run bad. It stands first.
+    pub fn decisive(run: RunKey) -> FindingId {
+        FindingId::OnRun(run, 0)
+    }
+}
+
 /// One job's share of a problem.
 ///
 /// Take the runs `ok, timeout, timeout, 401, 401`. The span of the 401 has two `runs`, and is `from` the fourth run.

@@ -3,20 +3,8 @@
 use super::model::Audit;
 use super::problem::End;
 use crate::checks::{Finding, RunKey, Scope};
-use crate::history::{Job, JobId, JobState};
+use crate::history::{Job, JobId};
 use crate::time::Time;
-
-/// Whoever paused or deleted a job has dealt with it. A job that the scheduler stopped still needs somebody.
-pub fn was_stopped_by_its_owner(job: &Job, now: Time) -> bool {
-    match job.state {
-        JobState::Removed => true,
-        // A one-shot deletes itself, and may have failed unseen.
-        JobState::Gone => job.runs.len() > 1,
-        // The list of jobs is today's, and the audit may be of a day before the pause.
-        JobState::Paused => !job.has_later_runs && job.stopped_at.is_none_or(|paused| paused <= now),
-        _ => false,
-    }
-}
 
 impl Audit {
     /// A job's first good run that was not over before `moment`.
@@ -26,21 +14,21 @@ impl Audit {
         while first > 0 && runs[first - 1].last_seen() >= moment {
             first -= 1;
         }
-        let run = (first..runs.len()).find(|run| self.judgements[job][*run].verdict.is_good())?;
+        let run = (first..runs.len()).find(|run| self.judgements[job][*run].is_a_recovery())?;
         Some(RunKey { job, run })
     }
 
     /// A job's last good run that began before `moment`.
     pub fn last_good_run(&self, job: JobId, moment: Time) -> Option<RunKey> {
         let earlier = self.history.jobs[job].runs.partition_point(|run| run.at < moment);
-        let run = (0..earlier).rfind(|run| self.judgements[job][*run].verdict.is_good())?;
+        let run = (0..earlier).rfind(|run| self.judgements[job][*run].is_a_recovery())?;
         Some(RunKey { job, run })
     }
 
     /// The findings on a bad run stay open until a good run. Those on a degraded run wait for a healthy one.
     pub(super) fn settle_run_findings(&mut self) {
         for (job, judgements) in self.history.jobs.iter().zip(&mut self.judgements) {
-            let mut good_run_follows = was_stopped_by_its_owner(job, self.now);
+            let mut good_run_follows = job.was_stopped_by_its_owner(self.now);
             let mut healthy_run_follows = good_run_follows;
             for judgement in judgements.iter_mut().rev() {
                 let is_over = if judgement.verdict.is_bad() { good_run_follows } else { healthy_run_follows };
@@ -86,7 +74,7 @@ impl Audit {
         if finding.check.scope == Scope::Alerts || finding.jobs.is_empty() {
             return Some(End::Lifted);
         }
-        if finding.jobs.iter().any(|job| will_not_run_again(&self.history.jobs[*job])) {
+        if finding.jobs.iter().any(|job| will_not_run_again(&self.history.jobs[*job], self.now)) {
             return Some(End::Stopped);
         }
         None
@@ -102,6 +90,6 @@ impl Audit {
 }
 
 /// A one-shot that never fired is still owed its run.
-fn will_not_run_again(job: &Job) -> bool {
-    job.is_retired() && job.stranded.is_none()
+fn will_not_run_again(job: &Job, now: Time) -> bool {
+    job.was_retired_by(now) && job.stranded.is_none()
 }

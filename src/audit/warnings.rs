@@ -1,8 +1,8 @@
 //! Finds the problems that are no incidents: degraded runs, and what the checks on history and on alerts warn of.
 
+use super::history_spans::spans_of_finding;
 use super::model::{Audit, Judged};
 use super::problem::{End, FindingId, JobSpan, Problem, ProblemKind};
-use super::standing::was_stopped_by_its_owner;
 use crate::checks::{Cause, Class, Fault, Finding, SCHEDULER_OUTAGE, Severity};
 use crate::history::JobId;
 
@@ -51,7 +51,7 @@ fn on_runs(audit: &Audit, job: JobId) -> Vec<Problem> {
             }
         }
     }
-    if was_stopped_by_its_owner(&audit.history.jobs[job], audit.now) {
+    if audit.history.jobs[job].was_stopped_by_its_owner(audit.now) {
         spans[first_open..].iter_mut().for_each(|span| span.end = Some(End::Stopped));
     }
     spans.into_iter().filter_map(|span| warning_of(audit, span)).collect()
@@ -107,27 +107,4 @@ fn on_history(audit: &Audit, place: usize) -> Problem {
 fn is_of_the_scheduler(audit: &Audit, finding: &Finding) -> bool {
     let Some(job) = finding.jobs.first() else { return true };
     finding.cause == Cause::of(&Fault::Shared(Class::Scheduler), &SCHEDULER_OUTAGE, &audit.history.jobs[*job])
-}
-
-/// A span for each job of a finding on history, given its place in `Audit::findings`.
-pub(super) fn spans_of_finding(audit: &Audit, place: usize) -> Vec<JobSpan> {
-    let finding = &audit.findings[place];
-    let end = audit.end_of(finding);
-    let mut spans = Vec::new();
-    for job in finding.jobs.iter().copied() {
-        spans.push(JobSpan {
-            job,
-            latest: FindingId::OnHistory(place),
-            runs: Vec::new(),
-            from: finding.from,
-            to: finding.to,
-            bad_since: finding.from,
-            streak: 0..0,
-            last_good: audit.last_good_run(job, finding.from),
-            next_good: finding.to.and_then(|to| audit.first_good_run(job, to)),
-            end,
-            acknowledged: finding.acknowledged,
-        });
-    }
-    spans
 }

@@ -77,7 +77,8 @@ pub struct Judgement {
 }
 
 impl Judgement {
-    /// Whether it ends the trouble of the bad runs before it.
+    /// Whether it ends the trouble of the bad runs before it. Every good run does, but for a monitor's quiet checks
+    /// after it lost a change: that change has still not been told.
     pub fn is_a_recovery(&self) -> bool {
         self.verdict.is_good() && !self.follows_a_lost_change
     }

@@ -249,6 +249,26 @@ impl Job {
     pub fn is_retired(&self) -> bool {
         !matches!(self.state, JobState::Active | JobState::Unknown)
     }
+
+    /// The same, as of `now`. The list of jobs is today's, and an audit may be of a day before the job was stopped.
+    pub fn was_retired_by(&self, now: Time) -> bool {
+        self.is_retired() && !self.has_later_runs && self.stopped_at.is_none_or(|stopped| stopped <= now)
+    }
+
+    /// Whether no good run can be expected of it any more. One that the scheduler suspended waits to be mended.
+    pub fn has_ended_by(&self, now: Time) -> bool {
+        self.was_retired_by(now) && self.state != JobState::Suspended
+    }
+
+    /// Whoever paused or deleted a job has dealt with it.
+    pub fn was_stopped_by_its_owner(&self, now: Time) -> bool {
+        match self.state {
+            JobState::Paused | JobState::Removed => self.was_retired_by(now),
+            // A one-shot deletes itself, and may have failed unseen.
+            JobState::Gone => self.was_retired_by(now) && self.runs.len() > 1,
+            _ => false,
+        }
+    }
 }
 
 #[cfg(test)]

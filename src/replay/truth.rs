@@ -82,7 +82,7 @@ fn derived<'a>(audit: &Audit, incident: &'a Problem, watched: &[JobId], toleranc
         let next_good = span.next_good.map(|key| audit.run(key).run);
         let to = match next_good {
             Some(good) => Some(good.last_seen()),
-            None if job.is_retired() => span.to,
+            None if job.was_retired_by(audit.now) => span.to,
             None => None,
         };
         let known_until = audit.history.profile_of(job).seen_until(audit.now);

@@ -1,12 +1,13 @@
 //! `review --ask`: what the model said or, in a dry run, what it would be asked.
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::doc::{Doc, Line, Tone};
 use super::{Report, command};
 use crate::ask::{AskedCase, Reply};
 use crate::audit::View;
-use crate::rows::{QuestionRow, RowList, WindowRow, merged};
+use crate::rows::{QuestionRow, RowList, WindowRow, value};
 use crate::say::{Count, tell};
 
 pub struct AskReport<'a> {
@@ -112,7 +113,20 @@ impl Report for AskReport<'_> {
     }
 
     fn fields(&self) -> Value {
-        let counts = json!({"dry_run": self.is_dry_run, "left": self.left, "repeats_marked": self.repeats_marked});
-        merged(WindowRow::new(self.view), counts)
+        value(AskJson {
+            window: WindowRow::new(self.view),
+            dry_run: self.is_dry_run,
+            left: self.left,
+            repeats_marked: self.repeats_marked,
+        })
     }
+}
+
+#[derive(Serialize)]
+struct AskJson {
+    #[serde(flatten)]
+    window: WindowRow,
+    dry_run: bool,
+    left: usize,
+    repeats_marked: usize,
 }

@@ -1,15 +1,16 @@
 //! `mark`: the list of marks, or the one that was just made or taken back.
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::Report;
 use super::doc::{Doc, Line, Table, Tone};
-use crate::audit::{Mark, View};
-use crate::rows::{MarkRow, RowList, rounded};
+use crate::audit::{Mark, ModelAgreement, View};
+use crate::rows::{MarkRow, RowList, rounded, value};
 use crate::say::{Count, tell};
 use crate::text::excerpt;
 
-#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum MarkAction {
     Listed,
@@ -108,11 +109,25 @@ impl View<'_> {
         sentences
     }
 
-    pub fn agreement_json(&self) -> Value {
+    pub fn agreement_json(&self) -> AgreementJson {
         let (agreed, marked) = self.agreement();
         let rate = (marked > 0).then(|| rounded(agreed as f64 / marked as f64, 6));
-        json!({"marked": marked, "agreed": agreed, "rate": rate, "model": self.model_agreement()})
+        AgreementJson { marked, agreed, rate, model: self.model_agreement() }
     }
+}
+
+#[derive(Serialize)]
+pub struct AgreementJson {
+    marked: usize,
+    agreed: usize,
+    rate: Option<f64>,
+    model: ModelAgreement,
+}
+
+#[derive(Serialize)]
+struct MarksJson {
+    action: MarkAction,
+    agreement: Option<AgreementJson>,
 }
 
 impl Report for Marks<'_> {
@@ -141,6 +156,6 @@ impl Report for Marks<'_> {
 
     fn fields(&self) -> Value {
         let agreement = (self.action == MarkAction::Listed).then(|| self.view.agreement_json());
-        json!({"action": self.action, "agreement": agreement})
+        value(MarksJson { action: self.action, agreement })
     }
 }

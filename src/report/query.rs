@@ -1,12 +1,13 @@
 //! `query`: a result, and the list of what can be asked.
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::Report;
 use super::doc::{Doc, Line, Table, Tone};
 use crate::audit::View;
 use crate::query::{Named, QueryAnswer};
-use crate::rows::{NamedQueryRow, RowList, WindowRow, merged};
+use crate::rows::{NamedQueryRow, RowList, WindowRow, value};
 use crate::say::{Count, Voice, tell};
 use crate::text::excerpt;
 
@@ -45,8 +46,26 @@ impl Report for QueryResult<'_> {
     }
 
     fn fields(&self) -> Value {
-        merged(WindowRow::new(self.view), json!({"columns": self.answer.columns}))
+        value(QueryJson { window: WindowRow::new(self.view), columns: &self.answer.columns })
     }
+}
+
+#[derive(Serialize)]
+struct QueryJson<'a> {
+    #[serde(flatten)]
+    window: WindowRow,
+    columns: &'a [String],
+}
+
+#[derive(Serialize)]
+struct QueryListJson<'a> {
+    tables: Vec<SqlTableJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct SqlTableJson<'a> {
+    name: &'a str,
+    columns: &'a [String],
 }
 
 pub struct QueryList {
@@ -81,7 +100,7 @@ impl Report for QueryList {
     }
 
     fn fields(&self) -> Value {
-        let table = |(name, columns): &(String, Vec<String>)| json!({"name": name, "columns": columns});
-        json!({"tables": self.tables.iter().map(table).collect::<Vec<_>>()})
+        let tables = self.tables.iter().map(|(name, columns)| SqlTableJson { name, columns });
+        value(QueryListJson { tables: tables.collect() })
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::Report;
 use super::doc::{Doc, Line, Table, Tone};
@@ -10,7 +11,7 @@ use crate::audit::{Judged, View};
 use crate::checks::{KeywordScan, Keywords};
 use crate::config::Veto;
 use crate::history::{Outcome, Run};
-use crate::rows::{DisagreementRow, RowList, Stamp, WindowRow, merged};
+use crate::rows::{DisagreementRow, RowList, Stamp, WindowRow, value};
 use crate::say::{Count, Words, tell};
 
 const ROWS_SHOWN: usize = 30;
@@ -164,11 +165,30 @@ impl Report for Reconcile<'_> {
     }
 
     fn fields(&self) -> Value {
-        let tallies = self.tallies().into_iter().map(|(name, tally)| (name.to_owned(), json!(tally)));
-        let flagged =
-            Veto::ALL.iter().enumerate().map(|(policy, veto)| (veto.to_string(), json!(self.flagged(policy).count())));
-        let counts =
-            json!({"flagged": Value::Object(flagged.collect()), "silent_successes_without_keyword": self.unseen()});
-        merged(merged(WindowRow::new(self.view), Value::Object(tallies.collect())), counts)
+        let [(_, statuses), (_, end_reasons), (_, delivery_outcomes)] = self.tallies();
+        let mut flagged = Map::new();
+        for (policy, veto) in Veto::ALL.iter().enumerate() {
+            flagged.insert(veto.to_string(), self.flagged(policy).count().into());
+        }
+        value(ReconcileJson {
+            window: WindowRow::new(self.view),
+            statuses,
+            end_reasons,
+            delivery_outcomes,
+            flagged,
+            silent_successes_without_keyword: self.unseen(),
+        })
     }
+}
+
+#[derive(Serialize)]
+struct ReconcileJson<'a> {
+    #[serde(flatten)]
+    window: WindowRow,
+    statuses: BTreeMap<&'a str, usize>,
+    end_reasons: BTreeMap<&'a str, usize>,
+    delivery_outcomes: BTreeMap<&'a str, usize>,
+    /// By policy, in the order of `Veto::ALL`.
+    flagged: Map<String, Value>,
+    silent_successes_without_keyword: usize,
 }

@@ -1,11 +1,12 @@
 //! `review`: the runs that a person should look at, each with its answer and the reason.
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::doc::{Doc, Line, Tone};
 use super::{Report, command};
 use crate::audit::{Offer, View};
-use crate::rows::{ReviewRow, RowList, WindowRow, merged};
+use crate::rows::{ReviewRow, RowList, WindowRow, value};
 use crate::say::{Count, tell};
 use crate::text::excerpt;
 
@@ -96,6 +97,13 @@ impl Report for Review<'_> {
     }
 
     fn fields(&self) -> Value {
-        merged(WindowRow::new(self.view), json!({"verdicts": crate::audit::Mark::VERDICTS}))
+        value(ReviewJson { window: WindowRow::new(self.view), verdicts: &crate::audit::Mark::VERDICTS })
     }
+}
+
+#[derive(Serialize)]
+struct ReviewJson {
+    #[serde(flatten)]
+    window: WindowRow,
+    verdicts: &'static [crate::checks::Verdict],
 }

@@ -1,13 +1,14 @@
 //! `stats`: health first, then time and money, each narrow enough for a terminal.
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use crate::audit::View;
 use crate::checks::Verdict;
 use crate::report::Grouping;
 use crate::report::Report;
 use crate::report::doc::{Doc, Line, Table, Tone};
-use crate::rows::{RowList, WindowRow, merged};
+use crate::rows::{RowList, WindowRow, value};
 use crate::say::{Count, Seconds, Words, show_dollars, show_tokens, tell};
 use crate::stats::{CLASSES, Figures, Group, Spread, Stats};
 
@@ -31,6 +32,15 @@ impl StatsReport<'_> {
     }
 }
 
+#[derive(Serialize)]
+struct StatsJson {
+    #[serde(flatten)]
+    window: WindowRow,
+    zone: String,
+    total: Value,
+    marks: AgreementJson,
+}
+
 impl Report for StatsReport<'_> {
     fn doc(&self) -> Doc {
         doc(&self.stats, self.by)
@@ -42,10 +52,12 @@ impl Report for StatsReport<'_> {
 
     fn fields(&self) -> Value {
         let Stats { view, total, .. } = &self.stats;
-        merged(
-            WindowRow::new(view),
-            json!({"zone": view.zone.to_string(), "total": self.stats.row(total), "marks": view.agreement_json()}),
-        )
+        value(StatsJson {
+            window: WindowRow::new(view),
+            zone: view.zone.to_string(),
+            total: value(self.stats.row(total)),
+            marks: view.agreement_json(),
+        })
     }
 
     fn long_lists(&self) -> Vec<RowList<'_>> {
@@ -228,6 +240,7 @@ fn percent(share: f64) -> String {
 
 #[cfg(test)]
 mod tests {
+    use super::marks::AgreementJson;
     use super::*;
 
     #[test]

@@ -67,6 +67,7 @@ fn a_job_that_its_owner_paused_needs_nobody_from_then_on() {
     assert_eq!((entries(&bench).len(), bench.run(&["audit", "--fail-on", "warning"]).code), (0, 0));
     bench.now = "2026-10-03T12:00:00Z".into();
     assert_eq!(entries(&bench).len(), 1);
+    assert!(bench.audit()["incidents"][0]["to"].is_null());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::audit::{Audit, BadEvent, BadPeriod, PeriodEnd};
 use crate::checks::{RunKey, Verdict, keeps_coming_back};
-use crate::history::{JobId, JobState};
+use crate::history::JobId;
 use crate::time::{DAY, Time};
 
 pub struct Timeline<'a> {
@@ -136,13 +136,13 @@ impl<'a> Timeline<'a> {
     /// Whether the job will not run again, and needs nobody. One that the scheduler suspended does.
     pub fn is_stopped(&self) -> bool {
         let Some(job) = self.job().map(|job| &self.audit.history.jobs[job]) else { return false };
-        job.is_retired() && job.state != JobState::Suspended && !job.has_later_runs && self.open_period().is_none()
+        job.has_ended_by(self.audit.now) && self.open_period().is_none()
     }
 
     /// Whether a period is of a job that finished over a week ago.
     pub(super) fn is_history(&self, period: &BadPeriod) -> bool {
         let Some(job) = self.job().map(|job| &self.audit.history.jobs[job]) else { return false };
-        job.is_retired() && job.state != JobState::Suspended && self.audit.now.since(period.last_at()) > 7.0 * DAY
+        job.has_ended_by(self.audit.now) && self.audit.now.since(period.last_at()) > 7.0 * DAY
     }
 
     pub fn open_period(&self) -> Option<&BadPeriod> {

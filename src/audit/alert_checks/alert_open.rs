@@ -3,10 +3,10 @@
 use crate::audit::alert_rule::machine::{self, Episode};
 use crate::audit::alert_rule::series::Series;
 use crate::audit::alert_rule::signal::Signal;
-use crate::audit::model::Audit;
+use crate::audit::model::{Audit, Judged};
 use crate::checks::{Cause, Check, Class, Fault, Finding, Gives, Need, Rule, RunKey, Severity, declare};
 use crate::config::{Alert, Metric, Side, Unit};
-use crate::history::JobId;
+use crate::history::{Job, JobId};
 use crate::say::{Message, Seconds, Words, say};
 
 declare!(Check {
@@ -30,7 +30,7 @@ declare!(Check {
 
 pub fn findings(audit: &Audit, rules: &[Alert], id: JobId) -> Vec<Finding> {
     let job = &audit.history.jobs[id];
-    if job.is_retired() {
+    if job.was_retired_by(audit.now) {
         return Vec::new();
     }
     // What a rule on `trouble` tells of is in the audit already, as incidents.
@@ -45,27 +45,37 @@ fn finding(audit: &Audit, rule: &Alert, index: JobId) -> Option<Finding> {
         *machine::run(&signal, rule.pacing).episodes.iter().find(|one| one.closed.is_none())?;
     let latest = signal.readings.iter().rfind(|reading| reading.is_breach)?;
     let breach = breach_in_words(rule.metric, rule.condition.side, latest.point.value, latest.threshold);
-    let (name, run) = (rule.name.clone(), latest.point.run.map(|run| audit.run(RunKey { job: index, run })));
+    let name = rule.name.clone();
+    let run = latest.point.run.map(|run| audit.run(RunKey { job: index, run }));
     let origin = run.map(|judged| &judged.run.origin).or(job.runs.last().map(|run| &run.origin));
     let evidence = origin.or(job.definition.as_ref()).map(|origin| origin.note(breach.clone()));
-    // Acknowledging a failure covers the rules that it trips.
-    let of_failure = run.and_then(|judged| judged.judgement.cause()).filter(|_| rule.metric.is_a_verdict());
-    let of_rule = || {
-        let own = Cause::of(&Fault::Own(Class::Business), &CHECK, job);
-        Cause { id: crate::text::short_id(&format!("{} {}", own.id, rule.name)), ..own }
-    };
     let message = say!(en: "The rule “{name}” is open: {breach}", zh: "规则“{name}”已触发：{breach}", breach);
     let finding = Finding::on_history(&CHECK, Severity::Warning, (index, job), opened.at, None);
-    Some(Finding { cause: of_failure.cloned().unwrap_or_else(of_rule), ..finding.saying(message, evidence) })
+    Some(Finding { cause: cause_of(rule, job, run), ..finding.saying(message, evidence) })
+}
+
+/// A rule that a failure trips has that failure's cause, so that one acknowledgement covers both.
+fn cause_of(rule: &Alert, job: &Job, breaching_run: Option<Judged>) -> Cause {
+    if rule.metric.is_a_verdict()
+        && let Some(cause) = breaching_run.and_then(|judged| judged.judgement.cause())
+    {
+        return cause.clone();
+    }
+    let own = Cause::of(&Fault::Own(Class::Business), &CHECK, job);
+    Cause { id: crate::text::short_id(&format!("{} {}", own.id, rule.name)), ..own }
+}
+
+fn amount(metric: Metric, number: f64) -> Message {
+    match metric.unit() {
+        Unit::Seconds => say!(en: "{time}", zh: "{time}", time = Seconds(number)),
+        _ => Message::verbatim(metric.show(number)),
+    }
 }
 
 /// A value, against the threshold that it has crossed.
 pub fn breach_in_words(metric: Metric, side: Side, value: f64, threshold: f64) -> Message {
-    let amount = move |number: f64| match metric.unit() {
-        Unit::Seconds => say!(en: "{time}", zh: "{time}", time = Seconds(number)),
-        _ => Message::verbatim(metric.show(number)),
-    };
-    let (value, threshold) = (amount(value), amount(threshold));
+    let value = amount(metric, value);
+    let threshold = amount(metric, threshold);
     match (metric, side) {
         (Metric::Failed, Side::Above) => say!(en: "the run failed", zh: "运行失败"),
         (Metric::Bad, Side::Above) => say!(en: "the run went wrong", zh: "运行异常"),

@@ -6,7 +6,7 @@ use super::sent_notices;
 use crate::audit::model::{Audit, Judged};
 use crate::checks::signature::masked_line;
 use crate::history::JobId;
-use crate::time::{HOUR, Time};
+use crate::time::{HOUR, Time, Zone};
 
 const TIMES: usize = 10;
 const DAYS_IN_A_ROW: usize = 7;
@@ -23,45 +23,63 @@ pub struct RepeatedNotices<'a> {
 }
 
 pub fn noises(audit: &Audit, job: JobId) -> Vec<RepeatedNotices<'_>> {
-    const ALERTS_REMEMBERED: usize = 20;
+    let mut noises = Vec::new();
     if !audit.history.jobs[job].owes_messages {
-        return Vec::new();
+        return noises;
     }
+    for notices in failures_by_cause(audit, job).into_iter().chain(alarms_by_wording(audit, job)) {
+        noises.extend(notices.chunk_by(is_read_as_a_repeat).filter_map(|chain| noise(audit, chain)));
+    }
+    noises
+}
+
+fn failures_by_cause(audit: &Audit, job: JobId) -> Vec<Vec<Judged<'_>>> {
     let mut failures: BTreeMap<&str, Vec<Judged>> = BTreeMap::new();
     for judged in sent_notices::failures(audit, job) {
         if let Some(cause) = judged.judgement.cause() {
             failures.entry(&cause.id).or_default().push(judged);
         }
     }
-    let is_an_alert = |judged: &Judged| {
-        judged.run.reached_somebody() && judged.judgement.cause().is_none() && audit.phrases.is_an_alert(judged.run)
-    };
-    let mut alerts: Vec<(HashSet<String>, Vec<Judged>)> = Vec::new();
-    for judged in audit.runs_of(job).filter(|judged| !judged.job.is_our_own() && is_an_alert(judged)) {
-        let words = wording(judged);
-        match alerts.iter_mut().rev().take(ALERTS_REMEMBERED).find(|(known, _)| are_alike(known, &words)) {
-            Some((_, notices)) => notices.push(judged),
-            None => alerts.push((words, vec![judged])),
-        }
-    }
-    let is_chained = |a: &Judged, b: &Judged| a.key.run + 1 == b.key.run || b.run.at.since(a.run.at) <= FORGOTTEN;
-    let by_cause = failures.into_values().chain(alerts.into_iter().map(|(_, notices)| notices));
-    by_cause
-        .flat_map(|notices| notices.chunk_by(is_chained).filter_map(|chain| noise(audit, chain)).collect::<Vec<_>>())
-        .collect()
+    failures.into_values().collect()
 }
 
-/// The words of an alert's opening, or pairs of characters where a script has no spaces.
-fn wording(alert: Judged) -> HashSet<String> {
-    let opening = masked_line(&crate::text::excerpt(alert.run.text().unwrap_or_default(), 160));
-    let pieces = |word: &str| {
-        if word.is_ascii() {
-            vec![word.to_owned()]
-        } else {
-            word.chars().zip(word.chars().skip(1)).map(|(a, b)| format!("{a}{b}")).collect()
+/// The alarms that a working monitor sent. They have no cause of ours, so their words tell them apart.
+fn alarms_by_wording(audit: &Audit, job: JobId) -> Vec<Vec<Judged<'_>>> {
+    const WORDINGS_REMEMBERED: usize = 20;
+    let mut alarms: Vec<(HashSet<String>, Vec<Judged>)> = Vec::new();
+    for judged in audit.runs_of(job).filter(|judged| sent_an_alarm(audit, judged)) {
+        let words = wording(judged);
+        match alarms.iter_mut().rev().take(WORDINGS_REMEMBERED).find(|(known, _)| are_alike(known, &words)) {
+            Some((_, notices)) => notices.push(judged),
+            None => alarms.push((words, vec![judged])),
         }
-    };
-    opening.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).flat_map(pieces).collect()
+    }
+    alarms.into_iter().map(|(_, notices)| notices).collect()
+}
+
+fn sent_an_alarm(audit: &Audit, judged: &Judged) -> bool {
+    if judged.job.is_our_own() || judged.judgement.cause().is_some() {
+        return false;
+    }
+    judged.run.reached_somebody() && audit.phrases.is_an_alert(judged.run)
+}
+
+fn is_read_as_a_repeat(earlier: &Judged, later: &Judged) -> bool {
+    earlier.key.run + 1 == later.key.run || later.run.at.since(earlier.run.at) <= FORGOTTEN
+}
+
+/// The words of an alarm's opening, or pairs of characters where a script has no spaces.
+fn wording(alarm: Judged) -> HashSet<String> {
+    let opening = masked_line(&crate::text::excerpt(alarm.run.text().unwrap_or_default(), 160));
+    let mut words = HashSet::new();
+    for word in opening.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()) {
+        if word.is_ascii() {
+            words.insert(word.to_owned());
+        } else {
+            words.extend(word.chars().zip(word.chars().skip(1)).map(|(a, b)| format!("{a}{b}")));
+        }
+    }
+    words
 }
 
 fn are_alike(a: &HashSet<String>, b: &HashSet<String>) -> bool {
@@ -70,29 +88,33 @@ fn are_alike(a: &HashSet<String>, b: &HashSet<String>) -> bool {
 
 fn noise<'a>(audit: &'a Audit, notices: &[Judged<'a>]) -> Option<RepeatedNotices<'a>> {
     let last = notices.last()?;
-    let zone = audit.history.profile_of(last.job).zone;
-    let (mut days, mut today) = (0, None);
-    let is_too_much = |(sent, notice): &(usize, &Judged)| {
+    let established = first_too_many(notices, audit.history.profile_of(last.job).zone)?;
+    Some(RepeatedNotices { notices: notices.to_vec(), established, ended: end_after(audit, last) })
+}
+
+/// When the notice came that was one too many.
+fn first_too_many(notices: &[Judged], zone: Zone) -> Option<Time> {
+    let mut days_in_a_row = 0;
+    let mut last_day = None;
+    for (place, notice) in notices.iter().enumerate() {
         let day = zone.date(notice.run.last_seen());
-        days = if today == Some(day) {
-            days
-        } else if today == day.pred_opt() {
-            days + 1
-        } else {
-            1
-        };
-        today = Some(day);
-        sent + 1 >= TIMES || days >= DAYS_IN_A_ROW
-    };
-    let established = notices.iter().enumerate().find(is_too_much)?.1.run.at;
-    let has_moved_on = |later: &Judged| {
-        later.verdict.is_good() || (later.verdict.is_bad() && later.judgement.cause() != last.judgement.cause())
-    };
-    let ended =
-        audit.runs_of(last.key.job).skip(last.key.run + 1).find(has_moved_on).map(|later| later.run.last_seen());
-    Some(RepeatedNotices {
-        notices: notices.to_vec(),
-        established,
-        ended: ended.or(last.job.is_retired().then(|| last.run.last_seen())),
-    })
+        if last_day != Some(day) {
+            days_in_a_row = if last_day == day.pred_opt() { days_in_a_row + 1 } else { 1 };
+        }
+        last_day = Some(day);
+        if place + 1 >= TIMES || days_in_a_row >= DAYS_IN_A_ROW {
+            return Some(notice.run.at);
+        }
+    }
+    None
+}
+
+fn end_after(audit: &Audit, last: &Judged) -> Option<Time> {
+    for later in audit.runs_of(last.key.job).skip(last.key.run + 1) {
+        let has_another_cause = later.verdict.is_bad() && later.judgement.cause() != last.judgement.cause();
+        if later.verdict.is_good() || has_another_cause {
+            return Some(later.run.last_seen());
+        }
+    }
+    if last.job.was_retired_by(audit.now) { Some(last.run.last_seen()) } else { None }
 }

@@ -56,8 +56,8 @@ impl<'a> RunView<'a> {
             call,
             costly,
             failures: all,
-            is_total: successes.is_barren() && !wrote_after_all,
-            nothing_gained: successes.gained_nothing(),
+            is_total: successes.fetched_ran_and_read_nothing() && !wrote_after_all,
+            nothing_gained: successes.fetched_and_ran_nothing(),
         })
     }
 

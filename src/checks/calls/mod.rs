@@ -1,5 +1,7 @@
 //! Weighs a run's tool calls: did one that went wrong cost what the job exists for?
 //!
+//! - A call's *role* is what it is for: it fetches, acts (runs a program), inspects or writes a file, or is bookkeeping.
+//!   `Role` has finer ones too, such as a probe, and `Role::broadly` gives the nearest of these five.
 //! - A *fault* is a call that failed with an error that the config does not expect.
 //! - A fault is *made up for* when other calls did its work, such as a retry. `successes` tells.
 //! - An *aside* is a call that worked but is not the work, such as a `ping` after a failed download. It makes up for

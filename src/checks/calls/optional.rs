@@ -13,7 +13,7 @@ pub fn is_optional(view: &RunView, call: &ToolCall, place: usize, successes: &Su
     if is_named_in(&view.job.prompt, call) || hands_over_a_result(call) || call.role == Role::Write {
         return false;
     }
-    if successes.gained_nothing() {
+    if successes.fetched_and_ran_nothing() {
         // A reminder needs no tool, so it cannot miss one.
         let has_reminded = view.role == JobRole::Reminder && view.run.silence.is_none();
         return has_reminded && call.outcome == CallOutcome::NoSuchTool;
@@ -30,8 +30,8 @@ fn is_a_second_send(view: &RunView, call: &ToolCall, successes: &Successes) -> b
         return false;
     }
     match view.run.delivery {
-        Delivery::Delivered => view.role == JobRole::Reminder || !successes.is_barren(),
-        Delivery::Unknown => !successes.gained_nothing(),
+        Delivery::Delivered => view.role == JobRole::Reminder || !successes.fetched_ran_and_read_nothing(),
+        Delivery::Unknown => !successes.fetched_and_ran_nothing(),
         _ => false,
     }
 }

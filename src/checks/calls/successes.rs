@@ -7,11 +7,12 @@ use super::wording::hands_over_a_result;
 use crate::checks::RunView;
 use crate::history::{CallOutcome, Role, ToolCall};
 
-/// It is gathered once, as an agent that is caught in a loop makes thousands of calls. A *place* counts them from 0.
+/// Gathered in one pass, since an agent that is caught in a loop makes thousands of calls. A call's *place* is its
+/// number in the run, from 0.
 #[derive(Default)]
 pub struct Successes<'a> {
-    with_asides: LastServed,
-    without_asides: LastServed,
+    with_asides: LastWithoutFault,
+    without_asides: LastWithoutFault,
     /// By tool and arguments: the first call that worked.
     first_worked: FxHashMap<(&'a str, u32), usize>,
     /// By file: the last call that wrote it.
@@ -50,13 +51,12 @@ impl<'a> Successes<'a> {
         }
     }
 
-    pub fn gained_nothing(&self) -> bool {
+    pub fn fetched_and_ran_nothing(&self) -> bool {
         !self.without_asides.any(&OUTWARD)
     }
 
-    /// Not even a local file was read.
-    pub fn is_barren(&self) -> bool {
-        self.gained_nothing() && !self.without_asides.any(&[Role::Inspect])
+    pub fn fetched_ran_and_read_nothing(&self) -> bool {
+        self.fetched_and_ran_nothing() && !self.without_asides.any(&[Role::Inspect])
     }
 
     pub fn wrote_anything(&self) -> bool {
@@ -69,36 +69,38 @@ impl<'a> Successes<'a> {
 
     /// Whether they make up for the fault at `place`.
     pub fn make_up_for(&self, call: &ToolCall, place: usize) -> bool {
+        // The very same call has already given its result. A later retry is found below, by its role.
         let first_worked = self.first_worked.get(&(&*call.asked.tool, call.asked.digest));
         if first_worked.is_some_and(|first| *first < place) {
             return true;
         }
-        // One aside may well make up for another.
-        let served = if OUTWARD.contains(&call.role) { &self.without_asides } else { &self.with_asides };
+        // An aside cannot replace the work, but may replace another aside. So this goes by the exact role.
+        let usable = if OUTWARD.contains(&call.role) { &self.without_asides } else { &self.with_asides };
         match role_in_failing(call) {
             // One dead link among live ones is how the web is.
-            Role::Fetch => served.any(&[Role::Fetch]) || served.any_after(place, &[Role::Act]),
-            Role::Act => self.make_up_for_a_program(call, place, served),
-            Role::Write => served.any_after(place, &[Role::Write, Role::Act]),
+            Role::Fetch => usable.any(&[Role::Fetch]) || usable.any_after(place, &[Role::Act]),
+            Role::Act => self.make_up_for_a_program(call, place, usable),
+            Role::Write => usable.any_after(place, &[Role::Write, Role::Act]),
             Role::Inspect => {
                 let is_created = self.last_written.get(&*call.asked.subject).is_some_and(|last| *last > place);
-                is_created || !self.is_barren()
+                is_created || !self.fetched_ran_and_read_nothing()
             }
+            // What is left is bookkeeping, which nobody misses.
             _ => true,
         }
     }
 
-    fn make_up_for_a_program(&self, call: &ToolCall, place: usize, served: &LastServed) -> bool {
-        if served.any_after(place, &OUTWARD) {
+    fn make_up_for_a_program(&self, call: &ToolCall, place: usize, usable: &LastWithoutFault) -> bool {
+        if usable.any_after(place, &OUTWARD) {
             return true;
         }
         // The run got its data elsewhere, and saved it.
-        if !self.gained_nothing() && served.any_after(place, &[Role::Write]) {
+        if !self.fetched_and_ran_nothing() && usable.any_after(place, &[Role::Write]) {
             return true;
         }
         // The agent may read for itself the data of a command that was refused.
         let was_refused = matches!(call.outcome, CallOutcome::Blocked | CallOutcome::NoSuchTool);
-        was_refused && self.last_read > Some(place)
+        was_refused && self.last_read.is_some_and(|read| read > place)
     }
 }
 
@@ -106,7 +108,7 @@ impl<'a> Successes<'a> {
 pub fn role_in_failing(call: &ToolCall) -> Role {
     const DEAD_STORAGE: [&str; 4] =
         ["Input/output error", "Stale file handle", "Transport endpoint is not connected", "Host is down"];
-    // Those sub-agents were to look something up.
+    // A call that sent off sub-agents, none of whose tools worked, has fetched nothing.
     if call.outcome == CallOutcome::NoToolWorked {
         return Role::Fetch;
     }
@@ -120,18 +122,18 @@ pub fn role_in_failing(call: &ToolCall) -> Role {
 
 /// What a call counts as, in a run where some roles are mere asides.
 fn role_beside(asides: &[Role], role: Role) -> Role {
-    match role {
-        _ if !asides.contains(&role) => role.broadly(),
-        Role::Report => Role::Write,
-        _ => Role::Bookkeeping,
+    if !asides.contains(&role) {
+        return role.broadly();
     }
+    // A message about nothing is worth as much as a file about nothing: it can replace a write, but no fetch.
+    if role == Role::Report { Role::Write } else { Role::Bookkeeping }
 }
 
-/// For each role, the place of the last call that served in it.
+/// For each role, the place of the last call that was no fault.
 #[derive(Default)]
-struct LastServed(Vec<(Role, usize)>);
+struct LastWithoutFault(Vec<(Role, usize)>);
 
-impl LastServed {
+impl LastWithoutFault {
     fn note(&mut self, role: Role, place: usize) {
         self.0.retain(|(known, _)| *known != role);
         self.0.push((role, place));

@@ -43,7 +43,7 @@ fn find(view: &HistoryView) -> Vec<Finding> {
                 gap.missed.iter().copied().filter(|slot| !view.timetable.absorbs(job.profile, *slot)).collect();
             let Some((first, last)) = slots.first().copied().zip(slots.last().copied()) else { continue };
             let next_run = gap.after.map(|after| &job.runs[after]);
-            let is_over = job.is_retired() && !(gap.is_stranded && job.state == JobState::Suspended);
+            let is_over = job.was_retired_by(view.now) && !(gap.is_stranded && job.state == JobState::Suspended);
             let to = next_run.map(|run| run.at.max(last)).or(is_over.then_some(last));
             let schedule = job.schedule.to_string();
             let message = say!(

@@ -37,7 +37,7 @@ pub fn keeps_coming_back(spells: usize, bad: usize, runs: usize) -> bool {
 }
 
 fn find(view: &HistoryView) -> Vec<Finding> {
-    let of_jobs = view.jobs().filter(|(_, job)| !job.is_retired()).filter_map(|job| in_a_job(view, job));
+    let of_jobs = view.jobs().filter(|(_, job)| !job.was_retired_by(view.now)).filter_map(|job| in_a_job(view, job));
     let of_schedulers = (0..view.history.profiles.len()).filter_map(|profile| in_a_scheduler(view, profile));
     of_jobs.chain(of_schedulers).collect()
 }
@@ -65,7 +65,7 @@ fn in_a_job(view: &HistoryView, (index, job): (JobId, &Job)) -> Option<Finding> 
                 spells.push((run, finding));
             }
             is_in_a_spell = true;
-        } else if judgement.verdict.is_good() {
+        } else if judgement.is_a_recovery() {
             good_runs.push(run);
             is_in_a_spell = false;
         }

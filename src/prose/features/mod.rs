@@ -1,4 +1,6 @@
-//! One file for each kind of evidence.
+//! One file for each kind of evidence. A *feature* is one named thing that an answer does, such as ending at its plan.
+//!
+//! "Let me fetch the prices first." has the feature of `plan`. `table.rs`, beside this folder, says what that is worth.
 
 mod admissions;
 mod habit;

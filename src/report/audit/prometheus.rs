@@ -55,12 +55,12 @@ pub fn write(view: &View, needy: &[JobId]) -> Result<String> {
 }
 
 fn of_the_whole(view: &View) -> [Gauge; 4] {
-    let single = |value: i64| vec![(Labels::new(), value)];
     let open = view.open_problems();
-    let of_class = |class: &Class| {
+    let mut by_class = Vec::new();
+    for class in Class::VARIANTS {
         let incidents = open.iter().filter(|open| open.kind().is_an_incident() && open.problem.cause.class == *class);
-        (vec![("class", class.to_string())], incidents.count() as i64)
-    };
+        by_class.push((vec![("class", class.to_string())], incidents.count() as i64));
+    }
     let damaged = view.stores().filter(|(_, store)| store.condition == Condition::Damaged);
     [
         Gauge {
@@ -76,7 +76,7 @@ fn of_the_whole(view: &View) -> [Gauge; 4] {
         Gauge {
             name: "open_incidents",
             help: "Incidents that are open and not acknowledged, by the class of their cause.",
-            samples: Class::VARIANTS.iter().map(of_class).collect(),
+            samples: by_class,
         },
         Gauge {
             name: "damaged_stores",
@@ -87,32 +87,32 @@ fn of_the_whole(view: &View) -> [Gauge; 4] {
 }
 
 fn of_jobs(view: &View, needy: &[JobId]) -> [Gauge; 3] {
-    let listed = worth_listing(view, needy);
-    let jobs = || listed.iter().copied();
-    let last_good = |job: JobId| {
-        let judged = view.audit.runs_of(job).rfind(|judged| judged.verdict.is_good())?;
-        Some((labels(view, job), seconds(judged.run.last_seen())))
-    };
-    let by_verdict = |job: JobId| {
-        let with = move |verdict: String| [labels(view, job), vec![("verdict", verdict)]].concat();
-        totals(view.runs_of(job)).into_iter().map(move |(verdict, runs)| (with(verdict.to_string()), runs as i64))
-    };
+    let mut attention = Vec::new();
+    let mut last_good = Vec::new();
+    let mut by_verdict = Vec::new();
+    for job in worth_listing(view, needy) {
+        attention.push((labels(view, job), needy.contains(&job).into()));
+        if let Some(good) = view.audit.last_good_run(job, Time::MAX) {
+            last_good.push((labels(view, job), seconds(view.audit.run(good).run.last_seen())));
+        }
+        for (verdict, runs) in totals(view.runs_of(job)) {
+            let mut labels = labels(view, job);
+            labels.push(("verdict", verdict.to_string()));
+            by_verdict.push((labels, runs as i64));
+        }
+    }
     [
         Gauge {
             name: "job_needs_attention",
             help: "1 if the job has an open incident or warning that is not acknowledged.",
-            samples: jobs().map(|job| (labels(view, job), needy.contains(&job).into())).collect(),
+            samples: attention,
         },
         Gauge {
             name: "job_last_good_run_timestamp_seconds",
             help: "When the job last did its work. Absent if no such run is known.",
-            samples: jobs().filter_map(last_good).collect(),
+            samples: last_good,
         },
-        Gauge {
-            name: "job_runs",
-            help: "Runs in the window of the audit, by verdict.",
-            samples: jobs().flat_map(by_verdict).collect(),
-        },
+        Gauge { name: "job_runs", help: "Runs in the window of the audit, by verdict.", samples: by_verdict },
     ]
 }
 
@@ -120,13 +120,21 @@ fn of_jobs(view: &View, needy: &[JobId]) -> [Gauge; 3] {
 fn labels(view: &View, job: JobId) -> Labels {
     let job = view.job(job);
     let profile = view.audit.history.profile_of(job);
-    let identifying = |text: &str| if plain(text) == text { text.to_owned() } else { text.escape_debug().to_string() };
     vec![
         ("home", identifying(&profile.home)),
         ("profile", identifying(&profile.name)),
         ("job_id", identifying(&job.id)),
         ("job_name", plain(&excerpt(&job.name, LABEL_CHARS)).into_owned()),
     ]
+}
+
+/// Control characters are escaped and not replaced, so that two such texts stay apart.
+fn identifying(text: &str) -> String {
+    if plain(text) == text { text.to_owned() } else { text.escape_debug().to_string() }
+}
+
+fn single(value: i64) -> Vec<(Labels, i64)> {
+    vec![(Labels::new(), value)]
 }
 
 fn seconds(at: Time) -> i64 {

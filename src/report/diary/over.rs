@@ -49,7 +49,7 @@ fn ending(page: Notation, past: &PastTrouble) -> Option<String> {
         let recovered_at = group.problems().filter_map(ProblemView::recovery).map(|good| good.run.at).max()?;
         return Some(fine_again(page, recovered_at, group));
     }
-    if not_back.iter().all(|job| page.view.job(*job).is_retired()) {
+    if not_back.iter().all(|job| page.view.job(*job).was_retired_by(page.view.audit.now)) {
         return Some(tell!(page.voice, en: "Stopped or deleted since.", zh: "任务此后已停用或删除。"));
     }
     let names = page.all_names(&not_back);

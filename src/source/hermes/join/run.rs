@@ -13,7 +13,10 @@ use crate::source::hermes::records::{DocumentEnding, LogEvent, QueuedDelivery};
 use crate::source::transcript::{FinalAnswer, PromptFacts};
 use crate::time::Time;
 
-/// `queued` is the run's row in the delivery queue. A run with no id of its own gets an empty one.
+/// `queued` is the run's row in the delivery queue. `None` if no record could stand as the run's evidence. A run with no
+/// id of its own gets an empty one, which `job.rs` fills in.
+///
+/// The order matters: each step may read what those above it set, and the `take_` steps move text out of `records`.
 pub fn build(mut records: MatchedRun, queued: Option<&QueuedDelivery>, job: &JobFacts) -> Option<Run> {
     let mut run = identify(&records, job)?;
     log::debug!("joined run {} from: {}", run.id, records.describe());
@@ -49,6 +52,7 @@ fn identify(records: &MatchedRun, job: &JobFacts) -> Option<Run> {
     let started_at = started_at(records);
     let at = [claimed_at, started_at].into_iter().flatten().fold(records.from, Time::min);
 
+    // The outcome is a placeholder until `outcome::decide`.
     let mut run = Run::new(id, origin(records)?, kind(records, job), at, Outcome::Success);
     run.execution_id = execution_id;
     run.session_id = session_id;
@@ -56,6 +60,7 @@ fn identify(records: &MatchedRun, job: &JobFacts) -> Option<Run> {
     run.claimed_at = claimed_at;
     run.started_at = started_at;
     run.finished_at = records.end;
+    // An execution is a row of the ledger.
     if let Some(row) = records.execution {
         run.finished_at = row.finished_at;
         run.scheduled_at = row.scheduled_at;
@@ -86,7 +91,7 @@ fn origin(records: &MatchedRun) -> Option<Origin> {
     Some(Origin::keyed(&entry.file, tables::JOBS, &entry.id))
 }
 
-/// The job may have been of another kind then.
+/// By the run's own records, since the job may have been edited from a script to an agent after it ran.
 fn kind(records: &MatchedRun, job: &JobFacts) -> Kind {
     if records.session.is_some() {
         return Kind::Agent;
@@ -174,7 +179,8 @@ fn take_transcript(records: &mut MatchedRun) -> Option<Transcript> {
     let output = records.output.as_deref();
     let session = records.session.as_mut()?;
     let mut transcript = session.transcript.take()?;
-    // A file that stops short of the run's answer went on in a compression child, which names no job.
+    // When Hermes compresses a context, it opens a new session, whose file names no job. So a file that stops short
+    // of the run's answer is only a part of the transcript.
     if session.from_file
         && session.answer.is_none()
         && let Some(output) = output
@@ -183,7 +189,7 @@ fn take_transcript(records: &mut MatchedRun) -> Option<Transcript> {
     {
         return None;
     }
-    // The archive does not keep what follows.
+    // The archive keeps neither the table nor `reads_saved_result`, so both are set here and not by the reader.
     transcript.table = Some(tables::MESSAGES);
     if transcript.calls.iter().any(|call| call.truncated) {
         for call in &mut transcript.calls {
@@ -211,7 +217,7 @@ fn take_response(records: &mut MatchedRun, kind: Kind) -> Option<Response> {
 /// The output file has the text that Hermes judged and sent, so it comes first.
 fn take_response_in_output(records: &mut MatchedRun, answer: Option<&FinalAnswer>) -> Option<Response> {
     let output = records.output.as_mut()?;
-    // An older file is split at this heading, which goes wrong if the answer holds it too.
+    // A file with no *frame*, which gives its sections' lengths, is split at this heading, which goes wrong if the answer holds it too.
     let may_be_missplit = !output.document.framed && answer.is_some_and(|answer| answer.text.contains("## Response\n"));
     if output.document.ending != DocumentEnding::Answered || may_be_missplit {
         return None;

@@ -18,7 +18,7 @@ pub struct Check {
 }
 
 /// The verdict that a finding leads to or, where it changes none, its severity.
-#[derive(Clone, Copy, Debug, serde::Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, serde::Serialize, schemars::JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Gives {

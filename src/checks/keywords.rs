@@ -10,7 +10,7 @@ use crate::history::{Outcome, Run};
 /// The `long` policy trusts a session of more than this many tool calls and messages.
 const LONG_SESSION: (usize, u32) = (5, 10);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Keywords {

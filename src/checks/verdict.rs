@@ -18,6 +18,7 @@ use crate::say::Message;
     Ord,
     Hash,
     Serialize,
+    schemars::JsonSchema,
     strum::Display,
     strum::EnumString,
     strum::IntoStaticStr,

@@ -26,6 +26,8 @@ mod output;
 mod overwrite;
 mod query;
 mod reconcile;
+#[cfg(test)]
+mod reference;
 mod replay;
 mod review;
 mod rules;

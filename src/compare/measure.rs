@@ -14,7 +14,7 @@ const LENGTH_MARGIN: f64 = 1.5;
 const ROUNDING: f64 = 1e-9;
 const ANSWERS: Words = Words { en: "answers", zh: "条回答" };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Quality {
     PassRate,

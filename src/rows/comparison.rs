@@ -7,15 +7,22 @@ use super::cells::{Stamp, rounded};
 use crate::audit::{Judged, View};
 use crate::compare::{Measure, MeasureLimit, Quality};
 
+/// One measure of `compare`.
 #[derive(Serialize, JsonSchema)]
 pub struct MeasureRow {
-    #[schemars(with = "String")]
+    /// What was measured.
     measure: Quality,
+    /// `pass`, `fail` or `not_checked`.
     result: &'static str,
+    /// Its value before the change.
     before: Option<f64>,
+    /// Its value after the change.
     after: Option<f64>,
+    /// The lowest value that passes.
     at_least: Option<f64>,
+    /// The highest value that passes.
     at_most: Option<f64>,
+    /// Where the limit comes from, or why nothing could be measured.
     basis: String,
 }
 
@@ -40,11 +47,16 @@ impl MeasureRow {
     }
 }
 
+/// The runs on one side of a change.
 #[derive(Serialize, JsonSchema)]
 pub struct SideRow<'a> {
+    /// How many there are.
     runs: usize,
+    /// When the first began.
     from: Option<Stamp>,
+    /// When the last began.
     to: Option<Stamp>,
+    /// Their ids.
     run_ids: Vec<&'a str>,
 }
 

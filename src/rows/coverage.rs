@@ -11,10 +11,14 @@ use crate::checks::Need;
 use crate::history::{Condition, Profile, Store, StoreKind};
 use crate::time::{Time, ZoneBasis};
 
+/// The time that a report covers.
 #[derive(Serialize, JsonSchema)]
 pub struct WindowRow {
+    /// The audit's present.
     now: Stamp,
+    /// The start of the window. Null for all history.
     since: Option<Stamp>,
+    /// The end of the window.
     until: Stamp,
 }
 
@@ -37,23 +41,34 @@ pub struct CoverageJson<'a> {
     pub warnings: Vec<String>,
 }
 
+/// A file or folder that was read, or looked for.
 #[derive(Serialize, JsonSchema)]
 pub struct StoreRow<'a> {
+    /// The source that it belongs to.
     home: &'a str,
+    /// Its profile.
     profile: &'a str,
-    #[schemars(with = "String")]
+    /// What it holds.
     store: StoreKind,
+    /// Its path within the source.
     path: &'a str,
-    #[schemars(with = "String")]
+    /// Whether it could be read.
     state: Condition,
+    /// How many records were read.
     records: usize,
+    /// How many could not be read.
     skipped: usize,
+    /// The time of its oldest record.
     from: Option<Stamp>,
+    /// The time of its newest record.
     to: Option<Stamp>,
+    /// For a database, whether a `-wal` file lay beside it.
     wal: Option<bool>,
+    /// The zone in which the profile's schedules are read.
     zone: String,
-    #[schemars(with = "String")]
+    /// Where that zone comes from: the scheduler's settings, the records, `source_timezone` or this machine.
     zone_basis: ZoneBasis,
+    /// What is wrong with it.
     problems: Vec<String>,
 }
 
@@ -77,12 +92,15 @@ impl<'a> StoreRow<'a> {
     }
 }
 
+/// A check that lacked its evidence.
 #[derive(Serialize, JsonSchema)]
 pub struct NotCheckedRow<'a> {
+    /// The check.
     pub code: &'a str,
-    #[schemars(with = "String")]
+    /// The evidence that it lacked.
     pub needs: Need,
-    /// 0 if it is whole jobs that lack the evidence.
+    /// How many runs lacked it. 0 if whole jobs did.
     pub runs: usize,
+    /// The jobs that were not checked in full.
     pub job_ids: Vec<&'a str>,
 }

@@ -9,24 +9,36 @@ use crate::audit::{Problem, View};
 use crate::checks::{Class, Confidence, Finding, Severity};
 use crate::history::{Evidence, JobId};
 
+/// One thing that a check found.
 #[derive(Serialize, JsonSchema)]
 pub struct FindingRow<'a> {
+    /// The check. `cronaudit checks CODE` explains it.
     code: &'a str,
-    #[schemars(with = "String")]
+    /// How grave it is.
     severity: Severity,
-    #[schemars(with = "String")]
+    /// How sure it is.
     confidence: Confidence,
+    /// The source of its jobs.
     home: Option<&'a str>,
     #[serde(flatten)]
     jobs: JobRefs<'a>,
+    /// The run, if it is about one.
     run_id: Option<&'a str>,
+    /// When it began.
     from: Stamp,
+    /// When it ended. Null while it lasts.
     to: Option<Stamp>,
+    /// It is not over yet.
     open: bool,
+    /// You have acknowledged it.
     acknowledged: bool,
+    /// The id of its cause, for an `[[ack]]`.
     cause_id: &'a str,
+    /// What was found.
     message: String,
+    /// The advice. Null if there is none.
     next_step: Option<String>,
+    /// The records that show it.
     evidence: Vec<QuoteRow>,
 }
 
@@ -51,25 +63,40 @@ impl<'a> FindingRow<'a> {
     }
 }
 
+/// Bad runs or missed runs with one cause.
 #[derive(Serialize, JsonSchema)]
 pub struct IncidentRow<'a> {
+    /// What `why` takes. It changes once its first runs are pruned.
     id: &'a str,
+    /// The id of its cause, for an `[[ack]]`. Pruning does not change it.
     cause_id: &'a str,
-    #[schemars(with = "String")]
+    /// What kind of cause it has.
     class: Class,
+    /// The check that found it.
     code: &'a str,
+    /// The source of its jobs.
     home: Option<&'a str>,
     #[serde(flatten)]
     jobs: JobRefs<'a>,
+    /// How many runs it holds.
     run_count: usize,
+    /// Their ids, oldest first.
     run_ids: Vec<&'a str>,
+    /// When it began.
     from: Stamp,
+    /// When it ended. Null while it lasts.
     to: Option<Stamp>,
+    /// At least one of its jobs still has it.
     open: bool,
+    /// You have acknowledged it.
     acknowledged: bool,
+    /// The last good run before it.
     last_good_run_id: Option<&'a str>,
+    /// When that run began.
     last_good_at: Option<Stamp>,
+    /// What went wrong.
     message: String,
+    /// The advice. Null if there is none.
     next_step: Option<String>,
 }
 
@@ -106,13 +133,18 @@ fn home_of<'a>(view: &View<'a>, jobs: &[JobId]) -> Option<&'a str> {
     jobs.first().map(|job| JobRef::new(view, *job).home)
 }
 
-/// A text, and the line or the row that it rests on.
+/// A piece of evidence, with the place where it stands.
 #[derive(Serialize, JsonSchema)]
 pub struct QuoteRow {
+    /// Relative to the source. It starts with `archive:` if it came from the archive.
     file: String,
+    /// The line, in a text file.
     line: Option<u64>,
+    /// The table, in a database.
     table: Option<String>,
+    /// The row's key in that table.
     row: Option<String>,
+    /// What it says.
     text: String,
 }
 

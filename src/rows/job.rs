@@ -10,27 +10,37 @@ use crate::audit::{View, totals};
 use crate::checks::Verdict;
 use crate::history::{Delivery, JobId, JobState, Kind};
 
+/// A scheduled job.
 #[derive(Serialize, JsonSchema)]
 pub struct JobRow<'a> {
+    /// Unique within its home and profile.
     id: &'a str,
+    /// Its name.
     name: &'a str,
+    /// The source that it was read from.
     home: &'a str,
+    /// Its profile.
     profile: &'a str,
-    #[schemars(with = "String")]
+    /// What does its work.
     kind: Kind,
-    #[schemars(with = "String")]
+    /// `suspended` means that the scheduler stopped it, and `gone` that it vanished with no sign of a deletion.
     state: JobState,
+    /// Its schedule, as last defined.
     schedule: Option<String>,
-    /// In the window, as are `totals`.
+    /// How many runs it has in the window.
     runs: usize,
+    /// Those runs, counted by verdict.
     #[schemars(with = "BTreeMap<String, usize>")]
     totals: BTreeMap<Verdict, usize>,
+    /// When its latest run began, in the window or not.
     last_run_at: Option<Stamp>,
-    #[schemars(with = "Option<String>")]
+    /// That run's verdict.
     last_verdict: Option<Verdict>,
-    /// Whether a store shows that the last message was sent.
+    /// A record shows that its last message was sent.
     last_message_confirmed: Option<bool>,
+    /// When it last wrote a message.
     last_message_at: Option<Stamp>,
+    /// When it is next due.
     next_run_at: Option<Stamp>,
 }
 
@@ -39,6 +49,7 @@ pub struct JobRow<'a> {
 pub struct AuditedJobRow<'a> {
     #[serde(flatten)]
     pub job: JobRow<'a>,
+    /// It has open trouble that is not acknowledged.
     pub needs_attention: bool,
 }
 
@@ -66,12 +77,16 @@ impl<'a> JobRow<'a> {
     }
 }
 
-/// The one job that a row is about.
+/// The fields that name one job.
 #[derive(Serialize, JsonSchema)]
 pub struct JobRef<'a> {
+    /// The source that the job was read from.
     pub home: &'a str,
+    /// The job's profile.
     pub profile: &'a str,
+    /// The job's id.
     pub job_id: &'a str,
+    /// The job's name.
     pub job_name: &'a str,
 }
 
@@ -83,10 +98,12 @@ impl<'a> JobRef<'a> {
     }
 }
 
-/// The jobs that a row is about; none, if it is about the scheduler.
+/// The fields that name several jobs. Both are empty if no job is concerned.
 #[derive(Serialize, JsonSchema)]
 pub struct JobRefs<'a> {
+    /// The jobs' ids.
     job_ids: Vec<&'a str>,
+    /// Their names, in the same order.
     job_names: Vec<&'a str>,
 }
 

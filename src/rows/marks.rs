@@ -11,6 +11,7 @@ use crate::ask::{AskOutcome, AskedCase};
 use crate::audit::{Mark, Offer, View};
 use crate::checks::Verdict;
 
+/// A verdict that you, an agent or a model gave to a run.
 #[derive(Serialize, JsonSchema)]
 pub struct MarkRow<'a> {
     /// The run's present id or, once it is no longer on record, the one that it had.
@@ -19,15 +20,15 @@ pub struct MarkRow<'a> {
     job: JobRef<'a>,
     /// When the run began.
     at: Stamp,
-    #[schemars(with = "String")]
+    /// The verdict of the mark.
     verdict: Verdict,
     /// What the checks give. Null if the run is no longer on record.
-    #[schemars(with = "Option<String>")]
     our_verdict: Option<Verdict>,
-    /// A model's is its quote.
+    /// The note. For a model's mark, the words that it quoted.
     note: Option<&'a str>,
-    /// `user`, `agent` or `model`.
+    /// Who made it: `user`, `agent` or `model`.
     by: String,
+    /// When the mark was made.
     marked_at: Stamp,
 }
 
@@ -48,14 +49,16 @@ impl<'a> MarkRow<'a> {
     }
 }
 
-/// A run, with `reason` saying why it is offered.
+/// A run that `review` offers. Its `reason` says why.
 #[derive(Serialize, JsonSchema)]
 pub struct ReviewRow<'a> {
     #[serde(flatten)]
     run: RunRow<'a>,
+    /// The run's answer.
     answer: Option<&'a str>,
+    /// The words that raised the doubt.
     evidence: Option<QuoteRow>,
-    /// The earlier runs of its stretch, which are unsure for the same reason.
+    /// The runs just before it that are unsure for the same reason.
     like_run_ids: Vec<&'a str>,
 }
 
@@ -78,13 +81,15 @@ impl<'a> ReviewRow<'a> {
 pub struct QuestionRow<'a> {
     #[serde(flatten)]
     run: RunRow<'a>,
+    /// The run's answer.
     answer: Option<&'a str>,
     /// The earlier runs that gave the same answer.
     like_run_ids: Vec<&'a str>,
-    /// Only in a dry run.
+    /// The text for the model. Only in a dry run.
     question: Option<String>,
-    #[schemars(with = "Option<String>")]
+    /// The model's verdict.
     model_verdict: Option<Verdict>,
+    /// The words that the model quoted for it.
     model_quote: Option<&'a str>,
     /// Why there is no verdict.
     ask_error: Option<String>,

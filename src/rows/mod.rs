@@ -1,6 +1,7 @@
 //! The public rows. One struct gives a row's JSON, its CSV and Parquet columns, its SQL parameters and its schema.
 //!
-//! Fields may be added, never removed. So may the values of an enum, which a schema therefore calls a string.
+//! Fields may be added, never removed. So may the values of an enum. The doc comments of a row and its fields are
+//! written for users: `reference.rs` makes `docs/fields.md` of them.
 //!
 //! A *row* is one item of a list, and a *cell* one of its values: `RunRow` is an item of `runs[]`, and its `started_at`
 //! a `Stamp`, which is a time in the reader's zone.
@@ -17,6 +18,8 @@ mod list;
 mod marks;
 mod news;
 mod plain;
+#[cfg(test)]
+pub mod reference;
 mod rule;
 mod run;
 mod tuning;

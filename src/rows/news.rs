@@ -8,26 +8,40 @@ use super::job::{JobRef, JobRefs};
 use crate::alert::{About, Blindness, News};
 use crate::audit::View;
 
+/// A notice that `alert` prints.
 #[derive(Serialize, JsonSchema)]
 pub struct NewsRow<'a> {
+    /// When the notice came due.
     at: Stamp,
+    /// `open`, `repeat` or `recover`.
     kind: String,
-    /// A rule of the config, `incident` for the default policy, or what keeps us from seeing, such as `damaged-store`.
+    /// A rule's name, `incident` for the default policy, or what blinds `alert`, such as `damaged-store`.
     rule: &'a str,
+    /// The run that set it off.
     run_id: Option<&'a str>,
+    /// For a rule, the value of its metric.
     value: Option<f64>,
+    /// For a rule, the limit that the value was held to.
     threshold: Option<f64>,
+    /// The id of its cause, for an `[[ack]]`.
     cause_id: Option<&'a str>,
+    /// The source that it is about.
     home: Option<&'a str>,
-    /// This and the next two are of the first of its jobs.
+    /// The profile of its first job.
     profile: Option<&'a str>,
+    /// The id of its first job.
     job_id: Option<&'a str>,
+    /// The name of its first job.
     job_name: Option<&'a str>,
     #[serde(flatten)]
     jobs: JobRefs<'a>,
+    /// The incident that it tells of.
     incident_id: Option<&'a str>,
+    /// The path of a damaged or emptied store.
     store: Option<&'a str>,
+    /// When the trouble began.
     since: Stamp,
+    /// The text of the notice.
     message: String,
     /// The job has relapsed, and is now only reminded of weekly.
     keeps_failing: bool,

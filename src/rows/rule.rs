@@ -27,22 +27,34 @@ impl BasisRow {
     }
 }
 
-/// Every key as the config spells it, with the defaults filled in.
+/// The keys of an alert rule, as the config spells them, with the defaults filled in.
 #[derive(Serialize, JsonSchema)]
 pub struct RuleKeys<'a> {
+    /// The rule's name.
     name: &'a str,
+    /// The jobs that it watches. Null for all.
     #[schemars(with = "Option<Vec<String>>")]
     jobs: Value,
+    /// The number that it watches.
     metric: String,
+    /// The regular expression that finds a `value`.
     #[schemars(with = "Option<String>")]
     extract: Value,
+    /// A value over this is a breach.
     above: Option<String>,
+    /// A value under this is a breach.
     below: Option<String>,
+    /// How far from the median a breach must lie.
     floor: Option<String>,
+    /// What rates and medians look back over.
     window: String,
+    /// How many breaches in a row open an alert.
     r#for: Option<u32>,
+    /// How many clean runs in a row close it.
     recover: u32,
+    /// How often it reminds.
     repeat: String,
+    /// `job` or `cause`.
     group_by: String,
 }
 
@@ -67,15 +79,24 @@ impl<'a> RuleKeys<'a> {
     }
 }
 
+/// How well a rule did. A figure that cannot be worked out is null.
 #[derive(Serialize, JsonSchema)]
 pub struct ScoreRow {
+    /// The share of its alerts that overlap a significant incident.
     pub precision: Option<f64>,
+    /// The share of significant incidents that got a notice of their own.
     pub recall: Option<f64>,
+    /// How many alerts overlap a significant incident.
     pub true_alert_count: Option<usize>,
+    /// How many significant incidents there were.
     pub incident_count: Option<usize>,
+    /// How many of them got a notice.
     pub caught_count: Option<usize>,
+    /// How many began while an alert was open for another cause.
     pub masked_count: Option<usize>,
+    /// The median time from an incident's start to its notice.
     pub detection_time: Option<f64>,
+    /// The median time from an incident's end to the `recover` notice.
     pub reset_time: Option<f64>,
 }
 
@@ -94,19 +115,28 @@ impl ScoreRow {
     }
 }
 
-/// A rule with its figures, and none of its lists.
+/// A rule with its figures.
 #[derive(Serialize, JsonSchema)]
 pub struct RuleSummary<'a> {
     #[serde(flatten)]
     keys: RuleKeys<'a>,
+    /// How many times the rule was checked.
     evaluated: usize,
+    /// How many notices it sent.
     notice_count: usize,
+    /// How many of them opened an alert.
     open_count: usize,
+    /// How many were reminders.
     repeat_count: usize,
+    /// How many closed an alert.
     recover_count: usize,
+    /// The mean number of notices a day.
     notices_per_day: f64,
+    /// How many days had an `open` or a `repeat`.
     days_firing: usize,
+    /// The most such days in a row.
     days_in_a_row: usize,
+    /// How many alerts opened again soon after a recovery.
     flaps: usize,
     #[serde(flatten)]
     score: ScoreRow,
@@ -130,30 +160,43 @@ impl<'a> RuleSummary<'a> {
     }
 }
 
+/// A rule that was replayed.
 #[derive(Serialize, JsonSchema)]
 pub struct RuleRow<'a> {
     #[serde(flatten)]
     summary: RuleSummary<'a>,
+    /// What it was scored against: your `labels`, or incidents `derived` from the verdicts.
     truth: &'static str,
+    /// Its notices by job, the loudest first.
     by_job: Vec<JobVolume<'a>>,
+    /// Its notices by day.
     by_day: Vec<DayVolume>,
+    /// The significant incidents that got a notice.
     caught: Vec<ResultRow<'a>>,
+    /// Those that began while an alert was open for another cause.
     masked: Vec<ResultRow<'a>>,
+    /// The others.
     missed: Vec<ResultRow<'a>>,
+    /// Every notice that it would have sent.
     notices: Vec<NoticeRow<'a>>,
 }
 
+/// A rule's notices for one job.
 #[derive(Serialize, JsonSchema)]
 struct JobVolume<'a> {
     #[serde(flatten)]
     job: JobRef<'a>,
+    /// How many there were.
     notice_count: usize,
 }
 
+/// A rule's notices on one day.
 #[derive(Serialize, JsonSchema)]
 struct DayVolume {
+    /// The date.
     #[schemars(with = "String", extend("format" = "date"))]
     day: NaiveDate,
+    /// How many there were.
     notice_count: usize,
 }
 
@@ -177,13 +220,20 @@ impl<'a> RuleRow<'a> {
     }
 }
 
+/// A notice that a rule would have sent.
 #[derive(Serialize, JsonSchema)]
 struct NoticeRow<'a> {
+    /// When it would have been sent.
     at: Stamp,
+    /// `open`, `repeat` or `recover`.
     kind: String,
+    /// The run that set it off.
     run_id: Option<&'a str>,
+    /// The value of the metric.
     value: f64,
+    /// The limit that the value was held to.
     threshold: f64,
+    /// The id of its cause.
     cause_id: Option<&'a str>,
     #[serde(flatten)]
     job: JobRef<'a>,
@@ -206,15 +256,23 @@ impl<'a> NoticeRow<'a> {
 /// A significant incident, and what a rule made of it.
 #[derive(Serialize, JsonSchema)]
 struct ResultRow<'a> {
+    /// The incident's id. Null for one from `--labels`.
     id: Option<&'a str>,
+    /// The id of its cause.
     cause_id: Option<&'a str>,
+    /// What went wrong.
     message: Option<String>,
+    /// Its line in the file of `--labels`.
     label_line: Option<u64>,
     #[serde(flatten)]
     jobs: JobRefs<'a>,
+    /// When it began.
     from: Stamp,
+    /// When it ended. Null while it lasts.
     to: Option<Stamp>,
+    /// When the rule told of it.
     noticed_at: Option<Stamp>,
+    /// When the alert that hid it was opened.
     alert_open_since: Option<Stamp>,
 }
 
@@ -247,9 +305,13 @@ impl<'a> ResultRow<'a> {
 /// An alert that a change of config adds, loses or moves.
 #[derive(Serialize, JsonSchema)]
 pub struct OpenedRow<'a> {
+    /// The rule's name.
     rule: &'a str,
+    /// When the alert opened.
     at: Stamp,
+    /// When it closed.
     closed_at: Option<Stamp>,
+    /// The run that opened it.
     run_id: Option<&'a str>,
     #[serde(flatten)]
     job: JobRef<'a>,

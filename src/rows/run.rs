@@ -9,49 +9,66 @@ use crate::audit::{Judged, View};
 use crate::checks::{Confidence, Keywords, Verdict};
 use crate::history::{Delivery, Kind, Trigger};
 
+/// One run of a job.
 #[derive(Serialize, JsonSchema)]
 pub struct RunRow<'a> {
+    /// What `why` and `mark` take: its execution id, else its session id, else its output file.
     id: &'a str,
     #[serde(flatten)]
     job: JobRef<'a>,
-    #[schemars(with = "String")]
+    /// What did the work.
     kind: Kind,
+    /// The id of the scheduler's record.
     execution_id: Option<&'a str>,
+    /// The id of the agent's session.
     session_id: Option<&'a str>,
-    /// Relative to the source.
+    /// The file with its answer, relative to the source.
     output_file: Option<&'a str>,
-    #[schemars(with = "String")]
+    /// What started it.
     trigger: Trigger,
+    /// When it was due.
     scheduled_at: Option<Stamp>,
+    /// When it started.
     started_at: Option<Stamp>,
+    /// When it finished.
     finished_at: Option<Stamp>,
+    /// How long it took.
     duration: Option<f64>,
+    /// How long after its due time it started.
     lateness: Option<f64>,
-    /// The scheduler's word.
+    /// The scheduler's word for it, unchanged.
     status: Option<&'a str>,
-    #[schemars(with = "String")]
+    /// What really happened.
     verdict: Verdict,
-    #[schemars(with = "String")]
+    /// How sure the verdict is.
     confidence: Confidence,
-    #[schemars(with = "String")]
+    /// The result of the keyword scan.
     keywords: Keywords,
-    #[schemars(with = "String")]
+    /// What became of its message.
     delivery: Delivery,
     /// The codes of the checks that fired.
     findings: Vec<&'a str>,
+    /// The finding that decided the verdict.
     pub(super) reason: Option<String>,
+    /// The scheduler's error.
     error: Option<&'a str>,
+    /// The model that it used.
     model: Option<&'a str>,
+    /// The tokens that the model read.
     input_tokens: Option<u32>,
+    /// The tokens that the model wrote.
     output_tokens: Option<u32>,
+    /// In US dollars.
     cost: Option<f64>,
+    /// How many tool calls it made.
     tool_calls: Option<usize>,
+    /// How many of them failed.
     tool_errors: Option<usize>,
-    /// Of the answer, in characters.
+    /// The length of its answer, in characters.
     length: Option<usize>,
-    /// Healthy, on weak or mixed evidence.
+    /// It is called healthy, but on weak or mixed evidence.
     doubtful: bool,
-    /// The verdict is that of a mark.
+    /// Its verdict comes from a mark.
     marked: bool,
 }
 

@@ -16,7 +16,7 @@ pub enum Zone {
 }
 
 /// How a source's zone became known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ZoneBasis {
     /// The scheduler's own settings name it.

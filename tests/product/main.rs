@@ -42,6 +42,7 @@ mod languages;
 mod limits;
 #[cfg(target_os = "linux")]
 mod live;
+mod manual;
 mod marks;
 #[cfg(feature = "mcp")]
 mod mcp;

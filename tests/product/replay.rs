@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::builder::{Era, Home, Job, Run, minutes, seconds, tools};
-use crate::harness::{Bench, column, list, project_file};
+use crate::harness::{Bench, column, list};
 
 pub const FAILED: [&str; 4] = ["--metric", "failed", "--above", "0"];
 const HOUR: f64 = 3600.0;
@@ -269,23 +269,6 @@ fn every_format_names_the_rule() {
     }
     let csv = bench.text(&[&["replay", "--format", "csv"], &FAILED[..]].concat());
     assert!(csv.lines().nth(1).unwrap().starts_with("failed,failed,0,,,20 runs,1,1,never,job,20,6,3,0,3,"), "{csv}");
-}
-
-/// Each `console` block of the manual is one command and all that it prints.
-#[test]
-fn the_manuals_walk_through_is_real() {
-    let manual = std::fs::read_to_string(project_file("docs/tuning.md")).unwrap().replace("\r\n", "\n");
-    let blocks: Vec<&str> = manual.split("```console\n$ cronaudit ").skip(1).collect();
-    assert!(blocks.len() >= 3);
-    for block in blocks {
-        let block = block.split("```").next().unwrap().replace("\\\n", "");
-        let (command, printed) = block.split_once('\n').unwrap();
-        let pieces = command.split('"').enumerate();
-        let words = pieces
-            .flat_map(|(index, piece)| if index % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() });
-        let output = Bench::sample().bare_command().current_dir(project_file("")).args(words).output().unwrap();
-        assert_eq!(String::from_utf8_lossy(&output.stdout), printed, "{command}");
-    }
 }
 
 #[test]

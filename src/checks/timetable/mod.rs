@@ -1,4 +1,4 @@
-//! Lays each job's runs beside its due slots. A gap is raised only once it is proven; `docs/verdicts.md` says how.
+//! Lays each job's runs beside its due slots. A gap is raised only once it is proven; `docs/missed-runs.md` says how.
 //!
 //! A *slot* is a time at which a job was due. A `Gap` is the slots between two runs that were not served on time, and
 //! an `Outage` a time in which the scheduler started nothing. An hourly job that ran at 9 and at 12 has a gap of two

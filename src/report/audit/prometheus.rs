@@ -1,4 +1,4 @@
-//! The audit as gauges, for node_exporter's textfile collector. `docs/commands.md` lists them.
+//! The audit as gauges, for node_exporter's textfile collector. `docs/output.md` lists them.
 
 use std::fmt;
 

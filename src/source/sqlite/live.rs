@@ -1,5 +1,18 @@
 //! Opens a database so that no file is created or changed, no committed row is missed and no write is made to fail.
-//! `docs/safety.md` has the reasons for each step.
+//!
+//! A plain read-only open creates `-wal` and `-shm` files, which shut out a writer who is another user. `immutable=1`
+//! and a plain copy miss what is still in the WAL. So the way to read depends on the state of the file. In WAL mode we
+//! hold SQLite's reader lock from outside: writers carry on, but cannot delete their side files under us.
+//!
+//! | State | How it is read | Why |
+//! |---|---|---|
+//! | No `-wal` | `immutable=1`, and again if a `-wal` appears | No side file is made, and no commit missed |
+//! | `-wal` and `-shm` | `mode=ro&readonly_shm=1` | It sees every commit, and writes no read mark |
+//! | `-wal` alone, or a hot journal | From a private copy | Recovery would write to the original |
+//! | Journal mode | `mode=ro`, one thread at a time | Overlapping readers would starve the writer |
+//!
+//! Where there is no such lock, a file with no `-wal` is also read again if its length or time has changed. One with a
+//! `-wal` is read in place only if it is ours, and otherwise from a copy during which no checkpoint ran.
 
 use std::fs::File;
 use std::io::{Read, Seek};

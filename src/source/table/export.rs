@@ -7,7 +7,7 @@ use crate::source::delimited::{Header, header_key};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Export {
-    /// The columns that `docs/sources.md` lists, from any program or person.
+    /// The columns that `docs/tables.md` lists, from any program or person.
     #[default]
     Plain,
     /// The log that our own `run` keeps.

@@ -8,6 +8,7 @@ use crate::checks::Verdict;
 use crate::report::Grouping;
 use crate::report::Report;
 use crate::report::doc::{Doc, Line, Table, Tone};
+use crate::report::marks::AgreementJson;
 use crate::rows::{RowList, WindowRow, value};
 use crate::say::{Count, Seconds, Words, show_dollars, show_tokens, tell};
 use crate::stats::{CLASSES, Figures, Group, Spread, Stats};
@@ -240,7 +241,6 @@ fn percent(share: f64) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::marks::AgreementJson;
     use super::*;
 
     #[test]

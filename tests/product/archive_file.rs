@@ -173,11 +173,12 @@ fn a_wrong_present_prunes_nothing() {
         bench.source.join(LEDGER),
         "UPDATE executions SET id = 'new', claimed_at = '2099-01-01T00:00:00Z', started_at = NULL, finished_at = NULL WHERE rowid = 1",
     );
-    for now in ["2040-01-01", "latest"] {
-        bench.now = now.into();
-        let answer = bench.run(&["archive", "--keep", "365d"]);
-        assert!(answer.code == 2 && answer.stderr.contains("not pruned"), "{}", answer.stderr);
-    }
+    execute(bench.source.join(LEDGER), "UPDATE executions SET id = 'not yet archived' WHERE rowid = 2");
+    bench.now = "2040-01-01".into();
+    let answer = bench.run(&["archive", "--keep", "365d"]);
+    assert!(answer.code == 2 && answer.stderr.contains("not pruned"), "{}", answer.stderr);
+    bench.now = "latest".into();
+    assert_eq!(pass(&bench, &["--keep", "365d"])["pruned"], 0, "a record from the future is not the present");
     let after = pass(&bench, &[]);
     assert!(after["added"] == 0 && after["held"].as_u64() > held.as_u64(), "the passes still added: {after}");
     bench.now = "2026-11-01T00:00:00Z".into();

@@ -2,10 +2,10 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::fitting::{cut_to, joined};
 use super::lines::{LinePlace, ReportLine, lines_of};
 use super::masthead::{after_the_preamble, holds_a_value, repeats_the_name};
 use super::words::undated;
-use super::{cut_to, joined};
 use crate::config::PhraseKind;
 use crate::history::Job;
 use crate::prose::{Phrases, fold};

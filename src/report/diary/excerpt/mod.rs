@@ -5,6 +5,7 @@
 //! yesterday's report said the same. An *alarm* is a line with which a monitor warns of what it watches.
 
 mod alarm;
+mod fitting;
 mod lines;
 mod masthead;
 mod news;
@@ -12,10 +13,11 @@ mod news;
 mod tests;
 mod words;
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
 
 pub use self::alarm::alarm;
-use self::lines::{ReportLine, lines_of};
+use self::fitting::{cut_to, joined};
+use self::lines::lines_of;
 pub use self::news::news;
 pub use self::words::are_alike;
 use crate::history::Job;
@@ -43,32 +45,4 @@ pub fn whole(report: &str, job: &Job, phrases: &Phrases) -> Option<String> {
         return None;
     }
     Some(text)
-}
-
-fn joined(lines: &[ReportLine]) -> String {
-    let mut joined = String::new();
-    for line in lines {
-        if !joined.is_empty() {
-            let runs_on = joined.ends_with(['.', ':', '!', '?', ',', '{', '[', '。', '：', '，']);
-            joined += if runs_on { " " } else { " · " };
-        }
-        joined += &line.text;
-    }
-    joined
-}
-
-/// On one line of at most `columns`.
-fn cut_to(text: &str, columns: usize) -> String {
-    let mut width = 0;
-    let fitting = text.chars().take_while(|c| {
-        width += c.width().unwrap_or(0);
-        width <= columns
-    });
-    excerpt(text, fitting.count())
-}
-
-/// Up to and including its first full stop.
-fn first_sentence(text: &str) -> &str {
-    let stops = [". ", "! ", "。", "！"].into_iter().filter_map(|stop| Some(text.find(stop)? + stop.len()));
-    stops.min().and_then(|end| text.get(..end)).unwrap_or(text).trim_end()
 }

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_width::UnicodeWidthStr;
 
+use super::fitting::{first_sentence, joined};
 use super::lines::{LinePlace, ReportLine, lines_of};
 use super::masthead::{after_a_greeting, after_the_titles, is_chatter};
 use super::words::{are_alike, undated};
-use super::{first_sentence, joined};
 use crate::history::Job;
 use crate::prose::Phrases;
 use crate::text::built_in;

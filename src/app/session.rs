@@ -202,6 +202,7 @@ impl<'a> Session<'a> {
             _ => ArchiveChoice::None,
         };
         read(&source::Options {
+            answers_without_secrets: Default::default(),
             config: &self.config,
             zones: Fallbacks { stated: self.config.source_timezone.map(|zone| zone.0), system: machine.zone },
             archive: &archive,

@@ -53,7 +53,9 @@ pub use review::{ModelAgreement, Offer};
 pub use subject::{PastIncidents, Subject};
 pub use view::View;
 
-use crate::checks::{BASELINE_RUNS, Declared, JobView, LATE, RECURRING_WITHIN, Rule, RunKey, Timetable, Verdict};
+use crate::checks::{
+    BASELINE_RUNS, Declared, JobView, KnownAnswers, LATE, RECURRING_WITHIN, Rule, RunKey, Timetable, Verdict,
+};
 use crate::config::{Config, JobRules, fill_in_cost};
 use crate::history::{History, Job, JobId, JobState, Run, Schedule};
 use crate::prose::Phrases;
@@ -76,9 +78,10 @@ impl Audit {
         let placed: BTreeMap<RunKey, &Mark> =
             marks.iter().filter_map(|mark| Some((mark.find_in(&history)?, mark))).collect();
         let jobs: Vec<JobId> = history.job_ids().collect();
+        let known = KnownAnswers::default();
         let views = jobs.par_iter().with_max_len(1).map(|id| {
             let job = &history.jobs[*id];
-            (*id, JobView::new(job, &rules[*id], &phrases, history.profile_of(job).seen_until(now)))
+            (*id, JobView::new(job, &rules[*id], &phrases, &known, history.profile_of(job).seen_until(now)))
         });
         let mut judgements: Vec<_> = views
             .map(|(job, view)| judge::job(job, view, |run| marked_verdict(&placed, RunKey { job, run })))

@@ -13,6 +13,7 @@ pub mod errors;
 mod finding;
 mod history;
 mod keywords;
+mod known_answers;
 mod needs;
 mod run;
 mod timetable;
@@ -31,6 +32,7 @@ pub use history::{
     SILENT_GAP, keeps_coming_back,
 };
 pub use keywords::{KeywordScan, Keywords};
+pub use known_answers::KnownAnswers;
 pub use needs::Need;
 pub use run::{KEYWORD_HIT, unmet};
 pub use timetable::{LATE, Timetable};

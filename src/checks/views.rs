@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ops::Deref;
 
 use super::keywords::matches_of;
-use super::{Judgement, Need, Timetable, Verdict};
+use super::{Judgement, KnownAnswers, Need, Timetable, Verdict};
 use crate::config::{JobRole, JobRules, PhraseKind};
 use crate::history::{Defect, Event, EventKind, History, Job, JobId, JobState, Kind, Run, ToolCall};
 use crate::prose::{self, Answer, Assessment, Phrases};
@@ -21,6 +21,7 @@ pub struct JobView<'a> {
     pub job: &'a Job,
     pub rules: &'a JobRules,
     pub phrases: &'a Phrases,
+    pub known: &'a KnownAnswers,
     pub role: JobRole,
     /// The job's task is to report on the faults of other systems.
     pub is_a_watcher: bool,
@@ -38,10 +39,10 @@ pub struct RunView<'a> {
 }
 
 impl<'a> JobView<'a> {
-    pub fn new(job: &'a Job, rules: &'a JobRules, phrases: &'a Phrases, now: Time) -> Self {
+    pub fn new(job: &'a Job, rules: &'a JobRules, phrases: &'a Phrases, known: &'a KnownAnswers, now: Time) -> Self {
         let role = rules.role.unwrap_or_else(|| phrases.role_of(job));
         let is_a_watcher = rules.role.map_or_else(|| phrases.is_a_watcher(job), |role| role == JobRole::Monitor);
-        JobView { job, rules, phrases, role, is_a_watcher, now }
+        JobView { job, rules, phrases, known, role, is_a_watcher, now }
     }
 
     pub fn run(self, index: usize, recorded: Verdict) -> RunView<'a> {
@@ -61,7 +62,12 @@ impl<'a> Deref for RunView<'a> {
 impl RunView<'_> {
     /// What the run's own words say about its work.
     pub fn prose(&self) -> &Assessment {
-        self.assessment.get_or_init(|| self.with_answer(|answer| prose::read(answer, self.phrases)).unwrap_or_default())
+        self.assessment.get_or_init(|| self.assess().unwrap_or_default())
+    }
+
+    fn assess(&self) -> Option<Assessment> {
+        let response = self.run.response.as_ref()?;
+        self.with_answer(|answer| prose::read(answer, self.known.impression_of(response, self.phrases), self.phrases))
     }
 
     /// Lends the answer as `prose` takes it, if the job wrote one.

@@ -123,7 +123,7 @@ pub enum Setback {
 
 #[derive(Debug)]
 pub struct Response {
-    pub text: Box<str>,
+    pub text: ArcStr,
     pub origin: Origin,
     pub defect: Option<Defect>,
     pub unmasked: Option<Unmasked>,

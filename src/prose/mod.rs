@@ -37,14 +37,35 @@ pub use feature::Feature;
 pub use phrases::{Phrases, fold};
 
 use parsed::ParsedAnswer;
+use score::weights::ScoreWeights;
 
-/// What the rules and the score together make of an answer.
-pub fn read(answer: &Answer, phrases: &Phrases) -> Assessment {
-    score::revise(read_by_rules(answer, phrases), answer, phrases)
+/// What an answer's text shows by itself, whichever run wrote it. For most answers this is nearly all of the work.
+#[derive(Clone, Copy)]
+pub struct FirstImpression {
+    score: f32,
+    words_may_hold_a_sign: bool,
 }
 
-pub fn read_by_rules(answer: &Answer, phrases: &Phrases) -> Assessment {
-    if features::may_hold_a_sign(answer, phrases) { read_closely(answer, phrases) } else { Assessment::default() }
+impl FirstImpression {
+    pub fn of(text: &str, phrases: &Phrases) -> FirstImpression {
+        FirstImpression {
+            score: ScoreWeights::built_in().score(text),
+            words_may_hold_a_sign: features::words_may_hold_a_sign(text, phrases),
+        }
+    }
+}
+
+/// What the rules and the score together make of an answer.
+pub fn read(answer: &Answer, impression: FirstImpression, phrases: &Phrases) -> Assessment {
+    score::revise(read_by_rules(answer, impression, phrases), impression.score, answer, phrases)
+}
+
+/// Most answers are spared a close reading.
+pub fn read_by_rules(answer: &Answer, impression: FirstImpression, phrases: &Phrases) -> Assessment {
+    if impression.words_may_hold_a_sign || features::context_may_give_a_sign(answer) {
+        return read_closely(answer, phrases);
+    }
+    Assessment::default()
 }
 
 fn read_closely(answer: &Answer, phrases: &Phrases) -> Assessment {

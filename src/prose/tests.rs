@@ -30,6 +30,14 @@ fn script(name: &str) -> Asked {
     Asked { job: Job::new(0, name.into(), Kind::Script), role: None }
 }
 
+fn by_rules(answer: &Answer) -> Assessment {
+    read_by_rules(answer, FirstImpression::of(answer.text, &PHRASES), &PHRASES)
+}
+
+fn with_the_score(answer: &Answer) -> Assessment {
+    read(answer, FirstImpression::of(answer.text, &PHRASES), &PHRASES)
+}
+
 impl Asked {
     fn usually(mut self, text: &str) -> Asked {
         for _ in 0..5 {
@@ -59,12 +67,12 @@ impl Asked {
     }
 
     fn read(&self, text: &str) -> Option<(Feature, Conclusion)> {
-        read_by_rules(&self.answer(text), &PHRASES).admission.map(|admission| (admission.feature, admission.conclusion))
+        by_rules(&self.answer(text)).admission.map(|admission| (admission.feature, admission.conclusion))
     }
 
     /// By the rules and the score together.
     fn conclude(&self, text: &str) -> Conclusion {
-        read(&self.answer(text), &PHRASES).conclusion()
+        with_the_score(&self.answer(text)).conclusion()
     }
 
     #[track_caller]
@@ -158,7 +166,7 @@ const UNLISTED_PLAN: &str = "Got the list. Now opening the spreadsheet to send t
 fn the_score_flags_what_no_rule_knows_and_quotes_its_highest_sentence() {
     let asked = agent("Harbour notes");
     assert_eq!(asked.read(UNLISTED_PLAN), None);
-    let assessment = read(&asked.answer(UNLISTED_PLAN), &PHRASES);
+    let assessment = with_the_score(&asked.answer(UNLISTED_PLAN));
     let flag = assessment.flag().unwrap();
     assert_eq!(flag.feature, HighScore);
     assert!(UNLISTED_PLAN[flag.at.clone()].starts_with("Now opening"));
@@ -168,7 +176,7 @@ fn the_score_flags_what_no_rule_knows_and_quotes_its_highest_sentence() {
 fn the_score_yields_to_the_config() {
     let asked = agent("Harbour notes");
     let excused = Answer { excused: &|| std::iter::once(14..25).collect(), ..asked.answer(UNLISTED_PLAN) };
-    assert_eq!(read(&excused, &PHRASES).conclusion(), Conclusion::Nothing);
+    assert_eq!(with_the_score(&excused).conclusion(), Conclusion::Nothing);
     let reminder = Asked { role: Some(JobRole::Reminder), ..agent("Harbour notes") };
     assert_eq!(reminder.conclude(UNLISTED_PLAN), Doubtful);
 }
@@ -186,7 +194,7 @@ fn the_score_flags_no_data_no_script_and_no_watchers_list() {
 fn a_low_score_makes_a_doubt_of_a_flag_on_words_but_not_of_a_notice_or_a_failed_push() {
     let lowest = |asked: Asked, text: &str| {
         let answer = asked.answer(text);
-        *score::allowed_conclusions(&read_by_rules(&answer, &PHRASES), &answer, &PHRASES).start()
+        *score::allowed_conclusions(&by_rules(&answer), &answer, &PHRASES).start()
     };
     assert_eq!(lowest(agent("Harbour notes"), "The berth file does not exist."), Conclusion::Nothing);
     assert_eq!(lowest(agent("Harbour notes"), "You have reached your weekly limit. It resets on Monday."), Lost);
@@ -457,7 +465,7 @@ fn no_answer_that_is_passed_over_would_be_flagged_on_a_close_reading() {
         let (name, text) = (case["job"].as_str().unwrap(), case["answer"].as_str().unwrap());
         let asked = if case["kind"] == "script" { script(name) } else { agent(name) };
         let answer = asked.answer(text);
-        if !features::may_hold_a_sign(&answer, &PHRASES) {
+        if !features::words_may_hold_a_sign(answer.text, &PHRASES) && !features::context_may_give_a_sign(&answer) {
             passed_over += 1;
             assert!(read_closely(&answer, &PHRASES).flag().is_none(), "{text}");
         }

@@ -114,7 +114,9 @@ pub fn has_moved(owner: &Owner) -> bool {
         return !owner.path.exists();
     }
     let Ok(home) = home_in(&owner.path) else { return false };
-    let survey = home.layout.survey(Reading { naive_zone: Zone::UTC, redact: true, progress: &|_, _| {} });
+    let answers_without_secrets = &Default::default();
+    let reading = Reading { naive_zone: Zone::UTC, redact: true, progress: &|_, _| {}, answers_without_secrets };
+    let survey = home.layout.survey(reading);
     if owner.shares_a_job(&survey.known_jobs()) {
         return false;
     }

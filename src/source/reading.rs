@@ -7,7 +7,8 @@ use chrono::{DateTime, NaiveDateTime};
 use rustc_hash::FxHashSet;
 
 use crate::history::Unmasked;
-use crate::text::{keep_ends, masked};
+use crate::limits::RESPONSE_BYTES;
+use crate::text::{TextMemo, keep_ends, masked};
 use crate::time::{Time, Zone};
 
 /// Told how many more items are done, and how many more there are to do.
@@ -20,6 +21,8 @@ pub struct Reading<'a> {
     pub naive_zone: Zone,
     pub redact: bool,
     pub progress: &'a Progress<'a>,
+    /// A repeated answer is searched for secrets once, and its runs share one copy.
+    pub answers_without_secrets: &'a TextMemo<ArcStr>,
 }
 
 impl Reading<'_> {
@@ -30,12 +33,21 @@ impl Reading<'_> {
     }
 
     /// A final response, and the same with its secrets if it had any.
-    pub fn keep_response(&self, text: &str) -> (Box<str>, Option<Unmasked>) {
-        let (text, keep) = (text.trim(), |text: &str| keep_ends(text, crate::limits::RESPONSE_BYTES));
-        match if self.redact { masked(text) } else { text.into() } {
-            Cow::Borrowed(_) => (keep(text).into(), None),
-            Cow::Owned(safe) => (keep(&safe).into(), Some(Unmasked::new(keep(text)))),
+    pub fn keep_response(&self, text: &str) -> (ArcStr, Option<Unmasked>) {
+        let text = text.trim();
+        if let Some(known) = self.answers_without_secrets.get(text) {
+            return (known, None);
         }
+        let as_written = keep_ends(text, RESPONSE_BYTES);
+        if !self.redact {
+            return (as_written.into(), None);
+        }
+        if let Cow::Owned(safe) = masked(text) {
+            return (keep_ends(&safe, RESPONSE_BYTES).into(), Some(Unmasked::new(as_written)));
+        }
+        let kept = ArcStr::from(as_written);
+        self.answers_without_secrets.insert(&kept, kept.clone());
+        (kept, None)
     }
 
     pub fn keep_error(&self, text: &str) -> String {
@@ -86,6 +98,7 @@ impl Interner {
 #[cfg(test)]
 impl Reading<'static> {
     pub fn for_tests() -> Reading<'static> {
-        Reading { naive_zone: Zone::UTC, redact: true, progress: &|_, _| {} }
+        static ANSWERS: std::sync::LazyLock<TextMemo<ArcStr>> = std::sync::LazyLock::new(TextMemo::default);
+        Reading { naive_zone: Zone::UTC, redact: true, progress: &|_, _| {}, answers_without_secrets: &ANSWERS }
     }
 }

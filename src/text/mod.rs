@@ -3,6 +3,7 @@
 //! An *excerpt* is a text on one line, cut to a length, and a *masked* text has its secrets replaced: `masked` turns
 //! `api_key=k7Rw2Xp9k7Rw2Xp9` into `api_key=[redacted]`. *Wrapping* is a line that a scheduler puts around an error.
 
+mod memo;
 mod secrets;
 mod wrapping;
 
@@ -10,6 +11,7 @@ use std::borrow::Cow;
 
 use regex::Regex;
 
+pub use memo::TextMemo;
 pub use secrets::{MASK, masked, may_hold_a_secret};
 pub use wrapping::is_wrapping;
 

@@ -105,9 +105,12 @@ fn real_run(audit: &Audit, job_index: usize, run_index: usize, owner: usize, row
         allowed: Conclusion::Nothing..=Conclusion::Nothing,
         is_flagged_otherwise: audit.judgements[job_index][run_index].findings.iter().any(flags_without_words),
     };
-    let view = JobView::new(job, &audit.rules[job_index], &audit.phrases, audit.now).run(run_index, Verdict::Ok);
+    let known = Default::default();
+    let view =
+        JobView::new(job, &audit.rules[job_index], &audit.phrases, &known, audit.now).run(run_index, Verdict::Ok);
     view.with_answer(|answer| {
-        let assessment = prose::read_by_rules(answer, &audit.phrases);
+        let impression = prose::FirstImpression::of(answer.text, &audit.phrases);
+        let assessment = prose::read_by_rules(answer, impression, &audit.phrases);
         let writer = Writer::Job { owner, id: run.job_id.clone() };
         run.example = Some(Example { answer: answer.text.to_owned(), label: row.label, writer });
         run.by_rules = assessment.conclusion();

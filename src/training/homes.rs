@@ -50,6 +50,7 @@ pub fn homes_of(owner: &Path) -> Result<Vec<PathBuf>> {
 pub fn audit(home: &Path, labels: &HashMap<String, LabelRow>) -> Result<Audit> {
     let config = Config::default();
     let options = source::Options {
+        answers_without_secrets: Default::default(),
         config: &config,
         zones: Fallbacks { stated: None, system: Zone::UTC },
         archive: &ArchiveChoice::None,

@@ -58,7 +58,7 @@ fn look_up(line: &str, whole: &str, source: ErrorSource) -> Classification {
     }
     let line = line.to_lowercase();
     let whole = whole.to_lowercase();
-    match rows_that_fit(&line, &whole, source).find(|row| row.class.is_some() || row.remedy.is_some()) {
+    match rows_that_fit(&line, &whole, source, |row| row.class.is_some() || row.remedy.is_some()).next() {
         Some(row) => Classification { class: row.class, remedy: row.remedy },
         None => Classification::default(),
     }
@@ -71,15 +71,22 @@ pub fn class_of(text: &str) -> Option<Class> {
 
 /// Every kind of error that a text mentions, be it a tool's result or an agent's account of one.
 pub fn names_in(text: &str) -> BTreeSet<ErrorName> {
-    rows_that_fit(&text.to_lowercase(), "", ErrorSource::Tool).filter_map(|row| row.name).collect()
+    rows_that_fit(&text.to_lowercase(), "", ErrorSource::Tool, |row| row.name.is_some())
+        .filter_map(|row| row.name)
+        .collect()
 }
 
-/// Both texts are in lower case.
-fn rows_that_fit(line: &str, whole: &str, source: ErrorSource) -> impl Iterator<Item = &'static KnownError> {
+/// Both texts are in lower case. Only the wanted rows are tried.
+fn rows_that_fit(
+    line: &str,
+    whole: &str,
+    source: ErrorSource,
+    is_wanted: fn(&KnownError) -> bool,
+) -> impl Iterator<Item = &'static KnownError> {
     // Most errors are decided before most rows, so each is compiled when it is first needed.
     static PATTERNS: [OnceLock<Regex>; ROWS.len()] = [const { OnceLock::new() }; ROWS.len()];
     let statuses: Vec<u16> = statuses(line).filter_map(|status| status.as_str().parse().ok()).collect();
-    let allowed = ROWS.iter().zip(&PATTERNS).filter(move |(row, _)| row.allows(source, &statuses));
+    let allowed = ROWS.iter().zip(&PATTERNS).filter(move |(row, _)| is_wanted(row) && row.allows(source, &statuses));
     allowed.filter_map(move |(row, pattern)| {
         let text = if row.is_on_any_line { whole } else { line };
         pattern.get_or_init(|| built_in(row.words)).is_match(text).then_some(row)

@@ -31,14 +31,14 @@ fn check(view: &RunView) -> Option<Hit> {
     let failure = view.tool_failure()?;
     let transcript = view.run.transcript.as_ref()?;
     let response = view.run.response.as_ref()?;
+    let named = names_in(crate::text::head(&response.text, 800));
+    let claimed = named.first()?;
     let real = *shown_by(failure.call).first()?;
     let all_shown: BTreeSet<ErrorName> =
         transcript.calls.iter().filter(|call| call.failed()).flat_map(shown_by).collect();
-    let named = names_in(crate::text::head(&response.text, 800));
     if !named.is_disjoint(&all_shown) {
         return None;
     }
-    let claimed = named.first()?;
     let error = excerpt(gist(failure.call.error.as_deref()?), 160);
     let message = say!(
         en: "The agent blames {claimed}; the tool shows {real}: {error}",

@@ -24,17 +24,19 @@ use super::sentences::Sentence;
 use crate::history::Kind;
 use crate::text::head;
 
-/// Spares most answers a close reading.
-pub fn may_hold_a_sign(answer: &Answer, phrases: &Phrases) -> bool {
+/// Whether a close reading could find a sign in these words, whichever run wrote them.
+pub fn words_may_hold_a_sign(text: &str, phrases: &Phrases) -> bool {
+    has_a_telling_phrase(text, phrases)
+        || tool_play::may_hold_code(text)
+        || items::may_count_none(text)
+        || plan::is_left_hanging(text)
+}
+
+/// Whether it could find one because of who wrote them, or of what the job usually says.
+pub fn context_may_give_a_sign(answer: &Answer) -> bool {
     // An agent that relays an error says so, or fences it.
-    let is_a_scripts_error = || answer.author == Kind::Script && relayed::holds_an_error(answer.text);
-    has_a_telling_phrase(answer.text, phrases)
-        || tool_play::may_hold_code(answer.text)
-        || is_a_scripts_error()
-        || items::may_count_none(answer.text)
-        || plan::is_left_hanging(answer.text)
-        || habit::is_terse(answer)
-        || habit::is_far_shorter(answer)
+    let is_a_scripts_error = answer.author == Kind::Script && relayed::holds_an_error(answer.text);
+    is_a_scripts_error || habit::is_terse(answer) || habit::is_far_shorter(answer)
 }
 
 /// A short line that only denies trouble, as "No errors found" does, tells nothing.

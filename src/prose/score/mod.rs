@@ -37,10 +37,10 @@ const UPHOLDS_A_LOSS: f32 = -1.8;
 const UPHOLDS_A_DOUBT: f32 = -1.8;
 
 /// Raises or lowers what the rules made of an answer.
-pub fn revise(mut assessment: Assessment, answer: &Answer, phrases: &Phrases) -> Assessment {
+pub fn revise(mut assessment: Assessment, score: f32, answer: &Answer, phrases: &Phrases) -> Assessment {
     let weights = ScoreWeights::built_in();
     let by_rules = assessment.conclusion();
-    let proposed = propose(by_rules, weights.score(answer.text));
+    let proposed = propose(by_rules, score);
     if proposed == by_rules {
         return assessment;
     }

@@ -29,7 +29,7 @@ pub fn parse(text: &str, with_instructions: bool, reading: Reading) -> Result<Do
         prompt: PromptFacts::default(),
         instructions: None,
         ending: DocumentEnding::NoOutput,
-        text: Box::default(),
+        text: Default::default(),
         unmasked: None,
         line: 1,
     };
@@ -172,7 +172,7 @@ mod tests {
 
     fn read(body: &str) -> Result<(DocumentEnding, String, u64), Unreadable> {
         parse(&format!("{TOP}{body}"), true, Reading::for_tests())
-            .map(|found| (found.ending, found.text.into(), found.line))
+            .map(|found| (found.ending, found.text.to_string(), found.line))
     }
 
     #[test]

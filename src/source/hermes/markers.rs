@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use arcstr::ArcStr;
 use memchr::memmem::Finder;
 use regex::Regex;
 
@@ -38,7 +39,7 @@ pub fn is_compaction_summary(content: &str) -> bool {
 }
 
 /// Hermes may append a note on failed writes to an answer. It does so on runs that recovered too.
-pub fn strip_footer(response: &mut Box<str>) {
+pub fn strip_footer(response: &mut ArcStr) {
     if let Some(at) = footer_at(response) {
         *response = head(response, at).trim_end().into();
     }

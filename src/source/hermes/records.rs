@@ -231,7 +231,7 @@ pub struct Document {
     pub instructions: Option<String>,
     pub ending: DocumentEnding,
     /// The response, or the error.
-    pub text: Box<str>,
+    pub text: ArcStr,
     #[serde(skip)]
     pub unmasked: Option<crate::history::Unmasked>,
     /// The line on which `text` starts.

@@ -108,7 +108,7 @@ pub struct RunRecord {
     pub held_from: Option<Time>,
     pub is_manual: bool,
     pub is_a_command: bool,
-    pub summary: Option<Box<str>>,
+    pub summary: Option<ArcStr>,
     #[serde(skip)]
     pub unmasked: Option<Unmasked>,
     /// The scheduler kept only the start of the answer.
@@ -116,7 +116,7 @@ pub struct RunRecord {
     pub error: Option<String>,
     /// The agent gave its result as `blocked`, in these words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub blocker: Option<Box<str>>,
+    pub blocker: Option<ArcStr>,
     pub sending: DeliveryFields,
     pub session_id: Option<ArcStr>,
     /// The session's key says that no other run shares it.

@@ -245,7 +245,7 @@ mod tests {
         ) {
             let (config, zones) = (&Config::default(), Fallbacks { stated: Some(Zone::UTC), system: Zone::UTC });
             let archive = &ArchiveChoice::None;
-            let options = Options { config, zones, archive, redact: true, user_folder: None, progress: &|_, _| {} };
+            let options = Options { config, zones, archive, redact: true, user_folder: None, progress: &|_, _| {}, answers_without_secrets: Default::default() };
             for text in [csv, json, exported] {
                 let history = read("runs", &TableFile { bytes: text.into_bytes(), folder: None }, &options);
                 proptest::prop_assert!(history.jobs.iter().all(|job| job.runs.is_sorted_by_key(|run| run.at)));

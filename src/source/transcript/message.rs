@@ -39,7 +39,7 @@ pub enum MessageContent {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FinalAnswer {
-    pub text: Box<str>,
+    pub text: ArcStr,
     #[serde(skip)]
     pub unmasked: Option<crate::history::Unmasked>,
     pub row: i64,

@@ -44,7 +44,7 @@ fn check(view: &RunView) -> Option<Hit> {
         return None;
     }
     let text = &response.text;
-    let is_all_blank = is_all_blank(view, text);
+    let is_all_blank = view.known.blank_from(view.run.kind).get_or_work_out(text, || is_all_blank(view, text));
     if let Some(call) = call_without_its_data(view)
         && (is_all_blank || figures::are_all_zero(text, FEWEST_VALUES))
     {

@@ -15,7 +15,13 @@ pub struct AttentionEntry<'a> {
     pub main: ProblemView<'a>,
     /// What else is open in its jobs, the weightiest first.
     pub also: Vec<ProblemView<'a>>,
+    /// Earlier one-shots that went wrong in the same way, the newest first. They ran at other times, so each is an
+    /// incident of its own.
+    pub likewise: Vec<ProblemView<'a>>,
 }
+
+/// A job that has missed so many slots in a row has stopped, and how its last runs went is old news.
+const SLOTS_OF_A_STOPPED_JOB: usize = 3;
 
 impl<'a> AttentionEntry<'a> {
     /// Sorts open problems into entries, the gravest and newest first, and one-shots last.
@@ -26,12 +32,21 @@ impl<'a> AttentionEntry<'a> {
         let mut entries = entries_of_jobs(of_jobs);
         entries.extend(entries_of_the_scheduler(of_the_scheduler));
         entries.sort_by_cached_key(AttentionEntry::place);
-        entries
+        with_like_one_shots_together(entries)
+    }
+
+    fn headed_by(main: ProblemView<'a>) -> AttentionEntry<'a> {
+        AttentionEntry { main, also: Vec::new(), likewise: Vec::new() }
     }
 
     /// The main problem, then the others.
     pub fn problems(&self) -> impl Iterator<Item = &ProblemView<'a>> {
-        std::iter::once(&self.main).chain(&self.also)
+        std::iter::once(&self.main).chain(&self.also).chain(&self.likewise)
+    }
+
+    /// The jobs that it lists.
+    pub fn jobs(&self) -> Vec<JobId> {
+        std::iter::once(&self.main).chain(&self.likewise).flat_map(ProblemView::jobs).collect()
     }
 
     fn place(&self) -> impl Ord + use<> {
@@ -54,7 +69,10 @@ fn precedence(problem: &ProblemView) -> impl Ord + use<> {
     let keeps_failing = *finding.check == RECURRING;
     // Of several stretches of missed slots, the first says since when the job has not worked.
     let age = if problem.kind() == ProblemKind::MissedSlots { problem.from().micros() } else { -finding.from.micros() };
-    (problem.kind(), !keeps_failing, Reverse(finding.severity), age)
+    let has_stopped = problem.kind() == ProblemKind::MissedSlots
+        && problem.to().is_none()
+        && problem.missed_slots().len() >= SLOTS_OF_A_STOPPED_JOB;
+    (!has_stopped, problem.kind(), !keeps_failing, Reverse(finding.severity), age)
 }
 
 fn entries_of_jobs(problems: Vec<ProblemView>) -> Vec<AttentionEntry> {
@@ -67,10 +85,32 @@ fn entries_of_jobs(problems: Vec<ProblemView>) -> Vec<AttentionEntry> {
         }
         if let Some(main) = problem.only(|span| !entry_of.contains_key(&span.job)) {
             entry_of.extend(main.jobs().into_iter().map(|job| (job, entries.len())));
-            entries.push(AttentionEntry { main, also: Vec::new() });
+            entries.push(AttentionEntry::headed_by(main));
         }
     }
     entries
+}
+
+fn with_like_one_shots_together(entries: Vec<AttentionEntry>) -> Vec<AttentionEntry> {
+    let mut joined: Vec<AttentionEntry> = Vec::new();
+    for entry in entries {
+        match joined.iter_mut().find(|newer| are_like_one_shots(&newer.main, &entry.main)) {
+            Some(newer) if entry.also.is_empty() => newer.likewise.push(entry.main),
+            _ => joined.push(entry),
+        }
+    }
+    joined
+}
+
+/// Where no error was recorded, the check that fired is all that can be compared.
+fn are_like_one_shots(one: &ProblemView, other: &ProblemView) -> bool {
+    if !one.is_of_finished_jobs() || !other.is_of_finished_jobs() {
+        return false;
+    }
+    let ours = one.finding();
+    let theirs = other.finding();
+    let have_no_error = ours.cause.source.is_none() && theirs.cause.source.is_none();
+    ours.cause == theirs.cause || (have_no_error && ours.check == theirs.check)
 }
 
 /// Outages, and the warning that they keep coming back, have one cause and so share an entry.
@@ -79,7 +119,7 @@ fn entries_of_the_scheduler(problems: Vec<ProblemView>) -> Vec<AttentionEntry> {
     for problem in problems {
         match entries.iter_mut().find(|entry| entry.main.problem.cause == problem.problem.cause) {
             Some(entry) => entry.also.push(problem),
-            None => entries.push(AttentionEntry { main: problem, also: Vec::new() }),
+            None => entries.push(AttentionEntry::headed_by(problem)),
         }
     }
     entries

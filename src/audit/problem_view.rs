@@ -113,6 +113,17 @@ impl<'a> ProblemView<'a> {
         runs
     }
 
+    /// What made those of `runs` bad that need another cure than the latest, oldest first.
+    pub fn other_faults(&self) -> Vec<&'a Finding> {
+        if self.kind() != ProblemKind::BadRuns {
+            return Vec::new();
+        }
+        let sort_of = |finding: &Finding| (finding.check, finding.cause.class, finding.cause.remedy);
+        let latest = self.finding();
+        let faults = self.runs().into_iter().filter_map(|judged| judged.judgement.decisive());
+        faults.filter(|fault| fault.cause != latest.cause && sort_of(fault) != sort_of(latest)).collect()
+    }
+
     /// The slots that had no run, oldest first. Those under an outage belong to the outage alone.
     pub fn missed_slots(&self) -> Vec<Time> {
         let mut slots: Vec<Time> =

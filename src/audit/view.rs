@@ -112,7 +112,7 @@ impl<'a> View<'a> {
         let history = &self.audit.history;
         let job = self.job(job);
         let profile = history.profile_of(job);
-        let name = job.short_name();
+        let name = distinct_name(job, &history.jobs);
         let is_first_of_its_home =
             history.profiles.iter().position(|other| other.home == profile.home) == Some(job.profile);
         match (history.profiles.iter().any(|other| other.home != profile.home), is_first_of_its_home) {
@@ -148,4 +148,13 @@ impl<'a> View<'a> {
     pub fn stamp(&self, at: Time) -> String {
         self.zone.local(at).to_rfc3339_opts(SecondsFormat::AutoSi, false)
     }
+}
+
+/// Two live jobs of one name are told apart by the start of their ids.
+fn distinct_name(job: &Job, all: &[Job]) -> String {
+    let is_its_namesake = |other: &Job| other.name == job.name && other.profile == job.profile && other.id != job.id;
+    if job.is_retired() || !all.iter().any(|other| is_its_namesake(other) && !other.is_retired()) {
+        return job.short_name();
+    }
+    format!("{} ({})", job.short_name(), crate::text::head(&job.id, 8))
 }

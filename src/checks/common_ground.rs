@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::Timelike;
 
-use super::Finding;
+use super::errors::ErrorSource;
+use super::{Effect, Finding};
 use crate::history::Run;
 use crate::say::{DateForm, Message, say, tell};
 use crate::text::excerpt;
@@ -118,12 +119,19 @@ fn commonest_error(bad: &[BadRun]) -> Option<Message> {
     let finding = alike.next_back()?;
     let is_the_latest = bad.last().is_some_and(|(_, latest)| latest.cause == finding.cause);
     let error = finding.message.excerpt(110);
+    // Where no error was recorded, the runs share a check and not their words.
+    if finding.effect != Effect::Recorded && matches!(finding.cause.source, None | Some(ErrorSource::Agent)) {
+        let title = finding.check.title;
+        let share =
+            say!(en: "{title}, in {times} of the {all} bad runs.", zh: "{all} 次出错中有 {times} 次是{title}。", title);
+        return Message::sentences([Some(share), Some(finding.advice()?)]);
+    }
     let share = if times == all {
-        say!(en: "All {all} had that error.", zh: "{all} 次都是这个错误。")
+        say!(en: "All {all} bad runs had that error.", zh: "{all} 次出错都是这个错误。")
     } else if is_the_latest {
-        say!(en: "{times} of the {all} had that error.", zh: "{all} 次中有 {times} 次是这个错误。")
+        say!(en: "{times} of the {all} bad runs had that error.", zh: "{all} 次出错中有 {times} 次是这个错误。")
     } else {
-        say!(en: "{times} of the {all} had another error: “{error}”.", zh: "{all} 次中有 {times} 次是另一个错误：“{error}”。", error)
+        say!(en: "{times} of the {all} bad runs had another error: “{error}”.", zh: "{all} 次出错中有 {times} 次是另一个错误：“{error}”。", error)
     };
     Message::sentences([Some(share), finding.advice()])
 }

@@ -1,10 +1,15 @@
 //! What a run's own words amount to, as the checks report it.
 
+use unicode_width::UnicodeWidthStr;
+
 use super::{Doubt, Effect, Hit, RunView, too_quick};
 use crate::history::Response;
 use crate::prose::{Admission, Conclusion, Feature};
 use crate::say::{Message, say};
 use crate::text::{excerpt, head, masked};
+
+/// Columns.
+const SHORTEST_STATEMENT: usize = 18;
 
 /// The sign that flagged a run.
 pub struct Admitted {
@@ -48,7 +53,13 @@ fn quotations(response: &Response, admission: &Admission) -> (String, String) {
     };
     let (start, end) = (place(admission.at.start), place(admission.at.end));
     let quote = |part: Option<&str>, chars| excerpt(&head(part.unwrap_or(shown), 4 * chars).replace("**", ""), chars);
-    (quote(shown.get(start..end), 240), quote(shown.get(start..), 400))
+    let sentence = quote(shown.get(start..end), 240);
+    let context = quote(shown.get(start..), 400);
+    // A caption such as "Cause of failure" says nothing without what stands under it.
+    if sentence.width() < SHORTEST_STATEMENT {
+        return (excerpt(&context, 160), context);
+    }
+    (sentence, context)
 }
 
 fn message(feature: Feature, text: String) -> Message {

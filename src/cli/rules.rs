@@ -214,7 +214,7 @@ pub fn explain_fail_on(view: &View, options: &Options) {
     let Some(least) = options.fail_on.map(Into::into).filter(|least| view.needs_attention(*least)) else { return };
     let mut entries = view.attention();
     entries.retain(|entry| entry.problems().any(|problem| problem.finding().severity >= least));
-    let jobs: Vec<_> = entries.iter().flat_map(|entry| entry.main.jobs()).collect();
+    let jobs: Vec<_> = entries.iter().flat_map(|entry| entry.jobs()).collect();
     let reason = say::tell!(
         view.voice(),
         en: "exit 1 for --fail-on, which looks at the jobs and not at the rules. Still open: {names}; see `cronaudit audit`",

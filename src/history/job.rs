@@ -199,6 +199,10 @@ impl Job {
     pub fn command(&self, control: Control) -> Option<String> {
         let program = self.program.as_ref()?;
         let arguments = (self.conventions.command)(control)?;
+        // Editing a job that has no more runs to come changes nothing.
+        if self.state == JobState::Completed && arguments.contains("<job>") && control != Control::RunNow {
+            return None;
+        }
         let id = if is_a_plain_name(&self.id) { &self.id } else { "<job>" };
         Some(format!("{program} {}", arguments.replace("<job>", id)))
     }

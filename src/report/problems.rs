@@ -5,7 +5,7 @@ use super::doc::{Line, Tone};
 use crate::audit::{
     AttentionEntry, End, Judged, MASKED_INCIDENT, NOISY_ALERT, Problem, ProblemKind, ProblemView, View,
 };
-use crate::checks::{Effect, Finding, RECURRING, Severity};
+use crate::checks::{Effect, Finding, RECURRING, RECURRING_WITHIN, Severity};
 use crate::history::JobId;
 use crate::say::{Count, Seconds, Words, tell};
 
@@ -97,6 +97,10 @@ impl View<'_> {
             let names = self.names(&main.jobs());
             sentences.push(tell!(voice, en: "It held up {names}.", zh: "波及 {names}。"));
         }
+        if let others @ [.., latest] = &main.other_faults()[..] {
+            sentences.push(self.had_another_fault(others.len()) + &self.say(latest.message.excerpt(OTHER_CHARS)));
+        }
+        sentences.extend(self.like_one_shots(entry));
         if let Some(second) = self.second_fault(main.finding()) {
             let what = self.say(second.message.excerpt(OTHER_CHARS));
             sentences.push(tell!(voice, en: "In the same run: {what}", zh: "同一次运行中：{what}"));
@@ -113,17 +117,73 @@ impl View<'_> {
         sentences
     }
 
+    /// The opening of a sentence about the runs that `other_faults` gives.
+    pub fn had_another_fault(&self, runs: usize) -> String {
+        tell!(self.voice(), en: "{runs} of them had another fault, such as: ", zh: "其中 {runs} 次是别的故障，例如：")
+    }
+
+    pub fn like_one_shots(&self, entry: &AttentionEntry) -> Option<String> {
+        let jobs: Vec<JobId> = entry.likewise.iter().flat_map(ProblemView::jobs).collect();
+        if jobs.is_empty() {
+            return None;
+        }
+        let names = self.names(&jobs);
+        Some(
+            tell!(self.voice(), en: "So did these earlier one-shots: {names}.", zh: "更早的这些一次性任务也是如此：{names}。"),
+        )
+    }
+
+    /// What to change, and in which jobs.
+    pub fn advice_on(&self, problem: &ProblemView) -> Option<String> {
+        let voice = self.voice();
+        let finding = problem.finding();
+        let mut sentences: Vec<String> = self.advice(finding).into_iter().collect();
+        if let Some(key) = finding.run
+            && problem.jobs().len() > 1
+            && sentences.iter().any(|advice| advice.contains(self.job(key.job).id.as_str()))
+        {
+            let name = self.name(key.job);
+            sentences.push(tell!(voice, en: "That command is for {name}; each job needs its own.", zh: "该命令针对 {name}，其他任务需分别执行。"));
+        }
+        if problem.is_of_finished_jobs() && problem.kind() == ProblemKind::BadRuns {
+            sentences.push(tell!(
+                voice,
+                en: "It will not run again by itself: if its task still matters, see to it.",
+                zh: "它不会再自行运行：若这件事仍需要做，请另行处理。",
+            ));
+        }
+        if sentences.is_empty() {
+            return None;
+        }
+        Some(voice.join(sentences, Words::SPACE))
+    }
+
+    /// How many of a job's runs went wrong in the week that `recurring` judges.
+    pub fn bad_runs_of_the_week(&self, job: JobId) -> String {
+        let since = self.audit.now.minus(RECURRING_WITHIN);
+        let recent = self.audit.runs_of(job).filter(|judged| judged.run.at >= since);
+        let runs = recent.clone().filter(|judged| judged.verdict.is_good() || judged.verdict.is_bad()).count();
+        let bad = recent.filter(|judged| judged.verdict.is_bad()).count();
+        tell!(self.voice(), en: "{bad} of its {runs} runs went wrong within a week.", zh: "一周内的 {runs} 次运行中有 {bad} 次出错。")
+    }
+
     /// Some warnings only quote the error that the entry has shown, so they get a few words.
     fn other_problem(&self, other: &ProblemView) -> String {
         let voice = self.voice();
         let finding = other.finding();
-        if *finding.check == RECURRING && other.kind() == ProblemKind::Warning {
-            return tell!(voice, en: "It has failed on and off this week.", zh: "近一周时好时坏。");
+        if *finding.check == RECURRING
+            && let (ProblemKind::Warning, [job]) = (other.kind(), &finding.jobs[..])
+        {
+            return self.bad_runs_of_the_week(*job);
         }
         if *finding.check == NOISY_ALERT {
             return tell!(voice, en: "Its notice has repeated until it is noise.", zh: "它的通知已重复到无人再看。");
         }
-        self.say(finding.message.excerpt(OTHER_CHARS))
+        let message = self.say(finding.message.excerpt(OTHER_CHARS));
+        if other.kind() == ProblemKind::BadRuns {
+            return self.what_happened(other) + &self.say(Words::COLON) + &message;
+        }
+        message
     }
 
     /// Another fault of the run that a finding is on, of another sort: its work was lost, and its message too.
@@ -138,10 +198,10 @@ impl View<'_> {
     pub fn next_step(&self, entry: &AttentionEntry) -> Line {
         let main = &entry.main;
         let mut sentences = Vec::new();
-        if main.kind().is_an_incident() {
+        if main.kind().is_an_incident() && !main.is_of_finished_jobs() {
             sentences.push(self.last_good(main.last_good()));
         }
-        sentences.extend(self.advice(main.finding()));
+        sentences.extend(self.advice_on(main));
         Line::default().prose(&self.voice().join(sentences, Words::SPACE))
     }
 

@@ -167,3 +167,16 @@ fn an_unknown_error_gets_no_advice_and_leaves_no_gap() {
         assert!(page.contains("the depot said no") && !page.lines().any(is_a_gap), "{page}");
     }
 }
+
+#[test]
+fn advice_knows_whose_list_of_models_it_is_and_what_did_arrive() {
+    let failed = |error: &str, changes: Value| openclaw(json!({}), 20, Turn::failed(error).with(changes));
+    let not_listed = "cron payload.model 'a/tern' rejected by agents.defaults.models allowlist";
+    assert_advises(&failed(not_listed, json!({})), "config", &["Your own config does not allow", "--model MODEL"]);
+    let own_send = "⚠️ ✉️ Message failed";
+    let arrived = json!({"delivered": true, "deliveryStatus": "delivered"});
+    assert_advises(&failed(own_send, arrived), "delivery", &["did deliver its answer"]);
+    assert_advises(&failed(own_send, json!({})), "delivery", &["let the scheduler send that"]);
+    let too_fast = Run::answered("4 parcels left.").delivery_failed("sendmessage rate limited");
+    assert_advises(&Bench::of(&hermes(Job::agent("Parcels"), 20, too_fast)), "delivery", &["came too fast"]);
+}

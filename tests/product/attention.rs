@@ -52,7 +52,7 @@ fn a_job_has_one_entry_whatever_is_wrong_with_it() {
     let bench = Bench::of(&home);
     assert!(column(&list(&bench.audit()["findings"]), "code").contains(&"recurring".to_owned()));
     assert_eq!(entries(&bench).len(), 1);
-    assert!(one_line(bench.text(&["audit"])).contains("Also: It has failed on and off this week."));
+    assert!(one_line(bench.text(&["audit"])).contains("runs went wrong within a week."));
 }
 
 #[test]
@@ -68,6 +68,84 @@ fn a_job_that_its_owner_paused_needs_nobody_from_then_on() {
     bench.now = "2026-10-03T12:00:00Z".into();
     assert_eq!(entries(&bench).len(), 1);
     assert!(bench.audit()["incidents"][0]["to"].is_null());
+}
+
+#[test]
+fn an_entry_quotes_the_other_faults_that_it_counts() {
+    let page_after = |first: &str| {
+        let mut home = Home::new(Era::V0_21);
+        let job = home.add(Job::script("Gauge").cron("0 9 * * *"));
+        home.runs(&job, 3, Run::failed(first));
+        home.runs(&job, 2, Run::failed(NO_KEY));
+        one_line(Bench::of(&home).text(&["audit"]))
+    };
+    let page = page_after(BUSY);
+    assert!(page.contains("3 of them had another fault, such as: RuntimeError: HTTP 503"), "{page}");
+    assert!(!page.contains("Over:"), "nothing is over for a job that still fails: {page}");
+    assert!(!page_after("RuntimeError: HTTP 401: no such key").contains("another fault"));
+}
+
+#[test]
+fn one_shots_that_went_wrong_alike_share_an_entry() {
+    let bench_with = |last_error: &str| {
+        let mut home = Home::new(Era::V0_21);
+        for (day, error) in [(2, BUSY), (3, BUSY), (4, last_error)] {
+            let job = home.add(Job::agent(&format!("Call {day}")).once(format!("2026-10-0{day} 10:00").as_str()));
+            home.run(&job, Run::failed(error));
+        }
+        Bench::of(&home)
+    };
+    let alike = bench_with(BUSY);
+    assert_eq!(entries(&alike).len(), 1);
+    for words in [&["audit"][..], &["diary", "--date", "today", "--days", "3"]] {
+        let page = one_line(alike.text(words));
+        assert!(page.contains("3 jobs need") && page.contains("earlier one-shots: Call 3, Call 2."), "{page}");
+    }
+    assert_eq!(entries(&bench_with(NO_KEY)).len(), 2);
+}
+
+#[test]
+fn a_job_that_has_stopped_running_is_headed_by_that() {
+    let entry_at = |now: &str| {
+        let mut home = Home::new(Era::V0_21).keep_everything();
+        let pulse = home.add(Job::script("Pulse").cron("30 * * * *"));
+        let job = home.add(Job::script("Gauge").cron("0 9 * * *"));
+        home.run(&job, good(1));
+        home.run(&job, Run::failed(BUSY));
+        home.run_until(&pulse, now, |_| Run::silent());
+        entries(&Bench::of(&home)).concat()
+    };
+    assert!(entry_at("2026-10-03 12:00").contains("1 run failed"));
+    assert!(entry_at("2026-10-06 12:00").contains("A due run never came"));
+}
+
+#[test]
+fn a_busy_job_that_flaps_all_week_needs_attention_at_a_smaller_share() {
+    let entries_at = |one_in: u32| {
+        let mut home = Home::new(Era::V0_21).keep_everything();
+        let job = home.add(Job::script("Gauge").cron("0 * * * *"));
+        home.run_until(&job, "2026-10-08", |slot| if slot.hour() % one_in == 2 { Run::failed(BUSY) } else { good(1) });
+        entries(&Bench::of(&home)).len()
+    };
+    assert_eq!((entries_at(6), entries_at(12)), (1, 0));
+}
+
+#[test]
+fn the_diary_calls_nothing_over_for_a_job_that_still_fails_and_only_counts_a_brief_miss() {
+    let mut home = Home::new(Era::V0_21).keep_everything();
+    let gauge = home.add(Job::script("Gauge").cron("0 * * * *"));
+    let pier = home.add(Job::script("Pier").cron("5 * * * *"));
+    let pulse = home.add(Job::script("Pulse").cron("*/10 * * * *"));
+    let run_of = |hour: u32, from: u32| if hour == 3 || hour >= from { Run::failed(BUSY) } else { Run::silent() };
+    home.run_until(&gauge, "2026-10-01 12:30", |slot| run_of(slot.hour(), 10));
+    home.run_until(&pier, "2026-10-01 12:30", |slot| run_of(slot.hour(), 24));
+    home.run_until(&pulse, "2026-10-01 06:15", |_| Run::silent());
+    home.run(&pulse, Run::silent().after_skipping(1));
+    home.run_until(&pulse, "2026-10-01 12:30", |_| Run::silent());
+    let page = Bench::of(&home).text(&["diary", "--date", "today"]);
+    let over = page.split("\n\n").find(|section| section.starts_with("**Over**")).expect(&page);
+    assert!(over.contains("- Pier failed at 03:05") && !over.contains("- Gauge") && !over.contains("Pulse"), "{page}");
+    assert!(page.contains("1 never came"), "{page}");
 }
 
 #[test]

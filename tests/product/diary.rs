@@ -113,6 +113,7 @@ fn a_healthy_day_of_15_reports_fits_20_lines() {
     }
     let text = diary(&Bench::of(&home), DAY, "en");
     assert!(text.lines().count() <= 20 && (0..15).all(|n| text.contains(&format!("Count {n}"))), "{text}");
+    assert_eq!(text.matches("5 crates").count(), 1, "jobs that say the same share a line");
 }
 
 #[test]

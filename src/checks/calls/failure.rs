@@ -50,7 +50,11 @@ impl<'a> RunView<'a> {
         let OpenFaults { costly, all, successes, .. } = self.open_faults()?;
         // The first failure of the real work is the cause; what follows is mostly the agent probing.
         let first_outward = costly.iter().find(|call| OUTWARD.contains(&call.role.broadly()));
-        let call = *first_outward.or(costly.first())?;
+        let first = *first_outward.or(costly.first())?;
+        // If sub-agents did set out later, a call that was refused before that is not why they brought nothing.
+        let is_its_retry =
+            |call: &&&ToolCall| call.outcome == CallOutcome::NoToolWorked && call.asked.tool == first.asked.tool;
+        let call = costly.iter().find(is_its_retry).copied().unwrap_or(first);
         let wrote_after_all = call.role == Role::Write && successes.wrote_anything();
         Some(ToolFailure {
             call,

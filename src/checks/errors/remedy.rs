@@ -24,6 +24,8 @@ pub enum Remedy {
     // The model.
     NoModel,
     NoSuchModel,
+    /// The scheduler's own list of models leaves it out.
+    ModelNotAllowed,
     ModelDrift,
     ModelTooLarge,
     ContextTooSmall,

@@ -90,7 +90,8 @@ pub const ROWS: &[KnownError] = &[
         .class(Class::Context)
         .remedy(Remedy::OutputLimit),
     words(r"no model configured").class(Class::Config).remedy(Remedy::NoModel),
-    words(r"model not allowed|models allowlist|not support model|no endpoints found|not a valid model")
+    words(r"model not allowed|models allowlist").from(&[Runtime]).class(Class::Config).remedy(Remedy::ModelNotAllowed),
+    words(r"not support model|no endpoints found|not a valid model")
         .from(&[Runtime])
         .class(Class::Config)
         .remedy(Remedy::NoSuchModel),

@@ -12,9 +12,9 @@ declare!(Check {
     title: Words { en: "The trouble keeps coming back", zh: "故障反复出现" },
     help: Words {
         en: "Within the last 7 days a job had 3 or more separate bad spells, which hold a quarter of its runs, or \
-             the scheduler went down on 3 or more days. A good run does not close it: it is open until that no \
+             20 which hold an eighth; or the scheduler went down on 3 or more days. A good run does not close it: it is open until that no \
              longer holds. One long streak, rare blips and acknowledged causes do not count.",
-        zh: "最近 7 天内，某任务出现 3 段或更多彼此分开的故障，且出错的运行占到四分之一；或调度器有 3 天或更多\
+        zh: "最近 7 天内，某任务出现 3 段或更多彼此分开的故障，且出错的运行占到四分之一（达到 20 段时为八分之一）；或调度器有 3 天或更多\
              发生停摆。一次正常运行不会解除此项，直到上述条件不再成立为止。一段持续的故障、偶发的失败和已确认\
              的原因不算。",
     },
@@ -29,6 +29,9 @@ pub const RECALLED: f64 = 7.0 * DAY;
 const TIMES: usize = 3;
 /// One run in this many must be bad.
 const SHARE: usize = 4;
+/// With so many spells, a smaller share is trouble too.
+const MANY_TIMES: usize = 20;
+const SHARE_OF_A_BUSY_JOB: usize = 8;
 const QUOTED: usize = 3;
 
 /// Whether so many separate bad spells, with so many bad runs among all, are trouble together.
@@ -72,7 +75,8 @@ fn in_a_job(view: &HistoryView, (index, job): (JobId, &Job)) -> Option<Finding> 
     }
     let bad = bad_runs.len();
     let times = spells.len();
-    if !keeps_coming_back(times, bad, runs) {
+    let flaps_all_day = times >= MANY_TIMES && SHARE_OF_A_BUSY_JOB * bad >= runs;
+    if !keeps_coming_back(times, bad, runs) && !flaps_all_day {
         return None;
     }
     let (first, _) = spells.first()?;

@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::doc::{Doc, Line, Tone};
-use crate::audit::{AttentionEntry, ProblemView, View};
+use crate::audit::{AttentionEntry, ProblemKind, ProblemView, View};
 use crate::checks::{Finding, Severity};
 use crate::history::JobId;
 use crate::say::{Words, tell};
@@ -83,6 +83,8 @@ impl<'a> AuditReport<'a> {
         let notes = self.notes();
         let (acknowledged, mut over): (Vec<_>, Vec<_>) =
             self.settled_incidents().into_iter().partition(ProblemView::is_open);
+        // For a job that is listed above, nothing is over.
+        over.retain(|incident| !self.is_of_needy_jobs(incident));
         over.sort_by_cached_key(|incident| Reverse((incident.jobs().len(), incident.runs().len(), incident.from())));
         if over.is_empty() && acknowledged.is_empty() && notes.is_empty() {
             return;
@@ -106,6 +108,10 @@ impl<'a> AuditReport<'a> {
                 zh: "另有 {hidden} 项：`cronaudit why JOB` 可列出某个任务的故障。",
             )));
         }
+    }
+
+    fn is_of_needy_jobs(&self, incident: &ProblemView) -> bool {
+        incident.kind() == ProblemKind::BadRuns && incident.jobs().iter().all(|job| self.needy.contains(job))
     }
 
     fn settled(&self, label: &str, incident: &ProblemView, doc: &mut Doc) {

@@ -2,9 +2,13 @@
 
 use super::aside::{Aside, Mended};
 use super::by_cause::{CauseGroup, Standing, ascending};
-use crate::audit::{AttentionEntry, MASKED_INCIDENT, NOISY_ALERT, ProblemKind};
-use crate::checks::RECURRING;
+use crate::audit::{AttentionEntry, MASKED_INCIDENT, NOISY_ALERT, ProblemKind, ProblemView};
+use crate::checks::{LATE_RUN, RECURRING};
 use crate::history::JobId;
+use crate::time::HOUR;
+
+/// Missed slots that a good run followed within this time are only counted.
+const LONGEST_BLIP: f64 = 2.5 * HOUR;
 
 pub struct Agenda<'a> {
     pub open: Vec<AttentionEntry<'a>>,
@@ -51,29 +55,38 @@ impl<'a> Agenda<'a> {
     }
 }
 
-/// A bad spell of a job that goes on failing is not over, and a warning about an incident ends with it.
-fn worth_telling<'a>(mut over: Vec<PastTrouble<'a>>, open: &[AttentionEntry]) -> Vec<PastTrouble<'a>> {
-    let failing = open.iter().filter(|entry| is_of_bad_runs(entry));
-    let still_failing = ascending(failing.flat_map(|entry| entry.main.jobs()));
-    let past_failures = over.iter().filter(|past| past.group.kind() == ProblemKind::BadRuns);
-    let have_failed = ascending(past_failures.flat_map(|past| past.group.jobs()).chain(still_failing.iter().copied()));
-    over.retain(|past| !is_told_elsewhere(&past.group, &still_failing, &have_failed));
-    over.sort_by_key(|past| !past.group.kind().is_an_incident());
-    over
-}
-
-fn is_of_bad_runs(entry: &AttentionEntry) -> bool {
-    let main = &entry.main;
-    main.kind() == ProblemKind::BadRuns || (main.kind() == ProblemKind::Warning && *main.finding().check == RECURRING)
-}
-
-fn is_told_elsewhere(group: &CauseGroup, still_failing: &[JobId], have_failed: &[JobId]) -> bool {
-    let is_overtaken = group.jobs().iter().all(|job| still_failing.contains(job));
-    if is_overtaken && matches!(group.kind(), ProblemKind::BadRuns | ProblemKind::Warning) {
-        return true;
+/// A bad spell of a job that goes on failing is not over.
+fn worth_telling<'a>(over: Vec<PastTrouble<'a>>, open: &[AttentionEntry]) -> Vec<PastTrouble<'a>> {
+    let failing = open.iter().filter(|entry| entry.problems().any(is_of_bad_runs));
+    let still_failing = ascending(failing.flat_map(AttentionEntry::jobs));
+    let mut kept = Vec::new();
+    for past in over.into_iter().filter(|past| !is_trivial(past)) {
+        if !matches!(past.group.kind(), ProblemKind::BadRuns | ProblemKind::Warning) {
+            kept.push(past);
+        } else if let Some(group) = past.group.without(&still_failing) {
+            kept.push(PastTrouble { group, ..past });
+        }
     }
-    let is_about_failures = [&RECURRING, &NOISY_ALERT, &MASKED_INCIDENT].contains(&group.finding().check);
-    is_about_failures && group.jobs().iter().all(|job| have_failed.contains(job))
+    kept.sort_by_key(|past| !past.group.kind().is_an_incident());
+    kept
+}
+
+fn is_of_bad_runs(problem: &ProblemView) -> bool {
+    let kind = problem.kind();
+    kind == ProblemKind::BadRuns || (kind == ProblemKind::Warning && *problem.finding().check == RECURRING)
+}
+
+/// Once they are over, a delay, a few missed slots and a warning about other trouble leave the reader nothing to know.
+fn is_trivial(past: &PastTrouble) -> bool {
+    let group = &past.group;
+    if group.kind() == ProblemKind::MissedSlots {
+        return group.problems().all(was_soon_made_up_for);
+    }
+    [&RECURRING, &NOISY_ALERT, &MASKED_INCIDENT, &LATE_RUN].contains(&group.finding().check)
+}
+
+fn was_soon_made_up_for(problem: &ProblemView) -> bool {
+    problem.recovery().is_some_and(|good| good.run.at.since(problem.from()) <= LONGEST_BLIP)
 }
 
 /// A job that failed in several ways is told of once, by its latest fault.

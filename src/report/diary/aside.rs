@@ -1,6 +1,7 @@
 //! What has happened since the period ended. It changes the page, and no verdict or JSON field.
 
-use crate::audit::{JobSpan, ProblemView, View};
+use crate::audit::{JobSpan, ProblemKind, ProblemView, View};
+use crate::checks::{Class, RECURRING};
 use crate::history::JobId;
 use crate::time::Time;
 
@@ -35,14 +36,25 @@ impl<'a> Aside<'a> {
         if !then.kind().is_an_incident() {
             return Some(Mended::Lifted);
         }
+        if then.kind() == ProblemKind::BadRuns && jobs.iter().any(|job| self.keeps_failing(*job)) {
+            return None;
+        }
         let audit = self.now.audit;
         let good_runs = jobs.iter().map(|job| audit.first_good_run(*job, self.now.window.from));
         let times: Vec<Option<Time>> = good_runs.map(|good| Some(audit.run(good?).run.at)).collect();
         // One job that runs shows that the scheduler is back.
         if then.kind().is_of_the_scheduler() {
-            return times.into_iter().flatten().min().map(Mended::At);
+            return Some(times.into_iter().flatten().min().map_or(Mended::Lifted, Mended::At));
         }
         times.into_iter().collect::<Option<Vec<Time>>>()?.into_iter().max().map(Mended::At)
+    }
+
+    /// For such a job, one good run mends nothing.
+    fn keeps_failing(self, job_now: JobId) -> bool {
+        let mut open = self.now.audit.findings.iter().filter(|finding| finding.open);
+        open.any(|finding| {
+            *finding.check == RECURRING && finding.cause.class != Class::Scheduler && finding.jobs == [job_now]
+        })
     }
 
     /// The incidents that have begun since, in jobs of which the page does not tell the same cause already.

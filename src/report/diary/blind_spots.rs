@@ -80,6 +80,10 @@ fn is_unproven(view: &View, index: JobId) -> bool {
 /// A slot of the period passed after the job's last run, and the audit could not prove it missed.
 fn looks_overdue(view: &View, index: JobId) -> bool {
     let (job, window) = (view.job(index), view.window);
+    // A job that ran in the period, and has run since, most likely had another schedule then.
+    if job.has_later_runs && view.runs_of(index).next().is_some() {
+        return false;
+    }
     let last = job.runs.last();
     let known_since = last.map(|run| run.last_seen()).or(job.created_at);
     let zone = view.audit.history.profile_of(job).zone;

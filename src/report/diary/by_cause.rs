@@ -78,6 +78,17 @@ impl<'a> CauseGroup<'a> {
         self.earlier.push(std::mem::replace(&mut self.latest, later));
     }
 
+    /// The same in its other jobs. `None` if it has no others.
+    pub fn without(&self, jobs: &[JobId]) -> Option<CauseGroup<'a>> {
+        if self.jobs().is_empty() {
+            return Some(self.clone());
+        }
+        let mut earlier: Vec<ProblemView> =
+            self.problems().filter_map(|problem| problem.only(|span| !jobs.contains(&span.job))).collect();
+        let latest = earlier.pop()?;
+        Some(CauseGroup { standing: self.standing, latest, earlier })
+    }
+
     /// Oldest first.
     pub fn problems(&self) -> impl Iterator<Item = &ProblemView<'a>> + Clone {
         self.earlier.iter().chain([&self.latest])

@@ -22,7 +22,7 @@ fn state(diary: &Diary, agenda: &Agenda, has_fresh_trouble: bool) -> String {
     let voice = diary.view.voice();
     let (of_the_scheduler, of_jobs): (Vec<_>, Vec<_>) =
         agenda.open.iter().partition(|entry| entry.main.kind().is_of_the_scheduler());
-    let jobs: usize = of_jobs.iter().map(|entry| entry.main.jobs().len()).sum();
+    let jobs: usize = of_jobs.iter().map(|entry| entry.jobs().len()).sum();
     if !of_the_scheduler.is_empty() && jobs > 0 {
         let jobs = Count::jobs(jobs);
         return tell!(voice, en: "the scheduler and {jobs} need you", zh: "调度器和 {jobs}需要处理", jobs);

@@ -17,7 +17,7 @@ const OTHERS_SHOWN: usize = 2;
 
 /// Whether the last diary told of all of it: no job and no problem has been added since.
 pub fn was_told(view: &View, entry: &AttentionEntry, before: Option<&View>) -> bool {
-    let mut problems = others_worth_telling(entry).into_iter().chain([&entry.main]);
+    let mut problems = others_worth_telling(entry).into_iter().chain([&entry.main]).chain(&entry.likewise);
     problems.all(|problem| was_open_before(view, problem, before))
 }
 
@@ -36,15 +36,19 @@ pub fn in_full(page: Notation, entry: &AttentionEntry, present: &View) -> Vec<Li
     let finding = quoted_finding(page, main);
     let mut sentences = Vec::new();
     if let Some(recurring) = entry.problems().find(|problem| *problem.finding().check == RECURRING) {
-        sentences.extend(how_often(page, recurring, finding));
+        sentences.extend(how_often(page, recurring, finding, main.jobs().len() == 1));
     }
     if !is_a_bare_miss(page.view, main) {
         sentences.push(page.finding(finding, DETAIL));
     }
+    if let others @ [.., latest] = &main.other_faults()[..] {
+        sentences.push(Line::from(page.view.had_another_fault(others.len())).and(page.finding(latest, BRIEF)));
+    }
+    sentences.extend(page.view.like_one_shots(entry).map(Line::from));
     if let Some(second) = page.view.second_fault(finding) {
         sentences.push(also(page, None).and(page.finding(second, BRIEF)));
     }
-    sentences.extend(page.view.advice(entry.main.finding()).map(|advice| Line::default().prose(&advice)));
+    sentences.extend(page.view.advice_on(main).map(|advice| Line::default().prose(&advice)));
     let others = others_worth_telling(entry).into_iter().filter(|other| *other.finding().check != RECURRING);
     sentences.extend(others.take(OTHERS_SHOWN).map(|other| other_problem(page, other, main)));
     let mut lines = vec![heading(page, entry)];
@@ -64,6 +68,7 @@ pub fn in_a_line(page: Notation, entry: &AttentionEntry, present: &View) -> Line
     } else {
         line = line.text(Words::COLON.of(page.voice)).and(page.finding(quoted_finding(page, main), BRIEF));
     }
+    let line = page.sentences(std::iter::once(line).chain(page.view.like_one_shots(entry).map(Line::from)));
     line.text(" ").then(Tone::Literal, why(page, main, present))
 }
 
@@ -107,7 +112,7 @@ fn quoted_finding<'a>(page: Notation<'a>, problem: &ProblemView<'a>) -> &'a Find
 }
 
 /// How often it goes wrong, unless the finding that is quoted says that.
-fn how_often(page: Notation, recurring: &ProblemView, quoted: &Finding) -> Option<Line> {
+fn how_often(page: Notation, recurring: &ProblemView, quoted: &Finding, is_alone: bool) -> Option<Line> {
     let view = page.view;
     let voice = page.voice;
     if *quoted.check == RECURRING {
@@ -121,7 +126,12 @@ fn how_often(page: Notation, recurring: &ProblemView, quoted: &Finding) -> Optio
     let bad = view.runs_of(job).filter(|judged| judged.verdict.is_bad()).count();
     if quoted.jobs != [job] || bad == runs {
         let name = view.name(job);
-        return Some(tell!(voice, en: "{name} has failed on and off this week.", zh: "{name} 近一周时好时坏。").into());
+        let week = view.bad_runs_of_the_week(job);
+        return Some(if is_alone {
+            week.into()
+        } else {
+            tell!(voice, en: "{name}: {week}", zh: "{name}：{week}").into()
+        });
     }
     let running = match bad_days_in_a_row(page, job) {
         0 | 1 => String::new(),

@@ -37,6 +37,7 @@ fn ending(page: Notation, past: &PastTrouble) -> Option<String> {
     let group = &past.group;
     match past.mended {
         Some(Mended::At(at)) => return Some(fine_again(page, at, group)),
+        Some(Mended::Lifted) if group.kind() == ProblemKind::Outage => return None,
         Some(Mended::Lifted) => return Some(tell!(page.voice, en: "Over since then.", zh: "此后已解除。")),
         None => {}
     }

@@ -72,7 +72,7 @@ fn add_open_trouble(doc: &mut Doc, diary: &Diary, entries: &[AttentionEntry], pr
     }
     let mut lines = Vec::new();
     for entry in more.iter().chain(&told) {
-        lines.push(JobLine { jobs: entry.main.jobs(), line: open::in_a_line(page, entry, present) });
+        lines.push(JobLine { jobs: entry.jobs(), line: open::in_a_line(page, entry, present) });
     }
     let heading = if more.is_empty() {
         page.voice.pick("Still open", "仍未解决")
@@ -188,6 +188,6 @@ fn closing_sentences(diary: &Diary, agenda: &Agenda) -> Vec<Line> {
 
 fn quiet_jobs(diary: &Diary, agenda: &Agenda) -> usize {
     let of_jobs = agenda.open.iter().filter(|entry| !entry.main.kind().is_of_the_scheduler());
-    let troubled = ascending(of_jobs.flat_map(|entry| entry.main.jobs()));
+    let troubled = ascending(of_jobs.flat_map(AttentionEntry::jobs));
     diary.work.iter().filter(|work| work.heartbeat().is_some() && !troubled.contains(&work.job)).count()
 }

@@ -2,6 +2,7 @@
 
 use super::notation::Notation;
 use super::reports::{Alarm, LostReports, Quotation};
+use crate::history::JobId;
 use crate::report::command;
 use crate::report::doc::{Line, Tone};
 use crate::say::{Words, tell};
@@ -61,18 +62,25 @@ pub fn lost_reports(page: Notation, lost: &LostReports) -> Line {
     }
 }
 
-/// A line for each of the first `most`, and one that names the jobs of the rest.
+/// A line for each of the first `most`, and one that names the jobs of the rest. Jobs that say the same share a line.
 pub fn news(page: Notation, quotations: &[Quotation], most: usize) -> Vec<Line> {
-    let shown = if quotations.len() <= most { quotations.len() } else { most - 1 };
-    let (first, rest) = quotations.split_at(shown);
-    let mut lines: Vec<Line> = first.iter().map(|quotation| news_line(page, quotation)).collect();
+    let mut by_text: Vec<(&str, Vec<JobId>)> = Vec::new();
+    for quotation in quotations {
+        match by_text.iter_mut().find(|(text, _)| *text == quotation.text) {
+            Some((_, jobs)) => jobs.push(quotation.run.key.job),
+            None => by_text.push((&quotation.text, vec![quotation.run.key.job])),
+        }
+    }
+    let shown = if by_text.len() <= most { by_text.len() } else { most - 1 };
+    let (first, rest) = by_text.split_at(shown);
+    let mut lines: Vec<Line> = first.iter().map(|(text, jobs)| news_line(page, jobs, text)).collect();
     if !rest.is_empty() {
-        let jobs: Vec<_> = rest.iter().map(|quotation| quotation.run.key.job).collect();
+        let jobs: Vec<JobId> = rest.iter().flat_map(|(_, jobs)| jobs.iter().copied()).collect();
         lines.push(tell!(page.voice, en: "Also {names}", zh: "另有 {names}", names = page.some_names(&jobs)).into());
     }
     lines
 }
 
-fn news_line(page: Notation, quotation: &Quotation) -> Line {
-    Line::from(page.view.name(quotation.run.key.job)).text(Words::COLON.of(page.voice)).quote(&quotation.text)
+fn news_line(page: Notation, jobs: &[JobId], text: &str) -> Line {
+    Line::from(page.all_names(jobs)).text(Words::COLON.of(page.voice)).quote(text)
 }

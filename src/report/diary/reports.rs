@@ -62,7 +62,7 @@ impl<'a> Reports<'a> {
             if view.job(work.job).is_our_own() || !view.audit.rules[work.job].in_diary {
                 continue;
             }
-            let count = work.reports().count();
+            let count = work.reports().filter(has_text).count();
             let has_a_line = reports.add_a_line(view, work, count > FEW_A_DAY * period.days() as usize);
             if !has_a_line {
                 reports.others += count;

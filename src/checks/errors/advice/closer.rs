@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::failed_run::FailedRun;
 use crate::checks::errors::{ErrorSource, Remedy, crash_site};
+use crate::history::Delivery;
 use crate::say::{Message, say};
 use crate::text::{built_in, is_a_plain_name};
 
@@ -16,6 +17,16 @@ pub fn sentence(remedy: Remedy, failed: &FailedRun) -> Option<Message> {
         Remedy::Crash => crash(failed),
         Remedy::KeyRefused => refused_by_a_service(failed),
         Remedy::ScriptMissing => misplaced_script(failed.error),
+        Remedy::RateLimit if failed.source == ErrorSource::Delivery => Some(say!(
+            en: "The chat service refused messages that came too fast. Move the job a few minutes away from your \
+                 others, or shorten a report that goes in several parts. `why --full` shows the text that was lost.",
+            zh: "消息发得太密，被聊天服务拒绝。请让该任务与其他任务错开几分钟；若报告要分多条发送，请缩短它。\
+                 `why --full` 可查看丢失的内容。",
+        )),
+        Remedy::AgentsSendFailed if failed.run.delivery == Delivery::Delivered => Some(say!(
+            en: "The scheduler did deliver its answer, and only the agent's own send failed. Tell it only to answer.",
+            zh: "调度器已送达它的回答，失败的只是智能体自己的发送。请让它只给出回答。",
+        )),
         _ => None,
     }
 }

@@ -41,6 +41,10 @@ pub fn of(remedy: Remedy) -> Option<Message> {
         Remedy::NoSuchModel => {
             ("That model or provider is not on offer to this account.", "该账户无法使用这个模型或服务商。")
         }
+        Remedy::ModelNotAllowed => (
+            "Your own config does not allow that model: add it to the list of models there.",
+            "你自己的配置不允许使用这个模型：请把它加入配置中的模型列表。",
+        ),
         Remedy::ModelDrift => (
             "The default model has changed since the job was made: ask the agent to pin a provider and a model on it.",
             "默认模型在任务创建后变过：请让智能体为该任务固定服务商和模型。",

@@ -41,6 +41,7 @@ fn on_the_model(remedy: Remedy) -> Option<ControlInWords> {
         | Remedy::SpentQuota
         | Remedy::QuotaHold(_)
         | Remedy::ContentFilter
+        | Remedy::ModelNotAllowed
         | Remedy::ContextTooSmall => (Control::SetModel, "Or choose another model", "也可以换一个模型"),
         Remedy::NoModel => (Control::SetDefaultModel, "Choose one", "请指定一个"),
         Remedy::NoSuchModel | Remedy::ModelTooLarge | Remedy::BadToolCalls => {

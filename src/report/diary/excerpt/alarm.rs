@@ -66,8 +66,11 @@ fn raises_an_alarm(line: &ReportLine, job: &Job, phrases: &Phrases) -> bool {
     !is_denied && !is_its_title && !is_a_price && !is_over
 }
 
-/// As in `Warnings: 0` or `0 critical`.
+/// As in `Warnings: 0` or `0 critical`, or in the row `Warnings, 0` of a table.
 fn counts_none(text: &str) -> bool {
+    if text.ends_with(", 0") {
+        return true;
+    }
     let value = text.split_once([':', '：']).map_or(text, |(_, value)| value);
     let value = value.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
     let first_word = value.split(|c: char| !c.is_alphanumeric() && c != '.').next().unwrap_or_default();

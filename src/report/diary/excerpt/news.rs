@@ -9,6 +9,7 @@ use super::fitting::{first_sentence, joined};
 use super::lines::{LinePlace, ReportLine, lines_of};
 use super::masthead::{after_a_greeting, after_the_titles, is_chatter};
 use super::words::{are_alike, undated};
+use crate::config::PhraseKind;
 use crate::history::Job;
 use crate::prose::Phrases;
 use crate::text::built_in;
@@ -29,7 +30,7 @@ pub fn news(report: &str, earlier: &[&str], job: &Job, phrases: &Phrases) -> Opt
     let news =
         if whole.width() <= WIDTH { whole } else { summary(content).or_else(|| lead(content, &usual, phrases))? };
     let is_as_before = usual.iter().any(|line| line.contains(&undated(&news)));
-    if is_as_before || news.width() > WIDTH || !is_a_statement(&news) {
+    if is_as_before || news.width() > WIDTH || !is_a_statement(&news) || phrases.holds(PhraseKind::Calm, &news) {
         return None;
     }
     Some(news)
@@ -80,8 +81,9 @@ fn is_a_statement(text: &str) -> bool {
     static ABOUT_ITSELF: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
             r"(?xi) (?-u:\b) (?: sent | delivered | posted | completed? | done | started | finished | successful(?:ly)?
+                | backed\x20up | created | saved | uploaded | pushed | synced
                 | i | i'm | i've | i'll | my | you | your ) (?-u:\b)
-              | 已发送 | 已推送 | 已生成 | 已保存 | 已更新 | 已完成 | 完毕 | 完成 | 成功 | 无需 | 提醒 | 我 | 你 | 抓到 | 拿到",
+              | 已备份 | 已同步 | 已发送 | 已推送 | 已生成 | 发送给 | 已保存 | 已更新 | 已完成 | 完毕 | 完成 | 成功 | 无需 | 提醒 | 我 | 你 | 抓到 | 拿到",
         )
     });
     if after_a_greeting(text).is_some() || text.contains(['?', '？']) || text.ends_with([':', '：', '…']) {

@@ -119,3 +119,14 @@ fn an_all_clear_is_no_alarm() {
         assert_eq!(alarm(report, &job, true, &phrases), None, "{report}");
     }
 }
+
+#[test]
+fn a_receipt_or_an_all_clear_is_no_news_and_a_count_of_zero_no_alarm() {
+    let (job, phrases) = tides();
+    for routine in ["Backed up 412 charts.", "All 12 gauges are healthy."] {
+        assert_eq!(news(routine, &[], &job, &phrases), None, "{routine}");
+    }
+    let table = |faults: u32| format!("| State | Gauges |\n|--|--|\n| ⚠️ Faulty | {faults} |");
+    assert_eq!(alarm(&table(0), &job, true, &phrases), None);
+    assert!(alarm(&table(2), &job, true, &phrases).is_some());
+}

@@ -67,7 +67,7 @@ impl RunView<'_> {
 
     fn assess(&self) -> Option<Assessment> {
         let response = self.run.response.as_ref()?;
-        self.with_answer(|answer| prose::read(answer, self.known.impression_of(response, self.phrases), self.phrases))
+        self.with_answer(|answer| self.known.assess(self.job, response, answer, self.phrases))
     }
 
     /// Lends the answer as `prose` takes it, if the job wrote one.
@@ -84,7 +84,8 @@ impl RunView<'_> {
             role: self.role,
             is_role_configured: self.rules.role.is_some(),
             watches_systems: self.is_a_watcher,
-            earlier: self.earlier,
+            usual_length: prose::usual::length(self.earlier),
+            is_usually_calm: &|| prose::usual::is_calm(self.earlier, self.phrases),
         };
         let is_its_own = !matches!(response.defect, Some(Defect::Placeholder | Defect::RuntimeError));
         is_its_own.then(|| read(&answer))

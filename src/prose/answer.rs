@@ -3,10 +3,7 @@
 use std::ops::Range;
 
 use crate::config::JobRole;
-use crate::history::{Kind, Outcome, Response, Run};
-
-/// How many earlier answers make a job's habit.
-const HABIT: std::ops::RangeInclusive<usize> = 3..=12;
+use crate::history::Kind;
 
 pub struct Answer<'a> {
     pub text: &'a str,
@@ -24,25 +21,14 @@ pub struct Answer<'a> {
     pub is_role_configured: bool,
     /// It is a monitor of systems, and not of prices or the weather.
     pub watches_systems: bool,
-    /// The job's runs before this one, oldest first.
-    pub earlier: &'a [Run],
+    /// The bytes that three in four of the job's usual answers reach. `None` before it has a habit.
+    pub usual_length: Option<usize>,
+    /// Whether it has a habit, and none of its usual answers opens with trouble.
+    pub is_usually_calm: &'a dyn Fn() -> bool,
 }
 
-impl<'a> Answer<'a> {
-    /// What the job said in its latest runs, unless they are too few to be a habit.
-    pub fn usual_answers(&self) -> Option<impl Iterator<Item = &'a str> + Clone + use<'a>> {
-        let spoke = |run: &&Run| run.outcome == Outcome::Success && run.silence.is_none();
-        let responses = self.earlier.iter().rev().filter(spoke).filter_map(|run| run.response.as_ref());
-        let own = responses.filter(|response| response.defect.is_none());
-        let answers = own.map(Response::as_written).take(*HABIT.end());
-        answers.clone().nth(HABIT.start() - 1).map(|_| answers)
-    }
-
-    /// Whether three in four of the usual answers are at least so many bytes long.
+impl Answer<'_> {
     pub fn usually_reaches(&self, length: usize) -> bool {
-        let Some(usual) = self.usual_answers() else { return false };
-        let shorter = usual.clone().filter(|earlier| earlier.len() < length);
-        // Most answers are of the usual length, and the first few show it.
-        shorter.clone().nth(HABIT.end() / 4).is_none() && shorter.count() * 4 <= usual.count()
+        self.usual_length.is_some_and(|usual| usual >= length)
     }
 }

@@ -15,7 +15,7 @@ pub enum Conclusion {
 }
 
 /// The gravest sign in an answer.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Admission {
     pub feature: Feature,
     pub conclusion: Conclusion,
@@ -23,7 +23,7 @@ pub struct Admission {
     pub at: Range<usize>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Assessment {
     pub admission: Option<Admission>,
     /// It says that something went wrong and was then put right.

@@ -30,6 +30,7 @@ mod sieve;
 mod table;
 #[cfg(test)]
 mod tests;
+pub mod usual;
 
 pub use answer::Answer;
 pub use assessment::{Admission, Assessment, Conclusion};
@@ -53,6 +54,10 @@ impl FirstImpression {
             words_may_hold_a_sign: features::words_may_hold_a_sign(text, phrases),
         }
     }
+
+    pub fn calls_for_a_close_reading(self, answer: &Answer) -> bool {
+        self.words_may_hold_a_sign || features::context_may_give_a_sign(answer)
+    }
 }
 
 /// What the rules and the score together make of an answer.
@@ -62,7 +67,7 @@ pub fn read(answer: &Answer, impression: FirstImpression, phrases: &Phrases) -> 
 
 /// Most answers are spared a close reading.
 pub fn read_by_rules(answer: &Answer, impression: FirstImpression, phrases: &Phrases) -> Assessment {
-    if impression.words_may_hold_a_sign || features::context_may_give_a_sign(answer) {
+    if impression.calls_for_a_close_reading(answer) {
         return read_closely(answer, phrases);
     }
     Assessment::default()

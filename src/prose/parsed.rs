@@ -161,10 +161,13 @@ impl<'a> ParsedAnswer<'a> {
             if !is_a_heading && (is_a_story || has_figures(text)) {
                 lines_with_figures.push(line);
             }
+            lines_with_figures.dedup();
             word_count += words(text);
+            if lines_with_figures.len() >= REPORT_LINES || word_count >= REPORT_WORDS {
+                return true;
+            }
         }
-        lines_with_figures.dedup();
-        lines_with_figures.len() >= REPORT_LINES || word_count >= REPORT_WORDS
+        false
     }
 
     /// The sentences and fenced lines that report, each with the index of its line.

@@ -81,10 +81,30 @@ impl<'a> Sentence<'a> {
 
 /// A measure of length that is fair between scripts: two characters of one without spaces count as a word.
 pub fn words(text: &str) -> usize {
-    let is_unspaced = |c: char| c.is_alphabetic() && matches!(u32::from(c), 0x0e00..0x0e80 | 0x2e80..0xa000);
-    let spaced = text.split(|c: char| c.is_whitespace() || is_unspaced(c));
-    spaced.filter(|word| word.contains(char::is_alphabetic)).count()
-        + text.chars().filter(|c| is_unspaced(*c)).count().div_ceil(2)
+    let mut spaced_words = 0;
+    let mut unspaced_characters: usize = 0;
+    let mut is_counted = false;
+    for c in text.chars() {
+        if is_unspaced(c) {
+            unspaced_characters += 1;
+            is_counted = false;
+        } else if c.is_whitespace() {
+            is_counted = false;
+        } else if !is_counted && c.is_alphabetic() {
+            spaced_words += 1;
+            is_counted = true;
+        }
+    }
+    spaced_words + unspaced_characters.div_ceil(2)
+}
+
+fn is_unspaced(c: char) -> bool {
+    match u32::from(c) {
+        // The common Chinese characters, which spares them a search of Unicode's tables.
+        0x4e00..0xa000 => true,
+        0x0e00..0x0e80 | 0x2e80..0x4e00 => c.is_alphabetic(),
+        _ => false,
+    }
 }
 
 /// The sentences outside code fences.

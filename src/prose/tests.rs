@@ -62,7 +62,8 @@ impl Asked {
             role: self.role.unwrap_or(PHRASES.role_of(&self.job)),
             is_role_configured: self.role.is_some(),
             watches_systems: self.role == Some(JobRole::Monitor) || PHRASES.is_a_watcher(&self.job),
-            earlier: &self.job.runs,
+            usual_length: usual::length(&self.job.runs),
+            is_usually_calm: if usual::is_calm(&self.job.runs, &PHRASES) { &|| true } else { &|| false },
         }
     }
 
@@ -493,7 +494,8 @@ proptest! {
             role: PHRASES.role_of(&asked.job),
             is_role_configured: false,
             watches_systems: false,
-            earlier: &[],
+usual_length: None,
+is_usually_calm: &|| false,
         };
         let parsed = ParsedAnswer::of(&answer, &PHRASES);
         prop_assert_eq!(parsed.outline.own.len(), text.len());

@@ -46,7 +46,9 @@ impl Reading<'_> {
             return (keep_ends(&safe, RESPONSE_BYTES).into(), Some(Unmasked::new(as_written)));
         }
         let kept = ArcStr::from(as_written);
-        self.answers_without_secrets.insert(&kept, kept.clone());
+        if text.len() <= RESPONSE_BYTES {
+            self.answers_without_secrets.insert(&kept, kept.clone());
+        }
         (kept, None)
     }
 

@@ -5,33 +5,37 @@ use std::sync::{PoisonError, RwLock};
 use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
-/// With these two bounds, a memo holds on to at most 64 MB of text that nothing else needs.
-const MOST_TEXTS: usize = 16_000;
-const LONGEST_TEXT: usize = 4_000;
+/// The most text that a memo holds on to.
+const MOST_BYTES: usize = 16 << 20;
 
 /// Shared by all threads. It may forget, so a value must follow from its text alone.
-pub struct TextMemo<V>(RwLock<FxHashMap<ArcStr, V>>);
+pub struct TextMemo<V>(RwLock<Known<V>>);
+
+struct Known<V> {
+    values: FxHashMap<ArcStr, V>,
+    bytes: usize,
+}
 
 impl<V> Default for TextMemo<V> {
     fn default() -> Self {
-        TextMemo(RwLock::default())
+        TextMemo(RwLock::new(Known { values: FxHashMap::default(), bytes: 0 }))
     }
 }
 
 impl<V: Clone> TextMemo<V> {
     pub fn get(&self, text: &str) -> Option<V> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).get(text).cloned()
+        self.0.read().unwrap_or_else(PoisonError::into_inner).values.get(text).cloned()
     }
 
     pub fn insert(&self, text: &ArcStr, value: V) {
-        if text.len() > LONGEST_TEXT {
-            return;
-        }
         let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        if known.len() == MOST_TEXTS {
-            known.clear();
+        if known.bytes > MOST_BYTES {
+            known.values.clear();
+            known.bytes = 0;
         }
-        known.insert(text.clone(), value);
+        if known.values.insert(text.clone(), value).is_none() {
+            known.bytes += text.len();
+        }
     }
 
     pub fn get_or_work_out(&self, text: &ArcStr, work_out: impl FnOnce() -> V) -> V {
@@ -54,9 +58,8 @@ mod tests {
         assert_eq!(memo.get_or_work_out(&"calm".into(), || 1), 1);
         assert_eq!(memo.get_or_work_out(&"calm".into(), || 2), 1);
         assert_eq!(memo.get_or_work_out(&"Calm".into(), || 3), 3);
-        for number in 0..MOST_TEXTS {
-            memo.insert(&number.to_string().into(), 0);
-        }
+        memo.insert(&"x".repeat(MOST_BYTES).into(), 0);
+        memo.insert(&"rough".into(), 0);
         assert_eq!(memo.get("calm"), None);
     }
 }

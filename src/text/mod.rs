@@ -18,7 +18,9 @@ pub use wrapping::is_wrapping;
 /// Compiles a pattern that is part of the program. Its tests would fail on a mistake.
 #[expect(clippy::expect_used, reason = "no input reaches this")]
 pub fn built_in(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a built-in pattern is valid")
+    // The states that a large pattern meets in Chinese text overflow the usual cache, which then starts afresh.
+    const CACHE_BYTES: usize = 16 << 20;
+    regex::RegexBuilder::new(pattern).dfa_size_limit(CACHE_BYTES).build().expect("a built-in pattern is valid")
 }
 
 #[expect(clippy::expect_used, reason = "no input reaches this")]

@@ -118,3 +118,16 @@ fn a_bare_status_is_never_called_verified() {
     assert_eq!(column(&bench.runs(), "confidence"), ["unverified"]);
     assert!(column(&list(&bench.audit()["not_checked"]), "code").contains(&"tools-failed".to_owned()));
 }
+
+#[test]
+fn a_repeated_answer_is_judged_in_its_own_circumstances() {
+    let mut home = Home::new(Era::V0_21);
+    let job = home.add(Job::agent("Evening chores").cron("0 * * * *"));
+    home.runs(&job, 4, Run::answered("Done."));
+    for day in 0..14 {
+        home.run(&job, Run::answered(format!("Pier {day}: high water is 4.2 m, and the wind is calm. ").repeat(6)));
+    }
+    home.run(&job, Run::answered("Done."));
+    let verdicts = column(&Bench::of(&home).runs(), "verdict");
+    assert_eq!((verdicts[3].as_str(), verdicts[18].as_str()), ("ok", "silent_success"));
+}

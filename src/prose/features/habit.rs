@@ -8,7 +8,6 @@ use crate::prose::feature::{Feature, Sign};
 use crate::prose::figures;
 use crate::prose::parsed::{OtherContent, ParsedAnswer};
 use crate::prose::sentences::{Sentence, words};
-use crate::text::head;
 
 /// A job whose answers have fewer bytes than this does not usually report.
 const SHORTEST_REPORT: usize = 240;
@@ -19,8 +18,6 @@ const SHORTEST_SENTENCES: usize = 80;
 const LONGEST_SCRAP: usize = 12;
 const BARE_WORDS: usize = 3;
 const LONGEST_DONE: usize = 40;
-/// The bytes of an earlier answer in which its own trouble would stand.
-const OPENING: usize = 400;
 
 /// Under a quarter of the length that three in four earlier answers reach.
 pub fn is_far_shorter(answer: &Answer) -> bool {
@@ -40,7 +37,7 @@ pub fn sign(parsed: &ParsedAnswer) -> Option<Sign> {
         return None;
     }
     // Before a job has a habit, its name may say that it reports.
-    let is_named_a_report = || answer.usual_answers().is_none() && parsed.phrases.holds(Product, answer.job_name);
+    let is_named_a_report = || answer.usual_length.is_none() && parsed.phrases.holds(Product, answer.job_name);
     if is_only_done(parsed) && (is_far_shorter(answer) || is_named_a_report()) {
         return Some(Feature::BareDone.at(&all));
     }
@@ -84,14 +81,10 @@ pub fn is_against_habit(doubt: &Sign, signs: &[Sign], parsed: &ParsedAnswer) -> 
         return false;
     }
     let is_shorter = signs.iter().any(|sign| sign.feature == Feature::FarShorter);
-    let is_usually_calm = || {
-        let usual = parsed.answer.usual_answers();
-        usual.is_some_and(|mut usual| !usual.any(|text| parsed.phrases.may_hold_a_cue(head(text, OPENING))))
-    };
     let opens_the_answer = parsed.sentences.iter().take(2).any(|sentence| sentence.at == doubt.at);
     is_shorter
         || (parsed.other_content == OtherContent::Nothing
             && opens_the_answer
             && matches!(doubt.feature, Feature::ErrandTrouble | Feature::LooseSetback)
-            && is_usually_calm())
+            && (parsed.answer.is_usually_calm)())
 }

@@ -1,2 +1,2 @@
 -- Every record of one kind, in the order of the file.
-SELECT rowid, body FROM records NOT INDEXED WHERE kind = ?1;
+SELECT rowid, body, profile FROM records NOT INDEXED WHERE kind = ?1;

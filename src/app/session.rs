@@ -1,7 +1,5 @@
 //! From a request to a finished audit: the config, the sources, the present and the window.
 
-use std::collections::HashSet;
-
 use chrono::NaiveDate;
 
 use super::audited::{Audited, zone_of};
@@ -65,7 +63,7 @@ impl<'a> Session<'a> {
     pub fn present(&self) -> Result<(Time, Zone)> {
         let clock = self.request.machine.clock;
         // Only a glance at the sources tells their newest record and their zone.
-        let glance = self.read(&Depth { since: Time::MAX, lookback: 3, whole: HashSet::new() })?;
+        let glance = self.read(&Depth::new(Time::MAX, 3))?;
         let zone = self.request.zone.unwrap_or_else(|| zone_of(&glance, &self.request));
         let now = match self.request.now {
             None => clock,
@@ -159,7 +157,7 @@ impl<'a> Session<'a> {
         let (mut audit, mut states) = self.judge_to(&depth, now)?;
         let cut_short = audit.cut_short(depth.since);
         if !cut_short.is_empty() {
-            depth.whole.extend(cut_short);
+            depth.earlier.extend(cut_short);
             drop(audit);
             (audit, states) = self.judge_to(&depth, now)?;
         }
@@ -171,7 +169,7 @@ impl<'a> Session<'a> {
 
     /// Deep enough for baselines, and for the windows of the config's rules.
     pub(super) fn depth(&self, since: Time) -> Depth {
-        let mut depth = Depth { since, lookback: LOOKBACK_RUNS, whole: HashSet::new() };
+        let mut depth = Depth::new(since, LOOKBACK_RUNS);
         for rule in &self.config.alert {
             match rule.condition.window {
                 Window::Runs(runs) => depth.lookback = depth.lookback.max(runs.saturating_add(LOOKBACK_RUNS / 2)),

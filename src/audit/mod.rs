@@ -54,7 +54,8 @@ pub use subject::{PastIncidents, Subject};
 pub use view::View;
 
 use crate::checks::{
-    BASELINE_RUNS, Declared, JobView, KnownAnswers, LATE, RECURRING_WITHIN, Rule, RunKey, Timetable, Verdict,
+    BASELINE_RUNS, Declared, JobView, KnownAnswers, LATE, RECURRING_WITHIN, RUNS_BEFORE_A_SILENCE, Rule, RunKey,
+    Timetable, Verdict,
 };
 use crate::config::{Config, JobRules, fill_in_cost};
 use crate::history::{History, Job, JobId, JobState, Run, Schedule};
@@ -119,26 +120,40 @@ impl Audit {
         audit
     }
 
-    /// The jobs that were read only in part, and whose state at `since` may have begun in the part that was not.
-    pub fn cut_short(&self, since: Time) -> Vec<ArcStr> {
-        let mut ids = Vec::new();
-        for (id, job) in self.history.jobs_with_ids() {
-            if job.has_earlier_runs && (!self.was_seen_working_before(id, since) || self.may_recur(id)) {
-                ids.push(job.id.clone());
+    /// The jobs that were read only in part, and whose state at `since` may have begun in the part that was not. Each
+    /// comes with the time from which it must be read.
+    pub fn cut_short(&self, since: Time) -> Vec<(ArcStr, Time)> {
+        let mut needed: BTreeMap<ArcStr, Time> = BTreeMap::new();
+        for (id, job) in self.history.jobs_with_ids().filter(|(_, job)| job.has_earlier_runs) {
+            let from = self.needed_from(id, since);
+            if from < since {
+                // Two profiles can hold one id.
+                let earliest = needed.entry(job.id.clone()).or_insert(from);
+                *earliest = from.min(*earliest);
             }
         }
-        ids
+        needed.into_iter().collect()
     }
 
-    /// Whether the runs that have a full baseline hold a calm one, and a message if the job owes any.
-    fn was_seen_working_before(&self, job: JobId, since: Time) -> bool {
+    /// The runs that have a full baseline must hold a calm one, and a message if the job owes any.
+    fn needed_from(&self, id: JobId, since: Time) -> Time {
+        let job = &self.history.jobs[id];
         let mut was_calm = false;
-        let mut has_spoken = !self.history.jobs[job].owes_messages;
-        for judged in self.runs_of(job).skip(BASELINE_RUNS).take_while(|judged| judged.run.at < since) {
+        let mut has_spoken = !job.owes_messages;
+        for judged in self.runs_of(id).skip(BASELINE_RUNS).take_while(|judged| judged.run.at < since) {
             was_calm = was_calm || (judged.verdict.is_healthy() && !self.phrases.is_an_alert(judged.run));
             has_spoken |= judged.verdict.is_good() && judged.run.silence.is_none();
         }
-        was_calm && has_spoken
+        if !was_calm || self.may_recur(id) {
+            return Time::MIN;
+        }
+        if has_spoken {
+            return since;
+        }
+        let last_message = job.last_archived_message.unwrap_or(Time::MIN);
+        // A few runs before a silence show whether the job used to speak.
+        let is_read = job.runs.get(RUNS_BEFORE_A_SILENCE).is_some_and(|run| run.at <= last_message);
+        if is_read { since } else { last_message }
     }
 
     /// Whether less than the week that `recurring` judges was read of a job, and that much looks troubled.

@@ -76,6 +76,8 @@ pub struct Job {
     pub runs: Vec<Run>,
     /// Older runs exist and were not read, as the window did not need them.
     pub has_earlier_runs: bool,
+    /// From when to read to see its last message before the window, if an archive can tell. `Time::MAX` for none.
+    pub last_archived_message: Option<Time>,
     /// Runs exist after the audit's present.
     pub has_later_runs: bool,
     /// When the last of those began.
@@ -185,6 +187,7 @@ impl Job {
             remarks: Vec::new(),
             runs: Vec::new(),
             has_earlier_runs: false,
+            last_archived_message: None,
             has_later_runs: false,
             last_hidden_run: None,
         }

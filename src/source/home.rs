@@ -1,8 +1,10 @@
 //! Reads and archives a home, whichever scheduler's it is.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use arcstr::ArcStr;
 
 use super::archive::owner::HasMoved;
 use super::archive::{self, Archive, ArchiveChanges, ArchiveChoice, DoubtfulPresent, Pass, Refusal};
@@ -11,7 +13,7 @@ use super::hosting::Hosting;
 use super::options::Options;
 use super::reach::{Depth, Floors};
 use super::reading::Reading;
-use super::scheduler::Layout;
+use super::scheduler::{Layout, Survey};
 use crate::history::{Condition, Conventions, History, Store, StoreKind};
 use crate::say::{Message, Seconds, Words, say};
 use crate::time::{DAY, MINUTE, Span, Time};
@@ -49,23 +51,22 @@ impl Home {
 
     pub(super) fn read(&self, depth: &Depth, options: &Options) -> Result<History> {
         let survey = self.layout.survey(options.reading());
-        let depth = &depth.with_ids(survey.job_names());
-        let jobs = survey.known_jobs();
-        let path = options.archive.path(&self.path, &jobs, self.has_moved);
-        let mut archive = match path.filter(|path| path.symlink_metadata().is_ok()) {
-            Some(path) => {
-                Archive::open(&path, &self.path, &jobs, survey.kinds(), depth).with_context(|| refused(&path))?
-            }
-            None => None,
-        };
-        let mut indexes = survey.indexes();
-        indexes.extend(archive.iter().flat_map(Archive::indexes));
-        let mut floors = Floors::new(&indexes, depth);
+        let mut depth = depth.with_ids(survey.job_names());
+        let (mut archive, mut floors) = self.indexes(&*survey, &depth, options)?;
+        let last_messages = archive.as_ref().map(|archive| archive.last_messages(&floors)).unwrap_or_default();
+        let nearby = messages_just_below(&floors, &last_messages);
+        if !nearby.is_empty() {
+            depth.earlier = nearby.into_iter().chain(depth.earlier).collect();
+            (archive, floors) = self.indexes(&*survey, &depth, options)?;
+        }
         if let Some(archive) = &mut archive {
             archive.count_unread(&mut floors);
         }
         let archived_at = archive.as_ref().and_then(|archive| archive.archived_at);
         let mut history = survey.load(floors).join(archive, &self.label, options.zones);
+        for job in &mut history.jobs {
+            job.last_archived_message = last_messages.get(&job.id).copied();
+        }
         if let Some(first) = history.profiles.first_mut() {
             first.stores.extend_from_slice(&self.damage);
         }
@@ -81,6 +82,22 @@ impl Home {
         Ok(history)
     }
 
+    /// Opens the archive, and sets the floors by its index and the home's.
+    fn indexes(&self, survey: &dyn Survey, depth: &Depth, options: &Options) -> Result<(Option<Archive>, Floors)> {
+        let jobs = survey.known_jobs();
+        let path = options.archive.path(&self.path, &jobs, self.has_moved);
+        let archive = match path.filter(|path| path.symlink_metadata().is_ok()) {
+            Some(path) => {
+                Archive::open(&path, &self.path, &jobs, survey.kinds(), depth).with_context(|| refused(&path))?
+            }
+            None => None,
+        };
+        let mut indexes = survey.indexes();
+        indexes.extend(archive.iter().flat_map(Archive::indexes));
+        let floors = Floors::new(&indexes, depth);
+        Ok((archive, floors))
+    }
+
     /// Adds what is new to the home's archive.
     pub fn archive(&self, window: Span, keep_from: Option<Time>, now: Time, options: &Options) -> Result<Archived> {
         let survey = self.layout.survey(Reading { redact: true, ..options.reading() });
@@ -88,7 +105,7 @@ impl Home {
         let path = options.archive.path(&self.path, &jobs, self.has_moved);
         let path = path.context("there is no place for the archive; pass --archive FILE")?;
         let since = window.from.max(keep_from.unwrap_or(Time::MIN));
-        let floors = Floors::new(&survey.indexes(), &Depth { since, lookback: 0, whole: Default::default() });
+        let floors = Floors::new(&survey.indexes(), &Depth::new(since, 0));
         let records = survey.load(floors);
         let (home, stores) = (self.label.clone(), [records.stores(), self.damage.clone()].concat());
         if stores.iter().all(|store| store.records == 0) && !path.exists() {
@@ -104,6 +121,20 @@ impl Home {
             Err(error) => Err(error.context(format!("{} could not be written, and is as it was", path.display()))),
         }
     }
+}
+
+/// The audit is likely to ask for these, and would then have every job read again.
+fn messages_just_below(floors: &Floors, last_messages: &HashMap<ArcStr, Time>) -> Vec<(ArcStr, Time)> {
+    let since = floors.since();
+    let mut nearby = Vec::new();
+    for (job, at) in last_messages {
+        // The runs just above the floor only serve as a baseline for the others.
+        let baseline_end = since.minus(since.since(floors.needed_from(job)) / 2.0);
+        if since.minus(30.0 * DAY) <= *at && *at < baseline_end {
+            nearby.push((job.clone(), *at));
+        }
+    }
+    nearby
 }
 
 /// A line of a log only adds to what other stores show. Where there is no other, it may have been a run.

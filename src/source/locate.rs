@@ -121,7 +121,7 @@ pub fn has_moved(owner: &Owner) -> bool {
         return false;
     }
     // A store that cannot be read may still hold them.
-    let floors = Floors::new(&survey.indexes(), &Depth { since: Time::MAX, lookback: 0, whole: Default::default() });
+    let floors = Floors::new(&survey.indexes(), &Depth::new(Time::MAX, 0));
     survey.load(floors).stores().iter().all(|store| store.condition != Condition::Damaged)
 }
 

@@ -1,6 +1,6 @@
 //! Decides how far back to read each job, from indexes that cost little to load.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
@@ -19,9 +19,22 @@ pub struct Depth {
     pub lookback: usize,
     /// Jobs, by id or by name, of which everything is needed.
     pub whole: HashSet<ArcStr>,
+    /// Jobs, by id, that are needed from an earlier time than `since`.
+    pub earlier: HashMap<ArcStr, Time>,
 }
 
 impl Depth {
+    pub fn new(since: Time, lookback: usize) -> Depth {
+        Depth { since, lookback, whole: HashSet::new(), earlier: HashMap::new() }
+    }
+
+    pub fn since_for(&self, job: &str) -> Time {
+        if self.whole.contains(job) {
+            return Time::MIN;
+        }
+        self.earlier.get(job).map_or(self.since, |earlier| self.since.min(*earlier))
+    }
+
     /// Adds the id of each job that is asked for by its name. Indexes know only ids.
     pub(super) fn with_ids(&self, names_by_id: Vec<(&ArcStr, &str)>) -> Depth {
         let mut depth = self.clone();
@@ -123,10 +136,11 @@ impl Floors {
     }
 
     fn lower(&mut self, job: &ArcStr, mut earlier: Vec<Time>, slack: f64, depth: &Depth) {
-        earlier.retain(|at| at.plus(slack) < depth.since);
+        let since = depth.since_for(job);
+        earlier.retain(|at| at.plus(slack) < since);
         let needed = match earlier.len() {
-            _ if depth.since == Time::MIN || depth.whole.contains(job) => Time::MIN,
-            0 => depth.since.minus(2.0 * slack),
+            _ if since == Time::MIN => Time::MIN,
+            0 => since.minus(2.0 * slack),
             held => earlier.select_nth_unstable(held.saturating_sub(depth.lookback).min(held - 1)).1.minus(slack),
         };
         // The other records of that run lie a little earlier.

@@ -14,8 +14,8 @@ pub fn start_of_reading(depth: &Depth) {
         Time::MIN => debug!("reading all history"),
         since => {
             let since = since.say(Voice::PLAIN);
-            let whole = depth.whole.len();
-            debug!("reading from {since}, with {} earlier runs of each job and all of {whole} jobs", depth.lookback);
+            let further = depth.whole.len() + depth.earlier.len();
+            debug!("reading from {since}, with {} earlier runs of each job and more of {further} jobs", depth.lookback);
         }
     }
 }

@@ -58,7 +58,7 @@ pub fn audit(home: &Path, labels: &HashMap<String, LabelRow>) -> Result<Audit> {
         user_folder: None,
         progress: &|_, _| {},
     };
-    let everything = Depth { since: Time::MIN, lookback: 0, whole: HashSet::new() };
+    let everything = Depth::new(Time::MIN, 0);
     let mut history = History::default();
     for source in source::locate(&[home.to_owned()], || Ok(Vec::new())) {
         history.append(source.read(&everything, &options)?);

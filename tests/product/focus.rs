@@ -58,3 +58,36 @@ fn an_old_run_can_be_marked_and_is_listed() {
     bench.text(&["mark", &id, "--clear"]);
     assert_eq!(list(&bench.json(&["mark"])["marks"]).len(), 0);
 }
+
+/// Three scripts, every two hours for eight weeks.
+fn archived_silences() -> Bench {
+    let mut home = Home::new(Era::V0_21).only(&[Store::Jobs, Store::Ledger, Store::Outputs]).keep_everything();
+    for (name, speaks_until) in [("Mute", 0), ("Fell silent", 20), ("Spoke again", 20)] {
+        let job = home.add(Job::script(name).cron("0 */2 * * *"));
+        home.run_until(&job, "2026-11-26", |slot| {
+            let is_early = slot.month() == 10 && slot.day() <= speaks_until;
+            let is_late = name == "Spoke again" && (slot.month(), slot.day()) == (11, 24);
+            if is_early || is_late { Run::answered(format!("{} boats", slot.day())) } else { Run::silent() }
+        });
+    }
+    let bench = Bench::of(&home);
+    bench.json(&["archive"]);
+    bench
+}
+
+#[test]
+fn a_long_silence_is_read_back_to_its_last_message_and_no_further() {
+    let bench = archived_silences();
+    let silences = |words: &[&str]| {
+        let mut findings = list(&bench.json(words)["findings"]);
+        findings.retain(|finding| finding["code"] == "silent-gap");
+        column(&findings, "message")
+    };
+    assert_eq!(silences(&["audit"]).len(), 2);
+    assert_eq!(silences(&["audit"]), silences(&["audit", "--since", "all"]));
+    for run in ["Mute", "Fell silent"].map(|job| first_run_of(&bench, job)) {
+        std::fs::write(bench.source.join(run["output_file"].as_str().unwrap()), "no document").unwrap();
+    }
+    let warns = |words: &[&str]| bench.run(words).stderr.contains("no `# Cron Job:` title");
+    assert!(!warns(&["audit"]) && warns(&["audit", "--no-archive"]));
+}

@@ -27,7 +27,7 @@ pub use late_run::CHECK as LATE_RUN;
 pub use missed_run::CHECK as MISSED_RUN;
 pub use recurring::{CHECK as RECURRING, RECALLED as RECURRING_WITHIN, keeps_coming_back};
 pub use scheduler_outage::CHECK as SCHEDULER_OUTAGE;
-pub use silent_gap::CHECK as SILENT_GAP;
+pub use silent_gap::{CHECK as SILENT_GAP, RUNS_RECALLED as RUNS_BEFORE_A_SILENCE};
 
 /// What every such check uses.
 mod prelude {

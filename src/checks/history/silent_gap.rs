@@ -29,7 +29,7 @@ declare!(Check {
 
 const USUAL_LIMIT: f64 = 7.0 * DAY;
 /// The runs before a silence that show whether the job used to speak.
-const RUNS_RECALLED: usize = 10;
+pub const RUNS_RECALLED: usize = 10;
 
 fn find(view: &HistoryView) -> Vec<Finding> {
     let mut findings = Vec::new();

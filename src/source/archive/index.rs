@@ -50,7 +50,8 @@ pub fn groups(db: &Connection, kinds: &[RecordKind], depth: &Depth) -> rusqlite:
         });
     })?;
     for group in groups.iter_mut().filter(|group| group.shows_runs()) {
-        group.before_the_window = group.times_before(db, depth.since.minus(group.kind.slack), depth.lookback.max(1))?;
+        let since = group.job.as_ref().map_or(depth.since, |job| depth.since_for(job));
+        group.before_the_window = group.times_before(db, since.minus(group.kind.slack), depth.lookback.max(1))?;
     }
     Ok(groups)
 }

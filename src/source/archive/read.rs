@@ -1,10 +1,12 @@
 //! Reads an archive beside its home. It is opened like any source, so reading never changes it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use arcstr::ArcStr;
 use rayon::prelude::*;
+use rusqlite::Connection;
 
 use super::file_kind::{ARCHIVE, DatabaseIdentity};
 use super::identity::LastPass;
@@ -13,11 +15,12 @@ use super::masking::remasked;
 use super::owner::{KnownJobs, Refusal};
 use super::record::{ArchivedRecords, RecordKind};
 use super::renamed::{self, JobIds};
+use super::{message_days, scrubbing};
 use crate::history::{Store, StoreKind};
 use crate::say::say;
 use crate::source::reach::{Dated, Depth, Floors};
 use crate::source::sqlite::{BATCH, Cells, LiveDb, each_row_by_id, sql};
-use crate::time::Time;
+use crate::time::{DAY, Time};
 
 pub struct Archive {
     /// `None` if it is damaged.
@@ -89,6 +92,37 @@ impl Archive {
         for (job, unread) in counted.inspect_err(|error| self.store.damage(error)).unwrap_or_default() {
             floors.add_unread(&job, unread);
         }
+    }
+
+    /// For each job: from when to read to see its last message before the window, or `Time::MAX` if it had sent none.
+    /// A job is left out if the archive cannot tell. The floors must not yet count the archive's own runs.
+    pub fn last_messages(&self, live_floors: &Floors) -> HashMap<ArcStr, Time> {
+        let read = |db: &Connection| self.read_last_messages(db, live_floors);
+        self.db.as_ref().and_then(|db| db.read(read).ok()).unwrap_or_default()
+    }
+
+    fn read_last_messages(&self, db: &Connection, live_floors: &Floors) -> rusqlite::Result<HashMap<ArcStr, Time>> {
+        let mut times = HashMap::new();
+        // Another release may have written to the archive since this one went through it.
+        if !message_days::has_its_table(db)? || !scrubbing::is_done(db)? {
+            return Ok(times);
+        }
+        for group in self.groups_of_runs() {
+            let Some(job) = &group.job else { continue };
+            if self.holds_all_below_the_floor(job, live_floors) {
+                let at = message_days::last_before(db, &group.profile, job, live_floors.since())?.unwrap_or(Time::MAX);
+                // Two profiles can hold one id.
+                let earliest = times.entry(job.clone()).or_insert(at);
+                *earliest = at.min(*earliest);
+            }
+        }
+        Ok(times)
+    }
+
+    fn holds_all_below_the_floor(&self, job: &str, live_floors: &Floors) -> bool {
+        let Some(unread) = live_floors.unread(job) else { return true };
+        let begins_as_early = self.store.oldest.is_some_and(|oldest| oldest <= unread.oldest.plus(DAY));
+        begins_as_early && self.archived_at.is_some_and(|at| at >= live_floors.needed_from(job))
     }
 
     /// By their old names, the profiles that `live` has under another.

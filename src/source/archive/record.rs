@@ -29,6 +29,12 @@ pub enum Purpose {
     Note,
 }
 
+/// What a record shows that its run had to say.
+pub enum MessageKind {
+    Report,
+    FailureNotice,
+}
+
 /// One profile's records, of every kind that its scheduler has.
 pub trait ArchivedRecords: Default + Send {
     /// Parses and adds a record from the archive, with `revive`.
@@ -54,6 +60,11 @@ pub trait Record: Serialize + DeserializeOwned {
     /// Of two copies of a record, the one with the higher number is the later or the fuller.
     fn progress(&self) -> i64 {
         0
+    }
+
+    /// `None` if its run was silent, or this record does not show.
+    fn message(&self) -> Option<MessageKind> {
+        None
     }
 
     /// Takes out what an earlier release stored and masking cannot find. Returns whether there was any.

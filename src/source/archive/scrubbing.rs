@@ -9,7 +9,7 @@ use rusqlite::{Connection, TransactionBehavior, params};
 
 use super::masking::remasked;
 use super::record::Record;
-use super::room;
+use super::{message_days, room};
 use crate::source::sqlite::{Cells, sql};
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
@@ -22,7 +22,7 @@ pub fn note_done(db: &Connection) -> rusqlite::Result<()> {
     db.execute(sql!("archive/note_scrubbed"), [RELEASE]).map(drop)
 }
 
-/// Scrubs the records of one kind, and returns how many changed.
+/// Scrubs the records of one kind, notes their messages, and returns how many changed.
 pub fn scrub<R: Record>(db: &Connection) -> anyhow::Result<usize> {
     let mut select = db.prepare(sql!("archive/of_kind"))?;
     let mut replace = db.prepare(sql!("archive/replace_body"))?;
@@ -32,11 +32,12 @@ pub fn scrub<R: Record>(db: &Connection) -> anyhow::Result<usize> {
         let stored = row.text(1).unwrap_or_default();
         let mut body = remasked(&stored);
         let mut progress = None;
-        if let Ok(mut record) = serde_json::from_str::<R>(&body)
-            && record.drop_private_parts()
-        {
-            body = serde_json::to_string(&record)?.into();
-            progress = Some(record.progress());
+        if let Ok(mut record) = serde_json::from_str::<R>(&body) {
+            if record.drop_private_parts() {
+                body = serde_json::to_string(&record)?.into();
+                progress = Some(record.progress());
+            }
+            message_days::note(db, &row.text(2).unwrap_or_default(), &record)?;
         }
         if body != stored {
             changed += replace.execute(params![row.integer(0), body, progress])?;

@@ -10,7 +10,7 @@ use super::file_kind::{ARCHIVE, DatabaseIdentity};
 use super::identity::LastPass;
 use super::owner::{KnownJobs, Refusal, create_privately, store_jobs};
 use super::record::{Purpose, Record, RecordKind};
-use super::{index, masking, pruning, read, room, scrubbing};
+use super::{index, masking, message_days, pruning, read, room, scrubbing};
 use crate::source::sqlite::sql;
 use crate::time::{Span, Time};
 
@@ -72,6 +72,9 @@ fn commit(
     room::leave_some(&transaction, path)?;
     if !index::has_bookkeeping(&transaction)? {
         transaction.execute_batch(sql!("archive/bookkeeping"))?;
+    }
+    if !message_days::has_its_table(&transaction)? {
+        transaction.execute_batch(sql!("archive/message_days_table"))?;
     }
     let must_scrub = !scrubbing::is_done(&transaction)?;
     let mut writer =
@@ -143,6 +146,7 @@ impl Writer<'_> {
                 None => self.changes.added += 1,
             }
             store.execute(params![kind, profile, key, job, at.micros(), progress, body])?;
+            message_days::note(self.db, profile, record)?;
         }
         Ok(())
     }

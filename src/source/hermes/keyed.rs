@@ -3,9 +3,10 @@
 use super::records::*;
 use crate::source::archive::KnownJobs;
 use crate::source::archive::{
-    ArchivedRecords, Purpose, Record, RecordKind, Writer, archived, keep_one_of_each, revive,
+    ArchivedRecords, MessageKind, Purpose, Record, RecordKind, Writer, archived, keep_one_of_each, revive,
 };
 use crate::source::reach::ZONE_SLACK;
+use crate::source::silence::Marker;
 use crate::text::{digest, masked};
 use crate::time::Time;
 use anyhow::Result;
@@ -126,6 +127,13 @@ impl Record for Execution {
         }
     }
 
+    fn message(&self) -> Option<MessageKind> {
+        if self.delivery_outcome.as_deref() != Some("delivered") {
+            return None;
+        }
+        Some(if self.status == "completed" { MessageKind::Report } else { MessageKind::FailureNotice })
+    }
+
     fn mark_archived(&mut self) {
         (self.file, self.is_archived) = (archived(&self.file), true);
     }
@@ -147,6 +155,10 @@ impl Record for RunSession {
         let settled = self.admission.as_ref().is_some_and(|admission| admission.outcome.is_some());
         // Each of these is written by itself as the run ends.
         4 * messages + i64::from(self.ended_at.is_some()) + i64::from(self.job_name.is_some()) + i64::from(settled)
+    }
+
+    fn message(&self) -> Option<MessageKind> {
+        report_in(&self.answer.as_ref().filter(|answer| !answer.failed_turn)?.text)
     }
 
     fn mark_archived(&mut self) {
@@ -172,6 +184,10 @@ impl Record for SessionFile {
         self.0.progress()
     }
 
+    fn message(&self) -> Option<MessageKind> {
+        self.0.message()
+    }
+
     fn mark_archived(&mut self) {
         self.0.mark_archived();
     }
@@ -188,9 +204,23 @@ impl Record for OutputFile {
         (Some(&self.job_id), self.stamp.and_utc().into())
     }
 
+    fn message(&self) -> Option<MessageKind> {
+        if self.document.ending != DocumentEnding::Answered {
+            return None;
+        }
+        report_in(&self.document.text)
+    }
+
     fn mark_archived(&mut self) {
         self.is_archived = true;
     }
+}
+
+fn report_in(answer: &str) -> Option<MessageKind> {
+    if answer.is_empty() || Marker::of(answer).is_some() {
+        return None;
+    }
+    Some(MessageKind::Report)
 }
 
 impl Record for QueuedDelivery {

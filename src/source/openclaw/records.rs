@@ -8,8 +8,9 @@ use arcstr::ArcStr;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::markers;
 use crate::history::{Origin, StoreTable, Transcript, Unmasked, Usage};
-use crate::source::archive::{ArchivedRecords, Purpose, Record, RecordKind, archived, revive, stored};
+use crate::source::archive::{ArchivedRecords, MessageKind, Purpose, Record, RecordKind, archived, revive, stored};
 use crate::source::transcript::FinalAnswer;
 use crate::text::built_in;
 use crate::time::Time;
@@ -294,6 +295,21 @@ impl Record for RunRecord {
     fn progress(&self) -> i64 {
         let has_a_transcript = self.session.as_ref().is_some_and(|session| session.transcript.is_some());
         2 * i64::from(has_a_transcript) + i64::from(self.held_from.is_none())
+    }
+
+    fn message(&self) -> Option<MessageKind> {
+        if self.status != "ok" {
+            let has_arrived = self.sending.notice_arrived == Some(true);
+            return if has_arrived { Some(MessageKind::FailureNotice) } else { None };
+        }
+        let summary = self.summary.as_ref()?;
+        if markers::is_no_reply(summary)
+            || markers::has_a_token_at_an_end(summary)
+            || self.sending.suppression.is_some()
+        {
+            return None;
+        }
+        Some(MessageKind::Report)
     }
 
     /// What was cut from a shared session by time alone may hold its owner's chat. The run's summary stays.

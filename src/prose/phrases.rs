@@ -111,7 +111,7 @@ pub fn fold(text: &str) -> String {
 
 /// Whether a letter belongs to a script that puts spaces between words and nothing in front of them.
 fn is_spaced(c: char) -> bool {
-    c.is_alphanumeric() && matches!(u32::from(c), 0..0x0590 | 0x1e00..0x1f00)
+    matches!(u32::from(c), 0..0x0590 | 0x1e00..0x1f00) && c.is_alphanumeric()
 }
 
 fn stands_alone(text: &str, at: &Range<usize>, is_a_stem: bool) -> bool {

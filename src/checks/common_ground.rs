@@ -9,7 +9,7 @@ use super::{Effect, Finding};
 use crate::history::Run;
 use crate::say::{DateForm, Message, say, tell};
 use crate::text::excerpt;
-use crate::time::Zone;
+use crate::time::{DAY, Zone};
 
 /// Fewer runs than this, bad or good, show no pattern.
 const FEWEST_RUNS: usize = 3;
@@ -28,7 +28,7 @@ pub fn advice(bad: &[BadRun], good: &[&Run], zone: Zone) -> Option<Message> {
         let pattern = shared_model(&bad_runs, good).or_else(|| shared_hours(&bad_runs, good, zone));
         sentences.push(pattern.or_else(|| shared_tool(&bad_runs, good)));
     }
-    sentences.push(commonest_error(bad));
+    sentences.push(commonest_error(bad).or_else(|| bad.last()?.1.advice()));
     Message::sentences(sentences)
 }
 
@@ -118,6 +118,10 @@ fn commonest_error(bad: &[BadRun]) -> Option<Message> {
     }
     let finding = alike.next_back()?;
     let is_the_latest = bad.last().is_some_and(|(_, latest)| latest.cause == finding.cause);
+    // An error that has not come back for days has most likely been mended.
+    if bad.last()?.0.at.since(finding.from) > 2.0 * DAY {
+        return None;
+    }
     let error = finding.message.excerpt(110);
     // Where no error was recorded, the runs share a check and not their words.
     if finding.effect != Effect::Recorded && matches!(finding.cause.source, None | Some(ErrorSource::Agent)) {

@@ -5,7 +5,7 @@ use super::doc::{Line, Tone};
 use crate::audit::{
     AttentionEntry, End, Judged, MASKED_INCIDENT, NOISY_ALERT, Problem, ProblemKind, ProblemView, View,
 };
-use crate::checks::{Effect, Finding, RECURRING, RECURRING_WITHIN, Severity};
+use crate::checks::{BAD_JOB, Effect, Finding, RECURRING, RECURRING_WITHIN, Remedy, Severity};
 use crate::history::JobId;
 use crate::say::{Count, Seconds, Words, tell};
 
@@ -97,8 +97,9 @@ impl View<'_> {
             let names = self.names(&main.jobs());
             sentences.push(tell!(voice, en: "It held up {names}.", zh: "波及 {names}。"));
         }
-        if let others @ [.., latest] = &main.other_faults()[..] {
-            sentences.push(self.had_another_fault(others.len()) + &self.say(latest.message.excerpt(OTHER_CHARS)));
+        if let Some(latest) = main.other_faults().last() {
+            let opening = self.had_another_fault(main, &self.clock(main.from()));
+            sentences.push(opening + &self.say(latest.message.excerpt(OTHER_CHARS)));
         }
         sentences.extend(self.like_one_shots(entry));
         if let Some(second) = self.second_fault(main.finding()) {
@@ -118,8 +119,17 @@ impl View<'_> {
     }
 
     /// The opening of a sentence about the runs that `other_faults` gives.
-    pub fn had_another_fault(&self, runs: usize) -> String {
-        tell!(self.voice(), en: "{runs} of them had another fault, such as: ", zh: "其中 {runs} 次是别的故障，例如：")
+    pub fn had_another_fault(&self, problem: &ProblemView, began: &str) -> String {
+        let voice = self.voice();
+        let runs = problem.other_faults().len();
+        if problem.from() == problem.since() {
+            return tell!(voice, en: "{runs} of the runs had another fault, such as: ", zh: "其中 {runs} 次运行是别的故障，例如：");
+        }
+        tell!(
+            voice,
+            en: "This fault began {began}; {runs} of the runs had another, such as: ",
+            zh: "这个故障始于 {began}；其中 {runs} 次运行是别的故障，例如：",
+        )
     }
 
     pub fn like_one_shots(&self, entry: &AttentionEntry) -> Option<String> {
@@ -199,7 +209,7 @@ impl View<'_> {
         let main = &entry.main;
         let mut sentences = Vec::new();
         if main.kind().is_an_incident() && !main.is_of_finished_jobs() {
-            sentences.push(self.last_good(main.last_good()));
+            sentences.push(self.last_good_of(main));
         }
         sentences.extend(self.advice_on(main));
         Line::default().prose(&self.voice().join(sentences, Words::SPACE))
@@ -224,6 +234,21 @@ impl View<'_> {
         (Tone::Bad, Words { en: "open", zh: "未解决" })
     }
 
+    /// Of several jobs, some may have worked long after the first began to fail.
+    fn last_good_of(&self, problem: &ProblemView) -> String {
+        let good_runs = problem.spans.iter().filter_map(|span| span.last_good).map(|key| self.audit.run(key));
+        let latest = good_runs.max_by_key(|good| good.run.at);
+        let is_of_several = problem.kind() == ProblemKind::BadRuns && problem.jobs().len() > 1;
+        let Some(latest) = latest.filter(|_| is_of_several) else { return self.last_good(problem.last_good()) };
+        tell!(
+            self.voice(),
+            en: "The last to work was {name}, on {at}.",
+            zh: "最后正常运行的是 {name}，在 {at}。",
+            name = self.name(latest.key.job),
+            at = self.clock(latest.run.at),
+        )
+    }
+
     pub fn last_good(&self, run: Option<Judged>) -> String {
         match run.map(|good| self.clock(good.run.at)) {
             Some(at) => tell!(self.voice(), en: "Last good run {at}.", zh: "上次正常运行在 {at}。"),
@@ -242,7 +267,9 @@ pub fn others_worth_telling<'e, 'a>(entry: &'e AttentionEntry<'a>) -> Vec<&'e Pr
             std::iter::once(main).chain(others.iter().copied()).any(|told| told.finding().check == finding.check);
         // Beside runs that are lost, an earlier one that was only degraded hardly matters.
         let is_outweighed = finding.check.is_on_a_run() && main.kind() == ProblemKind::BadRuns;
-        if !is_told && !is_outweighed && !masks(finding, main.problem) {
+        // The job's runs show that flaw in its definition already.
+        let is_borne_out = *finding.check == BAD_JOB && main.finding().cause.remedy == Some(Remedy::NoTarget);
+        if !is_told && !is_outweighed && !is_borne_out && !masks(finding, main.problem) {
             others.push(other);
         }
     }

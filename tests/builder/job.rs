@@ -102,6 +102,10 @@ impl Job {
         Job { script: Some(file.to_owned()), ..self }
     }
 
+    pub fn without_its_agent(self) -> Self {
+        Job { kind: Kind::Script, ..self.script_file("job.py") }
+    }
+
     pub fn skill(mut self, skill: &str) -> Self {
         self.skills.push(skill.to_owned());
         self

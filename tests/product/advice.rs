@@ -180,3 +180,20 @@ fn advice_knows_whose_list_of_models_it_is_and_what_did_arrive() {
     let too_fast = Run::answered("4 parcels left.").delivery_failed("sendmessage rate limited");
     assert_advises(&Bench::of(&hermes(Job::agent("Parcels"), 20, too_fast)), "delivery", &["came too fast"]);
 }
+
+#[test]
+fn a_job_that_timed_out_under_a_far_higher_limit_too_hangs() {
+    let mut folder = StateFolder::default();
+    folder.jobs.push(job(
+        "tides",
+        cron("0 9 * * *", "UTC"),
+        json!({"payload": {"kind": "agentTurn", "message": "Tides", "timeoutSeconds": 120}}),
+    ));
+    let turns =
+        [(Turn::answered("High water is 4 m."), 100), (Turn::failed(TIMED_OUT), 900), (Turn::failed(TIMED_OUT), 120)];
+    folder.runs("tides", at("2026-10-01T09:00:00Z"), days(1), turns.map(|(turn, took)| lasting(turn, took)));
+    let mut bench = Bench::at("", "2026-10-03T12:00:00Z");
+    bench.source = bench.user.path().join(".openclaw");
+    folder.write_to(&bench.source, Generation::ALL[0]).unwrap();
+    assert_advises(&bench, "config", &["also been stopped after 15m, so it hangs"]);
+}

@@ -80,9 +80,34 @@ fn an_entry_quotes_the_other_faults_that_it_counts() {
         one_line(Bench::of(&home).text(&["audit"]))
     };
     let page = page_after(BUSY);
-    assert!(page.contains("3 of them had another fault, such as: RuntimeError: HTTP 503"), "{page}");
+    assert!(page.contains("began Oct 04 09:00; 3 of the runs had another, such as: RuntimeError: HTTP 503"), "{page}");
     assert!(!page.contains("Over:"), "nothing is over for a job that still fails: {page}");
-    assert!(!page_after("RuntimeError: HTTP 401: no such key").contains("another fault"));
+    assert!(!page_after("RuntimeError: HTTP 401: no such key").contains("had another"));
+}
+
+#[test]
+fn a_shared_entry_names_the_job_that_worked_last() {
+    let mut home = Home::new(Era::V0_21);
+    let gauge = home.add(Job::script("Gauge").cron("0 9 * * *"));
+    let pier = home.add(Job::script("Pier").cron("0 10 * * *"));
+    home.runs(&gauge, 3, Run::failed(BUSY));
+    home.runs(&pier, 2, good(1));
+    home.run(&pier, Run::failed(BUSY));
+    let page = one_line(Bench::of(&home).text(&["audit"]));
+    assert!(page.contains("The last to work was Pier, on Oct 02 10:00."), "{page}");
+}
+
+#[test]
+fn what_a_job_said_as_an_agent_is_no_habit_of_its_script() {
+    let entries_of = |at_first: Job| {
+        let mut home = Home::new(Era::V0_21);
+        let job = home.add(at_first.cron("0 9 * * *"));
+        (1..6).for_each(|day| drop(home.run(&job, good(day))));
+        home.edit(&job, "2026-10-05 12:00", Job::without_its_agent);
+        home.runs(&job, 10, Run::silent());
+        entries(&Bench::of(&home)).len()
+    };
+    assert_eq!((entries_of(Job::script("Gauge")), entries_of(Job::agent("Gauge"))), (1, 0));
 }
 
 #[test]

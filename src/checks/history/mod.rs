@@ -23,7 +23,6 @@ pub use bad_job::CHECK as BAD_JOB;
 pub use cancelled_runs::CHECK as CANCELLED_RUNS;
 pub use export_ended::CHECK as EXPORT_ENDED;
 pub use jobs_vanished::CHECK as JOBS_VANISHED;
-pub use late_run::CHECK as LATE_RUN;
 pub use missed_run::CHECK as MISSED_RUN;
 pub use recurring::{CHECK as RECURRING, RECALLED as RECURRING_WITHIN, keeps_coming_back};
 pub use scheduler_outage::CHECK as SCHEDULER_OUTAGE;

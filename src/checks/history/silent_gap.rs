@@ -83,8 +83,9 @@ fn judge(
     // A run whose output is gone may have spoken, which bounds the silence and proves no message.
     let known = || before.iter().rev().filter(|run| !run.may_have_spoken());
     let spoke = known().find(|run| !is_silent(run));
-    // The notice of a failure is the scheduler's, and shows no habit of the job.
-    let successes = || known().filter(|run| run.outcome == Outcome::Success);
+    // The notice of a failure is the scheduler's, and shows no habit of the job. Nor does what it said as an agent, if
+    // it has since become a script.
+    let successes = || known().filter(|run| run.outcome == Outcome::Success && run.kind == last.kind);
     let is_a_mute_script = job.kind == Kind::Script && successes().all(|run| is_silent(run));
     if own_limit.is_none() && (is_a_mute_script || says_all_clear(job, last)) {
         return None;

@@ -56,7 +56,8 @@ fn known_remedy(view: &RunView) -> Option<(Class, Remedy)> {
 fn was_stopped_at_its_limit(view: &RunView) -> bool {
     const SLACK_SECONDS: f64 = 6.0;
     let Some((took, limit)) = view.run.duration().zip(view.job.time_limit) else { return false };
-    let is_a_timeout = view.run.error().is_some_and(|error| error.text.contains("timed out"));
+    let is_a_timeout =
+        view.run.error().is_some_and(|error| error.text.contains("timed out") || error.text == "timeout");
     is_a_timeout && (took - limit).abs() <= SLACK_SECONDS
 }
 

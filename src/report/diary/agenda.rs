@@ -2,8 +2,8 @@
 
 use super::aside::{Aside, Mended};
 use super::by_cause::{CauseGroup, Standing, ascending};
-use crate::audit::{AttentionEntry, MASKED_INCIDENT, NOISY_ALERT, ProblemKind, ProblemView};
-use crate::checks::{LATE_RUN, RECURRING};
+use crate::audit::{AttentionEntry, ProblemKind, ProblemView, View};
+use crate::checks::RECURRING;
 use crate::history::JobId;
 use crate::time::HOUR;
 
@@ -26,7 +26,7 @@ pub struct PastTrouble<'a> {
 }
 
 impl<'a> Agenda<'a> {
-    pub fn new(groups: &[CauseGroup<'a>], aside: Option<Aside>) -> Agenda<'a> {
+    pub fn new(view: &View, groups: &[CauseGroup<'a>], aside: Option<Aside>) -> Agenda<'a> {
         let mut open = Vec::new();
         let mut over = Vec::new();
         let mut acknowledged = Vec::new();
@@ -50,9 +50,22 @@ impl<'a> Agenda<'a> {
             }
         }
         let open = AttentionEntry::group(open);
-        let over = once_for_each_job(worth_telling(over, &open));
+        let over = worth_telling(once_for_each_cause(over), &open);
+        let over = once_for_each_stopped_job(once_for_each_job(over), view);
         Agenda { open, over, acknowledged: ascending(acknowledged.into_iter()) }
     }
+}
+
+/// What was mended after midnight comes first, and takes in the same cause's earlier spells.
+fn once_for_each_cause(over: Vec<PastTrouble>) -> Vec<PastTrouble> {
+    let mut merged: Vec<PastTrouble> = Vec::new();
+    for past in over {
+        match merged.iter_mut().find(|known| known.mended.is_some() && known.group.is_like(&past.group)) {
+            Some(known) if past.mended.is_none() => known.group.take_in(past.group),
+            _ => merged.push(past),
+        }
+    }
+    merged
 }
 
 /// A bad spell of a job that goes on failing is not over.
@@ -67,6 +80,10 @@ fn worth_telling<'a>(over: Vec<PastTrouble<'a>>, open: &[AttentionEntry]) -> Vec
             kept.push(PastTrouble { group, ..past });
         }
     }
+    // Beside a job's lost runs, one that was only in doubt hardly matters.
+    let failures = kept.iter().filter(|past| past.group.kind() == ProblemKind::BadRuns);
+    let have_failed = ascending(failures.flat_map(|past| past.group.jobs()));
+    kept.retain(|past| past.group.kind() != ProblemKind::Warning || past.group.without(&have_failed).is_some());
     kept.sort_by_key(|past| !past.group.kind().is_an_incident());
     kept
 }
@@ -76,13 +93,13 @@ fn is_of_bad_runs(problem: &ProblemView) -> bool {
     kind == ProblemKind::BadRuns || (kind == ProblemKind::Warning && *problem.finding().check == RECURRING)
 }
 
-/// Once they are over, a delay, a few missed slots and a warning about other trouble leave the reader nothing to know.
+/// Once they are over, a few missed slots and a warning on history, such as a delay, leave the reader nothing to know.
 fn is_trivial(past: &PastTrouble) -> bool {
     let group = &past.group;
     if group.kind() == ProblemKind::MissedSlots {
         return group.problems().all(was_soon_made_up_for);
     }
-    [&RECURRING, &NOISY_ALERT, &MASKED_INCIDENT, &LATE_RUN].contains(&group.finding().check)
+    !group.kind().is_an_incident() && group.finding().run.is_none()
 }
 
 fn was_soon_made_up_for(problem: &ProblemView) -> bool {
@@ -105,6 +122,21 @@ fn once_for_each_job(over: Vec<PastTrouble>) -> Vec<PastTrouble> {
     merged
 }
 
+/// Of a job that has been stopped since, one fault is enough.
+fn once_for_each_stopped_job<'a>(over: Vec<PastTrouble<'a>>, view: &View) -> Vec<PastTrouble<'a>> {
+    let mut kept = Vec::new();
+    let mut told: Vec<JobId> = Vec::new();
+    for past in over {
+        let jobs = past.group.jobs();
+        if jobs.is_empty() || !jobs.iter().all(|job| told.contains(job) && view.job(*job).is_retired()) {
+            told.extend(jobs);
+            kept.push(past);
+        }
+    }
+    kept
+}
+
 fn are_failures_of_the_same_jobs(one: &CauseGroup, other: &CauseGroup) -> bool {
-    one.kind() == ProblemKind::BadRuns && other.kind() == ProblemKind::BadRuns && one.jobs() == other.jobs()
+    let is_a_failure = matches!(one.kind(), ProblemKind::BadRuns | ProblemKind::MissedSlots);
+    is_a_failure && one.kind() == other.kind() && one.jobs() == other.jobs()
 }

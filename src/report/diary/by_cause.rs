@@ -78,6 +78,16 @@ impl<'a> CauseGroup<'a> {
         self.earlier.push(std::mem::replace(&mut self.latest, later));
     }
 
+    pub fn is_like(&self, other: &CauseGroup) -> bool {
+        self.kind() == other.kind() && self.latest.problem.cause == other.latest.problem.cause
+    }
+
+    /// Adds problems that ended before its own.
+    pub fn take_in(&mut self, earlier: CauseGroup<'a>) {
+        self.earlier.extend(earlier.problems().cloned());
+        self.earlier.sort_by_key(ProblemView::from);
+    }
+
     /// The same in its other jobs. `None` if it has no others.
     pub fn without(&self, jobs: &[JobId]) -> Option<CauseGroup<'a>> {
         if self.jobs().is_empty() {
@@ -116,7 +126,7 @@ impl<'a> CauseGroup<'a> {
     }
 
     pub fn from(&self) -> Time {
-        self.earlier.first().unwrap_or(&self.latest).from()
+        self.problems().map(ProblemView::from).fold(self.latest.from(), Time::min)
     }
 
     /// `None` unless it is over.

@@ -41,8 +41,9 @@ pub fn in_full(page: Notation, entry: &AttentionEntry, present: &View) -> Vec<Li
     if !is_a_bare_miss(page.view, main) {
         sentences.push(page.finding(finding, DETAIL));
     }
-    if let others @ [.., latest] = &main.other_faults()[..] {
-        sentences.push(Line::from(page.view.had_another_fault(others.len())).and(page.finding(latest, BRIEF)));
+    if let Some(latest) = main.other_faults().last() {
+        let opening = page.view.had_another_fault(main, &page.at(main.from()));
+        sentences.push(Line::from(opening).and(page.finding(latest, BRIEF)));
     }
     sentences.extend(page.view.like_one_shots(entry).map(Line::from));
     if let Some(second) = page.view.second_fault(finding) {

@@ -5,6 +5,7 @@ use super::aside::Mended;
 use super::by_cause::{CauseGroup, ascending};
 use super::notation::Notation;
 use crate::audit::{Judged, ProblemKind, ProblemView, View};
+use crate::checks::Verdict;
 use crate::history::JobId;
 use crate::report::doc::{Line, Tone};
 use crate::say::{Count, Seconds, Words, tell};
@@ -18,12 +19,12 @@ pub fn line(page: Notation, past: &PastTrouble, present: &View) -> Line {
     let page = page.for_jobs(&group.jobs());
     let what = match group.kind() {
         ProblemKind::BadRuns => bad_runs(page, past),
-        ProblemKind::MissedSlots => missed_slots(page, group).into(),
+        ProblemKind::MissedSlots => missed_slots(page, past).into(),
         ProblemKind::Outage => outage(page, group).into(),
         ProblemKind::Warning => warning(page, group),
         ProblemKind::SchedulerWarning => page.finding(group.finding(), DETAIL),
     };
-    let line = page.sentences(std::iter::once(what).chain(ending(page, past).map(Line::from)));
+    let line = page.sentences(std::iter::once(what).chain(ending(page, past, present).map(Line::from)));
     // What was open at midnight can be looked up, as it could have been then.
     if past.mended.is_some()
         && let Some(job) = group.jobs().first()
@@ -33,10 +34,10 @@ pub fn line(page: Notation, past: &PastTrouble, present: &View) -> Line {
     line
 }
 
-fn ending(page: Notation, past: &PastTrouble) -> Option<String> {
+fn ending(page: Notation, past: &PastTrouble, present: &View) -> Option<String> {
     let group = &past.group;
     match past.mended {
-        Some(Mended::At(at)) => return Some(fine_again(page, at, group)),
+        Some(Mended::At(at)) => return Some(fine_again(page, at, group, present)),
         Some(Mended::Lifted) if group.kind() == ProblemKind::Outage => return None,
         Some(Mended::Lifted) => return Some(tell!(page.voice, en: "Over since then.", zh: "此后已解除。")),
         None => {}
@@ -48,17 +49,44 @@ fn ending(page: Notation, past: &PastTrouble) -> Option<String> {
     let not_back = ascending(spans.filter(|span| span.next_good.is_none()).map(|span| span.job));
     if not_back.is_empty() {
         let recovered_at = group.problems().filter_map(ProblemView::recovery).map(|good| good.run.at).max()?;
-        return Some(fine_again(page, recovered_at, group));
+        return Some(fine_again(page, recovered_at, group, present));
     }
     if not_back.iter().all(|job| page.view.job(*job).was_retired_by(page.view.audit.now)) {
         return Some(tell!(page.voice, en: "Stopped or deleted since.", zh: "任务此后已停用或删除。"));
+    }
+    let good_runs_since: Option<Vec<Time>> =
+        not_back.iter().map(|job| first_good_run_since(page, *job, present)).collect();
+    if let Some(at) = good_runs_since.and_then(|times| times.into_iter().max()) {
+        return Some(fine_again(page, at, group, present));
     }
     let names = page.all_names(&not_back);
     Some(tell!(page.voice, en: "No good run of {names} has followed.", zh: "{names} 此后未再正常运行。"))
 }
 
-fn fine_again(page: Notation, at: Time, group: &CauseGroup) -> String {
-    tell!(page.voice, en: "Fine again {at}.", zh: "{at} 已恢复。", at = page.at_after(at, group.from()))
+/// After the period.
+fn first_good_run_since(page: Notation, job: JobId, present: &View) -> Option<Time> {
+    let job_now = present.same_job(page.view.job(job))?;
+    Some(present.audit.run(present.audit.first_good_run(job_now, page.view.window.to)?).run.at)
+}
+
+/// `at` is when the last of the group's jobs had a good run.
+fn fine_again(page: Notation, at: Time, group: &CauseGroup, present: &View) -> String {
+    let jobs = group.jobs();
+    let view = if at < page.view.window.to { page.view } else { present };
+    let mut jobs_in_view = jobs.iter().filter_map(|job| view.same_job(page.view.job(*job)));
+    let is_in_doubt = jobs_in_view.any(|job| has_a_degraded_run_at(view, job, at));
+    let at = page.at_after(at, group.from());
+    if is_in_doubt {
+        return tell!(page.voice, en: "A run {at} did part of its work, or is in doubt.", zh: "{at} 的运行只完成了一部分，或存疑。");
+    }
+    if jobs.len() > 1 {
+        return tell!(page.voice, en: "The last of them was fine again {at}.", zh: "到 {at} 已全部恢复。");
+    }
+    tell!(page.voice, en: "Fine again {at}.", zh: "{at} 已恢复。")
+}
+
+fn has_a_degraded_run_at(view: &View, job: JobId, at: Time) -> bool {
+    view.audit.runs_of(job).any(|judged| judged.run.at == at && judged.verdict == Verdict::Degraded)
 }
 
 fn warning(page: Notation, group: &CauseGroup) -> Line {
@@ -106,10 +134,14 @@ fn bad_runs(page: Notation, past: &PastTrouble) -> Line {
     line.text(tell!(voice, en: " It also hit {others}.", zh: "还波及 {others}。", others = page.all_names(&others)))
 }
 
-fn missed_slots(page: Notation, group: &CauseGroup) -> String {
+fn missed_slots(page: Notation, past: &PastTrouble) -> String {
+    let group = &past.group;
     let names = page.all_names(&group.jobs());
-    let slots: Vec<Time> = group.problems().flat_map(ProblemView::missed_slots).collect();
-    let when = page.stretch(group.from(), slots.last().copied().unwrap_or(group.from()));
+    let problems = past.earlier.iter().chain([group]).flat_map(CauseGroup::problems);
+    let mut slots: Vec<Time> = problems.flat_map(ProblemView::missed_slots).collect();
+    slots.sort_unstable();
+    let when =
+        page.stretch(slots.first().copied().unwrap_or(group.from()), slots.last().copied().unwrap_or(group.from()));
     match slots.len() {
         0 | 1 => tell!(page.voice, en: "{names} did not run {when}.", zh: "{names} {when} 应运行而未运行。"),
         slots => tell!(page.voice, en: "{names} missed {slots} runs, {when}.", zh: "{names} {when} 漏跑 {slots} 次。"),

@@ -34,7 +34,7 @@ struct JobLine {
 pub fn doc(diary: &Diary) -> Doc {
     let page = diary.notation();
     let voice = page.voice;
-    let agenda = Agenda::new(&diary.groups, diary.aside);
+    let agenda = Agenda::new(diary.view, &diary.groups, diary.aside);
     let present = diary.aside.map_or(diary.view, |aside| aside.now);
     let reports = &diary.reports;
     let fresh = fresh_lines(diary, &agenda);

@@ -5,7 +5,7 @@ use super::notation::without_paths;
 use super::work::Work;
 use crate::audit::{Judged, View};
 use crate::checks::Verdict;
-use crate::config::{JobRole, Pattern};
+use crate::config::{JobRole, Pattern, PhraseKind};
 use crate::history::{JobId, Schedule};
 use crate::text::head;
 use crate::time::Period;
@@ -85,7 +85,12 @@ impl<'a> Reports<'a> {
         if let Some(&latest) = lost.last() {
             // Its reader has not had it, so all of it is new.
             let news = excerpt::whole(&text_of(latest), latest.job, &view.audit.phrases);
-            self.undelivered.push(LostReports { latest, count: lost.len(), news });
+            let is_an_all_clear = news.as_ref().is_some_and(|news| view.audit.phrases.holds(PhraseKind::Calm, news));
+            // Whoever deleted a recurring job wants no more of it.
+            let is_unwanted = lost.len() > 1 && latest.job.is_nameless() && latest.job.is_retired();
+            if !is_an_all_clear && !is_unwanted {
+                self.undelivered.push(LostReports { latest, count: lost.len(), news });
+            }
             return true;
         }
         let Some(run) = work.reports().rfind(has_text) else { return false };

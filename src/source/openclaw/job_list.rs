@@ -213,7 +213,8 @@ fn last_run(state: &Value) -> FallbackFields<'_> {
         duration_ms: number(&state["lastDurationMs"]),
         next_run_at_ms: number(&state["nextRunAtMs"]),
         status: text("lastRunStatus").or(text("lastStatus")),
-        error: text("lastError"),
+        // Some releases keep only a word for it, such as `timeout`.
+        error: text("lastError").or(text("lastErrorReason").filter(|_| state["lastStatus"] == "error")),
         delivery_status: text("lastDeliveryStatus"),
         delivery_error: text("lastDeliveryError"),
         ..FallbackFields::default()

@@ -38,6 +38,15 @@ pub fn advice(limit: TimeLimit, failed: &FailedRun) -> Option<Message> {
     }
     let seconds = value(limit, failed)?;
     let mut sentences = vec![what_stopped_it(limit, seconds, failed)];
+    if let Some(longer) = longer_timeout(seconds, failed) {
+        sentences.push(say!(
+            en: "It has also been stopped after {longer}, so it hangs, and a higher limit is unlikely to help: {cure}.",
+            zh: "它也曾在 {longer}后被终止，可见是卡住了，调高上限多半无用：{cure}。",
+            longer = Seconds(longer),
+            cure = against_a_hang(limit, failed),
+        ));
+        return Some(Message::join(sentences, Words::SPACE));
+    }
     match good_durations(failed.earlier) {
         Some(good) if !good.come_near(seconds) => sentences.push(say!(
             en: "Good runs take about {usual}, so it hung, and a higher limit is unlikely to help: {cure}.",
@@ -53,6 +62,14 @@ pub fn advice(limit: TimeLimit, failed: &FailedRun) -> Option<Message> {
         good => sentences.extend(too_tight(limit, seconds, good, failed)),
     }
     Some(Message::join(sentences, Words::SPACE))
+}
+
+/// The seconds after which an earlier run had the same error, if its limit was at least what we would advise.
+fn longer_timeout(seconds: f64, failed: &FailedRun) -> Option<f64> {
+    let alike = failed.earlier.iter().filter(|run| run.error().is_some_and(|error| error.text == failed.error));
+    // A machine that sleeps makes a run look endless.
+    let durations = alike.filter_map(Run::duration).filter(|took| (2.0 * seconds..=AMPLE_SECONDS).contains(took));
+    durations.reduce(f64::max)
 }
 
 /// No limit is too tight for a model that sends nothing.

@@ -17,6 +17,7 @@ const WIDTH: usize = 160;
 const OPENING: usize = 24;
 /// Columns. A shorter alarm is a caption, and the line below says what it is about.
 const SHORTEST_ALARM: usize = 32;
+const LINES_UNDER_A_CAPTION: usize = 6;
 
 /// A monitor may warn in any line. Another job's report is an alarm only if it opens as one.
 pub fn alarm(report: &str, job: &Job, is_a_monitor: bool, phrases: &Phrases) -> Option<String> {
@@ -31,6 +32,12 @@ pub fn alarm(report: &str, job: &Job, is_a_monitor: bool, phrases: &Phrases) -> 
     }
     let mut below = lines.iter().skip(place + 1).filter(|below| below.place != LinePlace::TableHeader);
     let Some(first) = below.next() else { return Some(cut_to(&line.text, WIDTH)) };
+    // Under a caption, a table's healthy rows may stand above the one that is meant.
+    if !raises_an_alarm(first, job, phrases)
+        && let Some(meant) = below.clone().take(LINES_UNDER_A_CAPTION).find(|below| is_an_alarming_row(below, phrases))
+    {
+        return Some(cut_to(&joined(&[line.clone(), meant.clone()]), WIDTH));
+    }
     // As in "Warnings" above "None".
     if gives_the_all_clear(&first.text, phrases) && !raises_an_alarm(first, job, phrases) {
         return None;
@@ -44,6 +51,10 @@ pub fn alarm(report: &str, job: &Job, is_a_monitor: bool, phrases: &Phrases) -> 
         quoted.extend(below.next().cloned());
     }
     Some(cut_to(&joined(&quoted), WIDTH))
+}
+
+fn is_an_alarming_row(line: &ReportLine, phrases: &Phrases) -> bool {
+    has_a_fact(line) && phrases.holds(PhraseKind::Alarm, &line.text) && !gives_the_all_clear(&line.text, phrases)
 }
 
 fn has_a_fact(line: &ReportLine) -> bool {

@@ -20,9 +20,6 @@ pub struct AttentionEntry<'a> {
     pub likewise: Vec<ProblemView<'a>>,
 }
 
-/// A job that has missed so many slots in a row has stopped, and how its last runs went is old news.
-const SLOTS_OF_A_STOPPED_JOB: usize = 3;
-
 impl<'a> AttentionEntry<'a> {
     /// Sorts open problems into entries, the gravest and newest first, and one-shots last.
     pub fn group(mut problems: Vec<ProblemView<'a>>) -> Vec<AttentionEntry<'a>> {
@@ -69,10 +66,8 @@ fn precedence(problem: &ProblemView) -> impl Ord + use<> {
     let keeps_failing = *finding.check == RECURRING;
     // Of several stretches of missed slots, the first says since when the job has not worked.
     let age = if problem.kind() == ProblemKind::MissedSlots { problem.from().micros() } else { -finding.from.micros() };
-    let has_stopped = problem.kind() == ProblemKind::MissedSlots
-        && problem.to().is_none()
-        && problem.missed_slots().len() >= SLOTS_OF_A_STOPPED_JOB;
-    (!has_stopped, problem.kind(), !keeps_failing, Reverse(finding.severity), age)
+    // How the last runs of a job went is old news once it has stopped running.
+    (!problem.is_a_standstill(), problem.kind(), !keeps_failing, Reverse(finding.severity), age)
 }
 
 fn entries_of_jobs(problems: Vec<ProblemView>) -> Vec<AttentionEntry> {
@@ -110,7 +105,8 @@ fn are_like_one_shots(one: &ProblemView, other: &ProblemView) -> bool {
     let ours = one.finding();
     let theirs = other.finding();
     let have_no_error = ours.cause.source.is_none() && theirs.cause.source.is_none();
-    ours.cause == theirs.cause || (have_no_error && ours.check == theirs.check)
+    let have_one_remedy = ours.cause.remedy.is_some() && ours.cause.remedy == theirs.cause.remedy;
+    ours.cause == theirs.cause || have_one_remedy || (have_no_error && ours.check == theirs.check)
 }
 
 /// Outages, and the warning that they keep coming back, have one cause and so share an entry.

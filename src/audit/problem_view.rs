@@ -52,6 +52,12 @@ impl<'a> ProblemView<'a> {
         self.is_open() && !self.is_acknowledged()
     }
 
+    /// Whether its job has missed so many slots in a row, up to the present, that it has stopped running.
+    pub fn is_a_standstill(&self) -> bool {
+        const SLOTS: usize = 3;
+        self.kind() == ProblemKind::MissedSlots && self.to().is_none() && self.missed_slots().len() >= SLOTS
+    }
+
     /// Ascending.
     pub fn jobs(&self) -> Vec<JobId> {
         let mut jobs: Vec<JobId> = self.spans.iter().map(|span| span.job).collect();
@@ -118,10 +124,16 @@ impl<'a> ProblemView<'a> {
         if self.kind() != ProblemKind::BadRuns {
             return Vec::new();
         }
-        let sort_of = |finding: &Finding| (finding.check, finding.cause.class, finding.cause.remedy);
-        let latest = self.finding();
-        let faults = self.runs().into_iter().filter_map(|judged| judged.judgement.decisive());
-        faults.filter(|fault| fault.cause != latest.cause && sort_of(fault) != sort_of(latest)).collect()
+        self.faults().filter(|fault| !needs_the_same_cure(fault, self.finding())).collect()
+    }
+
+    /// When the first of `runs` began that needs the same cure as the latest, however its error was worded.
+    pub fn start_of_the_latest_fault(&self) -> Time {
+        self.faults().find(|fault| needs_the_same_cure(fault, self.finding())).map_or(self.from(), |fault| fault.from)
+    }
+
+    fn faults(&self) -> impl Iterator<Item = &'a Finding> + use<'a> {
+        self.runs().into_iter().filter_map(|judged| judged.judgement.decisive())
     }
 
     /// The slots that had no run, oldest first. Those under an outage belong to the outage alone.
@@ -153,4 +165,9 @@ impl<'a> ProblemView<'a> {
     pub fn end(&self) -> Option<End> {
         self.spans.iter().max_by_key(|span| self.audit.finding(span.latest).from)?.end
     }
+}
+
+fn needs_the_same_cure(one: &Finding, other: &Finding) -> bool {
+    let is_of_a_kind = one.check == other.check && one.cause.class == other.cause.class;
+    one.cause == other.cause || (is_of_a_kind && one.cause.remedy == other.cause.remedy)
 }

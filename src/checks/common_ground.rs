@@ -118,8 +118,8 @@ fn commonest_error(bad: &[BadRun]) -> Option<Message> {
     }
     let finding = alike.next_back()?;
     let is_the_latest = bad.last().is_some_and(|(_, latest)| latest.cause == finding.cause);
-    // An error that has not come back for days has most likely been mended.
-    if bad.last()?.0.at.since(finding.from) > 2.0 * DAY {
+    // An error that has not come back for over a day, while others did, has most likely been mended.
+    if bad.last()?.0.at.since(finding.from) > DAY {
         return None;
     }
     let error = finding.message.excerpt(110);

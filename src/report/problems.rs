@@ -6,8 +6,9 @@ use crate::audit::{
     AttentionEntry, End, Judged, MASKED_INCIDENT, NOISY_ALERT, Problem, ProblemKind, ProblemView, View,
 };
 use crate::checks::{BAD_JOB, Effect, Finding, RECURRING, RECURRING_WITHIN, Remedy, Severity};
-use crate::history::JobId;
+use crate::history::{JobId, JobState};
 use crate::say::{Count, Seconds, Words, tell};
+use crate::time::{DAY, Time};
 
 /// Of the other problems in an entry.
 const OTHERS_SHOWN: usize = 3;
@@ -98,10 +99,11 @@ impl View<'_> {
             sentences.push(tell!(voice, en: "It held up {names}.", zh: "波及 {names}。"));
         }
         if let Some(latest) = main.other_faults().last() {
-            let opening = self.had_another_fault(main, &self.clock(main.from()));
+            let opening = self.had_another_fault(main, &self.clock(main.start_of_the_latest_fault()));
             sentences.push(opening + &self.say(latest.message.excerpt(OTHER_CHARS)));
         }
         sentences.extend(self.like_one_shots(entry));
+        sentences.extend(self.may_have_stopped(main));
         if let Some(second) = self.second_fault(main.finding()) {
             let what = self.say(second.message.excerpt(OTHER_CHARS));
             sentences.push(tell!(voice, en: "In the same run: {what}", zh: "同一次运行中：{what}"));
@@ -122,7 +124,7 @@ impl View<'_> {
     pub fn had_another_fault(&self, problem: &ProblemView, began: &str) -> String {
         let voice = self.voice();
         let runs = problem.other_faults().len();
-        if problem.from() == problem.since() {
+        if problem.start_of_the_latest_fault() == problem.since() {
             return tell!(voice, en: "{runs} of the runs had another fault, such as: ", zh: "其中 {runs} 次运行是别的故障，例如：");
         }
         tell!(
@@ -143,6 +145,23 @@ impl View<'_> {
         )
     }
 
+    /// With no list of jobs to go by, a job that failed and then fell still may have been paused for it.
+    pub fn may_have_stopped(&self, problem: &ProblemView) -> Option<String> {
+        let [job] = problem.jobs()[..] else { return None };
+        let job = self.job(job);
+        let [.., before, last] = &job.runs[..] else { return None };
+        let idle = self.audit.now.since(last.at);
+        if job.state != JobState::Unknown || idle < DAY.max(5.0 * last.at.since(before.at)) {
+            return None;
+        }
+        Some(tell!(
+            self.voice(),
+            en: "It has not run since {at}. No list of jobs could be read, so it may be paused.",
+            zh: "它自 {at} 起没有再运行。读不到任务列表，因此它也可能已被暂停。",
+            at = self.clock(last.at),
+        ))
+    }
+
     /// What to change, and in which jobs.
     pub fn advice_on(&self, problem: &ProblemView) -> Option<String> {
         let voice = self.voice();
@@ -150,10 +169,11 @@ impl View<'_> {
         let mut sentences: Vec<String> = self.advice(finding).into_iter().collect();
         if let Some(key) = finding.run
             && problem.jobs().len() > 1
-            && sentences.iter().any(|advice| advice.contains(self.job(key.job).id.as_str()))
+            && (finding.cause.remedy == Some(Remedy::RunTimeout)
+                || sentences.iter().any(|advice| advice.contains(self.job(key.job).id.as_str())))
         {
             let name = self.name(key.job);
-            sentences.push(tell!(voice, en: "That command is for {name}; each job needs its own.", zh: "该命令针对 {name}，其他任务需分别执行。"));
+            sentences.push(tell!(voice, en: "That is for {name}; `why` has each job's own advice.", zh: "以上针对 {name}；其他任务的建议见各自的 `why`。"));
         }
         if problem.is_of_finished_jobs() && problem.kind() == ProblemKind::BadRuns {
             sentences.push(tell!(
@@ -234,8 +254,17 @@ impl View<'_> {
         (Tone::Bad, Words { en: "open", zh: "未解决" })
     }
 
+    /// The count of missed slots leaves out those under an outage, so this says better how long a job has been idle.
+    pub fn last_run_before_a_standstill(&self, problem: &ProblemView) -> Option<Time> {
+        let [job] = problem.jobs()[..] else { return None };
+        self.job(job).runs.last().filter(|_| problem.is_a_standstill()).map(|run| run.at)
+    }
+
     /// Of several jobs, some may have worked long after the first began to fail.
     fn last_good_of(&self, problem: &ProblemView) -> String {
+        if let Some(at) = self.last_run_before_a_standstill(problem) {
+            return tell!(self.voice(), en: "It has not run since {at}.", zh: "它自 {at} 起没有再运行。", at = self.clock(at));
+        }
         let good_runs = problem.spans.iter().filter_map(|span| span.last_good).map(|key| self.audit.run(key));
         let latest = good_runs.max_by_key(|good| good.run.at);
         let is_of_several = problem.kind() == ProblemKind::BadRuns && problem.jobs().len() > 1;

@@ -1,6 +1,6 @@
 //! Finds the homes in an owner's folder, and audits their labelled jobs.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};

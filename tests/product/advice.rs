@@ -182,7 +182,7 @@ fn advice_knows_whose_list_of_models_it_is_and_what_did_arrive() {
 }
 
 #[test]
-fn a_job_that_timed_out_under_a_far_higher_limit_too_hangs() {
+fn a_timeout_under_a_far_higher_limit_is_mentioned() {
     let mut folder = StateFolder::default();
     folder.jobs.push(job(
         "tides",
@@ -195,5 +195,24 @@ fn a_job_that_timed_out_under_a_far_higher_limit_too_hangs() {
     let mut bench = Bench::at("", "2026-10-03T12:00:00Z");
     bench.source = bench.user.path().join(".openclaw");
     folder.write_to(&bench.source, Generation::ALL[0]).unwrap();
-    assert_advises(&bench, "config", &["also been stopped after 15m, so it hangs"]);
+    assert_advises(&bench, "config", &["the limit is tight", "stopped even after 15m"]);
+}
+
+#[test]
+fn a_bare_400_from_a_chat_that_has_worked_is_about_the_message() {
+    let bench_after = |first: Value| {
+        let mut folder = StateFolder::default();
+        folder.jobs.push(job("tides", cron("0 9 * * *", "UTC"), json!({})));
+        let refused = json!({"delivered": false, "deliveryStatus": "not-delivered", "deliveryError": "Request failed with status code 400"});
+        let turns = [first, refused].map(|sending| Turn::answered("High water is 4 m.").with(sending));
+        folder.runs("tides", at("2026-10-01T09:00:00Z"), days(1), turns);
+        let mut bench = Bench::at("", "2026-10-02T12:00:00Z");
+        bench.source = bench.user.path().join(".openclaw");
+        folder.write_to(&bench.source, Generation::ALL[0]).unwrap();
+        bench
+    };
+    let arrived = json!({"delivered": true, "deliveryStatus": "delivered"});
+    assert_advises(&bench_after(arrived), "delivery", &["this message itself was refused"]);
+    let not_owed = json!({"delivered": false, "deliveryStatus": "not-requested"});
+    assert_advises(&bench_after(not_owed), "delivery", &["check the job's chat id"]);
 }

@@ -2,7 +2,7 @@
 
 use chrono::{Datelike, Timelike};
 
-use crate::builder::{Era, Home, Job, Run, tools};
+use crate::builder::{Era, Home, Job, Run, Store, tools};
 use crate::harness::{Bench, column, list};
 
 const BUSY: &str = "RuntimeError: HTTP 503: the gauge is busy";
@@ -108,6 +108,31 @@ fn what_a_job_said_as_an_agent_is_no_habit_of_its_script() {
         entries(&Bench::of(&home)).len()
     };
     assert_eq!((entries_of(Job::script("Gauge")), entries_of(Job::agent("Gauge"))), (1, 0));
+}
+
+#[test]
+fn with_no_list_of_jobs_one_that_fell_still_may_be_paused() {
+    let page_with = |stores: &[Store]| {
+        let mut home = Home::new(Era::V0_21).only(stores);
+        let job = home.add(Job::script("Gauge").cron("0 * * * *"));
+        home.runs(&job, 3, Run::failed(BUSY));
+        home.set_now("2026-10-04 12:00");
+        one_line(Bench::of(&home).text(&["audit"]))
+    };
+    assert!(page_with(&[Store::Outputs]).contains("so it may be paused"));
+    assert!(!page_with(&[Store::Outputs, Store::Jobs]).contains("so it may be paused"));
+}
+
+#[test]
+fn the_diary_names_a_job_that_an_open_fault_hit_and_left() {
+    let mut home = Home::new(Era::V0_21).keep_everything();
+    for (name, minute, fails_until) in [("Gauge", 0, 24), ("Pier", 5, 6)] {
+        let job = home.add(Job::script(name).cron(&format!("{minute} * * * *")));
+        let run_of = |hour: u32| if (3..fails_until).contains(&hour) { Run::failed(BUSY) } else { Run::silent() };
+        home.run_until(&job, "2026-10-01 12:30", |slot| run_of(slot.hour()));
+    }
+    let page = Bench::of(&home).text(&["diary", "--date", "today"]);
+    assert!(page.contains("1 job needs you") && page.contains("It also hit Pier."), "{page}");
 }
 
 #[test]

@@ -3,7 +3,7 @@ use crate::prose::Conclusion;
 
 declare!(Check {
     code: "partial-work",
-    title: Words { en: "It says that a part is missing", zh: "自述部分未完成" },
+    title: Words { en: "Its work is partial or in doubt", zh: "工作不完整或存疑" },
     help: Words {
         en: "The agent or the script says that a part or a step failed, or that old or made-up data stood in; a \
              weaker sign is borne out by the job's habit or the learned score; or that score alone puts the run in \

@@ -3,9 +3,9 @@
 use super::aside::{Aside, Mended};
 use super::by_cause::{CauseGroup, Standing, ascending};
 use crate::audit::{AttentionEntry, ProblemKind, ProblemView, View};
-use crate::checks::RECURRING;
+use crate::checks::{Confidence, RECURRING};
 use crate::history::JobId;
-use crate::time::HOUR;
+use crate::time::{DAY, HOUR};
 
 /// Missed slots that a good run followed within this time are only counted.
 const LONGEST_BLIP: f64 = 2.5 * HOUR;
@@ -42,6 +42,8 @@ impl<'a> Agenda<'a> {
             for problem in group.problems().cloned() {
                 match aside.and_then(|aside| aside.mended(&problem)) {
                     None => open.push(problem),
+                    // Nothing of it happened in the period, and its end is news for a later diary.
+                    Some(Mended::At(at)) if at > view.window.to.plus(DAY) && is_before_the_period(&problem, view) => {}
                     mended => {
                         let group = CauseGroup::of(group.standing, problem);
                         over.push(PastTrouble { group, earlier: Vec::new(), mended });
@@ -54,6 +56,10 @@ impl<'a> Agenda<'a> {
         let over = once_for_each_stopped_job(once_for_each_job(over), view);
         Agenda { open, over, acknowledged: ascending(acknowledged.into_iter()) }
     }
+}
+
+fn is_before_the_period(problem: &ProblemView, view: &View) -> bool {
+    problem.runs().last().is_some_and(|last| last.run.at < view.window.from)
 }
 
 /// What was mended after midnight comes first, and takes in the same cause's earlier spells.
@@ -93,13 +99,14 @@ fn is_of_bad_runs(problem: &ProblemView) -> bool {
     kind == ProblemKind::BadRuns || (kind == ProblemKind::Warning && *problem.finding().check == RECURRING)
 }
 
-/// Once they are over, a few missed slots and a warning on history, such as a delay, leave the reader nothing to know.
+/// Once they are over, a few missed slots, a delay and a mere doubt leave the reader nothing to know.
 fn is_trivial(past: &PastTrouble) -> bool {
     let group = &past.group;
     if group.kind() == ProblemKind::MissedSlots {
         return group.problems().all(was_soon_made_up_for);
     }
-    !group.kind().is_an_incident() && group.finding().run.is_none()
+    let finding = group.finding();
+    !group.kind().is_an_incident() && (finding.run.is_none() || finding.confidence != Confidence::Certain)
 }
 
 fn was_soon_made_up_for(problem: &ProblemView) -> bool {

@@ -178,15 +178,19 @@ pub fn briefly(page: Notation, spot: &BlindSpot) -> Option<Line> {
     Some(Line::default().prose(&ours))
 }
 
-/// Whether a job's runs lack some evidence that all its runs of the week before had.
+/// Whether all of a job's runs lack some evidence that all its runs of the week before had.
 fn is_newly_lacking(page: Notation, need: Need) -> bool {
     let view = page.view;
     let week_before = View { window: Span::new(page.period.read_from(), view.window.from), ..view.clone() };
     let jobs_lacking_now = jobs_lacking(view, need);
     let jobs_lacking_before = jobs_lacking(&week_before, need);
-    jobs_lacking_now
-        .iter()
-        .any(|job| !jobs_lacking_before.contains(job) && week_before.runs_of(*job).len() >= FEWEST_RUNS)
+    let mut newly = jobs_lacking_now.into_iter().filter(|job| !jobs_lacking_before.contains(job));
+    newly.any(|job| week_before.runs_of(job).len() >= FEWEST_RUNS && all_runs_lack(view, job, need))
+}
+
+/// One run among others that ends without a word is common, and is no change in what is recorded.
+fn all_runs_lack(view: &View, job: JobId, need: Need) -> bool {
+    view.runs_of(job).all(|judged| need.is_lacking_in(judged.run))
 }
 
 fn jobs_lacking(view: &View, need: Need) -> Vec<JobId> {

@@ -1,5 +1,6 @@
 //! Tells what needs the reader: the job, since when, the error, what to do, and where to read more.
 
+use super::by_cause::{CauseGroup, Standing};
 use super::notation::Notation;
 use crate::audit::{AttentionEntry, NOISY_ALERT, ProblemKind, ProblemView, View};
 use crate::checks::{Finding, RECURRING};
@@ -42,10 +43,10 @@ pub fn in_full(page: Notation, entry: &AttentionEntry, present: &View) -> Vec<Li
         sentences.push(page.finding(finding, DETAIL));
     }
     if let Some(latest) = main.other_faults().last() {
-        let opening = page.view.had_another_fault(main, &page.at(main.from()));
+        let opening = page.view.had_another_fault(main, &page.at(main.start_of_the_latest_fault()));
         sentences.push(Line::from(opening).and(page.finding(latest, BRIEF)));
     }
-    sentences.extend(page.view.like_one_shots(entry).map(Line::from));
+    sentences.extend(other_jobs(page, entry));
     if let Some(second) = page.view.second_fault(finding) {
         sentences.push(also(page, None).and(page.finding(second, BRIEF)));
     }
@@ -69,8 +70,21 @@ pub fn in_a_line(page: Notation, entry: &AttentionEntry, present: &View) -> Line
     } else {
         line = line.text(Words::COLON.of(page.voice)).and(page.finding(quoted_finding(page, main), BRIEF));
     }
-    let line = page.sentences(std::iter::once(line).chain(page.view.like_one_shots(entry).map(Line::from)));
+    let line = page.sentences(std::iter::once(line).chain(other_jobs(page, entry)));
     line.text(" ").then(Tone::Literal, why(page, main, present))
+}
+
+/// The one-shots that share the entry, and the jobs that its cause hit in the period and that are rid of it.
+fn other_jobs(page: Notation, entry: &AttentionEntry) -> Vec<Line> {
+    let mut sentences: Vec<String> = page.view.like_one_shots(entry).into_iter().collect();
+    sentences.extend(page.view.may_have_stopped(&entry.main));
+    let mut recovered = CauseGroup::of(Standing::Ongoing, entry.main.clone()).recovered_jobs(page.view);
+    recovered.retain(|job| !entry.main.problem.is_open_in(*job));
+    if !recovered.is_empty() {
+        let names = page.all_names(&recovered);
+        sentences.push(tell!(page.voice, en: "It also hit {names}.", zh: "还波及 {names}。"));
+    }
+    sentences.into_iter().map(Line::from).collect()
 }
 
 fn why(page: Notation, problem: &ProblemView, present: &View) -> String {
@@ -218,6 +232,9 @@ fn bad_runs(page: Notation, problem: &ProblemView) -> String {
 }
 
 fn missed_slots(page: Notation, entry: &AttentionEntry) -> String {
+    if let Some(at) = page.view.last_run_before_a_standstill(&entry.main) {
+        return tell!(page.voice, en: " has not run since {at}", zh: " 自 {at} 起没有再运行", at = page.clock(at));
+    }
     let stretches = entry.problems().filter(|problem| problem.kind() == ProblemKind::MissedSlots);
     let slots: usize = stretches.map(|problem| problem.missed_slots().len()).sum();
     let since = entry.main.since();

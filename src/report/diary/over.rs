@@ -117,7 +117,9 @@ fn bad_runs(page: Notation, past: &PastTrouble) -> Line {
     let names = page.all_names(&group.jobs());
     let verdict = page.view.shared_verdict(&runs);
     let mut line = Line::from(match runs.len() {
-        1 => tell!(voice, en: "{names} {verdict} {when}: ", zh: "{names} {when} {verdict}："),
+        runs if runs <= group.jobs().len() => {
+            tell!(voice, en: "{names} {verdict} {when}: ", zh: "{names} {when} {verdict}：")
+        }
         2 => tell!(voice, en: "{names} {verdict} twice, {when}: ", zh: "{names} {when} {verdict}两次："),
         runs => {
             tell!(voice, en: "{names} {verdict} {runs} times, {when}: ", zh: "{names} {when} {verdict} {runs} 次：")
@@ -217,7 +219,8 @@ pub fn fresh(page: Notation, incident: &ProblemView) -> Line {
     let voice = page.voice;
     let names = page.all_names(&jobs);
     let finding = incident.finding();
-    let at = page.at(incident.from());
+    let last_began = incident.spans.iter().map(|span| span.from).max().unwrap_or(incident.from());
+    let at = page.stretch(incident.from(), last_began);
     let line = if incident.kind() == ProblemKind::BadRuns {
         let verdict = page.view.shared_verdict(&incident.runs());
         Line::from(tell!(voice, en: "{names} {verdict} {at}: ", zh: "{names} {at} {verdict}："))

@@ -11,6 +11,7 @@ const FEWEST_DAYS: usize = 3;
 const LEEWAY: f64 = 1.5;
 /// Spending of so many times the usual is a change.
 const NEWSWORTHY: f64 = 2.0;
+const FEW_TOKENS: f64 = 100_000.0;
 
 pub struct Spending {
     pub tokens: Option<Amount>,
@@ -18,6 +19,8 @@ pub struct Spending {
     pub cost: Option<Amount>,
     /// The job that used most tokens and its share of them, if several used any.
     pub top: Option<(JobId, f64)>,
+    /// Two of the days before used nearly as much. Weekends and days of failure pull the median down.
+    has_precedent: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -53,7 +56,8 @@ impl Spending {
         let (tokens, cost) = (amount(tokens), amount(cost));
         let most = by_job.iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| by_job.len() > 1);
         let top = most.zip(tokens).map(|((job, used), all)| (*job, used / all.spent));
-        tokens.or(cost).map(|_| Spending { tokens, cost, top })
+        let has_precedent = tokens.is_some_and(|tokens| days_with_nearly(tokens.spent, view, period) >= 2);
+        tokens.or(cost).map(|_| Spending { tokens, cost, top, has_precedent })
     }
 
     /// Against the days before, if they have figures.
@@ -62,9 +66,10 @@ impl Spending {
         Some(amount.spent / amount.usual?)
     }
 
-    /// Spending less is no news: the runs that did not come are.
+    /// Spending less is no news: the runs that did not come are. Nor is a multiple of next to nothing.
     pub fn is_unusual(&self) -> bool {
-        self.ratio().is_some_and(|ratio| ratio >= NEWSWORTHY)
+        let is_slight = self.cost.is_none() && self.tokens.is_some_and(|tokens| tokens.spent < FEW_TOKENS);
+        !is_slight && !self.has_precedent && self.ratio().is_some_and(|ratio| ratio >= NEWSWORTHY)
     }
 
     /// `Tokens 310k, $0.42, as usual.`
@@ -82,6 +87,12 @@ impl Spending {
         ];
         voice.join(parts.into_iter().flatten(), Words::COMMA) + voice.pick(".", "。")
     }
+}
+
+fn days_with_nearly(spent: f64, view: &View, period: Period) -> usize {
+    let spent_a_day = spent / period.days() as f64;
+    let earlier = period.days_before().filter_map(|window| total(View { window, ..view.clone() }.runs(), tokens));
+    earlier.filter(|then| NEWSWORTHY * then > spent_a_day).count()
 }
 
 fn against_the_usual(voice: Voice, ratio: f64) -> String {

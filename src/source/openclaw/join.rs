@@ -177,7 +177,9 @@ fn state_of(entry: Option<&JobDefinition>, runs: &[Box<RunRecord>], list: JobLis
     }
     // A one-shot that worked states no next run, or its own time.
     let was_due_again = last.is_some_and(|run| run.next_run_at > Some(run.started_at));
-    if runs.len() == 1 && !was_due_again && last.is_some_and(|run| &*run.status == "ok") {
+    // One that failed stays in the list, so its absence from a list that we have read means that it was deleted.
+    let has_run_its_course = list == JobList::Unread || last.is_some_and(|run| &*run.status == "ok");
+    if runs.len() == 1 && !was_due_again && has_run_its_course {
         return JobState::Completed;
     }
     let was_active = match entry {

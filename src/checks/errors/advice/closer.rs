@@ -31,6 +31,19 @@ pub fn sentence(remedy: Remedy, failed: &FailedRun) -> Option<Message> {
     }
 }
 
+/// A bare 400 may be about the chat or about the message.
+pub fn refused_by_a_known_chat(failed: &FailedRun) -> Option<Message> {
+    let has_arrived_before = failed.earlier.iter().any(|run| run.delivery == Delivery::Delivered);
+    if !has_arrived_before || !failed.error.contains("400") {
+        return None;
+    }
+    Some(say!(
+        en: "Its messages have arrived before. Unless you have changed its chat since, this message itself was refused: \
+             ask for a shorter and plainer report.",
+        zh: "它的消息此前送达过。若此后没有改过会话，被拒收的就是这条消息本身：请要求更简短、格式更简单的报告。",
+    ))
+}
+
 fn misplaced_script(error: &str) -> Option<Message> {
     if error.contains("resolves outside") {
         return Some(say!(

@@ -14,7 +14,14 @@ use crate::time::{DAY, HOUR, Time, parse_duration};
 
 pub fn was_reset(failed: &FailedRun) -> bool {
     let reset = stated_reset(failed).or_else(|| end_of_period(failed));
-    reset.is_some_and(|reset| reset <= failed.now) || failed.is_followed_by_a_success()
+    reset.is_some_and(|reset| reset <= failed.now)
+}
+
+pub fn after_a_good_run() -> Message {
+    say!(
+        en: "The quota has been reset since. If it keeps running out, buy more or move the job to another model.",
+        zh: "额度此后已重置。若经常用尽，请购买更多额度，或让任务改用别的模型。",
+    )
 }
 
 pub fn after_a_reset(job: &Job) -> Message {

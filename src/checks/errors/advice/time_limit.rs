@@ -38,15 +38,6 @@ pub fn advice(limit: TimeLimit, failed: &FailedRun) -> Option<Message> {
     }
     let seconds = value(limit, failed)?;
     let mut sentences = vec![what_stopped_it(limit, seconds, failed)];
-    if let Some(longer) = longer_timeout(seconds, failed) {
-        sentences.push(say!(
-            en: "It has also been stopped after {longer}, so it hangs, and a higher limit is unlikely to help: {cure}.",
-            zh: "它也曾在 {longer}后被终止，可见是卡住了，调高上限多半无用：{cure}。",
-            longer = Seconds(longer),
-            cure = against_a_hang(limit, failed),
-        ));
-        return Some(Message::join(sentences, Words::SPACE));
-    }
     match good_durations(failed.earlier) {
         Some(good) if !good.come_near(seconds) => sentences.push(say!(
             en: "Good runs take about {usual}, so it hung, and a higher limit is unlikely to help: {cure}.",
@@ -59,7 +50,16 @@ pub fn advice(limit: TimeLimit, failed: &FailedRun) -> Option<Message> {
             zh: "耗时这么久，多半是卡住了：{cure}。",
             cure = against_a_hang(limit, failed),
         )),
-        good => sentences.extend(too_tight(limit, seconds, good, failed)),
+        good => {
+            sentences.extend(too_tight(limit, seconds, good, failed));
+            sentences.extend(longer_timeout(seconds, failed).map(Seconds).map(|longer| {
+                say!(
+                    en: "An earlier run was stopped even after {longer}, so that will not save every run.",
+                    zh: "此前有一次运行在 {longer}后仍被终止，因此这样做未必每次都管用。",
+                    longer,
+                )
+            }));
+        }
     }
     Some(Message::join(sentences, Words::SPACE))
 }

@@ -83,7 +83,7 @@ fn is_a_statement(text: &str) -> bool {
             r"(?xi) (?-u:\b) (?: sent | delivered | posted | completed? | done | started | finished | successful(?:ly)?
                 | backed\x20up | created | saved | uploaded | pushed | synced | produced | generated
                 | i | i'm | i've | i'll | my | you | your ) (?-u:\b)
-              | 已备份 | 已同步 | 已发送 | 已推送 | 已生成 | 发送给 | 已保存 | 已更新 | 已完成 | 完毕 | 完成 | 成功 | 无需 | 提醒 | 我 | 你 | 抓到 | 拿到",
+              | succès | éxito | sucesso | erfolgreich | 已备份 | 已同步 | 已发送 | 已推送 | 已生成 | 发送给 | 已保存 | 已更新 | 已完成 | 完毕 | 完成 | 成功 | 无需 | 提醒 | 我 | 你 | 抓到 | 拿到",
         )
     });
     if after_a_greeting(text).is_some()
@@ -91,6 +91,10 @@ fn is_a_statement(text: &str) -> bool {
         || text.ends_with([':', '：', '…'])
         || text.ends_with("...")
     {
+        return false;
+    }
+    // A receipt, or only the number of a list's first item.
+    if text.starts_with('✅') || !text.contains(char::is_alphabetic) && text.ends_with('.') {
         return false;
     }
     !ABOUT_ITSELF.is_match(text) && undated(text).contains(|c: char| c.is_ascii_digit())

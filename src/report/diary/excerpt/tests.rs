@@ -123,7 +123,7 @@ fn an_all_clear_is_no_alarm() {
 #[test]
 fn a_receipt_or_an_all_clear_is_no_news_and_a_count_of_zero_no_alarm() {
     let (job, phrases) = tides();
-    for routine in ["Backed up 412 charts.", "All 12 gauges are healthy."] {
+    for routine in ["Backed up 412 charts.", "✅ Disk: 32% used", "1.", "All 12 gauges are healthy."] {
         assert_eq!(news(routine, &[], &job, &phrases), None, "{routine}");
     }
     let table = |faults: u32| format!("| State | Gauges |\n|--|--|\n| ⚠️ Faulty | {faults} |");

@@ -53,6 +53,12 @@ pub(super) fn voice_of(request: &Request, config: &Config) -> Voice {
 }
 
 impl Request {
+    /// The config that is read or, if there is none, where `init` would save it. A new file elsewhere could hide it.
+    pub fn config_path(&self) -> Option<PathBuf> {
+        let usual = || Some(self.machine.config_folder.as_ref()?.join(CONFIG_NAME));
+        self.config.clone().or_else(|| find_config(self)).or_else(usual)
+    }
+
     /// For a command that reads no source, and that a faulty config therefore does not stop.
     pub fn voice(&self, host: &dyn Host) -> Voice {
         let config = config_of(self, host).inspect_err(|error| host.warn(&error.to_string()));

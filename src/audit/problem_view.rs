@@ -72,8 +72,13 @@ impl<'a> ProblemView<'a> {
         !self.spans.is_empty() && states.all(|state| matches!(state, JobState::Completed | JobState::Gone))
     }
 
-    /// The latest finding in these jobs.
+    /// The latest finding in these jobs. An outage has one for each profile, and the widest stands for it.
     pub fn finding(&self) -> &'a Finding {
+        if self.kind() == ProblemKind::Outage {
+            let findings = self.spans.iter().map(|span| self.audit.finding(span.latest));
+            let widest = findings.max_by_key(|finding| (finding.jobs.len(), finding.from));
+            return widest.unwrap_or(self.audit.finding(self.problem.lead));
+        }
         let latest = self.audit.latest_finding(self.spans.iter().copied());
         self.audit.finding(latest.unwrap_or(self.problem.lead))
     }

@@ -58,6 +58,10 @@ pub fn run(args: &Args, options: &Options) -> Result<Status> {
     let tuning = tune::sweep(&scope, &rule, &args.vary, args.max_notices_per_day);
     let tuning = tuning.map_err(|fault| anyhow!("cannot sweep: {fault}"))?;
     output.write(&Tune { scope, view, tuning: &tuning })?;
+    if let Some(path) = session.request.config_path().filter(|_| tuning.advice.is_ok()) {
+        let path = path.display();
+        tell("note", &say::tell!(view.voice(), en: "to use this, add it to {path}", zh: "如需采用，请把它加入 {path}"));
+    }
     rules::explain_fail_on(view, options);
     Ok(Status::of(audited, options))
 }

@@ -136,6 +136,24 @@ fn the_diary_names_a_job_that_an_open_fault_hit_and_left() {
 }
 
 #[test]
+fn a_job_that_stands_before_the_damage_in_its_list_is_still_known_to_be_paused() {
+    let mut home = Home::new(Era::V0_21);
+    for name in ["Gauge", "Pier"] {
+        let job = home.add(Job::script(name).cron("0 9 * * *"));
+        home.runs(&job, 2, Run::failed(format!("no table {name}")));
+        home.pause(&job, "2026-10-03 08:00");
+    }
+    home.set_now("2026-10-03 12:00");
+    let bench = Bench::of(&home);
+    let file = bench.source.join("cron/jobs.json");
+    let text = std::fs::read_to_string(&file).unwrap();
+    std::fs::write(&file, &text[..text.find("Pier").unwrap()]).unwrap();
+    let answer = bench.run(&["audit"]);
+    assert!(answer.code == 4 && answer.stdout.contains("1 job needs attention"), "{}", answer.stdout);
+    assert!(answer.stdout.contains("- Pier: 2 runs failed"), "{}", answer.stdout);
+}
+
+#[test]
 fn one_shots_that_went_wrong_alike_share_an_entry() {
     let bench_with = |last_error: &str| {
         let mut home = Home::new(Era::V0_21);

@@ -4,7 +4,7 @@ use super::aside::{Aside, Mended};
 use super::by_cause::{CauseGroup, Standing, ascending};
 use crate::audit::{AttentionEntry, ProblemKind, ProblemView, View};
 use crate::checks::{Confidence, RECURRING};
-use crate::history::JobId;
+use crate::history::{Job, JobId, JobState};
 use crate::time::{DAY, HOUR};
 
 /// Missed slots that a good run followed within this time are only counted.
@@ -129,18 +129,24 @@ fn once_for_each_job(over: Vec<PastTrouble>) -> Vec<PastTrouble> {
     merged
 }
 
-/// Of a job that has been stopped since, one fault is enough.
+/// Of a job that has been stopped since, one fault is enough. One that was deleted and left no name gets no line.
 fn once_for_each_stopped_job<'a>(over: Vec<PastTrouble<'a>>, view: &View) -> Vec<PastTrouble<'a>> {
     let mut kept = Vec::new();
     let mut told: Vec<JobId> = Vec::new();
     for past in over {
         let jobs = past.group.jobs();
-        if jobs.is_empty() || !jobs.iter().all(|job| told.contains(job) && view.job(*job).is_retired()) {
+        let needs_no_line =
+            |job: &JobId| was_deleted(view.job(*job)) || (told.contains(job) && view.job(*job).is_retired());
+        if jobs.is_empty() || !jobs.iter().all(needs_no_line) {
             told.extend(jobs);
             kept.push(past);
         }
     }
     kept
+}
+
+fn was_deleted(job: &Job) -> bool {
+    job.is_nameless() && job.state == JobState::Removed
 }
 
 fn are_failures_of_the_same_jobs(one: &CauseGroup, other: &CauseGroup) -> bool {

@@ -185,7 +185,12 @@ fn is_newly_lacking(page: Notation, need: Need) -> bool {
     let jobs_lacking_now = jobs_lacking(view, need);
     let jobs_lacking_before = jobs_lacking(&week_before, need);
     let mut newly = jobs_lacking_now.into_iter().filter(|job| !jobs_lacking_before.contains(job));
-    newly.any(|job| week_before.runs_of(job).len() >= FEWEST_RUNS && all_runs_lack(view, job, need))
+    newly.any(|job| good_runs(&week_before, job) >= FEWEST_RUNS && all_runs_lack(view, job, need))
+}
+
+/// A run that failed lacks nothing, and so shows no habit of recording.
+fn good_runs(view: &View, job: JobId) -> usize {
+    view.runs_of(job).filter(|judged| judged.verdict.is_good()).count()
 }
 
 /// One run among others that ends without a word is common, and is no change in what is recorded.

@@ -33,7 +33,9 @@ pub fn alarm(report: &str, job: &Job, is_a_monitor: bool, phrases: &Phrases) -> 
     let mut below = lines.iter().skip(place + 1).filter(|below| below.place != LinePlace::TableHeader);
     let Some(first) = below.next() else { return Some(cut_to(&line.text, WIDTH)) };
     // Under a caption, a table's healthy rows may stand above the one that is meant.
-    if !raises_an_alarm(first, job, phrases)
+    let says_too_little = !has_a_fact(first) || gives_the_all_clear(&first.text, phrases);
+    if says_too_little
+        && !raises_an_alarm(first, job, phrases)
         && let Some(meant) = below.clone().take(LINES_UNDER_A_CAPTION).find(|below| is_an_alarming_row(below, phrases))
     {
         return Some(cut_to(&joined(&[line.clone(), meant.clone()]), WIDTH));
@@ -62,7 +64,9 @@ fn has_a_fact(line: &ReportLine) -> bool {
 }
 
 fn raises_an_alarm(line: &ReportLine, job: &Job, phrases: &Phrases) -> bool {
-    if line.place == LinePlace::TableHeader || counts_none(&line.text) {
+    // A script that the answer shows may hold the words of an alarm.
+    let is_source_code = line.text.starts_with("echo ") || line.text.contains("${");
+    if line.place == LinePlace::TableHeader || is_source_code || counts_none(&line.text) {
         return false;
     }
     let opening = fold(head(&line.text, OPENING));

@@ -129,6 +129,7 @@ fn a_receipt_or_an_all_clear_is_no_news_and_a_count_of_zero_no_alarm() {
     let table = |faults: u32| format!("| State | Gauges |\n|--|--|\n| ⚠️ Faulty | {faults} |");
     assert_eq!(alarm(&table(0), &job, true, &phrases), None);
     assert!(alarm(&table(2), &job, true, &phrases).is_some());
+    assert_eq!(alarm("Try this:\n```sh\necho \"🚨 Tank low at ${now}\"\n```", &job, true, &phrases), None);
     let limits = "🚨 Fuel alert\n\n| Tank | Level | State |\n|--|--|--|\n| Fore | 90% | ✅ |\n| Aft | 2% | critical |";
     assert!(alarm(limits, &job, true, &phrases).is_some_and(|line| line.ends_with("Aft, 2%, critical")));
 }

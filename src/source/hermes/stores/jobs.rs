@@ -24,10 +24,13 @@ pub fn read(store_path: &StorePath, reading: Reading) -> (Store, Vec<JobEntry>) 
     let mut entries = Vec::new();
     match files::read(&store_path.path, limits::FILE_BYTES) {
         Err(error) => note_failure(&mut store, &error),
-        Ok(bytes) => match parse(&crate::text::decode(&bytes), store_path, reading, &mut store) {
-            Ok(found) => entries = found,
-            Err(error) => store.damage(&error),
-        },
+        Ok(bytes) => {
+            let text = crate::text::decode(&bytes);
+            entries = parse(&text, store_path, reading, &mut store).unwrap_or_else(|error| {
+                store.damage(&error);
+                parse(&before_the_damage(&text), store_path, reading, &mut store).unwrap_or_default()
+            });
+        }
     }
     store.records = entries.len();
     (store, entries)
@@ -62,6 +65,18 @@ fn parse(text: &str, store_path: &StorePath, reading: Reading, store: &mut Store
     store.newest = written;
     entries.iter_mut().for_each(|entry| entry.seen_at = written.unwrap_or(Time::MIN));
     Ok(entries)
+}
+
+/// A list of the entries that are whole. They still say which jobs are paused, and what the others are for.
+fn before_the_damage(text: &str) -> String {
+    let mut whole: Vec<&str> = Vec::new();
+    let mut rest = text.split_once('[').map_or("", |(_, list)| list);
+    loop {
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>();
+        let Some(Ok(entry)) = values.next() else { return format!("[{}]", whole.join(",")) };
+        whole.push(entry.get());
+        rest = rest.get(values.byte_offset()..).unwrap_or_default().trim_start().trim_start_matches(',');
+    }
 }
 
 #[derive(Default, Deserialize)]

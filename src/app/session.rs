@@ -155,7 +155,7 @@ impl<'a> Session<'a> {
 
     fn judge(&self, mut depth: Depth, now: Time) -> Result<(Audit, Vec<StateFile>)> {
         let (mut audit, mut states) = self.judge_to(&depth, now)?;
-        let cut_short = audit.cut_short(depth.since);
+        let cut_short = audit.cut_short(depth.since, &self.config);
         if !cut_short.is_empty() {
             depth.earlier.extend(cut_short);
             drop(audit);

@@ -41,6 +41,13 @@ impl<'a> AttentionEntry<'a> {
         std::iter::once(&self.main).chain(&self.also).chain(&self.likewise)
     }
 
+    /// Of the jobs in some entries, those whose runs still go wrong, or keep doing so.
+    pub fn failing_jobs(entries: &[AttentionEntry]) -> Vec<JobId> {
+        let failing = entries.iter().flat_map(AttentionEntry::problems).filter(|problem| is_of_bad_runs(problem));
+        let jobs: BTreeSet<JobId> = failing.flat_map(ProblemView::jobs).collect();
+        jobs.into_iter().collect()
+    }
+
     /// The jobs that it lists.
     pub fn jobs(&self) -> Vec<JobId> {
         std::iter::once(&self.main).chain(&self.likewise).flat_map(ProblemView::jobs).collect()
@@ -57,6 +64,11 @@ impl<'a> AttentionEntry<'a> {
             Reverse(main.from()),
         )
     }
+}
+
+fn is_of_bad_runs(problem: &ProblemView) -> bool {
+    let kind = problem.kind();
+    kind == ProblemKind::BadRuns || (kind == ProblemKind::Warning && *problem.finding().check == RECURRING)
 }
 
 /// Of a job's problems, the first in this order heads its entry.

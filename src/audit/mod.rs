@@ -55,9 +55,9 @@ pub use view::View;
 
 use crate::checks::{
     BASELINE_RUNS, Declared, JobView, KnownAnswers, LATE, RECURRING_WITHIN, RUNS_BEFORE_A_SILENCE, Rule, RunKey,
-    Timetable, Verdict,
+    Timetable, Verdict, may_stay_mute,
 };
-use crate::config::{Config, JobRules, fill_in_cost};
+use crate::config::{Config, JobRules, Metric, fill_in_cost};
 use crate::history::{History, Job, JobId, JobState, Run, Schedule};
 use crate::prose::Phrases;
 use crate::time::{Time, Zone};
@@ -122,10 +122,10 @@ impl Audit {
 
     /// The jobs that were read only in part, and whose state at `since` may have begun in the part that was not. Each
     /// comes with the time from which it must be read.
-    pub fn cut_short(&self, since: Time) -> Vec<(ArcStr, Time)> {
+    pub fn cut_short(&self, since: Time, config: &Config) -> Vec<(ArcStr, Time)> {
         let mut needed: BTreeMap<ArcStr, Time> = BTreeMap::new();
         for (id, job) in self.history.jobs_with_ids().filter(|(_, job)| job.has_earlier_runs) {
-            let from = self.needed_from(id, since);
+            let from = self.needed_from(id, since, config);
             if from < since {
                 // Two profiles can hold one id.
                 let earliest = needed.entry(job.id.clone()).or_insert(from);
@@ -136,7 +136,7 @@ impl Audit {
     }
 
     /// The runs that have a full baseline must hold a calm one, and a message if the job owes any.
-    fn needed_from(&self, id: JobId, since: Time) -> Time {
+    fn needed_from(&self, id: JobId, since: Time, config: &Config) -> Time {
         let job = &self.history.jobs[id];
         let mut was_calm = false;
         let mut has_spoken = !job.owes_messages;
@@ -151,6 +151,12 @@ impl Audit {
             return since;
         }
         let last_message = job.last_archived_message.unwrap_or(Time::MIN);
+        if last_message == Time::MAX {
+            // Its silence began with its first run, which matters only if something measures that silence.
+            let has_a_rule = config.alert.iter().any(|rule| rule.metric == Metric::Silence && rule.watches(job));
+            let is_measured = has_a_rule || self.rules[id].max_silence.is_some() || !may_stay_mute(job);
+            return if is_measured { Time::MIN } else { since };
+        }
         // A few runs before a silence show whether the job used to speak.
         let is_read = job.runs.get(RUNS_BEFORE_A_SILENCE).is_some_and(|run| run.at <= last_message);
         if is_read { since } else { last_message }

@@ -129,12 +129,14 @@ impl<'a> ProblemView<'a> {
         if self.kind() != ProblemKind::BadRuns {
             return Vec::new();
         }
-        self.faults().filter(|fault| !needs_the_same_cure(fault, self.finding())).collect()
+        let latest = self.finding();
+        self.faults().filter(|fault| !needs_the_same_cure(fault, latest)).collect()
     }
 
     /// When the first of `runs` began that needs the same cure as the latest, however its error was worded.
     pub fn start_of_the_latest_fault(&self) -> Time {
-        self.faults().find(|fault| needs_the_same_cure(fault, self.finding())).map_or(self.from(), |fault| fault.from)
+        let latest = self.finding();
+        self.faults().find(|fault| needs_the_same_cure(fault, latest)).map_or(self.from(), |fault| fault.from)
     }
 
     fn faults(&self) -> impl Iterator<Item = &'a Finding> + use<'a> {

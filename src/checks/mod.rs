@@ -29,7 +29,7 @@ pub use errors::{Cause, Class, Fault, Remedy, signature};
 pub use finding::{Confidence, Effect, Finding, Hit, RunKey, Severity};
 pub use history::{
     BAD_JOB, CANCELLED_RUNS, EXPORT_ENDED, JOBS_VANISHED, MISSED_RUN, RECURRING, RECURRING_WITHIN,
-    RUNS_BEFORE_A_SILENCE, SCHEDULER_OUTAGE, SILENT_GAP, keeps_coming_back,
+    RUNS_BEFORE_A_SILENCE, SCHEDULER_OUTAGE, SILENT_GAP, keeps_coming_back, may_stay_mute,
 };
 pub use keywords::{KeywordScan, Keywords};
 pub use known_answers::KnownAnswers;

@@ -91,3 +91,14 @@ fn a_long_silence_is_read_back_to_its_last_message_and_no_further() {
     let warns = |words: &[&str]| bench.run(words).stderr.contains("no `# Cron Job:` title");
     assert!(!warns(&["audit"]) && warns(&["audit", "--no-archive"]));
 }
+
+#[test]
+fn an_archive_does_not_shorten_the_silence_of_a_job_that_never_spoke() {
+    let bench = archived_silences().with_config("[[job]]\nmatch = 'Mute'\nmax_silence = '40d'");
+    let silence_of_the_mute = |words: &[&str]| {
+        let findings = list(&bench.json(&[&["audit", "--job", "Mute"], words].concat())["findings"]);
+        column(&findings, "message")
+    };
+    assert_eq!(silence_of_the_mute(&[]).len(), 1);
+    assert_eq!(silence_of_the_mute(&[]), silence_of_the_mute(&["--no-archive"]));
+}

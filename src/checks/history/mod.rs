@@ -26,7 +26,7 @@ pub use jobs_vanished::CHECK as JOBS_VANISHED;
 pub use missed_run::CHECK as MISSED_RUN;
 pub use recurring::{CHECK as RECURRING, RECALLED as RECURRING_WITHIN, keeps_coming_back};
 pub use scheduler_outage::CHECK as SCHEDULER_OUTAGE;
-pub use silent_gap::{CHECK as SILENT_GAP, RUNS_RECALLED as RUNS_BEFORE_A_SILENCE};
+pub use silent_gap::{CHECK as SILENT_GAP, RUNS_RECALLED as RUNS_BEFORE_A_SILENCE, may_stay_mute};
 
 /// What every such check uses.
 mod prelude {

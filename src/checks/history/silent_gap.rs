@@ -57,6 +57,11 @@ fn is_silent(run: &Run) -> bool {
     run.silence.is_some() && !run.sent_a_message_itself()
 }
 
+/// Whether a job that has never spoken is healthy, unless it has a limit of its own.
+pub fn may_stay_mute(job: &Job) -> bool {
+    job.kind == Kind::Script || job.sends_by_itself || job.runs.last().is_some_and(|last| says_all_clear(job, last))
+}
+
 fn says_all_clear(job: &Job, run: &Run) -> bool {
     job.conventions.all_clear_marker.zip(run.text()).is_some_and(|(marker, text)| text.contains(marker))
 }

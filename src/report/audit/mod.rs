@@ -83,8 +83,10 @@ impl<'a> AuditReport<'a> {
         let notes = self.notes();
         let (acknowledged, mut over): (Vec<_>, Vec<_>) =
             self.settled_incidents().into_iter().partition(ProblemView::is_open);
-        // For a job that is listed above, nothing is over.
-        over.retain(|incident| !self.is_of_needy_jobs(incident));
+        // For a job that still fails, its earlier failures are not over.
+        let failing = AttentionEntry::failing_jobs(&self.entries);
+        let is_of_failing_jobs = |incident: &ProblemView| incident.jobs().iter().all(|job| failing.contains(job));
+        over.retain(|incident| incident.kind() != ProblemKind::BadRuns || !is_of_failing_jobs(incident));
         over.sort_by_cached_key(|incident| Reverse((incident.jobs().len(), incident.runs().len(), incident.from())));
         if over.is_empty() && acknowledged.is_empty() && notes.is_empty() {
             return;
@@ -108,10 +110,6 @@ impl<'a> AuditReport<'a> {
                 zh: "另有 {hidden} 项：`cronaudit why JOB` 可列出某个任务的故障。",
             )));
         }
-    }
-
-    fn is_of_needy_jobs(&self, incident: &ProblemView) -> bool {
-        incident.kind() == ProblemKind::BadRuns && incident.jobs().iter().all(|job| self.needy.contains(job))
     }
 
     fn settled(&self, label: &str, incident: &ProblemView, doc: &mut Doc) {

@@ -3,8 +3,8 @@
 use super::aside::{Aside, Mended};
 use super::by_cause::{CauseGroup, Standing, ascending};
 use crate::audit::{AttentionEntry, ProblemKind, ProblemView, View};
-use crate::checks::{Confidence, RECURRING};
-use crate::history::{Job, JobId, JobState};
+use crate::checks::Confidence;
+use crate::history::JobId;
 use crate::time::{DAY, HOUR};
 
 /// Missed slots that a good run followed within this time are only counted.
@@ -76,8 +76,7 @@ fn once_for_each_cause(over: Vec<PastTrouble>) -> Vec<PastTrouble> {
 
 /// A bad spell of a job that goes on failing is not over.
 fn worth_telling<'a>(over: Vec<PastTrouble<'a>>, open: &[AttentionEntry]) -> Vec<PastTrouble<'a>> {
-    let failing = open.iter().filter(|entry| entry.problems().any(is_of_bad_runs));
-    let still_failing = ascending(failing.flat_map(AttentionEntry::jobs));
+    let still_failing = AttentionEntry::failing_jobs(open);
     let mut kept = Vec::new();
     for past in over.into_iter().filter(|past| !is_trivial(past)) {
         if !matches!(past.group.kind(), ProblemKind::BadRuns | ProblemKind::Warning) {
@@ -92,11 +91,6 @@ fn worth_telling<'a>(over: Vec<PastTrouble<'a>>, open: &[AttentionEntry]) -> Vec
     kept.retain(|past| past.group.kind() != ProblemKind::Warning || past.group.without(&have_failed).is_some());
     kept.sort_by_key(|past| !past.group.kind().is_an_incident());
     kept
-}
-
-fn is_of_bad_runs(problem: &ProblemView) -> bool {
-    let kind = problem.kind();
-    kind == ProblemKind::BadRuns || (kind == ProblemKind::Warning && *problem.finding().check == RECURRING)
 }
 
 /// Once they are over, a few missed slots, a delay and a mere doubt leave the reader nothing to know.
@@ -129,24 +123,21 @@ fn once_for_each_job(over: Vec<PastTrouble>) -> Vec<PastTrouble> {
     merged
 }
 
-/// Of a job that has been stopped since, one fault is enough. One that was deleted and left no name gets no line.
+/// Of a job that has been stopped since, one line about its bad runs is enough.
 fn once_for_each_stopped_job<'a>(over: Vec<PastTrouble<'a>>, view: &View) -> Vec<PastTrouble<'a>> {
     let mut kept = Vec::new();
     let mut told: Vec<JobId> = Vec::new();
     for past in over {
         let jobs = past.group.jobs();
-        let needs_no_line =
-            |job: &JobId| was_deleted(view.job(*job)) || (told.contains(job) && view.job(*job).is_retired());
-        if jobs.is_empty() || !jobs.iter().all(needs_no_line) {
-            told.extend(jobs);
-            kept.push(past);
+        if !jobs.is_empty() && jobs.iter().all(|job| told.contains(job) && view.job(*job).is_retired()) {
+            continue;
         }
+        if past.group.kind() == ProblemKind::BadRuns {
+            told.extend(jobs);
+        }
+        kept.push(past);
     }
     kept
-}
-
-fn was_deleted(job: &Job) -> bool {
-    job.is_nameless() && job.state == JobState::Removed
 }
 
 fn are_failures_of_the_same_jobs(one: &CauseGroup, other: &CauseGroup) -> bool {

@@ -70,7 +70,8 @@ fn parse(text: &str, store_path: &StorePath, reading: Reading, store: &mut Store
 /// A list of the entries that are whole. They still say which jobs are paused, and what the others are for.
 fn before_the_damage(text: &str) -> String {
     let mut whole: Vec<&str> = Vec::new();
-    let mut rest = text.split_once('[').map_or("", |(_, list)| list);
+    let jobs = text.split_once("\"jobs\":").map_or(text, |(_, jobs)| jobs);
+    let mut rest = jobs.trim_start().strip_prefix('[').unwrap_or_default();
     loop {
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>();
         let Some(Ok(entry)) = values.next() else { return format!("[{}]", whole.join(",")) };

@@ -63,7 +63,9 @@ impl<'a> DeepeningAudit<'a> {
     fn start(session: &'a Session<'a>, whole_job: Option<&str>) -> Result<DeepeningAudit<'a>> {
         let (now, window) = session.window(Moment::All)?;
         let mut depth = session.depth(window.to.min(now).minus(FIRST_LOOK));
-        depth.whole.extend(whole_job.map(Into::into));
+        if let Some(job) = whole_job {
+            depth.reach_back(job, Time::MIN);
+        }
         let audited = session.audit_to(depth.clone(), now, window)?;
         Ok(DeepeningAudit { session, now, window, depth, audited })
     }
@@ -90,7 +92,7 @@ impl<'a> DeepeningAudit<'a> {
         };
         if let Some(job) = job
             && job.has_earlier_runs
-            && self.depth.whole.insert(job.id.clone())
+            && self.depth.reach_back(&job.id, Time::MIN)
         {
             self.audited = self.session.audit_to(self.depth.clone(), self.now, self.window)?;
             return Ok(true);

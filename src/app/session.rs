@@ -157,7 +157,9 @@ impl<'a> Session<'a> {
         let (mut audit, mut states) = self.judge_to(&depth, now)?;
         let cut_short = audit.cut_short(depth.since, &self.config);
         if !cut_short.is_empty() {
-            depth.earlier.extend(cut_short);
+            for (job, from) in cut_short {
+                depth.reach_back(&job, from);
+            }
             drop(audit);
             (audit, states) = self.judge_to(&depth, now)?;
         }

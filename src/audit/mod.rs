@@ -123,16 +123,9 @@ impl Audit {
     /// The jobs that were read only in part, and whose state at `since` may have begun in the part that was not. Each
     /// comes with the time from which it must be read.
     pub fn cut_short(&self, since: Time, config: &Config) -> Vec<(ArcStr, Time)> {
-        let mut needed: BTreeMap<ArcStr, Time> = BTreeMap::new();
-        for (id, job) in self.history.jobs_with_ids().filter(|(_, job)| job.has_earlier_runs) {
-            let from = self.needed_from(id, since, config);
-            if from < since {
-                // Two profiles can hold one id.
-                let earliest = needed.entry(job.id.clone()).or_insert(from);
-                *earliest = from.min(*earliest);
-            }
-        }
-        needed.into_iter().collect()
+        let partly_read = self.history.jobs_with_ids().filter(|(_, job)| job.has_earlier_runs);
+        let needed = partly_read.map(|(id, job)| (job.id.clone(), self.needed_from(id, since, config)));
+        needed.filter(|(_, from)| *from < since).collect()
     }
 
     /// The runs that have a full baseline must hold a calm one, and a message if the job owes any.

@@ -98,8 +98,7 @@ impl View<'_> {
             let names = self.names(&main.jobs());
             sentences.push(tell!(voice, en: "It held up {names}.", zh: "波及 {names}。"));
         }
-        if let Some(latest) = main.other_faults().last() {
-            let opening = self.had_another_fault(main, &self.clock(main.start_of_the_latest_fault()));
+        if let Some((opening, latest)) = self.another_fault(main, |at| self.clock(at)) {
             sentences.push(opening + &self.say(latest.message.excerpt(OTHER_CHARS)));
         }
         sentences.extend(self.like_one_shots(entry));
@@ -120,18 +119,29 @@ impl View<'_> {
         sentences
     }
 
-    /// The opening of a sentence about the runs that `other_faults` gives.
-    pub fn had_another_fault(&self, problem: &ProblemView, began: &str) -> String {
+    /// An entry counts all runs since the last good one. If some had another fault than the one that it quotes, this
+    /// gives the opening of a sentence about them, and the latest such fault to end it with.
+    pub fn another_fault<'p>(
+        &self,
+        problem: &ProblemView<'p>,
+        show: impl Fn(Time) -> String,
+    ) -> Option<(String, &'p Finding)> {
         let voice = self.voice();
-        let runs = problem.other_faults().len();
-        if problem.start_of_the_latest_fault() == problem.since() {
-            return tell!(voice, en: "{runs} of the runs had another fault, such as: ", zh: "其中 {runs} 次运行是别的故障，例如：");
-        }
-        tell!(
-            voice,
-            en: "This fault began {began}; {runs} of the runs had another, such as: ",
-            zh: "这个故障始于 {began}；其中 {runs} 次运行是别的故障，例如：",
-        )
+        let others = problem.other_faults();
+        let latest = *others.last()?;
+        let runs = others.len();
+        let start = problem.start_of_the_latest_fault();
+        let opening = if start == problem.since() {
+            tell!(voice, en: "{runs} of the runs had another fault, such as: ", zh: "其中 {runs} 次运行是别的故障，例如：")
+        } else {
+            tell!(
+                voice,
+                en: "This fault began {began}; {runs} of the runs had another, such as: ",
+                zh: "这个故障始于 {began}；其中 {runs} 次运行是别的故障，例如：",
+                began = show(start),
+            )
+        };
+        Some((opening, latest))
     }
 
     pub fn like_one_shots(&self, entry: &AttentionEntry) -> Option<String> {

@@ -56,7 +56,9 @@ impl Home {
         let last_messages = archive.as_ref().map(|archive| archive.last_messages(&floors)).unwrap_or_default();
         let nearby = messages_just_below(&floors, &last_messages);
         if !nearby.is_empty() {
-            depth.earlier = nearby.into_iter().chain(depth.earlier).collect();
+            for (job, at) in nearby {
+                depth.reach_back(&job, at);
+            }
             (archive, floors) = self.indexes(&*survey, &depth, options)?;
         }
         if let Some(archive) = &mut archive {

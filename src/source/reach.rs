@@ -1,6 +1,6 @@
 //! Decides how far back to read each job, from indexes that cost little to load.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
@@ -17,29 +17,34 @@ pub struct Depth {
     pub since: Time,
     /// And so many runs of each job before that.
     pub lookback: usize,
-    /// Jobs, by id or by name, of which everything is needed.
-    pub whole: HashSet<ArcStr>,
-    /// Jobs, by id, that are needed from an earlier time than `since`.
+    /// Jobs, by id or by name, that are needed from an earlier time than `since`. `Time::MIN` asks for all of one.
     pub earlier: HashMap<ArcStr, Time>,
 }
 
 impl Depth {
     pub fn new(since: Time, lookback: usize) -> Depth {
-        Depth { since, lookback, whole: HashSet::new(), earlier: HashMap::new() }
+        Depth { since, lookback, earlier: HashMap::new() }
     }
 
     pub fn since_for(&self, job: &str) -> Time {
-        if self.whole.contains(job) {
-            return Time::MIN;
-        }
         self.earlier.get(job).map_or(self.since, |earlier| self.since.min(*earlier))
+    }
+
+    /// Asks for a job from a time on. Returns whether that is more than was asked for so far.
+    pub fn reach_back(&mut self, job: &str, from: Time) -> bool {
+        if from >= self.since_for(job) {
+            return false;
+        }
+        self.earlier.insert(job.into(), from);
+        true
     }
 
     /// Adds the id of each job that is asked for by its name. Indexes know only ids.
     pub(super) fn with_ids(&self, names_by_id: Vec<(&ArcStr, &str)>) -> Depth {
         let mut depth = self.clone();
-        let named = names_by_id.into_iter().filter(|(_, name)| self.whole.contains(*name));
-        depth.whole.extend(named.map(|(id, _)| id.clone()));
+        for (id, name) in names_by_id {
+            depth.reach_back(id, self.since_for(name));
+        }
         depth
     }
 }

@@ -14,7 +14,7 @@ pub fn start_of_reading(depth: &Depth) {
         Time::MIN => debug!("reading all history"),
         since => {
             let since = since.say(Voice::PLAIN);
-            let further = depth.whole.len() + depth.earlier.len();
+            let further = depth.earlier.len();
             debug!("reading from {since}, with {} earlier runs of each job and more of {further} jobs", depth.lookback);
         }
     }

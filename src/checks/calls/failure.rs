@@ -52,9 +52,8 @@ impl<'a> RunView<'a> {
         let first_outward = costly.iter().find(|call| OUTWARD.contains(&call.role.broadly()));
         let first = *first_outward.or(costly.first())?;
         // If sub-agents did set out later, a call that was refused before that is not why they brought nothing.
-        let is_its_retry =
-            |call: &&&ToolCall| call.outcome == CallOutcome::NoToolWorked && call.asked.tool == first.asked.tool;
-        let call = costly.iter().find(is_its_retry).copied().unwrap_or(first);
+        let mut of_that_tool = costly.iter().copied().filter(|call| call.asked.tool == first.asked.tool);
+        let call = of_that_tool.find(|call| call.outcome == CallOutcome::NoToolWorked).unwrap_or(first);
         let wrote_after_all = call.role == Role::Write && successes.wrote_anything();
         Some(ToolFailure {
             call,

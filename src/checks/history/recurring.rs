@@ -12,8 +12,8 @@ declare!(Check {
     title: Words { en: "The trouble keeps coming back", zh: "故障反复出现" },
     help: Words {
         en: "Within the last 7 days a job had 3 or more separate bad spells, which hold a quarter of its runs, or \
-             20 which hold an eighth; or the scheduler went down on 3 or more days. A good run does not close it: it is open until that no \
-             longer holds. One long streak, rare blips and acknowledged causes do not count.",
+             20 which hold an eighth; or the scheduler went down on 3 or more days. A good run does not close it: \
+             it is open until that no longer holds. One long streak, rare blips and acknowledged causes do not count.",
         zh: "最近 7 天内，某任务出现 3 段或更多彼此分开的故障，且出错的运行占到四分之一（达到 20 段时为八分之一）；或调度器有 3 天或更多\
              发生停摆。一次正常运行不会解除此项，直到上述条件不再成立为止。一段持续的故障、偶发的失败和已确认\
              的原因不算。",

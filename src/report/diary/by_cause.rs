@@ -90,9 +90,6 @@ impl<'a> CauseGroup<'a> {
 
     /// The same in its other jobs. `None` if it has no others.
     pub fn without(&self, jobs: &[JobId]) -> Option<CauseGroup<'a>> {
-        if self.jobs().is_empty() {
-            return Some(self.clone());
-        }
         let mut earlier: Vec<ProblemView> =
             self.problems().filter_map(|problem| problem.only(|span| !jobs.contains(&span.job))).collect();
         let latest = earlier.pop()?;

@@ -42,11 +42,10 @@ pub fn in_full(page: Notation, entry: &AttentionEntry, present: &View) -> Vec<Li
     if !is_a_bare_miss(page.view, main) {
         sentences.push(page.finding(finding, DETAIL));
     }
-    if let Some(latest) = main.other_faults().last() {
-        let opening = page.view.had_another_fault(main, &page.at(main.start_of_the_latest_fault()));
+    if let Some((opening, latest)) = page.view.another_fault(main, |at| page.at(at)) {
         sentences.push(Line::from(opening).and(page.finding(latest, BRIEF)));
     }
-    sentences.extend(other_jobs(page, entry));
+    sentences.extend(about_its_jobs(page, entry));
     if let Some(second) = page.view.second_fault(finding) {
         sentences.push(also(page, None).and(page.finding(second, BRIEF)));
     }
@@ -70,12 +69,12 @@ pub fn in_a_line(page: Notation, entry: &AttentionEntry, present: &View) -> Line
     } else {
         line = line.text(Words::COLON.of(page.voice)).and(page.finding(quoted_finding(page, main), BRIEF));
     }
-    let line = page.sentences(std::iter::once(line).chain(other_jobs(page, entry)));
+    let line = page.sentences(std::iter::once(line).chain(about_its_jobs(page, entry)));
     line.text(" ").then(Tone::Literal, why(page, main, present))
 }
 
-/// The one-shots that share the entry, and the jobs that its cause hit in the period and that are rid of it.
-fn other_jobs(page: Notation, entry: &AttentionEntry) -> Vec<Line> {
+/// The one-shots that share the entry, whether its job may be paused, and the jobs that are rid of its cause.
+fn about_its_jobs(page: Notation, entry: &AttentionEntry) -> Vec<Line> {
     let mut sentences: Vec<String> = page.view.like_one_shots(entry).into_iter().collect();
     sentences.extend(page.view.may_have_stopped(&entry.main));
     let mut recovered = CauseGroup::of(Standing::Ongoing, entry.main.clone()).recovered_jobs(page.view);

@@ -21,8 +21,8 @@ pub fn line(page: Notation, past: &PastTrouble, present: &View) -> Line {
         ProblemKind::BadRuns => bad_runs(page, past),
         ProblemKind::MissedSlots => missed_slots(page, past).into(),
         ProblemKind::Outage => outage(page, group).into(),
-        ProblemKind::Warning => warning(page, group),
-        ProblemKind::SchedulerWarning => page.finding(group.finding(), DETAIL),
+        // The agenda lets only warnings on runs through.
+        ProblemKind::Warning | ProblemKind::SchedulerWarning => degraded_runs(page, group),
     };
     let line = page.sentences(std::iter::once(what).chain(ending(page, past, present).map(Line::from)));
     // What was open at midnight can be looked up, as it could have been then.
@@ -89,18 +89,14 @@ fn has_a_degraded_run_at(view: &View, job: JobId, at: Time) -> bool {
     view.audit.runs_of(job).any(|judged| judged.run.at == at && judged.verdict == Verdict::Degraded)
 }
 
-fn warning(page: Notation, group: &CauseGroup) -> Line {
+fn degraded_runs(page: Notation, group: &CauseGroup) -> Line {
     let voice = page.voice;
     let names = page.all_names(&group.jobs());
-    let title = group.finding().check.title.of(voice);
     let when = match group.to() {
         _ if group.run_count() == 1 => page.at(group.from()),
         Some(to) => page.stretch(group.from(), to),
         None => tell!(voice, en: "from {from}", zh: "自 {from} 起", from = page.clock(group.from())),
     };
-    if group.finding().run.is_none() {
-        return tell!(voice, en: "{names}: {title} ({when}).", zh: "{names}：{title}（{when}）。").into();
-    }
     Line::from(tell!(voice, en: "{names} was in doubt {when}: ", zh: "{names} {when} 存疑："))
         .and(page.finding(group.finding(), DETAIL))
 }

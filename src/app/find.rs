@@ -176,7 +176,11 @@ impl Search<'_> {
 
     fn by_prefix(&self) -> Vec<Subject> {
         let fits = |id: &str| self.is_prefix_of(id);
-        [self.jobs_starting(), self.incidents(fits), self.runs_starting()].concat()
+        let jobs = self.jobs_starting();
+        let mut runs = self.runs_starting();
+        // A run's id may open with its job's.
+        runs.retain(|run| !matches!(run, Subject::Run(key) if jobs.contains(&Subject::Job(key.job))));
+        [jobs, self.incidents(fits), runs].concat()
     }
 
     fn jobs(&self, fits: impl Fn(&Job) -> bool) -> Vec<Subject> {

@@ -130,12 +130,16 @@ impl Audit {
         let events = self.events_of(spans);
         let latest = *events.last()?;
         let (_, first_span) = spans.iter().min_by_key(|(_, span)| span.bad_since)?;
-        let was_stopped = spans.iter().any(|(_, span)| span.end == Some(End::Stopped))
+        let job = &self.history.jobs[latest.job];
+        // A one-shot that is old news to the audit may not have been told by `alert` yet.
+        let is_only_old = job.needs_nobody_by(self.now) && !job.was_stopped_by_its_owner(self.now);
+        let was_stopped = !is_only_old
+            && spans.iter().any(|(_, span)| span.end == Some(End::Stopped))
             && !spans.iter().any(|(_, span)| span.is_open());
         let end = match first_span.next_good {
             Some(good) => self.end_by(good),
             None if was_stopped => {
-                let stopped_at = self.history.jobs[latest.job].stopped_at.unwrap_or(latest.at);
+                let stopped_at = job.stopped_at.unwrap_or(latest.at);
                 Some(PeriodEnd::stop_at(stopped_at.min(self.now).max(latest.at)))
             }
             None => None,

@@ -24,17 +24,28 @@ pub fn add_to_advice(audit: &mut Audit) {
 }
 
 fn note_on(audit: &Audit, span: &JobSpan) -> Option<Message> {
+    let class = audit.finding(span.latest).cause.class;
     // Neither a model nor a prompt explains these.
-    if matches!(audit.finding(span.latest).cause.class, Class::Delivery | Class::Scheduler | Class::Script) {
+    if matches!(class, Class::Delivery | Class::Scheduler | Class::Script) {
+        return None;
+    }
+    // Runs that go wrong each in another way have no one cause.
+    if 2 * span.runs.len() <= span.streak.len() {
         return None;
     }
     let last_good = span.last_good?.run;
     let runs: Vec<&Run> = audit.history.jobs[span.job].runs.iter().collect();
     let mut changes = setting_changes(&runs).into_iter();
-    changes.find(|change| last_good < change.first_new && change.first_new <= span.streak.start).map(in_words)
+    let change = changes.find(|change| last_good < change.first_new && change.first_new <= span.streak.start)?;
+    // The last good run may have had a model that the job never settled on.
+    let old = match (change.setting, runs.get(last_good)?.wording.model.as_deref()) {
+        (ChangedSetting::Model, Some(model)) if model != change.new => model.to_owned(),
+        _ => change.old,
+    };
+    Some(in_words(SettingChange { old, ..change }, class))
 }
 
-fn in_words(change: SettingChange) -> Message {
+fn in_words(change: SettingChange, class: Class) -> Message {
     if change.setting == ChangedSetting::Prompt {
         return say!(
             en: "It began with the first run of an edited prompt: look at that edit first.",
@@ -43,6 +54,10 @@ fn in_words(change: SettingChange) -> Message {
     }
     let old = excerpt(&change.old, MODEL_CHARS);
     let new = excerpt(&change.new, MODEL_CHARS);
+    // The new model may be fine, and only lack its key or be busy.
+    if matches!(class, Class::Auth | Class::Network) {
+        return say!(en: "It began when the model changed from `{old}` to `{new}`.", zh: "问题始于模型从 `{old}` 换成 `{new}`。");
+    }
     say!(
         en: "It began when the model changed from `{old}` to `{new}`: try the old one again.",
         zh: "问题始于模型从 `{old}` 换成 `{new}`：可先换回原来的模型。",

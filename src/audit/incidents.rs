@@ -136,11 +136,11 @@ fn end_span(span: &mut JobSpan, bad: Judged, next_bad: Option<Judged>, next_good
     if let Some(next) = next_bad.or(next_good) {
         span.end = Some(if next_bad.is_some() { End::Superseded } else { End::Recovered });
         span.to = Some(next.run.last_seen().max(span.from));
-    } else if bad.job.was_stopped_by_its_owner(now) {
+    } else if bad.job.needs_nobody_by(now) {
         span.end = Some(End::Stopped);
         span.to = Some(bad.run.last_seen());
     } else if bad.job.has_ended_by(now) {
-        // No good run will come to a one-shot. It stays open, but has a last moment, and so ages out of the window.
+        // No good run will come to a one-shot. It stays open for some days, and has a last moment.
         span.to = Some(bad.run.last_seen());
     }
 }

@@ -27,6 +27,7 @@ mod period_views;
 mod problem;
 mod problem_view;
 mod quota_reset;
+mod replaced;
 mod review;
 mod standing;
 mod subject;
@@ -48,7 +49,7 @@ pub use marks::{Author, Correction, Mark, RunIds};
 pub use model::{Audit, Judged, totals};
 pub use period_views::PeriodViews;
 pub use problem::{End, FindingId, JobSpan, Problem, ProblemKind};
-pub use problem_view::ProblemView;
+pub use problem_view::{OtherFault, ProblemView, commonest_fault};
 pub use review::{ModelAgreement, Offer};
 pub use subject::{PastIncidents, Subject};
 pub use view::View;
@@ -68,6 +69,7 @@ pub const LOOKBACK_RUNS: usize = 2 * BASELINE_RUNS;
 impl Audit {
     pub fn new(mut history: History, config: &Config, marks: Vec<Mark>, now: Time) -> Audit {
         history.hide_after(now);
+        replaced::mark(&mut history);
         if !config.price.is_empty() {
             history.jobs.iter_mut().flat_map(|job| &mut job.runs).for_each(|run| fill_in_cost(run, &config.price));
         }

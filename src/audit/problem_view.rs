@@ -1,5 +1,7 @@
 //! A problem as it looks from some of its jobs. One that other jobs keep open is over for a job that has recovered.
 
+use std::collections::HashMap;
+
 use super::model::{Audit, Judged};
 use super::problem::{End, JobSpan, Problem, ProblemKind};
 use crate::checks::{Finding, RunKey};
@@ -12,6 +14,17 @@ pub struct ProblemView<'a> {
     pub problem: &'a Problem,
     /// The spans that it tells of, oldest first. Either all are open, or none is.
     pub spans: Vec<&'a JobSpan>,
+}
+
+/// The runs that an open problem counts, and that had another fault than the one it quotes.
+pub struct OtherFault<'a> {
+    /// The latest finding of the fault that has lately been the commonest among them.
+    pub latest: &'a Finding,
+    pub runs: usize,
+    /// They all had that fault.
+    pub is_the_only_one: bool,
+    /// Most of all the runs had it, and it still comes between the others.
+    pub prevails: bool,
 }
 
 impl<'a> ProblemView<'a> {
@@ -33,7 +46,17 @@ impl<'a> ProblemView<'a> {
         if spans.is_empty() {
             return None;
         }
-        Some(ProblemView { spans, ..*self })
+        Some(self.with_spans(spans))
+    }
+
+    /// The same problem, for other spans of it.
+    pub fn with_spans(&self, spans: Vec<&'a JobSpan>) -> ProblemView<'a> {
+        ProblemView { spans, ..*self }
+    }
+
+    /// The same, for each of its jobs alone.
+    pub fn by_job(&self) -> Vec<ProblemView<'a>> {
+        self.jobs().into_iter().filter_map(|job| self.only(|span| span.job == job)).collect()
     }
 
     pub fn kind(&self) -> ProblemKind {
@@ -111,32 +134,42 @@ impl<'a> ProblemView<'a> {
 
     /// The runs that every page counts, from `since` on, oldest first.
     pub fn runs(&self) -> Vec<Judged<'a>> {
-        let mut runs: Vec<Judged> = Vec::new();
-        for span in &self.spans {
-            if span.is_open() && !span.streak.is_empty() {
-                let streak = span.streak.clone().map(|run| self.audit.run(RunKey { job: span.job, run }));
-                runs.extend(streak.filter(|judged| judged.judgement.cause().is_some()));
-            } else {
-                runs.extend(span.runs.iter().map(|key| self.audit.run(*key)));
-            }
+        if self.is_open() && self.kind() == ProblemKind::BadRuns {
+            return self.streak();
         }
-        runs.sort_by_key(|judged| judged.run.at);
-        runs
+        let keys = self.spans.iter().flat_map(|span| &span.runs);
+        oldest_first(keys.map(|key| self.audit.run(*key)))
     }
 
-    /// What made those of `runs` bad that need another cure than the latest, oldest first.
-    pub fn other_faults(&self) -> Vec<&'a Finding> {
+    /// Its bad runs with those of other causes that came before and between them, oldest first.
+    pub fn streak(&self) -> Vec<Judged<'a>> {
+        let keys = self.spans.iter().flat_map(|span| span.streak.clone().map(|run| RunKey { job: span.job, run }));
+        oldest_first(keys.map(|key| self.audit.run(key)).filter(|judged| judged.judgement.cause().is_some()))
+    }
+
+    /// What made those of `runs` bad that need another cure than the latest. `None` if there are none.
+    pub fn other_fault(&self) -> Option<OtherFault<'a>> {
+        const LAST_FEW: usize = 3;
+        const RECENT: usize = 7;
         if self.kind() != ProblemKind::BadRuns {
-            return Vec::new();
+            return None;
         }
-        let latest = self.finding();
-        self.faults().filter(|fault| !needs_the_same_cure(fault, latest)).collect()
+        let quoted = self.finding();
+        let faults: Vec<&Finding> = self.faults().collect();
+        let others: Vec<&Finding> = faults.iter().copied().filter(|fault| !fault.needs_the_same_cure(quoted)).collect();
+        // In a long streak, what went wrong at its start has most likely been mended.
+        let latest = commonest_fault(others.rchunks(RECENT).next()?)?;
+        let alike = others.iter().filter(|fault| fault.needs_the_same_cure(latest)).count();
+        let goes_on = faults.iter().rev().take(LAST_FEW).any(|fault| fault.needs_the_same_cure(latest));
+        let has_been_seen_since = latest.from > self.start_of_the_latest_fault();
+        let prevails = 2 * alike > faults.len() && goes_on && has_been_seen_since;
+        Some(OtherFault { latest, runs: others.len(), is_the_only_one: alike == others.len(), prevails })
     }
 
     /// When the first of `runs` began that needs the same cure as the latest, however its error was worded.
     pub fn start_of_the_latest_fault(&self) -> Time {
         let latest = self.finding();
-        self.faults().find(|fault| needs_the_same_cure(fault, latest)).map_or(self.from(), |fault| fault.from)
+        self.faults().find(|fault| fault.needs_the_same_cure(latest)).map_or(self.from(), |fault| fault.from)
     }
 
     fn faults(&self) -> impl Iterator<Item = &'a Finding> + use<'a> {
@@ -174,7 +207,17 @@ impl<'a> ProblemView<'a> {
     }
 }
 
-fn needs_the_same_cure(one: &Finding, other: &Finding) -> bool {
-    let is_of_a_kind = one.check == other.check && one.cause.class == other.cause.class;
-    one.cause == other.cause || (is_of_a_kind && one.cause.remedy == other.cause.remedy)
+fn oldest_first<'a>(runs: impl Iterator<Item = Judged<'a>>) -> Vec<Judged<'a>> {
+    let mut runs: Vec<Judged> = runs.collect();
+    runs.sort_by_key(|judged| judged.run.at);
+    runs
+}
+
+/// The latest finding of the cause that most of them have. They must be oldest first.
+pub fn commonest_fault<'a>(faults: &[&'a Finding]) -> Option<&'a Finding> {
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    for fault in faults {
+        *counts.entry(&fault.cause.id).or_default() += 1;
+    }
+    faults.iter().copied().max_by_key(|fault| counts.get(fault.cause.id.as_str()))
 }

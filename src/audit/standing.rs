@@ -2,7 +2,7 @@
 
 use super::model::Audit;
 use super::problem::End;
-use crate::checks::{Finding, RunKey, Scope};
+use crate::checks::{Confidence, Effect, Finding, RunKey, Scope};
 use crate::history::{Job, JobId};
 use crate::time::Time;
 
@@ -28,14 +28,14 @@ impl Audit {
     /// The findings on a bad run stay open until a good run. Those on a degraded run wait for a healthy one.
     pub(super) fn settle_run_findings(&mut self) {
         for (job, judgements) in self.history.jobs.iter().zip(&mut self.judgements) {
-            let mut good_run_follows = job.was_stopped_by_its_owner(self.now);
+            let mut good_run_follows = job.needs_nobody_by(self.now);
             let mut healthy_run_follows = good_run_follows;
             for judgement in judgements.iter_mut().rev() {
                 let is_over = if judgement.verdict.is_bad() { good_run_follows } else { healthy_run_follows };
                 // Acknowledging what decided a run's verdict covers the rest that was found on it.
                 let run_is_acknowledged = judgement.cause().is_some_and(|cause| self.acks.cover(cause));
                 for finding in &mut judgement.findings {
-                    finding.open = !is_over;
+                    finding.open = !is_over && !is_a_doubt_about_an_ended_job(finding, job, self.now);
                     finding.acknowledged = run_is_acknowledged || self.acks.cover(&finding.cause);
                 }
                 good_run_follows |= judgement.is_a_recovery();
@@ -87,6 +87,11 @@ impl Audit {
         }
         self.runs_of(job).rev().take_while(|judged| judged.run.at > end).any(|judged| judged.verdict.is_bad())
     }
+}
+
+/// Nothing is left to change in such a job, and nothing proves that its work is undone. `review` lists the run.
+pub(super) fn is_a_doubt_about_an_ended_job(finding: &Finding, job: &Job, now: Time) -> bool {
+    finding.effect == Effect::Degraded && finding.confidence == Confidence::Likely && job.has_ended_by(now)
 }
 
 /// A one-shot that never fired is still owed its run.

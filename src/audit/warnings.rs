@@ -3,6 +3,7 @@
 use super::history_spans::spans_of_finding;
 use super::model::{Audit, Judged};
 use super::problem::{End, FindingId, JobSpan, Problem, ProblemKind};
+use super::standing::is_a_doubt_about_an_ended_job;
 use crate::checks::{Cause, Class, Fault, Finding, SCHEDULER_OUTAGE, Severity};
 use crate::history::JobId;
 
@@ -51,8 +52,12 @@ fn on_runs(audit: &Audit, job: JobId) -> Vec<Problem> {
             }
         }
     }
-    if audit.history.jobs[job].was_stopped_by_its_owner(audit.now) {
-        spans[first_open..].iter_mut().for_each(|span| span.end = Some(End::Stopped));
+    let of_job = &audit.history.jobs[job];
+    for span in &mut spans[first_open..] {
+        let is_moot = is_a_doubt_about_an_ended_job(audit.finding(span.latest), of_job, audit.now);
+        if is_moot || of_job.needs_nobody_by(audit.now) {
+            span.end = Some(End::Stopped);
+        }
     }
     spans.into_iter().filter_map(|span| warning_of(audit, span)).collect()
 }

@@ -7,7 +7,7 @@ use chrono::Timelike;
 use super::errors::ErrorSource;
 use super::{Effect, Finding};
 use crate::history::Run;
-use crate::say::{DateForm, Message, say, tell};
+use crate::say::{DateForm, Message, Say, Words, say, tell};
 use crate::text::excerpt;
 use crate::time::{DAY, Zone};
 
@@ -16,11 +16,12 @@ const FEWEST_RUNS: usize = 3;
 /// A stretch of the day that is longer says little.
 const MOST_HOURS: u32 = 4;
 const NAME_CHARS: usize = 60;
+const ERROR_CHARS: usize = 110;
 
 /// A bad run, with the finding that made it so.
 pub type BadRun<'a> = (&'a Run, &'a Finding);
 
-/// What the bad runs share, then what to do about their commonest error. `zone` is the home's.
+/// What the bad runs share, then what to do about their commonest fault. `zone` is the home's.
 pub fn advice(bad: &[BadRun], good: &[&Run], zone: Zone) -> Option<Message> {
     let bad_runs: Vec<&Run> = bad.iter().map(|(run, _)| *run).collect();
     let mut sentences = Vec::new();
@@ -28,7 +29,7 @@ pub fn advice(bad: &[BadRun], good: &[&Run], zone: Zone) -> Option<Message> {
         let pattern = shared_model(&bad_runs, good).or_else(|| shared_hours(&bad_runs, good, zone));
         sentences.push(pattern.or_else(|| shared_tool(&bad_runs, good)));
     }
-    sentences.push(commonest_error(bad).or_else(|| bad.last()?.1.advice()));
+    sentences.push(about_their_faults(bad));
     Message::sentences(sentences)
 }
 
@@ -107,35 +108,63 @@ fn minutes_after(hour: u32, run: &Run, zone: Zone) -> u32 {
     (local.hour() + 24 - hour) % 24 * 60 + local.minute()
 }
 
-fn commonest_error(bad: &[BadRun]) -> Option<Message> {
-    let cause = commonest(bad.iter().map(|(_, finding)| finding.cause.id.as_str()))?;
-    let mut alike = bad.iter().map(|(_, finding)| *finding).filter(|finding| finding.cause.id == cause);
-    let times = alike.clone().count();
-    let all = bad.len();
-    // Errors that all differ have no remedy in common.
-    if 2 * times < all {
-        return None;
+/// The finding quotes the latest fault. This says how typical that is, and advises on the one that matters most.
+fn about_their_faults(bad: &[BadRun]) -> Option<Message> {
+    let faults: Vec<&Finding> = bad.iter().map(|(_, finding)| *finding).collect();
+    let all = faults.len();
+    let latest = *faults.last()?;
+    let times_of = |fault: &Finding| faults.iter().filter(|other| other.needs_the_same_cure(fault)).count();
+    let times = times_of(latest);
+    let usual = latest_of_each_cure(&faults).into_iter().max_by_key(|fault| (times_of(fault), fault.from))?;
+    if times_of(usual) == times {
+        return Message::sentences([Some(share_of(latest, times, all)), latest.advice()]);
     }
-    let finding = alike.next_back()?;
-    let is_the_latest = bad.last().is_some_and(|(_, latest)| latest.cause == finding.cause);
-    // An error that has not come back for over a day, while others did, has most likely been mended.
-    if bad.last()?.0.at.since(finding.from) > DAY {
-        return None;
-    }
-    let error = finding.message.excerpt(110);
-    // Where no error was recorded, the runs share a check and not their words.
-    if finding.effect != Effect::Recorded && matches!(finding.cause.source, None | Some(ErrorSource::Agent)) {
-        let title = finding.check.title;
-        let share =
-            say!(en: "{title}, in {times} of the {all} bad runs.", zh: "{all} 次出错中有 {times} 次是{title}。", title);
-        return Message::sentences([Some(share), Some(finding.advice()?)]);
-    }
-    let share = if times == all {
-        say!(en: "All {all} bad runs had that error.", zh: "{all} 次出错都是这个错误。")
-    } else if is_the_latest {
-        say!(en: "{times} of the {all} bad runs had that error.", zh: "{all} 次出错中有 {times} 次是这个错误。")
-    } else {
-        say!(en: "{times} of the {all} bad runs had another error: “{error}”.", zh: "{all} 次出错中有 {times} 次是另一个错误：“{error}”。", error)
+    let instead = more_often(usual, times_of(usual));
+    // An error that has not come back for days, while others did, has most likely been mended.
+    let is_mended = latest.from.since(usual.from) > 2.0 * DAY;
+    let advice = match (is_mended, times) {
+        (false, _) => usual.advice(),
+        (true, 1) => None,
+        (true, _) => return Message::sentences([Some(share_of(latest, times, all)), latest.advice()]),
     };
-    Message::sentences([Some(share), finding.advice()])
+    Message::sentences([Some(share_of(latest, times, all)), Some(instead), advice])
+}
+
+fn more_often(fault: &Finding, times: usize) -> Message {
+    let at = fault.from;
+    let error = fault.message.excerpt(ERROR_CHARS);
+    Message::from_fn(move |voice| {
+        tell!(
+            voice,
+            en: "More often, in {times} runs and last on {day}, it was this: `{error}`.",
+            zh: "更常见的是这一种，共 {times} 次，最近在 {day}：`{error}`。",
+            day = DateForm::Day.show(at, voice),
+            error = error.say(voice).replace('`', "'"),
+        )
+    })
+}
+
+fn latest_of_each_cure<'a>(faults: &[&'a Finding]) -> Vec<&'a Finding> {
+    let mut latest: Vec<&Finding> = Vec::new();
+    for fault in faults.iter().rev() {
+        if !latest.iter().any(|known| known.needs_the_same_cure(fault)) {
+            latest.push(fault);
+        }
+    }
+    latest
+}
+
+fn share_of(fault: &Finding, times: usize, all: usize) -> Message {
+    // Where no error was recorded, the runs share a check and not their words.
+    let has_no_error =
+        fault.effect != Effect::Recorded && matches!(fault.cause.source, None | Some(ErrorSource::Agent));
+    let what = if has_no_error || fault.cause.remedy.is_none() {
+        Words { en: "went wrong in that way", zh: "属于这一类" }
+    } else {
+        Words { en: "had that error", zh: "是这个错误" }
+    };
+    if times == all {
+        return say!(en: "All {all} bad runs {what}.", zh: "{all} 次出错都{what}。", what);
+    }
+    say!(en: "{times} of the {all} bad runs {what}.", zh: "{all} 次出错中有 {times} 次{what}。", what)
 }

@@ -161,6 +161,12 @@ impl Finding {
         of_the_cause.or_else(|| self.check.next_step.map(Message::from))
     }
 
+    /// Whether one change would mend both, however their errors are worded.
+    pub fn needs_the_same_cure(&self, other: &Finding) -> bool {
+        let is_of_a_kind = self.check == other.check && self.cause.class == other.cause.class;
+        self.cause == other.cause || (is_of_a_kind && self.cause.remedy == other.cause.remedy)
+    }
+
     pub fn needs_attention(&self) -> bool {
         self.open && !self.acknowledged && self.severity > Severity::Note
     }

@@ -1,5 +1,7 @@
 //! What a run's own words amount to, as the checks report it.
 
+use std::ops::Range;
+
 use unicode_width::UnicodeWidthStr;
 
 use super::{Doubt, Effect, Hit, RunView, too_quick};
@@ -10,6 +12,8 @@ use crate::text::{excerpt, head, masked};
 
 /// Columns.
 const SHORTEST_STATEMENT: usize = 18;
+/// Columns. A page has room for so many, and must not cut the sign off.
+const LONGEST_LINE: usize = 125;
 
 /// The sign that flagged a run.
 pub struct Admitted {
@@ -51,15 +55,23 @@ fn quotations(response: &Response, admission: &Admission) -> (String, String) {
         Some(_) => shown.floor_char_boundary(masked(head(response.as_written(), written)).len()),
         None => written,
     };
-    let (start, end) = (place(admission.at.start), place(admission.at.end));
+    let sign = place(admission.at.start)..place(admission.at.end);
     let quote = |part: Option<&str>, chars| excerpt(&head(part.unwrap_or(shown), 4 * chars).replace("**", ""), chars);
-    let sentence = quote(shown.get(start..end), 240);
-    let context = quote(shown.get(start..), 400);
+    let context = quote(shown.get(sign.start..), 400);
+    let statement = quote(short_line_around(shown, &sign).or(shown.get(sign.clone())), 240);
     // A caption such as "Cause of failure" says nothing without what stands under it.
-    if sentence.width() < SHORTEST_STATEMENT {
+    if statement.width() < SHORTEST_STATEMENT {
         return (excerpt(&context, 160), context);
     }
-    (sentence, context)
+    (statement, context)
+}
+
+/// The sentence beside a sign often holds its reason.
+fn short_line_around<'a>(text: &'a str, sign: &Range<usize>) -> Option<&'a str> {
+    let start = text.get(..sign.start)?.rfind('\n').map_or(0, |at| at + 1);
+    let end = text.get(sign.end..)?.find('\n').map_or(text.len(), |at| sign.end + at);
+    let line = text.get(start..end)?.trim_start_matches(['-', '#', '>', ' ']);
+    (line.width() <= LONGEST_LINE).then_some(line)
 }
 
 fn message(feature: Feature, text: String) -> Message {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Control, Conventions, Evidence, Kind, Origin, Quote, Run, Schedule};
 use crate::text::is_a_plain_name;
-use crate::time::{Span, Time, Zone};
+use crate::time::{DAY, Span, Time, Zone};
 
 #[derive(Debug)]
 pub struct Job {
@@ -66,6 +66,8 @@ pub struct Job {
     /// Where a gap proves nothing: a known pause, or records lost.
     pub excused: Vec<Span>,
     pub tally: Option<Tally>,
+    /// By the scheduler's own count, up to its latest run. 0 if it keeps none.
+    pub failures_in_a_row: usize,
     /// The scheduler's own word that slots had no run: the first slot, when it noticed, and the record.
     pub admitted_misses: Vec<(Span, Quote)>,
     /// The scheduler's own word that it dropped a slot because a run was still going.
@@ -82,6 +84,8 @@ pub struct Job {
     pub has_later_runs: bool,
     /// When the last of those began.
     pub last_hidden_run: Option<Time>,
+    /// It will not run again, and another job has done its task since.
+    pub is_replaced: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema, strum::Display)]
@@ -119,6 +123,8 @@ pub enum FlawKind {
     NoTarget,
     /// It is to report to the chat in which it was made, and there is none.
     NoOrigin,
+    /// The session that it is to run in cannot take its kind of task.
+    PromptInMainSession,
     /// The scheduler switched it off, and no failed run shows why.
     Disabled,
 }
@@ -182,6 +188,7 @@ impl Job {
             schedule_seen_at: None,
             excused: Vec::new(),
             tally: None,
+            failures_in_a_row: 0,
             admitted_misses: Vec::new(),
             dropped_slots: Vec::new(),
             remarks: Vec::new(),
@@ -189,6 +196,7 @@ impl Job {
             has_earlier_runs: false,
             last_archived_message: None,
             has_later_runs: false,
+            is_replaced: false,
             last_hidden_run: None,
         }
     }
@@ -267,12 +275,20 @@ impl Job {
         self.was_retired_by(now) && self.state != JobState::Suspended
     }
 
-    /// Whoever paused or deleted a job has dealt with it.
+    /// Whether its last run's trouble is over, though no good run followed. A one-shot's failure is news over a
+    /// weekend; after that its moment has passed, and nothing in it is left to change.
+    pub fn needs_nobody_by(&self, now: Time) -> bool {
+        let is_old_news = self.runs.last().is_some_and(|last| now.since(last.last_seen()) > 3.0 * DAY);
+        self.was_stopped_by_its_owner(now) || (self.has_ended_by(now) && is_old_news)
+    }
+
+    /// Whoever paused, deleted or replaced a job has dealt with it.
     pub fn was_stopped_by_its_owner(&self, now: Time) -> bool {
         match self.state {
             JobState::Paused | JobState::Removed => self.was_retired_by(now),
             // A one-shot deletes itself, and may have failed unseen.
-            JobState::Gone => self.was_retired_by(now) && self.runs.len() > 1,
+            JobState::Gone => self.was_retired_by(now) && (self.runs.len() > 1 || self.is_replaced),
+            JobState::Completed => self.is_replaced,
             _ => false,
         }
     }

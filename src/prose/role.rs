@@ -29,6 +29,10 @@ impl Phrases {
         if holds(PhraseKind::Monitor) {
             return Some(JobRole::Monitor);
         }
+        // "Backup research" makes no backup. What fails in it is a finding.
+        if ["research", "研究", "调研"].iter().any(|study| fold(text).ends_with(study)) {
+            return Some(JobRole::Report);
+        }
         found.iter().rev().find_map(|found| match found.kind {
             PhraseKind::Watcher => Some(JobRole::Monitor),
             PhraseKind::Action => Some(JobRole::Action),
@@ -36,8 +40,12 @@ impl Phrases {
         })
     }
 
-    /// Whether a job's name says that it reports on the faults of other systems, and not on prices or the weather.
+    /// Whether a job says that it reports on the faults of other systems, and not on prices or the weather.
     pub fn is_a_watcher(&self, job: &Job) -> bool {
-        self.holds(PhraseKind::Watcher, &job.name.replace('_', " "))
+        let name = job.name.replace('_', " ");
+        // "Sync status" does not say whose, and its prompt may.
+        let is_asked_to =
+            || self.holds(PhraseKind::Monitor, &name) && self.holds(PhraseKind::Watcher, head(&job.prompt, ASKING));
+        self.holds(PhraseKind::Watcher, &name) || is_asked_to()
     }
 }

@@ -1,12 +1,16 @@
 //! What an answer says went wrong, and whose setback each cue is.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::answer::Answer;
 use super::grammar::{cues, has_no_subject, is_counted};
 use super::phrases::{PhraseMatch, fold};
 use super::repairs::Repairs;
 use super::sentences::Sentence;
 use crate::config::PhraseKind::{self, *};
-use crate::text::tail;
+use crate::text::{built_in, head, tail};
 
 /// What a cue such as "failed" is about. Each is closer to the run than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +49,7 @@ pub fn setbacks(sentences: &[Sentence], answer: &Answer, speaks_of_others: bool)
         // Worked out once for all its cues: a model that loops writes hundreds in a sentence.
         let mut repairs = None;
         for cue in cues(sentence).filter(|cue| !is_somebody_elses(sentence, cue)) {
-            let subject = subject_of(sentence, cue, answer.job_name, speaks_of_others);
+            let subject = subject_of(sentence, cue, answer, speaks_of_others);
             // The transcript shows that no call failed, so a mere "timeout" is somebody else's.
             if answer.tools_worked && cue.kind == Trouble && subject != CueSubject::Run {
                 continue;
@@ -54,7 +58,7 @@ pub fn setbacks(sentences: &[Sentence], answer: &Answer, speaks_of_others: bool)
             setbacks.push(StatedSetback { sentence: index, cue: cue.clone(), subject, is_mended: repairs.mend(cue) });
         }
     }
-    if had_nothing_to_do(sentences, &setbacks) {
+    if had_nothing_to_do(sentences, &setbacks) || had_nothing_to_clean(sentences, &setbacks, answer.job_name) {
         setbacks.clear();
     }
     setbacks
@@ -63,6 +67,20 @@ pub fn setbacks(sentences: &[Sentence], answer: &Answer, speaks_of_others: bool)
 /// "No invoice was due, so nothing was sent": all that it left undone has a reason, and the reason is no fault.
 fn had_nothing_to_do(sentences: &[Sentence], setbacks: &[StatedSetback]) -> bool {
     setbacks.iter().all(|setback| setback.cue.kind == NoResult && follows_from_an_absence(sentences, setback))
+}
+
+/// To a job that cleans up, a folder that is not there is one that is clean.
+fn had_nothing_to_clean(sentences: &[Sentence], setbacks: &[StatedSetback], job_name: &str) -> bool {
+    static CLEANS: LazyLock<Regex> = LazyLock::new(|| built_in("clean|prune|purge|清理|清除"));
+    static NO_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(r"(?:directory|folder|cache)\x20(?:does\x20not|doesn't)\x20exist|(?:目录|文件夹|缓存)\x20?不存在")
+    });
+    let is_about_the_folder = |setback: &StatedSetback| {
+        let mut absences = NO_FOLDER.find_iter(&sentences[setback.sentence].folded);
+        setback.cue.kind == NoResult || absences.any(|absence| absence.range().contains(&setback.cue.at.start))
+    };
+    let names_the_folder = sentences.iter().any(|sentence| NO_FOLDER.is_match(&sentence.folded));
+    CLEANS.is_match(&fold(job_name)) && names_the_folder && setbacks.iter().all(is_about_the_folder)
 }
 
 /// Whether its sentence, or the one before, says that there was none of something, and is not about the job's means.
@@ -101,12 +119,14 @@ fn has_others_for_its_subject(sentence: &Sentence, cue: &PhraseMatch) -> bool {
     last_before(sentence, Speaker, cue).is_none_or(|speaker| speaker.at.start < others.at.start)
 }
 
-fn subject_of(sentence: &Sentence, cue: &PhraseMatch, job_name: &str, speaks_of_others: bool) -> CueSubject {
+fn subject_of(sentence: &Sentence, cue: &PhraseMatch, answer: &Answer, speaks_of_others: bool) -> CueSubject {
+    let job_name = answer.job_name;
     let is_first_person = is_first_person(sentence, cue);
     let names_an_errand = sentence.has_near(Errand, cue, 5) || sentence.has_near(Step, cue, 5);
     let is_the_runs = if speaks_of_others {
         // What a monitor cannot reach is its news. Only what it works with is its own.
-        let is_its_own = names_a_monitors_means(sentence, cue, job_name) || (is_first_person && names_an_errand);
+        let names_its_means = names_a_monitors_means(sentence, cue, job_name) && !watches_other_jobs(answer);
+        let is_its_own = names_its_means || (is_first_person && names_an_errand);
         is_its_own && !sentence.has(Outage)
     } else {
         let is_the_speakers = is_first_person || has_no_subject(sentence, cue);
@@ -130,6 +150,13 @@ fn is_first_person(sentence: &Sentence, cue: &PhraseMatch) -> bool {
     // "I found that the build failed" has a speaker too, but far from the cue.
     let most_words_between = if cue.kind == Inability { 4 } else { 2 };
     sentence.words(speaker.at.end..cue.at.start) <= most_words_between
+}
+
+/// Their scripts, keys and timeouts are then its news.
+fn watches_other_jobs(answer: &Answer) -> bool {
+    const ASKING: usize = 80;
+    let task = fold(head(answer.prompt, ASKING));
+    answer.watches_systems && ["cron job", "scheduled job", "定时任务"].iter().any(|jobs| task.contains(jobs))
 }
 
 /// A token is a monitor's means, unless the job is called "Token check".

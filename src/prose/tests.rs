@@ -39,6 +39,11 @@ fn with_the_score(answer: &Answer) -> Assessment {
 }
 
 impl Asked {
+    fn asked_to(mut self, prompt: &str) -> Asked {
+        self.job.prompt = prompt.into();
+        self
+    }
+
     fn usually(mut self, text: &str) -> Asked {
         for _ in 0..5 {
             let origin = Origin::file(&"answer.md".into());
@@ -58,7 +63,7 @@ impl Asked {
             tools_worked: false,
             excused: &Vec::new,
             job_name: &self.job.name,
-            prompt: "",
+            prompt: &self.job.prompt,
             role: self.role.unwrap_or(PHRASES.role_of(&self.job)),
             is_role_configured: self.role.is_some(),
             watches_systems: self.role == Some(JobRole::Monitor) || PHRASES.is_a_watcher(&self.job),
@@ -511,4 +516,29 @@ fn a_job_is_what_its_name_ends_in() {
     let names = ["Docker backup", "Backup health", "备份检查", "Backup reminder", "Price watch", "Builders digest"];
     let roles = names.map(|name| PHRASES.role_of(&agent(name).job));
     assert_eq!(roles, [Action, Monitor, Monitor, Reminder, Monitor, Report]);
+    assert_eq!(PHRASES.role_of(&agent("Backup research").job), Report);
+}
+
+#[test]
+fn a_folder_that_is_not_there_is_clean() {
+    let absent = ["The cache folder doesn't exist, so I removed nothing.", "缓存目录不存在，无需清理。"];
+    agent("Cache cleanup").sees_nothing_in(&absent);
+    assert!(agent("Cache backup").read(absent[0]).is_some());
+    assert!(agent("Cache cleanup").read("The cleanup script doesn't exist, so I could not run it.").is_some());
+}
+
+#[test]
+fn a_step_that_the_prompt_can_do_without_is_a_part() {
+    let answer = "- ✅ Copied 412 files\n- ✅ Commit 3 folders\n- ❌ Push rejected";
+    let read = |prompt: &str| agent("Logbook backup").asked_to(prompt).read(answer);
+    assert_eq!(read("Commit and push. If the push fails, just note it."), Some((StepFailed, Partial)));
+    assert_eq!(read("Commit and push. If the push fails, try again."), Some((MainStepFailed, Lost)));
+}
+
+#[test]
+fn another_jobs_script_is_news_to_its_watcher() {
+    let answer = "⚠️ copy failed · script timed out";
+    let conclude = |prompt: &str| agent("Copy status").asked_to(prompt).conclude(answer);
+    assert!(conclude("Report on the last run of the cron job Copy.") < Partial);
+    assert!(conclude("Run the script and tell me the tide.") >= Partial);
 }

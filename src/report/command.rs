@@ -9,6 +9,10 @@ pub fn why(id: &str) -> String {
     format!("cronaudit why {}", shell_word(id))
 }
 
+pub fn mark_ok(run: &str) -> String {
+    format!("cronaudit mark {} ok", shell_word(run))
+}
+
 /// `None` for a name that is no plain file's: it could not have run, and must not be offered for pasting.
 pub fn by_hand(Script { folder, interpreter, name }: &Script, source: &str) -> Option<String> {
     let is_plain = !name.starts_with('-') && name.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c));

@@ -6,6 +6,11 @@ use crate::checks::{Effect, Finding};
 use crate::say::Words;
 
 impl View<'_> {
+    /// A finding's message, cut to so many characters.
+    pub fn message_of(&self, finding: &Finding, chars: usize) -> Line {
+        self.with_quotation(finding, &self.say(finding.message.excerpt(chars)))
+    }
+
     /// `text` is the finding's message, as far as it is shown.
     pub fn with_quotation(&self, finding: &Finding, text: &str) -> Line {
         let line = Line::default();

@@ -4,7 +4,7 @@ use super::doc::Line;
 use crate::audit::View;
 use crate::checks::Verdict;
 use crate::history::{JobId, Schedule};
-use crate::say::{Lang, Seconds, tell};
+use crate::say::{Lang, Seconds, Words, tell};
 use crate::time::Time;
 
 impl View<'_> {
@@ -15,6 +15,12 @@ impl View<'_> {
             en: "And {hidden} more: narrow with `--job`, or see all with `--format json`.",
             zh: "另有 {hidden} 项：可用 `--job` 缩小范围，或用 `--format json` 查看全部。",
         ))
+    }
+
+    /// Some sentences, in one line. `None` if there are none.
+    pub fn in_one_line(&self, sentences: impl IntoIterator<Item = Line>) -> Option<Line> {
+        let space = Words::SPACE.of(self.voice());
+        sentences.into_iter().reduce(|line, next| line.text(space).and(next))
     }
 
     /// `3 failed`.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::builder::openclaw::{Generation, StateFolder, Turn, at, cron, job};
-use crate::builder::{Era, Home, Job, Run, days, seconds};
+use crate::builder::{Era, Home, Job, Run, days, hours, seconds};
 use crate::harness::{Bench, list};
 
 const IDLE: &str = "TimeoutError: Cron job 'Parcels' idle for 640s (limit 600s) — last activity: ";
@@ -58,8 +58,9 @@ fn an_agents_errors_get_their_class_and_advice() {
         ("RuntimeError: HTTP 401: bad key", "auth", "`hermes auth add PROVIDER`"),
         ("RuntimeError: content_policy_blocked: withheld", "model", "content filter"),
         ("RuntimeError: Skipped to prevent unintended spend: the model differs", "config", "pin a provider"),
-        (&format!("{IDLE}executing tool: terminal"), "script", "`HERMES_CRON_TIMEOUT` (600 s). Good runs take about"),
+        (&format!("{IDLE}executing tool: terminal"), "script", "`HERMES_CRON_TIMEOUT` (600 s). Runs that finish take"),
         (&format!("{IDLE}receiving stream response"), "network", "stopped answering"),
+        (&format!("{}executing tool: terminal", IDLE.replace("640", "1500")), "script", "only 15m after its limit"),
     ] {
         assert_advises(&Bench::of(&hermes(Job::agent("Parcels"), 20, Run::failed(error))), class, &[part]);
     }
@@ -182,20 +183,28 @@ fn advice_knows_whose_list_of_models_it_is_and_what_did_arrive() {
 }
 
 #[test]
-fn a_timeout_under_a_far_higher_limit_is_mentioned() {
-    let mut folder = StateFolder::default();
-    folder.jobs.push(job(
-        "tides",
-        cron("0 9 * * *", "UTC"),
-        json!({"payload": {"kind": "agentTurn", "message": "Tides", "timeoutSeconds": 120}}),
-    ));
-    let turns =
-        [(Turn::answered("High water is 4 m."), 100), (Turn::failed(TIMED_OUT), 900), (Turn::failed(TIMED_OUT), 120)];
-    folder.runs("tides", at("2026-10-01T09:00:00Z"), days(1), turns.map(|(turn, took)| lasting(turn, took)));
-    let mut bench = Bench::at("", "2026-10-03T12:00:00Z");
-    bench.source = bench.user.path().join(".openclaw");
-    folder.write_to(&bench.source, Generation::ALL[0]).unwrap();
-    assert_advises(&bench, "config", &["the limit is tight", "stopped even after 15m"]);
+fn earlier_timeouts_say_whether_a_higher_limit_will_help() {
+    let after = |earlier: &[(bool, u32)]| {
+        let mut folder = StateFolder::default();
+        let limit = json!({"payload": {"kind": "agentTurn", "message": "Tides", "timeoutSeconds": 120}});
+        folder.jobs.push(job("tides", cron("0 * * * *", "UTC"), limit));
+        let turn = |worked| if worked { Turn::answered("High water is 4 m.") } else { Turn::failed(TIMED_OUT) };
+        let turns = earlier.iter().chain(&[(false, 120)]).map(|(worked, took)| lasting(turn(*worked), *took));
+        folder.runs("tides", at("2026-10-01T09:00:00Z"), hours(1), turns);
+        let mut bench = Bench::at("", "latest");
+        bench.source = bench.user.path().join(".openclaw");
+        folder.write_to(&bench.source, Generation::ALL[0]).unwrap();
+        bench.text(&["audit", "--format", "markdown"])
+    };
+    for (earlier, part) in [
+        (&[(false, 900), (true, 100)][..], "An earlier run was stopped even after 15m"),
+        (&[(true, 100), (false, 900)], "stopped even after 15m, so a higher limit is unlikely to help"),
+        (&[(true, 60), (false, 120)], "the limit is tight"),
+        (&[(true, 60), (false, 120), (false, 120), (false, 120), (false, 120), (false, 120)], "now none does"),
+    ] {
+        let page = after(earlier);
+        assert!(page.contains(part), "{page}");
+    }
 }
 
 #[test]

@@ -80,13 +80,13 @@ fn an_entry_quotes_the_other_faults_that_it_counts() {
         one_line(Bench::of(&home).text(&["audit"]))
     };
     let page = page_after(BUSY);
-    assert!(page.contains("began Oct 04 09:00; 3 of the runs had another, such as: RuntimeError: HTTP 503"), "{page}");
+    assert!(page.contains("began Oct 04 09:00. Before it, 3 runs had another: RuntimeError: HTTP 503"), "{page}");
     assert!(!page.contains("Over:"), "nothing is over for a job that still fails: {page}");
     assert!(!page_after("RuntimeError: HTTP 401: no such key").contains("had another"));
 }
 
 #[test]
-fn a_shared_entry_names_the_job_that_worked_last() {
+fn a_shared_entry_says_of_each_job_since_when() {
     let mut home = Home::new(Era::V0_21);
     let gauge = home.add(Job::script("Gauge").cron("0 9 * * *"));
     let pier = home.add(Job::script("Pier").cron("0 10 * * *"));
@@ -94,7 +94,8 @@ fn a_shared_entry_names_the_job_that_worked_last() {
     home.runs(&pier, 2, good(1));
     home.run(&pier, Run::failed(BUSY));
     let page = one_line(Bench::of(&home).text(&["audit"]));
-    assert!(page.contains("The last to work was Pier, on Oct 02 10:00."), "{page}");
+    assert!(page.contains("Pier: 1 run since Oct 03 10:00. Last good run Oct 02 10:00."), "{page}");
+    assert!(page.contains("Gauge: 3 runs since Oct 01 09:00. No earlier good run is on record."), "{page}");
 }
 
 #[test]
@@ -132,7 +133,7 @@ fn the_diary_names_a_job_that_an_open_fault_hit_and_left() {
         home.run_until(&job, "2026-10-01 12:30", |slot| run_of(slot.hour()));
     }
     let page = Bench::of(&home).text(&["diary", "--date", "today"]);
-    assert!(page.contains("1 job needs you") && page.contains("It also hit Pier."), "{page}");
+    assert!(page.contains("1 job needs you") && page.contains("- Pier · 3 runs failed, 03:05 to 05:05"), "{page}");
 }
 
 #[test]
@@ -277,4 +278,73 @@ fn advice_says_what_the_bad_spells_share() {
     assert!(by_tool.contains("the tool `terminal`"), "{by_tool}");
     let by_chance = advice(|day, hour| if wanders(day, hour) { Run::failed(BUSY) } else { good(day + hour) });
     assert!(!by_chance.contains("goes wrong"), "{by_chance}");
+}
+
+#[test]
+fn a_one_shot_needs_nobody_after_three_days_and_is_still_shown() {
+    let on = |now: &str| {
+        let mut home = Home::new(Era::V0_21);
+        let once = home.add(Job::script("Survey").once("2026-10-01 15:00"));
+        home.run(&once, Run::failed(NO_KEY));
+        home.set_now(now);
+        Bench::of(&home)
+    };
+    assert_eq!(entries(&on("2026-10-04 14:00")).len(), 1);
+    let later = on("2026-10-04 16:00");
+    let page = later.text(&["audit"]);
+    assert!(entries(&later).is_empty() && page.contains("the key was revoked"), "{page}");
+    assert!(later.text(&["alert"]).contains("Survey"), "whoever was never told still is");
+}
+
+#[test]
+fn a_one_shot_needs_nobody_once_a_recurring_job_has_done_its_task() {
+    let entries_beside = |name: &str| {
+        let mut home = Home::new(Era::V0_21);
+        let once = home.add(Job::script("Tide survey, extra").once("2026-10-01 07:00"));
+        let daily = home.add(Job::script(name).cron("0 9 * * *"));
+        home.run(&once, Run::failed(NO_KEY));
+        home.run(&daily, good(1));
+        entries(&Bench::of(&home)).len()
+    };
+    assert_eq!([entries_beside("Tide survey"), entries_beside("Wind survey")], [0, 1]);
+}
+
+#[test]
+fn a_one_shots_task_is_quoted_without_its_secret() {
+    let mut home = Home::new(Era::V0_21);
+    let task = "Book berth 4 with password=hunter2hunter2 today.";
+    let once = home.add(Job::agent("Berth").prompt(task).once("2026-10-01 15:00"));
+    home.run(&once, Run::failed(BUSY));
+    let page = one_line(Bench::of(&home).text(&["audit"]));
+    assert!(page.contains("It will not run again") && !page.contains("hunter2"), "{page}");
+}
+
+#[test]
+fn a_job_that_keeps_failing_gets_advice_on_its_commonest_fault() {
+    let advice = |last: &'static str| {
+        let mut home = Home::new(Era::V0_21).keep_everything();
+        let job = home.add(Job::agent("Tides").cron("0 2,14 * * *"));
+        home.run_until(&job, "2026-10-05 20:00", |slot| match (slot.day(), slot.hour()) {
+            (5, 2) => Run::failed(last),
+            (_, 2) => Run::failed(NO_KEY),
+            (day, _) => good(day),
+        });
+        next_step(&home, "recurring")
+    };
+    let mixed = advice(BUSY);
+    assert!(mixed.contains("1 of the 5 bad runs had that error. More often, in 4 runs and last on Oct 4"), "{mixed}");
+    assert!(mixed.contains("hermes auth add") && !mixed.contains("fallback"), "{mixed}");
+    assert!(advice(NO_KEY).contains("All 5 bad runs had that error"));
+}
+
+#[test]
+fn a_job_whose_first_runs_are_absent_is_not_said_never_to_have_worked() {
+    let page_of_one_made = |created: &str| {
+        let mut home = Home::new(Era::V0_21).starting("2026-10-05");
+        let job = home.add(Job::script("Gauge").cron("0 9 * * *").created(created));
+        home.run(&job, Run::failed(BUSY).at("2026-10-05 09:00"));
+        one_line(Bench::of(&home).text(&["audit"]))
+    };
+    assert!(page_of_one_made("2026-09-20 08:00").contains("No record here shows how it ran before."));
+    assert!(page_of_one_made("2026-10-05 08:00").contains("No earlier good run is on record."));
 }

@@ -100,7 +100,7 @@ fn a_job_that_flaps_is_told_once() {
         _ => Run::silent(),
     });
     let text = diary(&Bench::of(&home), DAY, "en");
-    let told = "- **Mirror sync** keeps failing: `Script timed out after 120s: copy_tree.py`.";
+    let told = "keeps failing (6 of 12 on this day, 18 of 59 within a week), lately: `Script timed out after 120s: copy_tree.py`.";
     assert!(text.contains(told) && text.matches("Mirror sync").count() == 2, "{text}");
 }
 
@@ -109,7 +109,8 @@ fn a_healthy_day_of_15_reports_fits_20_lines() {
     let mut home = Home::new(Era::V0_21).starting("2026-10-04");
     for number in 0..15 {
         let job = home.add(Job::script(&format!("Count {number}")).cron("0 8 * * *"));
-        home.run_until(&job, "2026-10-06 07:00", |slot| Run::answered(format!("{} crates", slot.day())));
+        let cargo = |day: u32| if day == 5 { "5 crates" } else { "4 barrels" };
+        home.run_until(&job, "2026-10-06 07:00", |slot| Run::answered(cargo(slot.day())));
     }
     let text = diary(&Bench::of(&home), DAY, "en");
     assert!(text.lines().count() <= 20 && (0..15).all(|n| text.contains(&format!("Count {n}"))), "{text}");
@@ -167,7 +168,9 @@ fn an_open_rule_is_told_and_a_quotation_cannot_attach_a_file() {
     let mut home = Home::new(Era::V0_21);
     let job = home.add(Job::script("Chart").cron("0 8 * * *"));
     home.run_until(&job, "2026-10-06 07:00", |slot| Run::answered(format!("day {} media:chart.png", slot.day())));
-    let bench = Bench::of(&home).with_config("[[alert]]\nname = 'terse'\nmetric = 'length'\nbelow = 50");
+    let bench = Bench::of(&home).with_config(
+        "[[alert]]\nname = 'terse'\nmetric = 'length'\nbelow = 50\n[[job]]\nmatch = 'Chart'\ndiary_line = '.*'",
+    );
     let text = diary(&bench, DAY, "en");
     assert!(text.contains("`terse` is open") && text.contains("chart.png") && !text.contains("media:"), "{text}");
 }
@@ -260,7 +263,8 @@ fn a_usual_title_is_known_across_a_failure_and_an_error_ends_in_one_stop() {
     let job = home.add(Job::agent("Tides"));
     home.run(&job, Run::answered("# From the harbour office\nHigh water 3.9 m"));
     home.run(&job, Run::failed("the gauge said:"));
-    home.run(&job, Run::answered("# From the harbour office\nHigh water 4.1 m"));
+    home.run(&job, Run::answered("# From the harbour office\nSpring tide 4.1 m"));
     let page = diary(&Bench::of(&home), "2026-10-03", "en");
-    assert!(page.contains("- Tides: `High water 4.1 m`") && page.contains("`the gauge said`. "), "{page}");
+    assert!(page.contains("- Tides: `Spring tide 4.1 m`"), "{page}");
+    assert!(diary(&Bench::of(&home), "2026-10-02", "en").contains("`the gauge said`. "));
 }

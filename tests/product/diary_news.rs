@@ -31,13 +31,14 @@ fn full(day: u32) -> Run {
 }
 
 #[test]
-fn a_monitors_alarm_leads_and_is_quoted_once() {
+fn a_monitors_alarm_leads_and_a_standing_remark_is_dropped() {
     let home = disk_watch(|day| if day == 5 { full(day) } else { calm(day) });
     let text = diary(&home, "");
     assert!(text.starts_with("**Mon Oct 5 · 1 monitor raised an alarm**") && text.contains("95% full"), "{text}");
     assert_eq!(column(&list(&Bench::of(&home).json(&["diary", "--date", DAY])["alarms"]), "job_name"), ["Disk watch"]);
     let again = diary(&disk_watch(|day| if day >= 4 { full(day) } else { calm(day) }), "");
-    assert!(again.contains("The same alarm as before: Disk watch") && !again.contains("full"), "{again}");
+    assert!(again.contains("it warned of this before") && again.contains("95% full"), "{again}");
+    assert!(!diary(&disk_watch(|_| full(1)), "").contains("Alarms"));
     assert!(diary(&disk_watch(calm), "").starts_with("**Mon Oct 5 · all went well**"));
 }
 
@@ -79,10 +80,11 @@ fn a_new_job_and_another_model_are_told_on_their_day_only() {
 #[test]
 fn a_job_can_leave_the_diary_or_pick_its_line() {
     let home = daily(Job::script("Tides"), |day| Run::answered(format!("High water 4.{day} m\nWind {day} knots")));
-    assert!(diary(&home, "").contains("- Tides: `High water 4.5 m · Wind 5 knots`"));
+    assert!(!diary(&home, "").contains("Tides"), "the same words with other figures are routine");
     assert!(diary(&home, "[[job]]\nmatch = 'Tides'\ndiary_line = 'wind .*'").contains("- Tides: `Wind 5 knots`"));
     let left = "[[job]]\nmatch = 'Tides'\ndiary = false";
-    assert!(!diary(&home, left).contains("Tides"));
+    let news = daily(Job::script("Tides"), |day| Run::answered(if day == 5 { "Spring tide 5 m" } else { "Neap 3 m" }));
+    assert!(diary(&news, "").contains("Spring tide") && !diary(&news, left).contains("Tides"));
     assert!(diary(&daily(Job::script("Tides"), |_| Run::failed("no gauge")), left).contains("Tides"));
 }
 

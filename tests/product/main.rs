@@ -25,6 +25,7 @@ mod damage;
 mod default_sources;
 mod diary;
 mod diary_news;
+mod diary_over;
 mod explanations;
 mod exports;
 mod faint_traces;

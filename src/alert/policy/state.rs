@@ -62,7 +62,7 @@ impl AlertState {
     pub fn at_first_sight(timeline: &Timeline) -> AlertState {
         let now = timeline.audit.now;
         let done_until = match timeline.open_period() {
-            // A one-shot stays open for ever.
+            // The bad period of a one-shot has no end.
             Some(open) if timeline.is_history(open) => open.last_at(),
             Some(open) => open.last_at().minus(1e-3),
             None => {

@@ -34,6 +34,19 @@ pub fn main_line(error: &str) -> &str {
     telling_line(error).or_else(|| last_line(error)).unwrap_or_else(|| gist(error))
 }
 
+/// A line without what the layers above its error wrapped it in, for a page that has room for little.
+pub fn unwrapped(line: &str) -> String {
+    static WRAPPER: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r"(?x) (?-u:\b) (?: (?:Runtime|Failover|FallbackSummary|Axios)?Error:\x20
+                              | TimeoutError:\x20Cron\x20job\x20'.*?'\x20 | live\x20adapter\x20send\x20failed:\x20 )",
+        )
+    });
+    static BODY: LazyLock<Regex> =
+        LazyLock::new(|| built_in(r#"(?: -|:) \{[^\n]*?['"]message['"]: ?(?:'([^'\n]{8,})'|"([^"\n]{8,})")[^\n]*"#));
+    BODY.replace(&WRAPPER.replace_all(line, ""), ": $1$2").into_owned()
+}
+
 /// From an error's first line. A negative one is the signal that killed the program.
 pub fn exit_code(error: &str) -> Option<i32> {
     static CODE: LazyLock<Regex> =
@@ -107,6 +120,22 @@ mod tests {
         }
         assert_eq!(main_line("exit 1\nstdout:\nStarting\nreading piers"), "reading piers");
         assert_eq!([exit_code("exit -9"), exit_code("no tide\nexit 2")], [Some(-9), None]);
+    }
+
+    #[test]
+    fn wrappers_give_way_to_the_error_itself() {
+        for (line, short) in [
+            (
+                "RuntimeError: Error code: 401 - {'error': {'message': 'Token expired', 'n': 1}}",
+                "Error code: 401: Token expired",
+            ),
+            ("TimeoutError: Cron job 'Tides' idle for 700s", "idle for 700s"),
+            ("Error: FailoverError: no model", "no model"),
+            ("TypeError: no tide", "TypeError: no tide"),
+            ("HTTP 403: {\"detail\": \"shut\"}", "HTTP 403: {\"detail\": \"shut\"}"),
+        ] {
+            assert_eq!(unwrapped(line), short);
+        }
     }
 
     #[test]

@@ -22,7 +22,7 @@ mod table;
 pub use cause::{Cause, Fault};
 pub use class::Class;
 pub use classify::{class_of, names_in};
-pub use lines::{crash_site, exit_code, last_line, main_line, telling_line};
+pub use lines::{crash_site, exit_code, last_line, main_line, telling_line, unwrapped};
 pub use remedy::{ErrorSource, Remedy};
 pub use signature::{gist, is_connection_failure, masked_line};
 pub use table::ErrorName;

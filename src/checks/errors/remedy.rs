@@ -33,6 +33,8 @@ pub enum Remedy {
     OutputLimit,
     ContentFilter,
     BadToolCalls,
+    /// It wrote its calls into its answer.
+    CallsAsText,
     EmptyAnswer,
 
     // The scheduler's time limits.
@@ -87,6 +89,8 @@ pub enum Remedy {
     AgentsSendFailed,
 
     // The scheduler.
+    /// It stopped while a run was going.
+    Interrupted,
     SessionLocked,
     UnknownSetting,
     /// It lives, and an error keeps it from starting runs.

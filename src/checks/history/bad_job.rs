@@ -12,10 +12,11 @@ declare!(Check {
     title: Words { en: "A job cannot work as defined", zh: "任务按现有定义无法工作" },
     help: Words {
         en: "An enabled job's script is not there or its name holds arguments, its schedule is invalid or never \
-             comes due, its target resolves to nothing, or the scheduler disabled it with no failed run; or it is a \
-             second copy of another job, alike in name, schedule, task and target. It is found before the first run. \
+             comes due, its target resolves to nothing, its session cannot take its task, or the scheduler disabled it \
+             with no failed run; or it is a second copy of another job, alike in name, schedule, task and \
+             target. It is found before the first run. \
              A paused job is not checked, nor a missing script in a copy that has no folder of scripts.",
-        zh: "已启用任务的脚本不存在或脚本名中带有参数、计划无效或永远不会到期、投递目标无法解析，或调度器在没有\
+        zh: "已启用任务的脚本不存在或脚本名中带有参数、计划无效或永远不会到期、投递目标无法解析、会话不接受其任务类型，或调度器在没有\
              失败运行的情况下将其停用；或者它与另一个任务的名称、计划、内容和目标完全相同。首次运行之前即可发现。\
              已暂停的任务不检查；副本中没有脚本目录时，也不检查脚本是否存在。",
     },
@@ -139,6 +140,10 @@ fn in_words(kind: FlawKind, job: &Job) -> Message {
         FlawKind::InvalidSchedule => say!(
             en: "Its schedule `{schedule}` is not valid, so it has no next run",
             zh: "计划 `{schedule}` 无效，因此没有下次运行时间",
+        ),
+        FlawKind::PromptInMainSession => say!(
+            en: "It has a prompt for an agent and is to run in the main session, which takes only events",
+            zh: "任务内容是给智能体的提示词，却指定在主会话中运行，而主会话只接受事件",
         ),
         FlawKind::Disabled => say!(en: "The scheduler has disabled it", zh: "调度器已将其停用"),
         FlawKind::NoTarget => say!(

@@ -27,6 +27,8 @@ const SPANS: [usize; 4] = [2 * BASELINE_RUNS, BASELINE_RUNS, 30, 20];
 /// Such a span is cut into this many parts, and each stands for its median.
 const PARTS: usize = *RUNS.start();
 const GROWTH: f64 = 1.5;
+/// Points of the pass rate. A run or two that went wrong by chance make less.
+const CLEAR_FALL: f64 = 15.0;
 
 type TokenSample<'a> = (&'a Run, Verdict, f64);
 
@@ -54,13 +56,13 @@ fn find(view: &HistoryView) -> Vec<Finding> {
             100.0 * verdicts.iter().filter(|verdict| verdict.is_healthy()).count() as f64 / verdicts.len().max(1) as f64
         };
         let (early, late) = (rate(early), rate(late));
-        let quality = if late < early {
+        let quality = if late <= early - CLEAR_FALL {
             say!(
                 en: "its pass rate fell with them, from {early:.0}% to {late:.0}%",
                 zh: "通过率随之从 {early:.0}% 降到 {late:.0}%",
             )
         } else {
-            say!(en: "its pass rate has not fallen", zh: "通过率没有下降")
+            say!(en: "its pass rate has not clearly fallen", zh: "通过率没有明显下降")
         };
         let (from, to) = (first.2, last.2);
         let message = say!(
@@ -84,6 +86,9 @@ fn find(view: &HistoryView) -> Vec<Finding> {
 fn run_after_run<'a>(points: &[TokenSample<'a>]) -> Option<TokenGrowth<'a>> {
     let mut tails = RUNS.rev().filter_map(|runs| points.get(points.len().checked_sub(runs)?..));
     let tail = tails.find(|tail| climbs(tail))?;
+    if !is_a_new_height(tail.last()?, points.get(..points.len() - tail.len())?) {
+        return None;
+    }
     Some(TokenGrowth { first: *tail.first()?, last: *tail.last()?, runs: tail.len() })
 }
 
@@ -93,11 +98,14 @@ fn by_medians<'a>(points: &[TokenSample<'a>]) -> Option<TokenGrowth<'a>> {
         let part = |number: usize| &tail[span * number / PARTS..span * (number + 1) / PARTS];
         let medians: Vec<TokenSample> = (0..PARTS).filter_map(|number| middle(part(number))).collect();
         let (first, last) = (*medians.first()?, *medians.last()?);
-        // Input that swells and falls back with the day or the week has been this high before.
-        let is_new_height = 20 * earlier.iter().filter(|point| point.2 >= last.2).count() <= earlier.len();
         let runs = tail.iter().filter(|point| (first.0.at..=last.0.at).contains(&point.0.at)).count();
-        (is_new_height && climbs(&medians)).then_some(TokenGrowth { first, last, runs })
+        (is_a_new_height(&last, earlier) && climbs(&medians)).then_some(TokenGrowth { first, last, runs })
     })
+}
+
+/// Input that swells and falls back, with the day or when a session is compacted, has been this high before.
+fn is_a_new_height(last: &TokenSample, earlier: &[TokenSample]) -> bool {
+    20 * earlier.iter().filter(|point| point.2 >= last.2).count() <= earlier.len()
 }
 
 /// A real run, since the mean of two would make two small steps of one jump.

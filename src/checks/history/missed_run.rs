@@ -3,7 +3,7 @@ use super::prelude::*;
 use crate::checks::Confidence;
 use crate::checks::errors::main_line;
 use crate::checks::timetable::gaps::Gap;
-use crate::history::{JobState, Quote, Schedule};
+use crate::history::{JobState, Outcome, Quote, Schedule};
 use crate::say::Message;
 use crate::text::excerpt;
 use crate::time::MINUTE;
@@ -86,6 +86,9 @@ fn find(view: &HistoryView) -> Vec<Finding> {
 
 fn advice(job: &Job, gap: &Gap) -> Message {
     let is_a_one_shot = matches!(job.schedule, Schedule::Once(_));
+    if gap.after.is_some_and(|after| job.runs[after].outcome == Outcome::InFlight) {
+        return say!(en: "A run is under way now: see whether it ends well.", zh: "现在已有一次运行在进行：请留意它是否正常结束。");
+    }
     let (control, en, zh) = if gap.after.is_some() || is_a_one_shot {
         (Control::RunNow, "Run it by hand if you still need what it missed", "错过的工作若仍有需要，请手动运行")
     } else if gap.is_stranded {

@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::checks::Confidence;
+use crate::checks::Remedy;
 use crate::history::{Delivery, Unsent};
 
 declare!(Check {
@@ -57,5 +58,5 @@ fn lost_message(view: &RunView) -> Option<Hit> {
     }
     let confidence = if unsent == Some(Unsent::NoChat) { Confidence::Likely } else { Confidence::Certain };
     let hit = Hit { confidence, ..Hit::certain(Effect::MessageLost, message, proof.clone()) };
-    Some(hit.because(Fault::Error(proof.text.clone(), Class::Delivery)))
+    Some(hit.because(Fault::Error(proof.text.clone(), Class::Delivery)).or_else_advise(Remedy::SendFailed))
 }

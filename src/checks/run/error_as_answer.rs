@@ -32,7 +32,7 @@ fn check(view: &RunView) -> Option<Hit> {
     let hit = admission.hit;
     Some(match admission.feature {
         Feature::ProviderNotice => hit.because(its_error()),
-        Feature::CallAsText => Hit { confidence: Confidence::Certain, ..hit }.or_else_advise(Remedy::BadToolCalls),
-        _ => hit,
+        Feature::CallAsText => Hit { confidence: Confidence::Certain, ..hit }.or_else_advise(Remedy::CallsAsText),
+        _ => hit.or_else_advise(Remedy::CallsAsText),
     })
 }

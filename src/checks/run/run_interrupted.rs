@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::checks::Verdict;
+use crate::checks::errors::main_line;
+use crate::checks::{Remedy, Verdict};
 use crate::history::Outcome;
 
 declare!(Check {
@@ -12,10 +13,6 @@ declare!(Check {
              成功判定。",
     },
     gives: &[Gives::Interrupted],
-    next_step: Words {
-        en: "See what it had already done before you run it again; it is not retried.",
-        zh: "它不会自动重试；重新运行前先确认已完成了哪些操作。",
-    },
     needs: Need::Status,
     rule: Rule::AnyRun(check),
 });
@@ -26,8 +23,13 @@ fn check(view: &RunView) -> Option<Hit> {
         let message = say!(en: "It started and never recorded an end", zh: "已开始，但一直没有结束记录");
         Hit::likely(Effect::Recorded, message, run.error_or_status())
     } else {
-        let message = say!(en: "Its process stopped before it finished", zh: "尚未结束，所属进程就已停止");
+        let message = match run.error().map(|error| excerpt(main_line(&error.text), 160)) {
+            Some(error) => {
+                say!(en: "Its process stopped before it finished: {error}", zh: "尚未结束，所属进程就已停止：{error}")
+            }
+            None => say!(en: "Its process stopped before it finished", zh: "尚未结束，所属进程就已停止"),
+        };
         Hit::certain(Effect::Recorded, message, run.error_or_status())
     };
-    Some(hit.because(Fault::Shared(Class::Scheduler)))
+    Some(hit.because(Fault::Shared(Class::Scheduler)).or_else_advise(Remedy::Interrupted))
 }

@@ -1,5 +1,9 @@
 //! One of the run's own steps failed, whatever the opening says.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::config::JobRole;
 use crate::config::PhraseKind::{self, *};
 use crate::prose::feature::{Feature, Sign};
@@ -9,6 +13,7 @@ use crate::prose::parsed::{OtherContent, ParsedAnswer};
 use crate::prose::phrases::{PhraseMatch, fold};
 use crate::prose::sentences::Sentence;
 use crate::prose::setbacks::StatedSetback;
+use crate::text::built_in;
 
 const TICKS: [char; 3] = ['✅', '✓', '✔'];
 const CROSSES: [char; 5] = ['❌', '✗', '✖', '⛔', '🚫'];
@@ -94,8 +99,23 @@ fn is_the_point(parsed: &ParsedAnswer, step: &str) -> bool {
     let is_asked_for = fold(answer.prompt).contains(step) && parsed.other_content != OtherContent::Report;
     let names_a_part = parsed.sentences.iter().any(|sentence| sentence.has(Remainder));
     !names_a_part
+        && !may_fail(answer.prompt, step)
         && (answer.role == JobRole::Action
             || parsed.other_content == OtherContent::Nothing
             || is_asked_for
             || fold(answer.job_name).contains(step))
+}
+
+/// Whether the job's owner has said that it can do without a step: "If the push fails, just note it."
+fn may_fail(prompt: &str, step: &str) -> bool {
+    static ALLOWANCE: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r"(?x) if\x20([^.\n]{0,40})fail[^.\n]{0,60}
+                     (?: just\x20(?:note|mention) | ignore | (?:that|it)(?:'s|\x20is)\x20(?:fine|ok) | don't\x20worry )
+                 | ([^。\n]{0,20})失败[^。\n]{0,12} (?: 忽略 | 没关系 | 不要紧 | 不用管 )",
+        )
+    });
+    let prompt = fold(prompt);
+    let mut allowed = ALLOWANCE.captures_iter(&prompt).filter_map(|found| found.get(1).or(found.get(2)));
+    allowed.any(|what| what.as_str().contains(step))
 }

@@ -70,13 +70,17 @@ fn commands(parsed: &ParsedAnswer) -> Option<Sign> {
         let is_a_command = COMMAND.is_match(text) && (only.kind.is_fenced() || (text.contains('/') && !is_prose));
         return is_a_command.then(|| Feature::CommandsAsText.at(&only.at));
     }
-    let first = lines.iter().take(3).find(|line| line.kind == LineKind::Commands)?;
+    lines.iter().take(3).find(|line| line.kind == LineKind::Commands)?;
     let fenced = || lines.iter().filter(|line| line.kind == LineKind::Commands);
     let bytes: usize = fenced().map(|line| line.at.len()).sum();
     // Agents also fence a command's output as `bash`.
-    let are_commands = fenced().any(|line| COMMAND.is_match(parsed.text_of(line)));
+    let command = fenced().find(|line| COMMAND.is_match(parsed.text_of(line)))?;
     let shows_a_session = fenced().any(|line| parsed.text_of(line).starts_with("$ "));
     let has_output = shows_a_session || lines.iter().any(|line| line.kind == LineKind::Code);
-    (are_commands && !has_output && bytes * 3 >= parsed.answer.text.len())
-        .then(|| Feature::CommandsAsText.at(&first.at))
+    if has_output || bytes * 3 < parsed.answer.text.len() {
+        return None;
+    }
+    // A report that holds the commands' variables in place of their values shows that they never ran.
+    let is_unfilled = lines.iter().any(|line| !line.kind.is_fenced() && parsed.text_of(line).contains("${"));
+    Some(if is_unfilled { Feature::CallAsText } else { Feature::CommandsAsText }.at(&command.at))
 }

@@ -52,7 +52,11 @@ pub fn revise(mut assessment: Assessment, score: f32, answer: &Answer, phrases: 
         Some(sign) if sign.feature != Feature::FarShorter || conclusion == by_rules => {
             Some(Admission { conclusion, ..sign })
         }
-        _ => Some(Admission { feature: Feature::HighScore, conclusion, at: highest_sentence(answer.text, weights) }),
+        _ => Some(Admission {
+            feature: Feature::HighScore,
+            conclusion,
+            at: highest_sentence(answer.text, weights, phrases),
+        }),
     };
     assessment
 }
@@ -140,12 +144,15 @@ fn is_everyday_news(text: &str, phrases: &Phrases) -> bool {
         && !phrases.holds_any(&[PhraseKind::Provider, PhraseKind::Means], text)
 }
 
-/// The bytes of the sentence that added most to the score.
-fn highest_sentence(text: &str, weights: ScoreWeights) -> Range<usize> {
+/// The bytes of the sentence that added most to the score. One that names a setback tells a reader more than any other.
+fn highest_sentence(text: &str, weights: ScoreWeights, phrases: &Phrases) -> Range<usize> {
+    use PhraseKind::{Failure, Inability, NoResult, Trouble};
     static SENTENCE: LazyLock<Regex> = LazyLock::new(|| built_in(r"(?m)\S.*?(?:[.!?]+(?: |$)|[。！？]+|$)"));
     let worded = SENTENCE.find_iter(text).filter(|sentence| sentence.as_str().contains(char::is_alphabetic));
     let scored = worded.filter(|sentence| ngrams::is_seen(text, &sentence.range()));
-    let highest = scored.max_by_key(|sentence| weights.contribution(sentence.as_str()));
+    let names_a_setback = |words: &str| phrases.holds_any(&[Inability, Failure, Trouble, NoResult], words);
+    let highest =
+        scored.max_by_key(|sentence| (names_a_setback(sentence.as_str()), weights.contribution(sentence.as_str())));
     highest.map_or(0..text.len(), |sentence| sentence.range())
 }
 

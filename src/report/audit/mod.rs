@@ -18,6 +18,7 @@ use crate::history::JobId;
 use crate::say::{Words, tell};
 
 const ENTRIES_SHOWN: usize = 12;
+const MESSAGE_CHARS: usize = 200;
 /// Of each kind that needs no action.
 const BACKGROUND_SHOWN: usize = 3;
 
@@ -59,22 +60,24 @@ impl<'a> AuditReport<'a> {
         doc.heading(view.voice().pick("Needs attention", "需要处理"));
         for entry in self.entries.iter().take(ENTRIES_SHOWN) {
             doc.item(view.entry_line(entry));
-            doc.detail(view.say(entry.main.finding().message.excerpt(200)));
-            for sentence in view.rest_of_entry(entry) {
-                doc.detail(sentence);
-            }
-            let mut next_step = view.next_step(entry);
-            if let Some(command) = view.why_command(&entry.main) {
-                let gap = if next_step.to_text().is_empty() { "" } else { " " };
-                next_step = next_step.text(gap).then(Tone::Literal, command);
-            }
-            if !next_step.to_text().is_empty() {
-                doc.detail(next_step);
+            doc.detail(view.message_of(entry.main.finding(), MESSAGE_CHARS));
+            for line in view.rest_of_entry(entry).into_iter().chain(self.ending(entry)) {
+                doc.detail(line);
             }
         }
         if self.entries.len() > ENTRIES_SHOWN {
             doc.item(view.and_more(self.entries.len() - ENTRIES_SHOWN));
         }
+    }
+
+    /// The next steps, and at the end of the last one the command that tells more.
+    fn ending(&self, entry: &AttentionEntry) -> Vec<Line> {
+        let mut lines = self.view.next_steps(entry);
+        if let Some(command) = self.view.why_command(&entry.main) {
+            let last = lines.pop().map(|last| last.text(" ")).unwrap_or_default();
+            lines.push(last.then(Tone::Literal, command));
+        }
+        lines
     }
 
     fn background(&self, doc: &mut Doc) {

@@ -1,5 +1,6 @@
 //! What could not be seen.
 
+use super::by_cause::ascending;
 use super::notation::Notation;
 use crate::audit::View;
 use crate::checks::{Need, Verdict};
@@ -149,10 +150,11 @@ pub fn in_full(page: Notation, spot: &BlindSpot) -> String {
 }
 
 /// For the page's last line. A gap that the home always has is the audit's to tell, and gets `None`.
-pub fn briefly(page: Notation, spot: &BlindSpot) -> Option<Line> {
+/// `is_unsure` is whether the day's state rests on its blind spots, which must then be named.
+pub fn briefly(page: Notation, spot: &BlindSpot, is_unsure: bool) -> Option<Line> {
     let voice = page.voice;
     let ours = match spot {
-        BlindSpot::Unaccounted(_) => return Some(in_full(page, spot).into()),
+        BlindSpot::Unaccounted(jobs) => return unaccounted(page, jobs, is_unsure).map(Line::from),
         // With later runs on record, the present is not what is wrong.
         BlindSpot::LastRecord(at) if page.view.jobs.iter().any(|job| page.view.job(*job).has_later_runs) => {
             tell!(voice, en: "The last run before this was {at}.", zh: "此前最后一次运行在 {at}。", at = page.at(*at))
@@ -163,29 +165,62 @@ pub fn briefly(page: Notation, spot: &BlindSpot) -> Option<Line> {
             zh: "有 {stores}损坏，可能遗漏运行，见 `cronaudit audit`。",
             stores = Count::of(paths.len(), "store", "处记录"),
         ),
-        BlindSpot::Lacking(needs) => {
-            let new_gaps = needs.iter().filter(|(need, _)| is_newly_lacking(page, *need));
-            let words: Vec<Words> = new_gaps.filter_map(|(need, _)| in_a_word(*need)).collect();
-            if words.is_empty() {
-                return None;
-            }
-            let what = voice.join(words, Words::LIST);
-            tell!(voice, en: "Unlike before, some runs left no record of {what}.", zh: "与此前不同，有些运行没有留下{what}的记录。")
-        }
+        BlindSpot::Lacking(needs) => return new_gaps(page, needs).map(Line::from),
         BlindSpot::LastRecord(_) | BlindSpot::Unrecognised(_) => in_full(page, spot),
         BlindSpot::Skipped(_) | BlindSpot::Unproven(_) | BlindSpot::Ignored(_) | BlindSpot::Caveats(_) => return None,
     };
     Some(Line::default().prose(&ours))
 }
 
-/// Whether all of a job's runs lack some evidence that all its runs of the week before had.
-fn is_newly_lacking(page: Notation, need: Need) -> bool {
+/// A job whose records begin after the period has most likely had them pruned.
+fn unaccounted(page: Notation, jobs: &[JobId], is_unsure: bool) -> Option<String> {
+    let is_pruned = |job: &JobId| page.view.job(*job).has_later_runs && page.view.job(*job).runs.is_empty();
+    let (pruned, overdue): (Vec<JobId>, Vec<JobId>) = jobs.iter().partition(|job| is_pruned(job));
+    if !overdue.is_empty() {
+        return Some(in_full(page, &BlindSpot::Unaccounted(overdue)));
+    }
+    if !is_unsure {
+        return None;
+    }
+    let names = page.some_names(&pruned);
+    Some(
+        tell!(page.voice, en: "The records of {names} do not go back this far.", zh: "{names} 的记录没有保留到这么早。"),
+    )
+}
+
+fn new_gaps(page: Notation, needs: &[(Need, usize)]) -> Option<String> {
+    let mut words = Vec::new();
+    let mut jobs = Vec::new();
+    for (need, word) in needs.iter().filter_map(|(need, _)| Some((*need, in_a_word(*need)?))) {
+        let lacking = newly_lacking(page, need);
+        let runs: usize = lacking.iter().map(|job| page.view.runs_of(*job).len()).sum();
+        // One run among others may end in any odd way.
+        if runs > 1 || (runs == 1 && page.view.runs().count() == 1) {
+            words.push(word);
+            jobs.extend(lacking);
+        }
+    }
+    if words.is_empty() {
+        return None;
+    }
+    Some(tell!(
+        page.voice,
+        en: "Unlike before, {names} left no record of {what}.",
+        zh: "与此前不同，{names} 没有留下{what}的记录。",
+        names = page.some_names(&ascending(jobs.into_iter())),
+        what = page.voice.join(words, Words::LIST),
+    ))
+}
+
+/// The jobs whose runs all lack some evidence that all their runs of the week before had.
+fn newly_lacking(page: Notation, need: Need) -> Vec<JobId> {
     let view = page.view;
     let week_before = View { window: Span::new(page.period.read_from(), view.window.from), ..view.clone() };
-    let jobs_lacking_now = jobs_lacking(view, need);
     let jobs_lacking_before = jobs_lacking(&week_before, need);
-    let mut newly = jobs_lacking_now.into_iter().filter(|job| !jobs_lacking_before.contains(job));
-    newly.any(|job| good_runs(&week_before, job) >= FEWEST_RUNS && all_runs_lack(view, job, need))
+    let mut jobs = jobs_lacking(view, need);
+    jobs.retain(|job| !jobs_lacking_before.contains(job));
+    jobs.retain(|job| good_runs(&week_before, *job) >= FEWEST_RUNS && all_runs_lack(view, *job, need));
+    jobs
 }
 
 /// A run that failed lacks nothing, and so shows no habit of recording.

@@ -1,9 +1,9 @@
-//! The period's problems, grouped by cause, so that a job that flaps all day is told of once.
+//! The period's problems, grouped by cause, so that the JSON holds a job that flaps all day once.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::audit::{Judged, ProblemKind, ProblemView, View};
+use crate::audit::{ProblemKind, ProblemView, View};
 use crate::checks::Finding;
 use crate::history::JobId;
 use crate::time::Time;
@@ -70,7 +70,7 @@ pub fn groups<'a>(view: &View<'a>) -> Vec<CauseGroup<'a>> {
 }
 
 impl<'a> CauseGroup<'a> {
-    pub fn of(standing: Standing, problem: ProblemView<'a>) -> CauseGroup<'a> {
+    fn of(standing: Standing, problem: ProblemView<'a>) -> CauseGroup<'a> {
         CauseGroup { standing, latest: problem, earlier: Vec::new() }
     }
 
@@ -78,31 +78,9 @@ impl<'a> CauseGroup<'a> {
         self.earlier.push(std::mem::replace(&mut self.latest, later));
     }
 
-    pub fn is_like(&self, other: &CauseGroup) -> bool {
-        self.kind() == other.kind() && self.latest.problem.cause == other.latest.problem.cause
-    }
-
-    /// Adds problems that ended before its own.
-    pub fn take_in(&mut self, earlier: CauseGroup<'a>) {
-        self.earlier.extend(earlier.problems().cloned());
-        self.earlier.sort_by_key(ProblemView::from);
-    }
-
-    /// The same in its other jobs. `None` if it has no others.
-    pub fn without(&self, jobs: &[JobId]) -> Option<CauseGroup<'a>> {
-        let mut earlier: Vec<ProblemView> =
-            self.problems().filter_map(|problem| problem.only(|span| !jobs.contains(&span.job))).collect();
-        let latest = earlier.pop()?;
-        Some(CauseGroup { standing: self.standing, latest, earlier })
-    }
-
     /// Oldest first.
     pub fn problems(&self) -> impl Iterator<Item = &ProblemView<'a>> + Clone {
         self.earlier.iter().chain([&self.latest])
-    }
-
-    pub fn kind(&self) -> ProblemKind {
-        self.latest.kind()
     }
 
     pub fn finding(&self) -> &'a Finding {
@@ -116,10 +94,6 @@ impl<'a> CauseGroup<'a> {
     /// The runs that had this cause.
     pub fn run_count(&self) -> usize {
         self.problems().flat_map(|problem| &problem.spans).map(|span| span.runs.len()).sum()
-    }
-
-    pub fn runs(&self) -> Vec<Judged<'a>> {
-        self.problems().flat_map(ProblemView::runs).collect()
     }
 
     pub fn from(&self) -> Time {

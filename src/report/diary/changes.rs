@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::notation::Notation;
 use crate::audit::View;
-use crate::history::{ChangedSetting, Job, JobId, JobState, Run, Schedule, setting_changes};
+use crate::history::{ChangedSetting, Job, JobId, JobState, Run, Schedule, SettingChange, setting_changes};
 use crate::report::doc::Line;
 use crate::say::tell;
+use crate::time::Time;
 
 /// Each change, with the jobs that it was made to.
 pub type JobChanges = BTreeMap<JobChange, Vec<JobId>>;
@@ -54,18 +55,11 @@ fn of_the_definition(view: &View, job: &Job) -> Option<JobChange> {
 fn of_the_runs(view: &View, job: &Job) -> Vec<JobChange> {
     let mut changes = Vec::new();
     let runs: Vec<&Run> = job.runs.iter().collect();
-    let mut models = Vec::new();
     for change in setting_changes(&runs).into_iter().filter(|change| view.window.contains(runs[change.first_new].at)) {
-        match change.setting {
-            ChangedSetting::Model => models.extend([change.old, change.new]),
-            ChangedSetting::Prompt => changes.push(JobChange::Prompt),
-        }
-    }
-    // A job that falls back from one model to another all day has changed only from its first to its last.
-    if let [old, .., new] = &models[..]
-        && old != new
-    {
-        changes.push(JobChange::Model { old: old.clone(), new: new.clone() });
+        changes.extend(match change.setting {
+            ChangedSetting::Model => model_change(view, job, &change),
+            ChangedSetting::Prompt => Some(JobChange::Prompt),
+        });
     }
     let mut last_schedule = None;
     for run in &job.runs {
@@ -78,6 +72,17 @@ fn of_the_runs(view: &View, job: &Job) -> Vec<JobChange> {
         }
     }
     changes
+}
+
+/// A job that falls back from one model to another all day has changed only from what it had before to its last.
+fn model_change(view: &View, job: &Job, change: &SettingChange) -> Option<JobChange> {
+    let model_before =
+        |moment: Time| job.runs.iter().rev().filter(|run| run.at < moment).find_map(|run| run.wording.model.as_deref());
+    let old = model_before(view.window.from).unwrap_or(&change.old);
+    if old == change.new || model_before(Time::MAX) != Some(&change.new) {
+        return None;
+    }
+    Some(JobChange::Model { old: old.to_owned(), new: change.new.clone() })
 }
 
 pub fn line(page: Notation, change: &JobChange, jobs: &[JobId]) -> Line {

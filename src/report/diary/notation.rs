@@ -6,7 +6,8 @@ use chrono::{Datelike, NaiveDate};
 use regex::Regex;
 
 use crate::audit::View;
-use crate::checks::{Effect, Finding};
+use crate::checks::Finding;
+use crate::checks::errors::unwrapped;
 use crate::history::JobId;
 use crate::report::command::{self, shell_word};
 use crate::report::defuse::defused;
@@ -71,7 +72,8 @@ impl Notation<'_> {
     fn other_day(self, at: Time) -> Option<String> {
         match self.voice.zone.date(at) {
             date if date == self.period.last && self.period.days() == 1 => None,
-            date if date > self.period.last && date == self.period.today => {
+            // In the diary of an older day, "today" would be read as that day.
+            date if Some(date) == self.period.last.succ_opt() && date == self.period.today => {
                 Some(tell!(self.voice, en: "today", zh: "今天"))
             }
             date => Some(self.date(date)),
@@ -129,29 +131,21 @@ impl Notation<'_> {
 
     /// What a finding saw, as a sentence of at most `chars` characters. Words from a record are marked as quoted.
     pub fn finding(self, finding: &Finding, chars: usize) -> Line {
-        let text = finding.message.say(self.voice).replace("**", "").replace("RuntimeError: ", "");
-        let text = excerpt(&without_paths(&text), chars);
+        let text = finding.message.say(self.voice).replace("**", "");
+        let text = to_a_stop(&without_paths(&unwrapped(&text)), chars);
         let text = text.trim_end_matches(['.', '。', ':', '：', ',', '，']);
-        let stop = self.voice.pick(".", "。");
-        let Some(run) = finding.run else {
-            let line = if text.contains('“') { Line::default().quoting(text) } else { Line::default().prose(text) };
-            return line.text(stop);
-        };
-        if finding.effect == Effect::Recorded && self.view.audit.run(run).run.error().is_some() {
-            return Line::default().quote(text).text(stop);
-        }
-        // Such a message is a few words of ours, a colon, and the quotation.
-        let colon = Words::COLON.of(self.voice);
-        match text.split_once(colon) {
-            Some((ours, quotation)) => Line::default().prose(ours).text(colon).quote(quotation).text(stop),
-            None => Line::default().prose(text).text(stop),
-        }
+        self.view.with_quotation(finding, text).text(self.voice.pick(".", "。"))
     }
 
-    /// Some sentences, in one line.
+    /// The other fault of the run that a finding is on, if it lost both its work and its message.
+    pub fn second_fault(self, finding: &Finding) -> Option<Line> {
+        const CHARS: usize = 120;
+        let second = self.view.second_fault(finding)?;
+        Some(Line::from(self.voice.pick("In the same run: ", "同一次运行中：")).and(self.finding(second, CHARS)))
+    }
+
     pub fn sentences(self, sentences: impl IntoIterator<Item = Line>) -> Line {
-        let space = Words::SPACE.of(self.voice);
-        sentences.into_iter().reduce(|line, next| line.text(space).and(next)).unwrap_or_default()
+        self.view.in_one_line(sentences).unwrap_or_default()
     }
 
     /// By name, which outlasts the ids of runs and incidents; by id where the name is shared or unfit to type.
@@ -173,11 +167,24 @@ impl Notation<'_> {
     }
 }
 
+/// At most so many characters, and whole sentences if those fill a third of the room.
+fn to_a_stop(text: &str, chars: usize) -> String {
+    let cut = excerpt(text, chars);
+    if !cut.ends_with('…') {
+        return cut;
+    }
+    let stop = [". ", "; ", "。", "；"].into_iter().filter_map(|stop| cut.rfind(stop)).max();
+    match stop.and_then(|stop| cut.get(..stop)) {
+        Some(whole) if 3 * whole.chars().count() >= chars => whole.to_owned(),
+        _ => cut,
+    }
+}
+
 /// A path becomes its file's name.
 pub fn without_paths(text: &str) -> String {
     static FOLDERS: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
-            r#"(^|[\s"'`*(=：（:])(?:(?:~|\.{1,2}|[A-Za-z]:)?(?:/[\w.@+-]+)+/|[A-Za-z]:\\+(?:[\w.@+ -]+\\+)+)([\w.-])"#,
+            r#"(^|[\s"'`*(=：（:])(?:(?:~|\.{1,2}|[A-Za-z]:)?(?:/[\w.@+-]+)+/|(?:[A-Za-z]:|~)\\+(?:[\w.@+ -]+\\+)+)([\w.-])"#,
         )
     });
     FOLDERS.replace_all(text, "$1$2").into_owned()
@@ -186,6 +193,13 @@ pub fn without_paths(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_error_ends_at_a_stop() {
+        assert_eq!(to_a_stop("The gauge did not answer. Please try again later", 40), "The gauge did not answer");
+        assert_eq!(to_a_stop("No. The gauge did not answer in time", 24), "No. The gauge did not a…");
+        assert_eq!(to_a_stop("No tide. Try later", 40), "No tide. Try later");
+    }
 
     #[test]
     fn a_path_is_cut_to_its_name() {

@@ -1,23 +1,32 @@
 //! Tells what needs the reader: the job, since when, the error, what to do, and where to read more.
 
-use super::by_cause::{CauseGroup, Standing};
 use super::notation::Notation;
 use crate::audit::{AttentionEntry, NOISY_ALERT, ProblemKind, ProblemView, View};
 use crate::checks::{Finding, RECURRING};
 use crate::history::{JobId, JobState};
 use crate::report::doc::{Line, Tone};
-use crate::report::problems::others_worth_telling;
+use crate::report::entry::others_worth_telling;
 use crate::say::{Count, Words, tell};
+use crate::time::DAY;
 
 /// Characters of what a finding saw.
-const DETAIL: usize = 160;
+const DETAIL: usize = 180;
 /// The same, for trouble that takes one line.
-const BRIEF: usize = 80;
+const BRIEF: usize = 120;
+/// A fault that was seen so shortly before the period may well be there still.
+const RECENTLY: f64 = 3.0 * DAY;
 /// Of the other problems in an entry.
 const OTHERS_SHOWN: usize = 2;
 
 /// Whether the last diary told of all of it: no job and no problem has been added since.
 pub fn was_told(view: &View, entry: &AttentionEntry, before: Option<&View>) -> bool {
+    // A job that keeps failing, and worked all through the period, brings nothing new either.
+    if entry.main.kind() == ProblemKind::Warning && *entry.main.finding().check == RECURRING {
+        let mut runs = entry.main.jobs().into_iter().flat_map(|job| view.runs_of(job));
+        if !runs.any(|judged| judged.verdict.is_bad()) {
+            return true;
+        }
+    }
     let mut problems = others_worth_telling(entry).into_iter().chain([&entry.main]).chain(&entry.likewise);
     problems.all(|problem| was_open_before(view, problem, before))
 }
@@ -36,20 +45,17 @@ pub fn in_full(page: Notation, entry: &AttentionEntry, present: &View) -> Vec<Li
     let page = page.for_jobs(&main.jobs());
     let finding = quoted_finding(page, main);
     let mut sentences = Vec::new();
-    if let Some(recurring) = entry.problems().find(|problem| *problem.finding().check == RECURRING) {
-        sentences.extend(how_often(page, recurring, finding, main.jobs().len() == 1));
-    }
-    if !is_a_bare_miss(page.view, main) {
+    if finding.run.is_some() && *main.finding().check == RECURRING {
+        sentences.push(Line::from(page.voice.pick("The latest: ", "最近一次：")).and(page.finding(finding, DETAIL)));
+    } else if !is_a_bare_miss(page.view, main) {
         sentences.push(page.finding(finding, DETAIL));
     }
-    if let Some((opening, latest)) = page.view.another_fault(main, |at| page.at(at)) {
-        sentences.push(Line::from(opening).and(page.finding(latest, BRIEF)));
-    }
+    sentences.extend(page.view.latest_outages(main, |at| page.clock(at)).map(Line::from));
+    sentences.extend(page.second_fault(finding));
+    sentences.extend(other_fault(page, main));
+    sentences.extend(page.view.advice_on(main));
+    sentences.extend(how_often(page, entry).map(Line::from));
     sentences.extend(about_its_jobs(page, entry));
-    if let Some(second) = page.view.second_fault(finding) {
-        sentences.push(also(page, None).and(page.finding(second, BRIEF)));
-    }
-    sentences.extend(page.view.advice_on(main).map(|advice| Line::default().prose(&advice)));
     let others = others_worth_telling(entry).into_iter().filter(|other| *other.finding().check != RECURRING);
     sentences.extend(others.take(OTHERS_SHOWN).map(|other| other_problem(page, other, main)));
     let mut lines = vec![heading(page, entry)];
@@ -60,30 +66,46 @@ pub fn in_full(page: Notation, entry: &AttentionEntry, present: &View) -> Vec<Li
     lines
 }
 
+/// The heading counts the runs that had other faults too. One that is past is not quoted.
+fn other_fault(page: Notation, problem: &ProblemView) -> Option<Line> {
+    let other = problem.other_fault()?;
+    let start = problem.start_of_the_latest_fault();
+    if other.latest.from < page.view.window.from.minus(RECENTLY) && !other.prevails {
+        if start == problem.since() {
+            return None;
+        }
+        return Some(
+            tell!(page.voice, en: "This fault began {at}.", zh: "这个故障始于 {at}。", at = page.at(start)).into(),
+        );
+    }
+    let opening = page.view.before_another_fault(problem, &other, |at| page.at(at));
+    Some(Line::from(opening).and(page.finding(other.latest, BRIEF)))
+}
+
 pub fn in_a_line(page: Notation, entry: &AttentionEntry, present: &View) -> Line {
     let main = &entry.main;
     let page = page.for_jobs(&main.jobs());
     let mut line = heading(page, entry);
-    if is_a_bare_miss(page.view, main) || main.kind().is_of_the_scheduler() {
+    if main.kind() == ProblemKind::SchedulerWarning && *main.finding().check == RECURRING {
+        // Its message says all that the heading does.
+        line = page.finding(main.finding(), BRIEF);
+    } else if is_a_bare_miss(page.view, main) || main.kind() == ProblemKind::Outage {
         line = line.text(page.voice.pick(".", "。"));
     } else {
-        line = line.text(Words::COLON.of(page.voice)).and(page.finding(quoted_finding(page, main), BRIEF));
+        let has_several_faults = main.other_fault().is_some() || *main.finding().check == RECURRING;
+        let link = if has_several_faults { Words { en: ", lately: ", zh: "，最近一次：" } } else { Words::COLON };
+        line = line.text(link.of(page.voice)).and(page.finding(quoted_finding(page, main), BRIEF));
     }
     let line = page.sentences(std::iter::once(line).chain(about_its_jobs(page, entry)));
     line.text(" ").then(Tone::Literal, why(page, main, present))
 }
 
-/// The one-shots that share the entry, whether its job may be paused, and the jobs that are rid of its cause.
-fn about_its_jobs(page: Notation, entry: &AttentionEntry) -> Vec<Line> {
-    let mut sentences: Vec<String> = page.view.like_one_shots(entry).into_iter().collect();
-    sentences.extend(page.view.may_have_stopped(&entry.main));
-    let mut recovered = CauseGroup::of(Standing::Ongoing, entry.main.clone()).recovered_jobs(page.view);
-    recovered.retain(|job| !entry.main.problem.is_open_in(*job));
-    if !recovered.is_empty() {
-        let names = page.all_names(&recovered);
-        sentences.push(tell!(page.voice, en: "It also hit {names}.", zh: "还波及 {names}。"));
-    }
-    sentences.into_iter().map(Line::from).collect()
+/// Failures that left no record, the one-shots that share the entry, and whether its job may be paused.
+fn about_its_jobs(page: Notation, entry: &AttentionEntry) -> impl Iterator<Item = Line> + use<> {
+    let view = page.view;
+    let sentences =
+        [view.failures_with_no_record(&entry.main), view.like_one_shots(entry), view.may_have_stopped(&entry.main)];
+    sentences.into_iter().flatten().map(Line::from)
 }
 
 fn why(page: Notation, problem: &ProblemView, present: &View) -> String {
@@ -114,56 +136,29 @@ fn is_a_bare_miss(view: &View, problem: &ProblemView) -> bool {
     problem.kind() == ProblemKind::MissedSlots && problem.jobs().iter().all(|job| view.job(*job).obstacle.is_none())
 }
 
-/// For a job that keeps failing, what went wrong last in the period.
+/// For a job that keeps failing, what went wrong last.
 fn quoted_finding<'a>(page: Notation<'a>, problem: &ProblemView<'a>) -> &'a Finding {
     let finding = problem.finding();
     if problem.kind() != ProblemKind::Warning || *finding.check != RECURRING {
         return finding;
     }
-    let runs = finding.jobs.iter().flat_map(|job| page.view.runs_of(*job));
+    let runs = finding.jobs.iter().flat_map(|job| page.view.audit.runs_of(*job));
     let latest_bad = runs.rev().find(|judged| judged.verdict.is_bad());
     latest_bad.and_then(|judged| judged.judgement.decisive()).unwrap_or(finding)
 }
 
-/// How often it goes wrong, unless the finding that is quoted says that.
-fn how_often(page: Notation, recurring: &ProblemView, quoted: &Finding, is_alone: bool) -> Option<Line> {
-    let view = page.view;
-    let voice = page.voice;
-    if *quoted.check == RECURRING {
-        return None;
-    }
+/// How often it goes wrong, if it keeps doing so and the heading does not say it.
+fn how_often(page: Notation, entry: &AttentionEntry) -> Option<String> {
+    let recurring = entry.also.iter().find(|problem| *problem.finding().check == RECURRING)?;
     if recurring.kind().is_of_the_scheduler() {
-        return Some(page.finding(recurring.finding(), DETAIL));
+        return Some(page.finding(recurring.finding(), DETAIL).to_text());
     }
     let job = *recurring.jobs().first()?;
-    let runs = view.runs_of(job).len();
-    let bad = view.runs_of(job).filter(|judged| judged.verdict.is_bad()).count();
-    if quoted.jobs != [job] || bad == runs {
-        let name = view.name(job);
-        let week = view.bad_runs_of_the_week(job);
-        return Some(if is_alone {
-            week.into()
-        } else {
-            tell!(voice, en: "{name}: {week}", zh: "{name}：{week}").into()
-        });
+    let week = page.view.bad_runs_of_the_week(job);
+    if entry.main.jobs().len() == 1 {
+        return Some(week);
     }
-    let running = match bad_days_in_a_row(page, job) {
-        0 | 1 => String::new(),
-        days => tell!(voice, en: ", {days} days running", zh: "，已连续 {days} 天"),
-    };
-    Some(
-        tell!(voice, en: "{bad} of {runs} runs went wrong{running}.", zh: "{runs} 次运行中有 {bad} 次出错{running}。")
-            .into(),
-    )
-}
-
-/// Counted back from the period's last day.
-fn bad_days_in_a_row(page: Notation, job: JobId) -> usize {
-    let bad_runs = page.view.audit.runs_of(job).filter(|judged| judged.verdict.is_bad());
-    let mut bad_days: Vec<_> = bad_runs.map(|judged| page.voice.zone.date(judged.run.at)).collect();
-    bad_days.dedup();
-    let days_back = std::iter::successors(Some(page.period.last), |day| day.pred_opt());
-    bad_days.iter().rev().zip(days_back).take_while(|(bad_day, day)| *bad_day == day).count()
+    Some(tell!(page.voice, en: "{name}: {week}", zh: "{name}：{week}", name = page.view.name(job)))
 }
 
 /// Who, what, since when.
@@ -202,7 +197,7 @@ fn scheduler_heading(page: Notation, problem: &ProblemView) -> Line {
             let at = page.at(from);
             (tell!(voice, en: " went down {at}", zh: " 自 {at} 起停摆"), page.all_names(&jobs))
         }
-        _ => (tell!(voice, en: " keeps going down", zh: " 反复停摆"), page.view.names(&jobs)),
+        _ => return who.text(tell!(voice, en: " keeps going down", zh: " 反复停摆")),
     };
     who.text(tell!(voice, en: "{what}, and held up {names}", zh: "{what}，波及 {names}"))
 }
@@ -243,11 +238,30 @@ fn missed_slots(page: Notation, entry: &AttentionEntry) -> String {
     tell!(page.voice, en: " missed {slots} runs since {since}", zh: " 自 {since} 起漏跑 {slots} 次", since = page.clock(since))
 }
 
+fn keeps_failing(page: Notation, problem: &ProblemView) -> String {
+    let Some(job) = problem.jobs().first().copied() else { return String::new() };
+    let all = page.view.runs_of(job).len();
+    let bad = page.view.runs_of(job).filter(|judged| judged.verdict.is_bad()).count();
+    let (bad_of_the_week, all_of_the_week) = page.view.week_of(job);
+    if bad == 0 || page.period.days() > 1 {
+        return tell!(
+            page.voice,
+            en: " keeps failing ({bad_of_the_week} of {all_of_the_week} runs within a week)",
+            zh: " 反复出错（一周内 {all_of_the_week} 次中有 {bad_of_the_week} 次）",
+        );
+    }
+    tell!(
+        page.voice,
+        en: " keeps failing ({bad} of {all} on this day, {bad_of_the_week} of {all_of_the_week} within a week)",
+        zh: " 反复出错（当天 {all} 次中有 {bad} 次，一周内 {all_of_the_week} 次中有 {bad_of_the_week} 次）",
+    )
+}
+
 fn warning(page: Notation, problem: &ProblemView) -> String {
     let voice = page.voice;
     let check = problem.finding().check;
     if *check == RECURRING {
-        return tell!(voice, en: " keeps failing", zh: " 反复出错");
+        return keeps_failing(page, problem);
     }
     let title = check.title.of(voice);
     let since = page.clock(problem.since());

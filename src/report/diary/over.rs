@@ -1,211 +1,168 @@
 //! Tells in a line what is over, or has begun since the period ended.
 
-use super::agenda::PastTrouble;
-use super::aside::Mended;
-use super::by_cause::{CauseGroup, ascending};
 use super::notation::Notation;
-use crate::audit::{Judged, ProblemKind, ProblemView, View};
-use crate::checks::Verdict;
-use crate::history::JobId;
+use super::past::{Ending, PastTrouble};
+use crate::audit::{ProblemKind, ProblemView, View};
+use crate::checks::Finding;
 use crate::report::doc::{Line, Tone};
-use crate::say::{Count, Seconds, Words, tell};
-use crate::time::{Span, Time};
+use crate::say::{Count, Words, tell};
 
 /// Characters of an error.
-const DETAIL: usize = 90;
+const DETAIL: usize = 120;
 
 pub fn line(page: Notation, past: &PastTrouble, present: &View) -> Line {
-    let group = &past.group;
-    let page = page.for_jobs(&group.jobs());
-    let what = match group.kind() {
-        ProblemKind::BadRuns => bad_runs(page, past),
-        ProblemKind::MissedSlots => missed_slots(page, past).into(),
-        ProblemKind::Outage => outage(page, group).into(),
-        // The agenda lets only warnings on runs through.
-        ProblemKind::Warning | ProblemKind::SchedulerWarning => degraded_runs(page, group),
-    };
-    let line = page.sentences(std::iter::once(what).chain(ending(page, past, present).map(Line::from)));
-    // What was open at midnight can be looked up, as it could have been then.
-    if past.mended.is_some()
-        && let Some(job) = group.jobs().first()
-    {
-        return line.text(" ").then(Tone::Literal, page.why(*job, present));
+    let page = page.for_jobs(&past.jobs);
+    let mut sentences = Vec::new();
+    match past.commonest_fault() {
+        Some(fault) => {
+            sentences.push(bad_runs(page, past, fault));
+            sentences.extend(page.second_fault(fault));
+            sentences.extend(delivered_anyway(page, past).map(Line::from));
+            sentences.extend(ending(page, past).map(Line::from));
+            sentences.extend(also_missed(page, past).map(Line::from));
+        }
+        None => {
+            sentences.push(missed_slots(page, past).into());
+            sentences.extend(ending(page, past).map(Line::from));
+        }
     }
-    line
+    let line = page.sentences(sentences);
+    // What was open at midnight can be looked up, as it could have been then.
+    match past.jobs.first() {
+        Some(job) if past.was_open => line.text(" ").then(Tone::Literal, page.why(*job, present)),
+        _ => line,
+    }
 }
 
-fn ending(page: Notation, past: &PastTrouble, present: &View) -> Option<String> {
-    let group = &past.group;
-    match past.mended {
-        Some(Mended::At(at)) => return Some(fine_again(page, at, group, present)),
-        Some(Mended::Lifted) if group.kind() == ProblemKind::Outage => return None,
-        Some(Mended::Lifted) => return Some(tell!(page.voice, en: "Over since then.", zh: "此后已解除。")),
-        None => {}
+fn who(page: Notation, past: &PastTrouble) -> String {
+    if past.jobs.len() > 1 && past.is_of_forgotten_jobs(page.view) {
+        return page.view.say(Count::of(past.jobs.len(), "deleted job", "个已删除的任务"));
     }
-    if !matches!(group.kind(), ProblemKind::BadRuns | ProblemKind::MissedSlots) {
+    page.all_names(&past.jobs)
+}
+
+/// One line for the jobs whose trouble the last diary told, and that only recovered in this period.
+pub fn recoveries(page: Notation, all: &[PastTrouble]) -> Option<Line> {
+    let voice = page.voice;
+    let mut parts = Vec::new();
+    for past in all.iter().filter(|past| past.is_only_a_recovery(page.view)) {
+        let (Ending::Fine(at) | Ending::Unverified(at), Some(first)) = (past.ending, past.began()) else { continue };
+        let page = page.for_jobs(&past.jobs);
+        let is_unverified = past.ending == Ending::Unverified(at);
+        let caveat = if is_unverified {
+            voice.pick("; no error, and no answer on record", "；未报错，但没有回答的记录")
+        } else {
+            ""
+        };
+        parts.push(tell!(
+            voice,
+            en: "{who} {at} (in trouble since {since}{caveat})",
+            zh: "{who} {at}（此前自 {since} 起出错{caveat}）",
+            who = page.all_names(&past.jobs),
+            at = page.at(at),
+            since = page.clock(first),
+        ));
+    }
+    if parts.is_empty() {
         return None;
     }
-    let spans = group.problems().flat_map(|problem| &problem.spans);
-    let not_back = ascending(spans.filter(|span| span.next_good.is_none()).map(|span| span.job));
-    if not_back.is_empty() {
-        let recovered_at = group.problems().filter_map(ProblemView::recovery).map(|good| good.run.at).max()?;
-        return Some(fine_again(page, recovered_at, group, present));
-    }
-    if not_back.iter().all(|job| page.view.job(*job).was_retired_by(page.view.audit.now)) {
-        return Some(tell!(page.voice, en: "Stopped or deleted since.", zh: "任务此后已停用或删除。"));
-    }
-    let good_runs_since: Option<Vec<Time>> =
-        not_back.iter().map(|job| first_good_run_since(page, *job, present)).collect();
-    if let Some(at) = good_runs_since.and_then(|times| times.into_iter().max()) {
-        return Some(fine_again(page, at, group, present));
-    }
-    let names = page.all_names(&not_back);
-    Some(tell!(page.voice, en: "No good run of {names} has followed.", zh: "{names} 此后未再正常运行。"))
+    let parts = voice.join(parts, Words::SEMICOLON);
+    Some(tell!(voice, en: "Working again: {parts}.", zh: "已恢复：{parts}。").into())
 }
 
-/// After the period.
-fn first_good_run_since(page: Notation, job: JobId, present: &View) -> Option<Time> {
-    let job_now = present.same_job(page.view.job(job))?;
-    Some(present.audit.run(present.audit.first_good_run(job_now, page.view.window.to)?).run.at)
-}
-
-/// `at` is when the last of the group's jobs had a good run.
-fn fine_again(page: Notation, at: Time, group: &CauseGroup, present: &View) -> String {
-    let jobs = group.jobs();
-    let view = if at < page.view.window.to { page.view } else { present };
-    let mut jobs_in_view = jobs.iter().filter_map(|job| view.same_job(page.view.job(*job)));
-    let is_in_doubt = jobs_in_view.any(|job| has_a_degraded_run_at(view, job, at));
-    let at = page.at_after(at, group.from());
-    if is_in_doubt {
-        return tell!(page.voice, en: "A run {at} did part of its work, or is in doubt.", zh: "{at} 的运行只完成了一部分，或存疑。");
-    }
-    if jobs.len() > 1 {
-        return tell!(page.voice, en: "The last of them was fine again {at}.", zh: "到 {at} 已全部恢复。");
-    }
-    tell!(page.voice, en: "Fine again {at}.", zh: "{at} 已恢复。")
-}
-
-fn has_a_degraded_run_at(view: &View, job: JobId, at: Time) -> bool {
-    view.audit.runs_of(job).any(|judged| judged.run.at == at && judged.verdict == Verdict::Degraded)
-}
-
-fn degraded_runs(page: Notation, group: &CauseGroup) -> Line {
+fn bad_runs(page: Notation, past: &PastTrouble, fault: &Finding) -> Line {
     let voice = page.voice;
-    let names = page.all_names(&group.jobs());
-    let when = match group.to() {
-        _ if group.run_count() == 1 => page.at(group.from()),
-        Some(to) => page.stretch(group.from(), to),
-        None => tell!(voice, en: "from {from}", zh: "自 {from} 起", from = page.clock(group.from())),
-    };
-    Line::from(tell!(voice, en: "{names} was in doubt {when}: ", zh: "{names} {when} 存疑："))
-        .and(page.finding(group.finding(), DETAIL))
-}
-
-fn bad_runs(page: Notation, past: &PastTrouble) -> Line {
-    let voice = page.voice;
-    let group = &past.group;
-    let mut runs: Vec<Judged> = past.earlier.iter().chain([group]).flat_map(CauseGroup::runs).collect();
-    runs.sort_by_key(|judged| judged.run.at);
-    runs.dedup_by_key(|judged| judged.key);
-    let first = runs.first().map_or(group.from(), |judged| judged.run.at);
-    let last = runs.last().map_or(group.from(), |judged| judged.run.at);
+    let runs = past.runs(page.view);
+    let first = past.faults.first().map_or(fault.from, |first| first.from);
+    let last = past.faults.last().map_or(fault.from, |last| last.from);
     let when = page.stretch(first, last);
-    let names = page.all_names(&group.jobs());
+    let who = who(page, past);
     let verdict = page.view.shared_verdict(&runs);
-    let mut line = Line::from(match runs.len() {
-        runs if runs <= group.jobs().len() => {
-            tell!(voice, en: "{names} {verdict} {when}: ", zh: "{names} {when} {verdict}：")
-        }
-        2 => tell!(voice, en: "{names} {verdict} twice, {when}: ", zh: "{names} {when} {verdict}两次："),
-        runs => {
-            tell!(voice, en: "{names} {verdict} {runs} times, {when}: ", zh: "{names} {when} {verdict} {runs} 次：")
-        }
-    });
-    if !past.earlier.is_empty() {
-        line = line.text(voice.pick("several causes, last: ", "原因不一，最后一次是："));
+    let count = Count::runs(runs.len());
+    let what = if runs.len() <= past.jobs.len() {
+        tell!(voice, en: "{who} {verdict} {when}", zh: "{who} {when} {verdict}")
+    } else {
+        tell!(voice, en: "{who} · {count} {verdict}, {when}", zh: "{who} {when} 有 {count}{verdict}", count)
+    };
+    Line::from(what + &before_the_example(page, past, fault)).and(page.finding(fault, DETAIL))
+}
+
+/// One fault is quoted. This says for how many of the runs it stands.
+fn before_the_example(page: Notation, past: &PastTrouble, fault: &Finding) -> String {
+    let voice = page.voice;
+    let words = |finding: &Finding| page.finding(finding, DETAIL).to_text();
+    let quoted = words(fault);
+    let alike = past.faults.iter().filter(|other| other.cause == fault.cause && words(other) == quoted).count();
+    if alike == past.faults.len() {
+        return Words::COLON.of(voice).to_owned();
     }
-    line = line.and(page.finding(group.finding(), DETAIL));
-    let others = group.recovered_jobs(page.view);
-    if others.is_empty() {
-        return line;
+    if 2 * alike <= past.faults.len() {
+        return tell!(voice, en: ", for example: ", zh: "，例如：");
     }
-    line.text(tell!(voice, en: " It also hit {others}.", zh: "还波及 {others}。", others = page.all_names(&others)))
+    tell!(voice, en: ", {alike} of them like this: ", zh: "，其中 {alike} 次是：")
+}
+
+/// "Message failed" reads as a lost report.
+fn delivered_anyway(page: Notation, past: &PastTrouble) -> Option<String> {
+    if !past.faults.iter().all(|fault| page.view.lost_only_its_own_send(fault)) {
+        return None;
+    }
+    Some(tell!(page.voice, en: "The scheduler delivered the answer all the same.", zh: "回答仍由调度器送达。"))
+}
+
+fn also_missed(page: Notation, past: &PastTrouble) -> Option<String> {
+    let when = page.stretch(*past.missed.first()?, *past.missed.last()?);
+    let slots = past.missed.len();
+    Some(
+        tell!(page.voice, en: "Also, {runs} never came, {when}.", zh: "另外，{when} 漏跑 {slots} 次。", runs = Count::runs(slots)),
+    )
 }
 
 fn missed_slots(page: Notation, past: &PastTrouble) -> String {
-    let group = &past.group;
-    let names = page.all_names(&group.jobs());
-    let problems = past.earlier.iter().chain([group]).flat_map(CauseGroup::problems);
-    let mut slots: Vec<Time> = problems.flat_map(ProblemView::missed_slots).collect();
-    slots.sort_unstable();
-    let when =
-        page.stretch(slots.first().copied().unwrap_or(group.from()), slots.last().copied().unwrap_or(group.from()));
-    match slots.len() {
-        0 | 1 => tell!(page.voice, en: "{names} did not run {when}.", zh: "{names} {when} 应运行而未运行。"),
-        slots => tell!(page.voice, en: "{names} missed {slots} runs, {when}.", zh: "{names} {when} 漏跑 {slots} 次。"),
+    let who = who(page, past);
+    let first = past.missed.first().copied().unwrap_or(page.view.window.from);
+    let when = page.stretch(first, past.missed.last().copied().unwrap_or(first));
+    match past.missed.len() {
+        slots if slots <= past.jobs.len() => {
+            tell!(page.voice, en: "{who} did not run {when}.", zh: "{who} {when} 应运行而未运行。")
+        }
+        slots => tell!(page.voice, en: "{who} missed {slots} runs, {when}.", zh: "{who} {when} 漏跑 {slots} 次。"),
     }
 }
 
-fn outage(page: Notation, group: &CauseGroup) -> String {
+fn ending(page: Notation, past: &PastTrouble) -> Option<String> {
     let voice = page.voice;
-    let outages: Vec<Span> =
-        group.problems().map(|outage| Span::new(outage.from(), outage.to().unwrap_or(Time::MAX))).collect();
-    let when = match group.latest.to() {
-        None => tell!(voice, en: "from {from}", zh: "自 {from} 起", from = page.clock(group.from())),
-        Some(_) if outages.len() <= 2 => {
-            voice.join(outages.iter().map(|outage| page.stretch(outage.from, outage.to)), Words::LIST)
+    let began = past.began()?;
+    let is_of_several = past.jobs.len() > 1;
+    Some(match past.ending {
+        Ending::Fine(at) if is_of_several => {
+            tell!(voice, en: "The last of them was fine again {at}.", zh: "到 {at} 已全部恢复。", at = page.at_after(at, began))
         }
-        Some(to) => {
-            let times = outages.len();
-            tell!(voice, en: "{times} times, {when}", zh: "{when}，共 {times} 次", when = page.stretch(group.from(), to))
-        }
-    };
-    let costs = costs(page, &group.jobs(), &outages);
-    tell!(voice, en: "Scheduler down {when}: {costs}.", zh: "调度器停摆（{when}）：{costs}。")
-}
-
-/// The runs that outages took from their jobs, and those that they only held up.
-fn costs(page: Notation, jobs: &[JobId], outages: &[Span]) -> String {
-    let voice = page.voice;
-    let mut costs = Vec::new();
-    let mut late = Vec::new();
-    for job in jobs.iter().copied() {
-        let lost = page.view.audit.timetable.missed(job).filter(|slot| is_under(outages, *slot)).count();
-        if lost == 0 {
-            late.push(job);
-            continue;
-        }
-        let name = page.view.name(job);
-        costs.push(tell!(voice, en: "{name} missed {runs}", zh: "{name} 漏跑 {lost} 次", runs = Count::runs(lost)));
-    }
-    let names = page.all_names(&late);
-    let worst = late.iter().flat_map(|job| delays(page.view, *job, outages)).reduce(f64::max);
-    costs.extend(match (late.len(), worst.map(|worst| Seconds(worst).roughly())) {
-        (0, _) => None,
-        (_, None) => Some(tell!(voice, en: "{names} had to wait", zh: "{names} 被耽搁")),
-        (1, Some(worst)) => Some(tell!(voice, en: "{names} came {worst} late", zh: "{names} 晚了 {worst}", worst)),
-        (_, Some(worst)) => {
-            Some(tell!(voice, en: "{names} came up to {worst} late", zh: "{names} 最多晚了 {worst}", worst))
-        }
-    });
-    voice.join(costs, Words::SEMICOLON)
-}
-
-fn is_under(outages: &[Span], slot: Time) -> bool {
-    outages.iter().any(|outage| outage.from <= slot && slot <= outage.to)
-}
-
-/// The seconds by which outages held up each run of a job.
-fn delays(view: &View, job: JobId, outages: &[Span]) -> Vec<f64> {
-    let mut delays = Vec::new();
-    for gap in &view.audit.timetable.jobs[job].gaps {
-        if let (Some(slot), Some(after)) = (gap.late, gap.after)
-            && is_under(outages, slot)
-        {
-            delays.extend(view.job(job).runs.get(after).map(|run| run.at.since(slot)));
-        }
-    }
-    delays
+        Ending::Fine(at) => tell!(voice, en: "Fine again {at}.", zh: "{at} 已恢复。", at = page.at_after(at, began)),
+        Ending::Unverified(at) => tell!(
+            voice,
+            en: "A run {at} had no error, and left no answer to check.",
+            zh: "{at} 的运行未报错，但没有可核对的回答。",
+            at = page.at_after(at, began),
+        ),
+        Ending::InDoubt(at) => tell!(
+            voice,
+            en: "Not fully well since: a run {at} is in doubt.",
+            zh: "此后未完全恢复：{at} 的运行存疑。",
+            at = page.at_after(at, began),
+        ),
+        Ending::Relapsed { worked, failed, is_over } => tell!(
+            voice,
+            en: "It worked {worked}, and went wrong again {failed}{for_a_while}.",
+            zh: "{worked} 曾恢复，{failed} 再次出错{for_a_while}。",
+            for_a_while = if is_over { voice.pick(" for a while", "，随后又恢复") } else { "" },
+            worked = page.at_after(worked, began),
+            failed = page.at(failed),
+        ),
+        Ending::Stopped if is_of_several && past.is_of_forgotten_jobs(page.view) => return None,
+        Ending::Stopped => tell!(voice, en: "Stopped or deleted since.", zh: "任务此后已停用或删除。"),
+        Ending::NoGoodRun => tell!(voice, en: "No good run has followed.", zh: "此后未再正常运行。"),
+    })
 }
 
 /// `page` is of the present's view.
@@ -224,6 +181,8 @@ pub fn fresh(page: Notation, incident: &ProblemView) -> Line {
     } else {
         tell!(voice, en: "{names} did not run {at}.", zh: "{names} {at} 应运行而未运行。").into()
     };
+    let uncounted = page.view.failures_with_no_record(incident).map(Line::from);
+    let line = page.sentences(std::iter::once(line).chain(uncounted));
     let job = finding.run.map(|key| key.job).or(jobs.first().copied());
     line.text(" ").then(Tone::Literal, job.map(|job| page.why(job, page.view)).unwrap_or_default())
 }

@@ -4,20 +4,20 @@ use super::agenda::Agenda;
 use super::by_cause::ascending;
 use super::day::Diary;
 use super::notation::Notation;
-use super::{blind_spots, changes, headline, open, over, report_lines};
-use crate::audit::{AttentionEntry, ProblemView, View};
+use super::{changes, closing, headline, open, outages, over, report_lines};
+use crate::audit::{AttentionEntry, View};
 use crate::history::JobId;
 use crate::report::doc::{Block, Doc, Line, Tone};
-use crate::say::{Count, Words, tell};
+use crate::say::tell;
 
-// The most lines of each section. With the headings and the last line they make 75, and the rest is for news.
+// The most lines of each section. With the headings and the last line they stay under 80, and the rest is for news.
 const IN_FULL: usize = 5;
 const IN_A_LINE: usize = 9;
 const FRESH: usize = 4;
-const ALARMS: usize = 5;
+const ALARMS: usize = 6;
 const UNDELIVERED: usize = 4;
 const OVER: usize = 6;
-const CHANGES: usize = 3;
+const CHANGES: usize = 5;
 
 const LINES_OF_A_CALM_DAY: usize = 20;
 const LINES_OF_ANY_DAY: usize = 80;
@@ -34,26 +34,26 @@ struct JobLine {
 pub fn doc(diary: &Diary) -> Doc {
     let page = diary.notation();
     let voice = page.voice;
-    let agenda = Agenda::new(diary.view, &diary.groups, diary.aside);
+    let agenda = Agenda::new(diary.view, diary.aside);
     let present = diary.aside.map_or(diary.view, |aside| aside.now);
     let reports = &diary.reports;
     let fresh = fresh_lines(diary, &agenda);
-    let is_calm = agenda.open.is_empty() && agenda.over.is_empty() && fresh.is_empty();
+    let is_calm = agenda.is_empty() && fresh.is_empty();
 
     let mut doc = Doc::default();
     let title = Line::new(Tone::Strong, headline::title(diary, &agenda, !fresh.is_empty()));
     doc.blocks.push(Block::Stanza(vec![title, headline::tally(diary)]));
     add_open_trouble(&mut doc, diary, &agenda.open, present);
     add_section(&mut doc, voice.pick("New since midnight", "零点后新出现"), fresh);
-    add_section(&mut doc, voice.pick("Alarms", "监控告警"), report_lines::alarms(page, &reports.alarms, ALARMS));
+    add_section(&mut doc, voice.pick("Alarms", "监控告警"), alarm_lines(diary));
     add_section(&mut doc, voice.pick("Reports that did not arrive", "未送达的报告"), lost_report_lines(diary));
-    add_section(&mut doc, voice.pick("Over", "已过去"), over_lines(page, &agenda, present));
+    add_section(&mut doc, voice.pick("Over", "已过去"), over_lines(diary, &agenda, present));
     add_section(&mut doc, voice.pick("Changed", "变动"), change_lines(diary));
 
     let most_lines = if is_calm { LINES_OF_A_CALM_DAY } else { LINES_OF_ANY_DAY };
     let room = most_lines.saturating_sub(line_count(&doc) + LINES_AROUND_THE_NEWS).clamp(1, MOST_NEWS);
     add_section(&mut doc, voice.pick("News", "新消息"), report_lines::news(page, &reports.news, room));
-    let last_line = page.sentences(closing_sentences(diary, &agenda));
+    let last_line = page.sentences(closing::sentences(diary, &agenda));
     if !last_line.0.is_empty() {
         doc.blocks.push(Block::Stanza(vec![last_line]));
     }
@@ -122,10 +122,17 @@ fn fresh_lines(diary: &Diary, agenda: &Agenda) -> Vec<Line> {
         return Vec::new();
     }
     let page = Notation { view: aside.now, ..diary.notation() };
-    let told: Vec<&ProblemView> = agenda.open.iter().flat_map(AttentionEntry::problems).collect();
-    let incidents = aside.fresh(&told);
+    let incidents = aside.fresh(&agenda.open);
     let lines = incidents.iter().map(|incident| JobLine { jobs: incident.jobs(), line: over::fresh(page, incident) });
     folded(page, lines.collect(), FRESH)
+}
+
+fn alarm_lines(diary: &Diary) -> Vec<Line> {
+    let page = diary.notation();
+    let alarms = diary.reports.alarms.iter();
+    let lines =
+        alarms.map(|alarm| JobLine { jobs: vec![alarm.quotation.run.key.job], line: report_lines::alarm(page, alarm) });
+    folded(page, lines.collect(), ALARMS)
 }
 
 fn lost_report_lines(diary: &Diary) -> Vec<Line> {
@@ -136,10 +143,13 @@ fn lost_report_lines(diary: &Diary) -> Vec<Line> {
     folded(page, lines.collect(), UNDELIVERED)
 }
 
-fn over_lines(page: Notation, agenda: &Agenda, present: &View) -> Vec<Line> {
-    let lines =
-        agenda.over.iter().map(|past| JobLine { jobs: past.group.jobs(), line: over::line(page, past, present) });
-    folded(page, lines.collect(), OVER)
+fn over_lines(diary: &Diary, agenda: &Agenda, present: &View) -> Vec<Line> {
+    let page = diary.notation();
+    let of_the_scheduler = outages::line(page, &agenda.past_outages, diary.aside).map(Line::from);
+    let news = agenda.past.iter().filter(|past| !past.is_only_a_recovery(diary.view));
+    let of_jobs = news.map(|past| JobLine { jobs: past.jobs.clone(), line: over::line(page, past, present) });
+    let recoveries = over::recoveries(page, &agenda.past);
+    of_the_scheduler.into_iter().chain(folded(page, of_jobs.collect(), OVER)).chain(recoveries).collect()
 }
 
 fn change_lines(diary: &Diary) -> Vec<Line> {
@@ -153,41 +163,4 @@ fn change_lines(diary: &Diary) -> Vec<Line> {
         lines.push(spending.sentence(diary.view).into());
     }
     lines
-}
-
-/// What is only counted, the cost, and new blind spots.
-fn closing_sentences(diary: &Diary, agenda: &Agenda) -> Vec<Line> {
-    let page = diary.notation();
-    let voice = page.voice;
-    let mut sentences = Vec::new();
-    if !agenda.acknowledged.is_empty() {
-        let names = page.all_names(&agenda.acknowledged);
-        sentences.push(tell!(voice, en: "Acknowledged: {names}.", zh: "已确认：{names}。"));
-    }
-    let mut counts = Vec::new();
-    if diary.reports.others > 0 {
-        let reports = Count::of(diary.reports.others, "routine report", "份例行报告");
-        counts.push(diary.view.say(reports));
-    }
-    if let quiet @ 1.. = quiet_jobs(diary, agenda) {
-        counts.push(tell!(voice, en: "{jobs} quiet and alive", zh: "{jobs}正常静默", jobs = Count::jobs(quiet)));
-    }
-    if !counts.is_empty() {
-        sentences.push(voice.join(counts, Words::COMMA) + voice.pick(".", "。"));
-    }
-    // The usual number of tokens is no news, but whoever has costs wants to see them.
-    if let Some(spending) = &diary.spending
-        && spending.cost.is_some()
-        && !spending.is_unusual()
-    {
-        sentences.push(spending.sentence(diary.view));
-    }
-    let blind_spots = diary.blind_spots.iter().filter_map(|spot| blind_spots::briefly(page, spot));
-    sentences.into_iter().map(Line::from).chain(blind_spots).collect()
-}
-
-fn quiet_jobs(diary: &Diary, agenda: &Agenda) -> usize {
-    let of_jobs = agenda.open.iter().filter(|entry| !entry.main.kind().is_of_the_scheduler());
-    let troubled = ascending(of_jobs.flat_map(AttentionEntry::jobs));
-    diary.work.iter().filter(|work| work.heartbeat().is_some() && !troubled.contains(&work.job)).count()
 }

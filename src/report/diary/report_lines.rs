@@ -7,24 +7,7 @@ use crate::report::command;
 use crate::report::doc::{Line, Tone};
 use crate::say::{Words, tell};
 
-/// A line for each alarm that is new. Those that the last diary quoted share one.
-pub fn alarms(page: Notation, alarms: &[Alarm], most: usize) -> Vec<Line> {
-    let new = alarms.iter().filter(|alarm| !alarm.is_repeated);
-    let mut lines: Vec<Line> = new.clone().take(most).map(|alarm| alarm_line(page, alarm)).collect();
-    let more: Vec<_> = new.skip(most).map(|alarm| alarm.quotation.run.key.job).collect();
-    if !more.is_empty() {
-        lines.push(tell!(page.voice, en: "Also {names}", zh: "另有 {names}", names = page.some_names(&more)).into());
-    }
-    let repeated = alarms.iter().filter(|alarm| alarm.is_repeated);
-    let repeated: Vec<_> = repeated.map(|alarm| alarm.quotation.run.key.job).collect();
-    if !repeated.is_empty() {
-        let names = page.some_names(&repeated);
-        lines.push(tell!(page.voice, en: "The same alarm as before: {names}", zh: "告警与此前相同：{names}").into());
-    }
-    lines
-}
-
-fn alarm_line(page: Notation, alarm: &Alarm) -> Line {
+pub fn alarm(page: Notation, alarm: &Alarm) -> Line {
     let run = alarm.quotation.run;
     let page = page.for_jobs(&[run.key.job]);
     let voice = page.voice;
@@ -34,8 +17,11 @@ fn alarm_line(page: Notation, alarm: &Alarm) -> Line {
         1 => at,
         times => tell!(voice, en: "{times} times, last {at}", zh: "共 {times} 次，最近一次 {at}"),
     };
-    let since =
-        if alarm.has_passed { voice.pick("; none at its last run", "；此后的运行未再告警") } else { "" };
+    let since = match (alarm.has_passed, alarm.is_repeated) {
+        (true, _) => voice.pick("; none at its last run", "；此后的运行未再告警"),
+        (false, true) => voice.pick("; it warned of this before", "；此前已有同类告警"),
+        (false, false) => "",
+    };
     Line::from(tell!(voice, en: "{name} ({when}{since}): ", zh: "{name}（{when}{since}）："))
         .quote(&alarm.quotation.text)
 }
@@ -53,8 +39,8 @@ pub fn lost_reports(page: Notation, lost: &LostReports) -> Line {
             tell!(voice, en: "{name} ({count} reports, last {at}): ", zh: "{name}（共 {count} 份，最近一份 {at}）：")
         }
     });
-    match &lost.news {
-        Some(news) => line.quote(news),
+    match &lost.whole {
+        Some(whole) => line.quote(whole),
         None => {
             let command = format!("{} --full", command::why(run.run.short_id()));
             line.text(voice.pick("read it with ", "查看全文：")).then(Tone::Literal, command)

@@ -1,6 +1,6 @@
 //! What the day's reports held: alarms, reports that never arrived, and news. The rest are only counted.
 
-use super::excerpt;
+use super::excerpt::{self, AlarmLine};
 use super::notation::without_paths;
 use super::work::Work;
 use crate::audit::{Judged, View};
@@ -40,8 +40,8 @@ pub struct Quotation<'a> {
 pub struct LostReports<'a> {
     pub latest: Judged<'a>,
     pub count: usize,
-    /// Of the latest.
-    pub news: Option<String>,
+    /// All of the latest, if it is short.
+    pub whole: Option<String>,
 }
 
 /// A job's latest alarm of the period.
@@ -83,14 +83,7 @@ impl<'a> Reports<'a> {
         let lost = work.reports().filter(|judged| judged.verdict == Verdict::Undelivered && has_text(judged));
         let lost: Vec<Judged> = lost.collect();
         if let Some(&latest) = lost.last() {
-            // Its reader has not had it, so all of it is new.
-            let news = excerpt::whole(&text_of(latest), latest.job, &view.audit.phrases);
-            let is_an_all_clear = news.as_ref().is_some_and(|news| view.audit.phrases.holds(PhraseKind::Calm, news));
-            // Whoever deleted a recurring job wants no more of it.
-            let is_unwanted = lost.len() > 1 && latest.job.is_nameless() && latest.job.is_retired();
-            if !is_an_all_clear && !is_unwanted {
-                self.undelivered.push(LostReports { latest, count: lost.len(), news });
-            }
+            self.undelivered.extend(lost_reports(view, latest, lost.len()));
             return true;
         }
         let Some(run) = work.reports().rfind(has_text) else { return false };
@@ -103,6 +96,21 @@ impl<'a> Reports<'a> {
         self.news.push(Quotation { run, text });
         true
     }
+}
+
+/// `None` if nobody would want to read them. That they were lost is told with the job's trouble.
+fn lost_reports<'a>(view: &View, latest: Judged<'a>, count: usize) -> Option<LostReports<'a>> {
+    let job = latest.job;
+    // Its reader has not had it, so all of it is new.
+    let whole = excerpt::whole(&text_of(latest), job, &view.audit.phrases);
+    let is_an_all_clear = whole.as_ref().is_some_and(|text| view.audit.phrases.holds(PhraseKind::Calm, text));
+    // Whoever deleted a recurring job wants no more of it.
+    let is_unwanted = job.is_nameless() && job.is_retired() && (job.runs.len() > 1 || job.has_later_runs);
+    let is_a_receipt = role_of(view, latest.key.job) == JobRole::Action;
+    if is_an_all_clear || is_unwanted || is_a_receipt {
+        return None;
+    }
+    Some(LostReports { latest, count, whole })
 }
 
 fn has_text(judged: &Judged) -> bool {
@@ -149,21 +157,29 @@ fn latest_alarm<'a>(view: &View<'a>, work: &Work<'a>) -> Option<Alarm<'a>> {
         return None;
     }
     let recent = work.reports().rev().take(SEARCHED_FOR_ALARMS);
-    let mut alarms = recent.filter_map(|run| Some(Quotation { run, text: alarm_of(view, run, role)? }));
-    let quotation = alarms.next()?;
+    let mut alarms = recent.filter_map(|run| Some((run, alarm_of(view, run, role)?)));
+    let (run, line) = alarms.next()?;
+    let has_passed = work.runs.iter().any(|later| later.key > run.key && later.verdict.is_healthy());
+    if has_passed && !line.is_prominent {
+        return None;
+    }
+    let quotation = Quotation { run, text: line.text };
     let times = 1 + alarms.count();
     let last_before = work
         .runs
         .first()
         .and_then(|first| view.audit.runs_of(work.job).take(first.key.run).rfind(|judged| judged.verdict.is_good()));
     let alarm_before = last_before.and_then(|run| alarm_of(view, run, role));
-    let is_repeated = alarm_before.is_some_and(|before| excerpt::are_alike(&before, &quotation.text));
-    let has_passed = work.runs.iter().any(|later| later.key > quotation.run.key && later.verdict.is_healthy());
+    let is_repeated = alarm_before.as_ref().is_some_and(|before| excerpt::are_alike(&before.text, &quotation.text));
+    // A remark that stands in every report, figures and all, is part of its form.
+    if !line.is_prominent && alarm_before.is_some_and(|before| before.text == quotation.text) {
+        return None;
+    }
     Some(Alarm { quotation, times, is_repeated, has_passed })
 }
 
 /// A warning in a degraded run is about the run itself, and the diary tells of that elsewhere.
-fn alarm_of(view: &View, run: Judged, role: JobRole) -> Option<String> {
+fn alarm_of(view: &View, run: Judged, role: JobRole) -> Option<AlarmLine> {
     if run.verdict == Verdict::Degraded || run.run.silence.is_some() {
         return None;
     }

@@ -19,7 +19,7 @@ pub struct Spending {
     pub cost: Option<Amount>,
     /// The job that used most tokens and its share of them, if several used any.
     pub top: Option<(JobId, f64)>,
-    /// Two of the days before used nearly as much. Weekends and days of failure pull the median down.
+    /// The day before, or two earlier days, used nearly as much. Weekends and days of failure pull the median down.
     has_precedent: bool,
 }
 
@@ -56,7 +56,7 @@ impl Spending {
         let (tokens, cost) = (amount(tokens), amount(cost));
         let most = by_job.iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| by_job.len() > 1);
         let top = most.zip(tokens).map(|((job, used), all)| (*job, used / all.spent));
-        let has_precedent = tokens.is_some_and(|tokens| days_with_nearly(tokens.spent, view, period) >= 2);
+        let has_precedent = tokens.is_some_and(|tokens| has_precedent(tokens.spent, view, period));
         tokens.or(cost).map(|_| Spending { tokens, cost, top, has_precedent })
     }
 
@@ -89,10 +89,11 @@ impl Spending {
     }
 }
 
-fn days_with_nearly(spent: f64, view: &View, period: Period) -> usize {
+fn has_precedent(spent: f64, view: &View, period: Period) -> bool {
     let spent_a_day = spent / period.days() as f64;
-    let earlier = period.days_before().filter_map(|window| total(View { window, ..view.clone() }.runs(), tokens));
-    earlier.filter(|then| NEWSWORTHY * then > spent_a_day).count()
+    let used_in = |window: Span| total(View { window, ..view.clone() }.runs(), tokens).unwrap_or(0.0);
+    let alike: Vec<Span> = period.days_before().filter(|day| NEWSWORTHY * used_in(*day) > spent_a_day).collect();
+    alike.len() >= 2 || alike.iter().any(|day| day.to == view.window.from)
 }
 
 fn against_the_usual(voice: Voice, ratio: f64) -> String {

@@ -5,7 +5,7 @@ use super::text::QUOTES_SHOWN;
 use crate::checks::{Effect, Finding};
 use crate::history::Origin;
 use crate::report::doc::{Doc, Line, Tone};
-use crate::report::problems::masks;
+use crate::report::entry::masks;
 use crate::say::{Words, tell};
 
 const FINDINGS_SHOWN: usize = 8;

@@ -193,6 +193,8 @@ pub fn job_entry(job: &Value, state: &Value, store_path: &StorePath, reading: Re
             last_checked_at: at(&state["lastTriggerEvalAtMs"]),
             anchor: at(&job["schedule"]["anchorMs"]),
             task_digest: task_digest(job),
+            failures_in_a_row: number(&state["consecutiveErrors"]).map_or(0, |count| count as usize),
+            has_a_prompt_for_the_main_session: job["sessionTarget"] == "main" && payload["kind"] == "agentTurn",
         })),
     })
 }

@@ -215,6 +215,12 @@ fn define(id: ArcStr, entry: Option<&JobDefinition>, runs: &[Box<RunRecord>], ho
     if let Some(state) = &entry.state {
         job.program = Some(controls::PROGRAM.to_owned());
         job.time_limit = state.time_limit;
+        job.failures_in_a_row = state.failures_in_a_row;
+        // A run would show it by its error.
+        if state.has_a_prompt_for_the_main_session && runs.is_empty() {
+            let quote = entry.origin().quote("sessionTarget main, payload.kind agentTurn".to_owned());
+            job.flaws.push(Flaw { kind: FlawKind::PromptInMainSession, quote });
+        }
     }
     if matches!(entry.payload, Payload::SystemEvent | Payload::Heartbeat) {
         job.conventions = &markers::MAIN_SESSION_CONVENTIONS;

@@ -92,6 +92,9 @@ pub struct DefinitionState {
     /// An interval has no slot before this.
     pub anchor: Option<Time>,
     pub task_digest: u32,
+    pub failures_in_a_row: usize,
+    /// It has a prompt for an agent, and is to run in the main session, which takes only events.
+    pub has_a_prompt_for_the_main_session: bool,
 }
 
 /// A finished run.

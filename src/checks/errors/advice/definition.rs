@@ -24,6 +24,7 @@ pub fn for_flaw(kind: FlawKind, job: &Job) -> Message {
         FlawKind::Disabled => {
             (Control::Enable, "It stays off until you enable it again", "在你重新启用之前，它会一直停用")
         }
+        FlawKind::PromptInMainSession => (Control::UseOwnSession, "Give it a session of its own", "请让它使用独立会话"),
         FlawKind::NoTarget | FlawKind::NoOrigin => (Control::SetTarget, "Name a chat", "请指定一个会话"),
     };
     with_command(Words { en, zh }, job.command(control))

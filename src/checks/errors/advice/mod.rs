@@ -33,7 +33,8 @@ pub fn for_run(remedy: Remedy, failed: &FailedRun) -> Option<Message> {
     let whole = match remedy {
         Remedy::RunTimeout => time_limit::advice(TimeLimit::Run, failed),
         Remedy::ScriptTimeout => time_limit::advice(TimeLimit::Script, failed),
-        Remedy::HungTool => time_limit::advice(TimeLimit::Idle, failed),
+        Remedy::HungTool => time_limit::after_a_sleep(failed).or_else(|| time_limit::advice(TimeLimit::Idle, failed)),
+        Remedy::ModelStall => time_limit::after_a_sleep(failed),
         Remedy::SpentQuota if failed.is_followed_by_a_success() => Some(quota::after_a_good_run()),
         Remedy::SpentQuota if quota::was_reset(failed) => Some(after_a_reset(failed.job)),
         Remedy::WrongTarget => closer::refused_by_a_known_chat(failed),

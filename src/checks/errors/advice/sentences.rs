@@ -73,6 +73,12 @@ pub fn of(remedy: Remedy) -> Option<Message> {
             "The model and its provider do not agree on the form of a tool call.",
             "模型与其服务商的工具调用格式不兼容。",
         ),
+        Remedy::CallsAsText => (
+            "The model wrote its calls out as text, so nothing ran. See that the job has those tools; if it has, this \
+             model handles them badly, and the job needs another.",
+            "模型把调用写成了文字，因此什么都没有执行。请确认任务可以使用这些工具；若可以，则是该模型不善于调用工具，请换一个。",
+        ),
+        Remedy::Interrupted => ("It is not retried.", "它不会自动重试。"),
         Remedy::ModelStall => ("The model stopped answering.", "模型中途不再响应。"),
         Remedy::EditFailed => (
             "An edit fails unless the file holds the exact old text, once. Tell the job to read the file first, or to \
@@ -80,12 +86,14 @@ pub fn of(remedy: Remedy) -> Option<Message> {
             "只有文件中恰好有一处与旧文本完全一致，编辑才会成功。请让任务先读取文件，或改为追加内容。",
         ),
         Remedy::ReadFailed => (
-            "Create the file that it tried to read, or tell the job what to do when that is missing.",
-            "请创建它要读取的文件，或在提示词中说明文件不存在时该怎么办。",
+            "A failed read fails the run, even if the agent copes. Create the file, or tell the job to test with a shell \
+             command whether it exists before reading it.",
+            "读取失败会使整次运行记为失败，即使智能体已妥善处理。请创建该文件，或在提示词中要求先用 shell 命令确认它存在再读取。",
         ),
         Remedy::WriteFailed => (
-            "Name a file in the prompt that lies in the agent's workspace, and that the scheduler's user may write.",
-            "请在提示词中指定一个位于智能体工作区内、且调度器的用户有权写入的文件。",
+            "See that the file lies in the workspace of the agent that runs this job, and that the scheduler's user may \
+             write it.",
+            "请确认该文件位于运行此任务的那个智能体的工作区内，且调度器的用户有权写入。",
         ),
         Remedy::SchedulerToolFailed => (
             "The agent tried to manage its own scheduler. Tell it not to, or move that step into a script.",

@@ -76,6 +76,11 @@ fn on_the_job(remedy: Remedy, failed: &FailedRun) -> Option<ControlInWords> {
         Remedy::ScriptMissing => (Control::SetScript, "Or correct its name in the job", "也可以改正任务中的脚本名"),
         Remedy::ScriptIsACommand => (Control::SetScript, "Then name that file", "然后指定该文件"),
         Remedy::Terminated => (Control::RunNow, "Run it again", "请重新运行"),
+        Remedy::Interrupted => (
+            Control::RunNow,
+            "See what it had already done, and run it again if need be",
+            "请先确认它已完成了哪些操作，必要时再重新运行",
+        ),
         Remedy::SessionLocked => (Control::Restart, "If that lasts, restart the scheduler", "若持续如此，请重启调度器"),
         Remedy::NoTarget => (Control::SetTarget, "Name a chat", "请指定一个会话"),
         Remedy::WrongTarget => (Control::SetTarget, "If the id is wrong, correct it", "若 ID 有误，请改正"),

@@ -16,6 +16,9 @@ const RECENT_RUNS: usize = 20;
 /// With no good run to go by, a run that lasted this long more likely hung than needed more time.
 const AMPLE_SECONDS: f64 = 30.0 * MINUTE;
 
+/// Seconds past an idle limit. A busy machine is late by less.
+const OVERSLEPT: f64 = 4.0 * MINUTE;
+
 /// How long the job's good runs took, in seconds.
 struct GoodDurations {
     usual: f64,
@@ -38,13 +41,33 @@ pub fn advice(limit: TimeLimit, failed: &FailedRun) -> Option<Message> {
     }
     let seconds = value(limit, failed)?;
     let mut sentences = vec![what_stopped_it(limit, seconds, failed)];
+    let last_good = failed.earlier.iter().rposition(did_its_work);
+    let since_the_last_good = failed.earlier.get(last_good.map_or(0, |good| good + 1)..).unwrap_or_default();
+    if let Some(longer) = longer_timeout(seconds, since_the_last_good, failed) {
+        sentences.push(say!(
+            en: "Since it last worked, a run was stopped even after {longer}, so a higher limit is unlikely to help: {cure}.",
+            zh: "自上次正常运行以来，有一次运行在 {longer}后仍被终止，可见调高上限多半无用：{cure}。",
+            longer = Seconds(longer),
+            cure = against_a_hang(limit, failed),
+        ));
+        return Some(Message::join(sentences, Words::SPACE));
+    }
     match good_durations(failed.earlier) {
         Some(good) if !good.come_near(seconds) => sentences.push(say!(
-            en: "Good runs take about {usual}, so it hung, and a higher limit is unlikely to help: {cure}.",
-            zh: "正常运行只需约 {usual}，可见是卡住了，调高上限多半无用：{cure}。",
+            en: "Runs that finish take about {usual}, so it hung, and a higher limit is unlikely to help: {cure}.",
+            zh: "能跑完的运行只需约 {usual}，可见是卡住了，调高上限多半无用：{cure}。",
             usual = Seconds(good.usual),
             cure = against_a_hang(limit, failed),
         )),
+        // A tight limit lets some runs through.
+        Some(good) if good.slow < 0.75 * seconds && has_only_timed_out(since_the_last_good, failed) => {
+            sentences.push(say!(
+                en: "Runs used to finish in about {usual} and now none does, so it hangs on something new: {cure}.",
+                zh: "以前约 {usual}就能跑完，如今没有一次跑完，可见是卡在了新的问题上：{cure}。",
+                usual = Seconds(good.usual),
+                cure = against_a_hang(limit, failed),
+            ))
+        }
         None if limit == TimeLimit::Idle || seconds >= AMPLE_SECONDS => sentences.push(say!(
             en: "After so long, it has most likely hung: {cure}.",
             zh: "耗时这么久，多半是卡住了：{cure}。",
@@ -52,7 +75,7 @@ pub fn advice(limit: TimeLimit, failed: &FailedRun) -> Option<Message> {
         )),
         good => {
             sentences.extend(too_tight(limit, seconds, good, failed));
-            sentences.extend(longer_timeout(seconds, failed).map(Seconds).map(|longer| {
+            sentences.extend(longer_timeout(seconds, failed.earlier, failed).map(Seconds).map(|longer| {
                 say!(
                     en: "An earlier run was stopped even after {longer}, so that will not save every run.",
                     zh: "此前有一次运行在 {longer}后仍被终止，因此这样做未必每次都管用。",
@@ -64,12 +87,37 @@ pub fn advice(limit: TimeLimit, failed: &FailedRun) -> Option<Message> {
     Some(Message::join(sentences, Words::SPACE))
 }
 
+fn has_only_timed_out(since_the_last_good: &[Run], failed: &FailedRun) -> bool {
+    const IN_A_ROW: usize = 5;
+    since_the_last_good.iter().filter(|run| has_the_same_error(run, failed)).count() >= IN_A_ROW
+}
+
+fn has_the_same_error(run: &Run, failed: &FailedRun) -> bool {
+    run.error().is_some_and(|error| error.text == failed.error)
+}
+
 /// The seconds after which an earlier run had the same error, if its limit was at least what we would advise.
-fn longer_timeout(seconds: f64, failed: &FailedRun) -> Option<f64> {
-    let alike = failed.earlier.iter().filter(|run| run.error().is_some_and(|error| error.text == failed.error));
+fn longer_timeout(seconds: f64, earlier: &[Run], failed: &FailedRun) -> Option<f64> {
+    let alike = earlier.iter().filter(|run| has_the_same_error(run, failed));
     // A machine that sleeps makes a run look endless.
     let durations = alike.filter_map(Run::duration).filter(|took| (2.0 * seconds..=AMPLE_SECONDS).contains(took));
     durations.reduce(f64::max)
+}
+
+/// The scheduler looks for an idle run every few seconds. If it saw one only minutes late, it was not running itself.
+pub fn after_a_sleep(failed: &FailedRun) -> Option<Message> {
+    static IDLE_FOR: LazyLock<Regex> = LazyLock::new(|| built_in("idle for ([0-9]{1,9})s"));
+    let idle: f64 = failed.in_error(&IDLE_FOR)?.parse().ok()?;
+    let limit = value(TimeLimit::Idle, failed)?;
+    if idle < limit + OVERSLEPT {
+        return None;
+    }
+    Some(say!(
+        en: "The scheduler saw this only {late} after its limit, so the machine most likely slept during the run: keep \
+             it awake, or move the job to hours when it is on.",
+        zh: "调度器在超过上限 {late}后才发现，可见机器多半在运行途中休眠了：请让它保持唤醒，或把任务移到开机的时段。",
+        late = Seconds(idle - limit),
+    ))
 }
 
 /// No limit is too tight for a model that sends nothing.
@@ -96,7 +144,9 @@ fn value(limit: TimeLimit, failed: &FailedRun) -> Option<f64> {
 }
 
 fn good_durations(earlier: &[Run]) -> Option<GoodDurations> {
-    let good = earlier.iter().rev().filter(|run| did_its_work(run));
+    // Among runs that answer, one that does not may have given up, early or late.
+    let answers = earlier.iter().any(|run| did_its_work(run) && run.text().is_some());
+    let good = earlier.iter().rev().filter(|run| did_its_work(run) && (run.text().is_some() || !answers));
     let mut durations: Vec<f64> = good.filter_map(Run::duration).take(RECENT_RUNS).collect();
     Some(GoodDurations { usual: median(&mut durations)?, slow: quantile(&mut durations, 0.9)? })
 }
@@ -175,8 +225,8 @@ fn too_tight(limit: TimeLimit, seconds: f64, good: Option<GoodDurations>, failed
 fn beside_the_good_runs(good: Option<GoodDurations>) -> Message {
     let Some(GoodDurations { usual, slow }) = good else {
         return say!(
-            en: "No recent good run shows how long it needs.",
-            zh: "最近没有成功的运行可用来判断它需要多久。",
+            en: "No record shows how long a good run takes.",
+            zh: "没有记录能说明一次正常运行需要多久。",
         );
     };
     let spread = if slow < 1.2 * usual {
@@ -185,8 +235,8 @@ fn beside_the_good_runs(good: Option<GoodDurations>) -> Message {
         Some(say!(en: " and the slower ones {slow}", zh: "，较慢时 {slow}", slow = Seconds(slow)))
     };
     say!(
-        en: "Good runs take about {usual}{spread}, so the limit is tight.",
-        zh: "正常运行约需 {usual}{spread}，可见上限太紧。",
+        en: "Runs that finish take about {usual}{spread}, so the limit is tight.",
+        zh: "能跑完的运行约需 {usual}{spread}，可见上限太紧。",
         usual = Seconds(usual),
         spread,
     )

@@ -1,5 +1,8 @@
 //! The line with which a report warns its reader.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use unicode_width::UnicodeWidthStr;
 
 use super::fitting::{cut_to, joined};
@@ -9,7 +12,7 @@ use super::words::undated;
 use crate::config::PhraseKind;
 use crate::history::Job;
 use crate::prose::{Phrases, fold};
-use crate::text::head;
+use crate::text::{built_in, head};
 
 /// Columns.
 const WIDTH: usize = 160;
@@ -19,15 +22,86 @@ const OPENING: usize = 24;
 const SHORTEST_ALARM: usize = 32;
 const LINES_UNDER_A_CAPTION: usize = 6;
 
-/// A monitor may warn in any line. Another job's report is an alarm only if it opens as one.
-pub fn alarm(report: &str, job: &Job, is_a_monitor: bool, phrases: &Phrases) -> Option<String> {
+/// The words of a report that warn.
+pub struct AlarmLine {
+    pub text: String,
+    /// It opens the report, or is marked as grave. Any other may be a mere remark.
+    pub is_prominent: bool,
+}
+
+/// A monitor may warn in any line, and the gravest counts. Another job's report is an alarm only if it opens as one.
+pub fn alarm(report: &str, job: &Job, is_a_monitor: bool, phrases: &Phrases) -> Option<AlarmLine> {
     let lines = lines_of(report);
     let lines = after_the_preamble(&lines, job, phrases);
     let searched = if is_a_monitor { lines.len() } else { 1 };
-    let place = lines.iter().take(searched).position(|line| raises_an_alarm(line, job, phrases))?;
-    let line = &lines[place];
-    let is_a_caption = undated(&line.text).width() < SHORTEST_ALARM || !holds_a_value(&line.text);
-    if !is_a_caption {
+    let watches_systems = is_a_monitor && phrases.is_a_watcher(job);
+    let mut first: Option<AlarmLine> = None;
+    for (place, line) in lines.iter().enumerate().take(searched) {
+        if watches_systems && let Some(text) = what_is_down(lines, place, phrases) {
+            return Some(AlarmLine { text, is_prominent: true });
+        }
+        let may_outrank = first.as_ref().is_none_or(|first| !first.is_prominent && is_grave(line));
+        if !may_outrank || (place > 0 && !is_marked(line, phrases)) || !raises_an_alarm(line, job, phrases) {
+            continue;
+        }
+        let Some(text) = with_its_subject(lines, place, job, phrases) else { continue };
+        if place == 0 {
+            return Some(AlarmLine { text, is_prominent: true });
+        }
+        first = Some(AlarmLine { text, is_prominent: is_grave(line) });
+    }
+    first
+}
+
+/// Inside a report, "alert" may be a word of any sentence. So an alarm there has a sign, or opens with its word.
+fn is_marked(line: &ReportLine, phrases: &Phrases) -> bool {
+    let words = fold(line.text.trim_start_matches(|c: char| !c.is_alphanumeric()));
+    let mut alarm_words = phrases.find(head(&words, OPENING)).into_iter();
+    has_a_sign(line)
+        || line.text.contains('🔴')
+        || alarm_words.any(|word| word.kind == PhraseKind::Alarm && word.at.start == 0)
+}
+
+fn is_grave(line: &ReportLine) -> bool {
+    line.text.contains(['🚨', '🆘', '⛔']) || line.text.to_lowercase().contains("critical")
+}
+
+/// As in `Proxy, ❌ not running`, or `Overall status: degraded` with the first line below that names trouble.
+fn what_is_down(lines: &[ReportLine], place: usize, phrases: &Phrases) -> Option<String> {
+    static BAD_STATE: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r"(?xi) ^[^\p{L}]* (?: overall(?:\x20(?:status|health))? | (?:system\x20)?status | health | (?:总体|整体|系统)?状态 )
+                \s*[:：][^\p{L}0-9]* (?: degraded | unhealthy | critical | down | failing | 异常 | 故障 | 严重 )",
+        )
+    });
+    let line = lines.get(place)?;
+    if BAD_STATE.is_match(&line.text) {
+        let is_a_reason = |below: &&ReportLine| {
+            !is_a_caption(below) && names_a_fault(below, phrases) && !gives_the_all_clear(&below.text, phrases)
+        };
+        let reason = lines.iter().skip(place + 1).find(is_a_reason);
+        let quoted: Vec<ReportLine> = std::iter::once(line).chain(reason).cloned().collect();
+        return Some(cut_to(&joined(&quoted), WIDTH));
+    }
+    let is_crossed_out = line.text.contains('❌') && !line.text.contains('✅') && !counts_none(&line.text);
+    let names_an_outage = phrases.holds(PhraseKind::Outage, &line.text) || line.text.contains(" DOWN");
+    let is_down = names_an_outage && !phrases.holds(PhraseKind::Recovery, &line.text);
+    (is_crossed_out && is_down && !is_a_heading(line)).then(|| cut_to(&line.text, WIDTH))
+}
+
+fn is_a_heading(line: &ReportLine) -> bool {
+    matches!(line.place, LinePlace::Heading | LinePlace::TableHeader)
+}
+
+/// The line below a caption says what it is about.
+fn is_a_caption(line: &ReportLine) -> bool {
+    line.place != LinePlace::TableRow && (undated(&line.text).width() < SHORTEST_ALARM || !holds_a_value(&line.text))
+}
+
+/// The alarm at a place, with what stands under it if it is only a caption. `None` if that shows it to be no alarm.
+fn with_its_subject(lines: &[ReportLine], place: usize, job: &Job, phrases: &Phrases) -> Option<String> {
+    let line = lines.get(place)?;
+    if !is_a_caption(line) {
         return Some(cut_to(&line.text, WIDTH));
     }
     let mut below = lines.iter().skip(place + 1).filter(|below| below.place != LinePlace::TableHeader);
@@ -44,8 +118,9 @@ pub fn alarm(report: &str, job: &Job, is_a_monitor: bool, phrases: &Phrases) -> 
     if gives_the_all_clear(&first.text, phrases) && !raises_an_alarm(first, job, phrases) {
         return None;
     }
-    // A red dot above a heading decorates a title.
-    if first.place == LinePlace::Heading && !phrases.holds(PhraseKind::Alarm, &line.text.replace('🔴', "")) {
+    // In a report whose sections all have a sign, this one may only decorate a title.
+    let is_a_section = place > 0 && line.place == LinePlace::Heading && !is_grave(line);
+    if is_a_section && !names_trouble(line, phrases) && !names_trouble(first, phrases) && !has_a_sign(first) {
         return None;
     }
     let mut quoted = vec![line.clone(), first.clone()];
@@ -53,6 +128,48 @@ pub fn alarm(report: &str, job: &Job, is_a_monitor: bool, phrases: &Phrases) -> 
         quoted.extend(below.next().cloned());
     }
     Some(cut_to(&joined(&quoted), WIDTH))
+}
+
+/// By its words, and not only by a sign.
+fn names_trouble(line: &ReportLine, phrases: &Phrases) -> bool {
+    let words: String = line.text.chars().filter(|c| c.is_alphanumeric() || c.is_ascii()).collect();
+    phrases.may_hold_a_cue(&words) || phrases.holds_any(&[PhraseKind::Alarm, PhraseKind::Outage], &words)
+}
+
+/// Stricter than `names_trouble`, which also takes "no errors" for trouble.
+fn names_a_fault(line: &ReportLine, phrases: &Phrases) -> bool {
+    use PhraseKind::{Alarm, Failure, Inability, Negation, Outage, Trouble};
+    let found = phrases.find(&fold(&line.text));
+    let mut undenied = found.iter().take_while(|found| found.kind != Negation);
+    undenied.any(|found| matches!(found.kind, Alarm | Failure | Inability | Outage | Trouble))
+}
+
+/// As in `⚠️ over 80%, 🚨 over 95%`: it says what the signs would mean.
+fn is_a_legend(line: &ReportLine) -> bool {
+    static LEGEND: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r"(?xi) ^[^\p{L}0-9]* (?: (?:(?:alert|warning|critical)\x20)? (?: thresholds? | legend | levels? )
+                | (?:告警|预警|警告|报警)?(?: 阈值 | 规则 | 条件 ) | 图例 ) \s*[:：,]",
+        )
+    });
+    let levels = ['🟢', '🟡', '🔴', '⚠', '🚨'].into_iter().filter(|sign| line.text.contains(*sign)).count();
+    LEGEND.is_match(&line.text) || (levels > 1 && line.text.matches(['>', '<', '≥', '≤']).count() > 1)
+}
+
+fn has_a_sign(line: &ReportLine) -> bool {
+    line.text.contains(['⚠', '❌', '🚨', '❗', '‼', '⛔', '🆘'])
+}
+
+/// A note, a tip or a disclaimer, or a setback that cost nothing.
+fn is_an_aside(line: &ReportLine, phrases: &Phrases) -> bool {
+    static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r"(?xi) ^[^\p{L}0-9]* (?: (?: notes? | tips? | reminder | disclaimer | caveats? | nota | hinweis )(?-u:\b)
+                | 注[:：] | 注意事项 | 备注 | 说明 | 提示 | 风险提示 | 免责 | 反思 | 建议 | 以上 | 仅供 )",
+        )
+    });
+    LABEL.is_match(&line.text)
+        || (phrases.holds(PhraseKind::Contrast, &line.text) && phrases.holds(PhraseKind::Success, &line.text))
 }
 
 fn is_an_alarming_row(line: &ReportLine, phrases: &Phrases) -> bool {
@@ -66,7 +183,7 @@ fn has_a_fact(line: &ReportLine) -> bool {
 fn raises_an_alarm(line: &ReportLine, job: &Job, phrases: &Phrases) -> bool {
     // A script that the answer shows may hold the words of an alarm.
     let is_source_code = line.text.starts_with("echo ") || line.text.contains("${");
-    if line.place == LinePlace::TableHeader || is_source_code || counts_none(&line.text) {
+    if line.place == LinePlace::TableHeader || is_source_code || is_a_legend(line) || counts_none(&line.text) {
         return false;
     }
     let opening = fold(head(&line.text, OPENING));
@@ -77,8 +194,13 @@ fn raises_an_alarm(line: &ReportLine, job: &Job, phrases: &Phrases) -> bool {
     let is_its_title = phrases.holds(PhraseKind::Alarm, &job.name) && repeats_the_name(line, job);
     // Where a rise is shown in red, a red dot beside a figure is a quotation.
     let is_a_price = line.text.contains('🔴') && line.text.contains(['+', '↑', '📈', '涨']);
+    // A red dot also marks top news, a priority or a loss. Only beside a system's state is it a warning by itself.
+    let is_a_mere_dot = line.text.contains('🔴')
+        && !has_a_sign(line)
+        && !names_trouble(line, phrases)
+        && (is_a_caption(line) || !phrases.is_a_watcher(job));
     let is_over = line.text.contains('✅') || phrases.holds(PhraseKind::Recovery, head(&line.text, 2 * OPENING));
-    !is_denied && !is_its_title && !is_a_price && !is_over
+    !is_denied && !is_its_title && !is_a_price && !is_a_mere_dot && !is_over && !is_an_aside(line, phrases)
 }
 
 /// As in `Warnings: 0` or `0 critical`, or in the row `Warnings, 0` of a table.

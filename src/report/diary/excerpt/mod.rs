@@ -15,7 +15,7 @@ mod words;
 
 use unicode_width::UnicodeWidthStr;
 
-pub use self::alarm::alarm;
+pub use self::alarm::{AlarmLine, alarm};
 use self::fitting::{cut_to, joined};
 use self::lines::lines_of;
 pub use self::news::news;

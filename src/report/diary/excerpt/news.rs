@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::fitting::{first_sentence, joined};
 use super::lines::{LinePlace, ReportLine, lines_of};
 use super::masthead::{after_a_greeting, after_the_titles, is_chatter};
-use super::words::{are_alike, undated};
+use super::words::{are_alike, undated, words_of};
 use crate::config::PhraseKind;
 use crate::history::Job;
 use crate::prose::Phrases;
@@ -29,11 +29,19 @@ pub fn news(report: &str, earlier: &[&str], job: &Job, phrases: &Phrases) -> Opt
     let whole = joined(content);
     let news =
         if whole.width() <= WIDTH { whole } else { summary(content).or_else(|| lead(content, &usual, phrases))? };
-    let is_as_before = usual.iter().any(|line| line.contains(&undated(&news)));
+    // The same words with other figures are the job's routine. `diary_line` is for whoever wants to follow those.
+    let is_as_before = usual.iter().any(|line| line.contains(&undated(&news)))
+        || earlier.iter().any(|report| has_the_words_of(&news, report));
     if is_as_before || news.width() > WIDTH || !is_a_statement(&news) || phrases.holds(PhraseKind::Calm, &news) {
         return None;
     }
     Some(news)
+}
+
+/// Whether a text has hardly a word that an earlier report lacks.
+fn has_the_words_of(text: &str, earlier: &str) -> bool {
+    let words = words_of(&undated(text));
+    5 * words.difference(&words_of(earlier)).count() <= words.len()
 }
 
 /// The sentence that the report itself labels as its summary.
@@ -78,14 +86,6 @@ fn whole_sentence(text: &str) -> Option<String> {
 /// Whether a text tells a fact, as a greeting, a question or "The report was sent." does not. In real reports, a
 /// short text with no figure in it is nearly always such a courtesy.
 fn is_a_statement(text: &str) -> bool {
-    static ABOUT_ITSELF: LazyLock<Regex> = LazyLock::new(|| {
-        built_in(
-            r"(?xi) (?-u:\b) (?: sent | delivered | posted | completed? | done | started | finished | successful(?:ly)?
-                | backed\x20up | created | saved | uploaded | pushed | synced | produced | generated
-                | i | i'm | i've | i'll | my | you | your ) (?-u:\b)
-              | succès | éxito | sucesso | erfolgreich | 已备份 | 已同步 | 已发送 | 已推送 | 已生成 | 发送给 | 已保存 | 已更新 | 已完成 | 完毕 | 完成 | 成功 | 无需 | 提醒 | 我 | 你 | 抓到 | 拿到",
-        )
-    });
     if after_a_greeting(text).is_some()
         || text.contains(['?', '？'])
         || text.ends_with([':', '：', '…'])
@@ -97,5 +97,19 @@ fn is_a_statement(text: &str) -> bool {
     if text.starts_with('✅') || !text.contains(char::is_alphabetic) && text.ends_with('.') {
         return false;
     }
-    !ABOUT_ITSELF.is_match(text) && undated(text).contains(|c: char| c.is_ascii_digit())
+    !is_about_itself(text) && undated(text).contains(|c: char| c.is_ascii_digit())
+}
+
+/// Whether it tells of the run or of its message, and not of what the run found.
+fn is_about_itself(text: &str) -> bool {
+    static ABOUT_ITSELF: LazyLock<Regex> = LazyLock::new(|| {
+        built_in(
+            r"(?xi) (?-u:\b) (?: sent | delivered | posted | completed? | done | started | ran | finished | successful(?:ly)?
+                | backed\x20up | created | saved | uploaded | pushed | synced | produced | generated | skipp(?:ed|ing)
+                | i | i'm | i've | i'll | my | you | your ) (?-u:\b)
+              | succès | exécuté | effectué | terminé | éxito | sucesso | erfolgreich | 已备份 | 已同步 | 已发送 | 已推送 | 已生成 | 发送给 | 已保存 | 已更新 | 已完成 | 完毕 | 完成 | 成功 | 无需 | 提醒 | 我 | 你 | 抓到 | 拿到
+              | 静默 | 空闲 | 跳过",
+        )
+    });
+    ABOUT_ITSELF.is_match(text)
 }

@@ -2,6 +2,10 @@ use super::*;
 use crate::config::Config;
 use crate::history::Kind;
 
+fn alarm(report: &str, job: &Job, is_a_monitor: bool, phrases: &Phrases) -> Option<String> {
+    super::alarm(report, job, is_a_monitor, phrases).map(|line| line.text)
+}
+
 fn tides() -> (Job, Phrases) {
     (Job { name: "Tide table".into(), ..Job::new(0, "j".into(), Kind::Agent) }, Phrases::new(&Config::default()))
 }
@@ -39,11 +43,11 @@ fn news_starts_below_titles_and_greetings() {
         "📋 Tide table · 第41周",
         "(made 2026-10-06 06:00 in Brest)",
     ] {
-        let found = news(&format!("{first}\nHigh water 4.1 m"), &earlier, &job, &phrases);
-        assert_eq!(found.as_deref(), Some("High water 4.1 m"), "{first}");
+        let found = news(&format!("{first}\nSpring tide 4.1 m"), &earlier, &job, &phrases);
+        assert_eq!(found.as_deref(), Some("Spring tide 4.1 m"), "{first}");
     }
     for first in ["Storm surge tonight", "Tide table failed", "(the north gauge is new)"] {
-        let found = news(&format!("{first}\nHigh water 4.1 m"), &earlier, &job, &phrases);
+        let found = news(&format!("{first}\nSpring tide 4.1 m"), &earlier, &job, &phrases);
         assert!(found.is_some_and(|news| news.starts_with(first)), "{first}");
     }
 }
@@ -79,6 +83,8 @@ fn a_courtesy_or_the_same_text_again_is_no_news() {
         "The table was sent to 3 chats.",
         "Any plans for the weekend?",
         "# Tide table, 2026-10-06\nHigh water 3.9 m",
+        "# Tide table, 2026-10-06\nHigh water 4.1 m",
+        "gauges.py ran in 0.8s",
     ] {
         assert_eq!(news(report, &earlier, &job, &phrases), None, "{report}");
     }
@@ -115,6 +121,9 @@ fn an_all_clear_is_no_alarm() {
         "🔴 Tea: 3.1 (+2.4%)",
         "🔴 World news, 7 April\n## Background",
         "Disk warning resolved at noon.",
+        "# Tanks\n- Fore: 61%\n- ⚠️ Thresholds: warn at 20%, stop at 5%",
+        "# Tanks\n- Fore: 61%\n- ⚠️ < 20% is low, 🚨 < 5% is empty",
+        "# Tanks\n- Fore: 61%\n- ⚠️ Note: the figures are 2 hours old",
     ] {
         assert_eq!(alarm(report, &job, true, &phrases), None, "{report}");
     }
@@ -132,4 +141,15 @@ fn a_receipt_or_an_all_clear_is_no_news_and_a_count_of_zero_no_alarm() {
     assert_eq!(alarm("Try this:\n```sh\necho \"🚨 Tank low at ${now}\"\n```", &job, true, &phrases), None);
     let limits = "🚨 Fuel alert\n\n| Tank | Level | State |\n|--|--|--|\n| Fore | 90% | ✅ |\n| Aft | 2% | critical |";
     assert!(alarm(limits, &job, true, &phrases).is_some_and(|line| line.ends_with("Aft, 2%, critical")));
+}
+
+#[test]
+fn a_watcher_of_systems_warns_by_what_is_down() {
+    let (job, phrases) = tides();
+    let watchdog = Job { name: "Gauge watchdog".into(), ..job };
+    let alarm_in = |report: &str| alarm(report, &watchdog, true, &phrases);
+    let state = "Overall status: degraded\n- Logs: no errors in 24 hours, of 3 gauges\n- North gauge: 4 reads failed since noon";
+    assert_eq!(alarm_in(state).unwrap(), "Overall status: degraded · North gauge: 4 reads failed since noon");
+    assert_eq!(alarm_in("Overall status: healthy\n- Logs: no errors in 24 hours"), None);
+    assert!(alarm_in("- Radio: ✅ running\n- Radar: ❌ not running since 04:00").is_some());
 }

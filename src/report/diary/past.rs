@@ -1,0 +1,254 @@
+//! The jobs' trouble that is over. Each job is told of once, and jobs with the same story share a line.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::mem::discriminant;
+
+use super::aside::Aside;
+use crate::audit::{AttentionEntry, Judged, ProblemKind, ProblemView, View, commonest_fault};
+use crate::checks::{Confidence, Finding};
+use crate::history::JobId;
+use crate::time::{DAY, HOUR, Time};
+
+/// Missed slots that a good run followed within this time are only counted.
+const LONGEST_BLIP: f64 = 2.5 * HOUR;
+
+pub struct PastTrouble<'a> {
+    pub jobs: Vec<JobId>,
+    /// The findings of the runs that went wrong, oldest first. With none, it is about missed slots alone.
+    pub faults: Vec<&'a Finding>,
+    /// Oldest first.
+    pub missed: Vec<Time>,
+    pub ending: Ending,
+    /// It was still open when the period ended.
+    pub was_open: bool,
+}
+
+/// What came after a job's trouble.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ending {
+    /// A healthy run.
+    Fine(Time),
+    /// A run with no error, and with nothing else on record to judge it by.
+    Unverified(Time),
+    /// A degraded run, and no healthy one.
+    InDoubt(Time),
+    /// A good run, and after the period a bad one. `is_over` if a good one came last.
+    Relapsed {
+        worked: Time,
+        failed: Time,
+        is_over: bool,
+    },
+    /// Its owner paused or deleted it.
+    Stopped,
+    NoGoodRun,
+}
+
+pub fn find<'a>(
+    view: &View<'a>,
+    aside: Option<Aside>,
+    over: Vec<ProblemView<'a>>,
+    open: &[AttentionEntry],
+) -> Vec<PastTrouble<'a>> {
+    let mut by_job: BTreeMap<JobId, Vec<ProblemView>> = BTreeMap::new();
+    for problem in over {
+        for job in problem.jobs() {
+            by_job.entry(job).or_default().extend(problem.only(|span| span.job == job));
+        }
+    }
+    // A bad spell of a job that goes on failing is not over.
+    for job in AttentionEntry::failing_jobs(open) {
+        by_job.remove(&job);
+    }
+    let mut all: Vec<PastTrouble> = Vec::new();
+    for (job, problems) in by_job {
+        let Some(past) = JobHistory { view, aside, job }.trouble(&problems) else { continue };
+        match all.iter_mut().find(|known| known.has_the_story_of(&past, view)) {
+            Some(known) => known.take_in(past),
+            None => all.push(past),
+        }
+    }
+    all.sort_by_key(|past| (past.ending == Ending::Stopped, past.is_before(view), Reverse(past.faults.len())));
+    all
+}
+
+impl<'a> PastTrouble<'a> {
+    pub fn commonest_fault(&self) -> Option<&'a Finding> {
+        commonest_fault(&self.faults)
+    }
+
+    pub fn runs(&self, view: &View<'a>) -> Vec<Judged<'a>> {
+        self.faults.iter().filter_map(|fault| Some(view.audit.run(fault.run?))).collect()
+    }
+
+    pub fn began(&self) -> Option<Time> {
+        self.times().min()
+    }
+
+    /// Whether the last diary told all of it but its good end.
+    pub fn is_only_a_recovery(&self, view: &View) -> bool {
+        self.is_before(view) && matches!(self.ending, Ending::Fine(_) | Ending::Unverified(_))
+    }
+
+    /// Whether only its end lies in the period.
+    fn is_before(&self, view: &View) -> bool {
+        self.times().all(|at| at < view.window.from)
+    }
+
+    /// Whether its jobs were deleted, and left no names to know them by.
+    pub fn is_of_forgotten_jobs(&self, view: &View) -> bool {
+        self.ending == Ending::Stopped && self.jobs.iter().all(|job| view.job(*job).is_nameless())
+    }
+
+    fn times(&self) -> impl Iterator<Item = Time> {
+        self.faults.iter().map(|fault| fault.from).chain(self.missed.iter().copied())
+    }
+
+    fn has_the_story_of(&self, other: &PastTrouble, view: &View) -> bool {
+        // Recoveries share a line anyway, each with its own time.
+        if self.is_only_a_recovery(view) {
+            return false;
+        }
+        if self.is_of_forgotten_jobs(view) && other.is_of_forgotten_jobs(view) {
+            return true;
+        }
+        // Their times would not fit in one sentence.
+        if matches!(self.ending, Ending::Relapsed { .. }) {
+            return false;
+        }
+        if discriminant(&self.ending) != discriminant(&other.ending) || self.is_before(view) != other.is_before(view) {
+            return false;
+        }
+        match (self.commonest_fault(), other.commonest_fault()) {
+            (Some(ours), Some(theirs)) => ours.cause == theirs.cause,
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
+        }
+    }
+
+    fn take_in(&mut self, other: PastTrouble<'a>) {
+        self.jobs.extend(other.jobs);
+        self.faults.extend(other.faults);
+        self.faults.sort_by_key(|fault| fault.from);
+        self.missed.extend(other.missed);
+        self.missed.sort_unstable();
+        self.ending = self.ending.max(other.ending);
+        self.was_open |= other.was_open;
+    }
+}
+
+/// One job's runs, in the period and since.
+struct JobHistory<'v, 'a> {
+    view: &'v View<'a>,
+    aside: Option<Aside<'v>>,
+    job: JobId,
+}
+
+impl<'a> JobHistory<'_, 'a> {
+    /// `None` if its problems leave the reader nothing to know.
+    fn trouble(&self, problems: &[ProblemView<'a>]) -> Option<PastTrouble<'a>> {
+        let of_kind = |kind| problems.iter().filter(move |problem| problem.kind() == kind);
+        let mut told: Vec<&ProblemView> = of_kind(ProblemKind::BadRuns).collect();
+        // Beside lost runs, one that was only degraded hardly matters.
+        if told.is_empty() {
+            told.extend(of_kind(ProblemKind::Warning).filter(|warning| is_a_proven_flaw_of_a_run(warning)));
+        }
+        let mut faults: Vec<&Finding> = told.iter().flat_map(|problem| faults_of(problem)).collect();
+        faults.sort_by_key(|fault| (fault.from, fault.run));
+        faults.dedup_by_key(|fault| fault.run);
+        if of_kind(ProblemKind::MissedSlots).any(|stretch| self.is_worth_a_line(stretch)) {
+            told.extend(of_kind(ProblemKind::MissedSlots));
+        }
+        let stretches = told.iter().filter(|problem| problem.kind() == ProblemKind::MissedSlots);
+        let mut missed: Vec<Time> = stretches.flat_map(|stretch| stretch.missed_slots()).collect();
+        missed.sort_unstable();
+
+        // The ending is that of its bad runs, if it had any.
+        let latest =
+            told.iter().max_by_key(|problem| (problem.kind() != ProblemKind::MissedSlots, problem.finding().from))?;
+        let was_open = told.iter().any(|problem| problem.is_open());
+        let past = PastTrouble { jobs: vec![self.job], faults, missed, ending: self.ending(latest), was_open };
+        let job = self.view.job(self.job);
+        // Nobody waits to hear that a job recovered which has been deleted since, and left no name.
+        let is_forgotten = past.is_before(self.view) && job.is_nameless() && job.is_retired();
+        (!is_forgotten && !self.is_for_another_diary(&past)).then_some(past)
+    }
+
+    /// Nothing of it happened in the period, nor was it mended for good then or by the next morning.
+    fn is_for_another_diary(&self, past: &PastTrouble) -> bool {
+        past.is_before(self.view)
+            && match past.ending {
+                Ending::Fine(at) | Ending::Unverified(at) => at > self.view.window.to.plus(DAY),
+                Ending::InDoubt(_) | Ending::Relapsed { .. } => true,
+                Ending::Stopped | Ending::NoGoodRun => false,
+            }
+    }
+
+    fn is_worth_a_line(&self, stretch: &ProblemView) -> bool {
+        let slots = stretch.missed_slots();
+        let Some(first) = slots.first().copied() else { return false };
+        let is_a_blip = self.next_good_run(stretch).is_some_and(|good| good.run.at.since(first) <= LONGEST_BLIP);
+        // The last diary told of it, and the job has merely run since.
+        let is_old = slots.iter().all(|slot| *slot < self.view.window.from && slot.since(first) < DAY);
+        !is_a_blip && !is_old && !self.is_missed_every_day(first)
+    }
+
+    /// As when a machine is off at night.
+    fn is_missed_every_day(&self, slot: Time) -> bool {
+        let was_missed = |then: Time| self.view.audit.timetable.missed(self.job).any(|at| at.since(then).abs() < HOUR);
+        let has_run_between = self.view.audit.runs_of(self.job).any(|judged| {
+            let age = slot.since(judged.run.at);
+            0.0 < age && age < DAY
+        });
+        has_run_between && was_missed(slot.minus(DAY)) && was_missed(slot.minus(2.0 * DAY))
+    }
+
+    fn next_good_run(&self, problem: &ProblemView<'a>) -> Option<Judged<'_>> {
+        problem.recovery().or_else(|| self.aside?.first_good_run(self.job))
+    }
+
+    fn ending(&self, latest: &ProblemView<'a>) -> Ending {
+        match self.next_good_run(latest) {
+            Some(good) => self.ending_from(good.run.at),
+            None if self.view.job(self.job).was_retired_by(self.view.audit.now) => Ending::Stopped,
+            None if self.aside.is_some_and(|aside| aside.was_stopped(self.job)) => Ending::Stopped,
+            None => Ending::NoGoodRun,
+        }
+    }
+
+    /// How the job fared from its first good run on, until the day after the period.
+    fn ending_from(&self, first_good: Time) -> Ending {
+        let until = first_good.max(self.view.window.to.plus(DAY));
+        let all_runs = self.aside.and_then(|aside| aside.runs_of(self.job));
+        let mut runs = all_runs.unwrap_or_else(|| self.view.audit.runs_of(self.job).collect());
+        runs.retain(|judged| first_good <= judged.run.at && judged.run.at <= until);
+        let is_a_relapse = |judged: &&Judged| judged.verdict.is_bad() && judged.run.at >= self.view.window.to;
+        if let Some(bad) = runs.iter().find(is_a_relapse) {
+            let is_over = runs.last().is_some_and(|last| last.verdict.is_good());
+            return Ending::Relapsed { worked: first_good, failed: bad.run.at, is_over };
+        }
+        runs.retain(|judged| judged.verdict.is_healthy());
+        match runs.first() {
+            None => Ending::InDoubt(first_good),
+            Some(first) if runs.iter().all(is_unverified) => Ending::Unverified(first.run.at),
+            Some(first) => Ending::Fine(first.run.at),
+        }
+    }
+}
+
+fn is_unverified(judged: &Judged) -> bool {
+    judged.judgement.confidence == Confidence::Unverified
+}
+
+/// Once it is over, a delay or a mere doubt leaves the reader nothing to know.
+fn is_a_proven_flaw_of_a_run(warning: &ProblemView) -> bool {
+    let finding = warning.finding();
+    finding.run.is_some() && finding.confidence == Confidence::Certain
+}
+
+/// With those of the runs before it that went wrong in a row, whatever their cause.
+fn faults_of<'a>(problem: &ProblemView<'a>) -> Vec<&'a Finding> {
+    if problem.kind() == ProblemKind::Warning {
+        return problem.runs().iter().filter_map(|judged| judged.judgement.findings.first()).collect();
+    }
+    problem.streak().iter().filter_map(|judged| judged.judgement.decisive()).collect()
+}

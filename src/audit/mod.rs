@@ -27,7 +27,6 @@ mod period_views;
 mod problem;
 mod problem_view;
 mod quota_reset;
-mod replaced;
 mod review;
 mod standing;
 mod subject;
@@ -69,7 +68,6 @@ pub const LOOKBACK_RUNS: usize = 2 * BASELINE_RUNS;
 impl Audit {
     pub fn new(mut history: History, config: &Config, marks: Vec<Mark>, now: Time) -> Audit {
         history.hide_after(now);
-        replaced::mark(&mut history);
         if !config.price.is_empty() {
             history.jobs.iter_mut().flat_map(|job| &mut job.runs).for_each(|run| fill_in_cost(run, &config.price));
         }

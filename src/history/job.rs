@@ -84,8 +84,6 @@ pub struct Job {
     pub has_later_runs: bool,
     /// When the last of those began.
     pub last_hidden_run: Option<Time>,
-    /// It will not run again, and another job has done its task since.
-    pub is_replaced: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema, strum::Display)]
@@ -196,7 +194,6 @@ impl Job {
             has_earlier_runs: false,
             last_archived_message: None,
             has_later_runs: false,
-            is_replaced: false,
             last_hidden_run: None,
         }
     }
@@ -282,13 +279,12 @@ impl Job {
         self.was_stopped_by_its_owner(now) || (self.has_ended_by(now) && is_old_news)
     }
 
-    /// Whoever paused, deleted or replaced a job has dealt with it.
+    /// Whoever paused or deleted a job has dealt with it.
     pub fn was_stopped_by_its_owner(&self, now: Time) -> bool {
         match self.state {
             JobState::Paused | JobState::Removed => self.was_retired_by(now),
             // A one-shot deletes itself, and may have failed unseen.
-            JobState::Gone => self.was_retired_by(now) && (self.runs.len() > 1 || self.is_replaced),
-            JobState::Completed => self.is_replaced,
+            JobState::Gone => self.was_retired_by(now) && self.runs.len() > 1,
             _ => false,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::doc::Line;
 use crate::audit::View;
-use crate::checks::{Effect, Finding};
+use crate::checks::{Effect, Finding, RECURRING};
 use crate::say::Words;
 
 impl View<'_> {
@@ -14,13 +14,14 @@ impl View<'_> {
     /// `text` is the finding's message, as far as it is shown.
     pub fn with_quotation(&self, finding: &Finding, text: &str) -> Line {
         let line = Line::default();
-        let Some(run) = finding.run else {
+        if finding.run.is_none() && *finding.check != RECURRING {
             return if text.contains('“') { line.quoting(text) } else { line.prose(text) };
-        };
-        if finding.effect == Effect::Recorded && self.audit.run(run).run.error().is_some() {
+        }
+        let has_an_error = finding.run.is_some_and(|run| self.audit.run(run).run.error().is_some());
+        if finding.effect == Effect::Recorded && has_an_error {
             return line.quote(text);
         }
-        // Any other message on a run is a few words of ours, a colon, and the quotation.
+        // Any other message is a few words of ours, a colon, and the quotation.
         let colon = Words::COLON.of(self.voice());
         match text.split_once(colon) {
             Some((ours, quotation)) => line.prose(ours).text(colon).quote(quotation),

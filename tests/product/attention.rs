@@ -297,19 +297,6 @@ fn a_one_shot_needs_nobody_after_three_days_and_is_still_shown() {
 }
 
 #[test]
-fn a_one_shot_needs_nobody_once_a_recurring_job_has_done_its_task() {
-    let entries_beside = |name: &str| {
-        let mut home = Home::new(Era::V0_21);
-        let once = home.add(Job::script("Tide survey, extra").once("2026-10-01 07:00"));
-        let daily = home.add(Job::script(name).cron("0 9 * * *"));
-        home.run(&once, Run::failed(NO_KEY));
-        home.run(&daily, good(1));
-        entries(&Bench::of(&home)).len()
-    };
-    assert_eq!([entries_beside("Tide survey"), entries_beside("Wind survey")], [0, 1]);
-}
-
-#[test]
 fn a_one_shots_task_is_quoted_without_its_secret() {
     let mut home = Home::new(Era::V0_21);
     let task = "Book berth 4 with password=hunter2hunter2 today.";
@@ -347,4 +334,14 @@ fn a_job_whose_first_runs_are_absent_is_not_said_never_to_have_worked() {
     };
     assert!(page_of_one_made("2026-09-20 08:00").contains("No record here shows how it ran before."));
     assert!(page_of_one_made("2026-10-05 08:00").contains("No earlier good run is on record."));
+}
+
+#[test]
+fn the_latest_error_of_a_job_that_keeps_failing_stands_in_a_code_span() {
+    let mut home = Home::new(Era::V0_21).keep_everything();
+    let job = home.add(Job::script("Gauge").cron("0 2,14 * * *"));
+    let run_of = |hour: u32| if hour == 2 { Run::failed("no *gauge*") } else { Run::silent() };
+    home.run_until(&job, "2026-10-05 20:00", |slot| run_of(slot.hour()));
+    let page = Bench::of(&home).text(&["audit", "--format", "markdown"]);
+    assert!(page.contains("The latest: `no *gauge*`"), "{page}");
 }

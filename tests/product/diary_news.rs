@@ -31,14 +31,15 @@ fn full(day: u32) -> Run {
 }
 
 #[test]
-fn a_monitors_alarm_leads_and_a_standing_remark_is_dropped() {
+fn a_monitors_alarm_leads_and_a_standing_remark_is_only_named() {
     let home = disk_watch(|day| if day == 5 { full(day) } else { calm(day) });
     let text = diary(&home, "");
     assert!(text.starts_with("**Mon Oct 5 · 1 monitor raised an alarm**") && text.contains("95% full"), "{text}");
     assert_eq!(column(&list(&Bench::of(&home).json(&["diary", "--date", DAY])["alarms"]), "job_name"), ["Disk watch"]);
     let again = diary(&disk_watch(|day| if day >= 4 { full(day) } else { calm(day) }), "");
     assert!(again.contains("it warned of this before") && again.contains("95% full"), "{again}");
-    assert!(!diary(&disk_watch(|_| full(1)), "").contains("Alarms"));
+    let same = diary(&disk_watch(|_| full(1)), "");
+    assert!(same.contains("no new trouble") && same.contains("The same warning as before: Disk watch."), "{same}");
     assert!(diary(&disk_watch(calm), "").starts_with("**Mon Oct 5 · all went well**"));
 }
 

@@ -38,13 +38,13 @@ pub fn main_line(error: &str) -> &str {
 pub fn unwrapped(line: &str) -> String {
     static WRAPPER: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
-            r"(?x) (?-u:\b) (?: (?:Runtime|Failover|FallbackSummary|Axios)?Error:\x20
-                              | TimeoutError:\x20Cron\x20job\x20'.*?'\x20 | live\x20adapter\x20send\x20failed:\x20 )",
+            r"(?x) ( ^ | :\x20 | ： ) (?: (?:Runtime|Failover|FallbackSummary|Axios)?Error:\x20
+                | TimeoutError:\x20Cron\x20job\x20'.*?'\x20 | live\x20adapter\x20send\x20failed:\x20 )+",
         )
     });
     static BODY: LazyLock<Regex> =
         LazyLock::new(|| built_in(r#"(?: -|:) \{[^\n]*?['"]message['"]: ?(?:'([^'\n]{8,})'|"([^"\n]{8,})")[^\n]*"#));
-    BODY.replace(&WRAPPER.replace_all(line, ""), ": $1$2").into_owned()
+    BODY.replace(&WRAPPER.replace_all(line, "$1"), ": $1$2").into_owned()
 }
 
 /// From an error's first line. A negative one is the signal that killed the program.
@@ -131,7 +131,9 @@ mod tests {
             ),
             ("TimeoutError: Cron job 'Tides' idle for 700s", "idle for 700s"),
             ("Error: FailoverError: no model", "no model"),
+            ("The send failed: AxiosError: status 400", "The send failed: status 400"),
             ("TypeError: no tide", "TypeError: no tide"),
+            ("SQL Error: 1045", "SQL Error: 1045"),
             ("HTTP 403: {\"detail\": \"shut\"}", "HTTP 403: {\"detail\": \"shut\"}"),
         ] {
             assert_eq!(unwrapped(line), short);

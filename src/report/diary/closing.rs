@@ -24,6 +24,7 @@ pub fn sentences(diary: &Diary, agenda: &Agenda) -> Vec<Line> {
         let names = page.all_names(&agenda.acknowledged);
         sentences.push(tell!(page.voice, en: "Acknowledged: {names}.", zh: "已确认：{names}。").into());
     }
+    sentences.extend(standing_warnings(diary).map(Line::from));
     sentences.extend(doubts(diary, &untold));
     sentences.extend(missed_runs(diary, agenda).map(Line::from));
     sentences.extend(counts(diary, &untold).map(Line::from));
@@ -44,6 +45,16 @@ fn told_jobs(agenda: &Agenda) -> Vec<JobId> {
     let of_jobs = agenda.open.iter().filter(|entry| !entry.main.kind().is_of_the_scheduler());
     let past = agenda.past.iter().flat_map(|past| &past.jobs).chain(&agenda.acknowledged);
     ascending(of_jobs.flat_map(AttentionEntry::jobs).chain(past.copied()))
+}
+
+fn standing_warnings(diary: &Diary) -> Option<String> {
+    let standing = diary.reports.alarms.iter().filter(|alarm| alarm.is_standing);
+    let jobs = ascending(standing.map(|alarm| alarm.quotation.run.key.job));
+    if jobs.is_empty() {
+        return None;
+    }
+    let names = diary.notation().some_names(&jobs);
+    Some(tell!(diary.view.voice(), en: "The same warning as before: {names}.", zh: "告警与此前相同：{names}。"))
 }
 
 /// The tally counts their degraded runs.

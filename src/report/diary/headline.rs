@@ -36,11 +36,12 @@ fn state(diary: &Diary, agenda: &Agenda, has_fresh_trouble: bool) -> String {
     if has_fresh_trouble {
         return tell!(voice, en: "new trouble since midnight", zh: "零点后出现了新问题");
     }
-    if !diary.reports.alarms.is_empty() {
-        return monitors_raised_alarms(voice, diary.reports.alarms.len());
+    if let alarms @ 1.. = diary.reports.quoted_alarms().count() {
+        return monitors_raised_alarms(voice, alarms);
     }
     match diary.state() {
         State::NoEvidence => tell!(voice, en: "no run on record", zh: "没有运行记录"),
+        State::Healthy if !diary.reports.alarms.is_empty() => tell!(voice, en: "no new trouble", zh: "没有新问题"),
         State::Healthy => tell!(voice, en: "all went well", zh: "一切正常"),
         _ if diary.is_unverified() => {
             tell!(voice, en: "too little on record to be sure", zh: "记录不足，无法确认是否正常")

@@ -129,7 +129,7 @@ fn fresh_lines(diary: &Diary, agenda: &Agenda) -> Vec<Line> {
 
 fn alarm_lines(diary: &Diary) -> Vec<Line> {
     let page = diary.notation();
-    let alarms = diary.reports.alarms.iter();
+    let alarms = diary.reports.quoted_alarms();
     let lines =
         alarms.map(|alarm| JobLine { jobs: vec![alarm.quotation.run.key.job], line: report_lines::alarm(page, alarm) });
     folded(page, lines.collect(), ALARMS)

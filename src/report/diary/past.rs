@@ -1,8 +1,8 @@
 //! The jobs' trouble that is over. Each job is told of once, and jobs with the same story share a line.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
-use std::mem::discriminant;
+use std::collections::{BTreeMap, HashMap};
+use std::mem::{Discriminant, discriminant};
 
 use super::aside::Aside;
 use crate::audit::{AttentionEntry, Judged, ProblemKind, ProblemView, View, commonest_fault};
@@ -44,6 +44,13 @@ pub enum Ending {
     NoGoodRun,
 }
 
+/// What jobs that share a line have in common.
+#[derive(PartialEq, Eq, Hash)]
+enum Story<'a> {
+    Forgotten,
+    Of { cause: Option<&'a str>, ending: Discriminant<Ending>, is_before: bool },
+}
+
 pub fn find<'a>(
     view: &View<'a>,
     aside: Option<Aside>,
@@ -61,14 +68,20 @@ pub fn find<'a>(
         by_job.remove(&job);
     }
     let mut all: Vec<PastTrouble> = Vec::new();
+    let mut place_of: HashMap<Story, usize> = HashMap::new();
     for (job, problems) in by_job {
         let Some(past) = JobHistory { view, aside, job }.trouble(&problems) else { continue };
-        match all.iter_mut().find(|known| known.has_the_story_of(&past, view)) {
+        let place = past.story(view).map_or(all.len(), |story| *place_of.entry(story).or_insert(all.len()));
+        match all.get_mut(place) {
             Some(known) => known.take_in(past),
             None => all.push(past),
         }
     }
-    all.sort_by_key(|past| (past.ending == Ending::Stopped, past.is_before(view), Reverse(past.faults.len())));
+    for past in &mut all {
+        past.faults.sort_by_key(|fault| fault.from);
+        past.missed.sort_unstable();
+    }
+    all.sort_by_cached_key(|past| (past.ending == Ending::Stopped, past.is_before(view), Reverse(past.faults.len())));
     all
 }
 
@@ -104,33 +117,23 @@ impl<'a> PastTrouble<'a> {
         self.faults.iter().map(|fault| fault.from).chain(self.missed.iter().copied())
     }
 
-    fn has_the_story_of(&self, other: &PastTrouble, view: &View) -> bool {
-        // Recoveries share a line anyway, each with its own time.
-        if self.is_only_a_recovery(view) {
-            return false;
+    /// `None` if it shares a line with no other.
+    fn story(&self, view: &View) -> Option<Story<'a>> {
+        // Each of these has times of its own, which would not fit in one sentence.
+        if self.is_only_a_recovery(view) || matches!(self.ending, Ending::Relapsed { .. }) {
+            return None;
         }
-        if self.is_of_forgotten_jobs(view) && other.is_of_forgotten_jobs(view) {
-            return true;
+        if self.is_of_forgotten_jobs(view) {
+            return Some(Story::Forgotten);
         }
-        // Their times would not fit in one sentence.
-        if matches!(self.ending, Ending::Relapsed { .. }) {
-            return false;
-        }
-        if discriminant(&self.ending) != discriminant(&other.ending) || self.is_before(view) != other.is_before(view) {
-            return false;
-        }
-        match (self.commonest_fault(), other.commonest_fault()) {
-            (Some(ours), Some(theirs)) => ours.cause == theirs.cause,
-            (ours, theirs) => ours.is_none() && theirs.is_none(),
-        }
+        let cause = self.commonest_fault().map(|fault| fault.cause.id.as_str());
+        Some(Story::Of { cause, ending: discriminant(&self.ending), is_before: self.is_before(view) })
     }
 
     fn take_in(&mut self, other: PastTrouble<'a>) {
         self.jobs.extend(other.jobs);
         self.faults.extend(other.faults);
-        self.faults.sort_by_key(|fault| fault.from);
         self.missed.extend(other.missed);
-        self.missed.sort_unstable();
         self.ending = self.ending.max(other.ending);
         self.was_open |= other.was_open;
     }

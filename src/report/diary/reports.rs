@@ -51,6 +51,8 @@ pub struct Alarm<'a> {
     pub times: usize,
     /// Its last report before the period raised the same alarm.
     pub is_repeated: bool,
+    /// It is a remark inside the report, word for word as before. The page only names its job.
+    pub is_standing: bool,
     /// A later healthy run of the period raised none.
     pub has_passed: bool,
 }
@@ -72,6 +74,11 @@ impl<'a> Reports<'a> {
         // What went to nobody's chat matters least.
         reports.news.sort_by_key(|news| (!news.run.job.owes_messages, news.run.run.at));
         reports
+    }
+
+    /// Those that get a line.
+    pub fn quoted_alarms(&self) -> impl Iterator<Item = &Alarm<'a>> {
+        self.alarms.iter().filter(|alarm| !alarm.is_standing)
     }
 
     /// Returns whether the job got one.
@@ -171,11 +178,8 @@ fn latest_alarm<'a>(view: &View<'a>, work: &Work<'a>) -> Option<Alarm<'a>> {
         .and_then(|first| view.audit.runs_of(work.job).take(first.key.run).rfind(|judged| judged.verdict.is_good()));
     let alarm_before = last_before.and_then(|run| alarm_of(view, run, role));
     let is_repeated = alarm_before.as_ref().is_some_and(|before| excerpt::are_alike(&before.text, &quotation.text));
-    // A remark that stands in every report, figures and all, is part of its form.
-    if !line.is_prominent && alarm_before.is_some_and(|before| before.text == quotation.text) {
-        return None;
-    }
-    Some(Alarm { quotation, times, is_repeated, has_passed })
+    let is_standing = !line.is_prominent && alarm_before.is_some_and(|before| before.text == quotation.text);
+    Some(Alarm { quotation, times, is_repeated, is_standing, has_passed })
 }
 
 /// A warning in a degraded run is about the run itself, and the diary tells of that elsewhere.

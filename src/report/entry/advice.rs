@@ -118,8 +118,8 @@ impl View<'_> {
             return None;
         }
         let opening = self.voice().pick(
-            "They began to time out together and use one model, so try that first: ",
-            "它们同时开始超时，且使用同一个模型，请先检查它：",
+            "They began to time out together, so first see whether the model that they share still answers: ",
+            "它们同时开始超时，请先检查共用的模型是否还能响应：",
         );
         Some(Line::from(opening).quote(excerpt(model, MODEL_CHARS)).text(self.voice().pick(".", "。")))
     }

@@ -44,6 +44,10 @@ pub fn alarm(report: &str, job: &Job, is_a_monitor: bool, phrases: &Phrases) -> 
         if !may_outrank || (place > 0 && !is_marked(line, phrases)) || !raises_an_alarm(line, job, phrases) {
             continue;
         }
+        let is_weighty = is_grave(line) || (place == 0 && watches_systems);
+        if !is_weighty && is_an_aside(line, phrases) {
+            continue;
+        }
         let Some(text) = with_its_subject(lines, place, job, phrases) else { continue };
         if place == 0 {
             return Some(AlarmLine { text, is_prominent: true });
@@ -200,7 +204,7 @@ fn raises_an_alarm(line: &ReportLine, job: &Job, phrases: &Phrases) -> bool {
         && !names_trouble(line, phrases)
         && (is_a_caption(line) || !phrases.is_a_watcher(job));
     let is_over = line.text.contains('✅') || phrases.holds(PhraseKind::Recovery, head(&line.text, 2 * OPENING));
-    !is_denied && !is_its_title && !is_a_price && !is_a_mere_dot && !is_over && !is_an_aside(line, phrases)
+    !is_denied && !is_its_title && !is_a_price && !is_a_mere_dot && !is_over
 }
 
 /// As in `Warnings: 0` or `0 critical`, or in the row `Warnings, 0` of a table.

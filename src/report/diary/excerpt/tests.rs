@@ -151,5 +151,7 @@ fn a_watcher_of_systems_warns_by_what_is_down() {
     let state = "Overall status: degraded\n- Logs: no errors in 24 hours, of 3 gauges\n- North gauge: 4 reads failed since noon";
     assert_eq!(alarm_in(state).unwrap(), "Overall status: degraded · North gauge: 4 reads failed since noon");
     assert_eq!(alarm_in("Overall status: healthy\n- Logs: no errors in 24 hours"), None);
+    assert!(alarm_in("⚠️ Note: the gauge's disk is 98% full").is_some());
+    assert!(alarm_in("🚨 CRITICAL: the copy completed, but the mirror is 9 hours behind").is_some());
     assert!(alarm_in("- Radio: ✅ running\n- Radar: ❌ not running since 04:00").is_some());
 }

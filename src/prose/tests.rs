@@ -542,3 +542,14 @@ fn another_jobs_script_is_news_to_its_watcher() {
     assert!(conclude("Report on the last run of the cron job Copy.") < Partial);
     assert!(conclude("Run the script and tell me the tide.") >= Partial);
 }
+
+#[test]
+fn the_score_alone_calls_no_long_report_lost() {
+    let asked = agent("Harbour notes");
+    let highest = |text: &str| {
+        let answer = asked.answer(text);
+        *score::allowed_conclusions(&by_rules(&answer), &answer, &PHRASES).end()
+    };
+    assert_eq!(highest(&"- Pier 4: high water is 4.1 m, and rising under a west wind\n".repeat(24)), Partial);
+    assert_eq!(highest(REPORT), Lost);
+}

@@ -225,3 +225,24 @@ fn a_bare_400_from_a_chat_that_has_worked_is_about_the_message() {
     let not_owed = json!({"delivered": false, "deliveryStatus": "not-requested"});
     assert_advises(&bench_after(not_owed), "delivery", &["check the job's chat id"]);
 }
+
+#[test]
+fn a_job_that_also_hangs_on_time_is_not_put_down_to_sleep() {
+    let advice_after = |earlier_idle: &str| {
+        let idle = |seconds: &str| Run::failed(format!("{}executing tool: terminal", IDLE.replace("640", seconds)));
+        let mut home = Home::new(Era::V0_21);
+        let job = home.add(Job::agent("Parcels"));
+        home.run(&job, idle(earlier_idle));
+        home.run(&job, idle("1500"));
+        advice(&Bench::of(&home)).1.unwrap_or_default()
+    };
+    assert!(advice_after("1100").contains("slept") && advice_after("603").contains("hung"));
+}
+
+#[test]
+fn a_daily_run_that_an_outage_took_can_be_made_up_for() {
+    let home = hermes(Job::agent("Parcels"), 20, Run::failed("RuntimeError: HTTP 503: try later"));
+    assert_advises(&Bench::of(&home), "network", &["start it now (`hermes cron run a1b2c3d4e5f6`)"]);
+    let hourly = hermes(Job::agent("Parcels").cron("0 * * * *"), 20, Run::failed("RuntimeError: HTTP 503: try later"));
+    assert!(!advice(&Bench::of(&hourly)).1.unwrap_or_default().contains("start it now"));
+}

@@ -345,3 +345,17 @@ fn the_latest_error_of_a_job_that_keeps_failing_stands_in_a_code_span() {
     let page = Bench::of(&home).text(&["audit", "--format", "markdown"]);
     assert!(page.contains("The latest: `no *gauge*`"), "{page}");
 }
+
+#[test]
+fn an_agent_that_tells_of_its_own_work_got_round_its_script() {
+    let verdict_on = |opening: &str| {
+        let mut home = Home::new(Era::V0_21).without(Store::Sessions);
+        let job = home.add(Job::agent("Tides").script_file("tides.py"));
+        let answer =
+            format!("{opening}\n{}", "- Pier 4: high water is 4.1 m, and rising under a west wind\n".repeat(12));
+        home.run(&job, Run::answered(answer).script_error("Script not found: /srv/tides.py"));
+        column(&Bench::of(&home).runs(), "verdict")
+    };
+    assert_eq!(verdict_on("I fetched the gauges myself, and the table is written."), ["degraded"]);
+    assert_eq!(verdict_on("Tide table"), ["silent_success"]);
+}

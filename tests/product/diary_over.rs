@@ -1,8 +1,10 @@
 //! What the diary says of trouble that is over, and of how it ended.
 
 use chrono::{Datelike, Timelike};
+use serde_json::json;
 
-use crate::builder::{Era, Home, Job, Run};
+use crate::builder::openclaw::{Generation, StateFolder, Turn, at, cron, job};
+use crate::builder::{Era, Home, Job, Run, hours};
 use crate::harness::Bench;
 
 const BUSY: &str = "RuntimeError: HTTP 503: the gauge is busy";
@@ -99,4 +101,61 @@ fn a_miss_that_gets_no_line_is_named_at_the_end() {
     home.run_until(&gauge, "2026-10-01 12:30", |_| Run::silent());
     let page = diary(&home, "today");
     assert!(page.contains("1 never came") && page.contains("Never came: Gauge, at "), "{page}");
+}
+
+#[test]
+fn an_older_days_diary_gives_no_advice_that_is_out_of_date() {
+    let page_if_it_ends_with = |last: &'static str| {
+        let home = thrice_daily(move |day, _| match day {
+            ..3 => Run::silent(),
+            3..5 => Run::failed("Script not found: /srv/tides.py"),
+            _ => Run::failed(last),
+        });
+        diary(&home, "2026-10-03")
+    };
+    let changed = page_if_it_ends_with(BUSY);
+    assert!(changed.contains("is another: `HTTP 503") && !changed.contains("Put the script"), "{changed}");
+    assert!(page_if_it_ends_with("Script not found: /srv/tides.py").contains("Put the script"));
+}
+
+#[test]
+fn only_a_recent_diary_says_that_nothing_needs_you_now() {
+    assert_tells(&failing_at(&[(5, 2)]), "nothing needs you now");
+    assert!(diary(&failing_at(&[(3, 2)]), "2026-10-03").contains("nothing of this day is open"));
+}
+
+/// An OpenClaw job that has two runs on October 1, and is in the list of jobs or not.
+fn openclaw_diary(is_listed: bool, turns: [Turn; 2]) -> String {
+    let mut folder = StateFolder::default();
+    folder.jobs.push(job(if is_listed { "tides" } else { "winds" }, cron("0 9,21 * * *", "UTC"), json!({})));
+    folder.runs("tides", at("2026-10-01T09:00:00Z"), hours(12), turns);
+    let mut bench = Bench::at("", "2026-10-02T07:00:00Z");
+    bench.source = bench.user.path().join(".openclaw");
+    folder.write_to(&bench.source, Generation::ALL[0]).unwrap();
+    bench.text(&["diary"])
+}
+
+#[test]
+fn a_deleted_job_with_no_name_is_only_counted() {
+    let turns = || [Turn::failed(BUSY), Turn::answered("High water is 4 m.")];
+    let deleted = openclaw_diary(false, turns());
+    assert!(
+        deleted.contains("1 run went wrong in jobs that are now deleted.") && !deleted.contains("503"),
+        "{deleted}"
+    );
+    assert!(openclaw_diary(true, turns()).contains("503"));
+}
+
+#[test]
+fn lost_messages_are_over_only_when_one_is_sent() {
+    let page_after = |delivered: bool| {
+        let lost = Turn::failed("cron announce delivery failed").with(json!({"summary": "High water is 3 m."}));
+        let status = if delivered { "delivered" } else { "not-delivered" };
+        let next = Turn::answered("NO_REPLY").with(json!({"delivered": delivered, "deliveryStatus": status}));
+        let next = if delivered { next.with(json!({"summary": "High water is 4 m."})) } else { next };
+        openclaw_diary(true, [lost, next])
+    };
+    let unsent = page_after(false);
+    assert!(unsent.contains("no message is on record as sent"), "{unsent}");
+    assert!(page_after(true).contains("Fine again at 21:00."));
 }

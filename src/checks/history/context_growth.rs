@@ -14,8 +14,8 @@ declare!(Check {
     },
     gives: &[Gives::Warning],
     next_step: Words {
-        en: "Stop feeding the job all its earlier output: summarise or trim what it reads.",
-        zh: "不要把全部历史输出都喂给任务：对它读取的内容做摘要或裁剪。",
+        en: "If its runs share a session, give each a new one. If it reads its earlier output, summarise or trim that.",
+        zh: "若各次运行共用一个会话，请改为每次新建；若它会读取自己的历史输出，请做摘要或裁剪。",
     },
     needs: Need::Tokens,
     rule: Rule::History(find),

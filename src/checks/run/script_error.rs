@@ -47,8 +47,11 @@ fn before_the_agent(view: &RunView, error: &Quote) -> Option<Hit> {
             && !matches!(call.role, Role::SetUp | Role::Report)
             && matches!(call.role.broadly(), Role::Fetch | Role::Act)
     });
-    let found_another_way =
-        if view.run.transcript.is_some() { fetched && view.tool_failure().is_none() } else { prose.recovered };
+    let found_another_way = if view.run.transcript.is_some() {
+        fetched && view.tool_failure().is_none()
+    } else {
+        prose.recovered || tells_of_its_own_work(view)
+    };
     let gave_up = prose.is_lost();
     let effect = if (found_another_way || (exited_zero && goes_on(&error.text))) && !gave_up {
         Effect::Degraded
@@ -58,6 +61,17 @@ fn before_the_agent(view: &RunView, error: &Quote) -> Option<Hit> {
     let line = excerpt(main_line(&error.text), 200);
     let message = say!(en: "The pre-run script failed: {line}", zh: "前置脚本失败：{line}");
     Some(Hit::certain(effect, message, error.clone()).because(Fault::Error(error.text.clone(), Class::Script)))
+}
+
+/// A long answer that says what it wrote or ran did not rest on the script alone.
+fn tells_of_its_own_work(view: &RunView) -> bool {
+    const SHORTEST: usize = 600;
+    static WORK: LazyLock<Regex> = LazyLock::new(|| {
+        crate::text::built_in(
+            r"(?i)(?-u:\b)(?:written|verified|regenerated|I ran|I fetched)(?-u:\b)|已写入|已手动|已验证",
+        )
+    });
+    view.run.text().is_some_and(|text| text.len() >= SHORTEST && WORK.is_match(text))
 }
 
 fn under_exit_zero(view: &RunView) -> Option<Hit> {

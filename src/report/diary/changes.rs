@@ -74,12 +74,16 @@ fn of_the_runs(view: &View, job: &Job) -> Vec<JobChange> {
     changes
 }
 
-/// A job that falls back from one model to another all day has changed only from what it had before to its last.
+/// From what the job had before the period to its last model. One that goes back and forth is only falling back.
 fn model_change(view: &View, job: &Job, change: &SettingChange) -> Option<JobChange> {
     let model_before =
         |moment: Time| job.runs.iter().rev().filter(|run| run.at < moment).find_map(|run| run.wording.model.as_deref());
     let old = model_before(view.window.from).unwrap_or(&change.old);
-    if old == change.new || model_before(Time::MAX) != Some(&change.new) {
+    let in_the_period = job.runs.iter().filter(|run| view.window.contains(run.at));
+    let mut models: Vec<&str> = in_the_period.filter_map(|run| run.wording.model.as_deref()).collect();
+    models.dedup();
+    let alternates = models.iter().filter(|model| **model == change.new).count() > 1;
+    if alternates || old == change.new || model_before(Time::MAX) != Some(&change.new) {
         return None;
     }
     Some(JobChange::Model { old: old.to_owned(), new: change.new.clone() })

@@ -24,6 +24,7 @@ pub fn sentences(diary: &Diary, agenda: &Agenda) -> Vec<Line> {
         let names = page.all_names(&agenda.acknowledged);
         sentences.push(tell!(page.voice, en: "Acknowledged: {names}.", zh: "已确认：{names}。").into());
     }
+    sentences.extend(of_deleted_jobs(diary, agenda).map(Line::from));
     sentences.extend(standing_warnings(diary).map(Line::from));
     sentences.extend(doubts(diary, &untold));
     sentences.extend(missed_runs(diary, agenda).map(Line::from));
@@ -45,6 +46,19 @@ fn told_jobs(agenda: &Agenda) -> Vec<JobId> {
     let of_jobs = agenda.open.iter().filter(|entry| !entry.main.kind().is_of_the_scheduler());
     let past = agenda.past.iter().flat_map(|past| &past.jobs).chain(&agenda.acknowledged);
     ascending(of_jobs.flat_map(AttentionEntry::jobs).chain(past.copied()))
+}
+
+/// Their owner has dealt with them, and a bare id would tell nobody which they were.
+fn of_deleted_jobs(diary: &Diary, agenda: &Agenda) -> Option<String> {
+    let jobs = agenda.past.iter().filter(|past| past.is_forgotten).flat_map(|past| &past.jobs);
+    let bad = jobs.flat_map(|job| diary.view.runs_of(*job)).filter(|judged| judged.verdict.is_bad()).count();
+    if bad == 0 {
+        return None;
+    }
+    let voice = diary.view.voice();
+    Some(
+        tell!(voice, en: "{runs} went wrong in jobs that are now deleted.", zh: "现已删除的任务有 {runs}出错。", runs = Count::runs(bad)),
+    )
 }
 
 fn standing_warnings(diary: &Diary) -> Option<String> {

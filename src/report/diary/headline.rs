@@ -46,6 +46,10 @@ fn state(diary: &Diary, agenda: &Agenda, has_fresh_trouble: bool) -> String {
         _ if diary.is_unverified() => {
             tell!(voice, en: "too little on record to be sure", zh: "记录不足，无法确认是否正常")
         }
+        // Trouble may have begun since, which an older day's diary does not look for.
+        _ if !diary.notation().is_current() => {
+            tell!(voice, en: "nothing of this day is open", zh: "当天的问题均已了结")
+        }
         _ => tell!(voice, en: "nothing needs you now", zh: "目前无需处理"),
     }
 }

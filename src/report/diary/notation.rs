@@ -6,8 +6,8 @@ use chrono::{Datelike, NaiveDate};
 use regex::Regex;
 
 use crate::audit::View;
-use crate::checks::Finding;
 use crate::checks::errors::unwrapped;
+use crate::checks::{Effect, Finding};
 use crate::history::JobId;
 use crate::report::command::{self, shell_word};
 use crate::report::defuse::defused;
@@ -39,6 +39,11 @@ impl Notation<'_> {
             }
             _ => self,
         }
+    }
+
+    /// Whether the diary is of today or yesterday, and so is read for the state of things.
+    pub fn is_current(self) -> bool {
+        self.period.last.succ_opt().is_none_or(|next| next >= self.period.today)
     }
 
     pub fn all_names(self, jobs: &[JobId]) -> String {
@@ -132,7 +137,10 @@ impl Notation<'_> {
     /// What a finding saw, as a sentence of at most `chars` characters. Words from a record are marked as quoted.
     pub fn finding(self, finding: &Finding, chars: usize) -> Line {
         let text = finding.message.say(self.voice).replace("**", "");
-        let text = to_a_stop(&without_paths(&unwrapped(&text)), chars);
+        let text = without_paths(&unwrapped(&text));
+        // An error says first what matters. An agent may come to it last.
+        let is_an_error = matches!(finding.effect, Effect::Recorded | Effect::MessageLost);
+        let text = if is_an_error { to_a_stop(&text, chars) } else { excerpt(&text, chars) };
         let text = text.trim_end_matches(['.', '。', ':', '：', ',', '，']);
         self.view.with_quotation(finding, text).text(self.voice.pick(".", "。"))
     }

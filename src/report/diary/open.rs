@@ -1,7 +1,7 @@
 //! Tells what needs the reader: the job, since when, the error, what to do, and where to read more.
 
 use super::notation::Notation;
-use crate::audit::{AttentionEntry, NOISY_ALERT, ProblemKind, ProblemView, View};
+use crate::audit::{AttentionEntry, NOISY_ALERT, OtherFault, ProblemKind, ProblemView, View};
 use crate::checks::{Finding, RECURRING};
 use crate::history::{JobId, JobState};
 use crate::report::doc::{Line, Tone};
@@ -53,7 +53,7 @@ pub fn in_full(page: Notation, entry: &AttentionEntry, present: &View) -> Vec<Li
     sentences.extend(page.view.latest_outages(main, |at| page.clock(at)).map(Line::from));
     sentences.extend(page.second_fault(finding));
     sentences.extend(other_fault(page, main));
-    sentences.extend(page.view.advice_on(main));
+    sentences.extend(what_to_do(page, main, finding, present));
     sentences.extend(how_often(page, entry).map(Line::from));
     sentences.extend(about_its_jobs(page, entry));
     let others = others_worth_telling(entry).into_iter().filter(|other| *other.finding().check != RECURRING);
@@ -66,11 +66,33 @@ pub fn in_full(page: Notation, entry: &AttentionEntry, present: &View) -> Vec<Li
     lines
 }
 
+/// The advice of an older day may be out of date, so there the job's latest fault decides.
+fn what_to_do(page: Notation, problem: &ProblemView, quoted: &Finding, present: &View) -> Vec<Line> {
+    let latest = latest_fault(page, quoted, present).filter(|latest| !page.is_current() && latest.from > quoted.from);
+    let Some(latest) = latest else { return page.view.advice_on(problem) };
+    if !latest.needs_the_same_cure(quoted) {
+        let at = page.at(latest.from);
+        let opening =
+            tell!(page.voice, en: "Its latest fault, {at}, is another: ", zh: "它最近一次（{at}）是另一个故障：");
+        return vec![Line::from(opening).and(Notation { view: present, ..page }.finding(latest, BRIEF))];
+    }
+    // Such advice rests on several jobs or on many runs, and the latest run's own would say less.
+    if problem.jobs().len() > 1 || problem.kind() != ProblemKind::BadRuns {
+        return page.view.advice_on(problem);
+    }
+    present.advice(latest).iter().map(|advice| Line::default().prose(advice)).collect()
+}
+
+fn latest_fault<'a>(page: Notation, finding: &Finding, present: &View<'a>) -> Option<&'a Finding> {
+    let job = present.same_job(page.view.job(finding.run?.job))?;
+    present.audit.runs_of(job).rfind(|judged| judged.verdict.is_bad())?.judgement.decisive()
+}
+
 /// The heading counts the runs that had other faults too. One that is past is not quoted.
 fn other_fault(page: Notation, problem: &ProblemView) -> Option<Line> {
     let other = problem.other_fault()?;
     let start = problem.start_of_the_latest_fault();
-    if other.latest.from < page.view.window.from.minus(RECENTLY) && !other.prevails {
+    if !is_recent(page, &other) {
         if start == problem.since() {
             return None;
         }
@@ -80,6 +102,10 @@ fn other_fault(page: Notation, problem: &ProblemView) -> Option<Line> {
     }
     let opening = page.view.before_another_fault(problem, &other, |at| page.at(at));
     Some(Line::from(opening).and(page.finding(other.latest, BRIEF)))
+}
+
+fn is_recent(page: Notation, other: &OtherFault) -> bool {
+    other.prevails || other.latest.from >= page.view.window.from.minus(RECENTLY)
 }
 
 pub fn in_a_line(page: Notation, entry: &AttentionEntry, present: &View) -> Line {
@@ -96,7 +122,10 @@ pub fn in_a_line(page: Notation, entry: &AttentionEntry, present: &View) -> Line
         let link = if has_several_faults { Words { en: ", lately: ", zh: "，最近一次：" } } else { Words::COLON };
         line = line.text(link.of(page.voice)).and(page.finding(quoted_finding(page, main), BRIEF));
     }
-    let line = page.sentences(std::iter::once(line).chain(about_its_jobs(page, entry)));
+    let is_mixed =
+        main.other_fault().is_some_and(|other| 3 * other.runs >= main.runs().len() && is_recent(page, &other));
+    let other = other_fault(page, main).filter(|_| is_mixed);
+    let line = page.sentences(std::iter::once(line).chain(other).chain(about_its_jobs(page, entry)));
     line.text(" ").then(Tone::Literal, why(page, main, present))
 }
 

@@ -34,13 +34,6 @@ pub fn line(page: Notation, past: &PastTrouble, present: &View) -> Line {
     }
 }
 
-fn who(page: Notation, past: &PastTrouble) -> String {
-    if past.jobs.len() > 1 && past.is_of_forgotten_jobs(page.view) {
-        return page.view.say(Count::of(past.jobs.len(), "deleted job", "个已删除的任务"));
-    }
-    page.all_names(&past.jobs)
-}
-
 /// One line for the jobs whose trouble the last diary told, and that only recovered in this period.
 pub fn recoveries(page: Notation, all: &[PastTrouble]) -> Option<Line> {
     let voice = page.voice;
@@ -76,7 +69,7 @@ fn bad_runs(page: Notation, past: &PastTrouble, fault: &Finding) -> Line {
     let first = past.faults.first().map_or(fault.from, |first| first.from);
     let last = past.faults.last().map_or(fault.from, |last| last.from);
     let when = page.stretch(first, last);
-    let who = who(page, past);
+    let who = page.all_names(&past.jobs);
     let verdict = page.view.shared_verdict(&runs);
     let count = Count::runs(runs.len());
     let what = if runs.len() <= past.jobs.len() {
@@ -119,7 +112,7 @@ fn also_missed(page: Notation, past: &PastTrouble) -> Option<String> {
 }
 
 fn missed_slots(page: Notation, past: &PastTrouble) -> String {
-    let who = who(page, past);
+    let who = page.all_names(&past.jobs);
     let first = past.missed.first().copied().unwrap_or(page.view.window.from);
     let when = page.stretch(first, past.missed.last().copied().unwrap_or(first));
     match past.missed.len() {
@@ -145,6 +138,12 @@ fn ending(page: Notation, past: &PastTrouble) -> Option<String> {
             zh: "{at} 的运行未报错，但没有可核对的回答。",
             at = page.at_after(at, began),
         ),
+        Ending::Unsent(at) => tell!(
+            voice,
+            en: "A run {at} had no error, but no message is on record as sent.",
+            zh: "{at} 的运行未报错，但没有任何送达的记录。",
+            at = page.at_after(at, began),
+        ),
         Ending::InDoubt(at) => tell!(
             voice,
             en: "Not fully well since: a run {at} is in doubt.",
@@ -159,7 +158,6 @@ fn ending(page: Notation, past: &PastTrouble) -> Option<String> {
             worked = page.at_after(worked, began),
             failed = page.at(failed),
         ),
-        Ending::Stopped if is_of_several && past.is_of_forgotten_jobs(page.view) => return None,
         Ending::Stopped => tell!(voice, en: "Stopped or deleted since.", zh: "任务此后已停用或删除。"),
         Ending::NoGoodRun => tell!(voice, en: "No good run has followed.", zh: "此后未再正常运行。"),
     })

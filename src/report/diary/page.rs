@@ -118,7 +118,7 @@ fn folded(page: Notation, mut lines: Vec<JobLine>, most: usize) -> Vec<Line> {
 /// Only yesterday's diary is read for the state of things.
 fn fresh_lines(diary: &Diary, agenda: &Agenda) -> Vec<Line> {
     let Some(aside) = diary.aside else { return Vec::new() };
-    if diary.period.last.succ_opt() != Some(diary.period.today) {
+    if !diary.notation().is_current() {
         return Vec::new();
     }
     let page = Notation { view: aside.now, ..diary.notation() };
@@ -146,7 +146,7 @@ fn lost_report_lines(diary: &Diary) -> Vec<Line> {
 fn over_lines(diary: &Diary, agenda: &Agenda, present: &View) -> Vec<Line> {
     let page = diary.notation();
     let of_the_scheduler = outages::line(page, &agenda.past_outages, diary.aside).map(Line::from);
-    let news = agenda.past.iter().filter(|past| !past.is_only_a_recovery(diary.view));
+    let news = agenda.past.iter().filter(|past| !past.is_only_a_recovery(diary.view) && !past.is_forgotten);
     let of_jobs = news.map(|past| JobLine { jobs: past.jobs.clone(), line: over::line(page, past, present) });
     let recoveries = over::recoveries(page, &agenda.past);
     of_the_scheduler.into_iter().chain(folded(page, of_jobs.collect(), OVER)).chain(recoveries).collect()

@@ -6,8 +6,8 @@ use std::mem::{Discriminant, discriminant};
 
 use super::aside::Aside;
 use crate::audit::{AttentionEntry, Judged, ProblemKind, ProblemView, View, commonest_fault};
-use crate::checks::{Confidence, Finding};
-use crate::history::JobId;
+use crate::checks::{Confidence, Effect, Finding};
+use crate::history::{Delivery, JobId};
 use crate::time::{DAY, HOUR, Time};
 
 /// Missed slots that a good run followed within this time are only counted.
@@ -22,6 +22,8 @@ pub struct PastTrouble<'a> {
     pub ending: Ending,
     /// It was still open when the period ended.
     pub was_open: bool,
+    /// Its jobs have been deleted, and left no names to know them by.
+    pub is_forgotten: bool,
 }
 
 /// What came after a job's trouble.
@@ -31,6 +33,8 @@ pub enum Ending {
     Fine(Time),
     /// A run with no error, and with nothing else on record to judge it by.
     Unverified(Time),
+    /// After lost messages, a run with no error and no record of a send.
+    Unsent(Time),
     /// A degraded run, and no healthy one.
     InDoubt(Time),
     /// A good run, and after the period a bad one. `is_over` if a good one came last.
@@ -108,11 +112,6 @@ impl<'a> PastTrouble<'a> {
         self.times().all(|at| at < view.window.from)
     }
 
-    /// Whether its jobs were deleted, and left no names to know them by.
-    pub fn is_of_forgotten_jobs(&self, view: &View) -> bool {
-        self.ending == Ending::Stopped && self.jobs.iter().all(|job| view.job(*job).is_nameless())
-    }
-
     fn times(&self) -> impl Iterator<Item = Time> {
         self.faults.iter().map(|fault| fault.from).chain(self.missed.iter().copied())
     }
@@ -123,7 +122,7 @@ impl<'a> PastTrouble<'a> {
         if self.is_only_a_recovery(view) || matches!(self.ending, Ending::Relapsed { .. }) {
             return None;
         }
-        if self.is_of_forgotten_jobs(view) {
+        if self.is_forgotten {
             return Some(Story::Forgotten);
         }
         let cause = self.commonest_fault().map(|fault| fault.cause.id.as_str());
@@ -169,19 +168,20 @@ impl<'a> JobHistory<'_, 'a> {
         let latest =
             told.iter().max_by_key(|problem| (problem.kind() != ProblemKind::MissedSlots, problem.finding().from))?;
         let was_open = told.iter().any(|problem| problem.is_open());
-        let past = PastTrouble { jobs: vec![self.job], faults, missed, ending: self.ending(latest), was_open };
         let job = self.view.job(self.job);
-        // Nobody waits to hear that a job recovered which has been deleted since, and left no name.
-        let is_forgotten = past.is_before(self.view) && job.is_nameless() && job.is_retired();
-        (!is_forgotten && !self.is_for_another_diary(&past)).then_some(past)
+        let is_forgotten = job.is_nameless() && job.is_retired();
+        let past =
+            PastTrouble { jobs: vec![self.job], faults, missed, ending: self.ending(latest), was_open, is_forgotten };
+        (!self.is_for_another_diary(&past)).then_some(past)
     }
 
     /// Nothing of it happened in the period, nor was it mended for good then or by the next morning.
     fn is_for_another_diary(&self, past: &PastTrouble) -> bool {
         past.is_before(self.view)
             && match past.ending {
+                _ if past.is_forgotten => true,
                 Ending::Fine(at) | Ending::Unverified(at) => at > self.view.window.to.plus(DAY),
-                Ending::InDoubt(_) | Ending::Relapsed { .. } => true,
+                Ending::Unsent(_) | Ending::InDoubt(_) | Ending::Relapsed { .. } => true,
                 Ending::Stopped | Ending::NoGoodRun => false,
             }
     }
@@ -211,7 +211,7 @@ impl<'a> JobHistory<'_, 'a> {
 
     fn ending(&self, latest: &ProblemView<'a>) -> Ending {
         match self.next_good_run(latest) {
-            Some(good) => self.ending_from(good.run.at),
+            Some(good) => self.ending_from(good.run.at, latest.finding().effect == Effect::MessageLost),
             None if self.view.job(self.job).was_retired_by(self.view.audit.now) => Ending::Stopped,
             None if self.aside.is_some_and(|aside| aside.was_stopped(self.job)) => Ending::Stopped,
             None => Ending::NoGoodRun,
@@ -219,11 +219,16 @@ impl<'a> JobHistory<'_, 'a> {
     }
 
     /// How the job fared from its first good run on, until the day after the period.
-    fn ending_from(&self, first_good: Time) -> Ending {
+    fn ending_from(&self, first_good: Time, lost_messages: bool) -> Ending {
         let until = first_good.max(self.view.window.to.plus(DAY));
         let all_runs = self.aside.and_then(|aside| aside.runs_of(self.job));
         let mut runs = all_runs.unwrap_or_else(|| self.view.audit.runs_of(self.job).collect());
         runs.retain(|judged| first_good <= judged.run.at && judged.run.at <= until);
+        let is_sent = |judged: &Judged| matches!(judged.run.delivery, Delivery::Delivered | Delivery::Unknown);
+        let owes_messages = self.view.job(self.job).owes_messages;
+        if lost_messages && owes_messages && !runs.iter().any(|judged| judged.verdict.is_good() && is_sent(judged)) {
+            return Ending::Unsent(first_good);
+        }
         let is_a_relapse = |judged: &&Judged| judged.verdict.is_bad() && judged.run.at >= self.view.window.to;
         if let Some(bad) = runs.iter().find(is_a_relapse) {
             let is_over = runs.last().is_some_and(|last| last.verdict.is_good());

@@ -65,7 +65,7 @@ impl<'a> Reports<'a> {
                 continue;
             }
             let count = work.reports().filter(has_text).count();
-            let has_a_line = reports.add_a_line(view, work, count > FEW_A_DAY * period.days() as usize);
+            let has_a_line = reports.add_a_line(view, work, period.days() as usize);
             if !has_a_line {
                 reports.others += count;
             }
@@ -82,7 +82,7 @@ impl<'a> Reports<'a> {
     }
 
     /// Returns whether the job got one.
-    fn add_a_line(&mut self, view: &View<'a>, work: &Work<'a>, is_routine: bool) -> bool {
+    fn add_a_line(&mut self, view: &View<'a>, work: &Work<'a>, days: usize) -> bool {
         if let Some(alarm) = latest_alarm(view, work) {
             self.alarms.push(alarm);
             return true;
@@ -90,10 +90,16 @@ impl<'a> Reports<'a> {
         let lost = work.reports().filter(|judged| judged.verdict == Verdict::Undelivered && has_text(judged));
         let lost: Vec<Judged> = lost.collect();
         if let Some(&latest) = lost.last() {
-            self.undelivered.extend(lost_reports(view, latest, lost.len()));
+            // A job that runs every hour or so has said it all again by now.
+            let is_frequent =
+                work.runs.len() > FEW_A_DAY * days && work.runs.last().is_some_and(|last| last.key > latest.key);
+            if !is_frequent {
+                self.undelivered.extend(lost_reports(view, latest, lost.len()));
+            }
             return true;
         }
         let Some(run) = work.reports().rfind(has_text) else { return false };
+        let is_routine = work.reports().filter(has_text).count() > FEW_A_DAY * days;
         let text = match &view.audit.rules[work.job].diary_line {
             Some(pattern) => picked_line(pattern, run),
             None if is_routine || run.verdict != Verdict::Ok || is_a_reminder(view, work.job) => None,
@@ -160,7 +166,9 @@ fn picked_line(pattern: &Pattern, run: Judged) -> Option<String> {
 
 fn latest_alarm<'a>(view: &View<'a>, work: &Work<'a>) -> Option<Alarm<'a>> {
     let role = role_of(view, work.job);
-    if role == JobRole::Reminder {
+    let job = view.job(work.job);
+    let is_forgotten = job.is_nameless() && job.is_retired() && job.runs.len() > 1;
+    if role == JobRole::Reminder || is_forgotten {
         return None;
     }
     let recent = work.reports().rev().take(SEARCHED_FOR_ALARMS);

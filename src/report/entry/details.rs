@@ -26,6 +26,10 @@ impl View<'_> {
             let opening = self.before_another_fault(main, &other, |at| self.clock(at));
             lines.push(Line::from(opening).and(self.message_of(other.latest, OTHER_CHARS)));
         }
+        if let Some(earlier) = self.earlier_doubt(main) {
+            let opening = voice.pick("The run before: ", "上一次运行：");
+            lines.push(Line::from(opening).and(self.message_of(earlier, OTHER_CHARS)));
+        }
         lines.extend(self.failures_with_no_record(main).map(Line::from));
         lines.extend(self.like_one_shots(entry).map(Line::from));
         lines.extend(self.may_have_stopped(main).map(Line::from));
@@ -58,6 +62,16 @@ impl View<'_> {
             began = show(start),
             runs = Count::runs(runs),
         )
+    }
+
+    /// Of several degraded runs in a row, an earlier one may say more of the cause than the latest.
+    fn earlier_doubt<'a>(&self, problem: &ProblemView<'a>) -> Option<&'a Finding> {
+        let latest = problem.finding();
+        if problem.kind() != ProblemKind::Warning || latest.effect != Effect::Degraded {
+            return None;
+        }
+        let earlier = problem.runs().into_iter().rev().nth(1)?.judgement.decisive()?;
+        Some(earlier).filter(|earlier| self.say(&earlier.message) != self.say(&latest.message))
     }
 
     /// The scheduler may count more failures than it kept records of.

@@ -48,5 +48,6 @@ pub fn for_run(remedy: Remedy, failed: &FailedRun) -> Option<Message> {
         Remedy::ModelStall => time_limit::of_a_stall(failed),
         _ => closer::sentence(remedy, failed),
     };
-    Message::sentences([sentence.or_else(|| sentences::of(remedy)), steps::of(remedy, failed)])
+    let rerun = steps::after_a_passing_fault(remedy, failed);
+    Message::sentences([sentence.or_else(|| sentences::of(remedy)), rerun, steps::of(remedy, failed)])
 }

@@ -4,11 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::failed_run::FailedRun;
+use super::failed_run::{FailedRun, did_its_work};
 use crate::checks::errors::{ErrorSource, Remedy};
 use crate::history::Control;
 use crate::say::{Message, Words, say};
 use crate::text::built_in;
+use crate::time::HOUR;
 
 pub fn of(remedy: Remedy, failed: &FailedRun) -> Option<Message> {
     // Another model, or a login to its provider, does nothing for a script or a tool.
@@ -16,6 +17,20 @@ pub fn of(remedy: Remedy, failed: &FailedRun) -> Option<Message> {
     let (control, en, zh) = of_the_model.or_else(|| on_the_job(remedy, failed))?;
     let command = failed.job.command(control).map(|command| filled_in(command, remedy, failed));
     Some(with_command(Words { en, zh }, command))
+}
+
+/// A job that runs once a day or less, and met one outage, has lost that day's work unless it is run again.
+pub fn after_a_passing_fault(remedy: Remedy, failed: &FailedRun) -> Option<Message> {
+    let before = failed.earlier.last().filter(|before| did_its_work(before))?;
+    let is_rare = failed.run.at.since(before.at) > 20.0 * HOUR;
+    if remedy != Remedy::ServiceDown || !is_rare || failed.is_followed_by_a_success() {
+        return None;
+    }
+    let command = failed.job.command(Control::RunNow)?;
+    Some(with_command(
+        Words { en: "To make up for the lost run, start it now", zh: "如需补上这一次，可立即运行" },
+        Some(command),
+    ))
 }
 
 /// A sentence from words that have no full stop. The brackets set a command off where there is no colour.

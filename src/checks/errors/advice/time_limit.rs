@@ -106,10 +106,12 @@ fn longer_timeout(seconds: f64, earlier: &[Run], failed: &FailedRun) -> Option<f
 
 /// The scheduler looks for an idle run every few seconds. If it saw one only minutes late, it was not running itself.
 pub fn after_a_sleep(failed: &FailedRun) -> Option<Message> {
-    static IDLE_FOR: LazyLock<Regex> = LazyLock::new(|| built_in("idle for ([0-9]{1,9})s"));
-    let idle: f64 = failed.in_error(&IDLE_FOR)?.parse().ok()?;
     let limit = value(TimeLimit::Idle, failed)?;
-    if idle < limit + OVERSLEPT {
+    let idle = idle_seconds(failed.error)?;
+    let earlier: Vec<f64> = failed.earlier.iter().filter_map(|run| idle_seconds(&run.error()?.text)).collect();
+    // Where many were seen on time, the job also hangs on a machine that is awake.
+    let on_time = earlier.iter().filter(|idle| **idle < limit + OVERSLEPT).count();
+    if idle < limit + OVERSLEPT || 3 * on_time > earlier.len() {
         return None;
     }
     Some(say!(
@@ -118,6 +120,11 @@ pub fn after_a_sleep(failed: &FailedRun) -> Option<Message> {
         zh: "调度器在超过上限 {late}后才发现，可见机器多半在运行途中休眠了：请让它保持唤醒，或把任务移到开机的时段。",
         late = Seconds(idle - limit),
     ))
+}
+
+fn idle_seconds(error: &str) -> Option<f64> {
+    static IDLE_FOR: LazyLock<Regex> = LazyLock::new(|| built_in("idle for ([0-9]{1,9})s"));
+    IDLE_FOR.captures(error)?.get(1)?.as_str().parse().ok()
 }
 
 /// No limit is too tight for a model that sends nothing.

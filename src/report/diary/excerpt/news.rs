@@ -104,7 +104,7 @@ fn is_a_statement(text: &str) -> bool {
 fn is_about_itself(text: &str) -> bool {
     static ABOUT_ITSELF: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
-            r"(?xi) (?-u:\b) (?: sent | delivered | posted | completed? | done | started | ran | finished | successful(?:ly)?
+            r"(?xi) (?-u:\b) (?: sent | delivered | posted | completed? | done | queued | started | ran | finished | successful(?:ly)?
                 | backed\x20up | created | saved | uploaded | pushed | synced | produced | generated | skipp(?:ed|ing)
                 | i | i'm | i've | i'll | my | you | your ) (?-u:\b)
               | succès | exécuté | effectué | terminé | éxito | sucesso | erfolgreich | 已备份 | 已同步 | 已发送 | 已推送 | 已生成 | 发送给 | 已保存 | 已更新 | 已完成 | 完毕 | 完成 | 成功 | 无需 | 提醒 | 我 | 你 | 抓到 | 拿到

@@ -85,6 +85,7 @@ fn a_courtesy_or_the_same_text_again_is_no_news() {
         "# Tide table, 2026-10-06\nHigh water 3.9 m",
         "# Tide table, 2026-10-06\nHigh water 4.1 m",
         "gauges.py ran in 0.8s",
+        "Survey 12 has been queued",
     ] {
         assert_eq!(news(report, &earlier, &job, &phrases), None, "{report}");
     }
@@ -121,6 +122,7 @@ fn an_all_clear_is_no_alarm() {
         "🔴 Tea: 3.1 (+2.4%)",
         "🔴 World news, 7 April\n## Background",
         "Disk warning resolved at noon.",
+        "# 油价\n- 柴油：7.1 元\n- ⚠️ 声明：以上 3 项数据不构成任何建议，请自行判断",
         "# Tanks\n- Fore: 61%\n- ⚠️ Thresholds: warn at 20%, stop at 5%",
         "# Tanks\n- Fore: 61%\n- ⚠️ < 20% is low, 🚨 < 5% is empty",
         "# Tanks\n- Fore: 61%\n- ⚠️ Note: the figures are 2 hours old",

@@ -75,14 +75,15 @@ fn entry_card(view: &View, entry: &AttentionEntry) -> Value {
         (finding.severity.to_string(), view.say(finding.severity))
     };
     let mut steps = view.next_steps(entry);
-    let last_step = steps.pop();
+    // The lines of jobs that share an entry stay together, in view.
+    let only_step = if steps.len() == 1 { steps.pop() } else { None };
     json!({
         "state": state,
         "label": label,
         "line": line(&clipped(view.entry_line(entry))),
         "finding": evidence::of_finding(view, finding),
         "also": view.rest_of_entry(entry).iter().chain(&steps).map(line).collect::<Vec<_>>(),
-        "advice": last_step.as_ref().map(line),
+        "advice": only_step.as_ref().map(line),
         "command": view.why_command(main),
     })
 }

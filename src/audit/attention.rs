@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::problem::ProblemKind;
 use super::problem_view::ProblemView;
 use super::view::View;
-use crate::checks::{RECURRING, Severity};
+use crate::checks::Severity;
 use crate::history::JobId;
 
 /// One item under "Needs attention", about some jobs or about the scheduler.
@@ -67,15 +67,14 @@ impl<'a> AttentionEntry<'a> {
 }
 
 fn is_of_bad_runs(problem: &ProblemView) -> bool {
-    let kind = problem.kind();
-    kind == ProblemKind::BadRuns || (kind == ProblemKind::Warning && *problem.finding().check == RECURRING)
+    problem.kind() == ProblemKind::BadRuns || problem.is_of_a_job_that_keeps_failing()
 }
 
 /// Of a job's problems, the first in this order heads its entry.
 fn precedence(problem: &ProblemView) -> impl Ord + use<> {
     let finding = problem.finding();
     // A job that keeps failing explains the warnings about its notices.
-    let keeps_failing = *finding.check == RECURRING;
+    let keeps_failing = problem.recurs();
     // Of several stretches of missed slots, the first says since when the job has not worked.
     let age = if problem.kind() == ProblemKind::MissedSlots { problem.from().micros() } else { -finding.from.micros() };
     // How the last runs of a job went is old news once it has stopped running.

@@ -132,8 +132,7 @@ impl Audit {
         let (_, first_span) = spans.iter().min_by_key(|(_, span)| span.bad_since)?;
         let job = &self.history.jobs[latest.job];
         // A one-shot that is old news to the audit may not have been told by `alert` yet.
-        let is_only_old = job.needs_nobody_by(self.now) && !job.was_stopped_by_its_owner(self.now);
-        let was_stopped = !is_only_old
+        let was_stopped = !job.is_old_news_by(self.now)
             && spans.iter().any(|(_, span)| span.end == Some(End::Stopped))
             && !spans.iter().any(|(_, span)| span.is_open());
         let end = match first_span.next_good {

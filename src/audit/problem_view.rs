@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::model::{Audit, Judged};
 use super::problem::{End, JobSpan, Problem, ProblemKind};
-use crate::checks::{Finding, RunKey};
+use crate::checks::{Finding, RECURRING, RunKey};
 use crate::history::{JobId, JobState};
 use crate::time::Time;
 
@@ -79,6 +79,19 @@ impl<'a> ProblemView<'a> {
     pub fn is_a_standstill(&self) -> bool {
         const SLOTS: usize = 3;
         self.kind() == ProblemKind::MissedSlots && self.to().is_none() && self.missed_slots().len() >= SLOTS
+    }
+
+    /// Whether it is the warning that a job's trouble, or the scheduler's, keeps coming back.
+    pub fn recurs(&self) -> bool {
+        *self.finding().check == RECURRING
+    }
+
+    pub fn is_of_a_job_that_keeps_failing(&self) -> bool {
+        self.kind() == ProblemKind::Warning && self.recurs()
+    }
+
+    pub fn is_of_a_scheduler_that_keeps_going_down(&self) -> bool {
+        self.kind() == ProblemKind::SchedulerWarning && self.recurs()
     }
 
     /// Ascending.

@@ -262,7 +262,12 @@ impl Job {
         !matches!(self.state, JobState::Active | JobState::Unknown)
     }
 
-    /// The same, as of `now`. The list of jobs is today's, and an audit may be of a day before the job was stopped.
+    /// Whether it is gone, and left no name to know it by.
+    pub fn is_forgotten(&self) -> bool {
+        self.is_nameless() && self.is_retired()
+    }
+
+    /// Whether it was retired as of `now`. The list of jobs is today's, and an audit may be of a day before the job was stopped.
     pub fn was_retired_by(&self, now: Time) -> bool {
         self.is_retired() && !self.has_later_runs && self.stopped_at.is_none_or(|stopped| stopped <= now)
     }
@@ -272,11 +277,15 @@ impl Job {
         self.was_retired_by(now) && self.state != JobState::Suspended
     }
 
-    /// Whether its last run's trouble is over, though no good run followed. A one-shot's failure is news over a
-    /// weekend; after that its moment has passed, and nothing in it is left to change.
+    /// Whether its last run's trouble is over, though no good run followed.
     pub fn needs_nobody_by(&self, now: Time) -> bool {
-        let is_old_news = self.runs.last().is_some_and(|last| now.since(last.last_seen()) > 3.0 * DAY);
-        self.was_stopped_by_its_owner(now) || (self.has_ended_by(now) && is_old_news)
+        self.was_stopped_by_its_owner(now) || self.is_old_news_by(now)
+    }
+
+    /// A job that ended by itself, such as a one-shot, is news over a weekend. After that its moment has passed.
+    pub fn is_old_news_by(&self, now: Time) -> bool {
+        let is_old = self.runs.last().is_some_and(|last| now.since(last.last_seen()) > 3.0 * DAY);
+        is_old && self.has_ended_by(now) && !self.was_stopped_by_its_owner(now)
     }
 
     /// Whoever paused or deleted a job has dealt with it.

@@ -2,7 +2,8 @@
 
 use super::aside::Aside;
 use super::by_cause::ascending;
-use super::past::{self, PastTrouble};
+use super::past::PastTrouble;
+use super::stories;
 use crate::audit::{AttentionEntry, ProblemView, View};
 use crate::history::JobId;
 
@@ -33,7 +34,7 @@ impl<'a> Agenda<'a> {
         let open = AttentionEntry::group(rejoined(open));
         let (past_outages, of_jobs) = over.into_iter().partition(|part| part.kind().is_of_the_scheduler());
         Agenda {
-            past: past::find(view, aside, of_jobs, &open),
+            past: stories::find(view, aside, of_jobs, &open),
             past_outages: only_outages(past_outages),
             acknowledged: ascending(acknowledged.into_iter()),
             open,

@@ -6,7 +6,7 @@ use super::by_cause::ascending;
 use super::day::{Diary, State};
 use super::work::Work;
 use crate::audit::{AttentionEntry, ProblemView};
-use crate::checks::{Confidence, Verdict};
+use crate::checks::Verdict;
 use crate::history::JobId;
 use crate::report::doc::Line;
 use crate::say::{Count, Words, tell};
@@ -128,8 +128,7 @@ fn counts(diary: &Diary, untold: &[&Work]) -> Option<String> {
 
 /// Why the title of a day with runs says that too little is on record.
 fn nothing_to_check(diary: &Diary) -> Option<String> {
-    let mut runs = diary.view.runs().filter(|judged| judged.verdict != Verdict::Skipped).peekable();
-    if runs.peek().is_none() || runs.any(|judged| judged.judgement.confidence != Confidence::Unverified) {
+    if diary.has_a_verified_run() || diary.view.runs().all(|judged| judged.verdict == Verdict::Skipped) {
         return None;
     }
     Some(tell!(diary.view.voice(), en: "No run left an answer to check.", zh: "没有一次运行留下可核对的回答。"))

@@ -67,10 +67,14 @@ impl<'a> Diary<'a> {
     }
 
     pub(super) fn is_unverified(&self) -> bool {
+        self.blind_spots.iter().any(BlindSpot::may_hide_a_failure) || !self.has_a_verified_run()
+    }
+
+    pub(super) fn has_a_verified_run(&self) -> bool {
         let is_known = |judged: Judged| {
             judged.verdict != Verdict::Skipped && judged.judgement.confidence != Confidence::Unverified
         };
-        self.blind_spots.iter().any(BlindSpot::may_hide_a_failure) || !self.view.runs().any(is_known)
+        self.view.runs().any(is_known)
     }
 
     pub(super) fn state(&self) -> State {

@@ -13,7 +13,9 @@ mod closing;
 mod day;
 mod excerpt;
 mod formats;
+mod heading;
 mod headline;
+mod job_history;
 mod notation;
 mod open;
 mod outages;
@@ -23,6 +25,7 @@ mod past;
 mod report_lines;
 mod reports;
 mod spending;
+mod stories;
 mod work;
 
 pub use self::day::Diary;

@@ -118,7 +118,7 @@ fn lost_reports<'a>(view: &View, latest: Judged<'a>, count: usize) -> Option<Los
     let whole = excerpt::whole(&text_of(latest), job, &view.audit.phrases);
     let is_an_all_clear = whole.as_ref().is_some_and(|text| view.audit.phrases.holds(PhraseKind::Calm, text));
     // Whoever deleted a recurring job wants no more of it.
-    let is_unwanted = job.is_nameless() && job.is_retired() && (job.runs.len() > 1 || job.has_later_runs);
+    let is_unwanted = job.is_forgotten() && (job.runs.len() > 1 || job.has_later_runs);
     let is_a_receipt = role_of(view, latest.key.job) == JobRole::Action;
     if is_an_all_clear || is_unwanted || is_a_receipt {
         return None;
@@ -141,7 +141,7 @@ fn role_of(view: &View, job: JobId) -> JobRole {
 /// A one-shot, or a job that deleted itself and left no name, is nearly always one.
 fn is_a_reminder(view: &View, id: JobId) -> bool {
     let job = view.job(id);
-    let is_a_one_shot = matches!(job.schedule, Schedule::Once(_)) || (job.is_nameless() && job.is_retired());
+    let is_a_one_shot = matches!(job.schedule, Schedule::Once(_)) || job.is_forgotten();
     is_a_one_shot || role_of(view, id) == JobRole::Reminder
 }
 
@@ -167,8 +167,7 @@ fn picked_line(pattern: &Pattern, run: Judged) -> Option<String> {
 fn latest_alarm<'a>(view: &View<'a>, work: &Work<'a>) -> Option<Alarm<'a>> {
     let role = role_of(view, work.job);
     let job = view.job(work.job);
-    let is_forgotten = job.is_nameless() && job.is_retired() && job.runs.len() > 1;
-    if role == JobRole::Reminder || is_forgotten {
+    if role == JobRole::Reminder || (job.is_forgotten() && job.runs.len() > 1) {
         return None;
     }
     let recent = work.reports().rev().take(SEARCHED_FOR_ALARMS);

@@ -2,7 +2,7 @@
 
 use super::others::OTHER_CHARS;
 use crate::audit::{AttentionEntry, OtherFault, ProblemKind, ProblemView, View};
-use crate::checks::{Effect, Finding, RECURRING, Severity};
+use crate::checks::{Effect, Finding, Severity};
 use crate::history::{JobId, JobState};
 use crate::report::doc::Line;
 use crate::say::{Count, Seconds, Words, tell};
@@ -92,7 +92,7 @@ impl View<'_> {
     /// For a job that keeps failing and works at present: how long it has been well.
     fn since_the_last_spell(&self, problem: &ProblemView) -> Option<String> {
         let [job] = problem.jobs()[..] else { return None };
-        if problem.kind() != ProblemKind::Warning || *problem.finding().check != RECURRING {
+        if !problem.is_of_a_job_that_keeps_failing() {
             return None;
         }
         let last_bad = self.audit.runs_of(job).rfind(|judged| judged.verdict.is_bad())?;
@@ -109,7 +109,7 @@ impl View<'_> {
     /// For a scheduler that keeps going down. Its reader can tell by the hours whether the machine was only off.
     pub fn latest_outages(&self, problem: &ProblemView, show: impl Fn(Time) -> String) -> Option<String> {
         let voice = self.voice();
-        if problem.kind() != ProblemKind::SchedulerWarning || *problem.finding().check != RECURRING {
+        if !problem.is_of_a_scheduler_that_keeps_going_down() {
             return None;
         }
         let profile = self.job(*problem.jobs().first()?).profile;

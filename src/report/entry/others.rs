@@ -1,7 +1,7 @@
 //! What else is open in an entry's jobs.
 
 use crate::audit::{AttentionEntry, MASKED_INCIDENT, NOISY_ALERT, Problem, ProblemKind, ProblemView, View};
-use crate::checks::{BAD_JOB, Finding, RECURRING, RECURRING_WITHIN, Remedy};
+use crate::checks::{BAD_JOB, Finding, RECURRING_WITHIN, Remedy};
 use crate::history::JobId;
 use crate::report::doc::Line;
 use crate::say::{Words, tell};
@@ -28,8 +28,8 @@ impl View<'_> {
     /// Some warnings only quote the error that the entry has shown, so they get a few words.
     fn other_problem(&self, other: &ProblemView) -> Line {
         let finding = other.finding();
-        if *finding.check == RECURRING
-            && let (ProblemKind::Warning, [job]) = (other.kind(), &finding.jobs[..])
+        if other.is_of_a_job_that_keeps_failing()
+            && let [job] = &finding.jobs[..]
         {
             return self.bad_runs_of_the_week(*job).into();
         }

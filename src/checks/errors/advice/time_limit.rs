@@ -107,11 +107,11 @@ fn longer_timeout(seconds: f64, earlier: &[Run], failed: &FailedRun) -> Option<f
 /// The scheduler looks for an idle run every few seconds. If it saw one only minutes late, it was not running itself.
 pub fn after_a_sleep(failed: &FailedRun) -> Option<Message> {
     let limit = value(TimeLimit::Idle, failed)?;
-    let idle = idle_seconds(failed.error)?;
+    let idle = idle_seconds(failed.error).filter(|idle| *idle >= limit + OVERSLEPT)?;
     let earlier: Vec<f64> = failed.earlier.iter().filter_map(|run| idle_seconds(&run.error()?.text)).collect();
     // Where many were seen on time, the job also hangs on a machine that is awake.
     let on_time = earlier.iter().filter(|idle| **idle < limit + OVERSLEPT).count();
-    if idle < limit + OVERSLEPT || 3 * on_time > earlier.len() {
+    if 3 * on_time > earlier.len() {
         return None;
     }
     Some(say!(

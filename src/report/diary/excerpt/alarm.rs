@@ -169,7 +169,7 @@ fn is_an_aside(line: &ReportLine, phrases: &Phrases) -> bool {
     static LABEL: LazyLock<Regex> = LazyLock::new(|| {
         built_in(
             r"(?xi) ^[^\p{L}0-9]* (?: (?: notes? | tips? | reminder | disclaimer | caveats? | nota | hinweis )(?-u:\b)
-                | 注[:：] | 注意事项 | 备注 | 说明 | \p{Han}{0,4}提示 | 风险提示 | 免责 | 声明 | 反思 | 建议 | 以上 | 仅供 )",
+                | 注[:：] | 注意事项 | 备注 | 说明 | \p{Han}{0,4}提示 | 免责 | 声明 | 反思 | 建议 | 以上 | 仅供 )",
         )
     });
     LABEL.is_match(&line.text)

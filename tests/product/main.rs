@@ -26,6 +26,7 @@ mod default_sources;
 mod diary;
 mod diary_news;
 mod diary_over;
+mod entries;
 mod explanations;
 mod exports;
 mod faint_traces;
